@@ -1,0 +1,115 @@
+#include "harness/base/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <memory>
+#include <random>
+
+#include "harness/base/text.h"
+
+namespace ibconform {
+namespace {
+
+struct Close {
+  void operator()(std::FILE* stream) const { std::fclose(stream); }
+};
+using Stream = std::unique_ptr<std::FILE, Close>;
+
+UsageError failure(std::string_view action, const std::string& path) {
+  return UsageError(fmt::format("cannot {} {}: {}", action, path, std::strerror(errno)));
+}
+
+// /dev/stdout and pipes must be written to, not replaced.
+bool is_stream(const std::string& path) {
+  struct stat status {};
+  if (path == "/dev/stdout" || path == "/dev/stderr") return true;
+  return stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+std::string draft_name(const std::string& path) {
+  return fmt::format("{}.{:08x}.tmp", path, std::random_device{}());
+}
+
+bool write_all(const Stream& stream, std::string_view content) {
+  return stream && std::fwrite(content.data(), 1, content.size(), stream.get()) == content.size() &&
+         std::fflush(stream.get()) == 0;
+}
+
+}  // namespace
+
+std::vector<Line> TextFile::lines() const {
+  std::vector<Line> found;
+  std::string_view rest = content;
+  for (size_t number = 1; !rest.empty(); ++number) {
+    const size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
+    const std::string_view text = trim(rest.substr(0, end));
+    if (!text.empty() && text[0] != '#') found.push_back({number, text});
+    rest.remove_prefix(end);
+    rest.remove_prefix(std::min<size_t>(rest.starts_with("\r\n") ? 2 : 1, rest.size()));
+  }
+  return found;
+}
+
+UsageError TextFile::error_at(size_t line, std::string_view problem) const {
+  return UsageError(fmt::format("{}:{}: {}", path, line, problem));
+}
+
+TextFile read_text_file(const std::string& path, size_t max_bytes) {
+  const Stream stream(std::fopen(path.c_str(), "rbe"));
+  if (!stream) throw failure("read", path);
+  const UsageError too_large(
+      fmt::format("{}: larger than the limit of {} MiB", path, max_bytes / mebibyte));
+  struct stat status {};
+  if (fstat(fileno(stream.get()), &status) != 0) throw failure("read", path);
+  if (static_cast<size_t>(status.st_size) > max_bytes) throw UsageError(too_large);
+
+  TextFile file{path, {}};
+  file.content.reserve(status.st_size);
+  std::array<char, 65536> block{};
+  while (const size_t size = std::fread(block.data(), 1, block.size(), stream.get())) {
+    file.content.append(block.data(), size);
+    if (file.content.size() > max_bytes) throw UsageError(too_large);
+  }
+  if (std::ferror(stream.get())) throw failure("read", path);
+
+  if (file.content.starts_with("\xff\xfe") || file.content.starts_with("\xfe\xff")) {
+    throw file.error_at(1, "the file is UTF-16; save it as UTF-8");
+  }
+  if (file.content.starts_with("\xef\xbb\xbf")) file.content.erase(0, 3);
+  return file;
+}
+
+void write_file(const std::string& path, std::string_view content) {
+  if (is_stream(path)) {
+    if (!write_all(Stream(std::fopen(path.c_str(), "abe")), content)) throw failure("write", path);
+    return;
+  }
+  const std::string draft = draft_name(path);
+  const Stream stream(std::fopen(draft.c_str(), "wbxe"));
+  if (!write_all(stream, content) || fsync(fileno(stream.get())) != 0 ||
+      std::rename(draft.c_str(), path.c_str()) != 0) {
+    const UsageError error = failure("write", path);
+    unlink(draft.c_str());
+    throw UsageError(error);
+  }
+}
+
+void require_writable(const std::string& path) {
+  if (is_stream(path)) return;
+  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+    throw UsageError(fmt::format("cannot write {}: it is a folder", path));
+  }
+  const std::string draft = draft_name(path);
+  if (!Stream(std::fopen(draft.c_str(), "wbxe"))) throw failure("write", path);
+  unlink(draft.c_str());
+}
+
+}  // namespace ibconform

@@ -1,0 +1,44 @@
+// Reading the user's files and writing ours. Every failure is a UsageError that names the file.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/base/errors.h"
+
+namespace ibconform {
+
+constexpr size_t mebibyte = size_t{1} << 20;
+
+struct Line {
+  size_t number;
+  std::string_view text;  // Trimmed, and a view into the TextFile.
+};
+
+struct TextFile {
+  std::string path;
+  std::string content;
+
+  // The lines that are neither blank nor start with #.
+  std::vector<Line> lines() const;
+  UsageError error_at(size_t line, std::string_view problem) const;
+};
+
+// Drops a UTF-8 byte-order mark, and refuses UTF-16 and anything longer than `max_bytes`.
+TextFile read_text_file(const std::string& path, size_t max_bytes);
+
+// Replaces the file by rename, so that a reader sees the old content or the new, whole.
+void write_file(const std::string& path, std::string_view content);
+
+// Fails now, rather than after a long run, if write_file would.
+void require_writable(const std::string& path);
+
+// A file built into the program by ibconform_embed.
+struct EmbeddedFile {
+  std::string_view name;
+  std::string_view content;
+};
+
+}  // namespace ibconform

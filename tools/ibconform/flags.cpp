@@ -1,0 +1,133 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <map>
+
+#include "harness/base/version.h"
+#include "tools/ibconform/command.h"
+
+namespace ibconform {
+namespace {
+
+std::vector<Command>& registered() {
+  static std::vector<Command> all;
+  return all;
+}
+
+// Where each command that parses its own arguments wants them.
+std::map<const CLI::App*, std::vector<std::string>*> unparsed_arguments;
+
+std::vector<std::string> arguments_of(int argc, char** argv) {
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  const std::string program = argv[0];
+  if (program == "osmtest" || program.ends_with("/osmtest")) {
+    arguments.insert(arguments.begin(), "osmtest");
+  }
+  return arguments;
+}
+
+}  // namespace
+
+Flags::Flag& Flags::Flag::required() {
+  option_->required();
+  return *this;
+}
+
+Flags::Flag& Flags::Flag::value_name(const std::string& name) {
+  option_->type_name(name);
+  return *this;
+}
+
+Flags::Flag& Flags::Flag::between(double least, double most) {
+  option_->check(CLI::Range(least, most).description(""));
+  return *this;
+}
+
+Flags::Flag& Flags::Flag::one_of(const std::vector<std::string>& choices) {
+  option_->transform(CLI::IsMember(choices, CLI::ignore_case));
+  return *this;
+}
+
+Flags::Flag& Flags::Flag::excludes(const Flag& other) {
+  option_->excludes(other.option_);
+  return *this;
+}
+
+Flags::Flag Flags::add(const std::string& name, bool& value, const std::string& help) {
+  return Flag(app_.add_flag(name, value, help));
+}
+
+Flags::Flag Flags::add(const std::string& name, std::string& value, const std::string& help) {
+  return Flag(app_.add_option(name, value, help));
+}
+
+Flags::Flag Flags::add(const std::string& name, unsigned& value, const std::string& help) {
+  return Flag(app_.add_option(name, value, help)).value_name("N");
+}
+
+Flags::Flag Flags::add(const std::string& name, double& value, const std::string& help) {
+  return Flag(app_.add_option(name, value, help)).value_name("N");
+}
+
+Flags::Flag Flags::add(const std::string& name, std::optional<unsigned>& value,
+                       const std::string& help) {
+  const auto store = [&value](const unsigned& given) { value = given; };
+  return Flag(app_.add_option_function<unsigned>(name, store, help)).value_name("N");
+}
+
+Flags::Flag Flags::add(const std::string& name, std::vector<std::string>& values,
+                       const std::string& help) {
+  return Flag(app_.add_option(name, values, help)->allow_extra_args(!name.starts_with('-')));
+}
+
+void Flags::take_unparsed(std::vector<std::string>& arguments) {
+  unparsed_arguments[&app_] = &arguments;
+}
+
+CommandRegistration::CommandRegistration(Command command) {
+  const auto place = std::ranges::lower_bound(registered(), command.name, {}, &Command::name);
+  registered().insert(place, std::move(command));
+}
+
+const std::vector<Command>& commands() { return registered(); }
+
+ExitStatus dispatch(int argc, char** argv) {
+  CLI::App app("Tests an InfiniBand subnet manager and its SA.", "ibconform");
+  app.set_version_flag("-V,--version", "ibconform " + version());
+  app.footer(
+      "Example:\n  ibconform snapshot -o before.json\n"
+      "  ibconform run --inventory before.json --junit results.xml\n\n"
+      "Exit status: 0 clean, 1 findings, 2 bad usage or input, 3 could not test.");
+  app.require_subcommand(1);
+
+  std::vector<std::string> arguments = arguments_of(argc, argv);
+  Action chosen;
+  std::vector<Action> actions;  // They own what the flags write into.
+  for (const Command& command : commands()) {
+    CLI::App* parser = app.add_subcommand(command.name, command.summary);
+    parser->footer("Example:\n" + command.example);
+    Flags flags(*parser);
+    const Action& action = actions.emplace_back(command.declare(flags));
+    if (arguments.empty() || arguments.front() != command.name) continue;
+    if (unparsed_arguments.contains(parser)) {
+      unparsed_arguments[parser]->assign(arguments.begin() + 1, arguments.end());
+      return action();
+    }
+    chosen = [&actions, index = actions.size() - 1] { return actions[index](); };
+  }
+  if (!arguments.empty() && !chosen && !arguments.front().starts_with('-')) {
+    throw UsageError("no such command: " + arguments.front() + "; see ibconform --help");
+  }
+
+  try {
+    std::ranges::reverse(arguments);
+    app.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitStatus::clean : ExitStatus::bad_usage;
+  }
+  if (!chosen) throw UsageError("the command must come first; see ibconform --help");
+  return chosen();
+}
+
+}  // namespace ibconform
