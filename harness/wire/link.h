@@ -1,0 +1,21 @@
+// Widths, speeds and rates of links, from the fields of PortInfo.
+#pragma once
+
+#include "harness/wire/topology_records.h"
+
+namespace ibconform {
+
+unsigned lanes(Width width);  // 0 unless exactly one known bit is set.
+// The widest width in a mask of them.
+std::optional<Width> widest(uint8_t width_mask);
+// The fastest speed in a pair of masks. FDR10 is in neither: to an SA it is QDR.
+Speed fastest(uint8_t legacy_mask, uint8_t extended_mask);
+
+// `end_port` holds the capability mask that says whether the extended fields mean anything:
+// port 0 on a switch, and the port itself elsewhere.
+Speed active_speed(const PortInfoRecord& port, const PortInfoRecord& end_port);
+
+// Nothing where no rate code stands for that width and speed.
+std::optional<Rate> rate_of(Width width, Speed speed);
+
+}  // namespace ibconform
