@@ -1,0 +1,27 @@
+// Known ways in which an SA breaks a rule. The file format is in docs/deviations.md.
+#pragma once
+
+#include "harness/base/files.h"
+#include "harness/runner/results.h"
+
+namespace ibconform {
+
+struct Deviation {
+  std::string check;
+  std::vector<std::string> variants;  // Globs; none means every variant.
+  std::string symptom;
+  std::string summary;
+  std::string evidence;
+  std::string source;  // The file that lists it.
+
+  bool applies_to(const CaseResult& result) const;
+};
+
+// Throws UsageError for a damaged file, or an entry that names no check in `checks`.
+std::vector<Deviation> parse_deviations(const TextFile& file, const std::vector<Check>& checks);
+
+// The built-in list, then the entries of each file.
+std::vector<Deviation> load_deviations(const std::vector<std::string>& paths,
+                                       const std::vector<Check>& checks);
+
+}  // namespace ibconform

@@ -1,0 +1,89 @@
+// What a run found. Every report is written from this.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/base/errors.h"
+#include "harness/sa/level.h"
+
+namespace ibconform {
+
+enum class Basis {
+  compliance,   // A statement of the specification that a public source cites.
+  consistency,  // The SA against itself, the hardware or the inventory.
+  convention,   // What OpenSM does and another SA might not. A breach is a warning.
+};
+
+// From best to worst.
+enum class Verdict { skipped, pass, known, warning, error, fail };
+
+std::string to_text(Basis basis);
+std::string to_text(Verdict verdict);
+
+// One rule.
+struct Check {
+  std::string id;  // Dotted and stable, with no GUID or LID in it.
+  Level level = Level::read;
+  Basis basis = Basis::consistency;
+  std::string cites;      // Compliance ids.
+  std::string statement;  // One line.
+};
+
+// One breach of a rule. All its text is safe to print.
+struct Finding {
+  // The kind of breach, in words that are the same on every fabric. Deviations match on it.
+  std::string symptom;
+  std::string request;
+  std::string object;  // Name and GUID.
+  std::string expected;
+  std::string actual;
+  bool advisory = false;  // Something that an operator may have chosen.
+};
+
+// One rule with one parameter.
+struct CaseResult {
+  Check check;
+  std::string variant;  // Empty for a check without parameters.
+  Verdict verdict = Verdict::error;
+  // Why it was skipped and what would enable it, why it could not tell, or the known deviation.
+  std::string reason;
+  std::vector<Finding> findings;
+  double seconds = 0;
+  size_t requests = 0;
+
+  std::string name() const { return variant.empty() ? check.id : check.id + '/' + variant; }
+};
+
+struct RunFacts {
+  std::string version;
+  std::string started;
+  std::string host;
+  std::string port;  // Device and number.
+  std::string port_guid;
+  std::string sm;  // The master's name, GUID and LID.
+  bool trusted = false;
+  Level level = Level::read;
+  bool strict = false;
+  unsigned seed = 0;
+  double seconds = 0;
+  size_t requests = 0;
+  size_t reply_bytes = 0;
+  size_t membership_changes = 0;
+};
+
+struct Results {
+  RunFacts facts;
+  std::vector<CaseResult> cases;  // In order of check id.
+  std::string incomplete;         // Why the run stopped early; empty if it did not.
+  std::vector<std::string> notes;
+};
+
+// Adds a case for a step outside the checks that went wrong, such as connecting or undoing.
+void add_error(Results& results, const std::string& id, const std::string& statement,
+               const std::string& reason);
+
+bool counts_as_failure(Verdict verdict, bool strict);
+ExitStatus exit_status(const Results& results);
+
+}  // namespace ibconform

@@ -1,0 +1,49 @@
+// Runs the checks that are linked into the program.
+#pragma once
+
+#include "harness/inventory/fabric.h"
+#include "harness/runner/deviations.h"
+#include "harness/runner/results.h"
+
+namespace ibconform {
+
+struct Inventory;
+struct DiffOptions;
+
+// Pulls and replaces the cable of a host that no check depends on. Only a lab has one.
+struct SpareHost {
+  Guid port_guid{};
+  std::function<void()> unplug;
+  std::function<void()> plug;
+};
+
+struct RunOptions {
+  std::vector<std::string> filters;   // Globs on "id" or "id/variant"; none means every check.
+  std::vector<std::string> required;  // Globs of checks that must not be skipped.
+  bool strict = false;
+  bool exhaustive = false;  // Every object in place of a sample.
+  bool fail_fast = false;
+  bool hardware = false;
+  uint64_t m_key = 0;
+  unsigned seed = 1;
+  std::vector<Deviation> deviations;
+  std::shared_ptr<const Inventory> inventory;
+  std::shared_ptr<const DiffOptions> diff_options;
+  std::optional<SpareHost> spare_host;
+  // Called after each case, with how many are done and how many there are.
+  std::function<void(const CaseResult&, size_t, size_t)> progress;
+};
+
+// Every check, in order of id.
+std::vector<Check> catalogue();
+
+// Throws UsageError for a glob that matches no check.
+void validate_selection(const RunOptions& options);
+
+// Leaves nothing behind at the SA, and returns results however the run ends. Once a process.
+Results run_checks(Fabric& fabric, const RunOptions& options);
+
+// The facts of a run that has not reached the SA yet.
+RunFacts facts_of_this_host();
+
+}  // namespace ibconform

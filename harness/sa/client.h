@@ -1,0 +1,120 @@
+// The one way to ask the SA anything. It enforces the safety level, paces and retries requests,
+// validates replies and owns every write until it is undone. Not thread-safe.
+#pragma once
+
+#include "harness/sa/level.h"
+#include "harness/sa/reply.h"
+#include "harness/transport/mad_port.h"
+
+namespace ibconform {
+
+// No reply came, after every retry.
+class NoAnswer : public CouldNotTest {
+  using CouldNotTest::CouldNotTest;
+};
+
+// The SA no longer answers anything, so there is no point in going on.
+class SaSilent : public NoAnswer {
+  using NoAnswer::NoAnswer;
+};
+
+// The request was not sent, because it is above the safety level or could do harm. See safety.h.
+class Refused : public CouldNotTest {
+  using CouldNotTest::CouldNotTest;
+};
+
+struct ClientOptions {
+  Level level = Level::read;
+  std::optional<uint64_t> key;
+  Milliseconds timeout{1000};
+  double request_rate = 1000;  // A second.
+  double write_rate = 5;       // Joins and leaves that succeed, a second; 0 lifts the cap.
+  std::string journal_folder;  // Empty for no journal.
+};
+
+struct Traffic {
+  size_t requests = 0;
+  size_t reply_bytes = 0;
+  size_t timeouts = 0;
+  size_t busy = 0;
+  size_t membership_changes = 0;
+};
+
+// How one request of a load test ended.
+struct Timed {
+  size_t index;
+  Clock::duration latency;        // From when it was due, not from when it left.
+  std::optional<AnyReply> reply;  // Nothing if it was lost.
+};
+
+class Client {
+ public:
+  // Reaches the SA untrusted, then tries the key with one request. Throws CouldNotTest with
+  // the reason if either fails.
+  Client(std::unique_ptr<MadPort> port, ClientOptions options);
+  ~Client();
+
+  const LocalPort& local() const;
+  Level level() const;
+  bool trusted() const;
+  const ClassPortInfo& class_port_info() const;
+  const Traffic& traffic() const;
+  // One example of each defect, by kind and record type, among all replies so far.
+  const std::vector<ReplyDefect>& reply_defects() const;
+
+  // A refusal by the SA is a reply. Throws NoAnswer, MalformedReply, Refused or Interrupted.
+  AnyReply exchange(const Request& request);
+  // Queries only, a few in flight at a time. The replies are in the order of the requests.
+  std::vector<AnyReply> exchange_all(std::span<const Request> requests);
+  // For a request that the SA may ignore. Nothing means silence from an SA that answers others.
+  std::optional<AnyReply> exchange_or_silence(const Request& request);
+  // Disruptive. Sends `count` queries at `rate` a second, each once, whether or not answers come,
+  // until `done` returns false.
+  void load(size_t count, double rate, const std::function<Request(size_t)>& request,
+            const std::function<bool(const Timed&)>& done);
+
+  template <class R>
+  Reply<R> get(const Query<R>& query) {
+    return Reply<R>(exchange(query.request(Method::get)));
+  }
+  template <class R>
+  Reply<R> table(const Query<R>& query) {
+    return Reply<R>(exchange(query.request(Method::get_table)));
+  }
+  template <class R>
+  Reply<R> set(const Query<R>& query) {
+    return Reply<R>(exchange(query.request(Method::set)));
+  }
+  template <class R>
+  Reply<R> remove(const Query<R>& query) {
+    return Reply<R>(exchange(query.request(Method::remove)));
+  }
+
+  // Random, and the same for the whole run. Put it in what you create (MGID, Q_Key, service id),
+  // so that two runs never meet and a leftover can be told from another program's.
+  uint32_t run_tag() const;
+  // Undoes the writes made so far, but for those kept. Returns what could not be undone.
+  std::vector<std::string> undo_writes();
+  // Spares the writes made so far until undo_everything().
+  void keep_writes();
+  std::vector<std::string> undo_everything();
+
+  // False if another program on this port holds the Report method.
+  bool listen_for_reports();
+  struct Report {
+    Notice notice;
+    SaHeader header;  // A Report that is sent again keeps its TID.
+  };
+  // Waits until a Report that has come satisfies `wanted`, or `wait` passes.
+  std::optional<Report> await_report(const std::function<bool(const Notice&)>& wanted,
+                                     Milliseconds wait);
+  // Every Report since forget_reports(), in order of arrival. All have been acknowledged.
+  const std::vector<Report>& reports() const;
+  void forget_reports();
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace ibconform

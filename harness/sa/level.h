@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+namespace ibconform {
+
+// How much a run may do to the SA. Each level includes those before it.
+enum class Level { read, write, disruptive };
+
+std::string to_text(Level level);
+
+}  // namespace ibconform
