@@ -1,0 +1,142 @@
+#include "suites/support/filter_oracle.h"
+
+#include <set>
+
+#include "harness/base/text.h"
+
+namespace ibconform {
+namespace {
+
+constexpr size_t most_records_asked_alone = 256;
+
+bool is_text(const Field& field) { return field.to_text == &Codec<std::string>::text; }
+
+// A comparison of only a part of the field takes one of these for the example's value.
+std::vector<Bytes> near_misses(const Field& field, ByteView example) {
+  Bytes high = field.value_in(example);
+  Bytes low = high;
+  if (is_text(field)) {
+    const size_t length = Codec<std::string>::read(field, example).size();
+    high.front() = high.front() == '~' ? '!' : '~';
+    if (length < 2) return {high};
+    low[length - 1] = 0;
+    return {high, low};
+  }
+  high.front() ^= 1U << ((field.width - 1U) % 8);
+  low.back() ^= 1U;
+  if (high == low) return {high};
+  return {high, low};
+}
+
+std::multiset<Bytes> identities(const Table& table) {
+  std::multiset<Bytes> all;
+  for (size_t i = 0; i < table.size(); ++i) all.insert(table.layout().identity_of(table[i]));
+  return all;
+}
+
+bool expect_filtered(const FilterOracle& oracle, const Field& field, const AnyReply& reply) {
+  const Table expected = oracle.answer(reply.request);
+  if (reply.ok() && reply.table.size() > expected.size()) {
+    Request unfiltered = reply.request;
+    unfiltered.mask &= ~field.mask;
+    if (identities(reply.table) == identities(oracle.answer(unfiltered))) {
+      report({.symptom = "the component is ignored",
+              .request = reply.request.describe(),
+              .expected = count_of(expected.size(), "record"),
+              .actual = count_of(reply.table.size(), "record") + ", as if " +
+                        std::string(field.name) + " had not been named"});
+      return false;
+    }
+  }
+  return expect_records(reply, expected, oracle.not_compared);
+}
+
+bool ask_by(const FilterOracle& oracle, const Field& field, std::vector<Request> requests) {
+  if (oracle.may_send) std::erase_if(requests, std::not_fn(oracle.may_send));
+  bool all_held = true;
+  for (const AnyReply& reply : sa().exchange_all(requests)) {
+    all_held &= expect_filtered(oracle, field, reply);
+  }
+  return all_held;
+}
+
+}  // namespace
+
+std::vector<const Field*> maskable_fields(const Layout& layout,
+                                          const std::vector<const Field*>& except) {
+  std::vector<const Field*> fields = layout.fields;
+  std::erase_if(fields, [&](const Field* field) {
+    return field->mask == no_mask || std::ranges::count(except, field) > 0;
+  });
+  return fields;
+}
+
+bool same_value(const Field& field, ByteView a, ByteView b) {
+  if (!is_text(field)) return field.equal_in(a, b);
+  return Codec<std::string>::read(field, a) == Codec<std::string>::read(field, b);
+}
+
+Table FilterOracle::answer(const Request& request) const {
+  std::vector<const Field*> named = whole.layout().fields;
+  std::erase_if(named, [&](const Field* field) { return !request.names(*field); });
+  const auto satisfies = [&](ByteView record) {
+    return std::ranges::all_of(named, [&](const Field* field) {
+      const auto verdict = matches ? matches(request, *field, record) : std::nullopt;
+      return verdict ? *verdict : same_value(*field, request.payload, record);
+    });
+  };
+
+  const auto few = candidates ? candidates(request) : std::nullopt;
+  const Table& searched = few ? *few : whole;
+  Table found(whole.layout());
+  for (size_t i = 0; i < searched.size(); ++i) {
+    if (satisfies(searched[i])) found.add(searched[i]);
+  }
+  return found;
+}
+
+bool FilterOracle::expect_match(const Field& field, ByteView example) const {
+  return expect_values(field, example, {field.value_in(example)});
+}
+
+bool FilterOracle::expect_miss(const Field& field, ByteView example) const {
+  return expect_values(field, example, near_misses(field, example));
+}
+
+bool FilterOracle::expect_zero(const Field& field, ByteView example) const {
+  return expect_values(field, example, {Bytes(field.value_size())});
+}
+
+bool FilterOracle::expect_values(const Field& field, ByteView example,
+                                 const std::vector<Bytes>& values) const {
+  AnyQuery narrowed = base;
+  for (const Field* other : narrowing) narrowed.like(*other, example);
+
+  std::vector<Request> requests;
+  std::vector<Request> alone;
+  for (const Bytes& value : values) {
+    requests.push_back(narrowed.where(field, value).request(Method::get_table));
+    Request request = AnyQuery(base).where(field, value).request(Method::get_table);
+    if (also_alone && request.mask != requests.back().mask &&
+        answer(request).size() <= most_records_asked_alone) {
+      alone.push_back(std::move(request));
+    }
+  }
+  return ask_by(*this, field, std::move(requests)) && ask_by(*this, field, std::move(alone));
+}
+
+bool FilterOracle::expect_answer(const AnyReply& reply) const {
+  const Table expected = answer(reply.request);
+  if (reply.request.method == Method::get && expected.size() != 1) {
+    return expect_status(reply, expected.empty() ? Status::no_records : Status::too_many);
+  }
+  return expect_records(reply, expected, not_compared);
+}
+
+bool FilterOracle::expect_answers(std::span<const Request> requests) const {
+  bool all_held = true;
+  for (const AnyReply& reply : sa().exchange_all(requests)) all_held &= expect_answer(reply);
+  return all_held;
+}
+
+}  // namespace ibconform

@@ -1,0 +1,54 @@
+// Works out the right answer to a query from a whole table, and holds the SA to it.
+//
+//   SUITE(ServiceFilter, maskable_fields(ServiceRecord::layout));
+//   CHECK_P(ServiceFilter, Miss, ...) {
+//     const FilterOracle oracle{.whole = table, .narrowing = {&ServiceRecord::service_id}};
+//     oracle.expect_miss(*param, ours.bytes);
+//   }
+#pragma once
+
+#include "harness/runner/expect.h"
+
+namespace ibconform {
+
+std::vector<const Field*> maskable_fields(const Layout& layout,
+                                          const std::vector<const Field*>& except = {});
+
+// Equality; text ends at its NUL.
+bool same_value(const Field& field, ByteView a, ByteView b);
+
+struct FilterOracle {
+  const Table& whole;  // Every record that a query can return. It must outlive the oracle.
+  // What every query starts from: its trust, and components that all of them name.
+  AnyQuery base{whole.layout()};
+  // Named beside the field under test, with the example's values, to keep the answer small.
+  std::vector<const Field*> narrowing;
+  // Also ask by the field alone, once the narrowed answer was right and if the answer is small.
+  bool also_alone = true;
+  std::vector<const Field*> not_compared;
+
+  // Optional. Whether a record satisfies one named field; nothing leaves it to same_value().
+  std::function<std::optional<bool>(const Request&, const Field&, ByteView record)> matches;
+  // Optional. Requests that it rejects are not sent.
+  std::function<bool(const Request&)> may_send;
+  // Optional. A part of `whole` that holds every match; nothing stands for all of it.
+  std::function<std::optional<Table>(const Request&)> candidates;
+
+  Table answer(const Request& request) const;
+
+  // Each of these asks by `field` and compares the reply with answer(). The symptoms are those of
+  // expect_records(), and "the component is ignored".
+
+  // With the value that `example` holds.
+  bool expect_match(const Field& field, ByteView example) const;
+  // With values that differ from the example's at one end only.
+  bool expect_miss(const Field& field, ByteView example) const;
+  bool expect_zero(const Field& field, ByteView example) const;
+  bool expect_values(const Field& field, ByteView example, const std::vector<Bytes>& values) const;
+
+  // For any Get or GetTable. A Get must give NO_RECORDS, the one record, or TOO_MANY.
+  bool expect_answer(const AnyReply& reply) const;
+  bool expect_answers(std::span<const Request> requests) const;
+};
+
+}  // namespace ibconform
