@@ -39,6 +39,8 @@ struct Finding {
   std::string expected;
   std::string actual;
   bool advisory = false;  // Something that an operator may have chosen.
+  // What else this one cause touches, by name and GUID: the hosts under a dead switch.
+  std::vector<std::string> affected;
 };
 
 // One rule with one parameter.
