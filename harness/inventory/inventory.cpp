@@ -1,0 +1,90 @@
+#include "harness/inventory/inventory.h"
+
+#include <fmt/core.h>
+
+#include "harness/base/text.h"
+
+namespace ibconform {
+namespace {
+
+template <class T, class Key>
+const T* find_sorted(const std::vector<T>& items, Key T::*key, Key wanted) {
+  const auto found = std::partition_point(items.begin(), items.end(),
+                                          [&](const T& item) { return item.*key < wanted; });
+  return found != items.end() && (*found).*key == wanted ? &*found : nullptr;
+}
+
+template <class T, class Key>
+void sort_by(std::vector<T>& items, Key T::*key) {
+  const auto earlier = [&](const T& a, const T& b) { return a.*key < b.*key; };
+  if (!std::is_sorted(items.begin(), items.end(), earlier)) {
+    std::sort(items.begin(), items.end(), earlier);
+  }
+}
+
+}  // namespace
+
+const RecordedPort* RecordedNode::port(uint8_t number) const {
+  return find_sorted(ports, &RecordedPort::number, number);
+}
+
+bool Viewpoint::sees_every_port() const {
+  return std::find(pkeys.begin(), pkeys.end(), default_pkey) != pkeys.end();
+}
+
+bool Viewpoint::holds(PKey partition) const {
+  return std::any_of(pkeys.begin(), pkeys.end(),
+                     [&](PKey key) { return can_talk(key, as_full_member(partition)); });
+}
+
+std::string to_text(InventorySource source) {
+  return std::array{"snapshot", "ibnetdiscover", "osmtest"}.at(raw(source));
+}
+
+const RecordedNode* Inventory::node(Guid guid) const {
+  return find_sorted(nodes, &RecordedNode::guid, guid);
+}
+
+const RecordedPort* Inventory::port(PortAddress address) const {
+  const RecordedNode* found = node(address.node);
+  return found ? found->port(address.port) : nullptr;
+}
+
+std::optional<PortAddress> Inventory::address_of(Guid port_guid) const {
+  for (const RecordedNode& candidate : nodes) {
+    for (const RecordedPort& end : candidate.ports) {
+      if (end.guid == port_guid) return PortAddress{candidate.guid, end.number};
+    }
+  }
+  return std::nullopt;
+}
+
+const RecordedSm* Inventory::master() const {
+  if (!sms) return nullptr;
+  const auto found = std::ranges::find(*sms, SmState::master, &RecordedSm::state);
+  return found == sms->end() ? nullptr : &*found;
+}
+
+void Inventory::sort() {
+  sort_by(nodes, &RecordedNode::guid);
+  for (RecordedNode& each : nodes) sort_by(each.ports, &RecordedPort::number);
+  if (sms) sort_by(*sms, &RecordedSm::port_guid);
+  if (groups) sort_by(*groups, &RecordedGroup::mgid);
+}
+
+std::string Inventory::summary() const {
+  size_t switches = 0;
+  size_t routers = 0;
+  size_t cable_ends = 0;
+  for (const RecordedNode& each : nodes) {
+    switches += each.is_switch();
+    routers += each.type == NodeType::router;
+    for (const RecordedPort& end : each.ports) cable_ends += end.peer.has_value();
+  }
+  return fmt::format("{}, {}{}, {}", count_of(nodes.size() - switches - routers, "adapter"),
+                     count_of(switches, "switch", "switches"),
+                     routers > 0 ? ", " + count_of(routers, "router") : "",
+                     count_of(cable_ends / 2, "link"));
+}
+
+}  // namespace ibconform

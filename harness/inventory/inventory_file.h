@@ -1,0 +1,16 @@
+// Inventories as files. The format is in docs/inventory.md.
+#pragma once
+
+#include "harness/base/files.h"
+#include "harness/inventory/inventory.h"
+
+namespace ibconform {
+
+// Our JSON, the output of ibnetdiscover or an osmtest.dat, told apart by content.
+// Throws UsageError.
+Inventory read_inventory(const std::string& path);
+
+Inventory parse_inventory_json(const TextFile& file);
+std::string inventory_json(const Inventory& inventory);
+
+}  // namespace ibconform
