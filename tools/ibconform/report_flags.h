@@ -1,0 +1,25 @@
+// The flags that say where a command's report goes.
+#pragma once
+
+#include "reports/report.h"
+#include "tools/ibconform/command.h"
+
+namespace ibconform {
+
+struct ReportFlags {
+  std::string junit;
+  std::string json;
+  std::string html;
+  bool verbose = false;
+
+  void declare(Flags& flags);
+  // Call it before the work: throws UsageError if a file could not be written afterwards.
+  void check() const;
+  // Writes the files, prints the console report, and returns the command's exit status.
+  ExitStatus publish(const Report& report) const;
+};
+
+// The results of a command that could not reach the SA.
+Results unreachable(const std::string& reason);
+
+}  // namespace ibconform
