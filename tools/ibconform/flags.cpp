@@ -6,6 +6,7 @@
 
 #include "harness/base/version.h"
 #include "tools/ibconform/command.h"
+#include "tools/ibconform/flag_list.h"
 
 namespace ibconform {
 namespace {
@@ -25,6 +26,22 @@ std::vector<std::string> arguments_of(int argc, char** argv) {
     arguments.insert(arguments.begin(), "osmtest");
   }
   return arguments;
+}
+
+FlagFacts facts_of(const CLI::Option& option) {
+  FlagFacts facts{.help = option.get_description(), .required = option.get_required()};
+  for (const std::string& name : option.get_snames()) facts.names.push_back("-" + name);
+  for (const std::string& name : option.get_lnames()) facts.names.push_back("--" + name);
+  if (facts.names.empty()) facts.positional = option.get_name();
+  if (option.get_items_expected_max() == 0) return facts;
+  facts.repeats = option.get_expected_max() > 1;
+  const std::string type = option.get_type_name();  // With choices, as in "TEXT:{a,b}".
+  const size_t choices = type.find(":{");
+  facts.value = type.substr(0, choices);
+  if (choices != std::string::npos) {
+    facts.choices = CLI::detail::split(type.substr(choices + 2, type.size() - choices - 3), ',');
+  }
+  return facts;
 }
 
 }  // namespace
@@ -91,6 +108,17 @@ CommandRegistration::CommandRegistration(Command command) {
 }
 
 const std::vector<Command>& commands() { return registered(); }
+
+std::vector<FlagFacts> flags_of(const Command& command) {
+  CLI::App parser;
+  parser.set_help_flag();
+  Flags flags(parser);
+  const Action owner = command.declare(flags);
+  unparsed_arguments.erase(&parser);
+  std::vector<FlagFacts> all;
+  for (const CLI::Option* option : parser.get_options()) all.push_back(facts_of(*option));
+  return all;
+}
 
 ExitStatus dispatch(int argc, char** argv) {
   CLI::App app("Tests an InfiniBand subnet manager and its SA.", "ibconform");
