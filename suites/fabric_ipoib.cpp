@@ -1,0 +1,141 @@
+// Whether IPoIB can come up: the broadcast groups, and the ports that must join them.
+#include <set>
+
+#include "harness/runner/check.h"
+
+namespace ibconform {
+namespace {
+
+using Group = McMemberRecord;
+
+// The P_Key that an IPv4 or IPv6 group carries in its MGID.
+std::optional<PKey> ipoib_key_of(Gid mgid) {
+  const uint16_t signature = mgid.prefix >> 32;
+  if (signature != 0x401b && signature != 0x601b) return std::nullopt;
+  return as_full_member(static_cast<PKey>(mgid.prefix >> 16));
+}
+
+bool holds(const EndPort& port, PKey partition) {
+  return std::ranges::any_of(fabric().pkeys(port), [&](PKey key) {
+    return is_valid(key) && partition_of(key) == partition_of(partition);
+  });
+}
+
+std::vector<Group> broadcast_groups() {
+  std::vector<Group> groups;
+  for (const Group& group : fabric().all<Group>()) {
+    if (is_ipoib_broadcast(group[Group::mgid])) groups.push_back(group);
+  }
+  return groups;
+}
+
+std::vector<Group> needed_broadcast_groups() {
+  std::vector<Group> groups = broadcast_groups();
+  if (groups.empty()) skip("needs an IPoIB broadcast group in one of this port's partitions");
+  return groups;
+}
+
+// The hosts in the group's partition. Without the key, only this one is known to be.
+std::vector<const EndPort*> hosts_of(const Group& group) {
+  std::vector<const EndPort*> hosts;
+  for (const EndPort& port : fabric().end_ports()) {
+    if (!port.is_switch() && (sa().trusted() || &port == &fabric().self()) &&
+        holds(port, group[Group::pkey])) {
+      hosts.push_back(&port);
+    }
+  }
+  return hosts;
+}
+
+std::string label_of(const Group& group) {
+  return "group " + to_text(group[Group::mgid]) + " of partition " + to_text(group[Group::pkey]);
+}
+
+// Warnings: the SA does not say which partitions are meant for IPoIB.
+CHECK(Ipoib, GroupExists, .id = "fabric.ipoib.group",
+      .statement = "The default partition, and each that has IP groups, has a broadcast group") {
+  std::set<PKey> wanted;
+  if (holds(fabric().self(), default_pkey)) wanted.insert(default_pkey);
+  for (const Group& group : fabric().all<Group>()) {
+    if (const auto key = ipoib_key_of(group[Group::mgid])) wanted.insert(*key);
+  }
+  if (wanted.empty()) skip("needs the default partition, or one with IP groups");
+
+  std::set<PKey> served;
+  for (const Group& group : broadcast_groups()) served.insert(*ipoib_key_of(group[Group::mgid]));
+  for (const PKey key : wanted) {
+    expect(served.contains(key), {.symptom = "no broadcast group",
+                                  .object = "partition " + to_text(key),
+                                  .expected = "group " + to_text(ipoib_broadcast_gid(key)),
+                                  .actual = "none, so no port can bring IPoIB up in it",
+                                  .advisory = true});
+  }
+}
+
+CHECK(Ipoib, GroupIsUsable, .id = "fabric.ipoib.parameters",
+      .statement = "A broadcast group has the P_Key in its MGID, an MLID, an MTU and a rate") {
+  for (const Group& group : needed_broadcast_groups()) {
+    const auto require = [&](bool valid, const Field& field, const std::string& expected) {
+      expect(valid, {.symptom = std::string(field.name) + " is unusable",
+                     .object = label_of(group),
+                     .expected = expected,
+                     .actual = field.text_in(group.bytes)});
+    };
+    const PKey key = *ipoib_key_of(group[Group::mgid]);
+    const Lid mlid = group[Group::mlid];
+    require(as_full_member(group[Group::pkey]) == key, Group::pkey, to_text(key));
+    require(mlid >= first_multicast_lid && mlid != permissive_lid, Group::mlid, "a multicast LID");
+    require(mtu_bytes(group[Group::mtu]) > 0, Group::mtu, "a defined MTU");
+    require(group[Group::rate].code >= all_rates().front().code, Group::rate, "a defined rate");
+  }
+}
+
+bool surely_slower(std::optional<Rate> a, Rate b) {
+  return a && *a < b && !order_is_disputed(*a, b);
+}
+
+// Warnings: a host need not use IPoIB.
+CHECK(
+    Ipoib, Joinable, .id = "fabric.ipoib.joinable",
+    .statement = "Each host of a partition has the MTU and the rate to join its broadcast group") {
+  for (const Group& group : needed_broadcast_groups()) {
+    held();
+    for (const EndPort* host : hosts_of(group)) {
+      const auto reject = [&](const char* symptom, const std::string& least,
+                              const std::string& has) {
+        report({.symptom = symptom,
+                .object = fabric().label(*host),
+                .expected = least + " for " + label_of(group),
+                .actual = has,
+                .advisory = true});
+      };
+      if (host->mtu() < group[Group::mtu]) {
+        reject("MTU is below the group's", to_text(group[Group::mtu]), to_text(host->mtu()));
+      }
+      if (surely_slower(host->rate(), group[Group::rate])) {
+        reject("rate is below the group's", to_text(group[Group::rate]), to_text(*host->rate()));
+      }
+    }
+  }
+}
+
+CHECK(Ipoib, FullRate, .id = "fabric.ipoib.rate",
+      .statement = "A broadcast group is not left at 10 Gb/s when all its hosts are faster") {
+  need_key();
+  for (const Group& group : needed_broadcast_groups()) {
+    std::optional<Rate> slowest;
+    for (const EndPort* host : hosts_of(group)) {
+      if (host->rate() && (!slowest || *host->rate() < *slowest)) slowest = host->rate();
+    }
+    const Rate rate = group[Group::rate];
+    expect(!slowest || rate.gbps() > 10 || !surely_slower(rate, *slowest),
+           {.symptom = "slower than all its hosts",
+            .object = label_of(group),
+            .expected = "up to " + to_text(slowest.value_or(rate)),
+            .actual = to_text(rate),
+            .advisory = true});
+  }
+}
+
+}  // namespace
+}  // namespace ibconform

@@ -1,0 +1,350 @@
+// GetMulti(MultiPathRecord), against the PathRecords of the same ports.
+#include <set>
+
+#include "harness/base/text.h"
+#include "harness/runner/check.h"
+#include "suites/support/paths.h"
+
+namespace ibconform {
+namespace {
+
+using P = PathRecord;
+using M = MultiPathRecord;
+using Gids = std::vector<Gid>;
+
+constexpr uint8_t most_paths = 127;
+
+const EndPort& first_peer() {
+  need_capability(sa_capability::multipath, "MultiPathRecord");
+  return *peers(1)[0];
+}
+
+Request request_for(const EndPort& peer, const Query<M>& query = {}) {
+  return multipath_request(query, Gids{fabric().self().gid()}, Gids{peer.gid()});
+}
+
+// The same conditions: fields that the two records share have the same names.
+Query<M> as_multipath(const PathQuery& conditions) {
+  const Request request = conditions.request(Method::get_table);
+  Query<M> query;
+  for (const Field* field : P::layout.fields) {
+    const Field* twin = M::layout.find(field->name);
+    if (twin && request.names(*field))
+      query.AnyQuery::where(*twin, field->value_in(request.payload));
+  }
+  if (request.names(P::service_id)) {
+    const uint64_t id = conditions.record()[P::service_id];
+    query.where(M::service_id_high, id >> 56).where(M::service_id_low, id & (bit(56) - 1));
+  }
+  return query;
+}
+
+// Reports the paths whose SL the SA refuses in a PathRecord query, and returns whether any has.
+bool report_refused_sl(const AnyReply& reply, const Table& expected) {
+  std::map<std::pair<Lid, Lid>, uint8_t> sls;
+  for (const P& path : expected.as<P>()) sls[{path[P::slid], path[P::dlid]}] = path[P::sl];
+  for (const P& path : reply.table.as<P>()) {
+    const auto sl = sls.find({path[P::slid], path[P::dlid]});
+    if (sl != sls.end() ? sl->second == path[P::sl] : !reply.request.names(M::sl)) continue;
+    if (sa().get(same_ends_as(path).like(P::sl, path)).ok()) return false;
+    if (!sa().get(same_ends_as(path)).ok()) return false;
+    report({.symptom = "an SL that PathRecord refuses for the pair",
+            .request = reply.request.describe(),
+            .object = ends_of(path),
+            .expected = "an SL that the routing engine allows",
+            .actual = "SL " + std::to_string(path[P::sl])});
+    return true;
+  }
+  return false;
+}
+
+void expect_same_paths(const AnyReply& reply, const Table& expected) {
+  if (!report_refused_sl(reply, expected)) {
+    expect_records(reply, expected);
+  } else if (!reply.request.names(M::sl)) {
+    expect_records(reply, expected, {&P::sl});
+  }
+}
+
+struct Conditions {
+  const char* name;
+  // Variations of `query`, whose path is `path`.
+  std::vector<PathQuery> (*vary)(const PathQuery& query, const P& path);
+};
+
+template <class Value>
+std::vector<PathQuery> each_selector(const PathQuery& query, const std::vector<Value>& values) {
+  std::vector<PathQuery> queries = {with_selector(query, Selector::best, values.back())};
+  for (const Selector how : {Selector::greater, Selector::less, Selector::exactly}) {
+    for (const Value value : values) queries.push_back(with_selector(query, how, value));
+  }
+  return queries;
+}
+
+template <class T>
+std::vector<PathQuery> each_value(const PathQuery& query, const FieldOf<P, T>& field,
+                                  const std::vector<typename FieldOf<P, T>::Value>& values) {
+  std::vector<PathQuery> queries;
+  for (const auto value : values) queries.push_back(PathQuery(query).where(field, value));
+  return queries;
+}
+
+// The path's own and its neighbours, an undefined code, and two whose codes are out of order.
+std::vector<Rate> rates_around(Rate own) {
+  const auto rates = all_rates();
+  const auto place = std::ranges::find(rates, own);
+  std::vector<Rate> chosen = {Rate{1}, Rate{11}, Rate{10}};
+  if (place == rates.end()) return chosen;
+  chosen.insert(chosen.end(), std::max(place, rates.begin() + 1) - 1,
+                std::min(place, rates.end() - 2) + 2);
+  return chosen;
+}
+
+std::vector<PKey> keys_around(PKey own) {
+  std::vector<PKey> keys = {own, PKey{0x8000}, static_cast<PKey>(raw(own) ^ 0x1234)};
+  for (const PKey key : fabric().pkeys(fabric().self())) {
+    if (key != own && is_valid(key) && keys.size() < 5) keys.push_back(key);
+  }
+  return keys;
+}
+
+std::vector<Conditions> all_conditions() {
+  using Q = const PathQuery&;
+  return {
+      {"none", [](Q query, const P&) { return std::vector{query}; }},
+      {"mtu",
+       [](Q query, const P&) {
+         std::vector<Mtu> mtus = {Mtu{6}};
+         mtus.insert(mtus.end(), all_mtus.begin(), all_mtus.end());
+         return each_selector(query, mtus);
+       }},
+      {"rate",
+       [](Q query, const P& path) { return each_selector(query, rates_around(path[P::rate])); }},
+      {"lifetime",
+       [](Q query, const P& path) {
+         const uint8_t own = path[P::lifetime];
+         return each_selector<uint8_t>(
+             query, {static_cast<uint8_t>(own - 1), own, static_cast<uint8_t>(own + 1)});
+       }},
+      {"pkey",
+       [](Q query, const P& path) {
+         return each_value(query, P::pkey, keys_around(path[P::pkey]));
+       }},
+      {"sl",
+       [](Q query, const P&) {
+         return each_value(query, P::sl, {0, 1, 7});
+       }},
+      {"reversible",
+       [](Q query, const P&) {
+         return each_value(query, P::reversible, {false, true});
+       }},
+      {"raw_traffic",
+       [](Q query, const P&) {
+         return each_value(query, P::raw_traffic, {false, true});
+       }},
+      {"service_id",
+       [](Q query, const P&) { return each_value(query, P::service_id, {0x0106'1234}); }},
+      {"numb_path",
+       [](Q query, const P&) {
+         return each_value(query, P::numb_path, {0, 1, 2, 3});
+       }},
+  };
+}
+
+SUITE(MultiPathConditions, all_conditions());
+
+CHECK_P(MultiPathConditions, Agrees, .id = "multipath.agrees",
+        .statement = "For one pair, GetMulti gives what GetTable(PathRecord) gives") {
+  const EndPort& peer = first_peer();
+  // A few pairs of LIDs show as much as all of them.
+  const PathQuery base = between(fabric().self(), peer).where(P::numb_path, 8);
+  for (const PathQuery& query : param.vary(base, path_to(peer))) {
+    const auto expected = sa().table(query);
+    const AnyReply reply = sa().exchange(request_for(peer, as_multipath(query)));
+    if (expected.ok()) {
+      expect_same_paths(reply, expected.table);
+    } else {
+      expect_status(reply, expected.status);
+    }
+  }
+}
+
+// Up to three sources and three destinations, with no more pairs of LIDs than one reply may hold.
+std::pair<Gids, Gids> several_ends() {
+  first_peer();
+  Gids sources = {fabric().self().gid()};
+  Gids destinations;
+  size_t source_lids = fabric().self().lid_count();
+  size_t destination_lids = 0;
+  for (const EndPort* peer : peers(5)) {
+    const bool source = sources.size() < destinations.size() - (destinations.empty() ? 0 : 1);
+    (source ? source_lids : destination_lids) += peer->lid_count();
+    if (source_lids * destination_lids > most_paths) break;
+    (source ? sources : destinations).push_back(peer->gid());
+  }
+  if (destinations.size() < 2) skip("needs two other ports, and an LMC of 2 at most");
+  return {sources, destinations};
+}
+
+Table paths_between(const Gids& sources, const Gids& destinations) {
+  Table paths(P::layout);
+  for (const Gid source : sources) {
+    for (const Gid destination : destinations) {
+      const auto reply = sa().table(PathQuery()
+                                        .where(P::sgid, source)
+                                        .where(P::dgid, destination)
+                                        .where(P::numb_path, most_paths));
+      require_ok(reply);
+      paths.append(reply.table);
+    }
+  }
+  return paths;
+}
+
+// The reply holds `count` of these paths.
+void expect_some_of(const AnyReply& reply, const Table& all, size_t count) {
+  std::set<Bytes> given;
+  for (const P& path : reply.table.as<P>()) given.insert(P::layout.identity_of(path.bytes));
+  Table chosen(P::layout);
+  for (const P& path : all.as<P>()) {
+    if (given.contains(P::layout.identity_of(path.bytes))) chosen.add(path.bytes);
+  }
+  expect_same_paths(reply, chosen);
+  expect(reply.table.size() == count,
+         {.symptom = reply.table.size() > count ? "more paths than NumbPath" : "too few paths",
+          .request = reply.request.describe(),
+          .expected = count_of(count, "path"),
+          .actual = count_of(reply.table.size(), "path")});
+}
+
+CHECK(MultiPath, Several, .id = "multipath.several",
+      .statement = "GetMulti joins each source to each destination, up to NumbPath in all") {
+  const auto [sources, destinations] = several_ends();
+  const Table all = paths_between(sources, destinations);
+  for (const size_t limit : {size_t{most_paths}, size_t{3}, size_t{1}}) {
+    const auto query = Query<M>().where(M::numb_path, limit);
+    expect_some_of(sa().exchange(multipath_request(query, sources, destinations)), all,
+                   std::min(limit, all.size()));
+  }
+}
+
+CHECK(MultiPath, Partition, .id = "multipath.partition",
+      .statement = "GetMulti gives no path between ports that share no partition") {
+  first_peer();
+  for (const auto& [a, b] : pairs_that_cannot_talk()) {
+    expect_no_path(sa().exchange(multipath_request({}, Gids{a->gid()}, Gids{b->gid()})),
+                   Status::ok);
+  }
+}
+
+// Older releases of OpenSM crash on this request if one of the four pairs has no path.
+CHECK(MultiPath, Migration, .id = "multipath.migration", .level = Level::disruptive,
+      .basis = Basis::convention,
+      .statement =
+          "Two sources, two destinations and NumbPath 2 give two paths with no end in common") {
+  first_peer();
+  const Gids sources = {fabric().self().gid(), peers(1)[0]->gid()};
+  Gids destinations;
+  for (const EndPort* peer : peers(12)) {
+    if (destinations.size() < 2 && peer->gid() != sources[1] &&
+        sa().get(between(*peers(1)[0], *peer)).ok()) {
+      destinations.push_back(peer->gid());
+    }
+  }
+  if (destinations.size() < 2) skip("needs four ports with paths between them");
+
+  const AnyReply reply =
+      sa().exchange(multipath_request(Query<M>().where(M::numb_path, 2), sources, destinations));
+  require_ok(reply);
+  std::set<Gid> ends;
+  for (const P& path : reply.table.as<P>()) ends.insert({path[P::sgid], path[P::dgid]});
+  expect(reply.table.size() == 2 &&
+             ends == std::set{sources[0], sources[1], destinations[0], destinations[1]},
+         {.symptom = "not two paths with different ends",
+          .request = reply.request.describe(),
+          .expected = "2 paths between the 4 ports",
+          .actual =
+              count_of(reply.table.size(), "path") + " between " + count_of(ends.size(), "port")});
+}
+
+CHECK(MultiPath, Attribute, .id = "multipath.answered_with_paths", .basis = Basis::compliance,
+      .cites = "o15-0.2.7", .statement = "GetMulti is answered with PathRecords, over RMPP") {
+  const AnyReply reply = sa().exchange(request_for(first_peer()));
+  require_ok(reply);
+  expect(reply.header[SaHeader::attribute] == P::layout.attribute && reply.header.uses_rmpp() &&
+             !reply.table.empty(),
+         {.symptom = "not a table of PathRecords",
+          .request = reply.request.describe(),
+          .expected = "PathRecords, over RMPP",
+          .actual = count_of(reply.table.size(), "record") + " of attribute " +
+                    SaHeader::attribute.text_in(reply.header.bytes) +
+                    (reply.header.uses_rmpp() ? ", over RMPP" : ", without RMPP")});
+}
+
+CHECK(MultiPath, Counts, .id = "multipath.counts",
+      .statement = "Both counts of GIDs must be given, and neither may be zero") {
+  const Request whole = request_for(first_peer());
+  for (const uint64_t left_out :
+       {M::sgid_count.mask, M::dgid_count.mask, M::sgid_count.mask | M::dgid_count.mask}) {
+    Request request = whole;
+    request.mask &= ~left_out;
+    expect_no_path(sa().exchange(request), Status::insufficient_components);
+  }
+  const Gids one = {fabric().self().gid()};
+  expect_no_path(sa().exchange(multipath_request({}, {}, one)), Status::invalid);
+  expect_no_path(sa().exchange(multipath_request({}, one, {})), Status::invalid);
+}
+
+CHECK(MultiPath, BadGid, .id = "multipath.invalid_gid",
+      .statement = "An unknown, a multicast or another subnet's GID is refused") {
+  const Gid real = first_peer().gid();
+  const Gids good = {fabric().self().gid()};
+  for (const Gid bad : {unused_gid(), Gid{real.prefix, Guid{}}, ipoib_broadcast_gid(default_pkey),
+                        Gid{real.prefix ^ 0x0400'0000'0000'0000, real.guid}}) {
+    expect_no_path(sa().exchange(multipath_request({}, Gids{bad}, good)), Status::invalid_gid);
+    if (bad.guid == real.guid && has_router()) continue;
+    expect_no_path(sa().exchange(multipath_request({}, good, Gids{bad})), Status::invalid_gid);
+  }
+}
+
+CHECK(MultiPath, LongRequest, .id = "multipath.every_gid_read", .basis = Basis::convention,
+      .statement = "Every GID of a request is read, be it in the first RMPP segment or not") {
+  const Gid real = first_peer().gid();
+  // One segment holds 11 GIDs. An SA that reads the last must refuse it.
+  for (const size_t gids : {11, 12}) {
+    Gids destinations(gids - 2, real);
+    destinations.push_back(unused_gid());
+    const AnyReply reply = sa().exchange(multipath_request(
+        Query<M>().where(M::numb_path, 1), Gids{fabric().self().gid()}, destinations));
+    if (!reply.ok()) {
+      expect_status(reply, Status::invalid_gid);
+      continue;
+    }
+    report({.symptom = "GID " + std::to_string(gids) + " is not read",
+            .request = reply.request.describe(),
+            .expected = to_text(Status::invalid_gid),
+            .actual = to_text(reply.status)});
+  }
+}
+
+CHECK(
+    MultiPath, Form, .id = "multipath.malformed", .basis = Basis::convention,
+    .statement = "A request without RMPP, with half a ServiceID or by another method is refused") {
+  const EndPort& peer = first_peer();
+  Request request = request_for(peer);
+  request.rmpp = false;
+  expect_status(sa().exchange(request), Status::invalid);
+
+  request.rmpp = true;
+  for (const Method method : {Method::get, Method::get_table}) {
+    request.method = method;
+    expect_status(sa().exchange(request), Status::unsupported);
+  }
+  for (const auto& half :
+       {Query<M>().where(M::service_id_high, 1), Query<M>().where(M::service_id_low, 1)}) {
+    expect_status(sa().exchange(request_for(peer, half)), Status::insufficient_components);
+  }
+}
+
+}  // namespace
+}  // namespace ibconform

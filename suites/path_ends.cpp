@@ -1,0 +1,312 @@
+// How the two ends of a unicast path are named, and which pairs have one.
+#include <set>
+
+#include "harness/base/text.h"
+#include "harness/runner/check.h"
+#include "suites/support/paths.h"
+
+namespace ibconform {
+namespace {
+
+using P = PathRecord;
+
+struct Naming {
+  const char* name;
+  std::vector<const Field*> fields;
+};
+
+void expect_ends(const AnyReply& reply, const P& path, const EndPort& source,
+                 const EndPort& destination) {
+  expect_field(reply, path, P::sgid, source.gid());
+  expect_field(reply, path, P::dgid, destination.gid());
+  if (fabric().find(path[P::slid]) != &source) expect_field(reply, path, P::slid, source.lid());
+  if (fabric().find(path[P::dlid]) != &destination) {
+    expect_field(reply, path, P::dlid, destination.lid());
+  }
+}
+
+SUITE(PathEnds, std::vector<Naming>{{"gids", {&P::sgid, &P::dgid}},
+                                    {"lids", {&P::slid, &P::dlid}},
+                                    {"both", {&P::sgid, &P::dgid, &P::slid, &P::dlid}},
+                                    {"sgid-dlid", {&P::sgid, &P::dlid}},
+                                    {"slid-dgid", {&P::slid, &P::dgid}}});
+
+// A port that is named by LID alone also has paths from or to its alias GUIDs.
+AnyReply without_aliases(AnyReply reply, const P& path) {
+  const auto alias = [&](const P& other, const FieldOf<P, Gid>& end) {
+    return !reply.request.names(end) && other[end] != path[end] && !fabric().find(other[end].guid);
+  };
+  Table kept(P::layout);
+  for (const P& other : reply.table.as<P>()) {
+    if (!alias(other, P::sgid) && !alias(other, P::dgid)) kept.add(other.bytes);
+  }
+  if (!kept.empty()) reply.table = kept;
+  return reply;
+}
+
+CHECK_P(PathEnds, NameThePath, .id = "path.ends.named",
+        .statement = "A path has the ends that were asked for, and is the same by GID or by LID") {
+  for (const EndPort* peer : peers(3)) {
+    const auto by_gid = sa().get(between(fabric().self(), *peer));
+    require_ok(by_gid);
+    const P path = by_gid.record();
+    expect_ends(by_gid, path, fabric().self(), *peer);
+
+    PathQuery query;
+    for (const Field* field : param.fields) query.like(*field, path);
+    const auto table = sa().table(query.where(P::numb_path, 1));
+    expect_path(without_aliases(table, path), path);
+    if (table.table.size() == 1) expect_path(sa().get(query.without(P::numb_path)), path);
+  }
+}
+
+CHECK(PathEnds, LinkLocal, .id = "path.ends.link_local", .basis = Basis::convention,
+      .statement = "A GID with a link-local prefix names the port with that GUID") {
+  const P path = path_to(*peers(1)[0]);
+  for (const uint64_t prefix : {link_local_prefix, link_local_prefix | 0xff}) {
+    expect_path(sa().get(PathQuery()
+                             .where(P::sgid, {prefix, path[P::sgid].guid})
+                             .where(P::dgid, {prefix, path[P::dgid].guid})),
+                path);
+  }
+}
+
+CHECK(PathEnds, Disagree, .id = "path.ends.disagree",
+      .statement = "A GID and a LID of different ports name no path") {
+  const P path = path_to(*peers(1)[0]);
+  expect_no_path(sa().get(same_ends_as(path).where(P::slid, path[P::dlid])), Status::invalid);
+  expect_no_path(sa().get(same_ends_as(path).where(P::dlid, path[P::slid])), Status::invalid);
+}
+
+struct End {
+  const char* name;
+  const FieldOf<P, Gid>* gid;
+  const FieldOf<P, Lid>* lid;
+};
+SUITE(PathEnd,
+      std::vector<End>{{"source", &P::sgid, &P::slid}, {"destination", &P::dgid, &P::dlid}});
+
+CHECK_P(PathEnd, UnknownLid, .id = "path.unknown.lid",
+        .statement = "LID 0, the permissive LID and a LID that no port holds have no path") {
+  PathQuery query = between(fabric().self(), *peers(1)[0]).without(*param.gid);
+  for (const Lid lid : {Lid{}, unused_lid(), permissive_lid}) {
+    expect_no_path(sa().get(query.where(*param.lid, lid)), Status::no_records);
+    expect_no_path(sa().table(query), Status::ok);
+  }
+}
+
+CHECK_P(PathEnd, UnknownGid, .id = "path.unknown.gid",
+        .statement = "GID 0, an unknown GUID and another subnet's prefix have no path") {
+  PathQuery query = between(fabric().self(), *peers(1)[0]);
+  const Gid real = query.record()[*param.gid];
+  std::vector<Gid> gids = {unused_gid(), {real.prefix, Guid{}}};
+  if (param.gid == &P::sgid || !has_router()) {
+    gids.insert(gids.end(), {Gid{}, {real.prefix ^ 0x0400'0000'0000'0000, real.guid}});
+  }
+  for (const Gid gid : gids) {
+    query.where(*param.gid, gid);
+    for (const auto& [method, usual] :
+         {std::pair{Method::get, Status::no_records}, {Method::get_table, Status::ok}}) {
+      const AnyReply reply = sa().exchange(query.request(method));
+      expect_no_path(reply, reply.status == Status::invalid_gid ? reply.status : usual);
+    }
+  }
+}
+
+CHECK_P(PathEnd, UnknownGidStatus, .id = "path.unknown.gid_status", .basis = Basis::convention,
+        .statement = "An unknown GID is refused as an invalid GID, as it is in a MultiPathRecord") {
+  expect_status(sa().get(between(fabric().self(), *peers(1)[0]).where(*param.gid, unused_gid())),
+                Status::invalid_gid);
+}
+
+struct OneEnd {
+  const char* name;
+  bool from;  // The end that is named is the source.
+  bool by_lid;
+  bool peer;  // It is another port than this one, where the key lets us tell what to expect.
+};
+SUITE(OneEnded, std::vector<OneEnd>{{"sgid", true, false, true},
+                                    {"slid", true, true, false},
+                                    {"dgid", false, false, false},
+                                    {"dlid", false, true, true}});
+
+// The ports at the open end of the paths, each path of an alias GUID aside.
+std::multiset<const EndPort*> far_ends(const Reply<P>& reply, const EndPort& fixed, bool from) {
+  std::multiset<const EndPort*> found;
+  for (const P& path : reply.records()) {
+    const EndPort* far = fabric().find(path[from ? P::dlid : P::slid]);
+    if (far && (!fabric().find(path[P::sgid].guid) || !fabric().find(path[P::dgid].guid))) continue;
+    if (!far) {
+      report({.symptom = "a path to or from a port that has no NodeRecord",
+              .request = reply.request.describe(),
+              .object = ends_of(path),
+              .expected = "only ports that share a partition with this one",
+              .actual = "GID " + to_text(path[from ? P::dgid : P::sgid])});
+      continue;
+    }
+    expect_ends(reply, path, from ? fixed : *far, from ? *far : fixed);
+    found.insert(far);
+  }
+  return found;
+}
+
+CHECK_P(OneEnded, ReachesEveryPort, .id = "path.one_ended",
+        .statement = "Naming one end gives a path for each port that may talk to it, and no more") {
+  const EndPort& fixed = param.peer && sa().trusted() ? *peers(1)[0] : fabric().self();
+  PathQuery query = PathQuery().where(P::numb_path, 1);
+  if (param.by_lid) {
+    query.where(param.from ? P::slid : P::dlid, fixed.lid());
+  } else {
+    query.where(param.from ? P::sgid : P::dgid, fixed.gid());
+  }
+  const auto reply = sa().table(query);
+  require_ok(reply);
+  const auto found = far_ends(reply, fixed, param.from);
+
+  const Routes routes = current_routes();
+  for (const EndPort& far : fabric().end_ports()) {
+    const size_t count = found.count(&far);
+    const bool talk = may_talk(fixed, far).value();
+    // Whether a limited member has a path to itself is the SA's choice.
+    if (count == (talk ? 1 : 0) || (&far == &fixed && count == 1)) continue;
+    const Route route = param.from ? routes.walk(fixed, far.lid()) : routes.walk(far, fixed.lid());
+    const bool hosts = !fixed.is_switch() && !far.is_switch();
+    if (count == 0 && (route.broken() || !(route.arrived() || hosts))) continue;
+    report({.symptom = count == 0 ? "a port has no path"
+                       : talk     ? "more paths than NumbPath"
+                                  : "a path between ports that share no partition",
+            .request = reply.request.describe(),
+            .object = fabric().label(far),
+            .expected = count_of(talk ? 1 : 0, "path"),
+            .actual = count_of(count, "path")});
+  }
+  held();
+}
+
+CHECK(PathPartition, Ends, .id = "path.partition.ends",
+      .statement = "Two ports that share no partition with each other have no path") {
+  for (const auto& [a, b] : pairs_that_cannot_talk()) {
+    expect_no_path(sa().get(between(*a, *b)), Status::no_records);
+    expect_no_path(sa().table(between(*a, *b)), Status::ok);
+  }
+}
+
+CHECK(PathPartition, Hidden, .id = "path.partition.hidden",
+      .statement = "No path is given to or from a port that shares no partition with this one") {
+  const Routes routes = current_routes();
+  // The forwarding tables give such ports away: they have entries and no NodeRecord.
+  std::vector<Lid> hidden;
+  const Lid last = fabric().end_ports().back().lid() + 256;
+  for (Lid lid{1}; lid < std::min(last, first_multicast_lid) && hidden.size() < 3; lid = lid + 1) {
+    if (!fabric().find(lid) && routes.forwarded(lid)) hidden.push_back(lid);
+  }
+  if (hidden.empty()) skip("needs a port that shares no partition with this one");
+
+  // The SM's port shares a partition with every other, so only the requester's own stand between.
+  for (const EndPort* other : {&fabric().self(), fabric().find(sa().local().sm_lid)}) {
+    if (!other) continue;
+    for (const Lid lid : hidden) {
+      expect_no_path(sa().get(PathQuery().where(P::sgid, other->gid()).where(P::dlid, lid)),
+                     Status::no_records);
+      expect_no_path(sa().table(PathQuery().where(P::slid, lid).where(P::dgid, other->gid())),
+                     Status::ok);
+    }
+  }
+}
+
+// The peer with the most LIDs.
+const EndPort& peer_with_lid_range() {
+  const auto ports = peers(SIZE_MAX);
+  const EndPort& peer = **std::ranges::max_element(ports, {}, &EndPort::lid_count);
+  if (peer.lid_count() * fabric().self().lid_count() == 1) skip("needs a port with LMC above 0");
+  return peer;
+}
+
+CHECK(PathLmc, EachLid, .id = "path.lmc.each_lid",
+      .statement = "Every LID of a port's range is an end of a path, and is given back as asked") {
+  const EndPort& self = fabric().self();
+  const EndPort& peer = peer_with_lid_range();
+  const unsigned count = std::max(self.lid_count(), peer.lid_count());
+  for (const unsigned offset : std::set{0U, 1U, count - 1}) {
+    const Lid source = self.lid() + offset % self.lid_count();
+    const Lid destination = peer.lid() + (count - 1 - offset) % peer.lid_count();
+    const auto reply =
+        sa().table(between(self, peer).where(P::slid, source).where(P::dlid, destination));
+    require_ok(reply);
+    expect(reply.table.size() == 1, {.symptom = "a pair of LIDs does not have exactly one path",
+                                     .request = reply.request.describe(),
+                                     .object = fabric().label(peer),
+                                     .expected = "1 path",
+                                     .actual = count_of(reply.table.size(), "path")});
+    for (const P& path : reply.records()) {
+      expect_ends(reply, path, self, peer);
+      expect_field(reply, path, P::slid, source);
+      expect_field(reply, path, P::dlid, destination);
+    }
+  }
+}
+
+CHECK(PathLmc, Preference, .id = "path.lmc.preference", .basis = Basis::convention,
+      .statement = "Paths between LIDs at the same offset have Preference 0, and the rest 2") {
+  const EndPort& self = fabric().self();
+  const EndPort& peer = peer_with_lid_range();
+  const auto reply = sa().table(between(self, peer).where(P::numb_path, 127));
+  require_ok(reply);
+  for (const P& path : reply.records()) {
+    const bool level = raw(path[P::slid]) - raw(self.lid()) == raw(path[P::dlid]) - raw(peer.lid());
+    expect_field(reply, path, P::preference, level ? 0 : 2);
+  }
+}
+
+CHECK(PathCount, NumbPath, .id = "path.numb_path",
+      .statement = "A table holds different paths, up to NumbPath or the number of LID pairs") {
+  const EndPort& self = fabric().self();
+  const auto ports = peers(SIZE_MAX);
+  const EndPort& peer = **std::ranges::max_element(ports, {}, &EndPort::lid_count);
+  const size_t lid_pairs = size_t{self.lid_count()} * peer.lid_count();
+
+  const auto expect_count = [&](const PathQuery& query, size_t most) {
+    const auto reply = sa().table(query);
+    if (!expect_status(reply, Status::ok)) return;
+    std::set<std::pair<Lid, Lid>> different;
+    for (const P& path : reply.records()) {
+      expect_ends(reply, path, self, peer);
+      different.insert({path[P::slid], path[P::dlid]});
+    }
+    const size_t count = reply.table.size();
+    expect(count == most && different.size() == count,
+           {.symptom = different.size() < count ? "path repeated"
+                       : count > most           ? "more paths than NumbPath"
+                                                : "fewer paths than pairs of LIDs",
+            .request = reply.request.describe(),
+            .object = fabric().label(peer),
+            .expected = count_of(most, "path"),
+            .actual = count_of(count, "path"),
+            // An SA need not offer every pair of LIDs.
+            .advisory = count > 0 && count < most && different.size() == count});
+  };
+  for (const size_t limit : {0, 1, 2, 3, 127}) {
+    expect_count(between(self, peer).where(P::numb_path, limit), std::min(limit, lid_pairs));
+  }
+  if (lid_pairs <= 1024) expect_count(between(self, peer), lid_pairs);
+}
+
+CHECK(PathCount, Get, .id = "path.get",
+      .statement = "Get gives one path however many there are, whatever NumbPath says") {
+  const EndPort& peer = *peers(1)[0];
+  const P path = path_to(peer);
+  for (const uint8_t limit : {1, 127}) {
+    expect_path(sa().get(between(fabric().self(), peer).where(P::numb_path, limit)), path);
+  }
+}
+
+CHECK(PathMethods, Unsupported, .id = "path.methods", .level = Level::disruptive,
+      .statement = "A PathRecord cannot be set or deleted") {
+  const PathQuery query = between(fabric().self(), *peers(1)[0]);
+  for (const Method method : {Method::set, Method::remove, Method::get_multi}) {
+    expect_status(sa().exchange(query.request(method)), Status::unsupported);
+  }
+}
+
+}  // namespace
+}  // namespace ibconform

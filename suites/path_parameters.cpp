@@ -1,0 +1,376 @@
+// What a unicast path says, against the routes and the ports along them.
+#include <set>
+
+#include "harness/runner/check.h"
+#include "suites/support/paths.h"
+
+namespace ibconform {
+namespace {
+
+using P = PathRecord;
+
+const EndPort& source_of(const P& path) { return *fabric().find(path[P::slid]); }
+const EndPort& destination_of(const P& path) { return *fabric().find(path[P::dlid]); }
+
+void report_path(const P& path, const std::string& symptom, const std::string& expected,
+                 const std::string& actual, bool advisory = false) {
+  report({.symptom = symptom,
+          .request = same_ends_as(path).request(Method::get).describe(),
+          .object = ends_of(path),
+          .expected = expected,
+          .actual = actual,
+          .advisory = advisory});
+}
+
+// Calls `judge` with each path whose route can be seen, and what the way there and back carry.
+void for_each_routed_path(
+    const std::function<void(const P&, const Capacity& there, const Capacity& back)>& judge) {
+  const Routes routes = current_routes();
+  size_t judged = 0;
+  for (const P& path : known_paths()) {
+    const auto there = capacity_of(routes.walk(source_of(path), path[P::dlid]));
+    if (!there) continue;
+    const auto back = capacity_of(routes.walk(destination_of(path), path[P::slid]));
+    judge(path, *there, back.value_or(*there));
+    ++judged;
+  }
+  if (judged == 0) skip("needs a route whose cables this port may see: run from a full member");
+  held();
+}
+
+// Less than the route carries may be a QoS policy or a cap. More loses packets.
+CHECK(PathParameters, MtuOfRoute, .id = "path.mtu",
+      .statement = "A path's MTU is the smallest of the ports along its route") {
+  for_each_routed_path([](const P& path, const Capacity& there, const Capacity& back) {
+    const Mtu given = path[P::mtu];
+    // Port 0 of a switch has limits too, and a reversible path may allow for the way back.
+    const Mtu least =
+        std::min({there.mtu, back.mtu, source_of(path).mtu(), destination_of(path).mtu()});
+    if (mtu_bytes(given) == 0) {
+      report_path(path, "MTU is undefined", to_text(there.mtu), to_text(given));
+    } else if (given > there.mtu) {
+      report_path(path, "MTU is above the route's", to_text(there.mtu), to_text(given));
+    } else if (given < least) {
+      report_path(path, "MTU is below the route's", to_text(least), to_text(given), true);
+    }
+  });
+}
+
+bool surely_slower(Rate a, Rate b) { return a < b && !order_is_disputed(a, b); }
+
+// Codes from 19 on came with 2x links and HDR, and an SA spares them a port that predates them.
+bool too_new_for(const EndPort& port, Rate rate) {
+  constexpr uint16_t width_2x = bit(4), hdr = bit(5), ndr = bit(10);
+  const bool has_mask2 = port.info[PortInfoRecord::capability_mask] & port_capability::has_mask2;
+  const uint16_t mask2 = has_mask2 ? port.info[PortInfoRecord::capability_mask2] : 0;
+  switch (rate.code) {
+    case 19: return !(mask2 & width_2x);
+    case 20: return !(mask2 & (width_2x | hdr));
+    case 21:
+    case 22: return !(mask2 & (hdr | ndr));
+    default: return rate.code > 22 && !(mask2 & ndr);
+  }
+}
+
+bool explains_rate(const P& path, const Capacity& capacity) {
+  return std::ranges::any_of(capacity.rates, [&](Rate rate) {
+    return rate == path[P::rate] || too_new_for(source_of(path), rate) ||
+           too_new_for(destination_of(path), rate);
+  });
+}
+
+// An SA that predates NDR reads the legacy speed field of such a port, which says QDR at most.
+bool is_legacy_rate_for_ndr(const P& path, const Capacity& there) {
+  return there.ndr && path[P::rate].code <= 10 &&
+         !(sa().class_port_info()[ClassPortInfo::capability_mask2] & sa_capability2::ndr);
+}
+
+CHECK(PathParameters, RateOfRoute, .id = "path.rate",
+      .statement = "A path's rate is that of the slowest cable along its route") {
+  for_each_routed_path([](const P& path, const Capacity& there, const Capacity& back) {
+    if (there.rates.empty()) return;
+    const Rate given = path[P::rate];
+    const auto slower =
+        std::ranges::find_if(there.rates, [&](Rate rate) { return surely_slower(rate, given); });
+    if (slower != there.rates.end()) {
+      return report_path(path, "rate is above the route's", to_text(*slower), to_text(given));
+    }
+    if (!given.defined()) {
+      return report_path(path, "rate is undefined", to_text(there.rates[0]), to_text(given));
+    }
+    if (explains_rate(path, there) || explains_rate(path, back) ||
+        given == source_of(path).rate() || given == destination_of(path).rate()) {
+      return;
+    }
+    report_path(path,
+                is_legacy_rate_for_ndr(path, there) ? "a route over NDR has a legacy rate"
+                                                    : "rate is below the route's",
+                to_text(there.rates[0]), to_text(given), true);
+  });
+}
+
+CHECK(PathParameters, FollowsRoute, .id = "path.routed",
+      .statement = "A path is given only where the forwarding tables have a route") {
+  const Routes routes = current_routes();
+  for (const P& path : known_paths()) {
+    if (routes.walk(source_of(path), path[P::dlid]).broken()) {
+      report_path(path, "a path without a route", "no path", "a path");
+    } else {
+      held();
+    }
+  }
+}
+
+CHECK(PathParameters, Reversible, .id = "path.reversible.flag",
+      .statement = "A path is marked reversible if there is a route back, and only then") {
+  const Routes routes = current_routes();
+  for (const P& path : known_paths()) {
+    const Route back = routes.walk(destination_of(path), path[P::slid]);
+    if (path[P::reversible] && back.broken()) {
+      report_path(path, "reversible without a route back", "not reversible", "reversible");
+    } else if (!path[P::reversible] && back.arrived()) {
+      report_path(path, "not reversible despite a route back", "reversible", "not reversible",
+                  true);
+    } else if (back.end != RouteEnd::unseen) {
+      held();
+    }
+  }
+}
+
+CHECK(PathParameters, ReversibleFilter, .id = "path.reversible.filter",
+      .statement = "Reversible=1 asks for a reversible path, and Reversible=0 for either kind") {
+  std::vector<P> paths = {path_to(*peers(1)[0])};
+  for (const P& path : fabric().paths_from_here()) {
+    if (path[P::reversible] != paths[0][P::reversible] && paths.size() == 1) paths.push_back(path);
+  }
+  for (const P& path : paths) {
+    expect_path(sa().get(same_ends_as(path).where(P::reversible, false)), path);
+    const auto reply = sa().get(same_ends_as(path).where(P::reversible, true));
+    if (path[P::reversible]) {
+      expect_path(reply, path);
+    } else {
+      expect_no_path(reply, Status::no_records);
+    }
+  }
+}
+
+CHECK(PathParameters, Loopback, .id = "path.loopback",
+      .statement = "A port's path to itself has its own MTU at most, and a lifetime of zero") {
+  size_t found = 0;
+  auto ports = peers(4);
+  ports.push_back(&fabric().self());
+  for (const EndPort* port : ports) {
+    const auto reply = sa().get(between(*port, *port));
+    if (may_talk(*port, *port) == true) expect_status(reply, Status::ok);
+    for (const P& path : reply.records()) {
+      ++found;
+      expect_field(reply, path, P::lifetime, 0);
+      if (path[P::mtu] > port->mtu()) expect_field(reply, path, P::mtu, port->mtu());
+    }
+  }
+  if (found == 0) skip("needs a port that is a full member of a partition");
+}
+
+CHECK(PathParameters, Lifetime, .id = "path.lifetime", .basis = Basis::convention,
+      .statement = "A path between two ports has the subnet's timeout as its lifetime") {
+  const uint8_t timeout = fabric().self().info[PortInfoRecord::subnet_timeout];
+  for (const P& path : known_paths()) {
+    if (&source_of(path) != &destination_of(path) && path[P::lifetime] != timeout) {
+      report_path(path, "Lifetime is not SubnetTimeout", std::to_string(timeout),
+                  std::to_string(path[P::lifetime]));
+    }
+  }
+  held();
+}
+
+void expect_in_every_path(const Field& field, const P& expected) {
+  for (const P& path : fabric().paths_from_here()) {
+    if (field.equal_in(path.bytes, expected.bytes)) {
+      held();
+    } else {
+      report_path(path, std::string(field.name) + " is wrong", field.text_in(expected.bytes),
+                  field.text_in(path.bytes));
+    }
+  }
+}
+
+SUITE(PathSelectorField,
+      std::vector<const Field*>{&P::mtu_selector, &P::rate_selector, &P::lifetime_selector});
+
+CHECK_P(PathSelectorField, IsExactly, .id = "path.reply.selector",
+        .statement = "In a reply, each selector says \"exactly\"") {
+  P expected;
+  param->store(expected.bytes, Bytes{raw(Selector::exactly)});
+  expect_in_every_path(*param, expected);
+}
+
+SUITE(PathUnusedField,
+      std::vector<const Field*>{&P::service_id, &P::raw_traffic, &P::flow_label, &P::hop_limit,
+                                &P::tclass, &P::numb_path, &P::qos_class, &P::preference});
+
+CHECK_P(PathUnusedField, IsZero, .id = "path.reply.unused", .basis = Basis::convention,
+        .statement = "In the best path inside the subnet, what was not asked for is zero") {
+  expect_in_every_path(*param, P{});
+}
+
+struct Component {
+  const char* name;
+  const Field* field;
+  Bytes value;
+};
+SUITE(PathComponent,
+      std::vector<Component>{{"ServiceID", &P::service_id, {0, 0, 0, 0, 0x01, 0x06, 0x12, 0x34}},
+                             {"RawTraffic", &P::raw_traffic, {1}},
+                             {"FlowLabel", &P::flow_label, {0x01, 0x23, 0x45}},
+                             {"TClass", &P::tclass, {0x20}},
+                             {"QoSClass", &P::qos_class, {0x01, 0x23}}});
+
+CHECK_P(PathComponent, IsHonoured, .id = "path.component.honoured",
+        .statement = "A path has the value that was asked for, or is not given") {
+  PathQuery query = same_ends_as(path_to(*peers(1)[0]));
+  query.AnyQuery::where(*param.field, param.value);
+  const auto reply = sa().table(query);
+  require_ok(reply);
+  for (const P& path : reply.records()) {
+    expect_field_value(reply, path.bytes, *param.field, param.value);
+  }
+}
+
+CHECK_P(PathComponent, StillFindsPath, .id = "path.component.accepted", .basis = Basis::convention,
+        .statement = "Without a QoS policy on it, a service, a label or a class changes no path") {
+  P path = path_to(*peers(1)[0]);
+  PathQuery query = same_ends_as(path);
+  query.AnyQuery::where(*param.field, param.value);
+  // Raw packets carry no P_Key.
+  if (param.field == &P::raw_traffic) path.set(P::pkey, PKey{});
+  expect_path(sa().get(query), path, {param.field});
+}
+
+CHECK(PathComponents, HalfServiceId, .id = "path.component.half_service_id",
+      .basis = Basis::convention,
+      .statement = "A request with only one of ServiceID's two mask bits is refused") {
+  for (const unsigned half : {0, 1}) {
+    Request request = between(fabric().self(), *peers(1)[0]).request(Method::get);
+    request.mask |= bit(half);
+    expect_status(sa().exchange(request), Status::insufficient_components);
+  }
+}
+
+CHECK(PathComponents, Unmasked, .id = "path.component.unmasked",
+      .statement = "A field whose mask bit is clear has no effect") {
+  const EndPort& peer = *peers(1)[0];
+  const P path = path_to(peer);
+  const PathQuery query = between(fabric().self(), peer)
+                              .unmasked(P::slid, unused_lid())
+                              .unmasked(P::dlid, unused_lid())
+                              .unmasked(P::raw_traffic, true)
+                              .unmasked(P::pkey, PKey{0x8000})
+                              .unmasked(P::sl, path[P::sl] ^ 1)
+                              .unmasked(P::mtu_selector, Selector::greater)
+                              .unmasked(P::mtu, Mtu::bytes_4096)
+                              .unmasked(P::rate_selector, Selector::less)
+                              .unmasked(P::rate, all_rates().front())
+                              .unmasked(P::lifetime_selector, Selector::greater)
+                              .unmasked(P::lifetime, 63);
+  expect_path(sa().get(query), path);
+}
+
+CHECK(PathSl, Requested, .id = "path.sl",
+      .statement = "A path has the SL that was asked for, and its own SL can be asked for") {
+  const P path = path_to(*peers(1)[0]);
+  for (uint8_t sl = 0; sl < 16; ++sl) {
+    const auto reply = sa().get(same_ends_as(path).where(P::sl, sl));
+    if (reply.ok() || sl == path[P::sl]) {
+      expect_path(reply, P(path).set(P::sl, sl));
+    } else {
+      // A QoS policy or the routing engine may forbid it.
+      expect_no_path(reply, Status::no_records);
+    }
+  }
+}
+
+// The port's key for a partition, the full one if it holds both.
+std::optional<PKey> key_held(const EndPort& port, PKey partition) {
+  std::optional<PKey> held;
+  for (const PKey key : fabric().pkeys(port)) {
+    if (is_valid(key) && partition_of(key) == partition_of(partition)) {
+      held = std::max(key, held.value_or(key));
+    }
+  }
+  return held;
+}
+
+bool keys_known(const EndPort& port) { return sa().trusted() || &port == &fabric().self(); }
+
+// Without the key, the other end is taken to be a full member.
+bool may_use(PKey key, const EndPort& source, const EndPort& destination) {
+  const auto held_by = [&](const EndPort& port) {
+    return keys_known(port) ? key_held(port, key) : as_full_member(key);
+  };
+  const auto a = held_by(source);
+  const auto b = held_by(destination);
+  return a && b && (can_talk(*a, *b) || (&source == &destination && is_valid(key)));
+}
+
+CHECK(PathPKey, Shared, .id = "path.pkey.shared",
+      .statement = "A path's P_Key is of a partition in which its ends may talk") {
+  for (const P& path : known_paths()) {
+    const EndPort& source = source_of(path);
+    const PKey key = path[P::pkey];
+    if (!may_use(key, source, destination_of(path))) {
+      report_path(path, "P_Key is not shared by the ends", "a key that both hold", to_text(key));
+    } else if (keys_known(source) && std::ranges::count(fabric().pkeys(source), key) == 0) {
+      report_path(path, "P_Key is not as the source holds it", to_text(*key_held(source, key)),
+                  to_text(key), true);
+    }
+  }
+  held();
+}
+
+// A few keys that one end holds, with one that neither does and the invalid one.
+std::set<PKey> keys_to_try(const EndPort& peer) {
+  std::set<PKey> keys = {PKey{0x8000}};
+  for (const EndPort* port : {&fabric().self(), &peer}) {
+    size_t taken = 0;
+    for (const PKey key : fabric().pkeys(*port)) {
+      if (is_valid(key) && ++taken <= 4) keys.insert(key);
+    }
+  }
+  PKey foreign{0xfffe};
+  while (key_held(fabric().self(), foreign)) foreign = static_cast<PKey>(raw(foreign) - 1);
+  keys.insert(foreign);
+  return keys;
+}
+
+CHECK(
+    PathPKey, Requested, .id = "path.pkey.requested",
+    .statement = "A P_Key that is asked for gives a path in that partition if the ends share it") {
+  need_key();
+  const EndPort& self = fabric().self();
+  std::set<std::vector<PKey>> tables;
+  for (const EndPort* peer : peers(SIZE_MAX)) {
+    if (tables.size() == 4 || !tables.insert(fabric().pkeys(*peer)).second) continue;
+    for (const PKey key : keys_to_try(*peer)) {
+      const auto reply = sa().get(between(self, *peer).where(P::pkey, key));
+      if (!may_use(key, self, *peer)) {
+        expect_no_path(reply, Status::no_records);
+      } else if (reply.ok()) {
+        // The membership bit is the SA's to choose.
+        const PKey given = reply.record()[P::pkey];
+        expect_field(reply, reply.record(), P::pkey, given == key_held(self, key) ? given : key);
+      } else {
+        report({.symptom = "no path in a shared partition",
+                .request = reply.request.describe(),
+                .object = fabric().label(*peer),
+                .expected = "a path",
+                .actual = to_text(reply.status),
+                // A QoS policy may tie the pair to other partitions.
+                .advisory = (sa().class_port_info()[ClassPortInfo::capability_mask2] &
+                             sa_capability2::qos) != 0});
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ibconform

@@ -1,0 +1,180 @@
+#include "suites/support/paths.h"
+
+#include <set>
+
+#include "harness/base/text.h"
+#include "harness/wire/link.h"
+
+namespace ibconform {
+
+PathQuery between(const EndPort& source, const EndPort& destination) {
+  return PathQuery()
+      .where(PathRecord::sgid, source.gid())
+      .where(PathRecord::dgid, destination.gid());
+}
+
+PathQuery same_ends_as(const PathRecord& path) {
+  return PathQuery()
+      .like(PathRecord::sgid, path)
+      .like(PathRecord::dgid, path)
+      .like(PathRecord::slid, path)
+      .like(PathRecord::dlid, path);
+}
+
+PathQuery with_selector(PathQuery query, Selector selector, Mtu mtu) {
+  return query.where(PathRecord::mtu_selector, selector).where(PathRecord::mtu, mtu);
+}
+
+PathQuery with_selector(PathQuery query, Selector selector, Rate rate) {
+  return query.where(PathRecord::rate_selector, selector).where(PathRecord::rate, rate);
+}
+
+PathQuery with_selector(PathQuery query, Selector selector, uint8_t lifetime) {
+  return query.where(PathRecord::lifetime_selector, selector).where(PathRecord::lifetime, lifetime);
+}
+
+std::vector<const EndPort*> peers(size_t most) {
+  std::set<Lid> reached;
+  for (const PathRecord& path : fabric().paths_from_here()) reached.insert(path[PathRecord::dlid]);
+
+  std::vector<const EndPort*> found;
+  for (const bool switches : {false, true}) {
+    for (const EndPort* port : sampled_ports()) {
+      const auto lid = reached.lower_bound(port->lid());
+      if (found.size() < most && port != &fabric().self() && port->is_switch() == switches &&
+          lid != reached.end() && *lid < port->lid() + port->lid_count()) {
+        found.push_back(port);
+      }
+    }
+  }
+  if (found.empty()) skip("needs another port that this one has a path to");
+  return found;
+}
+
+PathRecord path_to(const EndPort& peer) {
+  const auto reply = sa().get(between(fabric().self(), peer));
+  require_ok(reply);
+  return reply.record();
+}
+
+std::vector<PathRecord> known_paths() {
+  const auto from_here = fabric().paths_from_here();
+  std::vector<PathRecord> paths(from_here.begin(), from_here.end());
+
+  const auto ports = peers(12);
+  std::vector<Request> requests;
+  for (size_t i = 0; i < ports.size(); ++i) {
+    for (const EndPort* destination : {&fabric().self(), ports[(i + 1) % ports.size()]}) {
+      requests.push_back(between(*ports[i], *destination).request(Method::get));
+    }
+  }
+  for (const AnyReply& reply : sa().exchange_all(requests)) {
+    if (!reply.table.empty()) paths.push_back(PathRecord::from(reply.table[0]));
+  }
+  std::erase_if(paths, [](const PathRecord& path) {
+    return !fabric().find(path[PathRecord::slid]) || !fabric().find(path[PathRecord::dlid]);
+  });
+  return paths;
+}
+
+// Locally administered, so that no maker has given it to a port.
+Gid unused_gid() { return {fabric().self().gid().prefix, Guid{0x02ff'ffff'ffff'fffe}}; }
+
+Lid unused_lid() {
+  Lid lid = static_cast<Lid>(raw(first_multicast_lid) - 1);
+  while (fabric().find(lid)) lid = static_cast<Lid>(raw(lid) - 1);
+  return lid;
+}
+
+bool has_router() {
+  return std::ranges::any_of(fabric().end_ports(), [](const EndPort& port) {
+    return port.node[NodeRecord::node_type] == NodeType::router;
+  });
+}
+
+Routes current_routes() {
+  try {
+    return {fabric().end_ports(), fabric().all<PortInfoRecord>(), fabric().all<LinkRecord>(),
+            fabric().all<LinearForwardingRecord>()};
+  } catch (const TableRefused& refusal) {
+    if (refusal.status != Status::unsupported) throw;
+    skip("needs an SA that serves " + refusal.request);
+  }
+}
+
+std::optional<Capacity> capacity_of(const Route& route) {
+  if (!route.arrived() || route.ports.empty()) return std::nullopt;
+  Capacity capacity{Mtu::bytes_4096};
+  bool coded = true;
+  for (const Hop& hop : route.ports) {
+    const PortInfoRecord* port = fabric().port(hop.lid, hop.port);
+    const EndPort* owner = fabric().find(hop.lid);
+    if (!port || !owner) return std::nullopt;
+
+    capacity.mtu = std::min(capacity.mtu, (*port)[PortInfoRecord::mtu_cap]);
+    const Speed speed = active_speed(*port, owner->info);
+    capacity.ndr |= speed == Speed::ndr;
+    const auto rate = rate_of((*port)[PortInfoRecord::link_width_active], speed);
+    coded &= rate.has_value();
+    if (rate) capacity.rates.push_back(*rate);
+  }
+  if (!coded) capacity.rates.clear();
+  std::sort(capacity.rates.begin(), capacity.rates.end());
+  return capacity;
+}
+
+std::optional<bool> may_talk(const EndPort& a, const EndPort& b) {
+  const EndPort* self = &fabric().self();
+  // The SA shows only ports that share a partition with this one.
+  if (&a != &b && (&a == self || &b == self)) return true;
+  if (&a != self && !sa().trusted()) return std::nullopt;
+  if (&a != &b) return fabric().share(a, b);
+  return std::ranges::any_of(fabric().pkeys(a), [](PKey key) { return can_talk(key, key); });
+}
+
+std::vector<std::pair<const EndPort*, const EndPort*>> pairs_that_cannot_talk() {
+  need_key();
+  // Two ports for each P_Key table, because limited members with the same table cannot talk.
+  std::map<std::vector<PKey>, int> tables;
+  std::vector<const EndPort*> ports;
+  for (const EndPort& port : fabric().end_ports()) {
+    if (ports.size() < 64 && ++tables[fabric().pkeys(port)] <= 2) ports.push_back(&port);
+  }
+  std::vector<std::pair<const EndPort*, const EndPort*>> pairs;
+  for (const EndPort* a : ports) {
+    for (const EndPort* b : ports) {
+      if (a != b && pairs.size() < 6 && !may_talk(*a, *b).value()) pairs.emplace_back(a, b);
+    }
+  }
+  if (pairs.empty()) skip("needs two visible ports that share no partition with each other");
+  return pairs;
+}
+
+std::string ends_of(const PathRecord& path) {
+  return "from " + fabric().label(path[PathRecord::slid]) + " to " +
+         fabric().label(path[PathRecord::dlid]);
+}
+
+void expect_no_path(const AnyReply& reply, Status usual) {
+  if (!reply.table.empty()) {
+    return report({.symptom = "a path that should not exist",
+                   .request = reply.request.describe(),
+                   .object = ends_of(PathRecord::from(reply.table[0])),
+                   .expected = "no path",
+                   .actual = count_of(reply.table.size(), "path")});
+  }
+  expect(reply.status == usual, {.symptom = to_text(reply.status) + " instead of " + to_text(usual),
+                                 .request = reply.request.describe(),
+                                 .expected = to_text(usual),
+                                 .actual = to_text(reply.status),
+                                 .advisory = true});
+}
+
+void expect_path(const AnyReply& reply, const PathRecord& path, std::vector<const Field*> ignored) {
+  Table expected(PathRecord::layout);
+  expected.add(path.bytes);
+  ignored.push_back(&PathRecord::preference);
+  expect_records(reply, expected, ignored);
+}
+
+}  // namespace ibconform

@@ -1,0 +1,56 @@
+// What the checks on paths and routes share.
+#pragma once
+
+#include "harness/inventory/routes.h"
+#include "harness/runner/expect.h"
+
+namespace ibconform {
+
+using PathQuery = Query<PathRecord>;
+
+// By GID, which costs the SM least.
+PathQuery between(const EndPort& source, const EndPort& destination);
+// By GID and LID, so that only this path can match.
+PathQuery same_ends_as(const PathRecord& path);
+PathQuery with_selector(PathQuery query, Selector selector, Mtu mtu);
+PathQuery with_selector(PathQuery query, Selector selector, Rate rate);
+PathQuery with_selector(PathQuery query, Selector selector, uint8_t lifetime);
+
+// Up to `most` of the sampled ports that this one has a path to, hosts first. Skips without any.
+std::vector<const EndPort*> peers(size_t most);
+// The path from this port to one of its peers. Abandons the case if the SA now denies it.
+PathRecord path_to(const EndPort& peer);
+// Paths from this port to every other, and between the peers. Each has a port at both ends.
+std::vector<PathRecord> known_paths();
+
+// A GID and a LID that no visible port holds.
+Gid unused_gid();
+Lid unused_lid();
+// With a router, a GID of another subnet may have a path.
+bool has_router();
+
+// Skips the case if the SA does not serve the forwarding tables.
+Routes current_routes();
+// What a route lets through, from the ports along it.
+struct Capacity {
+  Mtu mtu;
+  std::vector<Rate> rates;  // Slowest first. Empty if a port runs at a speed that has no code.
+  bool ndr = false;         // Some cable runs at NDR.
+};
+// Of the cables alone; nothing unless the route arrives, over at least one cable.
+std::optional<Capacity> capacity_of(const Route& route);
+
+// Whether the two may talk. Without the key, that is known only if one is this port.
+std::optional<bool> may_talk(const EndPort& a, const EndPort& b);
+// A few pairs of visible ports. Skips without any, or without the key.
+std::vector<std::pair<const EndPort*, const EndPort*>> pairs_that_cannot_talk();
+
+// "from <port> to <port>".
+std::string ends_of(const PathRecord& path);
+// A path in the reply is a failure. A refusal with another status than `usual` is an advisory.
+void expect_no_path(const AnyReply& reply, Status usual);
+// The reply holds this path and no other. Preference, which depends on the request, may differ.
+void expect_path(const AnyReply& reply, const PathRecord& path,
+                 std::vector<const Field*> ignored = {});
+
+}  // namespace ibconform
