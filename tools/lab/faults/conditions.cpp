@@ -1,0 +1,159 @@
+#include "tools/lab/faults/conditions.h"
+
+namespace ibconform::faults {
+namespace {
+
+using std::chrono::milliseconds;
+
+Effect lose(unsigned percent, Dice& dice) {
+  return after([percent, &dice](Exchange& x) {
+    if (is_response(x.reply->method()) && dice.roll(percent)) x.lost = true;
+  });
+}
+
+Effect busy(unsigned percent, Dice& dice) {
+  return before([percent, &dice](Exchange& x) {
+    if (dice.roll(percent)) x.reply = x.asked.answer(Status::busy);
+  });
+}
+
+Effect late(unsigned delay, Dice& /*dice*/) {
+  return after([delay](Exchange& x) { x.delay += milliseconds(delay); });
+}
+
+Effect straggle(unsigned percent, Dice& dice) {
+  return after([percent, &dice](Exchange& x) {
+    if (dice.roll(percent)) x.delay += milliseconds(1500);
+  });
+}
+
+Effect repeat(unsigned /*value*/, Dice& /*dice*/) {
+  return after([](Exchange& x) { x.copies = 2; });
+}
+
+Effect silent(unsigned /*value*/, Dice& /*dice*/) {
+  const Change lose_it = [](Exchange& x) { x.lost = true; };
+  return {lose_it, lose_it};
+}
+
+Effect silent_after(unsigned count, Dice& /*dice*/) {
+  return before([left = count](Exchange& x) mutable {
+    if (left == 0) x.lost = true;
+    if (left > 0) --left;
+  });
+}
+
+bool is_open_to_the_untrusted(const Exchange& x) {
+  const Message& asked = x.asked;
+  if (asked.is(PathRecord::layout)) {
+    return (asked.names(PathRecord::sgid) || asked.names(PathRecord::slid)) &&
+           (asked.names(PathRecord::dgid) || asked.names(PathRecord::dlid));
+  }
+  if (asked.is(McMemberRecord::layout) && is_write(x)) {
+    return !x.memory.is_proxy(x.requester, asked[McMemberRecord::port_gid]);
+  }
+  if (asked.is(McMemberRecord::layout) || asked.is(ServiceRecord::layout)) return !wants_table(x);
+  return asked.is(ClassPortInfo::layout) || asked.is(InformInfo::layout);
+}
+
+bool exceeds_quota(const Exchange& x) {
+  constexpr ptrdiff_t most_groups = 128, most_services = 32, most_subscriptions = 32;
+  const auto is_theirs = [&x](const auto& held) { return held.second == x.requester; };
+  if (x.asked.is(ServiceRecord::layout)) {
+    return !x.memory.services.contains(ServiceRecord::layout.identity_of(x.asked.payload)) &&
+           std::ranges::count_if(x.memory.services, is_theirs) >= most_services;
+  }
+  if (x.asked.is(InformInfo::layout)) {
+    return x.asked[InformInfo::subscribe] != 0 &&
+           std::ranges::count_if(x.memory.subscriptions, is_theirs) >= most_subscriptions;
+  }
+  if (!x.asked.is(McMemberRecord::layout)) return false;
+  return std::ranges::count_if(x.memory.groups, [&x](const auto& group) {
+           return group.first != x.asked[McMemberRecord::mgid] &&
+                  group.second.members.contains(x.asked[McMemberRecord::port_gid].guid);
+         }) >= most_groups;
+}
+
+Effect enhanced_trust(unsigned /*value*/, Dice& /*dice*/) {
+  return before([](Exchange& x) {
+    if (is_untrusted(x) && !is_open_to_the_untrusted(x)) {
+      x.lost = true;
+    } else if (is_set(x) && exceeds_quota(x)) {
+      x.reply = x.asked.answer(Status::no_resources);
+    }
+  });
+}
+
+Effect rate_threshold(unsigned most, Dice& /*dice*/) {
+  using Clock = std::chrono::steady_clock;
+  return before([most, start = Clock::time_point(), count = 0U](Exchange& x) mutable {
+    if (Clock::now() - start >= milliseconds(100)) {
+      start = Clock::now();
+      count = 0;
+    }
+    if (++count > most) x.lost = true;
+  });
+}
+
+Effect max_rate(unsigned code, Dice& /*dice*/) {
+  return after([cap = Rate{static_cast<uint8_t>(code)}](Exchange& x) {
+    for (const RecordBytes record : x.reply->records()) {
+      if (x.reply->is(PathRecord::layout) && PathRecord::rate.read(record) > cap) {
+        PathRecord::rate.write(record, cap);
+      }
+      if (x.reply->is(McMemberRecord::layout) && McMemberRecord::rate.read(record) > cap) {
+        McMemberRecord::rate.write(record, cap);
+      }
+    }
+  });
+}
+
+Effect override_sl(unsigned sl, Dice& /*dice*/) {
+  return before([sl](Exchange& x) {
+    if (is_set(x) && x.asked.is(McMemberRecord::layout) &&
+        x.memory.group(x.asked[McMemberRecord::mgid]) == nullptr) {
+      x.request.set(McMemberRecord::sl, static_cast<uint8_t>(sl));
+    }
+  });
+}
+
+Effect sometimes(unsigned percent, Dice& dice) {
+  dice.mutant_percent = percent;
+  return {};
+}
+
+Effect seed(unsigned value, Dice& dice) {
+  dice.generator.seed(value);
+  return {};
+}
+
+}  // namespace
+
+const std::vector<Condition>& conditions() {
+  static const std::vector<Condition> all = {
+      {"lose", "PERCENT", 0, 100, "This share of answers is lost, after the SA has acted", lose},
+      {"busy", "PERCENT", 0, 100, "This share of requests is answered BUSY, and not acted on",
+       busy},
+      {"late", "MS", 0, 600'000, "Every answer and Report is this late", late},
+      {"straggle", "PERCENT", 0, 100, "This share of answers and Reports is 1.5 s late", straggle},
+      {"repeat", "", 0, 0, "Every answer and Report is sent twice", repeat},
+      {"silent", "", 0, 0, "The SA hears nothing and sends nothing", silent},
+      {"silent-after", "COUNT", 0, 1'000'000'000, "The SA hears this many requests, and no more",
+       silent_after},
+      {"enhanced-trust", "", 0, 0,
+       "Most untrusted requests are dropped; a port may hold 128 groups, 32 services and 32 "
+       "subscriptions",
+       enhanced_trust},
+      {"rate-threshold", "COUNT", 1, 1'000'000, "Requests past this many in 100 ms are dropped",
+       rate_threshold},
+      {"max-rate", "CODE", 2, 24, "No path or group shows a rate above the one with this code",
+       max_rate},
+      {"override-sl", "SL", 0, 15, "New groups get this SL, whichever was asked for", override_sl},
+      {"sometimes", "PERCENT", 0, 100, "The faults beside this touch only this share of exchanges",
+       sometimes},
+      {"seed", "NUMBER", 0, 0xffff'ffff, "Seeds the choice of shares (default 1)", seed},
+  };
+  return all;
+}
+
+}  // namespace ibconform::faults

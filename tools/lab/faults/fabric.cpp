@@ -1,0 +1,195 @@
+// Mutants in which the SA tells of a sick fabric, or of one that has changed.
+#include <fmt/core.h>
+
+#include "tools/lab/faults/families.h"
+
+namespace ibconform::faults {
+namespace {
+
+using Port = PortInfoRecord;
+using Routes = LinearForwardingRecord;
+
+// The adapter port that these faults are about: the last that is neither the client nor the SM.
+Lid victim(const Exchange& x) {
+  for (auto node = x.memory.nodes.rbegin(); node != x.memory.nodes.rend(); ++node) {
+    const Lid lid = node->first;
+    if (!x.memory.is_switch(lid) && lid != x.requester && lid != x.memory.sm_lid) return lid;
+  }
+  return {};
+}
+
+using VictimChange = std::function<void(const Exchange&, RecordBytes)>;
+
+Effect in_victim(VictimChange change) {
+  return after([change = std::move(change)](Exchange& x) {
+    const Lid chosen = victim(x);
+    for (const RecordBytes record : x.reply->records()) {
+      // The LID comes first in every record that has one.
+      if (NodeRecord::lid.read(record) == chosen) change(x, record);
+    }
+  });
+}
+
+template <class R, class T>
+Effect victim_has(const FieldOf<R, T>& field, typename FieldOf<R, T>::Value value) {
+  return in_victim(
+      [&field, value](const Exchange&, RecordBytes record) { field.write(record, value); });
+}
+
+template <class R, class T>
+Effect all_have(const FieldOf<R, T>& field, typename FieldOf<R, T>::Value value) {
+  return in_each_record([&field, value](RecordBytes record) { field.write(record, value); });
+}
+
+void add_master_faults(const Topic& sms) {
+  using Sm = SmInfoRecord;
+  const auto add_rival = [&](const char* suffix, const char* summary, SmState state,
+                             uint8_t priority) {
+    sms.add(suffix, summary, wants_everything, after([=](Exchange& x) {
+              const Lid lid = victim(x);
+              const Guid guid = lid == Lid{} ? Guid{1} : x.memory.guids.at(lid);
+              x.reply->add(Sm{}.set(Sm::lid, lid)
+                               .set(Sm::guid, guid)
+                               .set(Sm::state, state)
+                               .set(Sm::priority, priority)
+                               .bytes);
+            }));
+  };
+  sms.add("no-master", "Every SM is a standby", is_query, all_have(Sm::state, SmState::standby));
+  add_rival("two-masters", "There is a second master", SmState::master, 0);
+  add_rival("better-standby", "A standby outranks the master", SmState::standby, 15);
+  add_rival("stuck-sm", "A second SM is still discovering", SmState::discovering, 0);
+}
+
+void add_port_health_faults(const Topic& ports) {
+  ports.add("port-in-init", "A port is stuck in Init", is_query,
+            victim_has(Port::port_state, PortState::init));
+  ports.add("port-armed", "A port is stuck in Armed", is_query,
+            victim_has(Port::port_state, PortState::armed));
+  ports.add("zero-lid", "A port has LID 0", is_query, victim_has(Port::base_lid, {}));
+  ports.add("overlapping-lids", "A port's LMC range runs into others", is_query,
+            all_have(Port::lmc, 7));
+  ports.add("other-master", "A port answers to another SM", is_query,
+            victim_has(Port::master_sm_lid, Lid{0xbfff}));
+  ports.add("narrow-link", "A link has come up at 1x", is_query,
+            victim_has(Port::link_width_active, Width::x1));
+  ports.add("slow-link", "A link has come up at SDR", is_query,
+            in_victim([](const Exchange&, RecordBytes record) {
+              Port::link_speed_active.write(record, 1);
+              Port::link_speed_ext_active.write(record, 0);
+            }));
+  ports.add("small-mtu", "A port's MTU is too small for its IPoIB group", is_query,
+            in_victim([](const Exchange&, RecordBytes record) {
+              Port::mtu_cap.write(record, Mtu::bytes_256);
+              Port::neighbor_mtu.write(record, Mtu::bytes_256);
+            }));
+}
+
+void add_node_health_faults(const Topic& nodes) {
+  nodes.add("zero-guid", "A port has GUID 0", is_query, victim_has(NodeRecord::port_guid, {}));
+  nodes.add("duplicate-guid", "Two ports have one GUID", is_query,
+            in_victim([](const Exchange& x, RecordBytes record) {
+              NodeRecord::port_guid.write(record, x.memory.guids.begin()->second);
+            }));
+  nodes.add("duplicate-lid", "Two ports have one LID", is_query,
+            in_victim([](const Exchange& x, RecordBytes record) {
+              NodeRecord::lid.write(record, x.memory.guids.begin()->first);
+            }));
+}
+
+void add_ipoib_faults(const Topic& groups) {
+  using Member = McMemberRecord;
+  const auto is_broadcast = [](RecordBytes record) {
+    return is_ipoib_broadcast(Member::mgid.read(record));
+  };
+  const auto at_rate = [is_broadcast](Rate rate) {
+    return in_each_record([=](RecordBytes record) {
+      if (is_broadcast(record)) Member::rate.write(record, rate);
+    });
+  };
+  groups.add("no-broadcast-group", "IPoIB has no broadcast group", is_query,
+             without_records(is_broadcast));
+  groups.add("broadcast-too-fast", "No port is fast enough for the broadcast group", is_query,
+             at_rate(all_rates().back()));
+  groups.add("broadcast-too-slow", "The broadcast group runs at 2.5 Gb/s", is_query,
+             at_rate(all_rates().front()));
+}
+
+// Every switch sends packets for the victim out of the port that `choose` gives.
+Effect rerouting(std::function<uint8_t(const Exchange&, RecordBytes)> choose) {
+  return after([choose = std::move(choose)](Exchange& x) {
+    const uint64_t lid = raw(victim(x));
+    for (const RecordBytes record : x.reply->records()) {
+      if (Routes::block_num.read(record) != lid / Routes::lids_per_block) continue;
+      record[Routes::ports.offset / 8 + lid % Routes::lids_per_block] = choose(x, record);
+    }
+  });
+}
+
+// The port by which a switch sends to another switch, or its port 0 if it knows of none.
+uint8_t towards_another_switch(const Exchange& x, RecordBytes record) {
+  const Lid here = Routes::lid.read(record);
+  for (const auto& [link, far_end] : x.memory.links) {
+    if (link.first == here && x.memory.is_switch(far_end)) return link.second;
+  }
+  return 0;
+}
+
+void add_route_faults(const Topic& routes) {
+  routes.add("hole", "No switch has a route to one port", is_query,
+             rerouting([](const Exchange&, RecordBytes) { return Routes::no_route; }));
+  routes.add("dead-end", "Packets for one port leave by a port that does not exist", is_query,
+             rerouting([](const Exchange&, RecordBytes) { return 254; }));
+  routes.add("swallowed", "Packets for one port go to each switch's own port", is_query,
+             rerouting([](const Exchange&, RecordBytes) { return 0; }));
+  routes.add("loop", "Packets for one port circle among the switches", is_query,
+             rerouting(towards_another_switch));
+}
+
+// The field has another value in replies and in filters alike, so the SA agrees with itself.
+void add_setting(const Topic& topic, const Field& field) {
+  const Change in_request = [&field](Exchange& x) { flip(field, x.request.payload); };
+  const Effect in_reply = in_each_record([&field](RecordBytes record) { flip(field, record); });
+  topic.add(std::string(field.name),
+            fmt::format("{} has changed, in every answer alike", field.name), is_query,
+            {in_request, in_reply.after});
+}
+
+void add_setting_faults(Faults& faults) {
+  const auto add = [&faults](const std::string& topic, const Layout& layout,
+                             const std::vector<const Field*>& fields) {
+    for (const Field* field : fields) add_setting({"setting." + topic, layout, faults}, *field);
+  };
+  add("node", NodeRecord::layout,
+      {&NodeRecord::description, &NodeRecord::revision, &NodeRecord::device_id,
+       &NodeRecord::system_image_guid, &NodeRecord::node_guid});
+  add("port", Port::layout,
+      {&Port::hoq_life, &Port::vl_high_limit, &Port::operational_vls, &Port::master_sm_sl,
+       &Port::mkey_lease_period, &Port::partition_enforcement_inbound});
+  add("switch", SwitchInfoRecord::layout, {&SwitchInfoRecord::life_time_value});
+  add("sminfo", SmInfoRecord::layout, {&SmInfoRecord::priority});
+  add("classport", ClassPortInfo::layout, {&ClassPortInfo::resp_time_value});
+  add("sl2vl", SlToVlRecord::layout, {&SlToVlRecord::vls});
+  add("vlarb", VlArbitrationRecord::layout, {&VlArbitrationRecord::entries});
+  add("mcast", McMemberRecord::layout, {&McMemberRecord::qkey, &McMemberRecord::tclass});
+
+  const Topic pkeys{"setting.pkey", PKeyTableRecord::layout, faults};
+  pkeys.add("new-partition", "A port has been put in one more partition", is_query,
+            in_victim([](const Exchange&, RecordBytes record) {
+              if (PKeyTableRecord::block_num.read(record) != 0) return;
+              write_bits(record, PKeyTableRecord::pkeys.offset + 16 * 15, 16, raw(foreign_pkey));
+            }));
+}
+
+}  // namespace
+
+void add_fabric_faults(Faults& faults) {
+  add_master_faults({"fabric", SmInfoRecord::layout, faults});
+  add_port_health_faults({"fabric", Port::layout, faults});
+  add_node_health_faults({"fabric", NodeRecord::layout, faults});
+  add_ipoib_faults({"fabric", McMemberRecord::layout, faults});
+  add_route_faults({"route", Routes::layout, faults});
+  add_setting_faults(faults);
+}
+
+}  // namespace ibconform::faults

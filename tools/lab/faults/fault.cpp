@@ -1,0 +1,76 @@
+#include "tools/lab/faults/fault.h"
+
+namespace ibconform::faults {
+
+void Topic::add(const std::string& suffix, const std::string& summary, Test applies,
+                Effect effect) const {
+  const Test is_about_topic = [about = &layout](const Exchange& x) { return x.asked.is(*about); };
+  faults.push_back(
+      {name + '.' + suffix, summary, both(is_about_topic, std::move(applies)), std::move(effect)});
+}
+
+Test both(Test first, Test second) {
+  return [first = std::move(first), second = std::move(second)](const Exchange& x) {
+    return first(x) && second(x);
+  };
+}
+
+Test names(const Field& field) {
+  return [&field](const Exchange& x) { return x.asked.names(field); };
+}
+
+Test omits(const Field& field) {
+  return [&field](const Exchange& x) { return !x.asked.names(field); };
+}
+
+Test names_zero(const Field& field) {
+  return [&field](const Exchange& x) {
+    return x.asked.names(field) && field.zero_in(x.asked.payload);
+  };
+}
+
+Effect before(Change change) { return {.before = std::move(change)}; }
+
+Effect after(Change change) { return {.after = std::move(change)}; }
+
+Effect in_each_record(RecordChange change) {
+  return after([change = std::move(change)](Exchange& x) {
+    for (const RecordBytes record : x.reply->records()) change(record);
+  });
+}
+
+Effect without_records(std::function<bool(RecordBytes)> unwanted) {
+  return after([unwanted = std::move(unwanted)](Exchange& x) { x.reply->remove_if(unwanted); });
+}
+
+Effect ignoring(const Field& field) {
+  return before([&field](Exchange& x) { x.request.unname(field); });
+}
+
+Effect assuming(const Field& field) {
+  return before([&field](Exchange& x) { x.request.name(field); });
+}
+
+Effect trusting() {
+  return before([](Exchange& x) { x.request.header.set(SaHeader::sm_key, x.sa_key); });
+}
+
+Effect distrusting() {
+  return before([](Exchange& x) { x.request.header.set(SaHeader::sm_key, 0); });
+}
+
+Effect answering(Status status) {
+  return before([status](Exchange& x) { x.reply = x.asked.answer(status); });
+}
+
+Effect accepting() {
+  return after([](Exchange& x) {
+    if (!x.reply->ok()) x.reply = x.asked.answer(Status::ok);
+  });
+}
+
+Effect losing() {
+  return after([](Exchange& x) { x.lost = true; });
+}
+
+}  // namespace ibconform::faults

@@ -1,0 +1,87 @@
+// What a fault is, and the verbs that faults are written with.
+#pragma once
+
+#include <chrono>
+
+#include "tools/lab/faults/memory.h"
+
+namespace ibconform::faults {
+
+// One request and its reply, or one Report, which is a reply alone.
+struct Exchange {
+  const Memory& memory;
+  const uint64_t sa_key;
+  const Lid requester;
+  const Message asked;  // As the client sent it.
+
+  Message request = asked;  // As the SM will see it.
+  Lid seen_as = requester;
+  // Set before the SM has been asked, it is sent in place of asking.
+  std::optional<Message> reply;
+  bool lost = false;
+  unsigned copies = 1;
+  std::chrono::milliseconds delay{0};
+};
+
+using Test = std::function<bool(const Exchange&)>;
+using Change = std::function<void(Exchange&)>;
+using RecordChange = std::function<void(RecordBytes)>;
+
+// What happens to an exchange before the SM sees the request, and after it has answered.
+struct Effect {
+  Change before;
+  Change after;
+};
+
+struct Fault {
+  std::string name;
+  std::string summary;
+  Test applies;
+  Effect effect;
+};
+
+// A record type and the first word of the names of its faults, which is that of its checks too.
+struct Topic {
+  std::string name;
+  const Layout& layout;
+  std::vector<Fault>& faults;
+
+  void add(const std::string& suffix, const std::string& summary, Test applies,
+           Effect effect) const;
+};
+
+inline bool always(const Exchange& /*exchange*/) { return true; }
+inline bool is_query(const Exchange& x) { return x.asked.is_query(); }
+inline bool is_get(const Exchange& x) { return x.asked.method() == Method::get; }
+inline bool is_set(const Exchange& x) { return x.asked.method() == Method::set; }
+inline bool is_delete(const Exchange& x) { return x.asked.method() == Method::remove; }
+inline bool is_write(const Exchange& x) { return is_set(x) || is_delete(x); }
+inline bool is_untrusted(const Exchange& x) { return !x.asked.trusted(); }
+inline bool wants_table(const Exchange& x) { return is_query(x) && !is_get(x); }
+inline bool wants_everything(const Exchange& x) {
+  return wants_table(x) &&
+         (x.asked.mask() &
+          ~(x.asked.is(PortInfoRecord::layout) ? PortInfoRecord::options.mask : no_mask)) == 0;
+}
+Test both(Test first, Test second);
+Test names(const Field& field);
+Test omits(const Field& field);
+Test names_zero(const Field& field);
+
+Effect before(Change change);
+Effect after(Change change);
+Effect in_each_record(RecordChange change);
+Effect without_records(std::function<bool(RecordBytes)> unwanted);
+// The SM is asked without this component, or with it.
+Effect ignoring(const Field& field);
+Effect assuming(const Field& field);
+// The SM is asked with the key, or without it.
+Effect trusting();
+Effect distrusting();
+// The SM is not asked.
+Effect answering(Status status);
+// A refusal becomes a success that echoes the request. The SM has still done nothing.
+Effect accepting();
+Effect losing();
+
+}  // namespace ibconform::faults

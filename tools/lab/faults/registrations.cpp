@@ -1,0 +1,210 @@
+// Mutants of services, subscriptions, Reports and alias GUIDs.
+#include <fmt/core.h>
+
+#include "tools/lab/faults/families.h"
+
+namespace ibconform::faults {
+namespace {
+
+using Service = ServiceRecord;
+
+// The SM keeps a wrong value, and the reply to the write does not show it.
+void add_wrongly_stored(const Topic& topic, const Test& applies,
+                        const std::vector<const Field*>& fields) {
+  for (const Field* field : fields) {
+    const Change restore = [field](Exchange& x) {
+      if (x.reply->ok()) field->store(x.reply->payload, field->value_in(x.asked.payload));
+    };
+    topic.add(fmt::format("stored.{}", field->name),
+              fmt::format("Another {} is kept than was given", field->name), applies,
+              {[field](Exchange& x) { flip(*field, x.request.payload); },
+               field->nature == Nature::secret ? Change() : restore});
+  }
+}
+
+bool is_registered(const Exchange& x) {
+  return x.memory.services.contains(Service::layout.identity_of(x.asked.payload));
+}
+
+bool has_short_lease(const Exchange& x) {
+  return is_set(x) && x.asked.names(Service::lease) && x.asked[Service::lease] < 60;
+}
+
+void add_lease_faults(const Topic& service) {
+  service.add("lease-endless", "Leases never expire", has_short_lease,
+              {[](Exchange& x) { x.request.set(Service::lease, Service::endless_lease); },
+               [](Exchange& x) { x.reply->set(Service::lease, x.asked[Service::lease]); }});
+  service.add("lease-over-at-once", "A service with a lease is gone at once", is_query,
+              without_records([](RecordBytes record) {
+                return Service::lease.read(record) != Service::endless_lease;
+              }));
+  service.add("lease-always-short", "Every lease expires after two seconds", is_set,
+              {[](Exchange& x) {
+                 x.request.name(Service::lease);
+                 x.request.set(Service::lease, 2);
+               },
+               [](Exchange& x) { x.reply->set(Service::lease, x.asked[Service::lease]); }});
+}
+
+void add_service_faults(const Topic& service) {
+  const std::vector<const Field*> one_of_each_kind = {&Service::service_key, &Service::name,
+                                                      &Service::data8_15,    &Service::data16_7,
+                                                      &Service::data32_3,    &Service::data64_1};
+  add_wrongly_stored(service, is_set, one_of_each_kind);
+  add_wrong_fields(service, "set-reply", " in the reply to a Set", is_set,
+                   {&Service::service_id, &Service::service_gid, &Service::service_pkey,
+                    &Service::lease, &Service::service_key, &Service::name, &Service::data64_1});
+  add_wrong_fields(service, "delete-reply", " in the reply to a Delete", is_delete,
+                   {&Service::service_id, &Service::service_key, &Service::name});
+  add_changed_refusals(service, "status.set", is_set, {Status::invalid});
+  add_changed_refusals(service, "status.delete", is_delete, {Status::no_records});
+  add_lease_faults(service);
+
+  service.add("optional.ServiceID", "A Set may leave out ServiceID", is_set,
+              assuming(Service::service_id));
+  service.add("optional.ServiceGID", "A Set may leave out ServiceGID", is_set,
+              assuming(Service::service_gid));
+  service.add("set-refused", "No service can be registered", is_set, answering(Status::invalid));
+  service.add("set-forgotten", "A Set is acknowledged and not recorded", is_set,
+              answering(Status::ok));
+  service.add("replace-forgotten", "A second Set leaves the first in place",
+              both(is_set, is_registered), answering(Status::ok));
+  service.add("delete-forgotten", "A Delete is acknowledged and not carried out",
+              both(is_delete, is_registered), answering(Status::ok));
+  service.add("delete-unknown", "Deleting a service that does not exist succeeds", is_delete,
+              accepting());
+  service.add("set-any-partition", "A service can be put in a partition that its port is not in",
+              is_set, ignoring(Service::service_pkey));
+  service.add("name-cut", "Names are cut to 63 characters", is_set, before([](Exchange& x) {
+                x.request.set(Service::name, x.asked[Service::name].substr(0, 63));
+              }));
+  service.add("key-shown", "Queries show ServiceKey to the untrusted", is_query, trusting());
+  service.add("key-echoed", "Writes show ServiceKey to the untrusted", is_write, trusting());
+  service.add("key-hidden", "ServiceKey is hidden from the trusted", always, distrusting());
+  service.add("any-partition", "A service of a partition that the requester is not in is shown",
+              wants_everything, leaking([](RecordBytes record) {
+                Service::service_pkey.write(record, foreign_pkey);
+              }));
+}
+
+bool subscribes(const Exchange& x) { return is_set(x) && x.asked[InformInfo::subscribe] == 1; }
+bool unsubscribes(const Exchange& x) { return is_set(x) && x.asked[InformInfo::subscribe] == 0; }
+bool is_by_gid(const Exchange& x) { return x.asked[InformInfo::gid] != Gid{}; }
+bool is_by_lid(const Exchange& x) {
+  return !is_by_gid(x) && x.asked[InformInfo::lid_range_begin] != permissive_lid;
+}
+
+void add_subscription_faults(const Topic& inform) {
+  add_wrong_fields(inform, "reply", " in the reply to a subscription", subscribes,
+                   InformInfo::layout.fields);
+  add_wrongly_stored(inform, is_set,
+                     {&InformInfo::lid_range_end, &InformInfo::type, &InformInfo::trap_number,
+                      &InformInfo::resp_time_value, &InformInfo::producer_type});
+  add_changed_refusals(inform, "status", is_set, {Status::invalid});
+
+  const Effect refusing = answering(Status::invalid);
+  inform.add("gid-refused", "No subscription by GID is accepted", both(subscribes, is_by_gid),
+             refusing);
+  inform.add("range-refused", "No subscription by LID is accepted", both(subscribes, is_by_lid),
+             refusing);
+  inform.add("subscribe-refused", "No subscription is accepted", subscribes, refusing);
+  inform.add("any-gid", "Any GID can be subscribed to", both(subscribes, is_by_gid), accepting());
+  inform.add("any-range", "Any LID can be subscribed to", both(subscribes, is_by_lid), accepting());
+  inform.add("subscribe-forgotten", "A subscription is acknowledged and not recorded", subscribes,
+             answering(Status::ok));
+  inform.add("unsubscribe-forgotten", "Unsubscribing is acknowledged and not carried out",
+             unsubscribes, answering(Status::ok));
+  inform.add("unsubscribe-unknown", "Ending a subscription that does not exist succeeds",
+             unsubscribes, accepting());
+  inform.add(
+      "subscribe-2", "Subscribe may be above 1",
+      [](const Exchange& x) { return x.asked[InformInfo::subscribe] > 1; }, accepting());
+  inform.add("refusal-subscribes", "A refusal still says Subscribe=1", subscribes,
+             after([](Exchange& x) { x.reply->set(InformInfo::subscribe, 1); }));
+  inform.add("security-traps", "The untrusted can subscribe to security traps", is_set, trusting());
+  inform.add("security-traps-refused", "The trusted cannot subscribe to security traps", is_set,
+             distrusting());
+}
+
+void add_subscription_record_faults(const Topic& inform) {
+  inform.add("qpn-shown", "QPN is shown to the untrusted", is_query, trusting());
+  inform.add("qpn-hidden", "QPN is hidden from the trusted", is_query, distrusting());
+  inform.add("any-partition", "A subscriber that the requester cannot see is shown",
+             wants_everything, leaking([](RecordBytes record) {
+               record[InformInfoRecord::subscriber_gid.offset / 8 + 8] ^= 0x40;
+             }));
+}
+
+Test is_trap(uint16_t number) {
+  return [number](const Exchange& x) { return x.asked[Notice::trap_number] == number; };
+}
+
+void add_report_faults(Faults& faults) {
+  const Topic report{"report", Notice::layout, faults};
+  for (const uint16_t number :
+       {trap::port_up, trap::port_down, trap::group_created, trap::group_deleted}) {
+    report.add(fmt::format("lost-{}", number), fmt::format("Report {} is never sent", number),
+               is_trap(number), losing());
+    report.add(fmt::format("subject-{}", number), fmt::format("Report {} names no GID", number),
+               is_trap(number), after([](Exchange& x) { x.reply->set(Notice::subject_gid, {}); }));
+  }
+  report.add(
+      "unacknowledged", "The SA does not hear ReportResp, and sends each Report again",
+      [](const Exchange& x) { return x.asked.method() == Method::report_response; },
+      before([](Exchange& x) { x.lost = true; }));
+
+  const Topic subscription{"report", InformInfo::layout, faults};
+  const auto widen = [&](const char* suffix, const char* summary, Change change) {
+    subscription.add(suffix, summary, is_set, {std::move(change), [](Exchange& x) {
+                                                 if (x.reply->ok())
+                                                   x.reply->payload = x.asked.payload;
+                                               }});
+  };
+  widen("any-trap", "Subscribers get traps of every number",
+        [](Exchange& x) { x.request.set(InformInfo::trap_number, InformInfo::any); });
+  widen("any-type", "Subscribers get traps of every type",
+        [](Exchange& x) { x.request.set(InformInfo::type, InformInfo::any); });
+  widen("any-producer", "Subscribers get traps of every producer",
+        [](Exchange& x) { x.request.set(InformInfo::producer_type, InformInfo::any_producer); });
+  widen("any-issuer", "Subscribers get traps of every issuer", [](Exchange& x) {
+    x.request.set(InformInfo::gid, {});
+    x.request.set(InformInfo::lid_range_begin, permissive_lid);
+  });
+  subscription.add("after-unsubscribing", "Reports go on after unsubscribing", unsubscribes,
+                   answering(Status::ok));
+}
+
+void add_alias_faults(const Topic& guidinfo) {
+  using Block = GuidInfoRecord;
+  guidinfo.add("set-forgotten", "An alias is acknowledged and not recorded", is_set,
+               answering(Status::ok));
+  guidinfo.add("set-refused", "No alias can be set", is_set, answering(Status::invalid));
+  guidinfo.add("delete-forgotten", "Deleting an alias is acknowledged and not carried out",
+               is_delete, answering(Status::ok));
+  guidinfo.add("refusal-ok", "A write that is refused claims to succeed", is_write, accepting());
+  guidinfo.add("optional.LID", "A write may leave out LID", is_write, assuming(Block::lid));
+  guidinfo.add("optional.BlockNum", "A write may leave out BlockNum", is_write,
+               assuming(Block::block_num));
+  guidinfo.add("set-echoed", "A Set is echoed, so a duplicate seems granted and zero gets no GUID",
+               is_set, after([](Exchange& x) {
+                 for (const Field* slot : Block::slots) {
+                   if (x.asked.names(*slot))
+                     slot->store(x.reply->payload, slot->value_in(x.asked.payload));
+                 }
+               }));
+  add_changed_refusals(
+      guidinfo, "status", is_write,
+      {Status::invalid, Status::insufficient_components, Status::no_records, Status::denied});
+}
+
+}  // namespace
+
+void add_registration_faults(Faults& faults) {
+  add_service_faults({"service", Service::layout, faults});
+  add_subscription_faults({"inform", InformInfo::layout, faults});
+  add_subscription_record_faults({"inform", InformInfoRecord::layout, faults});
+  add_report_faults(faults);
+  add_alias_faults({"guidinfo", GuidInfoRecord::layout, faults});
+}
+
+}  // namespace ibconform::faults

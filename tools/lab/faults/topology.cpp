@@ -1,0 +1,123 @@
+// Mutants of who may see, and how to find, the records of nodes, ports and their tables.
+#include "tools/lab/faults/families.h"
+
+namespace ibconform::faults {
+namespace {
+
+using Port = PortInfoRecord;
+
+void add_partition_faults(const std::vector<Topic>& topics) {
+  for (const Topic& topic : topics) {
+    // The SM's port is a full member of the default partition, and so shares with every port.
+    topic.add("any-partition", "Ports that share no partition with the requester are shown",
+              is_query, before([](Exchange& x) {
+                if (x.memory.sm_lid != Lid{}) x.seen_as = x.memory.sm_lid;
+              }));
+  }
+}
+
+// A LID that is no port's base LID finds nothing.
+void add_base_lid_fault(const Topic& topic, const Field& lid) {
+  topic.add("base-lid-only", "The other LIDs of an LMC range match nothing",
+            both(is_query, names(lid)), after([&lid](Exchange& x) {
+              x.reply->remove_if(
+                  [&](RecordBytes record) { return !lid.equal_in(record, x.asked.payload); });
+            }));
+}
+
+void add_node_faults(const Topic& node) {
+  add_base_lid_fault(node, NodeRecord::lid);
+  node.add("asked-lid", "A record found by a LID of its LMC range carries that LID",
+           both(is_query, names(NodeRecord::lid)), after([](Exchange& x) {
+             for (const RecordBytes record : x.reply->records()) {
+               NodeRecord::lid.write(record, x.asked[NodeRecord::lid]);
+             }
+           }));
+  node.add("local-port-1", "LocalPortNum is 1 on every port of an adapter", is_query,
+           in_each_record([](RecordBytes record) {
+             if (NodeRecord::node_type.read(record) == NodeType::adapter) {
+               NodeRecord::local_port_num.write(record, 1);
+             }
+           }));
+  node.add("description-prefix", "The start of a description is enough to match",
+           both(wants_table, names(NodeRecord::description)),
+           {ignoring(NodeRecord::description).before, [](Exchange& x) {
+              x.reply->remove_if([&x](RecordBytes record) {
+                return !NodeRecord::description.read(record).starts_with(
+                    x.asked[NodeRecord::description]);
+              });
+            }});
+  node.add("untrusted-refused", "The untrusted are refused", both(is_query, is_untrusted),
+           answering(Status::denied));
+}
+
+void add_port_faults(const Topic& port) {
+  add_base_lid_fault(port, Port::lid);
+  port.add("mkey-shown", "M_Key is shown to the untrusted", is_query, trusting());
+  port.add("mkey-hidden", "M_Key is hidden from the trusted", is_query, distrusting());
+  port.add("capabilities-exact", "The modifier for matching capabilities is ignored", is_query,
+           before([](Exchange& x) { x.request.header.set(SaHeader::modifier, 0); }));
+  port.add("capabilities-loose", "Capability masks always match on the bits that they contain",
+           is_query, before([](Exchange& x) {
+             x.request.header.set(SaHeader::modifier, Port::match_capabilities);
+           }));
+  port.add("true-speeds", "Old clients are not told that a faster link is QDR", is_query,
+           before([](Exchange& x) {
+             x.request.name(Port::options);
+             x.request.set(Port::options, Port::true_speeds);
+           }));
+}
+
+void add_table_faults(Faults& faults) {
+  const Topic pkey{"pkey", PKeyTableRecord::layout, faults};
+  pkey.add("untrusted", "P_Key tables are shown to the untrusted", is_query, trusting());
+  add_changed_refusals(pkey, "status", is_query, {Status::invalid});
+  add_base_lid_fault(pkey, PKeyTableRecord::lid);
+  add_base_lid_fault({"link", LinkRecord::layout, faults}, LinkRecord::from_lid);
+  add_base_lid_fault({"guidinfo", GuidInfoRecord::layout, faults}, GuidInfoRecord::lid);
+
+  const Topic sminfo{"sminfo", SmInfoRecord::layout, faults};
+  sminfo.add("key-shown", "SM_Key is shown to the untrusted", both(is_query, is_untrusted),
+             in_each_record([](RecordBytes record) { SmInfoRecord::sm_key.write(record, 1); }));
+  sminfo.add("activity-stuck", "ActCount never moves", is_query,
+             in_each_record([](RecordBytes record) { SmInfoRecord::act_count.write(record, 0); }));
+
+  const Topic lft{"lft", LinearForwardingRecord::layout, faults};
+  lft.add("first-block-only", "Only the first block of a table is returned", is_query,
+          without_records([](RecordBytes record) {
+            return LinearForwardingRecord::block_num.read(record) != 0;
+          }));
+}
+
+void add_class_faults(const Topic& classport) {
+  classport.add(
+      "write-ok", "Other methods than Get claim to succeed",
+      [](const Exchange& x) { return !is_get(x); }, accepting());
+  classport.add("redirects", "Clients are redirected to a LID that does not exist", is_query,
+                in_each_record([](RecordBytes record) {
+                  ClassPortInfo::redirect_lid.write(record, Lid{0xbfff});
+                }));
+}
+
+}  // namespace
+
+void add_topology_faults(Faults& faults) {
+  const Topic node{"node", NodeRecord::layout, faults};
+  const Topic port{"port", Port::layout, faults};
+  add_partition_faults({node,
+                        port,
+                        {"link", LinkRecord::layout, faults},
+                        {"switch", SwitchInfoRecord::layout, faults},
+                        {"pkey", PKeyTableRecord::layout, faults},
+                        {"guidinfo", GuidInfoRecord::layout, faults},
+                        {"lft", LinearForwardingRecord::layout, faults},
+                        {"mft", MulticastForwardingRecord::layout, faults},
+                        {"sl2vl", SlToVlRecord::layout, faults},
+                        {"vlarb", VlArbitrationRecord::layout, faults}});
+  add_node_faults(node);
+  add_port_faults(port);
+  add_table_faults(faults);
+  add_class_faults({"classport", ClassPortInfo::layout, faults});
+}
+
+}  // namespace ibconform::faults
