@@ -18,9 +18,19 @@ class SaSilent : public NoAnswer {
   using NoAnswer::NoAnswer;
 };
 
+// A write got no answer and cannot simply be repeated. It will be undone like any other.
+class AnswerLost : public NoAnswer {
+  using NoAnswer::NoAnswer;
+};
+
 // The request was not sent, because it is above the safety level or could do harm. See safety.h.
 class Refused : public CouldNotTest {
   using CouldNotTest::CouldNotTest;
+};
+
+// The write was not sent, because it would touch something that this run did not make.
+class HeldByAnother : public Refused {
+  using Refused::Refused;
 };
 
 struct ClientOptions {
@@ -30,6 +40,7 @@ struct ClientOptions {
   double request_rate = 1000;  // A second.
   double write_rate = 5;       // Joins and leaves that succeed, a second; 0 lifts the cap.
   std::string journal_folder;  // Empty for no journal.
+  std::string fabric_name;     // Tells simulated fabrics on one host apart, whose GUIDs are alike.
 };
 
 struct Traffic {
@@ -37,6 +48,7 @@ struct Traffic {
   size_t reply_bytes = 0;
   size_t timeouts = 0;
   size_t busy = 0;
+  size_t outages = 0;  // Times that the SA was away or moved, and may have forgotten our writes.
   size_t membership_changes = 0;
 };
 
@@ -55,6 +67,7 @@ class Client {
   ~Client();
 
   const LocalPort& local() const;
+  void refresh_local();
   Level level() const;
   bool trusted() const;
   const ClassPortInfo& class_port_info() const;
@@ -98,6 +111,13 @@ class Client {
   // Spares the writes made so far until undo_everything().
   void keep_writes();
   std::vector<std::string> undo_everything();
+  struct Recovery {
+    std::vector<std::string> removed;
+    std::vector<std::string> left;
+    std::vector<std::string> notes;  // Journals that were not touched, and why.
+  };
+  // Undoes what killed runs on this port left behind, as their journals tell it.
+  Recovery recover();
 
   // False if another program on this port holds the Report method.
   bool listen_for_reports();

@@ -8,5 +8,7 @@ namespace ibconform {
 enum class Level { read, write, disruptive };
 
 std::string to_text(Level level);
+// The flag that enables a level above read.
+std::string flag_for(Level level);
 
 }  // namespace ibconform

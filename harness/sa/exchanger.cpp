@@ -1,0 +1,238 @@
+#include "harness/sa/exchanger.h"
+
+#include <fmt/core.h>
+
+#include <random>
+#include <utility>
+
+#include "harness/base/interrupt.h"
+
+namespace ibconform {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr unsigned most_attempts = 5;
+constexpr unsigned most_busy_replies = 12;
+constexpr size_t window = 4;
+constexpr size_t most_reports_kept = 100'000;
+// Long enough for an SM to restart, and short enough to stop within seconds.
+constexpr Milliseconds silence_endured = 8s;
+// A request can end with no event at all, so our deadline follows the kernel's.
+constexpr Milliseconds notice_margin = 100ms;
+
+bool is_busy(ByteView mad) {
+  return (raw(SaHeader::from(mad)[SaHeader::status]) & raw(Status::busy)) != 0;
+}
+
+}  // namespace
+
+Exchanger::Exchanger(std::unique_ptr<MadPort> port, const ClientOptions& options)
+    : port_(std::move(port)),
+      options_(options),
+      pacer_(options.request_rate),
+      next_tid_(std::random_device{}()) {}
+
+// The kernel's timer covers a whole reply, so a large one gets longer.
+Milliseconds Exchanger::timeout_for(const Request& request) const {
+  constexpr size_t bytes_per_timeout = 2 << 20;
+  return options_.timeout *
+         (1 + std::min<size_t>(shape_.reply_bytes(request) / bytes_per_timeout, 4));
+}
+
+uint64_t Exchanger::key_for(const Request& request) const {
+  if (request.trust == Trust::untrusted) return 0;
+  if (request.trust == Trust::best) return options_.key.value_or(0);
+  // Not derived from the real key, since the SM logs it.
+  constexpr uint64_t wrong = 0x6e6f'7420'6b65'7921;
+  return options_.key == wrong ? wrong + 1 : wrong;
+}
+
+void Exchanger::launch(const Request& request, size_t index, Milliseconds timeout) {
+  // Every attempt has its own TID: the kernel drops an RMPP reply that repeats a recent one.
+  const uint32_t tid = next_tid_++;
+  port_->send(request.encode(tid, key_for(request)), timeout);
+  ++traffic.requests;
+  const Clock::time_point now = Clock::now();
+  flights_[tid] = {index, now, now + timeout + notice_margin};
+}
+
+std::optional<Exchanger::Landing> Exchanger::next_landing(Clock::time_point until) {
+  const auto soonest = std::ranges::min_element(
+      flights_, {}, [](const auto& entry) { return entry.second.deadline; });
+  if (soonest != flights_.end()) until = std::min(until, soonest->second.deadline);
+
+  auto arrival = port_->receive(std::chrono::ceil<Milliseconds>(until - Clock::now()));
+  if (arrival && arrival->kind == Arrival::Kind::report) {
+    keep_report(arrival->mad);
+  } else if (arrival) {
+    if (auto ended = flights_.extract(SaHeader::from(arrival->mad)[SaHeader::tid])) {
+      if (arrival->kind == Arrival::Kind::timeout) return Landing{ended.mapped(), std::nullopt};
+      traffic.reply_bytes += arrival->mad.size();
+      return Landing{ended.mapped(), std::move(arrival->mad)};
+    }
+  }
+  if (soonest == flights_.end() || Clock::now() < soonest->second.deadline) return std::nullopt;
+  return Landing{flights_.extract(soonest).mapped(), std::nullopt};
+}
+
+Exchanger::Landing Exchanger::await_landing() {
+  for (;;) {
+    if (auto landing = next_landing(Clock::time_point::max())) {
+      adapt_pace(*landing);
+      return std::move(*landing);
+    }
+  }
+}
+
+void Exchanger::adapt_pace(const Landing& landing) {
+  const Flight& flight = landing.flight;
+  if (!landing.mad) {
+    ++traffic.timeouts;
+    pacer_.slow_down(2);
+  } else if (is_busy(*landing.mad)) {
+    ++traffic.busy;
+    pacer_.slow_down(1.1);
+  } else if (Clock::now() - flight.sent > (flight.deadline - flight.sent) / 4) {
+    pacer_.slow_down(1.5);
+  } else {
+    pacer_.recover();
+  }
+}
+
+AnyReply Exchanger::decode(const Request& request, ByteView mad) {
+  silent_ = false;
+  const auto remember = [this](const ReplyDefect& defect) {
+    const auto same = [&](const ReplyDefect& known) {
+      return known.kind == defect.kind && known.layout == defect.layout &&
+             (known.actual == defect.actual || defect.kind == ReplyDefect::Kind::length);
+    };
+    if (defects.size() < 1000 && std::ranges::none_of(defects, same)) defects.push_back(defect);
+  };
+  try {
+    std::vector<ReplyDefect> found;
+    AnyReply reply = decode_reply(request, mad, found);
+    std::ranges::for_each(found, remember);
+    shape_.learn(reply);
+    return reply;
+  } catch (const MalformedReply& error) {
+    remember(error.defect);
+    throw;
+  }
+}
+
+void Exchanger::keep_report(ByteView mad) {
+  if (mad.size() < SaHeader::size + Notice::size || reports.size() >= most_reports_kept) return;
+  reports.push_back({Notice::from(mad.subspan(SaHeader::size)), SaHeader::from(mad)});
+}
+
+std::optional<AnyReply> Exchanger::ask_once(const Request& request, unsigned patience) {
+  flights_.clear();
+  for (unsigned refusals = 0; refusals < most_busy_replies; ++refusals) {
+    pacer_.wait();
+    pacer_.count();
+    launch(request, 0, timeout_for(request) * patience);
+    const Landing landing = await_landing();
+    if (!landing.mad) return std::nullopt;
+    if (!is_busy(*landing.mad)) return decode(request, *landing.mad);
+    std::this_thread::sleep_for(1ms * (1U << refusals));
+  }
+  throw SaSilent(fmt::format("the SA answered BUSY {} times running; the last request was {}",
+                             most_busy_replies, request.describe()));
+}
+
+AnyReply Exchanger::ask(const Request& request) {
+  for (unsigned attempt = 0; attempt < most_attempts; ++attempt) {
+    // An SA that is slow, not deaf, needs longer rather than more of the same.
+    if (auto reply = ask_once(request, attempt < 3 ? 1 : attempt - 1)) {
+      // With no SA behind it, the peer's kernel says UNSUPPORTED.
+      if (reply->status != Status::unsupported || await_sa(request)) return std::move(*reply);
+    } else {
+      await_sa(request);
+    }
+  }
+  throw NoAnswer(fmt::format("no answer to {} in {} attempts, though the SA answers others",
+                             request.describe(), most_attempts));
+}
+
+bool Exchanger::await_sa(const Request& unanswered) {
+  const Request probe = Query<ClassPortInfo>().untrusted().request(Method::get);
+  const Lid sm_before = port_->local().sm_lid;
+  const Clock::time_point give_up = Clock::now() + (silent_ ? 0ms : silence_endured);
+  bool at_once = true;
+  do {
+    port_->refresh();
+    const auto reply = ask_once(probe);
+    if (reply && reply->status != Status::unsupported) {
+      at_once = at_once && port_->local().sm_lid == sm_before;
+      if (!at_once) ++traffic.outages;
+      return at_once;
+    }
+    if (reply) std::this_thread::sleep_for(100ms);
+    at_once = false;
+  } while (Clock::now() < give_up && !interrupted());
+  silent_ = true;
+  throw SaSilent(fmt::format("the SA at LID {} is silent; the last request was {}",
+                             to_text(port_->local().sm_lid), unanswered.describe()));
+}
+
+std::vector<AnyReply> Exchanger::ask_all(std::span<const Request> requests) {
+  flights_.clear();
+  std::vector<std::optional<AnyReply>> replies(requests.size());
+  std::vector<size_t> again;
+  for (size_t next = 0; next < requests.size() || !flights_.empty();) {
+    if (interrupted()) throw Interrupted();
+    for (; next < requests.size() && flights_.size() < window && again.empty(); ++next) {
+      pacer_.wait();
+      pacer_.count();
+      launch(requests[next], next, timeout_for(requests[next]));
+    }
+    const Landing landing = await_landing();
+    const size_t index = landing.flight.index;
+    if (landing.mad && !is_busy(*landing.mad))
+      replies[index] = decode(requests[index], *landing.mad);
+    if (!replies[index] || replies[index]->status == Status::unsupported) again.push_back(index);
+    // At the first sign of strain the window drains, and what failed goes one at a time.
+    if (!flights_.empty()) continue;
+    for (const size_t failed : std::exchange(again, {})) {
+      if (!replies[failed]) await_sa(requests[failed]);
+      replies[failed] = ask(requests[failed]);
+    }
+  }
+  std::vector<AnyReply> in_order;
+  in_order.reserve(replies.size());
+  for (auto& reply : replies) in_order.push_back(std::move(*reply));
+  return in_order;
+}
+
+void Exchanger::load(size_t count, double rate, const std::function<Request(size_t)>& request,
+                     const std::function<bool(const Timed&)>& done) {
+  flights_.clear();
+  const Clock::time_point start = Clock::now();
+  const auto due = [&](size_t index) {
+    return start +
+           std::chrono::duration_cast<Clock::duration>(1s * (static_cast<double>(index) / rate));
+  };
+  std::map<size_t, Request> sent;
+  for (size_t next = 0; (next < count && !interrupted()) || !flights_.empty();) {
+    if (next < count && Clock::now() >= due(next) && !interrupted()) {
+      const Request& fresh = sent.emplace(next, request(next)).first->second;
+      launch(fresh, next++, timeout_for(fresh));
+    }
+    // Waits are whole milliseconds, so the last one before a send is spent polling.
+    auto landing = next_landing(next < count ? due(next) - 1ms : Clock::time_point::max());
+    if (!landing) continue;
+    const size_t index = landing->flight.index;
+    Timed timed{index, Clock::now() - due(index), std::nullopt};
+    const Request asked = std::move(sent.extract(index).mapped());
+    if (landing->mad) timed.reply = decode(asked, *landing->mad);
+    if (!done(timed)) count = next;
+  }
+}
+
+void Exchanger::listen(Clock::time_point deadline) {
+  flights_.clear();
+  next_landing(deadline);
+}
+
+}  // namespace ibconform

@@ -1,0 +1,67 @@
+// Gets requests to the SA and their replies back: TIDs, pacing, deadlines, BUSY and retries.
+// It sends whatever it is given, so only the Client and its Ledger may hold one.
+#pragma once
+
+#include <map>
+
+#include "harness/sa/client.h"
+#include "harness/sa/fabric_shape.h"
+#include "harness/sa/pacer.h"
+
+namespace ibconform {
+
+class Exchanger {
+ public:
+  Exchanger(std::unique_ptr<MadPort> port, const ClientOptions& options);
+
+  MadPort& port() const { return *port_; }
+  const FabricShape& shape() const { return shape_; }
+
+  // Sends it until it is answered, so it must be safe to repeat.
+  AnyReply ask(const Request& request);
+  std::vector<AnyReply> ask_all(std::span<const Request> requests);
+  // Sends it again only after BUSY. Nothing if no answer comes in `patience` timeouts.
+  std::optional<AnyReply> ask_once(const Request& request, unsigned patience = 1);
+  void load(size_t count, double rate, const std::function<Request(size_t)>& request,
+            const std::function<bool(const Timed&)>& done);
+
+  // After `unanswered` got no reply: returns once the SA answers anything, or throws SaSilent.
+  // True if the SA was there all along.
+  bool await_sa(const Request& unanswered);
+  // Takes in what arrives until `deadline`, or until one thing has.
+  void listen(Clock::time_point deadline);
+
+  Traffic traffic;
+  std::vector<ReplyDefect> defects;
+  std::vector<Client::Report> reports;
+
+ private:
+  struct Flight {
+    size_t index;
+    Clock::time_point sent;
+    Clock::time_point deadline;
+  };
+  struct Landing {
+    Flight flight;
+    std::optional<Bytes> mad;  // Nothing if it timed out.
+  };
+
+  Milliseconds timeout_for(const Request& request) const;
+  uint64_t key_for(const Request& request) const;
+  void launch(const Request& request, size_t index, Milliseconds timeout);
+  std::optional<Landing> next_landing(Clock::time_point until);
+  Landing await_landing();
+  void adapt_pace(const Landing& landing);
+  AnyReply decode(const Request& request, ByteView mad);
+  void keep_report(ByteView mad);
+
+  std::unique_ptr<MadPort> port_;
+  ClientOptions options_;
+  FabricShape shape_;
+  Pacer pacer_;
+  uint32_t next_tid_;
+  std::map<uint32_t, Flight> flights_;
+  bool silent_ = false;
+};
+
+}  // namespace ibconform

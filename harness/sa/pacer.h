@@ -1,0 +1,34 @@
+// Spaces events out in time, and further apart while the SA shows strain.
+#pragma once
+
+#include <thread>
+
+#include "harness/transport/mad_port.h"
+
+namespace ibconform {
+
+class Pacer {
+ public:
+  // A rate of 0 means no cap.
+  explicit Pacer(double per_second) : least_(per_second > 0 ? 1 / per_second : 0), gap_(least_) {}
+
+  void wait() const { std::this_thread::sleep_until(next_); }
+  // An event that was late does not earn a burst, beyond making up for oversleeping.
+  void count() {
+    const auto gap = std::chrono::duration_cast<Clock::duration>(gap_);
+    next_ = std::max(next_, Clock::now() - std::min<Clock::duration>(gap, Milliseconds(1))) + gap;
+  }
+
+  void slow_down(double factor) {
+    gap_ = std::max(least_, std::min(std::max(gap_, Seconds(0.001)) * factor, Seconds(0.1)));
+  }
+  void recover() { gap_ = std::max(least_, gap_ * 0.95); }
+
+ private:
+  using Seconds = std::chrono::duration<double>;
+  Seconds least_;
+  Seconds gap_;
+  Clock::time_point next_;
+};
+
+}  // namespace ibconform
