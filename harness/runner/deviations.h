@@ -15,6 +15,7 @@ struct Deviation {
   std::string source;  // The file that lists it.
 
   bool applies_to(const CaseResult& result) const;
+  bool explains(const CaseResult& result, const Finding& finding) const;
 };
 
 // Throws UsageError for a damaged file, or an entry that names no check in `checks`.

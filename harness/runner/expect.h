@@ -51,6 +51,6 @@ bool expect_records(const AnyReply& reply, const Table& expected,
 bool expect_no_records(const AnyReply& reply);
 
 // What a record is about, for Finding::object: the port that it names, and its identity.
-std::string object_of(const Layout& layout, ByteView record);
+std::string object_of(const Layout& layout, ByteView record, uint64_t mask = ~uint64_t{0});
 
 }  // namespace ibconform

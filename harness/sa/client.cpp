@@ -132,6 +132,10 @@ const Traffic& Client::traffic() const { return parts_->exchanger.traffic; }
 const std::vector<ReplyDefect>& Client::reply_defects() const { return parts_->exchanger.defects; }
 void Client::refresh_local() { parts_->exchanger.port().refresh(); }
 
+size_t Client::reply_bytes(const Request& request) const {
+  return parts_->exchanger.shape().reply_bytes(request);
+}
+
 AnyReply Client::exchange(const Request& request) {
   parts_->admit(request);
   if (request.trust == Trust::wrong_key) throw Refused("a wrong key is never sent with retries");

@@ -72,6 +72,8 @@ class Client {
   bool trusted() const;
   const ClassPortInfo& class_port_info() const;
   const Traffic& traffic() const;
+  // About how large the answer to a request would be, once the node table has been fetched.
+  size_t reply_bytes(const Request& request) const;
   // One example of each defect, by kind and record type, among all replies so far.
   const std::vector<ReplyDefect>& reply_defects() const;
 

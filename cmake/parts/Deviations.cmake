@@ -1,0 +1,1 @@
+ibconform_embed(deviations ${PROJECT_SOURCE_DIR}/fixtures/deviations/*.json)

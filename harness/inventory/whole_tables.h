@@ -1,0 +1,13 @@
+// How to ask for every record of a type without straining the SM.
+#pragma once
+
+#include "harness/inventory/fabric.h"
+
+namespace ibconform {
+
+// The kernel's timer covers a whole reply, and the SM holds its lock while it builds one, so a
+// table that would pass about 8 MB comes in pieces. Throws TableRefused.
+Table fetch_whole_table(Fabric& fabric, const Layout& layout);
+Table fetch_paths_from_here(Client& client);
+
+}  // namespace ibconform

@@ -1,0 +1,137 @@
+#include "harness/runner/attempt.h"
+
+#include <gtest/gtest-spi.h>
+
+#include "harness/base/interrupt.h"
+#include "harness/base/text.h"
+
+namespace ibconform {
+namespace {
+
+constexpr unsigned most_lost_answers = 10;
+
+CaseContext* running = nullptr;
+
+void begin(CaseContext& context) {
+  running = &context;
+  context.expectations = 0;
+  context.findings.clear();
+  context.fabric.client().forget_reports();
+}
+
+// GoogleTest's own assertions may be used in a body too.
+void run_collecting_assertions(const std::function<void()>& body, CaseContext& context) {
+  ::testing::TestPartResultArray assertions;
+  {
+    const ::testing::ScopedFakeTestPartResultReporter collect(&assertions);
+    body();
+  }
+  for (int index = 0; index < assertions.size(); ++index) {
+    const ::testing::TestPartResult& part = assertions.GetTestPartResult(index);
+    if (part.failed())
+      context.findings.push_back(
+          {.symptom = "assertion failed", .actual = printable(part.summary())});
+  }
+}
+
+// Sets the verdict as if there were no findings.
+void run_body(CaseContext& context, const std::function<void()>& body, CaseResult& result) {
+  const auto end_with = [&](Verdict verdict, std::string_view reason) {
+    result.verdict = verdict;
+    result.reason = printable(reason);
+  };
+  end_with(Verdict::pass, "");
+  try {
+    run_collecting_assertions(body, context);
+    if (context.expectations == 0)
+      end_with(Verdict::skipped, "this fabric has nothing to try it on");
+  } catch (const Skipped& skipped) {
+    end_with(Verdict::skipped, skipped.reason);
+  } catch (const Abandoned&) {
+    end_with(Verdict::error, "a step that it rests on went wrong");
+  } catch (const HeldByAnother& held) {
+    end_with(Verdict::skipped, held.what());
+  } catch (const MalformedReply& reply) {
+    context.findings.push_back(
+        {"malformed reply", reply.defect.request, "", reply.defect.expected, reply.defect.actual});
+  } catch (const TableRefused& table) {
+    context.findings.push_back(
+        {"table refused", table.request, "", to_text(Status::ok), to_text(table.status)});
+  } catch (const SaSilent&) {
+    throw;
+  } catch (const AnswerLost&) {
+    throw;
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const std::exception& error) {
+    end_with(Verdict::error, error.what());
+  }
+}
+
+// A finding outweighs whatever else ended the case, but a known one does not outweigh an error.
+void judge(CaseResult& result, const std::vector<Deviation>& deviations, bool erred) {
+  if (result.findings.empty()) return;
+  Verdict worst = Verdict::known;
+  std::string known_as;
+  for (const Finding& finding : result.findings) {
+    const auto listed = std::ranges::find_if(deviations, [&](const Deviation& deviation) {
+      return deviation.explains(result, finding);
+    });
+    if (listed != deviations.end()) {
+      known_as = listed->summary;
+    } else {
+      const bool mild = finding.advisory || result.check.basis == Basis::convention;
+      worst = std::max(worst, mild ? Verdict::warning : Verdict::fail);
+    }
+  }
+  if (erred && worst != Verdict::fail) return;
+  result.verdict = worst;
+  result.reason = worst == Verdict::known ? known_as : "";
+}
+
+}  // namespace
+
+CaseContext& current_case() { return *running; }
+
+void attempt(CaseContext& context, const std::function<void()>& body, CaseResult& result) {
+  Client& client = context.fabric.client();
+  bool abandoned = false;
+  const auto noting_abandonment = [&] {
+    try {
+      body();
+    } catch (const Abandoned&) {
+      abandoned = true;
+      throw;
+    }
+  };
+  for (unsigned lost = 0; lost < most_lost_answers; ++lost) {
+    begin(context);
+    try {
+      run_body(context, noting_abandonment, result);
+      lost = most_lost_answers;
+    } catch (const AnswerLost& error) {
+      result.verdict = Verdict::error;
+      result.reason = error.what();
+    }
+    // What cannot be undone now is tried again, and reported, at the end of the run.
+    client.undo_writes();
+  }
+  result.findings = std::move(context.findings);
+  judge(result, context.options.deviations, result.verdict == Verdict::error && !abandoned);
+}
+
+std::exception_ptr prepare(CaseContext& context, void (*first_half)()) {
+  begin(context);
+  std::exception_ptr thrown;
+  try {
+    first_half();
+  } catch (const SaSilent&) {
+    throw;
+  } catch (...) {
+    thrown = std::current_exception();
+  }
+  context.fabric.client().keep_writes();
+  return thrown;
+}
+
+}  // namespace ibconform

@@ -1,0 +1,31 @@
+// Running the body of a check once, and the state that the body reaches through expect.h.
+#pragma once
+
+#include "harness/runner/run.h"
+
+namespace ibconform {
+
+struct Skipped {
+  std::string reason;
+};
+struct Abandoned {};
+
+struct CaseContext {
+  Fabric& fabric;
+  const RunOptions& options;
+  std::optional<std::vector<const EndPort*>> sample;  // Until the fabric is refreshed.
+  size_t expectations = 0;
+  std::vector<Finding> findings;
+};
+
+// The context of the case that is running.
+CaseContext& current_case();
+
+// Fills in the verdict, the reason and the findings of `result`, then undoes the body's writes.
+// Throws only what ends the whole run: SaSilent or Interrupted.
+void attempt(CaseContext& context, const std::function<void()>& body, CaseResult& result);
+
+// Runs the first half of a check that runs last. Returns what it threw.
+std::exception_ptr prepare(CaseContext& context, void (*first_half)());
+
+}  // namespace ibconform

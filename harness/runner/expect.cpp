@@ -1,0 +1,190 @@
+#include "harness/runner/expect.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "harness/base/text.h"
+#include "harness/runner/attempt.h"
+#include "harness/runner/sampling.h"
+
+namespace ibconform {
+namespace {
+
+// Enough to see the pattern when a whole table is wrong.
+constexpr size_t most_examples = 20;
+
+std::string field_symptom(const Field& field, Bytes actual, ByteView expected) {
+  const bool zero = std::ranges::count(actual, 0) == std::ssize(actual);
+  std::ranges::reverse(actual);
+  const bool swapped = std::ranges::equal(actual, expected);
+  return fmt::format("{} is {}", field.name, swapped ? "byte-swapped" : zero ? "zero" : "wrong");
+}
+
+std::string port_label(const Field& field, ByteView record) {
+  const EndPort* port = nullptr;
+  if (field.to_text == &Codec<Lid>::text) port = fabric().find(Codec<Lid>::read(field, record));
+  if (field.to_text == &Codec<Gid>::text)
+    port = fabric().find(Codec<Gid>::read(field, record).guid);
+  return port ? fabric().label(*port) : "";
+}
+
+void report_records(const AnyReply& reply, const std::string& symptom,
+                    const std::vector<ByteView>& records, const std::string& expected,
+                    const std::string& actual) {
+  if (records.empty()) return;
+  const Layout& layout = reply.table.layout();
+  Finding finding{symptom, reply.request.describe(), object_of(layout, records[0]), expected,
+                  actual};
+  for (size_t index = 1; index < std::min(records.size(), most_examples); ++index) {
+    finding.affected.push_back(object_of(layout, records[index]));
+  }
+  report(std::move(finding));
+}
+
+void compare_fields(const AnyReply& reply, ByteView actual, ByteView expected,
+                    const std::vector<const Field*>& ignored) {
+  if (std::ranges::equal(actual, expected)) return;
+  for (const Field* field : reply.table.layout().fields) {
+    if (field->nature == Nature::transient || field->nature == Nature::secret ||
+        std::ranges::count(ignored, field) != 0 ||
+        current_case().findings.size() >= most_examples) {
+      continue;
+    }
+    expect_field_value(reply, actual, *field, field->value_in(expected));
+  }
+}
+
+}  // namespace
+
+Client& sa() { return fabric().client(); }
+Fabric& fabric() { return current_case().fabric; }
+const RunOptions& run_options() { return current_case().options; }
+
+const std::vector<const EndPort*>& sampled_ports() {
+  auto& sample = current_case().sample;
+  if (!sample) sample = sample_ports(fabric(), run_options().seed, run_options().exhaustive);
+  return *sample;
+}
+
+void skip(const std::string& reason) { throw Skipped{reason}; }
+void abandon() { throw Abandoned{}; }
+
+void need_key() {
+  if (!sa().trusted()) skip("needs the SA key (--smkey-file)");
+}
+
+void need_capability(uint16_t capability, const std::string& name) {
+  if (!(sa().class_port_info()[ClassPortInfo::capability_mask] & capability))
+    skip("needs an SA that advertises " + name);
+}
+
+void need_capability2(uint32_t capability, const std::string& name) {
+  if (!(sa().class_port_info()[ClassPortInfo::capability_mask2] & capability))
+    skip("needs an SA that advertises " + name);
+}
+
+void held() { ++current_case().expectations; }
+
+void report(Finding finding) {
+  ++current_case().expectations;
+  current_case().findings.push_back(std::move(finding));
+}
+
+bool expect(bool holds, Finding finding) {
+  holds ? held() : report(std::move(finding));
+  return holds;
+}
+
+bool expect_status(const AnyReply& reply, Status expected) {
+  if (reply.status == expected) {
+    held();
+    return true;
+  }
+  const Request& request = reply.request;
+  const auto& identity = request.layout->identity;
+  const bool names_object =
+      std::ranges::any_of(identity, [&](const Field* field) { return request.names(*field); });
+  report({fmt::format("{} instead of {}", to_text(reply.status), to_text(expected)),
+          request.describe(),
+          names_object ? object_of(*request.layout, request.payload, request.mask) : "",
+          to_text(expected), to_text(reply.status)});
+  return false;
+}
+
+void require_ok(const AnyReply& reply) {
+  if (!reply.ok() && !expect_status(reply, Status::ok)) abandon();
+}
+
+bool expect_field_value(const AnyReply& reply, ByteView record, const Field& field,
+                        ByteView expected) {
+  Bytes wanted(record.begin(), record.end());
+  field.store(wanted, expected);
+  if (field.equal_in(record, wanted)) {
+    held();
+    return true;
+  }
+  const Layout& layout = reply.table.layout();
+  report({field_symptom(field, field.value_in(record), field.value_in(wanted)),
+          reply.request.describe(), record.size() == layout.size ? object_of(layout, record) : "",
+          fmt::format("{} {}", field.name, field.text_in(wanted)),
+          fmt::format("{} {}", field.name, field.text_in(record))});
+  return false;
+}
+
+bool expect_records(const AnyReply& reply, const Table& expected,
+                    const std::vector<const Field*>& ignored) {
+  if (!expect_status(reply, Status::ok)) return false;
+  const size_t findings_before = current_case().findings.size();
+  const Layout& layout = reply.table.layout();
+  std::multimap<Bytes, ByteView> awaited;
+  for (size_t index = 0; index < expected.size(); ++index)
+    awaited.emplace(layout.identity_of(expected[index]), expected[index]);
+
+  std::multimap<Bytes, ByteView> matched;
+  std::vector<ByteView> extra;
+  std::vector<ByteView> repeated;
+  for (size_t index = 0; index < reply.table.size(); ++index) {
+    const ByteView record = reply.table[index];
+    const Bytes identity = layout.identity_of(record);
+    const auto [first, last] = awaited.equal_range(identity);
+    if (first == last) {
+      (matched.contains(identity) ? repeated : extra).push_back(record);
+      continue;
+    }
+    const auto twin = std::find_if(
+        first, last, [&](const auto& entry) { return std::ranges::equal(entry.second, record); });
+    const auto partner = twin == last ? first : twin;
+    compare_fields(reply, record, partner->second, ignored);
+    matched.insert(awaited.extract(partner));
+  }
+  std::vector<ByteView> missing;
+  for (const auto& [identity, record] : awaited) missing.push_back(record);
+
+  const std::string wanted = count_of(expected.size(), "record");
+  const std::string came = count_of(reply.table.size(), "record");
+  report_records(reply, reply.table.empty() ? "no records" : "records missing", missing,
+                 wanted + ", this one among them", came + ", without it");
+  report_records(reply, "extra records", extra, wanted, came + ", this one among them");
+  report_records(reply, "record repeated", repeated, "this record once", came + ", this one again");
+  return current_case().findings.size() == findings_before;
+}
+
+bool expect_no_records(const AnyReply& reply) {
+  return expect_records(reply, Table(reply.table.layout()));
+}
+
+std::string object_of(const Layout& layout, ByteView record, uint64_t mask) {
+  std::string ports;
+  std::string identity;
+  for (const Field* field : layout.identity) {
+    if (!(field->mask & mask)) continue;
+    identity += fmt::format(" {}={}", field->name, field->text_in(record));
+    const std::string label = port_label(*field, record);
+    if (!label.empty()) ports += (ports.empty() ? "" : " to ") + label;
+  }
+  if (ports.empty()) return std::string(trim(identity));
+  return layout.identity.size() == 1 ? ports : ports + ',' + identity;
+}
+
+}  // namespace ibconform
