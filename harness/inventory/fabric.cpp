@@ -206,6 +206,7 @@ bool Fabric::refresh() {
   for (const auto& [layout, table] : cache_->tables) before[layout] = fingerprint(table);
   for (const auto& [layout, failure] : cache_->failures) before[layout] = std::nullopt;
   cache_ = std::make_unique<Cache>();
+  ++generation_;
 
   bool changed = false;
   for (const auto& [layout, old] : before) {

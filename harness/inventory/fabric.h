@@ -68,12 +68,15 @@ class Fabric {
 
   // Fetches again what has been fetched. Returns whether the fabric differs, counters aside.
   bool refresh();
+  // Goes up with each refresh(), for those who keep something derived from the tables.
+  unsigned generation() const { return generation_; }
 
  private:
   struct Cache;
   Client& client_;
   NameMap names_;
   std::unique_ptr<Cache> cache_;
+  unsigned generation_ = 0;
 };
 
 }  // namespace ibconform

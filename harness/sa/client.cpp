@@ -32,7 +32,7 @@ ClassPortInfo greet(Exchanger& exchanger) {
 void try_key(Exchanger& exchanger, Milliseconds timeout) {
   const auto patience = static_cast<unsigned>(std::max<int64_t>(Milliseconds(2000) / timeout, 1));
   if (exchanger.ask_once(Query<ClassPortInfo>().request(Method::get), patience)) return;
-  throw CouldNotTest(
+  throw KeyProblem(
       "the SA answers without the key but not with it, so the key is probably wrong\n"
       "It was sent once and will not be sent again. It must equal the SM's sa_key.");
 }
@@ -45,7 +45,7 @@ void require_untrusted_access(Exchanger& exchanger) {
   } catch (const SaSilent&) {
     throw;
   } catch (const NoAnswer&) {
-    throw CouldNotTest(
+    throw KeyProblem(
         "the SA answers ClassPortInfo but ignores NodeRecord queries, so it needs the key\n"
         "NVIDIA's SM does this under sa_enhanced_trust_model. Give its sa_key with --smkey-file.");
   } catch (const MalformedReply&) {

@@ -23,6 +23,11 @@ class AnswerLost : public NoAnswer {
   using NoAnswer::NoAnswer;
 };
 
+// The key is wrong, or the SA wants one. Trying again would only raise another alarm.
+class KeyProblem : public CouldNotTest {
+  using CouldNotTest::CouldNotTest;
+};
+
 // The request was not sent, because it is above the safety level or could do harm. See safety.h.
 class Refused : public CouldNotTest {
   using CouldNotTest::CouldNotTest;
