@@ -1,6 +1,6 @@
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
-target_link_libraries(unit_tests PRIVATE reports GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE reports GTest::gtest_main ${ibverbs_LIBRARY})
 target_compile_options(unit_tests PRIVATE -O0)
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 include(GoogleTest)
@@ -16,3 +16,5 @@ foreach(file ${e2e_files})
   set_tests_properties(${name} PROPERTIES TIMEOUT 1200
                        ENVIRONMENT IBCONFORM_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
+
+include(Lint.cmake)

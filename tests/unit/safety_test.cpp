@@ -1,0 +1,237 @@
+// The client against a scripted SA: what it refuses to send, and how it copes with a bad day.
+#include <gtest/gtest.h>
+
+#include <deque>
+#include <set>
+
+#include "harness/sa/client.h"
+
+namespace ibconform {
+namespace {
+
+using Member = McMemberRecord;
+using namespace std::chrono_literals;
+
+const Gid here{link_local_prefix, Guid{0x11}};
+constexpr Lid switch_lid{2};
+
+// Says OK to everything. Its node table is `switches` switches of 36 ports, and it keeps groups.
+struct ScriptedSa {
+  std::vector<SaHeader> received;
+  std::map<Gid, uint8_t> joined;
+  unsigned switches = 1;
+  // Given each request after it has taken effect; returns the status, or nothing to lose it.
+  std::function<std::optional<Status>(const SaHeader&)> fate = [](const SaHeader&) {
+    return Status::ok;
+  };
+
+  Table act(const SaHeader& header, ByteView payload) {
+    const Layout& layout = *layout_of(header[SaHeader::attribute]);
+    const Method method = header[SaHeader::method];
+    if (&layout == &Member::layout) return act_on_group(method, Member::from(payload));
+    Table table(method == Method::get_multi ? PathRecord::layout : layout);
+    if (method != Method::get_table) table.add(Bytes(mad_size));
+    for (unsigned index = 0;
+         method == Method::get_table && &layout == &NodeRecord::layout && index < switches;
+         ++index) {
+      table.add(NodeRecord()
+                    .set(NodeRecord::lid, switch_lid + index)
+                    .set(NodeRecord::node_type, NodeType::switch_node)
+                    .set(NodeRecord::num_ports, 36)
+                    .bytes);
+    }
+    return table;
+  }
+
+  Table act_on_group(Method method, Member member) {
+    const Gid mgid = member[Member::mgid];
+    if (method == Method::set) joined[mgid] |= member[Member::join_state];
+    if (method == Method::remove) joined[mgid] &= ~member[Member::join_state];
+    Table table(Member::layout);
+    if (method != Method::get_table || joined[mgid] != 0)
+      table.add(member.set(Member::join_state, joined[mgid]).bytes);
+    if (joined[mgid] == 0) joined.erase(mgid);
+    return table;
+  }
+};
+
+class ScriptedPort : public MadPort {
+ public:
+  explicit ScriptedPort(ScriptedSa& sa) : sa_(sa) {}
+
+  const LocalPort& local() const override { return local_; }
+  void refresh() override {}
+  bool listen_for_reports() override { return false; }
+
+  void send(ByteView mad, Milliseconds /*timeout*/) override {
+    SaHeader header = sa_.received.emplace_back(SaHeader::from(mad));
+    const Table table = sa_.act(header, mad.subspan(SaHeader::size));
+    const std::optional<Status> status = sa_.fate(header);
+    header.set(SaHeader::method, response_to(header[SaHeader::method]))
+        .set(SaHeader::status, status.value_or(Status::ok))
+        .set(SaHeader::attribute, table.layout().attribute)
+        .set(SaHeader::attribute_offset, table.layout().stride() / 8)
+        .set(SaHeader::rmpp_flags, rmpp_active)
+        .set(SaHeader::sm_key, 0);
+    Bytes reply(header.bytes.begin(), header.bytes.end());
+    for (size_t index = 0; index < table.size(); ++index) {
+      reply.insert(reply.end(), table[index].begin(), table[index].end());
+      reply.resize(SaHeader::size + (index + 1) * table.layout().stride());
+    }
+    queue_.push_back({status ? Arrival::Kind::reply : Arrival::Kind::timeout, reply});
+  }
+
+  std::optional<Arrival> receive(Milliseconds /*wait*/) override {
+    if (queue_.empty()) return std::nullopt;
+    Arrival next = std::move(queue_.front());
+    queue_.pop_front();
+    return next;
+  }
+
+ private:
+  ScriptedSa& sa_;
+  LocalPort local_{.device = "scripted", .gid = here, .lid = Lid{1}, .sm_lid = Lid{1}};
+  std::deque<Arrival> queue_;
+};
+
+class Safety : public ::testing::Test {
+ protected:
+  Client& connect(ClientOptions options) {
+    return client.emplace(std::make_unique<ScriptedPort>(sa), std::move(options));
+  }
+  Client& connect(Level level) {
+    return connect({.level = level, .request_rate = 0, .write_rate = 0});
+  }
+
+  Query<Member> membership(uint8_t state, uint64_t serial = 1) {
+    return Query<Member>()
+        .where(Member::mgid, {0xff12'0000'0000'0000 | client->run_tag(), Guid{serial}})
+        .where(Member::port_gid, here)
+        .where(Member::join_state, state);
+  }
+
+  size_t sent(const Layout& layout, Method method) const {
+    return std::ranges::count_if(sa.received, [&](const SaHeader& header) {
+      return header[SaHeader::attribute] == layout.attribute && header[SaHeader::method] == method;
+    });
+  }
+
+  void expect_unsent(const AnyQuery& query, Method method) {
+    const Request request = query.request(method);
+    const size_t before = sent(*request.layout, method);
+    EXPECT_THROW(client->exchange(request), Refused) << request.describe();
+    EXPECT_THROW(client->exchange_or_silence(request), Refused);
+    EXPECT_THROW(client->exchange_all({&request, 1}), Refused);
+    EXPECT_EQ(sent(*request.layout, method), before);
+  }
+
+  ScriptedSa sa;
+  std::optional<Client> client;
+};
+
+TEST_F(Safety, TheReadLevelSendsNoWrite) {
+  connect(Level::read);
+  expect_unsent(membership(1), Method::set);
+  expect_unsent(membership(1), Method::remove);
+  expect_unsent(Query<InformInfo>(), Method::set);
+}
+
+TEST_F(Safety, TheWriteLevelSendsNothingDisruptive) {
+  connect(Level::write);
+  expect_unsent(membership(1).where(Member::port_gid, {link_local_prefix, Guid{0x22}}),
+                Method::set);
+  expect_unsent(membership(1).where(Member::mgid, ipoib_broadcast_gid(default_pkey)), Method::set);
+  expect_unsent(Query<ServiceRecord>().where(ServiceRecord::service_gid, here), Method::remove);
+  expect_unsent(Query<SmInfoRecord>(), Method::set);
+  expect_unsent(Query<GuidInfoRecord>(), Method::set);
+  expect_unsent(Query<NodeRecord>().trust(Trust::wrong_key), Method::get);
+  expect_unsent(Query<PKeyTableRecord>().where(PKeyTableRecord::block_num, 1), Method::get);
+  expect_unsent(Query<SlToVlRecord>().where(SlToVlRecord::lid, switch_lid), Method::get_table);
+}
+
+TEST_F(Safety, HazardsAreRefusedAtEveryLevel) {
+  sa.switches = 10'000;
+  connect(Level::disruptive);
+  const auto on_switch = Query<SlToVlRecord>().where(SlToVlRecord::lid, switch_lid);
+  expect_unsent(Query(on_switch).where(SlToVlRecord::output_port, 37), Method::get_table);
+  expect_unsent(Query(on_switch).without(SlToVlRecord::lid).where(SlToVlRecord::input_port, 1),
+                Method::get);
+  EXPECT_TRUE(client->table(Query(on_switch).where(SlToVlRecord::output_port, 36)).ok());
+  expect_unsent(Query<PathRecord>(), Method::get_table);
+  expect_unsent(Query<PathRecord>().where(PathRecord::slid, Lid{}), Method::get);
+  expect_unsent(Query<LinearForwardingRecord>(), Method::get_table);
+  expect_unsent(membership(1).where(Member::rate_selector, Selector::less), Method::set);
+  expect_unsent(Query<ServiceRecord>().where(ServiceRecord::lease, 1), Method::set);
+  client->set(membership(join_state::full | join_state::send_only_full));
+  expect_unsent(membership(join_state::full), Method::remove);
+}
+
+TEST_F(Safety, AGroupThatThePortWasInIsNeverTouched) {
+  const Gid broadcast = ipoib_broadcast_gid(default_pkey);
+  sa.joined[broadcast] = join_state::full;
+  connect(Level::disruptive);
+  expect_unsent(membership(1).where(Member::mgid, broadcast), Method::set);
+  expect_unsent(membership(1).where(Member::mgid, broadcast), Method::remove);
+  client.reset();
+  EXPECT_EQ(sa.joined[broadcast], join_state::full);
+}
+
+TEST_F(Safety, AJoinIsUndoneEvenIfEveryAnswerToItWasLostOrWrong) {
+  connect(Level::write);
+  for (const std::optional<Status> fate :
+       {std::optional<Status>(), std::optional(Status::invalid)}) {
+    sa.fate = [&](const SaHeader& header) {
+      return header[SaHeader::method] == Method::set ? fate : Status::ok;
+    };
+    client->exchange_or_silence(membership(5).request(Method::set));
+    EXPECT_EQ(sa.joined.size(), 1U);
+    sa.fate = [](const SaHeader&) { return Status::ok; };
+    EXPECT_TRUE(client->undo_writes().empty());
+    EXPECT_TRUE(sa.joined.empty());
+  }
+}
+
+TEST_F(Safety, JoinsStopAtTheBudgetAndAreAllLeft) {
+  connect(Level::write);
+  uint64_t joins = 0;
+  EXPECT_THROW(while (joins < 1000) client->set(membership(1, ++joins)), Refused);
+  EXPECT_LT(joins, 400U);
+  client.reset();
+  EXPECT_TRUE(sa.joined.empty());
+}
+
+TEST_F(Safety, RequestsAndJoinsAreNoFasterThanTheirCaps) {
+  connect({.level = Level::write, .request_rate = 200, .write_rate = 20});
+  const Clock::time_point start = Clock::now();
+  for (int count = 0; count < 11; ++count) client->get(Query<NodeRecord>());
+  EXPECT_GE(Clock::now() - start, 48ms);
+  for (uint64_t serial = 1; serial <= 3; ++serial) client->set(membership(1, serial));
+  EXPECT_GE(Clock::now() - start, 145ms);
+}
+
+TEST_F(Safety, BusyAndLostAnswersAreRetriedWithFreshTids) {
+  connect(Level::read);
+  const size_t before = sa.received.size();
+  sa.fate = [&](const SaHeader&) -> std::optional<Status> {
+    const size_t turn = sa.received.size() - before;
+    if (turn == 2) return std::nullopt;
+    return turn == 1 ? Status::busy : Status::ok;
+  };
+  EXPECT_TRUE(client->table(Query<LinkRecord>()).ok());
+  EXPECT_EQ(sent(LinkRecord::layout, Method::get_table), 3U);
+  std::set<uint32_t> tids;
+  for (const SaHeader& header : sa.received) EXPECT_TRUE(tids.insert(header[SaHeader::tid]).second);
+}
+
+TEST_F(Safety, AWrongKeyIsSentOnceAndOnlyAfterAnUntrustedAnswer) {
+  const auto keyed = [](const SaHeader& header) { return header[SaHeader::sm_key] != 0; };
+  sa.fate = [&](const SaHeader& header) {
+    return keyed(header) ? std::nullopt : std::optional(Status::ok);
+  };
+  EXPECT_THROW(connect({.key = 7}), KeyProblem);
+  EXPECT_FALSE(keyed(sa.received.front()));
+  EXPECT_EQ(std::ranges::count_if(sa.received, keyed), 1);
+}
+
+}  // namespace
+}  // namespace ibconform
