@@ -6,6 +6,9 @@
 
 namespace ibconform {
 
+constexpr std::string_view inventory_format = "ibconform-inventory";
+constexpr unsigned inventory_version = 1;
+
 // Our JSON, the output of ibnetdiscover or an osmtest.dat, told apart by content.
 // Throws UsageError.
 Inventory read_inventory(const std::string& path);

@@ -6,9 +6,13 @@
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
+#include "harness/inventory/inventory_file.h"
 #include "reports/terminal.h"
+#include "suites/inventory.h"
 #include "tools/ibconform/connection.h"
+#include "tools/ibconform/diff_flags.h"
 #include "tools/ibconform/report_flags.h"
+#include "tools/ibconform/wait_ready.h"
 
 namespace ibconform {
 namespace {
@@ -16,7 +20,10 @@ namespace {
 struct Run {
   ConnectionFlags connection;
   ReportFlags reports;
+  DiffFlags changes;
+  WaitReady wait;
   RunOptions options;
+  std::string inventory;
   bool writes = false;
   bool disruptive = false;
   std::vector<std::string> deviation_files;
@@ -24,6 +31,8 @@ struct Run {
   std::string m_key_file;
 
   void declare(Flags& flags) {
+    flags.add("--inventory", inventory, "Also compare the fabric with this record of it")
+        .value_name("FILE");
     flags.add("--writes", writes,
               "Also join groups, register services and subscribe; each is undone");
     flags.add("--disruptive", disruptive,
@@ -44,6 +53,8 @@ struct Run {
     flags.add("--m-key-file", m_key_file, "Read the M_Key from a file")
         .value_name("FILE")
         .excludes(key);
+    changes.declare(flags);
+    wait.declare(flags);
     reports.declare(flags);
     connection.declare(flags);
     connection.declare_writing(flags);
@@ -58,6 +69,13 @@ struct Run {
     validate_selection(options);
     options.deviations = load_deviations(deviation_files, catalogue());
     options.m_key = connection.m_key(m_key, m_key_file);
+    if (!inventory.empty()) {
+      options.diff_options =
+          std::make_shared<DiffOptions>(changes.options(read_name_map(connection.name_map)));
+      options.inventory = std::make_shared<Inventory>(read_inventory(inventory));
+    } else if (changes.any_given()) {
+      throw UsageError("--only, --ignore, --accept and --allow-hosts-off need --inventory");
+    }
   }
 
   Results check(Session& session) {
@@ -77,7 +95,7 @@ struct Run {
     Report report;
     std::unique_ptr<Session> session;
     try {
-      session = connection.open(level());
+      session = wait.open(connection, level());
       catch_interrupts();
       fmt::print("{}\n", trim(session->describe()));
       std::fflush(stdout);
@@ -86,6 +104,7 @@ struct Run {
       return reports.publish(report);
     }
     report.results = check(*session);
+    add_inventory_notes(report.results);
     return reports.publish(report);
   }
 };

@@ -1,0 +1,127 @@
+#include "harness/inventory/diff/change_log.h"
+
+#include <fmt/core.h>
+
+#include "harness/base/text.h"
+#include "harness/inventory/planned_changes.h"
+
+namespace ibconform::diffing {
+namespace {
+
+void accept(Change& change, const PlannedChange& plan) {
+  change.standing = Standing::accepted;
+  change.reason = "planned in " + plan.place;
+}
+
+std::string objects_of(const Change& change) {
+  std::set<std::string_view> objects;
+  for (const ChangeItem& item : change.items) objects.insert(item.object);
+  const std::string& first = change.items.front().object;
+  return objects.size() == 1 ? first : fmt::format("{} and {} more", first, objects.size() - 1);
+}
+
+}  // namespace
+
+ChangeLog::ChangeLog(const Side& before, const Side& after, const DiffOptions& options)
+    : before_(before), after_(after), options_(options) {
+  for (const ChangeKind kind : all_change_kinds()) {
+    for (const PlannedChange& plan : options.planned) {
+      if (covers(plan, kind)) plans_[kind].push_back(&plan);
+    }
+  }
+}
+
+ChangeLog::Cause ChangeLog::add(Change change) {
+  if (!wants(change.kind)) return std::nullopt;
+  const PlannedChange* plan = nullptr;
+  bool all_planned = true;
+  for (const ChangeItem& item : change.items) {
+    if (item.consequence) continue;
+    plan = plan_for(change.kind, item);
+    all_planned = all_planned && plan;
+  }
+  if (plan && all_planned) accept(change, *plan);
+  changes_.push_back(std::move(change));
+  return changes_.size() - 1;
+}
+
+void ChangeLog::add_alike(ChangeKind kind, const std::string& heading, ChangeItem item) {
+  if (!wants(kind)) return;
+  const PlannedChange* plan = plan_for(kind, item);
+  const auto [entry, first] = alike_.try_emplace({kind, heading, plan != nullptr}, changes_.size());
+  if (first) {
+    // Hosts name themselves as they boot.
+    const Standing standing =
+        kind == ChangeKind::node_renamed ? Standing::minor : Standing::finding;
+    changes_.push_back({.kind = kind, .summary = heading, .standing = standing});
+    if (plan) accept(changes_.back(), *plan);
+  }
+  changes_[entry->second].items.push_back(std::move(item));
+}
+
+void ChangeLog::add_under(Cause cause, ChangeKind kind, const std::string& heading,
+                          ChangeItem item) {
+  if (!cause) return add_alike(kind, heading, std::move(item));
+  if (!wants(kind)) return;
+  item.consequence = true;
+  changes_[*cause].items.push_back(std::move(item));
+}
+
+ChangeLog::Cause ChangeLog::unless_accepted(Cause cause) const {
+  return cause && changes_[*cause].standing != Standing::accepted ? cause : std::nullopt;
+}
+
+void ChangeLog::finish(Diff& diff) && {
+  for (const auto& [key, index] : alike_) {
+    changes_[index].summary += ": " + objects_of(changes_[index]);
+  }
+  std::ranges::stable_sort(changes_, {}, &Change::kind);
+  diff.changes = std::move(changes_);
+  for (const PlannedChange& plan : options_.planned) {
+    if (used_plans_.contains(&plan)) continue;
+    diff.notes.push_back(fmt::format("{}: the planned change did not happen: {} {}", plan.place,
+                                     printable(plan.what), printable(plan.object)));
+  }
+}
+
+std::vector<std::string> ChangeLog::names_of(ChangeKind kind, const ChangeItem& item) const {
+  if (item.at.node == Guid{}) return {item.object};
+  std::vector<std::string> names;
+  for (const PortAddress address : {item.at, item.peer.value_or(item.at)}) {
+    for (const Side* side : {&before_, &after_}) {
+      const RecordedNode* node = side->inventory.node(address.node);
+      if (!node) continue;
+      names.push_back(to_text(node->guid));
+      names.push_back(side->name(*node));
+      // An adapter's description is the host's name and then the device's.
+      names.push_back(names.back().substr(0, names.back().find(' ')));
+      for (const RecordedPort& port : node->ports) {
+        if (port.guid == Guid{} || (address.port != 0 && address.port != port.number)) continue;
+        names.push_back(to_text(port.guid));
+      }
+    }
+    // A plan for a switch is no plan for the nodes on it.
+    if (kind == ChangeKind::node_missing || kind == ChangeKind::node_added) break;
+  }
+  std::sort(names.begin(), names.end());
+  names.erase(std::unique(names.begin(), names.end()), names.end());
+  return names;
+}
+
+const PlannedChange* ChangeLog::plan_for(ChangeKind kind, const ChangeItem& item) {
+  const std::vector<const PlannedChange*>& plans = plans_[kind];
+  if (plans.empty()) return nullptr;
+  const std::vector<std::string> names = names_of(kind, item);
+  const PlannedChange* found = nullptr;
+  for (const PlannedChange* plan : plans) {
+    const auto matches = [&](const std::string& name) {
+      return name == plan->object || glob_matches(plan->object, name);
+    };
+    if (std::ranges::none_of(names, matches)) continue;
+    used_plans_.insert(plan);
+    if (!found) found = plan;
+  }
+  return found;
+}
+
+}  // namespace ibconform::diffing

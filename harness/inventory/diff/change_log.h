@@ -1,0 +1,41 @@
+// Collects changes: drops the ignored, accepts the planned, and puts like with like.
+#pragma once
+
+#include "harness/inventory/diff/side.h"
+
+namespace ibconform::diffing {
+
+class ChangeLog {
+ public:
+  // The position of a change, or nothing if its class is ignored.
+  using Cause = std::optional<size_t>;
+
+  ChangeLog(const Side& before, const Side& after, const DiffOptions& options);
+
+  bool wants(ChangeKind kind) const { return !options_.ignored.contains(class_of(kind)); }
+
+  // A change of its own. It is planned if all its items but the consequences are.
+  Cause add(Change change);
+  // Items with the same kind and heading make one change.
+  void add_alike(ChangeKind kind, const std::string& heading, ChangeItem item);
+  // The same, unless there is a cause to list the item under.
+  void add_under(Cause cause, ChangeKind kind, const std::string& heading, ChangeItem item);
+  // For a consequence so grave that accepting its cause must not accept it.
+  Cause unless_accepted(Cause cause) const;
+
+  void finish(Diff& diff) &&;
+
+ private:
+  std::vector<std::string> names_of(ChangeKind kind, const ChangeItem& item) const;
+  const PlannedChange* plan_for(ChangeKind kind, const ChangeItem& item);
+
+  const Side& before_;
+  const Side& after_;
+  const DiffOptions& options_;
+  std::map<ChangeKind, std::vector<const PlannedChange*>> plans_;
+  std::set<const PlannedChange*> used_plans_;
+  std::vector<Change> changes_;
+  std::map<std::tuple<ChangeKind, std::string, bool>, size_t> alike_;
+};
+
+}  // namespace ibconform::diffing

@@ -1,0 +1,98 @@
+// The width, speed and state of links.
+#include <fmt/core.h>
+
+#include "harness/inventory/diff/comparison.h"
+#include "harness/wire/link.h"
+
+namespace ibconform::diffing {
+namespace {
+
+std::string link_text(Width width, Speed speed) {
+  const auto rate = rate_of(width, speed);
+  return fmt::format("{} {}{}", to_text(width), to_text(speed),
+                     rate ? fmt::format(" ({} Gb/s)", rate->gbps()) : "");
+}
+
+class LinkComparer {
+ public:
+  explicit LinkComparer(Comparison& comparison) : comparison_(comparison) {
+    // The SA shows osmtest every faster link as QDR.
+    for (const Side* side : {&comparison.before, &comparison.after}) {
+      if (side->inventory.source == InventorySource::osmtest) fastest_known_ = Speed::qdr;
+    }
+  }
+
+  void compare_rate(const PortPair& port) {
+    const bool slower = changed(port.before.speed, port.after.speed) &&
+                        known_speed(port.after) < known_speed(port.before);
+    const bool faster = changed(port.before.speed, port.after.speed) &&
+                        known_speed(port.after) > known_speed(port.before);
+    const bool resized = changed(port.before.width, port.after.width);
+    const bool narrower = resized && lanes(port.after.width) < lanes(port.before.width);
+    if (!(slower || faster || resized) || reported_.contains(port.at)) return;
+
+    ChangeItem item =
+        comparison_.item(port, "link", link_text(port.before.width, port.before.speed),
+                         link_text(port.after.width, port.after.speed));
+    item.peer = port.after.peer;
+    if (port.after.peer) reported_.insert(*port.after.peer);
+    if (slower || narrower) {
+      const char* how = !narrower ? "Slower" : (slower ? "Slower and narrower" : "Narrower");
+      report(port, ChangeKind::link_degraded, how, std::move(item));
+    } else if (const auto cause = comparison_.cause_at(port.at)) {
+      comparison_.log.add_under(cause, ChangeKind::link_improved, {}, std::move(item));
+      mark(port, cause);
+    } else {
+      report(port, ChangeKind::link_improved, faster ? "Faster" : "Wider", std::move(item));
+    }
+  }
+
+  void compare_state(const PortPair& port) {
+    if (!changed(port.before.state, port.after.state)) return;
+    // Without a cable on record, a switch port's state only tells of what is plugged into it.
+    if (!port.is_end_port() && !(port.before.peer && port.after.peer)) return;
+    const std::string is = to_text(port.after.state);
+    ChangeItem item = comparison_.item(port, "state", to_text(port.before.state), is);
+    item.peer = port.after.peer;
+    comparison_.log.add_alike(ChangeKind::port_state,
+                              port.after.state == PortState::active ? "Now Active" : "Not Active",
+                              std::move(item));
+  }
+
+ private:
+  Speed known_speed(const RecordedPort& port) const { return std::min(port.speed, fastest_known_); }
+
+  void report(const PortPair& port, ChangeKind kind, std::string_view how, ChangeItem item) {
+    const std::string far = item.peer ? " to " + comparison_.after.label(*item.peer) : "";
+    const std::string summary = fmt::format("{} link from {}{}", how, item.object, far);
+    mark(port, comparison_.log.add({kind, summary, {std::move(item)}}));
+  }
+
+  void mark(const PortPair& port, ChangeLog::Cause cause) {
+    comparison_.link_causes[port.at] = cause;
+    if (port.after.peer) comparison_.link_causes[*port.after.peer] = cause;
+  }
+
+  Comparison& comparison_;
+  Speed fastest_known_ = Speed::ndr;
+  std::set<PortAddress> reported_;
+};
+
+}  // namespace
+
+void compare_links(Comparison& comparison) {
+  LinkComparer comparer(comparison);
+  // Adapters first, so that a host's link is named after the host. It is the same link wherever
+  // it is plugged in.
+  for (const bool switches : {false, true}) {
+    for (const PortPair& port : comparison.ports) {
+      if (port.on_switch != switches || (switches && !port.same_peer)) continue;
+      comparer.compare_state(port);
+      if (!switches || (port.at.port != 0 && port.before.peer && port.after.peer)) {
+        comparer.compare_rate(port);
+      }
+    }
+  }
+}
+
+}  // namespace ibconform::diffing

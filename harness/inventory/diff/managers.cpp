@@ -1,0 +1,114 @@
+// The subnet managers, and what the SA says that it can do.
+#include <fmt/format.h>
+
+#include "harness/inventory/diff/comparison.h"
+#include "harness/wire/class_records.h"
+
+namespace ibconform::diffing {
+namespace {
+
+// An SM passes through the other states on its way to standby.
+std::string role_text(const RecordedSm* sm) {
+  if (!sm) return "absent";
+  const SmState role = sm->state == SmState::discovering ? SmState::standby : sm->state;
+  return fmt::format("{}, priority {}", to_text(role), sm->priority);
+}
+
+struct SmPair {
+  const RecordedSm* before = nullptr;
+  const RecordedSm* after = nullptr;
+
+  bool changes_master() const {
+    const auto is_master = [](const RecordedSm* sm) { return sm && sm->state == SmState::master; };
+    return is_master(before) != is_master(after);
+  }
+};
+
+ChangeItem sm_item(const Comparison& comparison, Guid port_guid, const SmPair& sm) {
+  ChangeItem item{"port " + to_text(port_guid), "SM", role_text(sm.before), role_text(sm.after)};
+  for (const Side* side : {&comparison.before, &comparison.after}) {
+    if (const auto address = side->inventory.address_of(port_guid)) {
+      item.object = side->label(*address);
+      item.at = *address;
+    }
+  }
+  return item;
+}
+
+struct CapabilityName {
+  uint32_t bit;
+  const char* name;
+};
+
+// "0x2602", followed by the names of the bits that `other` lacks.
+std::string mask_text(uint32_t mask, uint32_t other, std::initializer_list<CapabilityName> names) {
+  std::vector<std::string> own;
+  for (unsigned number = 0; number < 32; ++number) {
+    if ((mask & ~other & bit(number)) == 0) continue;
+    const auto* known = std::ranges::find(names, bit(number), &CapabilityName::bit);
+    own.push_back(known == names.end() ? fmt::format("bit {}", number) : known->name);
+  }
+  return fmt::format("{:#06x}{}{}", mask, own.empty() ? "" : ", with ", fmt::join(own, ", "));
+}
+
+void compare_mask(Comparison& comparison, const char* field, uint32_t was, uint32_t is,
+                  std::initializer_list<CapabilityName> names) {
+  if (was == is) return;
+  comparison.log.add_alike(ChangeKind::sa_capabilities, "Capabilities changed",
+                           {"SA", field, mask_text(was, is, names), mask_text(is, was, names)});
+}
+
+}  // namespace
+
+void compare_sms(Comparison& comparison) {
+  if (!comparison.both_have(ChangeClass::sm, "SMs",
+                            [](const Inventory& inventory) { return inventory.sms.has_value(); })) {
+    return;
+  }
+  std::map<Guid, SmPair> sms;
+  for (const RecordedSm& sm : *comparison.before.inventory.sms) sms[sm.port_guid].before = &sm;
+  for (const RecordedSm& sm : *comparison.after.inventory.sms) sms[sm.port_guid].after = &sm;
+  const bool new_master =
+      std::ranges::any_of(sms, [](const auto& entry) { return entry.second.changes_master(); });
+  for (const auto& [port_guid, sm] : sms) {
+    if (role_text(sm.before) == role_text(sm.after)) continue;
+    ChangeItem item = sm_item(comparison, port_guid, sm);
+    const auto cause = comparison.log.unless_accepted(comparison.cause_at(item.at.node));
+    comparison.log.add_under(new_master ? std::nullopt : cause, ChangeKind::sm_changed,
+                             new_master ? "The master SM changed" : "SM changed", std::move(item));
+  }
+}
+
+void compare_sa(Comparison& comparison) {
+  if (!comparison.both_have(ChangeClass::sa, "SA capabilities",
+                            [](const Inventory& inventory) { return inventory.sa.has_value(); })) {
+    return;
+  }
+  SaCapabilities was = *comparison.before.inventory.sa;
+  const SaCapabilities& is = *comparison.after.inventory.sa;
+  // Switching QoS on or off changes its tables too, and is one change.
+  if (((was.mask2 ^ is.mask2) & sa_capability2::qos) != 0 &&
+      comparison.log.wants(ChangeKind::qos_changed)) {
+    const bool on = (is.mask2 & sa_capability2::qos) != 0;
+    comparison.log.add_alike(ChangeKind::qos_changed, qos_heading,
+                             {"SA", "QoS", on ? "off" : "on", on ? "on" : "off"});
+    was.mask2 ^= sa_capability2::qos;
+  }
+  compare_mask(comparison, "CapabilityMask", was.mask, is.mask,
+               {{sa_capability::multicast, "multicast"},
+                {sa_capability::multipath, "MultiPathRecord"},
+                {sa_capability::capability_matching, "capability matching"}});
+  compare_mask(comparison, "CapabilityMask2", was.mask2, is.mask2,
+               {{sa_capability2::qos, "QoS"},
+                {sa_capability2::multicast_fdb_top, "MulticastFDBTop"},
+                {sa_capability2::alias_guids, "alias GUIDs"},
+                {sa_capability2::full_port_info, "full PortInfoRecords"},
+                {sa_capability2::extended_speeds, "extended speeds"},
+                {sa_capability2::capability2_matching, "CapabilityMask2 matching"},
+                {sa_capability2::send_only_full_member, "send-only full members"},
+                {sa_capability2::width_2x, "2x links"},
+                {sa_capability2::hdr, "HDR"},
+                {sa_capability2::ndr, "NDR"}});
+}
+
+}  // namespace ibconform::diffing

@@ -1,0 +1,216 @@
+// Nodes that are missing, new or replaced.
+#include <fmt/format.h>
+
+#include "harness/base/text.h"
+#include "harness/inventory/diff/comparison.h"
+
+namespace ibconform::diffing {
+namespace {
+
+// The nodes of a side that the other side lacks, though it would have shown them.
+std::set<Guid> unmatched_nodes(const Side& side) {
+  std::set<Guid> found;
+  for (const RecordedNode& node : side.inventory.nodes) {
+    if (!side.counterpart(node.guid) && side.other_would_show(node)) found.insert(node.guid);
+  }
+  return found;
+}
+
+const RecordedPort* first_cabled_port(const RecordedNode& node) {
+  const auto cabled = [](const RecordedPort& port) { return port.peer.has_value(); };
+  const auto found = std::ranges::find_if(node.ports, cabled);
+  return found == node.ports.end() ? nullptr : &*found;
+}
+
+// The new node that has the cables of a missing one: any of an adapter's, most of a switch's.
+std::optional<Guid> replacement_of(const Side& before, const RecordedNode& missing,
+                                   const std::set<Guid>& added) {
+  std::map<Guid, size_t> taken_over;
+  size_t cables = 0;
+  for (const RecordedPort& port : missing.ports) {
+    const auto socket = port.peer ? before.counterpart(*port.peer) : std::nullopt;
+    if (!socket) continue;
+    ++cables;
+    const RecordedPort* now = before.other.port(*socket);
+    if (now && now->peer && added.contains(now->peer->node) &&
+        before.other.node(now->peer->node)->type == missing.type) {
+      ++taken_over[now->peer->node];
+    }
+  }
+  const auto best =
+      std::ranges::max_element(taken_over, {}, &std::pair<const Guid, size_t>::second);
+  if (best == taken_over.end() || (missing.is_switch() && best->second * 2 <= cables)) {
+    return std::nullopt;
+  }
+  return best->first;
+}
+
+void record_replacement(Comparison& comparison, const RecordedNode& old, Guid replacement) {
+  comparison.before.pair(old.guid, replacement);
+  comparison.after.pair(replacement, old.guid);
+  const std::string was = comparison.before.label(old.guid);
+  const std::string is = comparison.after.label(replacement);
+  const std::string place =
+      old.is_switch() ? "" : " on " + comparison.before.label(*first_cabled_port(old)->peer);
+  const auto cause = comparison.log.add(
+      {.kind = ChangeKind::node_replaced,
+       .summary = fmt::format("Replaced {}{}: {} by {}", to_text(old.type), place, was, is),
+       .items = {{is, "replacement", was, is, {replacement}, PortAddress{old.guid}}}});
+  comparison.node_causes[old.guid] = comparison.node_causes[replacement] = cause;
+}
+
+// Switches go first: an adapter's place may be on a switch that was itself replaced.
+void find_replacements(Comparison& comparison) {
+  std::set<Guid> added = unmatched_nodes(comparison.after);
+  const std::set<Guid> missing = unmatched_nodes(comparison.before);
+  for (const bool switches : {true, false}) {
+    for (const Guid guid : missing) {
+      const RecordedNode& old = *comparison.before.inventory.node(guid);
+      if (old.is_switch() != switches) continue;
+      if (const auto replacement = replacement_of(comparison.before, old, added)) {
+        added.erase(*replacement);
+        record_replacement(comparison, old, *replacement);
+      }
+    }
+  }
+}
+
+// Reports the nodes that only one side has: each switch with all that is behind it, then the rest.
+class OneSided {
+ public:
+  OneSided(Comparison& comparison, ChangeKind kind)
+      : comparison_(comparison),
+        kind_(kind),
+        side_(missing() ? comparison.before : comparison.after),
+        left_(unmatched_nodes(side_)) {}
+
+  void report() {
+    const auto& viewer = side_.other.recorded_by;
+    if (!left_.empty() && viewer && !viewer->sees_every_port() && comparison_.log.wants(kind_)) {
+      comparison_.notes.push_back(
+          fmt::format("to a limited member, a node that {} its partitions looks {} too",
+                      missing() ? "left" : "joined", missing() ? "missing" : "new"));
+    }
+    for (const bool switches : {true, false}) {
+      for (const RecordedNode& node : side_.inventory.nodes) {
+        if (node.is_switch() == switches && left_.erase(node.guid)) report_island(island_of(node));
+      }
+    }
+  }
+
+ private:
+  using Nodes = std::vector<const RecordedNode*>;
+
+  bool missing() const { return kind_ == ChangeKind::node_missing; }
+
+  Nodes island_of(const RecordedNode& first) {
+    Nodes island{&first};
+    for (size_t next = 0; next < island.size(); ++next) {
+      if (!island[next]->is_switch()) continue;
+      for (const RecordedPort& port : island[next]->ports) {
+        if (port.peer && left_.erase(port.peer->node)) {
+          island.push_back(side_.inventory.node(port.peer->node));
+        }
+      }
+    }
+    return island;
+  }
+
+  // A switch at the edge of the island is a cause; what lies behind it may well be alive.
+  bool borders_the_rest(const RecordedNode& node) const {
+    return node.is_switch() && std::ranges::any_of(node.ports, [&](const RecordedPort& port) {
+             const RecordedNode* neighbour =
+                 port.peer ? side_.counterpart(port.peer->node) : nullptr;
+             return neighbour && neighbour->is_switch();
+           });
+  }
+
+  ChangeItem item(std::string object, std::string field, std::string present) const {
+    ChangeItem made{std::move(object), std::move(field), "absent", "absent"};
+    (missing() ? made.before : made.after) = std::move(present);
+    return made;
+  }
+
+  ChangeItem node_item(const RecordedNode& node, bool consequence) const {
+    const RecordedPort* port = node.is_switch() ? nullptr : first_cabled_port(node);
+    std::string present = to_text(node.type);
+    if (port && port->guid != node.guid) present += " with port GUID " + to_text(port->guid);
+    if (port) present += " on " + side_.label(*port->peer);
+    ChangeItem made = item(side_.label(node.guid), "node", present);
+    made.at = {node.guid};
+    if (port) made.peer = port->peer;
+    made.consequence = consequence;
+    return made;
+  }
+
+  // An adapter with a second port stays in the fabric when one of its switches goes.
+  void add_cables_of_other_adapters(const RecordedNode& node, Change& change) const {
+    for (const RecordedPort& port : node.ports) {
+      const RecordedNode* neighbour = port.peer ? side_.counterpart(port.peer->node) : nullptr;
+      if (!neighbour || neighbour->is_switch()) continue;
+      const PortAddress here{node.guid, port.number};
+      ChangeItem& made = change.items.emplace_back(
+          item(side_.label(*port.peer), "cable", "to " + side_.label(here)));
+      made.at = *port.peer;
+      made.peer = here;
+      made.consequence = true;
+    }
+  }
+
+  std::string summary_of(const Nodes& island, size_t causes) const {
+    const RecordedNode& first = *island.front();
+    std::string summary = fmt::format("{} {} {}", missing() ? "Missing" : "New",
+                                      to_text(first.type), side_.label(first.guid));
+    if (causes > 1) summary += " and " + count_of(causes - 1, "more switch", "more switches");
+    if (island.size() > causes) {
+      summary += fmt::format(", with {} behind", count_of(island.size() - causes, "node"));
+    }
+    return summary;
+  }
+
+  void report_island(Nodes island) {
+    const auto behind =
+        std::stable_partition(island.begin(), island.end(),
+                              [&](const RecordedNode* node) { return borders_the_rest(*node); });
+    const size_t causes = std::max<size_t>(behind - island.begin(), 1);
+    Change change{.kind = kind_, .summary = summary_of(island, causes)};
+    for (const RecordedNode* node : island) {
+      change.items.push_back(node_item(*node, change.items.size() >= causes));
+    }
+    for (const RecordedNode* node : island) add_cables_of_other_adapters(*node, change);
+    if (missing() && comparison_.options.allow_hosts_off && island[0]->type == NodeType::adapter) {
+      change.standing = Standing::accepted;
+      change.reason = "the host may be powered off";
+    }
+    const auto cause = comparison_.log.add(std::move(change));
+    for (const RecordedNode* node : island) comparison_.node_causes[node->guid] = cause;
+  }
+
+  Comparison& comparison_;
+  ChangeKind kind_;
+  const Side& side_;
+  std::set<Guid> left_;
+};
+
+void note_hidden_nodes(Comparison& comparison, const Side& side) {
+  const auto hidden = std::ranges::count_if(side.inventory.nodes, [&](const RecordedNode& node) {
+    return !side.counterpart(node.guid) && !side.other_would_show(node);
+  });
+  if (hidden == 0) return;
+  comparison.notes.push_back(
+      fmt::format("{} not compared: the port that recorded {} is a limited member, and may not see "
+                  "them",
+                  count_of(hidden, "node was", "nodes were"), printable(side.other.origin)));
+}
+
+}  // namespace
+
+void compare_nodes(Comparison& comparison) {
+  find_replacements(comparison);
+  OneSided(comparison, ChangeKind::node_missing).report();
+  OneSided(comparison, ChangeKind::node_added).report();
+  note_hidden_nodes(comparison, comparison.before);
+  note_hidden_nodes(comparison, comparison.after);
+}
+
+}  // namespace ibconform::diffing

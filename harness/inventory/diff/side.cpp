@@ -1,0 +1,66 @@
+#include "harness/inventory/diff/side.h"
+
+#include <fmt/core.h>
+
+#include "harness/base/text.h"
+
+namespace ibconform::diffing {
+namespace {
+
+bool sees_as_much(const std::optional<Viewpoint>& viewer, const std::optional<Viewpoint>& as) {
+  if (!viewer || viewer->sees_every_port()) return true;
+  return as && as->port_guid == viewer->port_guid && as->pkeys == viewer->pkeys;
+}
+
+}  // namespace
+
+Side::Side(const Inventory& own, const Inventory& other, const NameMap& names)
+    : inventory(own),
+      other(other),
+      names_(names),
+      other_sees_as_much_(sees_as_much(other.recorded_by, own.recorded_by)) {}
+
+const RecordedNode* Side::counterpart(Guid node) const {
+  const auto stand_in = stand_ins_.find(node);
+  return other.node(stand_in == stand_ins_.end() ? node : stand_in->second);
+}
+
+std::optional<PortAddress> Side::counterpart(PortAddress address) const {
+  const RecordedNode* node = counterpart(address.node);
+  if (!node) return std::nullopt;
+  // It does not matter which port of a new adapter got the one cable.
+  if (node->guid != address.node && !node->is_switch() && node->ports.size() == 1 &&
+      inventory.node(address.node)->ports.size() == 1) {
+    return PortAddress{node->guid, node->ports.front().number};
+  }
+  return PortAddress{node->guid, address.port};
+}
+
+bool Side::other_would_show(const RecordedNode& node) const {
+  if (other_sees_as_much_) return true;
+  for (const RecordedPort& port : node.ports) {
+    for (const PKey held : port.pkeys.value_or(std::vector<PKey>{})) {
+      const auto shares = [&](PKey viewers) { return can_talk(held, viewers); };
+      if (std::ranges::any_of(other.recorded_by->pkeys, shares)) return true;
+    }
+  }
+  return false;
+}
+
+std::string Side::name(const RecordedNode& node) const {
+  const auto mapped = names_.find(node.guid);
+  return printable(mapped != names_.end() ? mapped->second : node.description.value_or(""));
+}
+
+std::string Side::label(Guid node) const {
+  return fmt::format("\"{}\" ({})", name(*inventory.node(node)), to_text(node));
+}
+
+std::string Side::label(PortAddress address) const {
+  const RecordedNode& node = *inventory.node(address.node);
+  const RecordedPort* port = node.port(address.port);
+  const Guid guid = port && port->guid != Guid{} ? port->guid : node.guid;
+  return fmt::format("\"{}\" port {} ({})", name(node), address.port, to_text(guid));
+}
+
+}  // namespace ibconform::diffing
