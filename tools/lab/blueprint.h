@@ -1,0 +1,31 @@
+// What a lab is built from: the hardware, who runs where, and the SM's configuration.
+#pragma once
+
+#include "tools/lab/names.h"
+#include "tools/lab/sm_config.h"
+
+namespace ibconform::lab {
+
+struct Blueprint {
+  std::string summary;
+  Topology fabric;  // Every port has a link, and every end port a GUID.
+  PortRef sm;
+  PortRef client;
+  std::optional<PortRef> standby;
+  std::optional<PortRef> spare;  // A host that checks may unplug.
+  SmSettings settings;
+  std::string partitions;
+};
+
+constexpr unsigned max_fat_tree_hosts = 40'000;
+
+std::vector<std::string> built_in_fabric_names();
+Blueprint built_in_fabric(const std::string& name);
+Blueprint fat_tree(unsigned hosts);
+// Runs the command where the topology was discovered, and the SM at the lowest LID's adapter.
+Blueprint blueprint_of(Topology fabric);
+
+// Makes up the GUIDs and speeds that a topology leaves open.
+void fill_in_hardware(Topology& fabric);
+
+}  // namespace ibconform::lab

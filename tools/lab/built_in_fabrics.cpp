@@ -1,0 +1,122 @@
+// Reads the fabrics of fixtures/fabrics/, whose format docs/lab.md describes.
+#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "harness/base/text.h"
+#include "tools/lab/blueprint.h"
+
+namespace ibconform::lab {
+namespace {
+
+constexpr EmbeddedFile files[] = {
+#include "fabrics.inc"
+};
+
+std::string name_of(const EmbeddedFile& file) {
+  return std::string(file.name.substr(0, file.name.find('.')));
+}
+
+uint64_t take_number(std::istream& words) {
+  std::string word;
+  words >> word;
+  return parse_number(word).value();
+}
+
+void add_node(Topology& fabric, bool is_switch, std::istream& words) {
+  topology::Node node{.kind = is_switch ? topology::Kind::switch_node : topology::Kind::adapter,
+                      .vendor_id = 0x2c9,
+                      .enhanced_port0 = is_switch};
+  words >> node.description;
+  node.guid = take_number(words);
+  node.system_guid = node.guid + 3;
+  node.ports.resize(take_number(words) + 1);
+  if (is_switch) {
+    node.device_id = 0xd2f0;
+    node.ports[0].lid = take_number(words);
+  } else {
+    // As on real adapters, the GUIDs of node and port differ only where there are two ports.
+    const bool single = node.port_count() == 1;
+    node.device_id = single ? 0x101b : 0x1003;
+    node.description += single ? " mlx5_0" : " mlx4_0";
+    for (unsigned port = 1; port <= node.port_count(); ++port) {
+      node.ports[port].guid = single ? node.guid : node.guid + port;
+    }
+  }
+  fabric.nodes.push_back(std::move(node));
+}
+
+void add_cable(Topology& fabric, std::istream& words) {
+  std::string from, to, link;
+  words >> from >> to >> link;
+  const PortRef port = find_socket(fabric, from);
+  fabric.connect(port, find_socket(fabric, to), topology::parse_link(link).value());
+  if (!fabric.is_end_port(port)) return;
+  fabric.at(port).mtu = take_number(words);
+  fabric.at(port).lid = take_number(words);
+}
+
+void read_into(Blueprint& result, const std::string& name);
+
+void read_line(Blueprint& result, const std::string& keyword, const std::string& rest) {
+  std::istringstream words(rest);
+  if (keyword == "about") {
+    result.summary = rest;
+  } else if (keyword == "include") {
+    read_into(result, rest);
+  } else if (keyword == "switch" || keyword == "host") {
+    add_node(result.fabric, keyword == "switch", words);
+  } else if (keyword == "cable") {
+    add_cable(result.fabric, words);
+  } else if (keyword == "sm") {
+    result.sm = find_host(result.fabric, rest);
+  } else if (keyword == "client") {
+    result.client = find_host(result.fabric, rest);
+  } else if (keyword == "standby") {
+    result.standby = find_host(result.fabric, rest);
+  } else if (keyword == "spare") {
+    result.spare = find_host(result.fabric, rest);
+  } else if (keyword == "opensm") {
+    result.settings = overlaid(result.settings, parse_sm_config({"", rest}).settings);
+  } else if (keyword == "partition") {
+    result.partitions += rest + '\n';
+  } else {
+    throw std::logic_error("a built-in fabric has the unknown keyword " + keyword);
+  }
+}
+
+void read_into(Blueprint& result, const std::string& name) {
+  for (const EmbeddedFile& embedded : files) {
+    if (name_of(embedded) != name) continue;
+    const TextFile file{name, std::string(embedded.content)};
+    for (const Line& line : file.lines()) {
+      const std::string keyword(line.text.substr(0, line.text.find(' ')));
+      read_line(result, keyword, std::string(trim(line.text.substr(keyword.size()))));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> built_in_fabric_names() {
+  std::vector<std::string> names;
+  for (const EmbeddedFile& file : files) {
+    if (file.name.ends_with(".fabric")) names.push_back(name_of(file));
+  }
+  return names;
+}
+
+Blueprint built_in_fabric(const std::string& name) {
+  for (const std::string& known : built_in_fabric_names()) {
+    if (known != lower_case(name)) continue;
+    Blueprint result;
+    read_into(result, known);
+    fill_in_hardware(result.fabric);
+    return result;
+  }
+  throw UsageError(fmt::format("there is no built-in fabric '{}'; there are {}", name,
+                               fmt::join(built_in_fabric_names(), ", ")));
+}
+
+}  // namespace ibconform::lab

@@ -1,0 +1,123 @@
+#include "tools/lab/port_info.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace ibconform::lab {
+namespace {
+
+using topology::Link;
+using topology::Speed;
+
+// Traps, SL mapping and a system image GUID.
+constexpr uint32_t basic_capabilities = 0x848;
+// Communication management, notice of capability changes and client reregistration.
+constexpr uint32_t adapter_capabilities = 0x2410000;
+constexpr uint32_t extended_speeds = 0x4000;
+constexpr uint32_t second_mask = 0x8000;
+constexpr uint32_t second_mask_2x_and_hdr = 0x30;
+constexpr uint32_t second_mask_ndr = 0x400;
+
+struct SpeedCodes {
+  uint32_t basic;
+  uint32_t extended;
+  unsigned lane_megabits;
+};
+
+SpeedCodes codes_of(Speed speed) {
+  // XDR needs fields that no SM in reach knows, so it runs as NDR.
+  constexpr SpeedCodes codes[] = {{1, 0, 2500},  {2, 0, 5000},   {4, 0, 10000},
+                                  {4, 0, 10000}, {4, 1, 14000},  {4, 2, 25000},
+                                  {4, 4, 50000}, {4, 8, 100000}, {4, 8, 100000}};
+  return codes[static_cast<size_t>(speed)];
+}
+
+uint32_t width_code(unsigned lanes) { return lanes == 1 ? 1 : lanes == 2 ? 16 : 1U << (lanes / 4); }
+
+uint32_t with_all_below(uint32_t code) { return code == 0 ? 0 : code * 2 - 1; }
+
+uint32_t mtu_code(unsigned bytes) { return std::countr_zero(bytes / 128); }
+
+}  // namespace
+
+std::array<uint8_t, IB_SMP_DATA_SIZE> initial_port_info(const Topology& fabric, PortRef port) {
+  const topology::Port& own = fabric.at(port);
+  std::array<uint8_t, IB_SMP_DATA_SIZE> result{};
+  uint8_t* info = result.data();
+  set(info, IB_PORT_LINK_DOWN_DEF_F, physical_polling);
+  set(info, IB_PORT_MTU_CAP_F, mtu_code(own.mtu));
+  set(info, IB_PORT_NEIGHBOR_MTU_F,
+      mtu_code(own.peer ? std::min(own.mtu, fabric.at(*own.peer).mtu) : own.mtu));
+  // Eight data VLs and eight arbitration entries, as ibsim's own tables have.
+  set(info, IB_PORT_VL_CAP_F, 4);
+  set(info, IB_PORT_OPER_VLS_F, 4);
+  set(info, IB_PORT_VL_ARBITRATION_HIGH_CAP_F, 8);
+  set(info, IB_PORT_VL_ARBITRATION_LOW_CAP_F, 8);
+  if (!fabric.is_end_port(port)) return result;
+
+  const bool is_switch = port.port == 0;
+  const Link link = *own.link;
+  uint32_t capabilities = basic_capabilities | (is_switch ? 0 : adapter_capabilities);
+  if (is_switch || link.speed >= Speed::fdr) capabilities |= extended_speeds;
+  if (is_switch || link.speed >= Speed::hdr || link.lanes == 2) {
+    capabilities |= second_mask;
+    set(info, IB_PORT_CAPMASK2_F,
+        second_mask_2x_and_hdr | (link.speed >= Speed::ndr ? second_mask_ndr : 0));
+  }
+  set(info, IB_PORT_CAPMASK_F, capabilities);
+  set64(info, IB_PORT_GID_PREFIX_F, 0xfe80000000000000);
+  set(info, IB_PORT_LID_F, own.lid);
+  set(info, IB_PORT_LMC_F, own.lmc);
+  set(info, IB_PORT_GUID_CAP_F, is_switch ? 1 : 32);
+  set(info, IB_PORT_RESP_TIME_VAL_F, 16);
+  return result;
+}
+
+void set_link_fields(uint8_t* info, Link best, Link active) {
+  uint32_t widths = width_code(1) | width_code(best.lanes) | width_code(active.lanes);
+  if (best.lanes > 4) widths |= width_code(4);
+  set(info, IB_PORT_LINK_WIDTH_SUPPORTED_F, widths);
+  set(info, IB_PORT_LINK_WIDTH_ENABLED_F, widths);
+  set(info, IB_PORT_LINK_WIDTH_ACTIVE_F, width_code(active.lanes));
+  const SpeedCodes most = codes_of(best.speed);
+  set(info, IB_PORT_LINK_SPEED_SUPPORTED_F, with_all_below(most.basic));
+  set(info, IB_PORT_LINK_SPEED_ENABLED_F, with_all_below(most.basic));
+  set(info, IB_PORT_LINK_SPEED_ACTIVE_F, codes_of(active.speed).basic);
+  set(info, IB_PORT_LINK_SPEED_EXT_SUPPORTED_F, with_all_below(most.extended));
+  set(info, IB_PORT_LINK_SPEED_EXT_ENABLED_F, with_all_below(most.extended));
+  set(info, IB_PORT_LINK_SPEED_EXT_ACTIVE_F, codes_of(active.speed).extended);
+}
+
+void set_fdr10_fields(uint8_t* extended_info, bool is_fdr10) {
+  for (const MAD_FIELDS field :
+       {IB_MLNX_EXT_PORT_LINK_SPEED_SUPPORTED_F, IB_MLNX_EXT_PORT_LINK_SPEED_ENABLED_F,
+        IB_MLNX_EXT_PORT_LINK_SPEED_ACTIVE_F}) {
+    set(extended_info, field, is_fdr10 ? 1 : 0);
+  }
+}
+
+void copy_writable_fields(const uint8_t* from, uint8_t* to, bool is_end_port) {
+  for (const MAD_FIELDS field :
+       {IB_PORT_NEIGHBOR_MTU_F, IB_PORT_VL_HIGH_LIMIT_F, IB_PORT_VL_STALL_COUNT_F,
+        IB_PORT_HOQ_LIFE_F, IB_PORT_PART_EN_INB_F, IB_PORT_PART_EN_OUTB_F, IB_PORT_FILTER_RAW_INB_F,
+        IB_PORT_FILTER_RAW_OUTB_F, IB_PORT_LOCAL_PHYS_ERR_F, IB_PORT_OVERRUN_ERR_F}) {
+    set(to, field, get(from, field));
+  }
+  // Zero leaves these as they are.
+  for (const MAD_FIELDS field : {IB_PORT_LINK_DOWN_DEF_F, IB_PORT_OPER_VLS_F}) {
+    if (const uint32_t value = get(from, field); value != 0) set(to, field, value);
+  }
+  if (!is_end_port) return;
+  for (const MAD_FIELDS field : {IB_PORT_MKEY_F, IB_PORT_GID_PREFIX_F}) {
+    set64(to, field, get64(from, field));
+  }
+  for (const MAD_FIELDS field :
+       {IB_PORT_LID_F, IB_PORT_LMC_F, IB_PORT_SMLID_F, IB_PORT_SMSL_F, IB_PORT_MKEY_LEASE_F,
+        IB_PORT_MKEY_PROT_BITS_F, IB_PORT_SUBN_TIMEOUT_F}) {
+    set(to, field, get(from, field));
+  }
+}
+
+unsigned gigabits(Link link) { return link.lanes * codes_of(link.speed).lane_megabits / 1000; }
+
+}  // namespace ibconform::lab

@@ -1,0 +1,108 @@
+// libibumad's functions that describe adapters. The real ones read sysfs.
+#include "tools/lab/shim/device.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "tools/lab/shim/open_port.h"
+
+namespace {
+
+using namespace ibconform::lab;
+
+constexpr const char* device_name = "ibsim0";
+
+template <size_t Size>
+void set_text(char (&field)[Size], const char* text) {
+  std::snprintf(field, Size, "%s", text);
+}
+
+// libibumad's own umad_release_port and umad_release_ca free what is allocated here.
+void fill(umad_port_t& port, const PortStatus& status) {
+  port = {.portnum = static_cast<int>(status.number),
+          .base_lid = status.lid,
+          .lmc = status.lmc,
+          .sm_lid = status.sm_lid,
+          .sm_sl = status.sm_sl,
+          .state = status.state,
+          .phys_state = status.physical_state,
+          .rate = status.gigabits,
+          .capmask = htobe32(status.capability_mask),
+          .gid_prefix = htobe64(status.gid_prefix),
+          .port_guid = htobe64(status.port_guid),
+          .pkeys_size = status.pkey_count,
+          .pkeys = static_cast<uint16_t*>(std::calloc(status.pkey_count, sizeof(uint16_t)))};
+  std::copy_n(status.pkeys.begin(), status.pkey_count, port.pkeys);
+  set_text(port.ca_name, device_name);
+  set_text(port.link_layer, "InfiniBand");
+}
+
+}  // namespace
+
+std::optional<PortStatus> ibconform::lab::describe_port(const char* ca_name, int number) {
+  if (ca_name != nullptr && std::strcmp(ca_name, device_name) != 0) return std::nullopt;
+  const Descriptor lab = connect_to(lab_folder(), mad_socket);
+  const auto answer = ask(lab.get(), Op::describe, number, lab_host());
+  PortStatus status{};
+  if (!answer || answer->payload.size() != sizeof status) return std::nullopt;
+  std::memcpy(&status, answer->payload.data(), sizeof status);
+  return status;
+}
+
+EXPORTED int umad_get_cas_names(char cas[][UMAD_CA_NAME_LEN], int max) {
+  if (max < 1 || !describe_port(nullptr, 0)) return 0;
+  set_text(cas[0], device_name);
+  return 1;
+}
+
+EXPORTED umad_device_node* umad_get_ca_device_list() {
+  return describe_port(nullptr, 0) ? new umad_device_node{nullptr, device_name} : nullptr;
+}
+
+EXPORTED void umad_free_ca_device_list(umad_device_node* head) { delete head; }
+
+EXPORTED int umad_get_port(const char* ca_name, int portnum, umad_port_t* port) {
+  const auto status = describe_port(ca_name, portnum);
+  if (!status) return -ENODEV;
+  fill(*port, *status);
+  return 0;
+}
+
+EXPORTED int umad_get_ca(const char* ca_name, umad_ca_t* ca) {
+  const auto own = describe_port(ca_name, 0);
+  if (!own) return -ENODEV;
+  *ca = {.node_type = own->node_type,
+         .numports = std::min(static_cast<int>(own->port_count), UMAD_CA_MAX_PORTS - 1),
+         .node_guid = htobe64(own->node_guid),
+         .system_guid = htobe64(own->system_guid)};
+  set_text(ca->ca_name, device_name);
+  set_text(ca->ca_type, "simulator");
+  set_text(ca->fw_ver, "1");
+  set_text(ca->hw_ver, "1");
+  // A switch has no ports but port 0.
+  for (int number = std::min(1, ca->numports); number <= ca->numports; ++number) {
+    ca->ports[number] = static_cast<umad_port_t*>(std::calloc(1, sizeof(umad_port_t)));
+    umad_get_port(ca_name, number, ca->ports[number]);
+  }
+  return 0;
+}
+
+EXPORTED int umad_get_ca_portguids(const char* ca_name, __be64* portguids, int max) {
+  umad_ca_t ca;
+  if (umad_get_ca(ca_name, &ca) < 0) return -ENODEV;
+  const int count = ca.numports + 1;
+  for (int number = 0; portguids != nullptr && number < std::min(count, max); ++number) {
+    portguids[number] = ca.ports[number] != nullptr ? ca.ports[number]->port_guid : 0;
+  }
+  umad_release_ca(&ca);
+  return portguids != nullptr && count > max ? -ENOMEM : count;
+}
+
+// The lab marks a port as an SM's once that claims traps, so the file itself does nothing.
+EXPORTED int umad_get_issm_path(const char*, int, char path[], int max) {
+  std::snprintf(path, max, "/dev/null");
+  return 0;
+}
