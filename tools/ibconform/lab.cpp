@@ -58,7 +58,8 @@ int run_lab(const Arguments& arguments) {
   lab::Lab lab(std::move(blueprint), arguments.lab.options);
   fmt::print(stderr, "lab: {}\n", description);
   if (!arguments.command.empty()) return lab.run(arguments.command);
-  fmt::print(stderr, "lab: the SA key is in $IBCONFORM_LAB/smkey; leave the shell to end the lab\n");
+  fmt::print(stderr,
+             "lab: the SA key is in $IBCONFORM_LAB/smkey; leave the shell to end the lab\n");
   const char* shell = std::getenv("SHELL");
   return lab.run({shell != nullptr ? shell : "/bin/sh"});
 }
@@ -66,9 +67,8 @@ int run_lab(const Arguments& arguments) {
 Action declare(Flags& flags) {
   const auto arguments = std::make_shared<Arguments>();
   lab::LabOptions& options = arguments->lab.options;
-  const auto fabric =
-      flags.add("--fabric", arguments->fabric, "A built-in fabric; demo by default")
-          .value_name("NAME");
+  const auto fabric = flags.add("--fabric", arguments->fabric, "A built-in fabric; demo by default")
+                          .value_name("NAME");
   const auto topology = flags.add("--topology", arguments->topology, "The output of ibnetdiscover")
                             .value_name("FILE")
                             .excludes(fabric);

@@ -19,16 +19,15 @@ uint32_t add_nodes(Topology& fabric, topology::Kind kind, std::string_view role,
   const bool is_switch = kind == topology::Kind::switch_node;
   for (unsigned number = 1; number <= count; ++number) {
     const uint64_t guid = 0x0002c90400000000 + 0x10 * (fabric.nodes.size() + 1);
-    fabric.nodes.push_back(
-        {.kind = kind,
-         .guid = guid,
-         .system_guid = guid,
-         .vendor_id = 0x2c9,
-         .device_id = static_cast<uint16_t>(is_switch ? 0xd2f0 : 0x101b),
-         .description = is_switch ? fmt::format("{}{:03}", role, number)
-                                  : fmt::format("{}{:05} mlx5_0", role, number),
-         .enhanced_port0 = is_switch,
-         .ports = std::vector<topology::Port>(ports + 1)});
+    fabric.nodes.push_back({.kind = kind,
+                            .guid = guid,
+                            .system_guid = guid,
+                            .vendor_id = 0x2c9,
+                            .device_id = static_cast<uint16_t>(is_switch ? 0xd2f0 : 0x101b),
+                            .description = is_switch ? fmt::format("{}{:03}", role, number)
+                                                     : fmt::format("{}{:05} mlx5_0", role, number),
+                            .enhanced_port0 = is_switch,
+                            .ports = std::vector<topology::Port>(ports + 1)});
     fabric.nodes.back().ports[is_switch ? 0 : 1].guid = guid;
   }
   return first;

@@ -40,7 +40,8 @@ Folder::~Folder() {
     if (keep_.empty() || only_for_running) continue;
     fs::copy(entry.path(), keep_ / entry.path().filename(),
              fs::copy_options::recursive | fs::copy_options::skip_symlinks, error);
-    if (error) fmt::print(stderr, "lab: cannot keep {}: {}\n", entry.path().string(), error.message());
+    if (error)
+      fmt::print(stderr, "lab: cannot keep {}: {}\n", entry.path().string(), error.message());
   }
   remove_all(path_, error);
 }

@@ -189,12 +189,9 @@ void Hardware::complete(PortRef arrival, Packet& request, Packet& reply) {
       std::memset(data, 0, UMAD_LEN_SMP_DATA);
       node.description.copy(reinterpret_cast<char*>(data), UMAD_LEN_SMP_DATA);
       return;
-    case UMAD_SM_ATTR_NODE_INFO:
-      return complete_node_info(arrival, data);
-    case UMAD_SM_ATTR_PORT_INFO:
-      return complete_port_info(arrival, request, reply);
-    case UMAD_SM_ATTR_GUID_INFO:
-      return complete_guid_info(end_port(arrival), request, reply);
+    case UMAD_SM_ATTR_NODE_INFO: return complete_node_info(arrival, data);
+    case UMAD_SM_ATTR_PORT_INFO: return complete_port_info(arrival, request, reply);
+    case UMAD_SM_ATTR_GUID_INFO: return complete_guid_info(end_port(arrival), request, reply);
     case UMAD_SM_ATTR_PKEY_TABLE:
       if (node.is_switch() && request.modifier() >> 16 != 0) return;
       return complete_pkey_table(end_port(arrival), request, reply);
@@ -204,8 +201,7 @@ void Hardware::complete(PortRef arrival, Packet& request, Packet& reply) {
         set_fdr10_fields(data, node.ports[number].link->speed == topology::Speed::fdr10);
       }
       return;
-    default:
-      return;
+    default: return;
   }
 }
 
@@ -246,7 +242,8 @@ void Hardware::complete_port_info(PortRef arrival, Packet& request, Packet& repl
   }
   std::memcpy(data, info, UMAD_LEN_SMP_DATA);
   set(data, IB_PORT_LOCAL_PORT_F, local_port);
-  const bool knows_key = request.is_set() || be64toh(request.smp().mkey) == get64(info, IB_PORT_MKEY_F);
+  const bool knows_key =
+      request.is_set() || be64toh(request.smp().mkey) == get64(info, IB_PORT_MKEY_F);
   if (!knows_key && get(info, IB_PORT_MKEY_PROT_BITS_F) != 0) set64(data, IB_PORT_MKEY_F, 0);
 }
 

@@ -5,8 +5,8 @@
 
 #include <csignal>
 
-#include "tools/lab/isolation.h"
 #include "tools/lab/faults/catalogue.h"
+#include "tools/lab/isolation.h"
 
 namespace ibconform::lab {
 namespace {
@@ -46,7 +46,8 @@ Lab::Lab(Blueprint blueprint, const LabOptions& options)
   set_faults(options.faults);
   install_programs();
   if (options.log_requests) write_file(folder_ / "sa-requests.log", "");
-  if (!blueprint_.partitions.empty()) write_file(folder_ / "partitions.conf", blueprint_.partitions);
+  if (!blueprint_.partitions.empty())
+    write_file(folder_ / "partitions.conf", blueprint_.partitions);
   if (blueprint_.spare && !stock_) {
     write_file(folder_ / "spare", key_text(blueprint_.fabric.at(*blueprint_.spare).guid));
   }

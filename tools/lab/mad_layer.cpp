@@ -21,13 +21,12 @@ void write_rmpp_header(Packet& packet) {
   const size_t data = packet.length() - sa_header_size;
   const size_t segments = std::max<size_t>(1, (data + UMAD_LEN_SA_DATA - 1) / UMAD_LEN_SA_DATA);
   constexpr size_t per_segment = sa_header_size - offsetof(umad_sa_packet, sm_key);
-  packet.sa().rmpp_hdr = {
-      .rmpp_version = UMAD_RMPP_VERSION,
-      .rmpp_type = rmpp_data,
-      .rmpp_rtime_flags = static_cast<uint8_t>(UMAD_RMPP_FLAG_ACTIVE | rmpp_first |
-                                               (segments == 1 ? rmpp_last : 0)),
-      .seg_num = htobe32(1),
-      .paylen_newwin = htobe32(data + segments * per_segment)};
+  packet.sa().rmpp_hdr = {.rmpp_version = UMAD_RMPP_VERSION,
+                          .rmpp_type = rmpp_data,
+                          .rmpp_rtime_flags = static_cast<uint8_t>(
+                              UMAD_RMPP_FLAG_ACTIVE | rmpp_first | (segments == 1 ? rmpp_last : 0)),
+                          .seg_num = htobe32(1),
+                          .paylen_newwin = htobe32(data + segments * per_segment)};
 }
 
 // Whether a node's own firmware answers it, and not a program.

@@ -123,8 +123,7 @@ void MadServer::handle(MadLayer::File file, Frame frame) {
   const std::chrono::milliseconds delay(frame.value);
   switch (frame.op) {
     case Op::describe:
-    case Op::open:
-      return handle_port_request(file, frame);
+    case Op::open: return handle_port_request(file, frame);
     case Op::listen:
       if (connections_.contains(frame.value)) connections_.at(frame.value).listener = file;
       return queue(connection, Op::answer, 0);
@@ -145,8 +144,7 @@ void MadServer::handle(MadLayer::File file, Frame frame) {
       return;
     case Op::loop_back:
       return layer_.after(delay, [=, this] { deliver(file, Op::loop_back, {frame.payload}); });
-    default:
-      return queue(connection, Op::answer, -EINVAL);
+    default: return queue(connection, Op::answer, -EINVAL);
   }
 }
 

@@ -27,8 +27,8 @@ const int orphaned_signal = SIGRTMIN + 1;
 sigset_t handled_signals() {
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int each : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD, SIGPIPE, relayed_signal,
-                         orphaned_signal}) {
+  for (const int each :
+       {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD, SIGPIPE, relayed_signal, orphaned_signal}) {
     sigaddset(&signals, each);
   }
   return signals;

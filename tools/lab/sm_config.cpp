@@ -15,13 +15,22 @@ namespace {
 constexpr size_t max_line = 1000;
 
 bool names_input_file(const std::string& option) {
-  static const std::set<std::string> options{
-      "cn_guid_file",          "guid_routing_order_file",   "hop_weights_file",
-      "ids_guid_file",         "io_guid_file",              "lfts_file",
-      "lid_matrix_dump_file",  "node_name_map_name",        "per_module_logging_file",
-      "port_prof_ignore_file", "port_search_ordering_file", "prefix_routes_file",
-      "qos_policy_file",       "root_guid_file",            "sa_db_file",
-      "torus_config"};
+  static const std::set<std::string> options{"cn_guid_file",
+                                             "guid_routing_order_file",
+                                             "hop_weights_file",
+                                             "ids_guid_file",
+                                             "io_guid_file",
+                                             "lfts_file",
+                                             "lid_matrix_dump_file",
+                                             "node_name_map_name",
+                                             "per_module_logging_file",
+                                             "port_prof_ignore_file",
+                                             "port_search_ordering_file",
+                                             "prefix_routes_file",
+                                             "qos_policy_file",
+                                             "root_guid_file",
+                                             "sa_db_file",
+                                             "torus_config"};
   return options.contains(option);
 }
 
