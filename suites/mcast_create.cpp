@@ -1,0 +1,294 @@
+// Creating a multicast group: what the request must hold, and what the SA makes of it.
+#include <map>
+
+#include "harness/runner/check.h"
+#include "suites/support/groups.h"
+
+namespace ibconform {
+namespace {
+
+constexpr uint32_t sa_signature = 0xa01b;
+
+void expect_multicast_lid(const Reply<Member>& reply) {
+  const Lid mlid = reply.record()[Member::mlid];
+  expect(mlid >= first_multicast_lid && mlid != permissive_lid,
+         finding_in(reply, "MLID is not a multicast LID", "0xc000 to 0xfffe", to_text(mlid)));
+}
+
+CHECK(McastCreate, Granted, .id = "mcast.create.granted", .level = Level::write,
+      .basis = Basis::compliance, .cites = "o15-0.2.3",
+      .statement = "A new group has the parameters asked for, in the reply and in the table") {
+  const Gid mgid = fresh_mgid();
+  const Query<Member> request = marked_creation(mgid);
+  const auto reply = sa().set(request);
+  require_ok(reply);
+
+  std::vector<const Field*> echoed = Member::layout.fields;
+  std::erase(echoed, &Member::mlid);
+  std::erase(echoed, &Member::sl);
+  expect_fields(reply, request.record().bytes, echoed);
+  expect_multicast_lid(reply);
+  expect_fields(sa().get(group_query(mgid)), reply.record().bytes, group_fields());
+
+  // An SM can be set to give every group its partition's SL.
+  const uint8_t asked = request.record()[Member::sl];
+  const uint8_t granted = reply.record()[Member::sl];
+  Finding overridden =
+      finding_in(reply, "SL is overridden", std::to_string(asked), std::to_string(granted));
+  overridden.advisory = true;
+  expect(granted == asked, overridden);
+}
+
+CHECK(McastCreate, Defaults, .id = "mcast.create.defaults", .level = Level::write,
+      .basis = Basis::compliance, .cites = "o15-0.2.3",
+      .statement = "The SA gives a group that names no MTU or rate ones that its port can use") {
+  const Member widest = widest_group();
+  const auto reply = sa().set(creation(fresh_mgid()));
+  require_ok(reply);
+
+  const Mtu mtu = reply.record()[Member::mtu];
+  expect(mtu_bytes(mtu) > 0 && mtu <= widest[Member::mtu],
+         finding_in(reply, "MTU is unusable", "at most " + to_text(widest[Member::mtu]),
+                    to_text(mtu)));
+  const Rate rate = reply.record()[Member::rate];
+  expect(rate.defined() && rate <= widest[Member::rate],
+         finding_in(reply, "Rate is unusable", "at most " + to_text(widest[Member::rate]),
+                    to_text(rate)));
+  for (const auto* selector :
+       {&Member::mtu_selector, &Member::rate_selector, &Member::lifetime_selector}) {
+    expect_field(reply, *selector, Selector::exactly);
+  }
+}
+
+struct Omission {
+  std::string name;
+  std::vector<const Field*> fields;
+};
+
+SUITE(McastComponents, std::vector<Omission>{{"MGID", {&Member::mgid}},
+                                             {"PortGID", {&Member::port_gid}},
+                                             {"JoinState", {&Member::join_state}},
+                                             {"Q_Key", {&Member::qkey}},
+                                             {"P_Key", {&Member::pkey}},
+                                             {"SL", {&Member::sl}},
+                                             {"FlowLabel", {&Member::flow_label}},
+                                             {"TClass", {&Member::tclass}},
+                                             {"Q_Key+P_Key", {&Member::qkey, &Member::pkey}},
+                                             {"Q_Key+TClass", {&Member::qkey, &Member::tclass}}});
+
+CHECK_P(McastComponents, Required, .id = "mcast.create.components", .level = Level::write,
+        .basis = Basis::compliance, .cites = "o15.0.1.3",
+        .statement = "A creation that leaves out a required component is refused as insufficient") {
+  Query<Member> request = creation(fresh_mgid());
+  for (const Field* field : param.fields) request.without(*field);
+  expect_not_created(request, Status::insufficient_components);
+}
+
+struct CreatorState {
+  std::string name;
+  uint8_t state;
+};
+
+SUITE(McastCreator, std::vector<CreatorState>{
+                        {"none", 0},
+                        {"non_member", join_state::non_member},
+                        {"send_only", join_state::send_only},
+                        {"non_member+send_only", join_state::non_member | join_state::send_only},
+                        {"send_only_full", join_state::send_only_full},
+                        {"all", 0xf}});
+
+CHECK_P(McastCreator, FullMember, .id = "mcast.create.join_state", .level = Level::write,
+        .basis = Basis::compliance, .cites = "o15.0.1.9",
+        .statement = "Only a full member or a send-only full member creates a group") {
+  const Query<Member> request = creation(fresh_mgid(), param.state);
+  if ((param.state & join_state::send_only_full) == 0) {
+    return expect_not_created(request, Status::invalid);
+  }
+  need_capability2(sa_capability2::send_only_full_member, "send-only full members");
+  expect_fields(sa().set(request), request.record().bytes, {&Member::mgid, &Member::join_state});
+}
+
+struct MgidHead {
+  std::string name;
+  uint32_t head;
+};
+
+SUITE(McastBadMgid, std::vector<MgidHead>{{"first_byte_fa", 0xfa12'1bc0},
+                                          {"first_byte_ef", 0xef12'1bc0},
+                                          {"first_byte_00", 0x0012'1bc0},
+                                          {"reserved_flag_2", 0xff22'1bc0},
+                                          {"reserved_flag_4", 0xff52'1bc0},
+                                          {"reserved_flag_8", 0xff92'1bc0},
+                                          {"sa_signature", 0xff12'0000 | sa_signature}});
+
+CHECK_P(McastBadMgid, Refused, .id = "mcast.create.mgid.invalid", .level = Level::write,
+        .basis = Basis::compliance, .cites = "o15-0.1.5",
+        .statement = "An MGID that is not multicast, or is reserved, is refused") {
+  expect_not_created(creation(fresh_mgid(param.head)), Status::invalid);
+}
+
+SUITE(McastGoodMgid, std::vector<MgidHead>{{"permanent", 0xff02'0000},
+                                           {"scope_f", 0xff1f'1bc0},
+                                           {"sa_signature_site_local", 0xff15'0000 | sa_signature}});
+
+CHECK_P(McastGoodMgid, Accepted, .id = "mcast.create.mgid.valid", .level = Level::write,
+        .basis = Basis::compliance, .cites = "o15-0.1.5",
+        .statement = "An unusual but valid MGID is accepted as it is") {
+  const Query<Member> request = creation(fresh_mgid(param.head));
+  expect_fields(sa().set(request), request.record().bytes, {&Member::mgid});
+}
+
+CHECK(McastCreate, AssignedMgid, .id = "mcast.create.mgid.assigned", .level = Level::write,
+      .basis = Basis::compliance, .cites = "o15.0.1.4, o15.0.1.5",
+      .statement = "MGID 0 gets a new MGID with the SA's signature and the scope asked for") {
+  constexpr uint8_t link_local = 2, site_local = 5;
+  const auto assign = [](const Query<Member>& request, uint8_t scope) {
+    const auto reply = sa().set(request);
+    require_ok(reply);
+    const Gid mgid = reply.record()[Member::mgid];
+    const uint64_t head = 0xff10'0000 | scope << 16 | sa_signature;
+    expect(mgid.prefix >> 32 == head,
+           finding_in(reply, "MGID has the wrong form",
+                      "an MGID in " + to_text(Gid{head << 32, {}}) + "/32", to_text(mgid)));
+    expect_fields(sa().get(group_query(mgid)), reply.record().bytes, group_fields());
+    return reply;
+  };
+
+  const auto first = assign(creation({}), link_local);
+  const auto second = assign(creation({}), link_local);
+  expect(first.record()[Member::mgid] != second.record()[Member::mgid],
+         finding_in(second, "MGID is in use", "a new MGID", "the MGID of the group before"));
+  assign(creation({}).where(Member::scope, site_local), site_local);
+}
+
+CHECK(McastCreate, OwnMlid, .id = "mcast.create.mlid.distinct", .level = Level::write,
+      .basis = Basis::convention, .statement = "No other group has the MLID of a new group") {
+  const Member widest = widest_group();
+  for (const Member& group : {widest, marked_group()}) {
+    const auto holders = Query<Member>().where(Member::mlid, group[Member::mlid]).untrusted();
+    expect_records(sa().table(holders), table_of(Member::layout, group.bytes));
+  }
+}
+
+CHECK(McastCreate, MlidTooHigh, .id = "mcast.create.mlid.beyond", .level = Level::write,
+      .statement = "A creation that asks for the last MLID gets one that the switches hold") {
+  const std::optional<unsigned> capacity = mlid_capacity();
+  if (!capacity) skip("needs a switch that this port can see");
+  const auto reply = sa().set(creation(fresh_mgid()).where(Member::mlid, Lid{0xfffe}));
+  if (reply.status == Status::invalid) return held();
+  require_ok(reply);
+
+  const Lid mlid = reply.record()[Member::mlid];
+  const Lid last = first_multicast_lid + (*capacity - 1);
+  expect(mlid >= first_multicast_lid && mlid <= last,
+         finding_in(reply, "MLID is beyond the switches' tables", "0xc000 to " + to_text(last),
+                    to_text(mlid)));
+}
+
+struct LifetimeRequest {
+  std::string name;
+  Selector selector;
+  uint8_t value;
+};
+
+SUITE(McastLifetime, std::vector<LifetimeRequest>{{"greater", Selector::greater, 0},
+                                                  {"less", Selector::less, 20},
+                                                  {"less_than_0", Selector::less, 0}});
+
+CHECK_P(McastLifetime, Selected, .id = "mcast.create.lifetime", .level = Level::write,
+        .basis = Basis::compliance, .cites = "o15.0.1.8",
+        .statement = "A new group's packet lifetime obeys the selector, or the group is refused") {
+  const auto reply = sa().set(creation(fresh_mgid())
+                                  .where(Member::lifetime_selector, param.selector)
+                                  .where(Member::lifetime, param.value));
+  const bool less = param.selector == Selector::less;
+  if (!reply.ok()) {
+    expect_status(reply, less && param.value == 0 ? Status::invalid : Status::ok);
+    return;
+  }
+  const uint8_t granted = reply.record()[Member::lifetime];
+  expect(less ? granted < param.value : granted > param.value,
+         finding_in(reply,
+                    granted == param.value ? "Lifetime is taken as exact" : "Lifetime is wrong",
+                    to_text(param.selector) + " than " + std::to_string(param.value),
+                    std::to_string(granted)));
+}
+
+CHECK(McastCreate, ForeignPrefix, .id = "mcast.create.port_gid.foreign", .level = Level::write,
+      .basis = Basis::convention,
+      .statement = "A PortGID with another subnet's prefix is refused as an invalid GID") {
+  const Gid elsewhere{own_gid().prefix ^ 0x0040'0000'0000'1bc0, own_gid().guid};
+  expect_not_created(creation(fresh_mgid()).where(Member::port_gid, elsewhere),
+                     Status::invalid_gid);
+}
+
+CHECK(McastCreate, LinkLocalPrefix, .id = "mcast.create.port_gid.link_local", .level = Level::write,
+      .basis = Basis::convention,
+      .statement = "A PortGID with the link-local prefix is accepted on any subnet") {
+  const Query<Member> request =
+      creation(fresh_mgid()).where(Member::port_gid, Gid{link_local_prefix, own_gid().guid});
+  const auto reply = sa().set(request);
+  if (reply.status == Status::invalid_gid && own_gid().prefix != link_local_prefix) {
+    return report(finding_in(reply, "refused on a subnet with another prefix", "OK",
+                             to_text(reply.status)));
+  }
+  expect_fields(reply, request.record().bytes, {&Member::mgid, &Member::port_gid});
+}
+
+// An IPv4 group beside `broadcast`. The tag lies where no IPv4 address reaches.
+Query<Member> ipoib_creation(const Member& broadcast) {
+  Query<Member> request = creation({broadcast[Member::mgid].prefix, Guid{fresh_id()}});
+  for (const Field* field : std::initializer_list<const Field*>{
+           &Member::qkey, &Member::pkey, &Member::sl, &Member::flow_label, &Member::tclass,
+           &Member::hop_limit}) {
+    request.like(*field, broadcast);
+  }
+  return request;
+}
+
+CHECK(McastCreate, Ipoib, .id = "mcast.create.ipoib", .level = Level::write,
+      .basis = Basis::convention,
+      .statement = "An IPoIB group is created only with the parameters of its broadcast group") {
+  const Member broadcast = existing_groups().front();
+  const auto other_class = static_cast<uint8_t>(broadcast[Member::tclass] ^ 0x20);
+  expect_not_created(ipoib_creation(broadcast).where(Member::tclass, other_class), Status::invalid);
+
+  const Query<Member> request = ipoib_creation(broadcast);
+  expect_fields(sa().set(request), request.record().bytes,
+                {&Member::mgid, &Member::qkey, &Member::pkey, &Member::sl});
+}
+
+CHECK(McastCreate, Exhaustion, .id = "mcast.create.mlid.exhausted", .level = Level::disruptive,
+      .basis = Basis::convention,
+      .statement = "With every MLID taken a creation gets NO_RESOURCES, until a group goes") {
+  // Each creation sends the blocks in use to every switch.
+  constexpr size_t most_table_entries = 16384;
+  const std::optional<unsigned> capacity = mlid_capacity();
+  if (!capacity) skip("needs a switch that this port can see");
+  if (*capacity * fabric().all<SwitchInfoRecord>().size() > most_table_entries &&
+      !run_options().exhaustive) {
+    skip("needs --exhaustive: taking " + std::to_string(*capacity) + " MLIDs is slow here");
+  }
+
+  std::map<Lid, Gid> taken;
+  auto reply = sa().set(creation(fresh_mgid()));
+  for (; reply.ok(); reply = sa().set(creation(fresh_mgid()))) {
+    const Lid mlid = reply.record()[Member::mlid];
+    const bool in_range = mlid >= first_multicast_lid && mlid < first_multicast_lid + *capacity;
+    if (!in_range || !taken.emplace(mlid, reply.record()[Member::mgid]).second) {
+      return report(finding_in(reply,
+                               in_range ? "MLID is in use" : "MLID is beyond the switches' tables",
+                               "a free MLID, or NO_RESOURCES", to_text(mlid)));
+    }
+  }
+  expect_status(reply, Status::no_resources);
+  if (taken.empty()) skip("needs a free MLID");
+
+  const Gid last = taken.rbegin()->second;
+  expect_status(sa().set(membership(last)), Status::ok);
+  leave(last);
+  expect_status(sa().set(creation(fresh_mgid())), Status::ok);
+}
+
+}  // namespace
+}  // namespace ibconform

@@ -1,0 +1,294 @@
+// Joining and leaving a group, for this port and by proxy.
+#include "harness/runner/check.h"
+#include "suites/support/groups.h"
+
+namespace ibconform {
+namespace {
+
+using join_state::full;
+using join_state::non_member;
+using join_state::send_only;
+
+// The reply, and the table if we may see it, give the port this JoinState.
+void expect_state(const Reply<Member>& reply, uint8_t state) {
+  require_ok(reply);
+  const Member request = Member::from(reply.request.payload);
+  expect_fields(reply, request.bytes, {&Member::mgid, &Member::port_gid});
+  expect_field(reply, Member::join_state, state);
+  if (!sa().trusted()) return;
+  const uint8_t stored = stored_state(request[Member::mgid], request[Member::port_gid]);
+  expect(stored == state, finding_in(reply, "the table holds another JoinState",
+                                     std::to_string(state), std::to_string(stored)));
+}
+
+CHECK(McastJoin, Least, .id = "mcast.join.least", .level = Level::write, .basis = Basis::compliance,
+      .cites = "o15-0.2.4",
+      .statement = "A join that names only MGID, PortGID and JoinState gets the group's values") {
+  const Member group = marked_group();
+  const auto reply = sa().set(membership(group[Member::mgid]));
+  expect_state(reply, full);
+  expect_fields(reply, group.bytes, group_fields());
+}
+
+CHECK(McastJoin, Matching, .id = "mcast.join.matching", .level = Level::write,
+      .basis = Basis::compliance, .cites = "o15-0.2.4",
+      .statement = "A join that names every one of the group's values succeeds") {
+  const Member group = marked_group();
+  Query<Member> request = membership(group[Member::mgid]);
+  for (const Field* field : group_fields()) request.like(*field, group);
+  expect_fields(sa().set(request), group.bytes, group_fields());
+}
+
+SUITE(McastMismatch,
+      std::vector<const Field*>{&Member::qkey, &Member::mlid, &Member::tclass, &Member::pkey,
+                                &Member::lifetime, &Member::sl, &Member::flow_label,
+                                &Member::hop_limit, &Member::scope});
+
+CHECK_P(McastMismatch, Refused, .id = "mcast.join.mismatch", .level = Level::write,
+        .basis = Basis::compliance, .cites = "o15-0.2.4, o15.0.1.13",
+        .statement = "A join that names a value other than the group's is refused") {
+  const Member group = marked_group();
+  Bytes other = param->value_in(group.bytes);
+  other.back() ^= 4;
+  Query<Member> request = membership(group[Member::mgid]);
+  request.AnyQuery::where(*param, other);
+  if (param == &Member::lifetime) request.where(Member::lifetime_selector, Selector::exactly);
+
+  expect_status(sa().set(request), Status::invalid);
+  expect_fields(sa().get(group_query(group[Member::mgid])), group.bytes, group_fields());
+}
+
+CHECK(McastJoin, NoState, .id = "mcast.join.no_state", .level = Level::write,
+      .basis = Basis::compliance, .cites = "o15-0.2.4",
+      .statement = "A join with JoinState 0 is refused") {
+  expect_status(sa().set(membership(widest_group()[Member::mgid], 0)), Status::invalid);
+}
+
+CHECK(McastJoin, Absent, .id = "mcast.join.absent", .level = Level::write,
+      .basis = Basis::compliance, .cites = "o15.0.1.3, o15.0.1.9",
+      .statement = "A join of a group that does not exist is refused and creates none") {
+  expect_not_created(membership(fresh_mgid(), full), Status::insufficient_components);
+  // Two rules are broken, and either may be the one that is named.
+  const auto reply = sa().set(membership(fresh_mgid(), non_member));
+  if (reply.status != Status::insufficient_components) expect_status(reply, Status::invalid);
+}
+
+CHECK(McastJoin, Merges, .id = "mcast.join.merge", .level = Level::write,
+      .basis = Basis::compliance, .cites = "o15.0.1.11, o15.0.1.12",
+      .statement = "Each further join adds its JoinState bits, and one leave removes them all") {
+  const Gid mgid = fresh_mgid();
+  expect_state(sa().set(creation(mgid)), full);
+  expect_state(sa().set(membership(mgid, send_only)), full | send_only);
+  expect_state(sa().set(membership(mgid, full)), full | send_only);
+  expect_state(sa().set(membership(mgid, non_member)), full | send_only | non_member);
+
+  expect_state(sa().remove(membership(mgid, full | send_only | non_member)), 0);
+  expect_no_group(mgid);
+}
+
+CHECK(McastLeave, Partial, .id = "mcast.leave.partial", .level = Level::write,
+      .basis = Basis::compliance, .cites = "o15-0.1.14",
+      .statement = "A leave removes only the JoinState bits that it names") {
+  const Gid mgid = fresh_mgid();
+  const Member group = join(creation(mgid, full | non_member | send_only));
+  expect_state(sa().remove(membership(mgid, non_member)), full | send_only);
+  expect_state(sa().remove(membership(mgid, send_only)), full);
+  expect_fields(sa().get(group_query(mgid)), group.bytes, group_fields());
+}
+
+CHECK(McastLeave, Last, .id = "mcast.leave.last", .level = Level::write, .basis = Basis::compliance,
+      .cites = "o15.0.1.14",
+      .statement = "A group goes with its last full member, whatever else was joined") {
+  const Gid mgid = fresh_mgid();
+  join(creation(mgid, full | non_member));
+  leave(mgid);
+  if (!expect_no_group(mgid)) return;
+  expect_status(sa().remove(membership(mgid)), Status::invalid);
+  expect_not_created(creation(mgid, non_member), Status::invalid);
+}
+
+struct BadLeave {
+  std::string name;
+  uint8_t state;
+};
+
+SUITE(McastBadLeave, std::vector<BadLeave>{{"no_bits", 0},
+                                           {"other_bit", non_member},
+                                           {"extra_bit", full | send_only}});
+
+void expect_leave_refused(const Query<Member>& request, Status status) {
+  if (!expect_status(sa().remove(request), status)) return;
+  const Gid mgid = request.record()[Member::mgid];
+  expect_fields(sa().get(group_query(mgid)), request.record().bytes, {&Member::mgid});
+}
+
+CHECK_P(McastBadLeave, Refused, .id = "mcast.leave.not_held", .level = Level::write,
+        .basis = Basis::compliance, .cites = "o15-0.1.14",
+        .statement = "A leave that names no bit, or a bit that is not held, is refused") {
+  expect_leave_refused(membership(widest_group()[Member::mgid], param.state), Status::invalid);
+}
+
+SUITE(McastLeaveComponents,
+      std::vector<const Field*>{&Member::mgid, &Member::port_gid, &Member::join_state});
+
+CHECK_P(McastLeaveComponents, Required, .id = "mcast.leave.components", .level = Level::write,
+        .basis = Basis::convention,
+        .statement = "A leave without MGID, PortGID or JoinState is refused as insufficient") {
+  expect_leave_refused(membership(widest_group()[Member::mgid]).without(*param),
+                       Status::insufficient_components);
+}
+
+CHECK(McastLeave, Absent, .id = "mcast.leave.absent", .level = Level::write,
+      .basis = Basis::compliance, .cites = "o15.0.1.15",
+      .statement = "A leave of a group that does not exist is refused") {
+  expect_status(sa().remove(membership(fresh_mgid())), Status::invalid);
+}
+
+CHECK(McastPartition, Own, .id = "mcast.partition.own", .level = Level::write,
+      .basis = Basis::convention,
+      .statement = "A port creates and sees a group in its partitions, limited or full") {
+  std::vector<PKey> keys = own_pkeys();
+  std::ranges::stable_sort(keys, {}, is_full_member);
+  if (keys.size() > 2) keys = {keys.front(), keys.back()};
+  for (const PKey key : keys) {
+    const Gid mgid = fresh_mgid();
+    const Query<Member> request = creation(mgid).where(Member::pkey, as_full_member(key));
+    if (!expect_fields(sa().set(request), request.record().bytes, {&Member::pkey})) continue;
+    expect_fields(sa().get(group_query(mgid)), request.record().bytes, {&Member::pkey});
+  }
+}
+
+CHECK(McastPartition, Foreign, .id = "mcast.partition.foreign", .level = Level::write,
+      .statement = "A port cannot create a group in a partition that it is not in") {
+  expect_not_created(creation(fresh_mgid()).where(Member::pkey, foreign_pkey()), Status::invalid);
+}
+
+CHECK(McastPartition, Invalid, .id = "mcast.partition.invalid", .level = Level::write,
+      .basis = Basis::compliance, .cites = "C10-116",
+      .statement = "A group cannot have an invalid P_Key") {
+  for (const PKey key : {PKey{0}, as_full_member(PKey{0})}) {
+    expect_not_created(creation(fresh_mgid()).where(Member::pkey, key), Status::invalid);
+  }
+}
+
+CHECK(McastJoin, Broadcast, .id = "mcast.join.broadcast", .level = Level::disruptive,
+      .basis = Basis::compliance, .cites = "o15-0.2.4",
+      .statement = "IPoIB's join of the broadcast group succeeds, also with its MTU and rate") {
+  const Member group = existing_groups().front();
+  const Gid mgid = group[Member::mgid];
+  if (!sa().table(group_query(mgid).where(Member::port_gid, own_gid())).table.empty()) {
+    skip("needs a port that is not in the broadcast group already");
+  }
+  const Member widest = widest_group();
+  if (group[Member::rate] > widest[Member::rate] || group[Member::mtu] > widest[Member::mtu]) {
+    skip("needs a port that has the broadcast group's MTU and rate");
+  }
+  Query<Member> request = membership(mgid).like(Member::pkey, group);
+  expect_fields(sa().set(request), group.bytes, group_fields());
+  request.like(Member::mtu_selector, group).like(Member::mtu, group);
+  request.like(Member::rate_selector, group).like(Member::rate, group);
+  expect_fields(sa().set(request), group.bytes, group_fields());
+}
+
+CHECK(McastProxy, Create, .id = "mcast.proxy.create", .level = Level::disruptive,
+      .basis = Basis::compliance, .cites = "o15-0.1.2, o15-0.2.1",
+      .statement = "A port creates and deletes a group for another, without joining it") {
+  const Gid other = partners().front()->gid();
+  const Gid mgid = fresh_mgid();
+  expect_state(sa().set(creation(mgid).where(Member::port_gid, other)), full);
+  expect_leave_refused(membership(mgid), Status::invalid);
+
+  expect_state(sa().remove(membership(mgid).where(Member::port_gid, other)), 0);
+  expect_no_group(mgid);
+}
+
+CHECK(McastProxy, Members, .id = "mcast.proxy.members", .level = Level::disruptive,
+      .basis = Basis::compliance, .cites = "o15.0.1.14, C15-0.1.30",
+      .statement = "Members join and leave one by one, and a group lasts while one is full") {
+  need_key();
+  const Gid other = partners().front()->gid();
+  const Gid mgid = fresh_mgid();
+  Table both(Member::layout);
+  both.add(join(marked_creation(mgid)).bytes);
+  both.add(join(membership(mgid).where(Member::port_gid, other)).bytes);
+  const auto members = Query<Member>().where(Member::mgid, mgid);
+  expect_records(sa().table(members), both);
+  expect_status(sa().get(members), Status::too_many);
+  expect_fields(sa().get(group_query(mgid)), both[0], group_fields());
+
+  expect_state(sa().remove(membership(mgid)), 0);
+  expect_records(sa().table(members), table_of(Member::layout, both[1]));
+  expect_state(sa().set(membership(mgid, non_member)), non_member);
+
+  require_ok(sa().remove(membership(mgid).where(Member::port_gid, other)));
+  expect_no_group(mgid);
+}
+
+CHECK(McastProxy, Flag, .id = "mcast.proxy.flag", .level = Level::disruptive,
+      .basis = Basis::compliance, .cites = "o15-0.1.2",
+      .statement = "ProxyJoin is set in, and selects, the memberships made for another port") {
+  need_key();
+  const Gid other = partners().front()->gid();
+  const Gid mgid = fresh_mgid();
+  join(marked_creation(mgid));
+  join(membership(mgid).where(Member::port_gid, other));
+  const auto record_of = [&](Gid port) {
+    return Query<Member>().where(Member::mgid, mgid).where(Member::port_gid, port);
+  };
+  const auto flag_byte = [](const Reply<Member>& reply) {
+    require_ok(reply);
+    return reply.record().bytes[Member::proxy_join.offset / 8];
+  };
+
+  const auto own = sa().get(record_of(own_gid()));
+  expect(flag_byte(own) == 0, finding_in(own, "ProxyJoin is set for the port itself", "0x00",
+                                         "0x" + to_hex(Bytes{flag_byte(own)})));
+  const auto proxy = sa().get(record_of(other));
+  const uint8_t byte = flag_byte(proxy);
+  if (!expect(proxy.record()[Member::proxy_join],
+              finding_in(proxy, byte == 1 ? "ProxyJoin is in the lowest bit" : "ProxyJoin is zero",
+                         "0x80", "0x" + to_hex(Bytes{byte})))) {
+    return;
+  }
+  expect_records(sa().table(record_of(other).without(Member::port_gid).where(Member::proxy_join, true)),
+                 proxy.table);
+}
+
+CHECK(McastProxy, Unknown, .id = "mcast.proxy.unknown_port", .level = Level::disruptive,
+      .basis = Basis::convention, .statement = "A join for a port that does not exist is refused") {
+  expect_not_created(creation(fresh_mgid()).where(Member::port_gid, unused_gid()), Status::invalid);
+}
+
+CHECK(McastProxy, Outsider, .id = "mcast.proxy.partition", .level = Level::disruptive,
+      .statement = "A port outside a group's partition cannot be joined to it") {
+  need_key();
+  for (const PKey key : own_pkeys()) {
+    for (const EndPort& port : fabric().end_ports()) {
+      if (port.is_switch() || is_in_partition(port, key)) continue;
+      const Gid mgid = fresh_mgid();
+      join(marked_creation(mgid).where(Member::pkey, as_full_member(key)));
+      expect_status(sa().set(membership(mgid).where(Member::port_gid, port.gid())), Status::invalid);
+      return;
+    }
+  }
+  skip("needs a host that is outside one of this port's partitions");
+}
+
+CHECK(McastProxy, TooSlow, .id = "mcast.proxy.too_slow", .level = Level::disruptive,
+      .statement = "A port whose MTU or rate is below a group's cannot be joined to it") {
+  const Member group = widest_group();
+  const Rate rate = group[Member::rate];
+  bool tried = false;
+  for (const EndPort* port : partners()) {
+    const Rate own = port->rate().value_or(rate);
+    const bool slower = own < rate && !order_is_disputed(own, rate);
+    if (!slower && port->info[PortInfoRecord::neighbor_mtu] >= group[Member::mtu]) continue;
+    tried = true;
+    expect_status(sa().set(membership(group[Member::mgid]).where(Member::port_gid, port->gid())),
+                  Status::invalid);
+  }
+  if (!tried) skip("needs a host with a lower MTU or rate than this port");
+}
+
+}  // namespace
+}  // namespace ibconform

@@ -1,0 +1,263 @@
+// Finding groups and their members, and what an untrusted requester must not learn of them.
+#include <set>
+
+#include "harness/base/text.h"
+#include "harness/runner/check.h"
+#include "suites/support/filter_oracle.h"
+#include "suites/support/groups.h"
+
+namespace ibconform {
+namespace {
+
+const std::vector<const Field*> private_fields = {&Member::port_gid, &Member::join_state,
+                                                  &Member::proxy_join};
+
+// A limited key finds a group of its partition as well as a full one does.
+std::optional<bool> pkey_matches(const Request& request, const Field& field, ByteView record) {
+  if (&field != &Member::pkey) return std::nullopt;
+  return can_talk(Member::pkey.read(request.payload), Member::pkey.read(record));
+}
+
+void expect_filter(const FilterOracle& oracle, const Field& field, const Member& group) {
+  oracle.expect_match(field, group.bytes) && oracle.expect_miss(field, group.bytes) &&
+      oracle.expect_zero(field, group.bytes);
+}
+
+// Other groups come and go, so every query also names something that only `group` has.
+const Field* name_for(const Field* tested) {
+  return tested == &Member::mgid ? static_cast<const Field*>(&Member::mlid) : &Member::mgid;
+}
+
+SUITE(McastFilter, std::vector<const Field*>{&Member::mgid, &Member::qkey, &Member::mlid,
+                                             &Member::tclass, &Member::pkey, &Member::sl,
+                                             &Member::flow_label, &Member::hop_limit,
+                                             &Member::scope});
+
+CHECK_P(McastFilter, Existing, .id = "mcast.query.filter",
+        .statement = "A component selects a broadcast group by its value, and zero is a value") {
+  const Member group = existing_groups().front();
+  const Table whole = table_of(Member::layout, group.bytes);
+  expect_filter({.whole = whole,
+                 .base = Query<Member>().untrusted(),
+                 .narrowing = {name_for(param)},
+                 .also_alone = false,
+                 .matches = pkey_matches},
+                *param, group);
+}
+
+CHECK_P(McastFilter, Own, .id = "mcast.query.filter_own", .level = Level::write,
+        .statement = "A component tells two new groups apart, and zero is a value") {
+  Table whole(Member::layout);
+  whole.add(widest_group().bytes);
+  const Member marked = marked_group();
+  whole.add(marked.bytes);
+  // Both have this run's Q_Key, and no other group has.
+  const Field* narrowing = param == &Member::qkey ? name_for(param) : &Member::qkey;
+  expect_filter({.whole = whole,
+                 .base = Query<Member>().untrusted(),
+                 .narrowing = {narrowing},
+                 .also_alone = false,
+                 .matches = pkey_matches},
+                *param, marked);
+}
+
+CHECK(McastQuery, Lifetime, .id = "mcast.query.lifetime",
+      .statement = "A query finds a group exactly when its packet lifetime obeys the selector") {
+  const Member group = existing_groups().front();
+  const auto with = [&](Selector selector) {
+    return sa().table(group_query(group[Member::mgid])
+                          .where(Member::lifetime_selector, selector)
+                          .like(Member::lifetime, group));
+  };
+  expect_records(with(Selector::exactly), table_of(Member::layout, group.bytes));
+  for (const Selector selector : {Selector::greater, Selector::less}) {
+    const auto reply = with(selector);
+    if (!expect_status(reply, Status::ok)) continue;
+    expect(reply.table.empty(), finding_in(reply, "the component is ignored", "no records",
+                                           count_of(reply.table.size(), "record")));
+  }
+}
+
+SUITE(McastMemberFilter, std::vector<const Field*>{&Member::port_gid, &Member::join_state});
+
+CHECK_P(McastMemberFilter, Own, .id = "mcast.query.filter_member", .level = Level::write,
+        .statement = "PortGID and JoinState select members, and zero is a value") {
+  need_key();
+  Member member = marked_group();
+  member.set(Member::port_gid, own_gid()).set(Member::join_state, join_state::full);
+  const Table whole = table_of(Member::layout, member.bytes);
+  // A port answers to more than one prefix.
+  const auto same_port = [](const Request& request, const Field& field,
+                            ByteView record) -> std::optional<bool> {
+    if (&field != &Member::port_gid) return std::nullopt;
+    return Member::port_gid.read(request.payload).guid == Member::port_gid.read(record).guid;
+  };
+  const auto plain_prefix = [](const Request& request) {
+    const Gid asked = Member::port_gid.read(request.payload);
+    return asked == Gid{} || asked.prefix == own_gid().prefix;
+  };
+  expect_filter({.whole = whole,
+                 .narrowing = {&Member::mgid},
+                 .also_alone = false,
+                 .matches = same_port,
+                 .may_send = plain_prefix},
+                *param, member);
+}
+
+CHECK(McastQuery, Table, .id = "mcast.query.table", .basis = Basis::compliance,
+      .cites = "o15.0.1.16",
+      .statement = "The table lists each group once, with a multicast MGID, MLID, MTU and rate") {
+  need_multicast();
+  const auto reply = sa().table(Query<Member>().untrusted());
+  require_ok(reply);
+  std::set<Gid> seen;
+  for (const Member& group : reply.records()) {
+    const auto unless = [&](bool holds, const Field& field, const char* problem) {
+      if (holds) return held();
+      report({.symptom = std::string(field.name) + problem,
+              .request = reply.request.describe(),
+              .object = to_text(group[Member::mgid]),
+              .expected = "a valid " + std::string(field.name),
+              .actual = field.text_in(group.bytes)});
+    };
+    const Lid mlid = group[Member::mlid];
+    unless(seen.insert(group[Member::mgid]).second, Member::mgid, " is repeated");
+    unless(group[Member::mgid].multicast(), Member::mgid, " is not multicast");
+    unless(mlid >= first_multicast_lid && mlid != permissive_lid, Member::mlid, " is not multicast");
+    unless(mtu_bytes(group[Member::mtu]) > 0, Member::mtu, " is undefined");
+    unless(group[Member::rate].code >= all_rates().front().code, Member::rate, " is undefined");
+  }
+}
+
+CHECK(McastQuery, Listed, .id = "mcast.query.listed", .level = Level::write,
+      .basis = Basis::compliance, .cites = "o15.0.1.16",
+      .statement = "The table of all groups holds the new ones, once each") {
+  Table ours(Member::layout);
+  ours.add(widest_group().bytes);
+  ours.add(marked_group().bytes);
+  const auto is_ours = [](ByteView group) { return Member::qkey.read(group) == sa().run_tag(); };
+  expect_records(only(sa().table(Query<Member>().untrusted()), is_ours), ours);
+}
+
+CHECK(McastQuery, GetNone, .id = "mcast.query.get.none", .basis = Basis::convention,
+      .statement = "With no matching group, Get gives NO_RECORDS and GetTable an empty table") {
+  need_multicast();
+  for (const Query<Member>& query : {group_query(fresh_mgid()), group_query({}),
+                                     Query<Member>().where(Member::mlid, Lid{0}).untrusted(),
+                                     Query<Member>().where(Member::port_gid, Gid{})}) {
+    expect_status(sa().get(query), Status::no_records);
+    expect_no_records(sa().table(query));
+  }
+}
+
+CHECK(McastQuery, GetOne, .id = "mcast.query.get.one",
+      .statement = "Get by MGID gives the record that the table holds") {
+  for (const Member& group : existing_groups()) {
+    expect_fields(sa().get(group_query(group[Member::mgid])), group.bytes, Member::layout.fields);
+  }
+}
+
+CHECK(McastQuery, GetMany, .id = "mcast.query.get.many", .level = Level::write,
+      .basis = Basis::compliance, .cites = "C15-0.1.30",
+      .statement = "Get that matches two groups gives TOO_MANY") {
+  widest_group();
+  marked_group();
+  expect_status(sa().get(Query<Member>().where(Member::qkey, sa().run_tag()).untrusted()),
+                Status::too_many);
+}
+
+void expect_anonymous(const Reply<Member>& reply) {
+  require_ok(reply);
+  for (const Member& record : reply.records()) {
+    for (const Field* field : private_fields) {
+      if (field->zero_in(record.bytes)) continue;
+      return report({.symptom = std::string(field->name) + " is shown",
+                     .request = reply.request.describe(),
+                     .object = to_text(record[Member::mgid]),
+                     .expected = "zero",
+                     .actual = field->text_in(record.bytes)});
+    }
+  }
+}
+
+CHECK(McastTrust, Existing, .id = "mcast.trust.groups",
+      .statement = "An untrusted requester sees no PortGID, JoinState or ProxyJoin of any group") {
+  need_multicast();
+  const auto reply = sa().table(Query<Member>().untrusted());
+  expect_anonymous(reply);
+  if (reply.table.empty()) skip("needs a multicast group in a partition of this port");
+}
+
+CHECK(McastTrust, Own, .id = "mcast.trust.hidden", .level = Level::write,
+      .statement = "An untrusted requester does not see who is in a group, even by PortGID") {
+  const Member group = marked_group();
+  const Query<Member> by_group = group_query(group[Member::mgid]);
+  for (const auto& query : {by_group, Query<Member>(by_group).where(Member::port_gid, own_gid())}) {
+    for (const auto& reply : {sa().get(query), sa().table(query)}) {
+      expect_anonymous(reply);
+      expect_fields(reply, group.bytes, group_fields());
+    }
+  }
+}
+
+CHECK(McastTrust, Shown, .id = "mcast.trust.shown", .level = Level::write,
+      .statement = "A trusted requester sees a group's member, with its JoinState") {
+  need_key();
+  Member member = marked_group();
+  member.set(Member::port_gid, own_gid()).set(Member::join_state, join_state::full);
+  const auto query = Query<Member>().like(Member::mgid, member);
+  expect_fields(sa().table(query), member.bytes, Member::layout.fields);
+  expect_fields(sa().get(query), member.bytes, Member::layout.fields);
+}
+
+CHECK(McastQuery, Members, .id = "mcast.query.members",
+      .statement = "A broadcast group lists each member once, with the group's own values") {
+  need_key();
+  size_t members = 0;
+  for (const Member& group : existing_groups()) {
+    const auto reply = sa().table(Query<Member>().like(Member::mgid, group));
+    require_ok(reply);
+    members += reply.table.size();
+    std::set<Gid> seen;
+    for (const Member& member : reply.records()) {
+      for (const Field* field : group_fields()) {
+        if (field->equal_in(member.bytes, group.bytes)) continue;
+        expect_field_value(reply, member.bytes, *field, field->value_in(group.bytes));
+      }
+      const Gid port = member[Member::port_gid];
+      const bool named = port.guid != Guid{} && member[Member::join_state] != 0;
+      if (named && seen.insert(port).second) continue;
+      report({.symptom = named ? "record repeated" : "a member is hidden",
+              .request = reply.request.describe(),
+              .object = object_of(Member::layout, member.bytes),
+              .expected = "one record for each member, with its PortGID and JoinState",
+              .actual = "JoinState " + Member::join_state.text_in(member.bytes)});
+    }
+  }
+  if (members == 0) skip("needs a broadcast group with members");
+}
+
+CHECK(McastQuery, Partition, .id = "mcast.query.partition",
+      .statement = "Only groups in the requester's partitions are visible, trusted or not") {
+  need_multicast();
+  std::vector<Query<Member>> queries = {Query<Member>().untrusted()};
+  for (const PKey key : others_partitions()) {
+    queries.push_back(group_query(ipoib_broadcast_gid(key)).trust(Trust::best));
+  }
+  const std::vector<PKey> own = own_pkeys();
+  for (const Query<Member>& query : queries) {
+    const auto reply = sa().table(query);
+    require_ok(reply);
+    for (const Member& group : reply.records()) {
+      if (std::ranges::count(own, partition_of(group[Member::pkey]), partition_of) > 0) continue;
+      return report({.symptom = "a group of another partition is visible",
+                     .request = reply.request.describe(),
+                     .object = to_text(group[Member::mgid]),
+                     .expected = "only P_Keys that this port holds",
+                     .actual = to_text(group[Member::pkey])});
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ibconform

@@ -1,0 +1,355 @@
+// Every selector against every rate and MTU, in creating, joining and finding a group.
+#include "harness/runner/check.h"
+#include "harness/wire/link.h"
+#include "suites/support/groups.h"
+
+namespace ibconform {
+namespace {
+
+// How the two quantities differ. T is Rate or Mtu.
+template <class T>
+struct Quantity;
+
+template <>
+struct Quantity<Rate> {
+  static constexpr const auto& selector = Member::rate_selector;
+  static constexpr const auto& value = Member::rate;
+  static std::span<const Rate> all() { return all_rates(); }
+  static bool disputed(Rate a, Rate b) { return order_is_disputed(a, b); }
+  static bool came_with_ndr(Rate rate) { return rate.gbps() >= 800; }
+  static std::optional<Rate> of_port() { return fabric().self().rate(); }
+};
+
+template <>
+struct Quantity<Mtu> {
+  static constexpr const auto& selector = Member::mtu_selector;
+  static constexpr const auto& value = Member::mtu;
+  static std::span<const Mtu> all() { return all_mtus; }
+  static bool disputed(Mtu, Mtu) { return false; }
+  static bool came_with_ndr(Mtu) { return false; }
+  static std::optional<Mtu> of_port() { return fabric().self().info[PortInfoRecord::neighbor_mtu]; }
+};
+
+template <class T>
+bool satisfies(T have, Selector selector, T asked) {
+  switch (selector) {
+    case Selector::greater: return have > asked;
+    case Selector::less: return have < asked;
+    case Selector::exactly: return have == asked;
+    case Selector::best: break;
+  }
+  return true;
+}
+
+// A selector with a few neighbouring values. A case is short, so that it can be run again.
+template <class T>
+struct Band {
+  std::string name;
+  Selector selector;
+  std::span<const T> values;
+};
+
+constexpr std::array all_selectors = {Selector::greater, Selector::less, Selector::exactly,
+                                      Selector::best};
+
+std::vector<Band<Mtu>> mtu_bands() {
+  std::vector<Band<Mtu>> bands;
+  for (const Selector selector : all_selectors) {
+    bands.push_back({to_text(selector), selector, all_mtus});
+  }
+  return bands;
+}
+
+std::vector<Band<Rate>> rate_bands() {
+  struct Range {
+    std::string name;
+    double above, up_to;
+  };
+  const std::array<Range, 4> ranges = {
+      {{"to_25G", 0, 25}, {"to_60G", 25, 60}, {"to_200G", 60, 200}, {"over_200G", 200, 1e9}}};
+  const auto first_above = [](double gbps) {
+    return std::ranges::upper_bound(all_rates(), gbps, {}, &Rate::gbps);
+  };
+  std::vector<Band<Rate>> bands;
+  for (const Selector selector : all_selectors) {
+    for (const Range& range : ranges) {
+      bands.push_back({to_text(selector) + '_' + range.name,
+                       selector,
+                       {first_above(range.above), first_above(range.up_to)}});
+    }
+  }
+  return bands;
+}
+
+// Which of the requests that succeed are sent, for each of them costs the SM a reroute. Below
+// the disruptive level: the ends of the scale, the limit and its neighbours, and one value whose
+// code and speed lie on opposite sides of the limit's. Never none.
+template <class T>
+std::vector<T> sample(std::vector<T> values, Selector selector, T limit) {
+  if (sa().level() == Level::disruptive || values.empty()) return values;
+  if (selector == Selector::best) return {values.back()};
+
+  const std::span<const T> scale = Quantity<T>::all();
+  const auto step = [&](T value) { return std::ranges::find(scale, value) - scale.begin(); };
+  bool misleading_kept = false;
+  const T last = values.back();
+  std::erase_if(values, [&](T value) {
+    if (value == scale.front() || value == scale.back()) return false;
+    if (std::abs(step(value) - step(limit)) <= 1) return false;
+    const bool misleading = (value < limit) != (raw(value) < raw(limit));
+    return !misleading || std::exchange(misleading_kept, true);
+  });
+  if (values.empty()) values.push_back(last);
+  return values;
+}
+
+template <class T>
+Query<Member> selecting(Query<Member> query, Selector selector, T value) {
+  return query.where(Quantity<T>::selector, selector).where(Quantity<T>::value, value);
+}
+
+// SAs from before NDR refuse its two codes in any request, which has a symptom of its own.
+template <class T>
+bool expect_accepted(const AnyReply& reply, T asked) {
+  if (reply.status != Status::invalid || !Quantity<T>::came_with_ndr(asked)) {
+    return expect_status(reply, Status::ok);
+  }
+  report(finding_in(reply, "a rate code above 22 is refused", "OK", to_text(reply.status)));
+  return false;
+}
+
+enum class Outcome { granted, refused, either };
+
+template <class T>
+struct Plan {
+  std::vector<T> granted, refused, either;
+};
+
+template <class T>
+Plan<T> plan(const Band<T>& band, T limit, const std::function<Outcome(T)>& outcome_of) {
+  Plan<T> all;
+  for (const T value : band.values) {
+    switch (outcome_of(value)) {
+      case Outcome::granted: all.granted.push_back(value); break;
+      case Outcome::refused: all.refused.push_back(value); break;
+      case Outcome::either: all.either.push_back(value); break;
+    }
+  }
+  all.granted = sample(all.granted, band.selector, limit);
+  if (sa().level() != Level::disruptive) all.either.clear();
+  return all;
+}
+
+// `limit` is the most that the SA grants. An SM may be set to keep it below the port's own.
+template <class T>
+Outcome creation_outcome(Selector selector, T asked, T limit, T port) {
+  if (selector == Selector::best) return Outcome::granted;
+  if (selector == Selector::less) {
+    return asked == Quantity<T>::all().front() ? Outcome::refused : Outcome::granted;
+  }
+  const auto reaches = [&](T most) { return selector == Selector::greater ? most > asked : most >= asked; };
+  if (Quantity<T>::disputed(asked, limit) || Quantity<T>::disputed(asked, port) ||
+      reaches(limit) != reaches(port)) {
+    return Outcome::either;
+  }
+  return reaches(port) ? Outcome::granted : Outcome::refused;
+}
+
+template <class T>
+void expect_granted(const Reply<Member>& reply, Selector selector, T asked, T limit) {
+  const auto& field = Quantity<T>::value;
+  const T granted = reply.record()[field];
+  const std::string name(field.name);
+  expect_field(reply, Quantity<T>::selector, Selector::exactly);
+  if (selector == Selector::best) {
+    expect_field(reply, field, limit);
+    return;
+  }
+  const bool defined = std::ranges::count(Quantity<T>::all(), granted) > 0;
+  const bool disputed = selector != Selector::exactly && Quantity<T>::disputed(granted, asked);
+  expect(defined && (satisfies(granted, selector, asked) || disputed),
+         finding_in(reply, name + " breaks the selector", to_text(selector) + ' ' + to_text(asked),
+                    to_text(granted)));
+  expect(granted <= limit || Quantity<T>::disputed(granted, limit),
+         finding_in(reply, name + " is more than the port can use", "at most " + to_text(limit),
+                    to_text(granted)));
+}
+
+template <class T>
+void check_creation(const Band<T>& band) {
+  const T limit = widest_group()[Quantity<T>::value];
+  const T port = Quantity<T>::of_port().value_or(limit);
+  const Plan<T> asked = plan<T>(
+      band, limit, [&](T value) { return creation_outcome(band.selector, value, limit, port); });
+  const auto create = [&](T value) {
+    return sa().set(selecting(creation(fresh_mgid()), band.selector, value));
+  };
+
+  for (const T value : asked.refused) expect_status(create(value), Status::invalid);
+  for (const T value : asked.granted) {
+    const auto reply = create(value);
+    if (expect_accepted(reply, value)) expect_granted(reply, band.selector, value, limit);
+  }
+  for (const T value : asked.either) {
+    const auto reply = create(value);
+    if (!reply.ok()) {
+      expect_status(reply, Status::invalid);
+    } else if (limit == port) {
+      expect_granted(reply, band.selector, value, limit);
+    }
+  }
+  if (asked.refused.empty() && asked.granted.empty()) {
+    skip("needs an SA that grants this port's own " + to_text(port));
+  }
+}
+
+template <class T>
+Outcome match_outcome(T have, Selector selector, T asked) {
+  const bool orders = selector == Selector::greater || selector == Selector::less;
+  if (orders && Quantity<T>::disputed(have, asked)) return Outcome::either;
+  return satisfies(have, selector, asked) ? Outcome::granted : Outcome::refused;
+}
+
+// The port is a member already, so the SA judges each join and has nothing to reroute.
+template <class T>
+void check_join(const Band<T>& band) {
+  const Member group = widest_group();
+  const T have = group[Quantity<T>::value];
+  const Plan<T> asked =
+      plan<T>(band, have, [&](T value) { return match_outcome(have, band.selector, value); });
+  const auto join_with = [&](T value) {
+    return sa().set(selecting(membership(group[Member::mgid]), band.selector, value));
+  };
+
+  for (const T value : asked.refused) expect_status(join_with(value), Status::invalid);
+  for (const T value : asked.granted) {
+    const auto reply = join_with(value);
+    if (expect_accepted(reply, value)) expect_fields(reply, group.bytes, group_fields());
+  }
+  for (const T value : asked.either) {
+    if (const auto reply = join_with(value); !reply.ok()) expect_status(reply, Status::invalid);
+  }
+}
+
+template <class T>
+void check_query(const Band<T>& band, const Member& group) {
+  for (const T value : band.values) {
+    const Outcome outcome = match_outcome(group[Quantity<T>::value], band.selector, value);
+    if (outcome == Outcome::either) continue;
+    const auto reply = sa().table(selecting(group_query(group[Member::mgid]), band.selector, value));
+    if (!expect_accepted(reply, value)) continue;
+    if (outcome == Outcome::granted) {
+      expect_records(reply, table_of(Member::layout, group.bytes));
+    } else {
+      expect_no_records(reply);
+    }
+  }
+}
+
+SUITE(McastRate, rate_bands());
+SUITE(McastMtu, mtu_bands());
+
+CHECK_P(McastRate, Create, .id = "mcast.create.rate", .level = Level::write,
+        .basis = Basis::compliance, .cites = "o15.0.1.8",
+        .statement = "A new group's rate obeys the selector; one the port cannot use is refused") {
+  check_creation(param);
+}
+
+CHECK_P(McastMtu, Create, .id = "mcast.create.mtu", .level = Level::write,
+        .basis = Basis::compliance, .cites = "o15.0.1.8",
+        .statement = "A new group's MTU obeys the selector; one the port cannot use is refused") {
+  check_creation(param);
+}
+
+CHECK_P(McastRate, Join, .id = "mcast.join.rate", .level = Level::write, .basis = Basis::compliance,
+        .cites = "o15-0.2.4",
+        .statement = "A join succeeds exactly when the group's rate obeys the selector") {
+  check_join(param);
+}
+
+CHECK_P(McastMtu, Join, .id = "mcast.join.mtu", .level = Level::write, .basis = Basis::compliance,
+        .cites = "o15-0.2.4",
+        .statement = "A join succeeds exactly when the group's MTU obeys the selector") {
+  check_join(param);
+}
+
+CHECK_P(McastRate, Find, .id = "mcast.query.rate",
+        .statement = "A query finds a group exactly when its rate obeys the selector") {
+  check_query(param, existing_groups().front());
+}
+
+CHECK_P(McastMtu, Find, .id = "mcast.query.mtu",
+        .statement = "A query finds a group exactly when its MTU obeys the selector") {
+  check_query(param, existing_groups().front());
+}
+
+// The rate that a port would have if its extended speed meant nothing to the SM.
+std::optional<Rate> legacy_rate(const PortInfoRecord& port) {
+  const auto as_legacy = static_cast<Speed>(
+      std::max(raw(fastest(port[PortInfoRecord::link_speed_active], 0)), raw(Speed::sdr)));
+  return rate_of(port[PortInfoRecord::link_width_active], as_legacy);
+}
+
+CHECK(McastBest, Rate, .id = "mcast.create.best", .level = Level::write,
+      .statement = "The best MTU and rate for a new group are those of its port") {
+  const auto reply = sa().get(group_query(widest_group()[Member::mgid]));
+  require_ok(reply);
+  const EndPort& self = fabric().self();
+  expect_field(reply, Member::mtu, *Quantity<Mtu>::of_port());
+
+  const Rate granted = reply.record()[Member::rate];
+  const std::optional<Rate> port = self.rate();
+  if (!port || granted == *port) return held();
+
+  // A cap on rates, or a speed that the SM does not know, lowers this port's paths alike.
+  const auto loopback = sa().get(
+      Query<PathRecord>().where(PathRecord::slid, self.lid()).where(PathRecord::dlid, self.lid()));
+  const bool like_paths = granted < *port && granted == loopback.record()[PathRecord::rate];
+  Finding finding = finding_in(reply, "Rate is not the port's", to_text(*port), to_text(granted));
+  if (like_paths && active_speed(self.info, self.info) == Speed::ndr &&
+      granted <= legacy_rate(self.info)) {
+    finding.symptom = "an NDR port gets its legacy rate";
+  } else if (like_paths) {
+    finding.symptom = "Rate is capped";
+    finding.advisory = true;
+  }
+  report(finding);
+}
+
+struct UndefinedCode {
+  std::string name;
+  const FieldOf<Member, Selector>& selector;
+  const Field& field;
+  uint8_t code;
+};
+
+SUITE(McastUndefined,
+      std::vector<UndefinedCode>{{"mtu_0", Member::mtu_selector, Member::mtu, 0},
+                                 {"mtu_6", Member::mtu_selector, Member::mtu, 6},
+                                 {"mtu_63", Member::mtu_selector, Member::mtu, 63},
+                                 {"rate_0", Member::rate_selector, Member::rate, 0},
+                                 {"rate_1", Member::rate_selector, Member::rate, 1},
+                                 {"rate_63", Member::rate_selector, Member::rate, 63}});
+
+void expect_code_refused(Query<Member> query, Method method, const UndefinedCode& undefined) {
+  query.AnyQuery::where(undefined.field, Bytes{undefined.code});
+  for (const Selector selector : {Selector::greater, Selector::less, Selector::exactly}) {
+    expect_status(sa().exchange(query.where(undefined.selector, selector).request(method)),
+                  Status::invalid);
+  }
+}
+
+CHECK_P(McastUndefined, Create, .id = "mcast.create.undefined_code", .level = Level::write,
+        .basis = Basis::convention,
+        .statement = "A creation with an undefined MTU or rate code is refused") {
+  expect_code_refused(creation(fresh_mgid()), Method::set, param);
+}
+
+CHECK_P(McastUndefined, Find, .id = "mcast.query.undefined_code", .basis = Basis::convention,
+        .statement = "A query with an undefined MTU or rate code is refused") {
+  need_multicast();
+  expect_code_refused(group_query(fresh_mgid()), Method::get_table, param);
+}
+
+}  // namespace
+}  // namespace ibconform

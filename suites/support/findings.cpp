@@ -1,0 +1,46 @@
+#include "suites/support/findings.h"
+
+#include "harness/base/text.h"
+
+namespace ibconform {
+
+Finding finding_in(const AnyReply& reply, std::string symptom, std::string expected,
+                   std::string actual) {
+  return {.symptom = std::move(symptom),
+          .request = reply.request.describe(),
+          .object = reply.table.size() == 1 ? object_of(reply.table.layout(), reply.table[0]) : "",
+          .expected = std::move(expected),
+          .actual = std::move(actual)};
+}
+
+bool expect_fields(const AnyReply& reply, ByteView expected,
+                   const std::vector<const Field*>& fields) {
+  if (!expect_status(reply, Status::ok)) return false;
+  if (reply.table.size() != 1) {
+    report(finding_in(reply, reply.table.empty() ? "no records" : "extra records", "1 record",
+                      count_of(reply.table.size(), "record")));
+    return false;
+  }
+  bool all_held = true;
+  for (const Field* field : fields) {
+    all_held &= expect_field_value(reply, reply.table[0], *field, field->value_in(expected));
+  }
+  return all_held;
+}
+
+Table table_of(const Layout& layout, ByteView record) {
+  Table table(layout);
+  table.add(record);
+  return table;
+}
+
+AnyReply only(const AnyReply& reply, const std::function<bool(ByteView)>& wanted) {
+  AnyReply part = reply;
+  part.table = Table(reply.table.layout());
+  for (size_t i = 0; i < reply.table.size(); ++i) {
+    if (wanted(reply.table[i])) part.table.add(reply.table[i]);
+  }
+  return part;
+}
+
+}  // namespace ibconform

@@ -1,0 +1,26 @@
+// Expectations about the record in a reply to Get, Set or Delete.
+#pragma once
+
+#include "harness/runner/expect.h"
+
+namespace ibconform {
+
+Finding finding_in(const AnyReply& reply, std::string symptom, std::string expected,
+                   std::string actual);
+
+template <class R, class T>
+bool expect_field(const Reply<R>& reply, const FieldOf<R, T>& field,
+                  const typename FieldOf<R, T>::Value& expected) {
+  return expect_field(reply, reply.record(), field, expected);
+}
+
+// The reply is OK and its one record agrees with `expected` in these fields.
+bool expect_fields(const AnyReply& reply, ByteView expected,
+                   const std::vector<const Field*>& fields);
+
+Table table_of(const Layout& layout, ByteView record);
+
+// Leaves out the records that are not wanted, such as other programs'.
+AnyReply only(const AnyReply& reply, const std::function<bool(ByteView)>& wanted);
+
+}  // namespace ibconform

@@ -1,0 +1,133 @@
+#include "suites/support/groups.h"
+
+namespace ibconform {
+namespace {
+
+constexpr size_t most_existing_groups = 4;
+
+Member standing_group(const Query<Member>& request) {
+  const Query<Member> query = group_query(request.record()[Member::mgid]);
+  if (const auto found = sa().get(query); found.ok()) return found.record();
+  join(request);
+  sa().keep_writes();
+  const auto created = sa().get(query);
+  require_ok(created);
+  return created.record();
+}
+
+}  // namespace
+
+void need_multicast() { need_capability(sa_capability::multicast, "UD multicast"); }
+
+Gid fresh_mgid(uint32_t head) {
+  const uint64_t id = fresh_id();
+  return {uint64_t{head} << 32 | id >> 32, Guid{id & 0xffff'ffff}};
+}
+
+Query<Member> membership(Gid mgid, uint8_t state) {
+  need_multicast();
+  return Query<Member>()
+      .where(Member::mgid, mgid)
+      .where(Member::port_gid, own_gid())
+      .where(Member::join_state, state);
+}
+
+Query<Member> creation(Gid mgid, uint8_t state) {
+  return membership(mgid, state)
+      .where(Member::qkey, sa().run_tag())
+      .where(Member::pkey, as_full_member(own_pkeys().front()))
+      .where(Member::sl, 0)
+      .where(Member::flow_label, 0)
+      .where(Member::tclass, 0);
+}
+
+Query<Member> group_query(Gid mgid) {
+  return Query<Member>().where(Member::mgid, mgid).untrusted();
+}
+
+Member join(const Query<Member>& request) {
+  const auto reply = sa().set(request);
+  require_ok(reply);
+  return reply.record();
+}
+
+void leave(Gid mgid) { require_ok(sa().remove(membership(mgid))); }
+
+const std::vector<const Field*>& group_fields() {
+  static const std::vector<const Field*> fields = {
+      &Member::mgid,   &Member::qkey,       &Member::mlid,          &Member::mtu_selector,
+      &Member::mtu,    &Member::tclass,     &Member::pkey,          &Member::rate_selector,
+      &Member::rate,   &Member::lifetime,   &Member::sl,            &Member::lifetime_selector,
+      &Member::scope,  &Member::flow_label, &Member::hop_limit};
+  return fields;
+}
+
+bool expect_no_group(Gid mgid) {
+  const auto reply = sa().table(group_query(mgid));
+  return expect_status(reply, Status::ok) &&
+         expect(reply.table.empty(),
+                finding_in(reply, "the group exists", "no such group", "the group is listed"));
+}
+
+void expect_not_created(const Query<Member>& request, Status status) {
+  if (expect_status(sa().set(request), status)) expect_no_group(request.record()[Member::mgid]);
+}
+
+Member widest_group() {
+  static const Gid mgid = fresh_mgid();
+  return standing_group(creation(mgid)
+                            .where(Member::mtu_selector, Selector::best)
+                            .where(Member::mtu, all_mtus.front())
+                            .where(Member::rate_selector, Selector::best)
+                            .where(Member::rate, all_rates().front()));
+}
+
+Query<Member> marked_creation(Gid mgid) {
+  return creation(mgid)
+      .where(Member::mtu_selector, Selector::exactly)
+      .where(Member::mtu, all_mtus.front())
+      .where(Member::rate_selector, Selector::exactly)
+      .where(Member::rate, all_rates().front())
+      .where(Member::lifetime_selector, Selector::exactly)
+      .where(Member::lifetime, 17)
+      .where(Member::tclass, 0x68)
+      .where(Member::sl, 3)
+      .where(Member::flow_label, 0x5a3c1)
+      .where(Member::hop_limit, 7)
+      .where(Member::scope, 2);
+}
+
+Member marked_group() {
+  static const Gid mgid = fresh_mgid();
+  return standing_group(marked_creation(mgid));
+}
+
+std::vector<Member> existing_groups() {
+  need_multicast();
+  std::vector<Member> groups;
+  for (const Member& group : fabric().all<Member>()) {
+    if (is_ipoib_broadcast(group[Member::mgid])) groups.push_back(group);
+  }
+  if (groups.empty()) skip("needs an IPoIB broadcast group in a partition of this port");
+  groups.resize(std::min(groups.size(), most_existing_groups));
+  return groups;
+}
+
+std::optional<unsigned> mlid_capacity() {
+  constexpr unsigned all_mlids = raw(permissive_lid) - raw(first_multicast_lid);
+  std::optional<unsigned> least;
+  for (const SwitchInfoRecord& info : fabric().all<SwitchInfoRecord>()) {
+    const unsigned capacity = info[SwitchInfoRecord::multicast_fdb_cap];
+    if (capacity > 0) least = std::min(capacity, least.value_or(all_mlids));
+  }
+  return least;
+}
+
+uint8_t stored_state(Gid mgid, Gid port) {
+  const auto reply =
+      sa().table(Query<Member>().where(Member::mgid, mgid).where(Member::port_gid, port));
+  require_ok(reply);
+  return reply.record()[Member::join_state];
+}
+
+}  // namespace ibconform

@@ -1,0 +1,54 @@
+// Multicast groups of this run's own, and the requests that make and unmake them.
+#pragma once
+
+#include "suites/support/findings.h"
+#include "suites/support/own_port.h"
+
+namespace ibconform {
+
+using Member = McMemberRecord;
+
+// Skips unless the SA advertises multicast.
+void need_multicast();
+
+// An MGID that nobody has used. `head` is its first four bytes: 0xff, flags, scope and signature.
+Gid fresh_mgid(uint32_t head = 0xff12'1bc0);
+
+// The least that a join or a leave of this port must name.
+Query<Member> membership(Gid mgid, uint8_t state = join_state::full);
+// The least that the creation of a group must name.
+Query<Member> creation(Gid mgid, uint8_t state = join_state::full);
+// Asks for a group, not for its members.
+Query<Member> group_query(Gid mgid);
+
+// Each abandons the case if the SA refuses.
+Member join(const Query<Member>& request);
+void leave(Gid mgid);
+
+// What describes a group, and is the same in the record of each member.
+const std::vector<const Field*>& group_fields();
+
+bool expect_no_group(Gid mgid);
+// The SA refuses with this status and creates nothing.
+void expect_not_created(const Query<Member>& request, Status status);
+
+// Every join and leave makes the SM reprogram the switches, so checks that only need some group
+// share these two, which last until the run ends. Ask for them before any other write.
+
+// Has the largest MTU and rate that the SA grants this port.
+Member widest_group();
+// Has the least MTU and rate, and a different non-zero value in every other field.
+Member marked_group();
+Query<Member> marked_creation(Gid mgid);
+
+// A few of IPoIB's broadcast groups, which stay while other groups come and go.
+// Skips if there is none.
+std::vector<Member> existing_groups();
+
+// How many MLIDs the smallest switch holds; nothing if this port sees no switch that holds any.
+std::optional<unsigned> mlid_capacity();
+
+// A member's JoinState in the SA's table; 0 if it is not a member. Needs the key.
+uint8_t stored_state(Gid mgid, Gid port);
+
+}  // namespace ibconform

@@ -1,0 +1,78 @@
+#include "suites/support/own_port.h"
+
+#include <set>
+
+namespace ibconform {
+
+Gid own_gid() { return fabric().self().gid(); }
+
+std::vector<PKey> own_pkeys() {
+  std::vector<PKey> keys;
+  for (const PKey key : sa().local().pkeys) {
+    if (is_valid(key) && std::ranges::count(keys, partition_of(key), partition_of) == 0) {
+      keys.push_back(key);
+    }
+  }
+  if (keys.empty()) skip("needs a valid P_Key on this port");
+  return keys;
+}
+
+bool is_own_partition(PKey key) {
+  return std::ranges::count(own_pkeys(), partition_of(key), partition_of) > 0;
+}
+
+PKey foreign_pkey() {
+  uint16_t key = 0xfb1c;
+  while (is_own_partition(PKey{key})) --key;
+  return PKey{key};
+}
+
+Gid unused_gid() {
+  // The locally administered bit keeps it clear of every vendor's GUIDs.
+  constexpr uint64_t made_up = 0x021b'c0fe'0000'0000;
+  return {own_gid().prefix, Guid{made_up | sa().run_tag()}};
+}
+
+uint64_t fresh_id() {
+  static uint32_t serial = 0;
+  return uint64_t{sa().run_tag()} << 32 | ++serial;
+}
+
+bool is_in_partition(const EndPort& port, PKey key) {
+  return std::ranges::count(fabric().pkeys(port), partition_of(key), partition_of) > 0;
+}
+
+std::vector<const EndPort*> partners() {
+  const PKey key = own_pkeys().front();
+  const auto can_be_reached = [&](const EndPort& port) {
+    return sa()
+        .get(Query<PathRecord>()
+                 .where(PathRecord::sgid, own_gid())
+                 .where(PathRecord::dgid, port.gid())
+                 .where(PathRecord::pkey, key))
+        .ok();
+  };
+  std::vector<const EndPort*> hosts = sampled_ports();
+  std::erase_if(hosts, [&](const EndPort* port) {
+    if (port->is_switch() || port->guid() == own_gid().guid) return true;
+    return !(sa().trusted() ? is_in_partition(*port, key) : can_be_reached(*port));
+  });
+  if (hosts.empty()) skip("needs another host in this port's first partition");
+  return hosts;
+}
+
+std::vector<PKey> others_partitions() {
+  constexpr size_t most = 4;
+  if (!sa().trusted()) return {};
+  std::set<PKey> keys;
+  for (const EndPort* port : sampled_ports()) {
+    for (const PKey key : fabric().pkeys(*port)) {
+      if (keys.size() < most && is_valid(key) && !is_own_partition(key)) {
+        keys.insert(as_full_member(key));
+      }
+    }
+  }
+  return {keys.begin(), keys.end()};
+}
+
+}  // namespace ibconform
