@@ -1,6 +1,7 @@
 // Joining and leaving a group, for this port and by proxy.
 #include "harness/runner/check.h"
 #include "suites/support/groups.h"
+#include "suites/support/paths.h"
 
 namespace ibconform {
 namespace {

@@ -18,11 +18,6 @@ std::optional<bool> pkey_matches(const Request& request, const Field& field, Byt
   return can_talk(Member::pkey.read(request.payload), Member::pkey.read(record));
 }
 
-void expect_filter(const FilterOracle& oracle, const Field& field, const Member& group) {
-  oracle.expect_match(field, group.bytes) && oracle.expect_miss(field, group.bytes) &&
-      oracle.expect_zero(field, group.bytes);
-}
-
 // Other groups come and go, so every query also names something that only `group` has.
 const Field* name_for(const Field* tested) {
   return tested == &Member::mgid ? static_cast<const Field*>(&Member::mlid) : &Member::mgid;
@@ -42,7 +37,7 @@ CHECK_P(McastFilter, Existing, .id = "mcast.query.filter",
                  .narrowing = {name_for(param)},
                  .also_alone = false,
                  .matches = pkey_matches},
-                *param, group);
+                *param, group.bytes);
 }
 
 CHECK_P(McastFilter, Own, .id = "mcast.query.filter_own", .level = Level::write,
@@ -58,7 +53,7 @@ CHECK_P(McastFilter, Own, .id = "mcast.query.filter_own", .level = Level::write,
                  .narrowing = {narrowing},
                  .also_alone = false,
                  .matches = pkey_matches},
-                *param, marked);
+                *param, marked.bytes);
 }
 
 CHECK(McastQuery, Lifetime, .id = "mcast.query.lifetime",
@@ -101,7 +96,7 @@ CHECK_P(McastMemberFilter, Own, .id = "mcast.query.filter_member", .level = Leve
                  .also_alone = false,
                  .matches = same_port,
                  .may_send = plain_prefix},
-                *param, member);
+                *param, member.bytes);
 }
 
 CHECK(McastQuery, Table, .id = "mcast.query.table", .basis = Basis::compliance,

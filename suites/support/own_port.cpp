@@ -27,12 +27,6 @@ PKey foreign_pkey() {
   return PKey{key};
 }
 
-Gid unused_gid() {
-  // The locally administered bit keeps it clear of every vendor's GUIDs.
-  constexpr uint64_t made_up = 0x021b'c0fe'0000'0000;
-  return {own_gid().prefix, Guid{made_up | sa().run_tag()}};
-}
-
 uint64_t fresh_id() {
   static uint32_t serial = 0;
   return uint64_t{sa().run_tag()} << 32 | ++serial;

@@ -11,8 +11,6 @@ std::vector<PKey> own_pkeys();
 bool is_own_partition(PKey key);
 // A full-member key of a partition that this port is not in.
 PKey foreign_pkey();
-// A GID of this subnet that no port has.
-Gid unused_gid();
 
 // The run's tag, then a number that this run has not used.
 uint64_t fresh_id();

@@ -1,0 +1,301 @@
+// Subscribing to notices, and the table of subscriptions.
+#include "harness/base/text.h"
+#include "harness/runner/check.h"
+#include "suites/support/filter_oracle.h"
+#include "suites/support/paths.h"
+#include "suites/support/subscriptions.h"
+
+namespace ibconform {
+namespace {
+
+using Listed = InformInfoRecord;
+
+// No node is of this type, so the subscriptions here bring no Report, and it marks them as ours.
+uint32_t own_producer() { return (sa().run_tag() & 0x3f'ffff) | 0x40'0000; }
+
+Subscription quiet_subscription(uint16_t trap_number = trap::group_created) {
+  return subscription_to(trap_number).unmasked(InformInfo::producer_type, own_producer());
+}
+
+AnyReply ours_in(const AnyReply& reply) {
+  return only(reply, [](ByteView record) {
+    return Listed::producer_type.read(record) == own_producer();
+  });
+}
+
+// The SA chooses Enum, and shows the QPN to the trusted alone.
+void expect_listed(const std::vector<Subscription>& subscriptions) {
+  Table expected(Listed::layout);
+  for (const Subscription& subscription : subscriptions) {
+    Listed record;
+    std::ranges::copy(subscription.record().bytes, record.bytes.begin() + Listed::gid.offset / 8);
+    record.set(Listed::subscriber_gid, own_gid()).set(Listed::qpn, sa().trusted() ? gsi_qp : 0);
+    expected.add(record.bytes);
+  }
+  AnyReply reply = ours_in(sa().table(own_subscriptions()));
+  Table unnumbered(Listed::layout);
+  for (Listed record : reply.table.as<Listed>()) {
+    unnumbered.add(record.set(Listed::enumeration, 0).bytes);
+  }
+  reply.table = unnumbered;
+  expect_records(reply, expected);
+}
+
+void expect_echo(const Subscription& request) {
+  const auto reply = sa().set(request);
+  require_ok(reply);
+  expect_fields(reply, request.record().bytes, InformInfo::layout.fields);
+}
+
+void expect_refused(const Subscription& request) {
+  const auto reply = sa().set(request);
+  if (!expect_status(reply, Status::invalid)) return;
+  const uint8_t flag = InformInfo::from(reply.echo)[InformInfo::subscribe];
+  expect(flag == 0, finding_in(reply, "the refusal keeps Subscribe", "0", std::to_string(flag)));
+  expect_listed({});
+}
+
+struct Kind {
+  std::string name;
+  Subscription (*make)();
+};
+
+Subscription by_lids(Lid first, Lid last) {
+  return quiet_subscription()
+      .unmasked(InformInfo::lid_range_begin, first)
+      .unmasked(InformInfo::lid_range_end, last);
+}
+
+Subscription by_gid(Gid gid) { return by_lids({}, {}).unmasked(InformInfo::gid, gid); }
+
+SUITE(InformKind,
+      std::vector<Kind>{
+          {"trap", [] { return quiet_subscription(trap::port_down).unmasked(InformInfo::type, 3); }},
+          {"all_traps", [] { return quiet_subscription(InformInfo::any); }},
+          {"gid", [] { return by_gid(own_gid()); }},
+          {"lid", [] { return by_lids(fabric().self().lid(), {}); }},
+          {"lid_range",
+           [] {
+             const EndPort& self = fabric().self();
+             return by_lids(self.lid(), self.lid() + (self.lid_count() - 1));
+           }},
+          {"vendor", [] { return quiet_subscription(0x1234).unmasked(InformInfo::is_generic, 0); }},
+          {"zeros", [] {
+             return Subscription()
+                 .unmasked(InformInfo::subscribe, 1)
+                 .unmasked(InformInfo::producer_type, own_producer());
+           }}});
+
+CHECK_P(InformKind, Lifecycle, .id = "inform.subscribe", .level = Level::write,
+        .basis = Basis::compliance, .cites = "o13-12.1.1",
+        .statement = "A subscription is echoed and listed, and unsubscribing removes it") {
+  Subscription subscription = param.make();
+  if (subscription.record()[InformInfo::trap_number] == InformInfo::any) need_key();
+  expect_echo(subscription);
+  expect_listed({subscription});
+  expect_echo(ending(subscription));
+  expect_listed({});
+}
+
+CHECK(Inform, Repeat, .id = "inform.repeat", .level = Level::write, .basis = Basis::convention,
+      .statement = "Subscribing again, whatever QPN is named, leaves one subscription") {
+  subscribe(quiet_subscription());
+  subscribe(quiet_subscription().unmasked(InformInfo::qpn, 0));
+  expect_listed({quiet_subscription()});
+  unsubscribe(quiet_subscription());
+  expect_listed({});
+}
+
+CHECK(Inform, Several, .id = "inform.several", .level = Level::write,
+      .statement = "A port holds several subscriptions, and ends them one by one") {
+  const Subscription first = quiet_subscription(trap::group_created);
+  const Subscription second = quiet_subscription(trap::group_deleted);
+  subscribe(first);
+  subscribe(second);
+  expect_listed({first, second});
+  unsubscribe(second);
+  expect_listed({first});
+  unsubscribe(first);
+  expect_listed({});
+}
+
+CHECK(Inform, UndefinedFlag, .id = "inform.subscribe_undefined", .level = Level::write,
+      .basis = Basis::convention, .statement = "A Subscribe value above 1 is refused") {
+  expect_status(sa().set(quiet_subscription().unmasked(InformInfo::subscribe, 2)), Status::invalid);
+  expect_listed({});
+}
+
+CHECK(Inform, Nothing, .id = "inform.unsubscribe.absent", .level = Level::write,
+      .basis = Basis::compliance, .cites = "o13-13.1.1",
+      .statement = "Unsubscribing with nothing subscribed is refused") {
+  expect_refused(ending(quiet_subscription()));
+}
+
+SUITE(InformMismatch,
+      std::vector<const Field*>{&InformInfo::lid_range_begin, &InformInfo::is_generic,
+                                &InformInfo::type, &InformInfo::trap_number, &InformInfo::qpn,
+                                &InformInfo::producer_type});
+
+CHECK_P(InformMismatch, Refused, .id = "inform.unsubscribe.mismatch", .level = Level::write,
+        .basis = Basis::compliance, .cites = "o13-2.1.1",
+        .statement = "Unsubscribing with another QPN or other values leaves the subscription") {
+  const Subscription subscription = quiet_subscription();
+  subscribe(subscription);
+  Subscription request = ending(subscription);
+  Bytes other = param->value_in(request.record().bytes);
+  other.back() ^= 1;
+  request.AnyQuery::where(*param, other);
+  expect_status(sa().set(request), Status::invalid);
+  expect_listed({subscription});
+}
+
+CHECK(InformAccess, Partner, .id = "inform.access.shared", .level = Level::write,
+      .basis = Basis::compliance, .cites = "o13-14.1.1",
+      .statement = "A port may subscribe to a port that it can reach, by GID or by LID") {
+  const EndPort& peer = *peers(1).front();
+  expect_echo(by_gid(peer.gid()));
+  expect_echo(by_lids(peer.lid(), peer.lid()));
+}
+
+CHECK(InformAccess, Unknown, .id = "inform.access.unknown", .level = Level::write,
+      .basis = Basis::compliance, .cites = "o13-13.1.1, o13-14.1.1",
+      .statement = "A subscription to a GID that no port has is refused, with Subscribe 0") {
+  expect_refused(by_gid(unused_gid()));
+}
+
+CHECK(InformAccess, Beyond, .id = "inform.access.beyond", .level = Level::write,
+      .basis = Basis::convention,
+      .statement = "A subscription to LIDs beyond the unicast range is refused") {
+  expect_refused(by_lids(first_multicast_lid, first_multicast_lid + 1));
+}
+
+// A LID that a switch routes, and that no port shown to this one has.
+std::optional<Lid> hidden_lid() {
+  using Lft = LinearForwardingRecord;
+  const auto switches = fabric().all<SwitchInfoRecord>();
+  if (switches.empty()) return std::nullopt;
+  const auto reply = sa().table(Query<Lft>().where(Lft::lid, switches[0][SwitchInfoRecord::lid]));
+  for (const Lft& block : reply.records()) {
+    for (size_t i = 0; i < Lft::lids_per_block; ++i) {
+      const auto lid = static_cast<Lid>(block[Lft::block_num] * Lft::lids_per_block + i);
+      const uint8_t port = block.port(i);
+      if (port != Lft::no_route && port != 0 && lid != Lid{0} && !fabric().find(lid)) return lid;
+    }
+  }
+  return std::nullopt;
+}
+
+CHECK(InformAccess, Hidden, .id = "inform.access.partition", .level = Level::write,
+      .basis = Basis::compliance, .cites = "o13-14.1.1",
+      .statement = "A LID range that holds a port outside the subscriber's partitions is refused") {
+  const std::optional<Lid> hidden = hidden_lid();
+  if (!hidden) skip("needs a port that shares no partition with this one");
+  expect_refused(by_lids(*hidden, *hidden));
+  const auto [first, last] = std::minmax({*hidden, fabric().self().lid()});
+  expect_refused(by_lids(first, last));
+}
+
+struct SecurityTrap {
+  std::string name;
+  uint16_t number;
+};
+
+SUITE(InformSecurity,
+      std::vector<SecurityTrap>{{"256", 256}, {"257", 257}, {"258", 258}, {"259", 259}});
+
+CHECK_P(InformSecurity, Untrusted, .id = "inform.trust.refused", .level = Level::write,
+        .basis = Basis::compliance, .cites = "C15-0.2-1.16",
+        .statement = "An untrusted requester cannot subscribe to a security trap") {
+  expect_status(sa().set(quiet_subscription(param.number).untrusted()), Status::invalid);
+  expect_listed({});
+}
+
+CHECK_P(InformSecurity, Trusted, .id = "inform.trust.accepted", .level = Level::write,
+        .basis = Basis::compliance, .cites = "C15-0.2-1.16",
+        .statement = "A trusted requester can subscribe to a security trap") {
+  need_key();
+  expect_echo(quiet_subscription(param.number));
+}
+
+CHECK(InformTrust, Qpn, .id = "inform.trust.qpn", .level = Level::write, .basis = Basis::compliance,
+      .cites = "C15-0.2-1.16",
+      .statement = "A subscriber's QPN is shown to a trusted requester and to no other") {
+  subscribe(quiet_subscription());
+  const auto expect_qpn = [](const Query<Listed>& query, uint32_t qpn) {
+    expect_fields(ours_in(sa().table(query)), Listed{}.set(Listed::qpn, qpn).bytes, {&Listed::qpn});
+  };
+  expect_qpn(own_subscriptions().untrusted(), 0);
+  if (sa().trusted()) expect_qpn(own_subscriptions(), gsi_qp);
+}
+
+SUITE(InformFilter, maskable_fields(Listed::layout));
+
+CHECK_P(InformFilter, Selects, .id = "inform.record.filter", .level = Level::write,
+        .statement = "A component selects subscriptions by its value, and zero is a value") {
+  // An untrusted requester is shown every QPN as zero.
+  if (param == &Listed::qpn) need_key();
+  subscribe(quiet_subscription().unmasked(InformInfo::type, 3));
+  const AnyReply whole = ours_in(sa().table(own_subscriptions()));
+  if (!expect_fields(whole, {}, {})) return;
+  const FilterOracle oracle{.whole = whole.table,
+                            .narrowing = {&Listed::subscriber_gid},
+                            .also_alone = false,
+                            .judged = [](ByteView record) {
+                              return Listed::producer_type.read(record) == own_producer();
+                            }};
+  expect_filter(oracle, *param, whole.table[0]);
+}
+
+CHECK(InformRecord, GetNone, .id = "inform.record.get.none", .basis = Basis::convention,
+      .statement = "With no such subscriber, Get gives NO_RECORDS and GetTable an empty table") {
+  for (const Gid gid : {unused_gid(), Gid{}}) {
+    const auto query = Query<Listed>().where(Listed::subscriber_gid, gid);
+    expect_status(sa().get(query), Status::no_records);
+    expect_no_records(sa().table(query));
+  }
+}
+
+CHECK(InformRecord, Get, .id = "inform.record.get", .level = Level::write,
+      .basis = Basis::compliance, .cites = "C15-0.1.30",
+      .statement = "Get gives a port's only subscription, and TOO_MANY when it has two") {
+  subscribe(quiet_subscription(trap::group_created));
+  const auto table = sa().table(own_subscriptions());
+  require_ok(table);
+  // Another program on this port may hold subscriptions too.
+  if (table.table.size() == 1) expect_records(sa().get(own_subscriptions()), table.table);
+
+  subscribe(quiet_subscription(trap::group_deleted));
+  expect_status(sa().get(own_subscriptions()), Status::too_many);
+}
+
+CHECK(InformRecord, Visible, .id = "inform.record.visible",
+      .statement = "An untrusted requester sees no QPN, and no subscriber of another partition") {
+  const auto reply = sa().table(Query<Listed>().untrusted());
+  require_ok(reply);
+  for (const Listed& record : reply.records()) {
+    if (record[Listed::qpn] != 0) expect_field(reply, record, Listed::qpn, 0);
+    const Gid subscriber = record[Listed::subscriber_gid];
+    if (fabric().find(subscriber.guid)) continue;
+    report({.symptom = "a subscriber of another partition is visible",
+            .request = reply.request.describe(),
+            .object = to_text(subscriber),
+            .expected = "only ports that have a NodeRecord",
+            .actual = "a subscription to trap " + Listed::trap_number.text_in(record.bytes)});
+  }
+}
+
+CHECK(InformMethod, Query, .id = "inform.method.query", .basis = Basis::convention,
+      .statement = "InformInfo cannot be read") {
+  expect_status(sa().get(Subscription()), Status::unsupported);
+  expect_status(sa().table(Subscription()), Status::unsupported);
+}
+
+CHECK(InformMethod, Write, .id = "inform.method.write", .level = Level::disruptive,
+      .basis = Basis::convention, .statement = "InformInfoRecords cannot be set or deleted") {
+  const auto record = Query<Listed>().where(Listed::subscriber_gid, unused_gid());
+  expect_status(sa().set(record), Status::unsupported);
+  expect_status(sa().remove(record), Status::unsupported);
+}
+
+}  // namespace
+}  // namespace ibconform

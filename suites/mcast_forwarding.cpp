@@ -1,0 +1,187 @@
+// The switches' multicast tables really carry a group's packets between its members.
+#include <deque>
+#include <map>
+#include <set>
+#include <thread>
+
+#include "harness/runner/check.h"
+#include "suites/support/groups.h"
+
+namespace ibconform {
+namespace {
+
+using Mft = MulticastForwardingRecord;
+
+// The SM routes a group some time after it has answered the join.
+constexpr Milliseconds first_pause{20};
+constexpr Milliseconds routing_time{5000};
+
+// For each switch, the ports by which it sends on a packet for one MLID.
+using Exits = std::map<Lid, std::set<uint8_t>>;
+
+Exits exits_for(Lid mlid) {
+  const size_t index = raw(mlid) - raw(first_multicast_lid);
+  const auto reply = sa().table(Query<Mft>().where(Mft::block_num, index / Mft::mlids_per_block));
+  if (reply.status == Status::unsupported) skip("needs an SA that serves multicast tables");
+  require_ok(reply);
+  Exits exits;
+  for (const Mft& record : reply.records()) {
+    const unsigned mask = record.port_mask(index % Mft::mlids_per_block);
+    for (unsigned place = 0; place < 16; ++place) {
+      if (mask >> place & 1) exits[record[Mft::lid]].insert(record[Mft::position] * 16 + place);
+    }
+  }
+  return exits;
+}
+
+// JoinState by LID, for the members that are visible hosts on a visible switch.
+using Members = std::map<Lid, uint8_t>;
+
+const LinkRecord* uplink(const EndPort& host) { return fabric().link_from(host.lid(), host.number()); }
+
+Members members_of(Gid mgid) {
+  const auto reply = sa().table(Query<Member>().where(Member::mgid, mgid));
+  require_ok(reply);
+  Members members;
+  for (const Member& member : reply.records()) {
+    const EndPort* port = fabric().find(member[Member::port_gid].guid);
+    const LinkRecord* link = port && !port->is_switch() ? uplink(*port) : nullptr;
+    const EndPort* leaf = link ? fabric().find((*link)[LinkRecord::to_lid]) : nullptr;
+    if (leaf && leaf->is_switch()) members[port->lid()] |= member[Member::join_state];
+  }
+  return members;
+}
+
+bool receives(uint8_t state) { return (state & (join_state::full | join_state::non_member)) != 0; }
+
+// Follows one member's packet through the switches. If it reaches the others, and each switch on
+// the way also sends back by the port that it came in by, every member reaches every other.
+class Flood {
+ public:
+  Flood(const Member& group, Exits exits, Lid sender)
+      : group_(group), exits_(std::move(exits)), sender_(sender) {
+    cross(*uplink(*fabric().find(sender)));
+    for (; !waiting_.empty(); waiting_.pop_front()) forward(waiting_.front());
+  }
+
+  void require_reached(Lid member) {
+    const auto arrival = arrivals_.find(member);
+    if (member != sender_ && arrival == arrivals_.end()) {
+      return add("a member is cut off", member, "packets from " + fabric().label(sender_),
+                 "no switch forwards them to it");
+    }
+    for (Lid at = member; at != sender_; at = arrivals_.at(at)[LinkRecord::from_lid]) {
+      if (at == member) continue;
+      if (!checked_.insert(at).second) return;
+      const uint8_t port = arrivals_.at(at)[LinkRecord::to_port];
+      if (exits_[at].contains(port)) continue;
+      add("the tree is one-way", at, "port " + std::to_string(port) + " in its table",
+          "packets come in by that port and do not go out by it");
+    }
+  }
+
+  void forbid_hosts_but(const Members& members) {
+    for (const auto& [lid, link] : arrivals_) {
+      if (fabric().find(lid)->is_switch() || members.contains(lid)) continue;
+      add("a non-member receives the group", lid, "no packets",
+          "packets from " + fabric().label(link[LinkRecord::from_lid]));
+    }
+  }
+
+  std::vector<Finding> findings;
+
+ private:
+  void cross(const LinkRecord& link) {
+    const EndPort* next = fabric().find(link[LinkRecord::to_lid]);
+    if (!next) return;
+    if (!arrivals_.emplace(next->lid(), link).second) {
+      return add("the tree has a loop", next->lid(), "one copy of each packet",
+                 "a second copy from " + fabric().label(link[LinkRecord::from_lid]));
+    }
+    if (next->is_switch()) waiting_.push_back(next->lid());
+  }
+
+  void forward(Lid at) {
+    const uint8_t entrance = arrivals_.at(at)[LinkRecord::to_port];
+    for (const uint8_t port : exits_[at]) {
+      const LinkRecord* link = port == entrance ? nullptr : fabric().link_from(at, port);
+      if (link) cross(*link);
+    }
+  }
+
+  void add(std::string symptom, Lid where, std::string expected, std::string actual) {
+    findings.push_back({.symptom = std::move(symptom),
+                        .request = "the multicast tables for " + to_text(group_[Member::mgid]) +
+                                   " (MLID " + to_text(group_[Member::mlid]) + ')',
+                        .object = fabric().label(where),
+                        .expected = std::move(expected),
+                        .actual = std::move(actual)});
+  }
+
+  Member group_;
+  Exits exits_;
+  Lid sender_;
+  std::map<Lid, LinkRecord> arrivals_;  // The cable by which the packet came to each LID.
+  std::deque<Lid> waiting_;
+  std::set<Lid> checked_;
+};
+
+// Nothing if fewer than two members receive. Ports that join or leave meanwhile are not judged.
+std::optional<std::vector<Finding>> flaws_in_tree(const Member& group) {
+  const Members before = members_of(group[Member::mgid]);
+  Exits exits = exits_for(group[Member::mlid]);
+  Members ever = members_of(group[Member::mgid]);
+  std::vector<Lid> receivers;
+  for (const auto& [lid, state] : before) {
+    if (!ever.emplace(lid, state).second && receives(state)) receivers.push_back(lid);
+  }
+  if (receivers.size() < 2) return std::nullopt;
+
+  Flood flood(group, std::move(exits), receivers.front());
+  for (const Lid receiver : receivers) flood.require_reached(receiver);
+  flood.forbid_hosts_but(ever);
+  return flood.findings;
+}
+
+// False if there was no tree to judge.
+bool expect_tree(const Member& group) {
+  const Clock::time_point deadline = Clock::now() + routing_time;
+  auto flaws = flaws_in_tree(group);
+  for (Milliseconds pause = first_pause; flaws && !flaws->empty() && Clock::now() < deadline;
+       pause *= 2) {
+    std::this_thread::sleep_for(pause);
+    flaws = flaws_in_tree(group);
+  }
+  if (!flaws) return false;
+  held();
+  std::ranges::for_each(*flaws, report);
+  return true;
+}
+
+CHECK(McastForwarding, Broadcast, .id = "mcast.forwarding.broadcast",
+      .statement = "The switches' tables join a broadcast group's members, and only them, in a tree") {
+  need_key();
+  bool judged = false;
+  for (const Member& group : existing_groups()) judged |= expect_tree(group);
+  if (!judged) skip("needs a broadcast group with two members that this port can see");
+}
+
+CHECK(McastForwarding, Follows, .id = "mcast.forwarding.follows", .level = Level::disruptive,
+      .statement = "The switches' tables follow a group's members as they join and leave") {
+  constexpr size_t most_others = 6;
+  need_key();
+  std::vector<const EndPort*> others = partners();
+  others.resize(std::min(others.size(), most_others));
+  const Member group = join(marked_creation(fresh_mgid()));
+  const auto membership_of = [&](const EndPort* port) {
+    return membership(group[Member::mgid]).where(Member::port_gid, port->gid());
+  };
+
+  for (const EndPort* port : others) join(membership_of(port));
+  if (!expect_tree(group)) skip("needs two hosts on switches that this port can see");
+  require_ok(sa().remove(membership_of(others.back())));
+  expect_tree(group);
+}
+
+}  // namespace
+}  // namespace ibconform

@@ -1,0 +1,267 @@
+// Reports really arrive, say the right thing, and come only to those who asked.
+//
+// Nothing here waits to see that a Report stays away. A later event's Report is awaited instead,
+// since the SA sends them in order.
+#include <set>
+
+#include "harness/runner/check.h"
+#include "suites/support/groups.h"
+#include "suites/support/subscriptions.h"
+
+namespace ibconform {
+namespace {
+
+constexpr Milliseconds report_time{5000};
+// The SM learns of a port by a trap or, failing that, by its next sweep.
+constexpr Milliseconds sweep_time{30'000};
+constexpr uint8_t subnet_management = 3;
+constexpr uint32_t class_manager = 4;
+
+void listen() {
+  if (!sa().listen_for_reports()) skip("another program on this port holds the Report method");
+  sa().forget_reports();
+}
+
+// A subscription outlives the program that made it, and its Reports would look like ours.
+void need_no_other_subscription() {
+  for (const InformInfoRecord& record : sa().table(own_subscriptions()).records()) {
+    const uint16_t number = record[InformInfoRecord::trap_number];
+    const uint32_t producer = record[InformInfoRecord::producer_type];
+    if ((number == trap::group_created || number == trap::group_deleted ||
+         number == InformInfo::any) &&
+        (producer == class_manager || producer == InformInfo::any_producer)) {
+      skip("needs a port that no other program has subscribed to traps 66 and 67");
+    }
+  }
+}
+
+struct Event {
+  uint16_t trap;
+  Gid subject;
+
+  bool operator()(const Notice& notice) const {
+    return notice[Notice::trap_number] == trap && notice[Notice::subject_gid] == subject;
+  }
+  Finding finding(std::string symptom, std::string expected, std::string actual) const {
+    return {.symptom = std::move(symptom),
+            .request = "Report of trap " + std::to_string(trap),
+            .object = to_text(subject),
+            .expected = std::move(expected),
+            .actual = std::move(actual)};
+  }
+  // A Report that is sent again for want of an answer counts once.
+  size_t count() const {
+    std::set<uint32_t> transactions;
+    for (const Client::Report& report : sa().reports()) {
+      if ((*this)(report.notice)) transactions.insert(report.header[SaHeader::tid]);
+    }
+    return transactions.size();
+  }
+};
+
+std::string what_came() {
+  if (sa().reports().empty()) return "no Report at all";
+  const Notice& last = sa().reports().back().notice;
+  return "only others, the last being trap " + Notice::trap_number.text_in(last.bytes) + " for " +
+         to_text(last[Notice::subject_gid]);
+}
+
+Notice await(const Event& event, Milliseconds wait = report_time) {
+  if (const auto arrived = sa().await_report(event, wait)) {
+    held();
+    return arrived->notice;
+  }
+  report(event.finding("no Report", "a Report within " + std::to_string(wait.count() / 1000) + " s",
+                       what_came()));
+  abandon();
+}
+
+void expect_none(const Event& event) {
+  expect(event.count() == 0, event.finding("an unwanted Report", "no Report", "a Report"));
+}
+
+void expect_issued_by_sm(const Event& event, const Notice& notice) {
+  const EndPort* sm = fabric().find(sa().local().sm_lid);
+  Notice expected = notice;
+  expected.set(Notice::is_generic, true)
+      .set(Notice::type, subnet_management)
+      .set(Notice::producer_type, class_manager)
+      .set(Notice::issuer_lid, sa().local().sm_lid);
+  if (sm) expected.set(Notice::issuer_gid, sm->gid());
+  for (const Field* field : Notice::layout.fields) {
+    expect(field->equal_in(notice.bytes, expected.bytes),
+           event.finding(std::string(field->name) + " is wrong", field->text_in(expected.bytes),
+                         field->text_in(notice.bytes)));
+  }
+}
+
+Gid create_and_delete() {
+  const Gid mgid = fresh_mgid();
+  join(creation(mgid));
+  leave(mgid);
+  return mgid;
+}
+
+CHECK(Report, Groups, .id = "report.group", .level = Level::write, .basis = Basis::compliance,
+      .cites = "o14-12.1.11, C13-32.1.2",
+      .statement = "Traps 66 and 67 are reported by the SM and name the group") {
+  listen();
+  subscribe(subscription_to(trap::group_created));
+  subscribe(subscription_to(trap::group_deleted));
+
+  const Gid mgid = fresh_mgid();
+  const Event created{trap::group_created, mgid};
+  const Event deleted{trap::group_deleted, mgid};
+  join(creation(mgid));
+  expect_issued_by_sm(created, await(created));
+  expect_none(deleted);
+  leave(mgid);
+  expect_issued_by_sm(deleted, await(deleted));
+}
+
+CHECK(Report, Once, .id = "report.once", .level = Level::write, .basis = Basis::convention,
+      .statement = "An answered Report is not issued again, and the subscription goes on") {
+  listen();
+  need_no_other_subscription();
+  subscribe(subscription_to(trap::group_created));
+
+  const Event first{trap::group_created, fresh_mgid()};
+  join(creation(first.subject));
+  await(first);
+  join(membership(first.subject, join_state::full | join_state::non_member));
+  await({trap::group_created, create_and_delete()});
+  expect(first.count() == 1, first.finding("the Report is repeated", "1 Report",
+                                           std::to_string(first.count()) + " Reports"));
+}
+
+CHECK(Report, Stops, .id = "report.unsubscribed", .level = Level::write,
+      .statement = "Reports stop after unsubscribing") {
+  listen();
+  need_no_other_subscription();
+  subscribe(subscription_to(trap::group_created));
+  subscribe(subscription_to(trap::group_deleted));
+  unsubscribe(subscription_to(trap::group_created));
+
+  const Gid mgid = create_and_delete();
+  await({trap::group_deleted, mgid});
+  expect_none({trap::group_created, mgid});
+}
+
+// Narrows a subscription to trap 66.
+struct Narrowing {
+  std::string name;
+  void (*apply)(Subscription&);
+};
+
+void from_lids(Subscription& subscription, Lid first, Lid last) {
+  subscription.unmasked(InformInfo::lid_range_begin, first)
+      .unmasked(InformInfo::lid_range_end, last);
+}
+
+void from_gid(Subscription& subscription, Gid gid) {
+  from_lids(subscription.unmasked(InformInfo::gid, gid), {}, {});
+}
+
+// A port that may be subscribed to, and does not issue the SM's traps.
+const EndPort& bystander() {
+  if (fabric().self().lid() != sa().local().sm_lid) return fabric().self();
+  return *partners().front();
+}
+
+// Whether trap 66 comes with this subscription. Trap 67 shows that its time has passed.
+bool is_reported(const Narrowing& narrowing, Event& created) {
+  listen();
+  need_no_other_subscription();
+  Subscription subscription = subscription_to(trap::group_created);
+  narrowing.apply(subscription);
+  subscribe(subscription);
+  subscribe(subscription_to(trap::group_deleted));
+
+  created = {trap::group_created, create_and_delete()};
+  await({trap::group_deleted, created.subject});
+  return created.count() > 0;
+}
+
+SUITE(ReportWanted,
+      std::vector<Narrowing>{
+          {"type_and_producer",
+           [](Subscription& it) {
+             it.unmasked(InformInfo::type, subnet_management)
+                 .unmasked(InformInfo::producer_type, class_manager);
+           }},
+          {"all_traps",
+           [](Subscription& it) {
+             need_key();
+             it.unmasked(InformInfo::trap_number, InformInfo::any);
+           }},
+          {"gid", [](Subscription& it) { from_gid(it, sm_port().gid()); }},
+          {"lid_range", [](Subscription& it) { from_lids(it, sm_port().lid(), sm_port().lid()); }},
+          {"lid", [](Subscription& it) { from_lids(it, sm_port().lid(), {}); }}});
+
+CHECK_P(ReportWanted, Arrives, .id = "report.match", .level = Level::write,
+        .statement = "A notice is reported to a subscription that its issuer and kind match") {
+  Event created{};
+  if (is_reported(param, created)) return;
+  // It may have been lost, and be sent again after the next one.
+  constexpr Milliseconds resend_time{700};
+  expect(sa().await_report(created, resend_time).has_value(),
+         created.finding("the subscription does not match", "a Report", "only the next trap's"));
+}
+
+SUITE(ReportUnwanted,
+      std::vector<Narrowing>{
+          {"trap", [](Subscription& it) { it.unmasked(InformInfo::trap_number, trap::port_up); }},
+          {"type", [](Subscription& it) { it.unmasked(InformInfo::type, 1); }},
+          {"producer", [](Subscription& it) { it.unmasked(InformInfo::producer_type, 1); }},
+          {"vendor", [](Subscription& it) { it.unmasked(InformInfo::is_generic, 0); }},
+          {"gid", [](Subscription& it) { from_gid(it, bystander().gid()); }},
+          {"lid_range",
+           [](Subscription& it) { from_lids(it, bystander().lid(), bystander().lid()); }}});
+
+CHECK_P(ReportUnwanted, StaysAway, .id = "report.mismatch", .level = Level::write,
+        .statement = "A notice is not reported to a subscription for another issuer or kind") {
+  Event created{};
+  is_reported(param, created);
+  expect_none(created);
+}
+
+// However the case ends, the cable goes back in.
+class Unplugged {
+ public:
+  explicit Unplugged(const SpareHost& host) : host_(host) { host.unplug(); }
+  Unplugged(const Unplugged&) = delete;
+  ~Unplugged() {
+    try {
+      host_.plug();
+    } catch (const std::exception&) {
+      // The Report that then fails to come tells of it.
+    }
+  }
+
+ private:
+  const SpareHost& host_;
+};
+
+CHECK(Report, Ports, .id = "report.port", .level = Level::disruptive, .basis = Basis::compliance,
+      .cites = "C14-72.1.1, C14-72.1.2",
+      .statement = "Traps 65 and 64 are reported when a port goes and comes, and name it") {
+  const std::optional<SpareHost>& host = run_options().spare_host;
+  if (!host) skip("needs a host that can be unplugged, which `ibconform lab` has");
+  if (!fabric().find(host->port_guid)) skip("needs a partition in common with the spare host");
+  listen();
+  subscribe(subscription_to(trap::port_up));
+  subscribe(subscription_to(trap::port_down));
+
+  const Gid gid{own_gid().prefix, host->port_guid};
+  const Event gone{trap::port_down, gid};
+  const Event back{trap::port_up, gid};
+  {
+    const Unplugged unplugged(*host);
+    expect_issued_by_sm(gone, await(gone, sweep_time));
+    expect_none(back);
+  }
+  expect_issued_by_sm(back, await(back, sweep_time));
+}
+
+}  // namespace
+}  // namespace ibconform
