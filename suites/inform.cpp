@@ -18,9 +18,8 @@ Subscription quiet_subscription(uint16_t trap_number = trap::group_created) {
 }
 
 AnyReply ours_in(const AnyReply& reply) {
-  return only(reply, [](ByteView record) {
-    return Listed::producer_type.read(record) == own_producer();
-  });
+  return only(reply,
+              [](ByteView record) { return Listed::producer_type.read(record) == own_producer(); });
 }
 
 // The SA chooses Enum, and shows the QPN to the trusted alone.
@@ -70,7 +69,8 @@ Subscription by_gid(Gid gid) { return by_lids({}, {}).unmasked(InformInfo::gid, 
 
 SUITE(InformKind,
       std::vector<Kind>{
-          {"trap", [] { return quiet_subscription(trap::port_down).unmasked(InformInfo::type, 3); }},
+          {"trap",
+           [] { return quiet_subscription(trap::port_down).unmasked(InformInfo::type, 3); }},
           {"all_traps", [] { return quiet_subscription(InformInfo::any); }},
           {"gid", [] { return by_gid(own_gid()); }},
           {"lid", [] { return by_lids(fabric().self().lid(), {}); }},
@@ -131,10 +131,9 @@ CHECK(Inform, Nothing, .id = "inform.unsubscribe.absent", .level = Level::write,
   expect_refused(ending(quiet_subscription()));
 }
 
-SUITE(InformMismatch,
-      std::vector<const Field*>{&InformInfo::lid_range_begin, &InformInfo::is_generic,
-                                &InformInfo::type, &InformInfo::trap_number, &InformInfo::qpn,
-                                &InformInfo::producer_type});
+SUITE(InformMismatch, std::vector<const Field*>{
+                          &InformInfo::lid_range_begin, &InformInfo::is_generic, &InformInfo::type,
+                          &InformInfo::trap_number, &InformInfo::qpn, &InformInfo::producer_type});
 
 CHECK_P(InformMismatch, Refused, .id = "inform.unsubscribe.mismatch", .level = Level::write,
         .basis = Basis::compliance, .cites = "o13-2.1.1",

@@ -127,9 +127,10 @@ CHECK_P(McastBadMgid, Refused, .id = "mcast.create.mgid.invalid", .level = Level
   expect_not_created(creation(fresh_mgid(param.head)), Status::invalid);
 }
 
-SUITE(McastGoodMgid, std::vector<MgidHead>{{"permanent", 0xff02'0000},
-                                           {"scope_f", 0xff1f'1bc0},
-                                           {"sa_signature_site_local", 0xff15'0000 | sa_signature}});
+SUITE(McastGoodMgid,
+      std::vector<MgidHead>{{"permanent", 0xff02'0000},
+                            {"scope_f", 0xff1f'1bc0},
+                            {"sa_signature_site_local", 0xff15'0000 | sa_signature}});
 
 CHECK_P(McastGoodMgid, Accepted, .id = "mcast.create.mgid.valid", .level = Level::write,
         .basis = Basis::compliance, .cites = "o15-0.1.5",
@@ -207,11 +208,11 @@ CHECK_P(McastLifetime, Selected, .id = "mcast.create.lifetime", .level = Level::
     return;
   }
   const uint8_t granted = reply.record()[Member::lifetime];
-  expect(less ? granted < param.value : granted > param.value,
-         finding_in(reply,
-                    granted == param.value ? "Lifetime is taken as exact" : "Lifetime is wrong",
-                    to_text(param.selector) + " than " + std::to_string(param.value),
-                    std::to_string(granted)));
+  expect(
+      less ? granted < param.value : granted > param.value,
+      finding_in(reply, granted == param.value ? "Lifetime is taken as exact" : "Lifetime is wrong",
+                 to_text(param.selector) + " than " + std::to_string(param.value),
+                 std::to_string(granted)));
 }
 
 CHECK(McastCreate, ForeignPrefix, .id = "mcast.create.port_gid.foreign", .level = Level::write,
@@ -220,6 +221,8 @@ CHECK(McastCreate, ForeignPrefix, .id = "mcast.create.port_gid.foreign", .level 
   const Gid elsewhere{own_gid().prefix ^ 0x0040'0000'0000'1bc0, own_gid().guid};
   expect_not_created(creation(fresh_mgid()).where(Member::port_gid, elsewhere),
                      Status::invalid_gid);
+  expect_status(sa().remove(membership(fresh_mgid()).where(Member::port_gid, elsewhere)),
+                Status::invalid_gid);
 }
 
 CHECK(McastCreate, LinkLocalPrefix, .id = "mcast.create.port_gid.link_local", .level = Level::write,
@@ -229,8 +232,8 @@ CHECK(McastCreate, LinkLocalPrefix, .id = "mcast.create.port_gid.link_local", .l
       creation(fresh_mgid()).where(Member::port_gid, Gid{link_local_prefix, own_gid().guid});
   const auto reply = sa().set(request);
   if (reply.status == Status::invalid_gid && own_gid().prefix != link_local_prefix) {
-    return report(finding_in(reply, "refused on a subnet with another prefix", "OK",
-                             to_text(reply.status)));
+    return report(
+        finding_in(reply, "refused on a subnet with another prefix", "OK", to_text(reply.status)));
   }
   expect_fields(reply, request.record().bytes, {&Member::mgid, &Member::port_gid});
 }

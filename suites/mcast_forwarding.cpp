@@ -37,7 +37,9 @@ Exits exits_for(Lid mlid) {
 // JoinState by LID, for the members that are visible hosts on a visible switch.
 using Members = std::map<Lid, uint8_t>;
 
-const LinkRecord* uplink(const EndPort& host) { return fabric().link_from(host.lid(), host.number()); }
+const LinkRecord* uplink(const EndPort& host) {
+  return fabric().link_from(host.lid(), host.number());
+}
 
 Members members_of(Gid mgid) {
   const auto reply = sa().table(Query<Member>().where(Member::mgid, mgid));
@@ -159,7 +161,8 @@ bool expect_tree(const Member& group) {
 }
 
 CHECK(McastForwarding, Broadcast, .id = "mcast.forwarding.broadcast",
-      .statement = "The switches' tables join a broadcast group's members, and only them, in a tree") {
+      .statement =
+          "The switches' tables join a broadcast group's members, and only them, in a tree") {
   need_key();
   bool judged = false;
   for (const Member& group : existing_groups()) judged |= expect_tree(group);

@@ -113,9 +113,9 @@ struct BadLeave {
   uint8_t state;
 };
 
-SUITE(McastBadLeave, std::vector<BadLeave>{{"no_bits", 0},
-                                           {"other_bit", non_member},
-                                           {"extra_bit", full | send_only}});
+SUITE(McastBadLeave,
+      std::vector<BadLeave>{
+          {"no_bits", 0}, {"other_bit", non_member}, {"extra_bit", full | send_only}});
 
 void expect_leave_refused(const Query<Member>& request, Status status) {
   if (!expect_status(sa().remove(request), status)) return;
@@ -251,8 +251,9 @@ CHECK(McastProxy, Flag, .id = "mcast.proxy.flag", .level = Level::disruptive,
                          "0x80", "0x" + to_hex(Bytes{byte})))) {
     return;
   }
-  expect_records(sa().table(record_of(other).without(Member::port_gid).where(Member::proxy_join, true)),
-                 proxy.table);
+  expect_records(
+      sa().table(record_of(other).without(Member::port_gid).where(Member::proxy_join, true)),
+      proxy.table);
 }
 
 CHECK(McastProxy, Unknown, .id = "mcast.proxy.unknown_port", .level = Level::disruptive,
@@ -268,7 +269,8 @@ CHECK(McastProxy, Outsider, .id = "mcast.proxy.partition", .level = Level::disru
       if (port.is_switch() || is_in_partition(port, key)) continue;
       const Gid mgid = fresh_mgid();
       join(marked_creation(mgid).where(Member::pkey, as_full_member(key)));
-      expect_status(sa().set(membership(mgid).where(Member::port_gid, port.gid())), Status::invalid);
+      expect_status(sa().set(membership(mgid).where(Member::port_gid, port.gid())),
+                    Status::invalid);
       return;
     }
   }

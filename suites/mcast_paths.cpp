@@ -22,11 +22,11 @@ void expect_path_of(const Member& group, const Reply<PathRecord>& reply) {
       .set(PathRecord::rate, group[Member::rate])
       .set(PathRecord::lifetime_selector, Selector::exactly)
       .set(PathRecord::lifetime, group[Member::lifetime]);
-  expect_fields(reply, path.bytes,
-                {&PathRecord::dgid, &PathRecord::dlid, &PathRecord::tclass, &PathRecord::pkey,
-                 &PathRecord::sl, &PathRecord::mtu_selector, &PathRecord::mtu,
-                 &PathRecord::rate_selector, &PathRecord::rate, &PathRecord::lifetime_selector,
-                 &PathRecord::lifetime});
+  expect_fields(
+      reply, path.bytes,
+      {&PathRecord::dgid, &PathRecord::dlid, &PathRecord::tclass, &PathRecord::pkey,
+       &PathRecord::sl, &PathRecord::mtu_selector, &PathRecord::mtu, &PathRecord::rate_selector,
+       &PathRecord::rate, &PathRecord::lifetime_selector, &PathRecord::lifetime});
 }
 
 CHECK(McastPath, Existing, .id = "mcast.path.broadcast", .basis = Basis::convention,

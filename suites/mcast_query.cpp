@@ -23,10 +23,9 @@ const Field* name_for(const Field* tested) {
   return tested == &Member::mgid ? static_cast<const Field*>(&Member::mlid) : &Member::mgid;
 }
 
-SUITE(McastFilter, std::vector<const Field*>{&Member::mgid, &Member::qkey, &Member::mlid,
-                                             &Member::tclass, &Member::pkey, &Member::sl,
-                                             &Member::flow_label, &Member::hop_limit,
-                                             &Member::scope});
+SUITE(McastFilter, std::vector<const Field*>{
+                       &Member::mgid, &Member::qkey, &Member::mlid, &Member::tclass, &Member::pkey,
+                       &Member::sl, &Member::flow_label, &Member::hop_limit, &Member::scope});
 
 CHECK_P(McastFilter, Existing, .id = "mcast.query.filter",
         .statement = "A component selects a broadcast group by its value, and zero is a value") {
@@ -118,7 +117,8 @@ CHECK(McastQuery, Table, .id = "mcast.query.table", .basis = Basis::compliance,
     const Lid mlid = group[Member::mlid];
     unless(seen.insert(group[Member::mgid]).second, Member::mgid, " is repeated");
     unless(group[Member::mgid].multicast(), Member::mgid, " is not multicast");
-    unless(mlid >= first_multicast_lid && mlid != permissive_lid, Member::mlid, " is not multicast");
+    unless(mlid >= first_multicast_lid && mlid != permissive_lid, Member::mlid,
+           " is not multicast");
     unless(mtu_bytes(group[Member::mtu]) > 0, Member::mtu, " is undefined");
     unless(group[Member::rate].code >= all_rates().front().code, Member::rate, " is undefined");
   }

@@ -147,7 +147,9 @@ Outcome creation_outcome(Selector selector, T asked, T limit, T port) {
   if (selector == Selector::less) {
     return asked == Quantity<T>::all().front() ? Outcome::refused : Outcome::granted;
   }
-  const auto reaches = [&](T most) { return selector == Selector::greater ? most > asked : most >= asked; };
+  const auto reaches = [&](T most) {
+    return selector == Selector::greater ? most > asked : most >= asked;
+  };
   if (Quantity<T>::disputed(asked, limit) || Quantity<T>::disputed(asked, port) ||
       reaches(limit) != reaches(port)) {
     return Outcome::either;
@@ -236,7 +238,8 @@ void check_query(const Band<T>& band, const Member& group) {
   for (const T value : band.values) {
     const Outcome outcome = match_outcome(group[Quantity<T>::value], band.selector, value);
     if (outcome == Outcome::either) continue;
-    const auto reply = sa().table(selecting(group_query(group[Member::mgid]), band.selector, value));
+    const auto reply =
+        sa().table(selecting(group_query(group[Member::mgid]), band.selector, value));
     if (!expect_accepted(reply, value)) continue;
     if (outcome == Outcome::granted) {
       expect_records(reply, table_of(Member::layout, group.bytes));

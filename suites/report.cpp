@@ -1,7 +1,7 @@
 // Reports really arrive, say the right thing, and come only to those who asked.
 //
-// Nothing here waits to see that a Report stays away. A later event's Report is awaited instead,
-// since the SA sends them in order.
+// To see that a Report stays away, a later event's is awaited, since the SA sends them in order.
+#include <map>
 #include <set>
 
 #include "harness/runner/check.h"
@@ -120,7 +120,7 @@ CHECK(Report, Groups, .id = "report.group", .level = Level::write, .basis = Basi
 }
 
 CHECK(Report, Once, .id = "report.once", .level = Level::write, .basis = Basis::convention,
-      .statement = "An answered Report is not issued again, and the subscription goes on") {
+      .statement = "A group is reported once, however it is joined, and the subscription goes on") {
   listen();
   need_no_other_subscription();
   subscribe(subscription_to(trap::group_created));
@@ -132,6 +132,35 @@ CHECK(Report, Once, .id = "report.once", .level = Level::write, .basis = Basis::
   await({trap::group_created, create_and_delete()});
   expect(first.count() == 1, first.finding("the Report is repeated", "1 Report",
                                            std::to_string(first.count()) + " Reports"));
+}
+
+CHECK(Report, Acknowledged, .id = "report.acknowledged", .level = Level::write,
+      .basis = Basis::convention,
+      .statement = "A Report that has been answered is not sent again") {
+  // OpenSM sends an unanswered Report every 200 ms. One repeat may be due to a late answer.
+  constexpr Milliseconds two_repeats{500};
+  constexpr Milliseconds prompt{50};
+  constexpr int tries = 2;
+  listen();
+  subscribe(subscription_to(trap::group_created));
+
+  Event created{trap::group_created, {}};
+  for (int i = 0; i < tries; ++i) {
+    created.subject = fresh_mgid();
+    join(creation(created.subject));
+    await(created);
+    std::map<uint32_t, int> copies;
+    size_t seen = 0;
+    const auto third_copy = [&](const Notice& notice) {
+      const uint32_t transaction = sa().reports()[seen++].header[SaHeader::tid];
+      return created(notice) && ++copies[transaction] == 3;
+    };
+    if (!sa().await_report(third_copy, two_repeats)) return;
+  }
+  const Clock::time_point asked = Clock::now();
+  sa().get(group_query(created.subject));
+  if (Clock::now() - asked > prompt) skip("needs an SA that gets our answer before it repeats");
+  report(created.finding("the answer is ignored", "1 copy", "3 copies or more"));
 }
 
 CHECK(Report, Stops, .id = "report.unsubscribed", .level = Level::write,

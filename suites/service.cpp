@@ -46,7 +46,9 @@ Query<Service> naming(const Service& service, const std::vector<const Field*>& f
 }
 
 Query<Service> whole(const Service& service) { return naming(service, Service::layout.fields); }
-Query<Service> identity(const Service& service) { return naming(service, Service::layout.identity); }
+Query<Service> identity(const Service& service) {
+  return naming(service, Service::layout.identity);
+}
 Query<Service> by_id(const Service& service) { return naming(service, {&Service::service_id}); }
 
 Service enrol(const Service& service) {
@@ -111,8 +113,8 @@ CHECK_P(ServiceFilter, Selects, .id = "service.filter", .level = Level::write,
         .statement = "A component selects services by its value, and zero is a value") {
   const Service service = enrol(fresh_service());
   const Table ours = table_of(Service::layout, service.bytes);
-  const Field* unique =
-      param == &Service::service_id ? static_cast<const Field*>(&Service::name) : &Service::service_id;
+  const Field* unique = param == &Service::service_id ? static_cast<const Field*>(&Service::name)
+                                                      : &Service::service_id;
   // An SA may or may not tell the two memberships of a partition apart.
   const auto is_clear = [&](const Request& request) {
     return raw(Service::service_pkey.read(request.payload)) !=
@@ -161,8 +163,9 @@ CHECK(ServiceQuery, Listed, .id = "service.listed", .level = Level::write,
   expect_records(only(sa().table(Query<Service>()), is_ours), ours);
 }
 
-CHECK(ServiceQuery, Visible, .id = "service.visible",
-      .statement = "An untrusted requester sees no ServiceKey, and no service of another partition") {
+CHECK(
+    ServiceQuery, Visible, .id = "service.visible",
+    .statement = "An untrusted requester sees no ServiceKey, and no service of another partition") {
   const auto reply = sa().table(Query<Service>().untrusted());
   require_ok(reply);
   for (const Service& service : reply.records()) {
@@ -209,11 +212,13 @@ CHECK(ServiceKey, Hidden, .id = "service.key.hidden", .level = Level::write,
 CHECK(ServiceKey, Shown, .id = "service.key.shown", .level = Level::write,
       .statement = "A trusted requester sees a service's key, and can select by it") {
   need_key();
-  const Service service = enrol(keyed_service());
+  const Service service = keyed_service();
+  expect_fields(sa().set(whole(service)), service.bytes, {&Service::service_key});
   expect_fields(sa().get(by_id(service)), service.bytes, {&Service::service_key});
   const Table ours = table_of(Service::layout, service.bytes);
   expect_filter({.whole = ours, .narrowing = {&Service::name}, .also_alone = false},
                 Service::service_key, service.bytes);
+  expect_fields(sa().remove(whole(service)), service.bytes, {&Service::service_key});
 }
 
 struct Change {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "harness/base/text.h"
+#include "suites/support/findings.h"
 
 namespace ibconform {
 namespace {
@@ -55,7 +56,7 @@ bool ask_by(const FilterOracle& oracle, const Field& field, std::vector<Request>
   if (oracle.may_send) std::erase_if(requests, std::not_fn(oracle.may_send));
   bool all_held = true;
   for (const AnyReply& reply : sa().exchange_all(requests)) {
-    all_held &= expect_filtered(oracle, field, reply);
+    all_held &= expect_filtered(oracle, field, oracle.judged ? only(reply, oracle.judged) : reply);
   }
   return all_held;
 }
@@ -137,6 +138,11 @@ bool FilterOracle::expect_answers(std::span<const Request> requests) const {
   bool all_held = true;
   for (const AnyReply& reply : sa().exchange_all(requests)) all_held &= expect_answer(reply);
   return all_held;
+}
+
+bool expect_filter(const FilterOracle& oracle, const Field& field, ByteView example) {
+  return oracle.expect_match(field, example) && oracle.expect_miss(field, example) &&
+         oracle.expect_zero(field, example);
 }
 
 }  // namespace ibconform

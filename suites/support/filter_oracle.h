@@ -33,6 +33,8 @@ struct FilterOracle {
   std::function<bool(const Request&)> may_send;
   // Optional. A part of `whole` that holds every match; nothing stands for all of it.
   std::function<std::optional<Table>(const Request&)> candidates;
+  // Optional. Records that it rejects, such as other programs', are left out of each reply.
+  std::function<bool(ByteView record)> judged;
 
   Table answer(const Request& request) const;
 
@@ -50,5 +52,8 @@ struct FilterOracle {
   bool expect_answer(const AnyReply& reply) const;
   bool expect_answers(std::span<const Request> requests) const;
 };
+
+// A match, a miss and zero, until one of them fails.
+bool expect_filter(const FilterOracle& oracle, const Field& field, ByteView example);
 
 }  // namespace ibconform

@@ -55,10 +55,10 @@ void leave(Gid mgid) { require_ok(sa().remove(membership(mgid))); }
 
 const std::vector<const Field*>& group_fields() {
   static const std::vector<const Field*> fields = {
-      &Member::mgid,   &Member::qkey,       &Member::mlid,          &Member::mtu_selector,
-      &Member::mtu,    &Member::tclass,     &Member::pkey,          &Member::rate_selector,
-      &Member::rate,   &Member::lifetime,   &Member::sl,            &Member::lifetime_selector,
-      &Member::scope,  &Member::flow_label, &Member::hop_limit};
+      &Member::mgid,  &Member::qkey,       &Member::mlid,     &Member::mtu_selector,
+      &Member::mtu,   &Member::tclass,     &Member::pkey,     &Member::rate_selector,
+      &Member::rate,  &Member::lifetime,   &Member::sl,       &Member::lifetime_selector,
+      &Member::scope, &Member::flow_label, &Member::hop_limit};
   return fields;
 }
 
