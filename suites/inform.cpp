@@ -269,10 +269,12 @@ CHECK(InformRecord, Get, .id = "inform.record.get", .level = Level::write,
 
 CHECK(InformRecord, Visible, .id = "inform.record.visible",
       .statement = "An untrusted requester sees no QPN, and no subscriber of another partition") {
+  if (sa().level() >= Level::write) subscribe(quiet_subscription());
   const auto reply = sa().table(Query<Listed>().untrusted());
   require_ok(reply);
+  if (reply.table.empty()) skip("needs a subscriber, or --writes");
   for (const Listed& record : reply.records()) {
-    if (record[Listed::qpn] != 0) expect_field(reply, record, Listed::qpn, 0);
+    expect_field(reply, record, Listed::qpn, 0);
     const Gid subscriber = record[Listed::subscriber_gid];
     if (fabric().find(subscriber.guid)) continue;
     report({.symptom = "a subscriber of another partition is visible",

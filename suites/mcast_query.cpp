@@ -164,6 +164,7 @@ CHECK(McastQuery, GetMany, .id = "mcast.query.get.many", .level = Level::write,
 void expect_anonymous(const Reply<Member>& reply) {
   require_ok(reply);
   for (const Member& record : reply.records()) {
+    held();
     for (const Field* field : private_fields) {
       if (field->zero_in(record.bytes)) continue;
       return report({.symptom = std::string(field->name) + " is shown",
@@ -221,6 +222,7 @@ CHECK(McastQuery, Members, .id = "mcast.query.members",
       }
       const Gid port = member[Member::port_gid];
       const bool named = port.guid != Guid{} && member[Member::join_state] != 0;
+      held();
       if (named && seen.insert(port).second) continue;
       report({.symptom = named ? "record repeated" : "a member is hidden",
               .request = reply.request.describe(),
@@ -244,6 +246,7 @@ CHECK(McastQuery, Partition, .id = "mcast.query.partition",
     const auto reply = sa().table(query);
     require_ok(reply);
     for (const Member& group : reply.records()) {
+      held();
       if (std::ranges::count(own, partition_of(group[Member::pkey]), partition_of) > 0) continue;
       return report({.symptom = "a group of another partition is visible",
                      .request = reply.request.describe(),

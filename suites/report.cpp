@@ -102,6 +102,13 @@ Gid create_and_delete() {
   return mgid;
 }
 
+// Causes trap 66, and returns once trap 67 shows that its time has passed.
+Event past_creation() {
+  const Gid mgid = create_and_delete();
+  await({trap::group_deleted, mgid});
+  return {trap::group_created, mgid};
+}
+
 CHECK(Report, Groups, .id = "report.group", .level = Level::write, .basis = Basis::compliance,
       .cites = "o14-12.1.11, C13-32.1.2",
       .statement = "Traps 66 and 67 are reported by the SM and name the group") {
@@ -171,9 +178,7 @@ CHECK(Report, Stops, .id = "report.unsubscribed", .level = Level::write,
   subscribe(subscription_to(trap::group_deleted));
   unsubscribe(subscription_to(trap::group_created));
 
-  const Gid mgid = create_and_delete();
-  await({trap::group_deleted, mgid});
-  expect_none({trap::group_created, mgid});
+  expect_none(past_creation());
 }
 
 // Narrows a subscription to trap 66.
@@ -197,18 +202,13 @@ const EndPort& bystander() {
   return *partners().front();
 }
 
-// Whether trap 66 comes with this subscription. Trap 67 shows that its time has passed.
-bool is_reported(const Narrowing& narrowing, Event& created) {
+void subscribe_narrowly(const Narrowing& narrowing) {
   listen();
   need_no_other_subscription();
   Subscription subscription = subscription_to(trap::group_created);
   narrowing.apply(subscription);
   subscribe(subscription);
   subscribe(subscription_to(trap::group_deleted));
-
-  created = {trap::group_created, create_and_delete()};
-  await({trap::group_deleted, created.subject});
-  return created.count() > 0;
 }
 
 SUITE(ReportWanted,
@@ -229,11 +229,12 @@ SUITE(ReportWanted,
 
 CHECK_P(ReportWanted, Arrives, .id = "report.match", .level = Level::write,
         .statement = "A notice is reported to a subscription that its issuer and kind match") {
-  Event created{};
-  if (is_reported(param, created)) return;
-  // It may have been lost, and be sent again after the next one.
-  constexpr Milliseconds resend_time{700};
-  expect(sa().await_report(created, resend_time).has_value(),
+  // A Report that is lost comes again, but after the next one.
+  constexpr int tries = 3;
+  subscribe_narrowly(param);
+  Event created = past_creation();
+  for (int i = 1; i < tries && created.count() == 0; ++i) created = past_creation();
+  expect(created.count() > 0,
          created.finding("the subscription does not match", "a Report", "only the next trap's"));
 }
 
@@ -249,9 +250,8 @@ SUITE(ReportUnwanted,
 
 CHECK_P(ReportUnwanted, StaysAway, .id = "report.mismatch", .level = Level::write,
         .statement = "A notice is not reported to a subscription for another issuer or kind") {
-  Event created{};
-  is_reported(param, created);
-  expect_none(created);
+  subscribe_narrowly(param);
+  expect_none(past_creation());
 }
 
 // However the case ends, the cable goes back in.

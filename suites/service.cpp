@@ -168,7 +168,9 @@ CHECK(
     .statement = "An untrusted requester sees no ServiceKey, and no service of another partition") {
   const auto reply = sa().table(Query<Service>().untrusted());
   require_ok(reply);
+  if (reply.table.empty()) skip("needs a registered service, or --writes");
   for (const Service& service : reply.records()) {
+    held();
     if (!Service::service_key.zero_in(service.bytes)) {
       expect_field(reply, service, Service::service_key, {});
     }
