@@ -169,7 +169,7 @@ CHECK_P(MultiPathConditions, Agrees, .id = "multipath.agrees",
   }
 }
 
-// Up to three sources and three destinations, with no more pairs of LIDs than one reply may hold.
+// Never two of each, which asks for path migration, nor more pairs of LIDs than a reply may hold.
 std::pair<Gids, Gids> several_ends() {
   first_peer();
   Gids sources = {fabric().self().gid()};

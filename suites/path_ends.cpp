@@ -67,7 +67,7 @@ CHECK(PathEnds, LinkLocal, .id = "path.ends.link_local", .basis = Basis::convent
     expect_path(sa().get(PathQuery()
                              .where(P::sgid, {prefix, path[P::sgid].guid})
                              .where(P::dgid, {prefix, path[P::dgid].guid})),
-                path);
+                path, {&P::sgid, &P::dgid});
   }
 }
 
@@ -301,10 +301,18 @@ CHECK(PathCount, Get, .id = "path.get",
 }
 
 CHECK(PathMethods, Unsupported, .id = "path.methods", .level = Level::disruptive,
-      .statement = "A PathRecord cannot be set or deleted") {
+      .statement = "Set, Delete and GetMulti of a PathRecord are refused as unsupported") {
   const PathQuery query = between(fabric().self(), *peers(1)[0]);
   for (const Method method : {Method::set, Method::remove, Method::get_multi}) {
-    expect_status(sa().exchange(query.request(method)), Status::unsupported);
+    const Request request = query.request(method);
+    if (const auto reply = sa().exchange_or_silence(request)) {
+      expect_status(*reply, Status::unsupported);
+      continue;
+    }
+    report({.symptom = request.is_query() ? "no answer to a query" : "no answer to a write",
+            .request = request.describe(),
+            .expected = to_text(Status::unsupported),
+            .actual = "silence, while other requests are answered"});
   }
 }
 
