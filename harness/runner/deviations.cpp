@@ -37,7 +37,7 @@ std::vector<Deviation> parse_deviations(const TextFile& file, const std::vector<
   const JsonFile json(file, "ibconform-deviations", 1);
   std::vector<Deviation> deviations;
   for (const JsonValue& entry : json.root()["deviations"].items()) {
-    entry.allow_only({"check", "variants", "symptom", "summary", "evidence"});
+    entry.allow_only({"check", "variants", "symptom", "summary", "evidence", "only_when"});
     Deviation deviation{.check = lower_case(words(entry["check"])),
                         .symptom = words(entry["symptom"]),
                         .summary = words(entry["summary"]),
@@ -48,6 +48,7 @@ std::vector<Deviation> parse_deviations(const TextFile& file, const std::vector<
     }
     for (const JsonValue& variant : entry.items_of("variants"))
       deviation.variants.push_back(words(variant));
+    if (const auto condition = entry.find("only_when")) deviation.only_when = words(*condition);
     deviations.push_back(std::move(deviation));
   }
   return deviations;

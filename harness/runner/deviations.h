@@ -12,6 +12,7 @@ struct Deviation {
   std::string symptom;
   std::string summary;
   std::string evidence;
+  std::string only_when;  // What a fabric needs for it to show; empty if it shows on any.
   std::string source;  // The file that lists it.
 
   bool applies_to(const CaseResult& result) const;

@@ -26,6 +26,7 @@ void require(const std::vector<std::string>& globs, Results& results) {
 // A deviation is gone when all the cases that it lists ran, and none showed it.
 void note_vanished_deviations(const RunOptions& options, Results& results) {
   for (const Deviation& deviation : options.deviations) {
+    if (!deviation.only_when.empty()) continue;
     size_t passed = 0;
     bool doubtful = false;
     for (const CaseResult& result : results.cases) {
@@ -38,7 +39,7 @@ void note_vanished_deviations(const RunOptions& options, Results& results) {
       doubtful = doubtful || shown || !ran;
     }
     if (passed > 0 && !doubtful) {
-      results.notes.push_back(fmt::format("A listed deviation does not show here: {} ({})",
+      results.notes.push_back(fmt::format("A listed deviation no longer shows: {} ({})",
                                           deviation.summary, deviation.check));
     }
   }
