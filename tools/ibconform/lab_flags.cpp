@@ -20,7 +20,9 @@ void LabFlags::apply_to(lab::Blueprint& blueprint) const {
   if (!config.empty()) {
     blueprint.settings = lab::overlaid(blueprint.settings, read_site_settings(config));
   }
-  if (!partitions.empty()) blueprint.partitions = read_partitions(partitions);
+  if (partitions.empty()) return;
+  blueprint.partitions = read_partitions(partitions);
+  blueprint.sa_database.clear();
 }
 
 lab::SmSettings read_site_settings(const std::string& path) {

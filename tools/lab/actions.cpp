@@ -61,7 +61,10 @@ void Lab::change_fabric(const Words& words) {
   if (action == "plug") return plug(words.at(1));
   if (action == "link") return link(words.at(1), words.at(2));
   if (action == "slow") return slow(words.at(1), words.at(2));
-  if (action == "partitions") return write_file(folder_ / "partitions.conf", words.at(1));
+  if (action == "partitions") {
+    write_file(folder_ / "sa-database", "");
+    return write_file(folder_ / "partitions.conf", words.at(1));
+  }
   throw UsageError(fmt::format("the lab has no action '{}'", action));
 }
 

@@ -15,6 +15,9 @@ struct Blueprint {
   std::optional<PortRef> spare;  // A host that checks may unplug.
   SmSettings settings;
   std::string partitions;
+  // Members, services and subscriptions to start with, as OpenSM dumps them. They fit only the
+  // fabric's own partitions.
+  std::string sa_database;
 };
 
 constexpr unsigned max_fat_tree_hosts = 40'000;

@@ -52,9 +52,8 @@ void add_cable(Topology& fabric, std::istream& words) {
   words >> from >> to >> link;
   const PortRef port = find_socket(fabric, from);
   fabric.connect(port, find_socket(fabric, to), topology::parse_link(link).value());
-  if (!fabric.is_end_port(port)) return;
   fabric.at(port).mtu = take_number(words);
-  fabric.at(port).lid = take_number(words);
+  if (fabric.is_end_port(port)) fabric.at(port).lid = take_number(words);
 }
 
 void read_into(Blueprint& result, const std::string& name);
@@ -81,6 +80,8 @@ void read_line(Blueprint& result, const std::string& keyword, const std::string&
     result.settings = overlaid(result.settings, parse_sm_config({"", rest}).settings);
   } else if (keyword == "partition") {
     result.partitions += rest + '\n';
+  } else if (keyword == "restore") {
+    result.sa_database += rest + '\n';
   } else {
     throw std::logic_error("a built-in fabric has the unknown keyword " + keyword);
   }
