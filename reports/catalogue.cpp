@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "reports/report.h"
+
 namespace ibconform {
 namespace {
 
@@ -37,9 +39,7 @@ std::string catalogue_text(const std::vector<Check>& checks) {
   for (const Check& check : checks) width = std::max(width, check.id.size());
   std::string text;
   for (const Check& check : checks) {
-    text += fmt::format("{:<{}}  {:<10}  {:<11}  {}{}\n", check.id, width, to_text(check.level),
-                        to_text(check.basis), check.statement,
-                        check.cites.empty() ? "" : " [" + check.cites + ']');
+    text += fmt::format("{:<{}}  {:<10}  {:<11}  {}\n", check.id, width, to_text(check.level), to_text(check.basis), rule_of(check));
   }
   return text;
 }

@@ -7,7 +7,10 @@
 #include <map>
 
 #include "harness/base/text.h"
+#include "reports/baseline.h"
 #include "reports/digest.h"
+#include "reports/fleet.h"
+#include "reports/hostlist.h"
 #include "reports/terminal.h"
 
 namespace ibconform {
@@ -67,10 +70,13 @@ class Console {
     reasons("Skipped", Verdict::skipped);
     reasons("Known deviations", Verdict::known);
     if (style_.verbose) problems(Verdict::known);
+    if (report_.load) load(*report_.load);
     problems(Verdict::warning);
-    reasons("Could not tell", Verdict::error);
+    if (!report_.fleet) reasons("Could not tell", Verdict::error);
     problems(Verdict::error);
     problems(Verdict::fail);
+    if (report_.fleet) hosts(*report_.fleet);
+    if (report_.baseline) baseline(*report_.baseline);
     ending();
     return std::move(text_);
   }
@@ -124,18 +130,28 @@ class Console {
     rest(all.size(), shown, "  ", "reason");
   }
 
+  bool is_old_news(std::span<const Problem> problems) const {
+    if (!report_.baseline) return false;
+    const auto is_worse = [&](const CaseResult* result) { return fails_the_run(report_, *result); };
+    return std::ranges::none_of(problems, [&](const Problem& problem) {
+      return std::ranges::any_of(problem.cases, is_worse);
+    });
+  }
+
   void problems(Verdict verdict) {
     const std::vector<Problem> all = problems_with(cases_, verdict);
     size_t in_full = 0;
     for (size_t first = 0, end = 0; first < all.size(); first = end) {
       const Check& check = all[first].cases[0]->check;
       while (end < all.size() && all[end].cases[0]->check.id == check.id) ++end;
-      if (in_full >= cap(most_problems_in_full)) {
-        line("{} {}: {}", tag(verdict), check.id, all[first].findings[0]->symptom);
+      const bool old = !style_.verbose && is_old_news(std::span(all).subspan(first, end - first));
+      if (old || in_full >= cap(most_problems_in_full)) {
+        line("{} {}: {}{}", tag(verdict), check.id, all[first].findings[0]->symptom,
+             old ? " (no worse than the baseline)" : "");
         continue;
       }
       line("\n{} {}", tag(verdict), paint(check.id, Colour::bold));
-      line("  {}{}", check.statement, check.cites.empty() ? "" : " [" + check.cites + ']');
+      line("  {}", rule_of(check));
       const size_t shown = std::min(end - first, cap(most_symptoms));
       for (size_t index = 0; index < shown; ++index) problem(all[first + index], verdict);
       rest(end - first, shown, "  ", "symptom");
@@ -156,6 +172,60 @@ class Console {
     std::vector<std::string> others = check_ids(problem.cases);
     others.erase(others.begin());
     if (!others.empty()) line("      the same in {}", list_of(others, cap(most_names)));
+  }
+
+  void load(const LoadTest& load) {
+    heading("Load: " + load.mix);
+    auto rows = load_rows(load);
+    rows.insert(rows.begin(), load_columns());
+    for (const auto& row : rows) {
+      for (size_t column = 0; column < row.size(); ++column) {
+        text_ += fmt::format("  {:>{}}", row[column], rows[0][column].size());
+      }
+      line("");
+    }
+  }
+
+  void hosts(const Fleet& fleet) {
+    const std::vector<HostsAlike> all = hosts_alike(fleet);
+    if (all.empty()) return;
+    heading("Hosts that stand out");
+    const size_t shown = std::min(all.size(), cap(most_problems_in_full));
+    for (const auto& [hosts, groups] : std::span(all).first(shown)) {
+      line("  {}", style_.verbose ? fold_hostlist(*hosts) : describe_hosts(*hosts));
+      for (size_t index = 0; index < std::min(groups.size(), cap(most_names)); ++index) {
+        const HostGroup& group = *groups[index];
+        line("      {} {}: {}", tag(group.verdict), group.case_name, group.symptom);
+      }
+      rest(groups.size(), cap(most_names), "      ", "finding");
+    }
+    rest(all.size(), shown, "  ", "group");
+  }
+
+  void shifts(std::string_view title, const std::vector<Shift>& all) {
+    if (!all.empty()) heading(title);
+    std::map<std::string, std::vector<std::string>> names_by_change;
+    for (const Shift& shift : all) {
+      const std::string objects = list_of(shift.new_objects, cap(2));
+      names_by_change[shift.describe()].push_back(
+          objects.empty() ? shift.name : shift.name + ": " + objects);
+    }
+    for (const auto& [change, names] : names_by_change) {
+      line("  {}: {}", change, count_of(names.size(), "case"));
+      const size_t shown = std::min(names.size(), cap(most_symptoms));
+      for (const std::string& name : std::span(names).first(shown)) line("      {}", name);
+      rest(names.size(), shown, "      ", "case");
+    }
+  }
+
+  void baseline(const Comparison& comparison) {
+    line("\nBaseline: {}", comparison.origin);
+    if (!comparison.not_run.empty()) {
+      line("  {} passed there but not part of this run: {}", count_of(comparison.not_run.size(), "case"),
+           list_of(comparison.not_run, cap(most_names)));
+    }
+    shifts("Better than the baseline", comparison.better);
+    shifts("Worse than the baseline", comparison.worse);
   }
 
   void ending() {

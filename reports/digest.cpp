@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "harness/base/text.h"
 #include "reports/report.h"
 
 namespace ibconform {
@@ -73,6 +74,16 @@ std::vector<std::string> check_ids(const std::vector<const CaseResult*>& cases) 
     if (ids.empty() || ids.back() != result->check.id) ids.push_back(result->check.id);
   }
   return ids;
+}
+
+std::vector<uint64_t> guids_in(std::string_view text) {
+  constexpr size_t length = 18;
+  std::vector<uint64_t> guids;
+  for (size_t at = text.find("0x"); at != text.npos; at = text.find("0x", at + 2)) {
+    const auto guid = parse_hex(text.substr(at, length));
+    if (guid && at + length <= text.size()) guids.push_back(*guid);
+  }
+  return guids;
 }
 
 }  // namespace ibconform

@@ -35,9 +35,7 @@ std::string message_of(const CaseResult& result) {
 }
 
 std::string evidence_of(const CaseResult& result) {
-  std::string text = printable(result.check.statement);
-  if (!result.check.cites.empty()) text += " [" + printable(result.check.cites) + ']';
-  text += '\n';
+  std::string text = printable(rule_of(result.check)) + '\n';
   if (!result.reason.empty()) text += printable(result.reason) + '\n';
   size_t shown = 0;
   for (const Finding& finding : result.findings) {
@@ -147,7 +145,12 @@ std::string junit_report(const Report& report) {
     Suite& suite = suites.try_emplace(topic, root, topic, report.results.facts).first->second;
     suite.add(result, element_for(report, result));
   };
-  for (const CaseResult& result : report.results.cases) add(result);
+  // A step outside the checks can go wrong twice, and GitLab drops a repeated name.
+  std::map<std::string, unsigned> uses;
+  for (CaseResult result : report.results.cases) {
+    if (const unsigned use = ++uses[result.name()]; use > 1) result.variant += std::to_string(use);
+    add(result);
+  }
   add(completion_of(report));
 
   for (const auto& [topic, suite] : suites) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "harness/base/text.h"
+#include "reports/baseline.h"
+#include "reports/fleet.h"
 
 namespace ibconform {
 namespace {
@@ -37,6 +39,28 @@ std::string counts_of(const Results& results) {
                      count_of(by_check(results.cases).size(), "check"));
 }
 
+ExitStatus status_of(const Report& report) {
+  const Results& results = report.results;
+  if (!report.baseline) return exit_status(results);
+  if (!report.baseline->worse.empty()) return ExitStatus::findings;
+  const bool tested = results.incomplete.empty() && count_with(results.cases, Verdict::error) == 0 &&
+                      count_with(results.cases, Verdict::skipped) < results.cases.size();
+  return tested ? ExitStatus::clean : ExitStatus::could_not_test;
+}
+
+std::string summary_of(const Comparison& comparison) {
+  const size_t worse = comparison.worse.size();
+  return fmt::format("{} worse than the baseline, {} better; ",
+                     worse == 0 ? "nothing" : count_of(worse, "case"), comparison.better.size());
+}
+
+std::string summary_of(const Fleet& fleet) {
+  std::set<std::string_view> troubled;
+  for (const HostGroup& group : fleet.groups) troubled.insert(group.hosts.begin(), group.hosts.end());
+  return fmt::format("{} of {} clean; ", fleet.reported.size() + fleet.missing.size() - troubled.size(),
+                     count_of(fleet.reported.size() + fleet.missing.size(), "host"));
+}
+
 }  // namespace
 
 size_t count_with(std::span<const CaseResult> cases, Verdict verdict) {
@@ -56,14 +80,21 @@ std::vector<std::span<const CaseResult>> by_check(std::span<const CaseResult> ca
 
 Conclusion conclude(const Report& report) {
   const Results& results = report.results;
-  const ExitStatus status = exit_status(results);
-  std::string detail = counts_of(results);
+  const ExitStatus status = status_of(report);
+  std::string detail = report.baseline ? summary_of(*report.baseline) : "";
+  if (report.fleet) detail += summary_of(*report.fleet);
+  detail += counts_of(results);
   if (!results.incomplete.empty()) detail += "; the run is incomplete";
   return {status, word_for(status), detail};
 }
 
 bool fails_the_run(const Report& report, const CaseResult& result) {
+  if (report.baseline) return report.baseline->is_worse(result);
   return counts_as_failure(result.verdict, report.results.facts.strict);
+}
+
+std::string rule_of(const Check& check) {
+  return check.cites.empty() ? check.statement : check.statement + " [" + check.cites + ']';
 }
 
 std::string list_of(const std::vector<std::string>& names, size_t most) {

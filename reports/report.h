@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <span>
 
@@ -17,6 +18,8 @@ struct LoadTest;
 struct Report {
   std::string command = "run";
   Results results;
+  // How the fabric looks from this host, in words that are the same on hosts that are alike.
+  std::map<std::string, std::string> view;
   std::shared_ptr<const Comparison> baseline;  // With one, only what got worse is a failure.
   std::shared_ptr<const FabricMap> map;
   std::shared_ptr<const LoadTest> load;
@@ -42,6 +45,9 @@ Conclusion conclude(const Report& report);
 
 // Whether this case is one of the reasons for exit status 1.
 bool fails_the_run(const Report& report, const CaseResult& result);
+
+// The statement, with what it cites.
+std::string rule_of(const Check& check);
 
 // "a, b, c and 9 more".
 std::string list_of(const std::vector<std::string>& names, size_t most);

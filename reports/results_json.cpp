@@ -3,6 +3,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "reports/baseline.h"
+#include "reports/fleet.h"
+
 namespace ibconform {
 namespace {
 
@@ -49,6 +52,37 @@ Json json_of(const RunFacts& facts) {
           {"requests", facts.requests},
           {"reply_bytes", facts.reply_bytes},
           {"membership_changes", facts.membership_changes}};
+}
+
+Json json_of(const Shift& shift) {
+  return {{"name", shift.name},
+          {"before", shift.before ? Json(to_text(*shift.before)) : Json()},
+          {"after", to_text(shift.after)},
+          {"new_objects", shift.new_objects}};
+}
+
+Json json_of(const HostGroup& group) {
+  return {{"case", group.case_name},
+          {"verdict", to_text(group.verdict)},
+          {"symptom", group.symptom},
+          {"hosts", group.hosts}};
+}
+
+Json json_of(const LoadStep& step) {
+  return {{"offered", step.offered},
+          {"throughput", rounded(step.throughput)},
+          {"requests", step.requests()},
+          {"lost", step.lost},
+          {"wrong", step.wrong},
+          {"sustained", step.sustained},
+          {"hosts", step.hosts},
+          {"latency_ms",
+           {{"p50", step.latency.percentile_ms(0.5)},
+            {"p90", step.latency.percentile_ms(0.9)},
+            {"p99", step.latency.percentile_ms(0.99)},
+            {"p99_9", step.latency.percentile_ms(0.999)},
+            {"max", step.latency.percentile_ms(1)}}},
+          {"histogram", step.latency.buckets()}};
 }
 
 template <class Items>
@@ -98,6 +132,21 @@ std::string json_report(const Report& report) {
                    {"counts", counts},
                    {"run", json_of(results.facts)},
                    {"notes", results.notes}};
+  if (!report.view.empty()) document["view"] = report.view;
+  if (const auto& baseline = report.baseline) {
+    document["baseline"] = {{"origin", baseline->origin},
+                            {"worse", array_of(baseline->worse)},
+                            {"better", array_of(baseline->better)},
+                            {"not_run", baseline->not_run}};
+  }
+  if (const auto& load = report.load) {
+    document["load"] = {{"mix", load->mix}, {"steps", array_of(load->steps)}};
+  }
+  if (const auto& fleet = report.fleet) {
+    document["hosts"] = {{"reported", fleet->reported},
+                         {"missing", fleet->missing},
+                         {"groups", array_of(fleet->groups)}};
+  }
   document["checks"] = std::move(checks);
   document["cases"] = array_of(results.cases);
   return layout(document);

@@ -1,33 +1,77 @@
 #include "tools/ibconform/report_flags.h"
 
 #include <cstdio>
+#include <filesystem>
+#include <set>
 
 #include "harness/base/files.h"
 #include "harness/runner/run.h"
 #include "reports/console.h"
+#include "reports/html.h"
 #include "reports/junit.h"
 #include "reports/results_json.h"
 #include "reports/terminal.h"
 
 namespace ibconform {
+namespace {
+
+bool stdout_is_taken(const ReportFlags& flags) {
+  return flags.junit == "/dev/stdout" || flags.json == "/dev/stdout" || flags.html == "/dev/stdout";
+}
+
+}  // namespace
 
 void ReportFlags::declare(Flags& flags) {
   flags.add("--junit", junit, "Write the results as JUnit XML").value_name("FILE");
   flags.add("--json", json, "Write the results, with every finding, as JSON").value_name("FILE");
-  flags.add("-v,--verbose", verbose, "List every case and every finding");
+  flags.add("--html", html, "Write a self-contained HTML page").value_name("FILE");
+  const auto all = flags.add("-v,--verbose", verbose, "List every case and every finding");
+  flags.add("-q,--quiet", quiet, "Print only the verdict").excludes(all);
 }
 
 void ReportFlags::check() const {
+  std::set<std::string> seen;
   for (const std::string& path : {junit, json, html}) {
-    if (!path.empty()) require_writable(path);
+    if (path.empty()) continue;
+    require_writable(path);
+    if (path != "/dev/null" && !seen.insert(std::filesystem::absolute(path).lexically_normal()).second) {
+      throw UsageError(path + " is named for two reports");
+    }
   }
 }
 
+void ReportFlags::keep(const std::string& input) const {
+  for (const std::string& path : {junit, json, html}) {
+    if (std::error_code absent; std::filesystem::equivalent(path, input, absent)) {
+      throw UsageError("a report would overwrite the input " + input);
+    }
+  }
+}
+
+void ReportFlags::print(const std::string& text) const {
+  std::FILE* console = stdout_is_taken(*this) ? stderr : stdout;
+  std::fputs(text.c_str(), console);
+  std::fflush(console);
+}
+
+// A full disk must not cost the operator the console report, nor the other files.
 ExitStatus ReportFlags::publish(const Report& report) const {
-  if (!junit.empty()) write_file(junit, junit_report(report));
-  if (!json.empty()) write_file(json, json_report(report));
-  std::fputs(console_report(report, {colour_wanted(), verbose}).c_str(), stdout);
-  return conclude(report).status;
+  std::string failures;
+  const auto write = [&](const std::string& path, std::string (*format)(const Report&)) {
+    try {
+      if (!path.empty()) write_file(path, format(report));
+    } catch (const UsageError& error) {
+      failures += error.what() + std::string("\n");
+    }
+  };
+  write(junit, junit_report);
+  write(json, json_report);
+  write(html, html_report);
+  const Conclusion conclusion = conclude(report);
+  print(quiet ? conclusion.word + ": " + conclusion.detail + '\n'
+              : console_report(report, {colour_wanted() && !stdout_is_taken(*this), verbose}));
+  if (!failures.empty()) throw UsageError(failures);
+  return conclusion.status;
 }
 
 Results unreachable(const std::string& reason) {

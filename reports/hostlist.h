@@ -1,0 +1,20 @@
+// Host names in the range notation of Slurm and ClusterShell: node[01-08,12],login1.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace ibconform {
+
+constexpr size_t most_hosts = 100'000;
+
+// Commas or spaces separate names. Throws UsageError for bad notation or too many hosts.
+std::vector<std::string> expand_hostlist(std::string_view list);
+
+// Folds the last number in each name.
+std::string fold_hostlist(std::vector<std::string> hosts);
+
+// "node3", or "12 hosts: node[1-12]".
+std::string describe_hosts(const std::vector<std::string>& hosts);
+
+}  // namespace ibconform

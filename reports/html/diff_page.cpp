@@ -1,0 +1,69 @@
+#include <fmt/core.h>
+
+#include "harness/base/text.h"
+#include "harness/base/version.h"
+#include "reports/html.h"
+#include "reports/html/fabric_map.h"
+#include "reports/html/page.h"
+
+namespace ibconform {
+namespace {
+
+Entry entry_of(const Change& change) {
+  Entry entry{.label = to_text(change.standing),
+              .tone = std::array{"fail", "warning", "known"}.at(raw(change.standing)),
+              .title = change.summary,
+              .remarks = {fmt::format("{}, in class {}", to_text(change.kind),
+                                      to_text(class_of(change.kind))),
+                          change.reason},
+              .columns = {"Object", "What", "Before", "After"}};
+  for (const ChangeItem& item : change.items) {
+    entry.rows.push_back({item.object, item.field, item.before, item.after});
+  }
+  return entry;
+}
+
+Conclusion conclusion_of(const Diff& diff, bool strict) {
+  const ExitStatus status = exit_status(diff, strict);
+  if (status == ExitStatus::could_not_test) return {status, "COULD NOT TEST", "nothing compared"};
+  if (diff.changes.empty()) return {status, "UNCHANGED", "no difference in what was compared"};
+  return {status, status == ExitStatus::clean ? "NO FINDINGS" : "CHANGED",
+          fmt::format("{}, {}, {}", count_of(diff.count(Standing::finding), "finding"),
+                      count_of(diff.count(Standing::minor), "minor change"),
+                      count_of(diff.count(Standing::accepted), "accepted change"))};
+}
+
+}  // namespace
+
+std::shared_ptr<const FabricMap> map_of(const Inventory& now, const Inventory* before,
+                                        const Diff* diff, const NameMap& names) {
+  const auto map = std::make_shared<FabricMap>();
+  map->add(now, names);
+  if (before != nullptr) map->add(*before, names);
+  if (diff != nullptr) map->mark(*diff);
+  return map;
+}
+
+std::string diff_html(const Diff& diff, const Inventory& before, const Inventory& after,
+                      const NameMap& names, bool strict) {
+  const auto map = map_of(after, &before, &diff, names);
+  Page page{.command = "diff",
+            .conclusion = conclusion_of(diff, strict),
+            .facts = {{"Before", diff.before},
+                      {"After", diff.after},
+                      {"Compared", utc_timestamp()},
+                      {"ibconform", version()}},
+            .notes = diff.notes,
+            .map = map.get()};
+  for (const auto& [category, reason] : diff.not_compared) {
+    page.notes.push_back(fmt::format("Not compared: {}: {}", to_text(category), reason));
+  }
+  for (const Standing standing : {Standing::finding, Standing::minor, Standing::accepted}) {
+    for (const Change& change : diff.changes) {
+      if (change.standing == standing) page.entries.push_back(entry_of(change));
+    }
+  }
+  return html_of(page);
+}
+
+}  // namespace ibconform

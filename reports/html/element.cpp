@@ -1,0 +1,30 @@
+#include "reports/html/element.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "harness/base/text.h"
+
+namespace ibconform {
+
+Element Element::add(const char* tag, const std::string& classes) const {
+  const Element child(pugi::xml_node(node_).append_child(tag));
+  return classes.empty() ? child : child.set("class", classes);
+}
+
+Element Element::text(std::string_view text) const {
+  pugi::xml_node(node_).append_child(pugi::node_pcdata).set_value(printable(text).c_str());
+  return *this;
+}
+
+Element Element::set(const char* attribute, std::string_view value) const {
+  pugi::xml_node(node_).append_attribute(attribute) = printable(value).c_str();
+  return *this;
+}
+
+Element Element::set(const char* attribute, double value) const {
+  return set(attribute, fmt::format("{}", std::round(value * 10) / 10));
+}
+
+}  // namespace ibconform

@@ -1,0 +1,148 @@
+#include "reports/html/fabric_map.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "harness/base/text.h"
+#include "reports/digest.h"
+
+namespace ibconform {
+namespace {
+
+void worsen(Trouble& trouble, Trouble other) { trouble = std::max(trouble, other); }
+
+Trouble trouble_of(const Change& change, const ChangeItem& item) {
+  if (change.standing == Standing::accepted) return Trouble::accepted;
+  if (change.standing == Standing::minor) return Trouble::minor;
+  return item.consequence ? Trouble::consequence : Trouble::finding;
+}
+
+std::string name_of(const RecordedNode& node, const NameMap& names) {
+  if (const auto mapped = names.find(node.guid); mapped != names.end()) {
+    return printable(mapped->second);
+  }
+  const std::string description = printable(node.description.value_or(""));
+  return description.empty() ? to_text(node.guid) : description;
+}
+
+// As people count: leaf2 comes before leaf10.
+void sort_by_name(std::vector<Guid>& guids, const FabricMap& map) {
+  std::ranges::stable_sort(guids, [&](Guid a, Guid b) {
+    return strverscmp(map.nodes.at(a).name.c_str(), map.nodes.at(b).name.c_str()) < 0;
+  });
+}
+
+// A spine may carry a management host or an aggregation node, so a leaf is a switch with many
+// hosts for its neighbourhood.
+std::vector<Guid> leaves_of(const FabricMap& map) {
+  std::map<Guid, size_t> hosts;
+  for (const auto& [guid, node] : map.nodes) {
+    if (!node.is_switch) continue;
+    hosts[guid] = std::ranges::count_if(node.neighbours,
+                                        [&](Guid other) { return !map.nodes.at(other).is_switch; });
+  }
+  const bool all_have_one = std::ranges::all_of(hosts, [](auto& own) { return own.second > 0; });
+  const bool some_have_many = std::ranges::any_of(hosts, [](auto& own) { return own.second > 4; });
+  std::vector<Guid> leaves;
+  for (const auto& [guid, count] : hosts) {
+    const auto dwarfs_it = [&, own = count](Guid other) {
+      return hosts.contains(other) && hosts.at(other) >= 3 * own;
+    };
+    const size_t least = all_have_one && some_have_many ? 2 : 1;
+    if (count >= least && std::ranges::none_of(map.nodes.at(guid).neighbours, dwarfs_it)) {
+      leaves.push_back(guid);
+    }
+  }
+  return leaves;
+}
+
+}  // namespace
+
+void FabricMap::add(const Inventory& inventory, const NameMap& names) {
+  const bool earlier = !nodes.empty();
+  for (const RecordedNode& recorded : inventory.nodes) {
+    Node& node =
+        nodes.try_emplace(recorded.guid, Node{name_of(recorded, names), recorded.is_switch(), earlier})
+            .first->second;
+    for (const RecordedPort& port : recorded.ports) {
+      if (port.guid != Guid{}) node.port_guids.push_back(port.guid);
+      // A host that has moved is drawn where it is now.
+      const bool placed = earlier && !node.gone && !node.is_switch && !node.neighbours.empty();
+      if (port.peer && !placed) node.neighbours.insert(port.peer->node);
+    }
+  }
+}
+
+void FabricMap::mark(const Diff& diff) {
+  for (const Change& change : diff.changes) {
+    for (const ChangeItem& item : change.items) {
+      const auto node = nodes.find(item.at.node);
+      if (node == nodes.end()) continue;
+      const Trouble trouble = trouble_of(change, item);
+      worsen(node->second.trouble, trouble);
+      if (!item.peer || !nodes.contains(item.peer->node)) continue;
+      worsen(nodes.at(item.peer->node).trouble, std::min(trouble, Trouble::consequence));
+      worsen(troubled_cables[std::minmax(item.at.node, item.peer->node)], trouble);
+    }
+  }
+}
+
+void FabricMap::mark(const Results& results) {
+  std::map<Guid, Node*> owners;
+  for (auto& [guid, node] : nodes) {
+    owners[guid] = &node;
+    for (const Guid port : node.port_guids) owners[port] = &node;
+  }
+  const auto mark_named = [&](const std::string& text, Trouble trouble) {
+    for (const uint64_t guid : guids_in(text)) {
+      const auto owner = owners.find(Guid{guid});
+      if (owner != owners.end()) worsen(owner->second->trouble, trouble);
+    }
+  };
+  for (const CaseResult& result : results.cases) {
+    if (result.verdict != Verdict::fail && result.verdict != Verdict::warning) continue;
+    for (const Finding& finding : result.findings) {
+      const bool minor = result.verdict == Verdict::warning || finding.advisory;
+      mark_named(finding.object, minor ? Trouble::minor : Trouble::finding);
+      for (const std::string& other : finding.affected) {
+        mark_named(other, minor ? Trouble::minor : Trouble::consequence);
+      }
+    }
+  }
+}
+
+std::vector<std::vector<Guid>> FabricMap::tiers() const {
+  std::set<Guid> left;
+  for (const auto& [guid, node] : nodes) {
+    if (node.is_switch) left.insert(guid);
+  }
+  std::vector<std::vector<Guid>> all;
+  for (std::vector<Guid> tier = leaves_of(*this); !left.empty();) {
+    if (tier.empty()) tier.assign(left.begin(), left.end());
+    for (const Guid guid : tier) left.erase(guid);
+    sort_by_name(tier, *this);
+    std::set<Guid> above;
+    for (const Guid guid : tier) {
+      for (const Guid other : nodes.at(guid).neighbours) {
+        if (left.contains(other)) above.insert(other);
+      }
+    }
+    all.push_back(std::move(tier));
+    tier = std::vector<Guid>(above.begin(), above.end());
+  }
+  return all;
+}
+
+std::map<Guid, std::vector<Guid>> FabricMap::hosts_by_switch() const {
+  std::map<Guid, std::vector<Guid>> hosts;
+  for (const auto& [guid, node] : nodes) {
+    if (node.is_switch) continue;
+    const auto home =
+        std::ranges::find_if(node.neighbours, [&](Guid other) { return nodes.at(other).is_switch; });
+    hosts[home == node.neighbours.end() ? Guid{} : *home].push_back(guid);
+  }
+  for (auto& [home, members] : hosts) sort_by_name(members, *this);
+  return hosts;
+}
+
+}  // namespace ibconform

@@ -1,0 +1,35 @@
+// One self-contained page: the verdict, then the findings, then the pictures.
+#pragma once
+
+#include "reports/html/element.h"
+#include "reports/report.h"
+
+namespace ibconform {
+
+// One thing to read. Readers filter on `label` and search all the rest.
+struct Entry {
+  std::string label;
+  std::string tone;  // A verdict's name, for its colour.
+  std::string title;
+  std::vector<std::string> remarks;
+  std::vector<std::string> columns;
+  std::vector<std::vector<std::string>> rows;
+  bool routine = false;  // Hidden until its label is chosen, or a search finds it.
+};
+
+struct Page {
+  std::string command;
+  Conclusion conclusion;
+  std::vector<std::pair<std::string, std::string>> facts;
+  std::vector<std::string> notes;
+  std::vector<Entry> entries;
+  const FabricMap* map = nullptr;
+  const LoadTest* load = nullptr;
+};
+
+std::string html_of(const Page& page);
+
+void draw_fabric(Element parent, const FabricMap& map);
+void draw_curve(Element parent, const LoadTest& load);
+
+}  // namespace ibconform
