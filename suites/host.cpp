@@ -1,0 +1,57 @@
+// The light profile: what the SA tells this host about itself. Every host of a cluster may run
+// these at once, so each request is about one port and none touches fabric()'s tables.
+#include "harness/runner/check.h"
+
+namespace ibconform {
+namespace {
+
+Query<PathRecord> path_from_here() {
+  return Query<PathRecord>().where(PathRecord::sgid, sa().local().gid).where(PathRecord::numb_path, 1);
+}
+
+CHECK(Host, Node, .id = "host.node",
+      .statement = "The SA knows this port by its GUID, at the LID that the port has") {
+  const LocalPort& port = sa().local();
+  const auto reply = sa().get(Query<NodeRecord>().where(NodeRecord::port_guid, port.gid.guid));
+  require_ok(reply);
+  expect_field(reply, reply.record(), NodeRecord::port_guid, port.gid.guid);
+  expect_field(reply, reply.record(), NodeRecord::lid, port.lid);
+}
+
+CHECK(Host, Port, .id = "host.port",
+      .statement = "The SA has this port as active, with the prefix and the SM that the port has") {
+  const LocalPort& port = sa().local();
+  const auto reply = sa().get(Query<PortInfoRecord>()
+                                  .where(PortInfoRecord::lid, port.lid)
+                                  .where(PortInfoRecord::port_num, port.number));
+  require_ok(reply);
+  expect_field(reply, reply.record(), PortInfoRecord::port_state, PortState::active);
+  expect_field(reply, reply.record(), PortInfoRecord::gid_prefix, port.gid.prefix);
+  expect_field(reply, reply.record(), PortInfoRecord::master_sm_lid, port.sm_lid);
+}
+
+CHECK(Host, PathToSm, .id = "host.path", .statement = "The SA gives this port a path to the SM") {
+  const LocalPort& port = sa().local();
+  const auto reply = sa().get(path_from_here().where(PathRecord::dlid, port.sm_lid));
+  require_ok(reply);
+  expect_field(reply, reply.record(), PathRecord::sgid, port.gid);
+  expect_field(reply, reply.record(), PathRecord::dlid, port.sm_lid);
+}
+
+CHECK(Host, Partitions, .id = "host.partitions",
+      .statement = "The SA gives this port a path in each partition where it is a full member") {
+  constexpr size_t most_partitions = 16;
+  const LocalPort port = sa().local();
+  std::vector<PKey> keys = port.pkeys;
+  std::erase_if(keys, [](PKey key) { return !is_valid(key) || !is_full_member(key); });
+  if (keys.empty()) skip("needs a port that is a full member of a partition");
+  if (!run_options().exhaustive) keys.resize(std::min(keys.size(), most_partitions));
+  for (const PKey key : keys) {
+    const auto reply =
+        sa().get(path_from_here().where(PathRecord::dgid, port.gid).where(PathRecord::pkey, key));
+    if (expect_status(reply, Status::ok)) expect_field(reply, reply.record(), PathRecord::pkey, key);
+  }
+}
+
+}  // namespace
+}  // namespace ibconform
