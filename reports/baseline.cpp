@@ -1,8 +1,8 @@
 #include "reports/baseline.h"
 
 #include <algorithm>
+#include <iomanip>
 #include <map>
-#include <set>
 #include <sstream>
 
 #include "harness/base/text.h"
@@ -25,13 +25,16 @@ bool differs_between_runs(const std::string& word) {
 
 // An upgrade may hand out new LIDs, and a host may be renamed: neither makes a new object.
 std::string lasting_identity(std::string object) {
-  if (object.starts_with('"') && object.find("0x") != object.npos) object.erase(0, object.rfind('"'));
-  std::ranges::replace_if(object, [](char c) { return c == ',' || c == '(' || c == ')'; }, ' ');
+  std::ranges::replace_if(
+      object, [](char c) { return c == ',' || c == '(' || c == ')'; }, ' ');
   const bool has_guid = object.find("0x") != object.npos;
   std::istringstream words(object);
   std::string identity;
-  for (std::string word; words >> word;) {
-    if (word == "LID" && has_guid) {
+  for (std::string word; words >> std::ws && !words.eof();) {
+    const bool is_name = words.peek() == '"';
+    words >> std::quoted(word);
+    if (has_guid && is_name) continue;
+    if (has_guid && word == "LID") {
       words >> word;
     } else if (!differs_between_runs(word) || (!has_guid && word.starts_with("LID="))) {
       identity += word + ' ';
@@ -54,7 +57,8 @@ std::map<std::string, const std::string*> objects_of(const CaseResult& result, b
   return objects;
 }
 
-std::vector<std::string> new_objects(const CaseResult& before, const CaseResult& after, bool strict) {
+std::vector<std::string> new_objects(const CaseResult& before, const CaseResult& after,
+                                     bool strict) {
   const auto old = objects_of(before, true);
   std::vector<std::string> found;
   for (const auto& [identity, object] : objects_of(after, strict)) {

@@ -39,7 +39,8 @@ std::string catalogue_text(const std::vector<Check>& checks) {
   for (const Check& check : checks) width = std::max(width, check.id.size());
   std::string text;
   for (const Check& check : checks) {
-    text += fmt::format("{:<{}}  {:<10}  {:<11}  {}\n", check.id, width, to_text(check.level), to_text(check.basis), rule_of(check));
+    text += fmt::format("{:<{}}  {:<10}  {:<11}  {}\n", check.id, width, to_text(check.level),
+                        to_text(check.basis), rule_of(check));
   }
   return text;
 }

@@ -207,8 +207,8 @@ class Console {
     std::map<std::string, std::vector<std::string>> names_by_change;
     for (const Shift& shift : all) {
       const std::string objects = list_of(shift.new_objects, cap(2));
-      names_by_change[shift.describe()].push_back(
-          objects.empty() ? shift.name : shift.name + ": " + objects);
+      names_by_change[shift.describe()].push_back(objects.empty() ? shift.name
+                                                                  : shift.name + ": " + objects);
     }
     for (const auto& [change, names] : names_by_change) {
       line("  {}: {}", change, count_of(names.size(), "case"));
@@ -221,7 +221,8 @@ class Console {
   void baseline(const Comparison& comparison) {
     line("\nBaseline: {}", comparison.origin);
     if (!comparison.not_run.empty()) {
-      line("  {} passed there but not part of this run: {}", count_of(comparison.not_run.size(), "case"),
+      line("  {} passed there but not part of this run: {}",
+           count_of(comparison.not_run.size(), "case"),
            list_of(comparison.not_run, cap(most_names)));
     }
     shifts("Better than the baseline", comparison.better);

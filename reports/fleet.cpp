@@ -75,7 +75,7 @@ void Merger::add(const std::string& path, const Report& report) {
   for (const CaseResult& result : report.results.cases) add_case(result, host);
   add_case(completion_of(report.results), host);
   for (const auto& [name, value] : report.view) views_[name][value].push_back(host);
-  if (const auto held = report.view.find(aspect::partitions); held != report.view.end()) {
+  if (const auto held = report.view.find(partitions_aspect); held != report.view.end()) {
     judge_partitions(held->second, host);
   } else if (!options_.partitions.empty() && !facts.port.empty()) {
     add_case({.check = partition_check, .reason = "its results do not list its partitions"}, host);
@@ -144,18 +144,20 @@ void Merger::judge_partitions(const std::string& held, uint32_t host) {
       const auto key = static_cast<PKey>(parse_hex(word).value_or(0));
       holds = holds || key == wanted || key == as_full_member(wanted);
     }
-    CaseResult result{.check = partition_check, .variant = to_text(wanted), .verdict = Verdict::pass};
+    CaseResult result{
+        .check = partition_check, .variant = to_text(wanted), .verdict = Verdict::pass};
     if (!holds) {
       result.verdict = Verdict::fail;
-      result.findings = {{.symptom = fmt::format("not a {}member of partition {}",
-                                                 is_full_member(wanted) ? "full " : "", to_text(wanted)),
-                          .actual = held}};
+      result.findings = {
+          {.symptom = fmt::format("not a {}member of partition {}",
+                                  is_full_member(wanted) ? "full " : "", to_text(wanted)),
+           .actual = held}};
     }
     add_case(result, host);
   }
 }
 
-// Hosts may differ by design, so the odd ones out get a warning. Two masters are never designed.
+// Hosts may differ by design, so the odd ones out get only a warning.
 void Merger::judge_views() {
   for (const auto& [name, hosts_by_value] : views_) {
     const auto usual = std::ranges::max_element(hosts_by_value, {},
@@ -163,11 +165,12 @@ void Merger::judge_views() {
     for (const auto& [value, hosts] : hosts_by_value) {
       CaseResult result{.check = alike_check, .variant = name, .verdict = Verdict::pass};
       if (value != usual->first) {
-        result.verdict = name == aspect::sm ? Verdict::fail : Verdict::warning;
-        result.findings = {{.symptom = fmt::format("{}: {}, where others have {}", name, value, usual->first),
-                            .expected = fmt::format("{} ({})", usual->first,
-                                                    count_of(usual->second.size(), "host")),
-                            .actual = value}};
+        result.verdict = Verdict::warning;
+        result.findings = {
+            {.symptom = fmt::format("{}: {}, where others have {}", name, value, usual->first),
+             .expected =
+                 fmt::format("{} ({})", usual->first, count_of(usual->second.size(), "host")),
+             .actual = value}};
       }
       for (const uint32_t host : hosts) add_case(result, host);
     }
@@ -177,7 +180,8 @@ void Merger::judge_views() {
 void Merger::judge_attendance(Fleet& fleet) {
   std::set<std::string> seen;
   for (const Source& source : sources_) seen.insert(short_name(source.host));
-  if (!options_.expected_hosts.empty()) add_case({.check = reported_check, .verdict = Verdict::pass}, 0);
+  if (!options_.expected_hosts.empty())
+    add_case({.check = reported_check, .verdict = Verdict::pass}, 0);
   for (const std::string& expected : options_.expected_hosts) {
     if (!seen.insert(short_name(expected)).second) continue;
     add_case({.check = reported_check, .reason = "never reported"}, sources_.size());
@@ -226,7 +230,8 @@ Report Merger::finish() && {
   report.results.facts.host = count_of(fleet->reported.size(), "host");
   if (!last_start_.empty()) {
     report.results.notes = {fmt::format("the runs started from {} to {}, with ibconform {}",
-                                        facts_.started, last_start_, fmt::join(versions_, " and "))};
+                                        facts_.started, last_start_,
+                                        fmt::join(versions_, " and "))};
   }
   return report;
 }

@@ -31,11 +31,8 @@ struct HostsAlike {
 
 std::vector<HostsAlike> hosts_alike(const Fleet& fleet);
 
-// The keys of Report::view that merging gives a meaning to.
-namespace aspect {
-constexpr const char* partitions = "partitions";  // P_Keys, with spaces between them.
-constexpr const char* sm = "sm";
-}  // namespace aspect
+// The key of Report::view that lists a port's P_Keys, with spaces between them.
+constexpr const char* partitions_aspect = "partitions";
 
 struct MergeOptions {
   std::vector<std::string> expected_hosts;

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
+#include <optional>
 #include <pugixml.hpp>
 #include <sstream>
 
@@ -114,19 +116,19 @@ void set_totals(pugi::xml_node node, double seconds) {
 }
 
 // Without this case, a run that was cut short or checked nothing would read as green.
-CaseResult completion_of(const Report& report) {
+std::optional<CaseResult> unexplained_gap(const Report& report) {
   const Results& results = report.results;
-  CaseResult completion{
-      .check = {.id = "report.complete", .statement = "Everything that was asked for ran"},
-      .verdict = Verdict::pass};
-  if (!results.incomplete.empty()) {
-    completion.reason = "the run is incomplete: " + results.incomplete;
-  } else if (const Conclusion conclusion = conclude(report);
-             conclusion.status == ExitStatus::could_not_test) {
-    completion.reason = "could not test: " + conclusion.detail;
-  }
-  if (!completion.reason.empty()) completion.verdict = Verdict::error;
-  return completion;
+  const Conclusion conclusion = conclude(report);
+  const bool has_gap =
+      !results.incomplete.empty() || conclusion.status == ExitStatus::could_not_test;
+  const auto explains = [&](const CaseResult& result) {
+    return element_for(report, result) == "error";
+  };
+  if (!has_gap || std::ranges::any_of(results.cases, explains)) return std::nullopt;
+  return CaseResult{
+      .check = {.id = "run.complete", .statement = "Everything that was asked for ran"},
+      .reason = results.incomplete.empty() ? "nothing was checked: " + conclusion.detail
+                                           : results.incomplete};
 }
 
 }  // namespace
@@ -151,7 +153,7 @@ std::string junit_report(const Report& report) {
     if (const unsigned use = ++uses[result.name()]; use > 1) result.variant += std::to_string(use);
     add(result);
   }
-  add(completion_of(report));
+  if (const auto gap = unexplained_gap(report)) add(*gap);
 
   for (const auto& [topic, suite] : suites) {
     set_totals(suite.node(), suite.seconds());

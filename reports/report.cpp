@@ -43,7 +43,8 @@ ExitStatus status_of(const Report& report) {
   const Results& results = report.results;
   if (!report.baseline) return exit_status(results);
   if (!report.baseline->worse.empty()) return ExitStatus::findings;
-  const bool tested = results.incomplete.empty() && count_with(results.cases, Verdict::error) == 0 &&
+  const bool tested = results.incomplete.empty() &&
+                      count_with(results.cases, Verdict::error) == 0 &&
                       count_with(results.cases, Verdict::skipped) < results.cases.size();
   return tested ? ExitStatus::clean : ExitStatus::could_not_test;
 }
@@ -56,8 +57,10 @@ std::string summary_of(const Comparison& comparison) {
 
 std::string summary_of(const Fleet& fleet) {
   std::set<std::string_view> troubled;
-  for (const HostGroup& group : fleet.groups) troubled.insert(group.hosts.begin(), group.hosts.end());
-  return fmt::format("{} of {} clean; ", fleet.reported.size() + fleet.missing.size() - troubled.size(),
+  for (const HostGroup& group : fleet.groups)
+    troubled.insert(group.hosts.begin(), group.hosts.end());
+  return fmt::format("{} of {} clean; ",
+                     fleet.reported.size() + fleet.missing.size() - troubled.size(),
                      count_of(fleet.reported.size() + fleet.missing.size(), "host"));
 }
 

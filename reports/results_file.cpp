@@ -73,13 +73,14 @@ Finding finding_from(JsonValue finding) {
 CaseResult case_from(JsonValue item, const std::map<std::string, Check>& checks) {
   const auto check = checks.find(lower_case(name(item["check"])));
   if (check == checks.end()) throw item["check"].error("this check is not in .checks");
-  CaseResult result{.check = check->second,
-                    .variant = printable(trim(item["variant"].text())),
-                    .verdict = item["verdict"].named({Verdict::pass, Verdict::fail, Verdict::warning,
-                                                      Verdict::known, Verdict::skipped, Verdict::error}),
-                    .reason = text(item["reason"]),
-                    .seconds = amount(item["seconds"]),
-                    .requests = item["requests"].number(largest_count)};
+  CaseResult result{
+      .check = check->second,
+      .variant = printable(trim(item["variant"].text())),
+      .verdict = item["verdict"].named({Verdict::pass, Verdict::fail, Verdict::warning,
+                                        Verdict::known, Verdict::skipped, Verdict::error}),
+      .reason = text(item["reason"]),
+      .seconds = amount(item["seconds"]),
+      .requests = item["requests"].number(largest_count)};
   for (const JsonValue finding : item["findings"].items()) {
     result.findings.push_back(finding_from(finding));
   }
@@ -101,7 +102,8 @@ std::vector<CaseResult> cases_from(JsonValue root) {
       throw item.error(result.name() + " is listed twice");
     }
   }
-  std::ranges::stable_sort(cases, {}, [](const CaseResult& c) -> auto& { return c.check.id; });
+  std::ranges::stable_sort(
+      cases, {}, [](const CaseResult& c) -> auto& { return c.check.id; });
   return cases;
 }
 

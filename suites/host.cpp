@@ -6,7 +6,9 @@ namespace ibconform {
 namespace {
 
 Query<PathRecord> path_from_here() {
-  return Query<PathRecord>().where(PathRecord::sgid, sa().local().gid).where(PathRecord::numb_path, 1);
+  return Query<PathRecord>()
+      .where(PathRecord::sgid, sa().local().gid)
+      .where(PathRecord::numb_path, 1);
 }
 
 CHECK(Host, Node, .id = "host.node",
@@ -49,7 +51,8 @@ CHECK(Host, Partitions, .id = "host.partitions",
   for (const PKey key : keys) {
     const auto reply =
         sa().get(path_from_here().where(PathRecord::dgid, port.gid).where(PathRecord::pkey, key));
-    if (expect_status(reply, Status::ok)) expect_field(reply, reply.record(), PathRecord::pkey, key);
+    if (expect_status(reply, Status::ok))
+      expect_field(reply, reply.record(), PathRecord::pkey, key);
   }
 }
 

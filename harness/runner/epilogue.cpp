@@ -80,14 +80,17 @@ void finish_run(Client& client, const RunOptions& options, Results& results) {
   note_vanished_deviations(options, results);
   note_strain(client.traffic(), results);
 
-  RunFacts& facts = results.facts;
+  results.facts.strict = options.strict;
+  results.facts.seed = options.seed;
+  add_session_facts(results.facts, client);
+}
+
+void add_session_facts(RunFacts& facts, const Client& client) {
   facts.port = client.local().name();
   facts.port_guid = to_text(client.local().gid.guid);
   facts.sm = "LID " + to_text(client.local().sm_lid);
   facts.trusted = client.trusted();
   facts.level = client.level();
-  facts.strict = options.strict;
-  facts.seed = options.seed;
   facts.requests = client.traffic().requests;
   facts.reply_bytes = client.traffic().reply_bytes;
   facts.membership_changes = client.traffic().membership_changes;

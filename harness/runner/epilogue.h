@@ -11,4 +11,7 @@ void recover_leftovers(Client& client, Results& results);
 // Undoes the last writes, applies --require, and adds the facts and notes of the run.
 void finish_run(Client& client, const RunOptions& options, Results& results);
 
+// The port, the SM, the access and the traffic so far.
+void add_session_facts(RunFacts& facts, const Client& client);
+
 }  // namespace ibconform

@@ -2,6 +2,7 @@
 
 #include "harness/base/text.h"
 #include "harness/base/version.h"
+#include "reports/diff_report.h"
 #include "reports/html.h"
 #include "reports/html/fabric_map.h"
 #include "reports/html/page.h"
@@ -23,16 +24,6 @@ Entry entry_of(const Change& change) {
   return entry;
 }
 
-Conclusion conclusion_of(const Diff& diff, bool strict) {
-  const ExitStatus status = exit_status(diff, strict);
-  if (status == ExitStatus::could_not_test) return {status, "COULD NOT TEST", "nothing compared"};
-  if (diff.changes.empty()) return {status, "UNCHANGED", "no difference in what was compared"};
-  return {status, status == ExitStatus::clean ? "NO FINDINGS" : "CHANGED",
-          fmt::format("{}, {}, {}", count_of(diff.count(Standing::finding), "finding"),
-                      count_of(diff.count(Standing::minor), "minor change"),
-                      count_of(diff.count(Standing::accepted), "accepted change"))};
-}
-
 }  // namespace
 
 std::shared_ptr<const FabricMap> map_of(const Inventory& now, const Inventory* before,
@@ -48,7 +39,7 @@ std::string diff_html(const Diff& diff, const Inventory& before, const Inventory
                       const NameMap& names, bool strict) {
   const auto map = map_of(after, &before, &diff, names);
   Page page{.command = "diff",
-            .conclusion = conclusion_of(diff, strict),
+            .conclusion = conclude(diff, strict),
             .facts = {{"Before", diff.before},
                       {"After", diff.after},
                       {"Compared", utc_timestamp()},

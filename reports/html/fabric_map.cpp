@@ -61,9 +61,10 @@ std::vector<Guid> leaves_of(const FabricMap& map) {
 void FabricMap::add(const Inventory& inventory, const NameMap& names) {
   const bool earlier = !nodes.empty();
   for (const RecordedNode& recorded : inventory.nodes) {
-    Node& node =
-        nodes.try_emplace(recorded.guid, Node{name_of(recorded, names), recorded.is_switch(), earlier})
-            .first->second;
+    Node& node = nodes
+                     .try_emplace(recorded.guid,
+                                  Node{name_of(recorded, names), recorded.is_switch(), earlier})
+                     .first->second;
     for (const RecordedPort& port : recorded.ports) {
       if (port.guid != Guid{}) node.port_guids.push_back(port.guid);
       // A host that has moved is drawn where it is now.
@@ -101,6 +102,8 @@ void FabricMap::mark(const Results& results) {
   };
   for (const CaseResult& result : results.cases) {
     if (result.verdict != Verdict::fail && result.verdict != Verdict::warning) continue;
+    // Their diff tells a cause from its neighbours, which their text does not.
+    if (result.check.id.starts_with("inventory.")) continue;
     for (const Finding& finding : result.findings) {
       const bool minor = result.verdict == Verdict::warning || finding.advisory;
       mark_named(finding.object, minor ? Trouble::minor : Trouble::finding);
@@ -137,8 +140,8 @@ std::map<Guid, std::vector<Guid>> FabricMap::hosts_by_switch() const {
   std::map<Guid, std::vector<Guid>> hosts;
   for (const auto& [guid, node] : nodes) {
     if (node.is_switch) continue;
-    const auto home =
-        std::ranges::find_if(node.neighbours, [&](Guid other) { return nodes.at(other).is_switch; });
+    const auto home = std::ranges::find_if(node.neighbours,
+                                           [&](Guid other) { return nodes.at(other).is_switch; });
     hosts[home == node.neighbours.end() ? Guid{} : *home].push_back(guid);
   }
   for (auto& [home, members] : hosts) sort_by_name(members, *this);

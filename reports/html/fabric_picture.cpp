@@ -166,12 +166,11 @@ class Picture {
     if (upper.y > lower.y) std::swap(upper, lower);
     const double half = row_height / 2;
     layer.add("path", classes)
-        .set("d", upper.y == lower.y
-                      ? fmt::format("M{:.0f} {:.0f}Q{:.0f} {:.0f} {:.0f} {:.0f}", upper.x,
-                                    upper.y - half, (upper.x + lower.x) / 2, upper.y - 45, lower.x,
-                                    lower.y - half)
-                      : fmt::format("M{:.0f} {:.0f}L{:.0f} {:.0f}", upper.x, upper.y + half,
-                                    lower.x, lower.y - half));
+        .set("d", upper.y == lower.y ? fmt::format("M{:.0f} {:.0f}Q{:.0f} {:.0f} {:.0f} {:.0f}",
+                                                   upper.x, upper.y - half, (upper.x + lower.x) / 2,
+                                                   upper.y - 45, lower.x, lower.y - half)
+                                     : fmt::format("M{:.0f} {:.0f}L{:.0f} {:.0f}", upper.x,
+                                                   upper.y + half, lower.x, lower.y - half));
   }
 
   bool between_switches(FabricMap::Cable cable) const {
@@ -189,7 +188,8 @@ class Picture {
     for (const FabricMap::Cable& cable : plain) draw_cable(behind_, cable, "cable");
     if (map_.troubled_cables.size() > most_plain_cables) return;
     for (const auto& [cable, trouble] : map_.troubled_cables) {
-      if (between_switches(cable)) draw_cable(in_front_, cable, "cable troubled " + class_of(trouble));
+      if (between_switches(cable))
+        draw_cable(in_front_, cable, "cable troubled " + class_of(trouble));
     }
   }
 
@@ -214,9 +214,10 @@ void draw_fabric(Element parent, const FabricMap& map) {
   key.add("span", "key minor").text("warning");
   key.add("span", "key accepted").text("accepted");
   key.add("span", "key gone").text("gone");
-  key.text(" Hosts are under their switch. Point at a node for its name; click it for its findings.");
-  const Picture picture(figure.add("svg").set("role", "img").set("aria-label", "The fabric by tier"),
-                        map);
+  key.text(
+      " Hosts are under their switch. Point at a node for its name; click it for its findings.");
+  const Picture picture(
+      figure.add("svg").set("role", "img").set("aria-label", "The fabric by tier"), map);
 }
 
 }  // namespace ibconform

@@ -80,7 +80,8 @@ void add_entries(Element section, const std::vector<Entry>& entries) {
     rows_left -= std::min(kept, rows_left);
     add_table(article, entry.columns, std::span(entry.rows).first(kept));
     if (kept < entry.rows.size()) {
-      article.add("p").text(fmt::format("{} more are in the JSON report.", entry.rows.size() - kept));
+      article.add("p").text(
+          fmt::format("{} more are in the JSON report.", entry.rows.size() - kept));
     }
   }
 }
@@ -105,8 +106,9 @@ std::string html_of(const Page& page) {
   }
 
   std::ostringstream content;
-  document.save(content, "",
-                pugi::format_raw | pugi::format_no_declaration | pugi::format_no_empty_element_tags);
+  document.save(
+      content, "",
+      pugi::format_raw | pugi::format_no_declaration | pugi::format_no_empty_element_tags);
   return fmt::format(fmt::runtime(asset("frame.html")), fmt::arg("verdict", page.conclusion.word),
                      fmt::arg("command", page.command), fmt::arg("style", asset("page.css")),
                      fmt::arg("content", content.str()), fmt::arg("script", asset("page.js")));

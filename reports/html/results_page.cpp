@@ -33,7 +33,8 @@ Entry entry_of(const Problem& problem, Verdict verdict) {
   }
   for (const Finding* finding : problem.findings) {
     entry.rows.push_back({finding->object, finding->request, finding->expected, finding->actual});
-    for (const std::string& other : finding->affected) entry.rows.push_back({"↳ " + other, "", "", ""});
+    for (const std::string& other : finding->affected)
+      entry.rows.push_back({"↳ " + other, "", "", ""});
   }
   return entry;
 }
@@ -57,12 +58,12 @@ void add_passes(Page& page, std::span<const CaseResult> cases) {
   for (const auto check : by_check(cases)) {
     const size_t passed = count_with(check, Verdict::pass);
     if (passed == 0) continue;
-    page.entries.push_back(
-        {.label = "pass",
-         .tone = "pass",
-         .title = fmt::format("{}: {} of {}", check[0].check.id, passed, count_of(check.size(), "case")),
-         .remarks = {rule_of(check[0].check)},
-         .routine = true});
+    page.entries.push_back({.label = "pass",
+                            .tone = "pass",
+                            .title = fmt::format("{}: {} of {}", check[0].check.id, passed,
+                                                 count_of(check.size(), "case")),
+                            .remarks = {rule_of(check[0].check)},
+                            .routine = true});
   }
 }
 
@@ -113,17 +114,18 @@ void add_hosts(Page& page, const Fleet& fleet) {
 std::string html_report(const Report& report) {
   const Results& results = report.results;
   const RunFacts& facts = results.facts;
-  Page page{.command = report.command,
-            .conclusion = conclude(report),
-            .facts = {{"Subnet manager", facts.sm},
-                      {"From", std::string(trim(facts.host + ' ' + facts.port + ' ' + facts.port_guid))},
-                      {"Access", to_text(facts.level) + (facts.trusted ? ", trusted" : ", untrusted")},
-                      {"Started", facts.started},
-                      {"Cost", fmt::format("{} in {:.1f} s", count_of(facts.requests, "request"),
-                                           facts.seconds)},
-                      {"ibconform " + report.command, facts.version}},
-            .notes = results.notes,
-            .load = report.load.get()};
+  Page page{
+      .command = report.command,
+      .conclusion = conclude(report),
+      .facts = {{"Subnet manager", facts.sm},
+                {"From", std::string(trim(facts.host + ' ' + facts.port + ' ' + facts.port_guid))},
+                {"Access", to_text(facts.level) + (facts.trusted ? ", trusted" : ", untrusted")},
+                {"Started", facts.started},
+                {"Cost",
+                 fmt::format("{} in {:.1f} s", count_of(facts.requests, "request"), facts.seconds)},
+                {"ibconform " + report.command, facts.version}},
+      .notes = results.notes,
+      .load = report.load.get()};
   if (!results.incomplete.empty()) page.notes.push_back("Stopped early: " + results.incomplete);
   if (report.baseline) {
     page.facts.emplace_back("Baseline", report.baseline->origin);

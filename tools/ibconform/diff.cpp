@@ -6,8 +6,10 @@
 #include "harness/inventory/capture.h"
 #include "harness/inventory/inventory_file.h"
 #include "reports/diff_report.h"
+#include "reports/html.h"
 #include "reports/terminal.h"
 #include "tools/ibconform/diff_flags.h"
+#include "tools/ibconform/report_flags.h"
 #include "tools/ibconform/wait_ready.h"
 
 namespace ibconform {
@@ -17,6 +19,7 @@ struct DiffCommand {
   std::string before_path;
   std::string after_path;
   std::string json;
+  std::string html;
   bool strict = false;
   bool verbose = false;
   DiffFlags choices;
@@ -31,6 +34,7 @@ struct DiffCommand {
     choices.declare(flags);
     flags.add("--strict", strict, "Count minor changes, such as renames, as findings");
     flags.add("--json", json, "Write every change as JSON").value_name("FILE");
+    flags.add("--html", html, "Write a self-contained HTML page").value_name("FILE");
     flags.add("-v,--verbose", verbose, "List every change and every object");
     wait.declare(flags);
     connection.declare(flags);
@@ -52,13 +56,16 @@ struct DiffCommand {
     if (wait.seconds > 0 && !after_path.empty()) {
       throw UsageError("--wait-ready is for the live fabric: leave out the second file");
     }
-    if (!json.empty()) require_writable(json);
+    const ReportFlags reports{.json = json, .html = html};
+    reports.check();
+    reports.keep(before_path);
+    reports.keep(after_path);
     const DiffOptions options = choices.options(read_name_map(connection.name_map));
     const auto [before, after] = read_both();
     const Diff diff = diff_inventories(before, after, options);
     if (!json.empty()) write_file(json, diff_json(diff, strict));
-    fmt::print(json == "/dev/stdout" ? stderr : stdout, "{}",
-               diff_text(diff, strict, {.colour = colour_wanted(), .verbose = verbose}));
+    if (!html.empty()) write_file(html, diff_html(diff, before, after, options.names, strict));
+    reports.print(diff_text(diff, strict, {.colour = colour_wanted(), .verbose = verbose}));
     return exit_status(diff, strict);
   }
 };

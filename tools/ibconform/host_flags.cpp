@@ -17,7 +17,8 @@ namespace {
 
 std::string file_name_part(std::string text) {
   std::ranges::replace_if(
-      text, [](unsigned char letter) { return !std::isalnum(letter) && letter != '-' && letter != '.'; },
+      text,
+      [](unsigned char letter) { return !std::isalnum(letter) && letter != '-' && letter != '.'; },
       '_');
   if (text.starts_with('.')) text[0] = '_';
   return text;
@@ -42,7 +43,9 @@ void wait_for_turn(double own_rate) {
 }  // namespace
 
 void HostFlags::declare(Flags& flags) {
-  flags.add("--hosts", given_count, "Share the rate among this many hosts (default: srun's tasks, or 1)")
+  flags
+      .add("--hosts", given_count,
+           "Share the rate among this many hosts (default: srun's tasks, or 1)")
       .between(1, most_hosts);
   flags.add("--results-dir", results_folder, "Write JSON results to DIR/HOST.json, for merge")
       .value_name("DIR");
@@ -57,7 +60,8 @@ unsigned HostFlags::count() const {
   if (tasks == nullptr) return 1;
   const auto number = parse_number(trim(tasks));
   if (!number || *number == 0 || *number > most_hosts) {
-    throw UsageError(fmt::format("SLURM_STEP_NUM_TASKS is not from 1 to {}; give --hosts", most_hosts));
+    throw UsageError(
+        fmt::format("SLURM_STEP_NUM_TASKS is not from 1 to {}; give --hosts", most_hosts));
   }
   return *number;
 }
@@ -78,12 +82,13 @@ void HostFlags::apply(ConnectionFlags& connection, ReportFlags& reports) const {
   reports.json = results_folder + '/' + file_name_part(name() + port_suffix(connection)) + ".json";
 }
 
-Report HostFlags::visit(const ConnectionFlags& connection, const ReportFlags& reports, Level level,
+Report HostFlags::visit(const ConnectionFlags& connection, const WaitReady& wait,
+                        const ReportFlags& reports, Level level,
                         const std::function<void(Session&, Report&)>& work) const {
   if (count() > 1) wait_for_turn(connection.request_rate);
   Report report;
   try {
-    const std::unique_ptr<Session> session = connection.open(level);
+    const std::unique_ptr<Session> session = wait.open(connection, level);
     catch_interrupts();
     if (!reports.quiet) reports.print(session->describe());
     const std::string sm = session->describe_sm();

@@ -1,8 +1,8 @@
 // The flags of a command that a launcher, such as srun or clush, starts on many hosts at once.
 #pragma once
 
-#include "tools/ibconform/connection.h"
 #include "tools/ibconform/report_flags.h"
+#include "tools/ibconform/wait_ready.h"
 
 namespace ibconform {
 
@@ -20,8 +20,8 @@ struct HostFlags {
 
   // Waits for this host's turn, connects, prints the port and the SM, and lets `work` fill in the
   // report. An SA that cannot be reached gives a report too.
-  Report visit(const ConnectionFlags& connection, const ReportFlags& reports, Level level,
-               const std::function<void(Session&, Report&)>& work) const;
+  Report visit(const ConnectionFlags& connection, const WaitReady& wait, const ReportFlags& reports,
+               Level level, const std::function<void(Session&, Report&)>& work) const;
 };
 
 }  // namespace ibconform

@@ -47,10 +47,9 @@ std::map<std::string, std::string> view_from(Client& client) {
   const LocalPort port = client.local();
   std::set<PKey> keys(port.pkeys.begin(), port.pkeys.end());
   std::erase_if(keys, [](PKey key) { return !is_valid(key); });
-  std::map<std::string, std::string> view = {
-      {partitions_aspect, listed(keys)},
-      {"sm", "LID " + to_text(port.sm_lid)},
-      {"prefix", fmt::format("{:#018x}", port.gid.prefix)}};
+  std::map<std::string, std::string> view = {{partitions_aspect, listed(keys)},
+                                             {"sm", "LID " + to_text(port.sm_lid)},
+                                             {"prefix", fmt::format("{:#018x}", port.gid.prefix)}};
   try {
     view.emplace("link", link_of(client));
     view.emplace("broadcast_groups", listed(with_broadcast_group(client, keys)));

@@ -58,7 +58,9 @@ Requests path_get(Client& client, size_t /*variety*/) {
 }
 
 Requests port_info(Client& client, size_t /*variety*/) {
-  return {Query<PortInfoRecord>().where(PortInfoRecord::lid, client.local().lid).request(Method::get_table)};
+  return {Query<PortInfoRecord>()
+              .where(PortInfoRecord::lid, client.local().lid)
+              .request(Method::get_table)};
 }
 
 Requests tables(Client& /*client*/, size_t /*variety*/) {
@@ -86,7 +88,8 @@ std::optional<Finding> difference(const Layout& layout, const Field& field, Byte
 // An answer can be wrong at rest too, and would then agree with itself.
 std::optional<Finding> not_as_asked(const AnyReply& reply) {
   const Layout& layout = *reply.request.layout;
-  for (const Field* field : layout.identity) {
+  for (const Field* field : layout.fields) {
+    if (field == &PathRecord::numb_path) continue;  // A limit, and not part of the answer.
     for (size_t index = 0; reply.request.names(*field) && index < reply.table.size(); ++index) {
       if (auto found = difference(layout, *field, reply.request.payload, reply.table[index],
                                   " is not the one asked for")) {
@@ -169,8 +172,9 @@ double LoadMix::mean_reply_bytes() const {
   double mean = 0;
   for (const std::vector<AnyReply>& pool : pools_) {
     for (const AnyReply& reply : pool) {
-      mean += static_cast<double>(SaHeader::size + reply.table.size() * reply.table.layout().stride()) /
-              static_cast<double>(pool.size() * pools_.size());
+      mean +=
+          static_cast<double>(SaHeader::size + reply.table.size() * reply.table.layout().stride()) /
+          static_cast<double>(pool.size() * pools_.size());
     }
   }
   return mean;

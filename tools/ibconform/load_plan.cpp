@@ -52,7 +52,9 @@ class Load {
   }
 
  private:
-  bool too_lossy(const LoadStep& step) const { return step.loss_percent() > plan_.max_loss_percent; }
+  bool too_lossy(const LoadStep& step) const {
+    return step.loss_percent() > plan_.max_loss_percent;
+  }
   bool too_slow(const LoadStep& step) const {
     return plan_.max_p99_ms > 0 && step.latency.percentile_ms(0.99) > plan_.max_p99_ms;
   }
@@ -77,7 +79,8 @@ class Load {
       }
       return going_on;
     };
-    client_.load(count, step.offered, [&](size_t index) { return mix_.request(index); }, done);
+    client_.load(
+        count, step.offered, [&](size_t index) { return mix_.request(index); }, done);
     const bool kept_up = step.requests() == count && elapsed <= planned * 1.1 + grace;
     if (!kept_up && elapsed.count() > 0) {
       step.throughput = static_cast<double>(step.latency.count()) / elapsed.count();
@@ -117,12 +120,12 @@ class Load {
   }
 
   CaseResult latency(const LoadStep& step) const {
-    const CaseResult result = outcome(
-        "stress.latency", "99% of the answers come within --max-p99", !too_slow(step),
-        {.symptom = "too slow",
-         .object = "at " + rate_text(step.offered),
-         .expected = fmt::format("at most {:g} ms", plan_.max_p99_ms),
-         .actual = fmt::format("{:.2f} ms", step.latency.percentile_ms(0.99))});
+    const CaseResult result =
+        outcome("stress.latency", "99% of the answers come within --max-p99", !too_slow(step),
+                {.symptom = "too slow",
+                 .object = "at " + rate_text(step.offered),
+                 .expected = fmt::format("at most {:g} ms", plan_.max_p99_ms),
+                 .actual = fmt::format("{:.2f} ms", step.latency.percentile_ms(0.99))});
     return unless(plan_.max_p99_ms == 0, "needs --max-p99",
                   unless(step.latency.count() == 0, "no answer came", result));
   }
@@ -144,8 +147,10 @@ class Load {
 
   CaseResult rate() const {
     const bool enough = best_rate() >= plan_.min_rate;
-    return unless(too_lossy(steps_[0]) && plan_.min_rate == 0, "the test stopped when requests were dropped",
-        outcome("stress.rate", "The SA keeps up with the rate that was asked for", first_kept_up_ && enough,
+    return unless(
+        too_lossy(steps_[0]) && plan_.min_rate == 0, "the test stopped when requests were dropped",
+        outcome("stress.rate", "The SA keeps up with the rate that was asked for",
+                first_kept_up_ && enough,
                 {.symptom = "rate not sustained",
                  .expected = rate_text(std::max(plan_.rate, plan_.min_rate)),
                  .actual = rate_text(first_kept_up_ ? best_rate() : steps_[0].throughput)}));
@@ -154,7 +159,8 @@ class Load {
   std::string knee() const {
     if (best_rate() == 0) return "No rate was sustained.";
     if (steps_.back().sustained) return "No knee up to " + rate_text(best_rate()) + '.';
-    return fmt::format("The knee is between {:.6g} and {}.", best_rate(), rate_text(steps_.back().offered));
+    return fmt::format("The knee is between {:.6g} and {}.", best_rate(),
+                       rate_text(steps_.back().offered));
   }
 
   Client& client_;

@@ -34,7 +34,8 @@ void ReportFlags::check() const {
   for (const std::string& path : {junit, json, html}) {
     if (path.empty()) continue;
     require_writable(path);
-    if (path != "/dev/null" && !seen.insert(std::filesystem::absolute(path).lexically_normal()).second) {
+    if (path != "/dev/null" &&
+        !seen.insert(std::filesystem::absolute(path).lexically_normal()).second) {
       throw UsageError(path + " is named for two reports");
     }
   }

@@ -2,28 +2,44 @@
 
 #include <fmt/core.h>
 
-#include <cstdio>
-
-#include "harness/base/interrupt.h"
 #include "harness/base/text.h"
+#include "harness/inventory/capture.h"
 #include "harness/inventory/inventory_file.h"
+#include "reports/baseline.h"
+#include "reports/html.h"
+#include "reports/results_file.h"
 #include "reports/terminal.h"
 #include "suites/inventory.h"
-#include "tools/ibconform/connection.h"
 #include "tools/ibconform/diff_flags.h"
-#include "tools/ibconform/report_flags.h"
-#include "tools/ibconform/wait_ready.h"
+#include "tools/ibconform/host_flags.h"
+#include "tools/ibconform/host_view.h"
+#include "tools/lab/control.h"
 
 namespace ibconform {
 namespace {
 
+std::optional<SpareHost> spare_host_of_the_lab() {
+  const auto spare = lab::spare_host();
+  if (!spare) return std::nullopt;
+  return SpareHost{Guid{spare->port_guid},
+                   [name = spare->name] {
+                     lab::control({"unplug", name});
+                   },
+                   [name = spare->name] {
+                     lab::control({"plug", name});
+                   }};
+}
+
 struct Run {
   ConnectionFlags connection;
   ReportFlags reports;
+  HostFlags hosts;
   DiffFlags changes;
   WaitReady wait;
   RunOptions options;
   std::string inventory;
+  std::string baseline;
+  bool light = false;
   bool writes = false;
   bool disruptive = false;
   std::vector<std::string> deviation_files;
@@ -42,7 +58,11 @@ struct Run {
     flags.add("--require", options.required, "Exit 3 if a check that matches is skipped")
         .value_name("GLOB");
     flags.add("--strict", options.strict, "Count warnings as failures");
-    flags.add("--fail-fast", options.fail_fast, "Stop at the first failure");
+    const auto fail_fast = flags.add("--fail-fast", options.fail_fast, "Stop at the first failure");
+    flags.add("--baseline", baseline, "Fail only for what is worse than in these JSON results")
+        .value_name("FILE")
+        .excludes(fail_fast);
+    flags.add("--light", light, "Ask only about this port, in about 20 small requests");
     flags.add("--seed", options.seed, "Choose another sample of ports (default 1)");
     flags.add("--exhaustive", options.exhaustive, "Ask about every port instead of a sample");
     flags.add("--deviations", deviation_files, "Add a list of known deviations; may be repeated")
@@ -56,6 +76,7 @@ struct Run {
     changes.declare(flags);
     wait.declare(flags);
     reports.declare(flags);
+    hosts.declare(flags);
     connection.declare(flags);
     connection.declare_writing(flags);
   }
@@ -65,7 +86,23 @@ struct Run {
     return writes ? Level::write : Level::read;
   }
 
+  void validate() const {
+    if (light && (level() != Level::read || options.hardware || wait.seconds > 0 ||
+                  !options.filters.empty() || !inventory.empty())) {
+      throw UsageError(
+          "--light goes with none of --writes, --disruptive, --hardware, --wait-ready, --filter "
+          "and --inventory");
+    }
+    if (hosts.count() > 1 && (level() != Level::read || options.hardware)) {
+      throw UsageError("--writes, --disruptive and --hardware are for one host at a time");
+    }
+    reports.check();
+    reports.keep(inventory);
+    reports.keep(baseline);
+  }
+
   void read_inputs() {
+    if (light) options.filters = {"host.*"};
     validate_selection(options);
     options.deviations = load_deviations(deviation_files, catalogue());
     options.m_key = connection.m_key(m_key, m_key_file);
@@ -89,22 +126,43 @@ struct Run {
     return run_checks(session.fabric, options);
   }
 
-  ExitStatus operator()() {
-    reports.check();
-    read_inputs();
-    Report report;
-    std::unique_ptr<Session> session;
+  // From the tables that the checks have fetched. Tables that they found broken give no picture.
+  std::shared_ptr<const FabricMap> picture(Fabric& fabric) const {
+    const NameMap names = read_name_map(connection.name_map);
     try {
-      session = wait.open(connection, level());
-      catch_interrupts();
-      fmt::print("{}\n", trim(session->describe()));
-      std::fflush(stdout);
-    } catch (const CouldNotTest& error) {
-      report.results = unreachable(error.what());
-      return reports.publish(report);
+      return map_of(live_inventory() != nullptr ? *live_inventory() : inventory_of(fabric),
+                    options.inventory.get(), last_diff(), names);
+    } catch (const CouldNotTest&) {
+      return nullptr;
     }
-    report.results = check(*session);
+  }
+
+  void examine(Session& session, Report& report) {
+    if (session.client.level() == Level::disruptive) options.spare_host = spare_host_of_the_lab();
+    if (light || !hosts.results_folder.empty()) report.view = view_from(session.client);
+    report.results = check(session);
     add_inventory_notes(report.results);
+    if (!reports.html.empty() && !light && report.results.incomplete.empty()) {
+      report.map = picture(session.fabric);
+    }
+  }
+
+  ExitStatus operator()() {
+    hosts.apply(connection, reports);
+    validate();
+    read_inputs();
+    const Report earlier = baseline.empty() ? Report{} : read_report(baseline);
+    if (earlier.command != "run") {
+      throw UsageError(
+          fmt::format("{} holds the results of {}, not of run", baseline, earlier.command));
+    }
+    Report report = hosts.visit(connection, wait, reports, level(),
+                                [this](Session& session, Report& own) { examine(session, own); });
+    if (!baseline.empty()) {
+      Comparison comparison = compare_with_baseline(earlier.results, report.results);
+      comparison.origin = printable(baseline) + ", from " + earlier.results.facts.started;
+      report.baseline = std::make_shared<Comparison>(std::move(comparison));
+    }
     return reports.publish(report);
   }
 };
@@ -118,7 +176,8 @@ Action declare(Flags& flags) {
 const CommandRegistration registration(
     {"run", "Check the SA. Read-only unless --writes or --disruptive is given",
      "  ibconform run\n"
-     "  ibconform run --smkey-file key --writes --junit results.xml",
+     "  ibconform run --smkey-file key --writes --junit results.xml\n"
+     "  ibconform run --inventory before.json --baseline before-results.json --html after.html",
      declare});
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "harness/base/text.h"
-#include "harness/runner/run.h"
+#include "harness/runner/epilogue.h"
 #include "tools/ibconform/host_flags.h"
 #include "tools/ibconform/load_plan.h"
 
@@ -25,15 +25,19 @@ struct Stress {
 
   void declare(Flags& flags) {
     flags.add("--disruptive", disruptive, "Required: the load can delay a fabric's own requests");
-    flags.add("--mix", mixes, "What to send (default job-start); may be repeated").one_of(mix_names());
-    flags.add("--seconds", limits.seconds, "How long to hold each rate (default 5)").between(0.1, 3600);
+    flags.add("--mix", mixes, "What to send (default job-start); may be repeated")
+        .one_of(mix_names());
+    flags.add("--seconds", limits.seconds, "How long to hold each rate (default 5)")
+        .between(0.1, 3600);
     flags.add("--ramp", ramp, "Start at --rate and double it until the SA falls behind");
-    flags.add("--max-rate", max_rate, "Where --ramp stops at the latest (default 256000)").between(1, 1e8);
+    flags.add("--max-rate", max_rate, "Where --ramp stops at the latest (default 256000)")
+        .between(1, 1e8);
     flags.add("--min-rate", limits.min_rate, "Fail if this rate is not sustained").between(0, 1e8);
     flags.add("--max-loss", limits.max_loss_percent, "Stop, and fail, above this loss (default 0)")
         .value_name("PERCENT")
         .between(0, 50);
-    flags.add("--max-p99", limits.max_p99_ms, "Fail if the 99th percentile of latency is above this")
+    flags
+        .add("--max-p99", limits.max_p99_ms, "Fail if the 99th percentile of latency is above this")
         .value_name("MS")
         .between(0.001, 1e6);
     reports.declare(flags);
@@ -43,7 +47,8 @@ struct Stress {
 
   void validate() const {
     if (!disruptive) {
-      throw UsageError("stress loads the SA, which can delay a fabric's own requests; add --disruptive");
+      throw UsageError(
+          "stress loads the SA, which can delay a fabric's own requests; add --disruptive");
     }
     for (const double value : {connection.request_rate, max_rate, limits.seconds, limits.min_rate,
                                limits.max_loss_percent, limits.max_p99_ms}) {
@@ -62,13 +67,15 @@ struct Stress {
     plan.rate = connection.request_rate;
     plan.min_rate /= count;
     if (std::max(plan.rate, plan.min_rate) > ceiling / count) {
-      throw UsageError(fmt::format("the replies would pass the limit of {:g} MB a second; with this "
-                                   "mix on this fabric the most is --rate {}",
-                                   most_bytes_a_second / 1e6, ceiling));
+      throw UsageError(
+          fmt::format("the replies would pass the limit of {:g} MB a second; with this "
+                      "mix on this fabric the most is --rate {}",
+                      most_bytes_a_second / 1e6, ceiling));
     }
     plan.top_rate = ramp ? std::min(max_rate, ceiling) / count : plan.rate;
     if (ramp && ceiling < max_rate) {
-      results.notes.push_back(fmt::format("The size of the replies caps the ramp at {} requests a second.", ceiling));
+      results.notes.push_back(
+          fmt::format("The size of the replies caps the ramp at {} requests a second.", ceiling));
     }
     return plan;
   }
@@ -80,7 +87,8 @@ struct Stress {
     const auto load = std::make_shared<LoadTest>(LoadTest{fmt::to_string(fmt::join(mixes, "+"))});
     try {
       // About a second's worth, since each is asked once at rest first.
-      const LoadMix mix(client, mixes, std::clamp<size_t>(std::lround(connection.request_rate), 8, 1024));
+      const LoadMix mix(client, mixes,
+                        std::clamp<size_t>(std::lround(connection.request_rate), 8, 1024));
       run_load(client, mix, plan_for(mix, results), *load, results);
     } catch (const CouldNotTest& error) {
       results.incomplete = printable(error.what());
@@ -95,8 +103,9 @@ struct Stress {
     if (mixes.empty()) mixes = {"job-start"};
     hosts.apply(connection, reports);
     reports.check();
-    Report report = hosts.visit(connection, reports, Level::disruptive,
-                                [this](Session& session, Report& own) { measure(session.client, own); });
+    Report report =
+        hosts.visit(connection, {}, reports, Level::disruptive,
+                    [this](Session& session, Report& own) { measure(session.client, own); });
     report.command = "stress";
     return reports.publish(report);
   }
