@@ -201,7 +201,7 @@ Table paths_between(const Gids& sources, const Gids& destinations) {
   return paths;
 }
 
-// The reply holds `count` of these paths.
+// The reply holds `count` of these paths. Their SL is left to multipath.agrees.
 void expect_some_of(const AnyReply& reply, const Table& all, size_t count) {
   std::set<Bytes> given;
   for (const P& path : reply.table.as<P>()) given.insert(P::layout.identity_of(path.bytes));
@@ -209,7 +209,7 @@ void expect_some_of(const AnyReply& reply, const Table& all, size_t count) {
   for (const P& path : all.as<P>()) {
     if (given.contains(P::layout.identity_of(path.bytes))) chosen.add(path.bytes);
   }
-  expect_same_paths(reply, chosen);
+  expect_records(reply, chosen, {&P::sl});
   expect(reply.table.size() == count,
          {.symptom = reply.table.size() > count ? "more paths than NumbPath" : "too few paths",
           .request = reply.request.describe(),
