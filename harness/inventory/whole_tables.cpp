@@ -5,16 +5,6 @@ namespace {
 
 constexpr size_t largest_piece = 8'000'000;
 
-AnyQuery whole_query(const Client& client, const Layout& layout) {
-  if (&layout == &McMemberRecord::layout) return Query<McMemberRecord>().untrusted();
-  if (&layout == &PortInfoRecord::layout &&
-      (client.class_port_info()[ClassPortInfo::capability_mask2] &
-       sa_capability2::extended_speeds)) {
-    return Query<PortInfoRecord>().where(PortInfoRecord::options, PortInfoRecord::true_speeds);
-  }
-  return AnyQuery(layout);
-}
-
 // One request for each value of `field` from 0 to `last`.
 std::vector<Request> split_by(const AnyQuery& whole, const Field& field, unsigned last) {
   std::vector<Request> pieces;
@@ -61,6 +51,16 @@ Table joined(Client& client, const std::vector<Request>& pieces) {
 }
 
 }  // namespace
+
+AnyQuery whole_query(const Client& client, const Layout& layout) {
+  if (&layout == &McMemberRecord::layout) return Query<McMemberRecord>().untrusted();
+  if (&layout == &PortInfoRecord::layout &&
+      (client.class_port_info()[ClassPortInfo::capability_mask2] &
+       sa_capability2::extended_speeds)) {
+    return Query<PortInfoRecord>().where(PortInfoRecord::options, PortInfoRecord::true_speeds);
+  }
+  return AnyQuery(layout);
+}
 
 Table fetch_whole_table(Fabric& fabric, const Layout& layout) {
   // The node table tells the client how large the others are.

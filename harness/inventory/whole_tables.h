@@ -5,6 +5,8 @@
 
 namespace ibconform {
 
+AnyQuery whole_query(const Client& client, const Layout& layout);
+
 // The kernel's timer covers a whole reply, and the SM holds its lock while it builds one, so a
 // table that would pass about 8 MB comes in pieces. Throws TableRefused.
 Table fetch_whole_table(Fabric& fabric, const Layout& layout);

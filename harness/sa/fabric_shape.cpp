@@ -64,7 +64,9 @@ size_t FabricShape::record_count(const Request& request) const {
   if (layout == &LinkRecord::layout) return all_ports;
   if (layout == &PKeyTableRecord::layout) return pkey_blocks_ + 2 * switch_ports_;
   if (layout == &GuidInfoRecord::layout) return end_ports * usual_guid_blocks;
-  if (layout == &VlArbitrationRecord::layout) return all_ports * 4;
+  if (layout == &VlArbitrationRecord::layout) {
+    return all_ports * (request.names(VlArbitrationRecord::block_num) ? 1 : 4);
+  }
   if (layout == &SlToVlRecord::layout) return all_ports + switch_ports_ * 64;
   if (layout == &LinearForwardingRecord::layout) {
     return switches_ * (request.names(LinearForwardingRecord::block_num) ? 1 : top_lid_ / 64 + 1);

@@ -1,0 +1,157 @@
+// What the SA says about itself, against what it does.
+#include "harness/runner/check.h"
+#include "suites/support/record_tables.h"
+
+namespace ibconform {
+namespace {
+
+using Info = ClassPortInfo;
+using Port = PortInfoRecord;
+
+constexpr uint16_t notice_capability = bit(1);
+
+Reply<Info> class_port_info() {
+  auto reply = sa().get(Query<Info>());
+  require_ok(reply);
+  return reply;
+}
+
+CHECK(ClassPort, Versions, .id = "classport.versions",
+      .statement = "ClassPortInfo gives base version 1 and class version 2") {
+  const auto reply = class_port_info();
+  expect_field(reply, reply.record(), Info::base_version, 1);
+  expect_field(reply, reply.record(), Info::class_version, sa_class_version);
+}
+
+CHECK(ClassPort, Redirection, .id = "classport.redirection", .basis = Basis::convention,
+      .statement = "The SA answers at the SM's own QP 1, and redirects nobody") {
+  const auto reply = class_port_info();
+  expect_field(reply, reply.record(), Info::redirect_gid, Gid{});
+  expect_field(reply, reply.record(), Info::redirect_lid, Lid{});
+  expect_field(reply, reply.record(), Info::redirect_pkey, PKey{});
+  expect_field(reply, reply.record(), Info::redirect_qp, 1);
+}
+
+CHECK(ClassPort, ResponseTime, .id = "classport.response_time", .basis = Basis::convention,
+      .statement = "The SA promises an answer within a time between 1 ms and about a minute") {
+  const Info info = class_port_info().record();
+  const uint8_t exponent = info[Info::resp_time_value];
+  expect_of(Info::layout, info.bytes, exponent >= 8 && exponent <= 24, Info::resp_time_value,
+            "from 8 to 24");
+}
+
+CHECK(ClassPort, Untrusted, .id = "classport.untrusted",
+      .statement = "ClassPortInfo is the same with and without the SA key") {
+  need_key();
+  expect_records(sa().get(Query<Info>().untrusted()), class_port_info().table);
+}
+
+CHECK(ClassPort, NoTable, .id = "classport.methods",
+      .statement = "A GetTable of ClassPortInfo is refused") {
+  const auto reply = sa().table(Query<Info>());
+  const bool refused = reply.status == Status::unsupported || reply.status == Status::invalid;
+  expect_status(reply, refused ? reply.status : Status::unsupported);
+}
+
+bool finds_something(const Request& request) {
+  const auto reply = sa().exchange_or_silence(request);
+  return reply && !reply->table.empty();
+}
+
+Query<Port> own_port() {
+  return Query<Port>()
+      .like(Port::lid, fabric().self().info)
+      .like(Port::port_num, fabric().self().info);
+}
+
+bool answers_multipath() {
+  const EndPort* sm = fabric().find(sa().local().sm_lid);
+  if (!sm) skip("needs the SM's port to be in view");
+  return finds_something(multipath_request(Query<MultiPathRecord>(), std::array{sa().local().gid},
+                                           std::array{sm->gid()}));
+}
+
+bool answers_multicast() {
+  const auto reply = sa().exchange_or_silence(Query<McMemberRecord>()
+                                                  .where(McMemberRecord::port_gid, sa().local().gid)
+                                                  .request(Method::get_table));
+  return reply && reply->ok();
+}
+
+// An exact comparison with zero would not find a port that has some bit set.
+bool matches_by_bits(const Field& mask) {
+  for (const EndPort* port : sampled_ports()) {
+    if (mask.zero_in(port->info.bytes)) continue;
+    return finds_something(any_record_at(Port::layout, port->lid())
+                               .like(Port::port_num, port->info.bytes)
+                               .where(mask, Bytes(mask.value_size()))
+                               .modifier(Port::match_capabilities)
+                               .request(Method::get_table));
+  }
+  skip("needs a port with a bit set in its " + std::string(mask.name));
+}
+
+bool answers_true_speeds() {
+  const auto reply = sa().get(own_port().where(Port::options, Port::true_speeds));
+  return reply.record()[Port::options] == Port::true_speeds;
+}
+
+bool answers_guids() {
+  return finds_something(
+      any_record_at(GuidInfoRecord::layout, sa().local().lid).request(Method::get_table));
+}
+
+struct Feature {
+  const char* name;
+  uint16_t capability;
+  uint32_t capability2;
+  bool (*works)();
+
+  bool advertised() const {
+    const Info info = class_port_info().record();
+    return (info[Info::capability_mask] & capability) ||
+           (info[Info::capability_mask2] & capability2);
+  }
+};
+
+const std::vector<Feature> features = {
+    {"multicast", sa_capability::multicast, 0, answers_multicast},
+    {"multipath", sa_capability::multipath, 0, answers_multipath},
+    {"capability-matching", sa_capability::capability_matching, 0,
+     [] { return matches_by_bits(Port::capability_mask); }},
+    {"capability2-matching", 0, sa_capability2::capability2_matching,
+     [] { return matches_by_bits(Port::capability_mask2); }},
+    {"alias-guids", 0, sa_capability2::alias_guids, answers_guids},
+    {"extended-speeds", 0, sa_capability2::extended_speeds, answers_true_speeds}};
+
+SUITE(Features, features);
+
+CHECK_P(Features, Advertised, .id = "classport.features",
+        .statement = "What the SA advertises works, and what works is advertised") {
+  const bool advertised = param.advertised();
+  const bool works = param.works();
+  if (!advertised && !works) skip("needs an SA that has this feature");
+  // A client loses nothing but the feature if the SA keeps quiet about it.
+  expect(advertised == works,
+         {.symptom = advertised ? "advertised, but does not work" : "works, but is not advertised",
+          .request = "Get(ClassPortInfo)",
+          .object = param.name,
+          .expected = advertised ? "an answer that uses it" : "its capability bit",
+          .actual = advertised ? "none" : "the bit is clear",
+          .advisory = !advertised});
+}
+
+CHECK(ClassPort, Notices, .id = "classport.notice", .level = Level::disruptive,
+      .statement = "An SA that advertises Get and Set of Notice answers a Get of Notice") {
+  need_capability(notice_capability, "Get and Set of Notice");
+  const Request request = Query<Notice>().request(Method::get);
+  const auto reply = sa().exchange_or_silence(request);
+  expect(reply && reply->status != Status::unsupported,
+         {.symptom = reply ? "refused as unsupported" : "no answer",
+          .request = request.describe(),
+          .expected = "an answer",
+          .actual = reply ? to_text(reply->status) : "silence"});
+}
+
+}  // namespace
+}  // namespace ibconform

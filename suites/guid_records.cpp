@@ -1,0 +1,241 @@
+// GUIDInfoRecords, and the alias GUIDs that can be set through them.
+#include "harness/base/text.h"
+#include "harness/runner/check.h"
+#include "suites/support/record_queries.h"
+
+namespace ibconform {
+namespace {
+
+using Guids = GuidInfoRecord;
+using Slot = FieldOf<Guids, Guid>;
+
+unsigned blocks_of(const EndPort& port) {
+  return (port.info[PortInfoRecord::guid_cap] + Guids::slots.size() - 1) / Guids::slots.size();
+}
+
+Query<Guids> block_query(Lid lid, uint8_t block) {
+  return Query<Guids>().where(Guids::lid, lid).where(Guids::block_num, block);
+}
+
+CHECK(GuidTables, Ports, .id = "guidinfo.ports",
+      .statement = "Each end port has GUID blocks up to its GUIDCap, starting with its own GUID") {
+  const Table& tested = tested_records(Guids::layout);
+  std::map<Lid, unsigned> found;
+  for (const Guids& block : tested.as<Guids>()) {
+    const auto rule = [&](bool holds, const Field& field, std::string_view expected) {
+      expect_of(Guids::layout, block.bytes, holds, field, expected);
+    };
+    const EndPort* port = fabric().find(block[Guids::lid]);
+    rule(port && port->lid() == block[Guids::lid], Guids::lid, "the LID of an end port");
+    if (!port) continue;
+    ++found[port->lid()];
+    rule(block[Guids::block_num] < blocks_of(*port), Guids::block_num, "within GUIDCap");
+    if (block[Guids::block_num] != 0) continue;
+    const EndPort* owner = fabric().find(block[Guids::guid0]);
+    rule(owner && owner->lid() == port->lid(), Guids::guid0, "the port's GUID");
+  }
+  for (const EndPort* port : tested_ports(Guids::layout)) {
+    if (found[port->lid()] >= blocks_of(*port)) continue;
+    report({.symptom = "blocks missing",
+            .request = "GetTable(GUIDInfoRecord)",
+            .object = fabric().label(*port),
+            .expected = count_of(blocks_of(*port), "block"),
+            .actual = count_of(found[port->lid()], "block"),
+            .advisory = may_list_virtual_ports()});
+  }
+}
+
+// A limited member has no path to itself, but it has one from the SM.
+Query<PathRecord> path_query(const EndPort& owner, Guid guid) {
+  const LocalPort& local = sa().local();
+  return Query<PathRecord>()
+      .where(PathRecord::slid, owner.lid() == local.lid ? local.sm_lid : local.lid)
+      .where(PathRecord::dgid, {local.gid.prefix, guid});
+}
+
+CHECK(GuidTables, Aliases, .id = "guidinfo.aliases",
+      .statement = "A GUID in a port's table leads to that port") {
+  const Table& sample = sampled_records(Guids::layout);
+  std::vector<Request> requests;
+  std::vector<Lid> owners;
+  for (const Guids& block : sample.as<Guids>()) {
+    for (const Slot* slot : Guids::slots) {
+      const bool enough = requests.size() >= 64 && !run_options().exhaustive;
+      const EndPort* port = fabric().find(block[Guids::lid]);
+      if (block[*slot] == Guid{} || !port || enough) continue;
+      requests.push_back(path_query(*port, block[*slot]).request(Method::get));
+      owners.push_back(port->lid());
+    }
+  }
+  if (requests.empty()) skip("needs a GUIDInfoRecord that this port can see");
+
+  const auto replies = sa().exchange_all(requests);
+  for (size_t i = 0; i < replies.size(); ++i) {
+    const Reply<PathRecord> reply(replies[i]);
+    if (expect_status(reply, Status::ok)) {
+      expect_field(reply, reply.record(), PathRecord::dlid, owners[i]);
+    }
+  }
+}
+
+SUITE(GuidSlots, std::vector<const Field*>(Guids::slots.begin(), Guids::slots.end()));
+
+void expect_by_guid(const FilterOracle& oracle, const Field& slot, const AnyQuery& query) {
+  const AnyReply reply = sa().exchange(query.request(Method::get_table));
+  const size_t expected = oracle.answer(reply.request).size();
+  const bool zero = slot.zero_in(reply.request.payload);
+  if (!reply.ok() || reply.table.size() != (zero ? 1 : 0) || reply.table.size() == expected) {
+    oracle.expect_answer(reply);
+    return;
+  }
+  report({.symptom = "the filter does not look at the GUIDs that the port holds",
+          .request = reply.request.describe(),
+          .object = fabric().label(lid_of(reply.request.payload)),
+          .expected = count_of(expected, "record"),
+          .actual = count_of(reply.table.size(), "record")});
+}
+
+CHECK_P(GuidSlots, Filter, .id = "guidinfo.filter.guid",
+        .statement = "A query by a GUID finds the block that holds it in that slot, and no other") {
+  RecordQueries queries(Guids::layout);
+  for (const ByteView block : queries.examples(*param, 2)) {
+    AnyQuery query = AnyQuery(Guids::layout).like(Guids::lid, block).like(Guids::block_num, block);
+    Bytes other = param->value_in(block);
+    other.front() ^= 0x80;
+    for (const Bytes& value : {param->value_in(block), other, Bytes(other.size())}) {
+      expect_by_guid(queries.oracle(), *param, query.where(*param, value));
+    }
+  }
+}
+
+CHECK(GuidTables, Beyond, .id = "guidinfo.block.beyond", .level = Level::disruptive,
+      .statement = "A query for a block past a port's GUIDCap finds nothing") {
+  const EndPort& self = fabric().self();
+  expect_no_records(sa().table(block_query(self.lid(), blocks_of(self))));
+
+  const auto reply = sa().table(block_query(self.lid(), 255));
+  if (reply.table.size() != blocks_of(self)) {
+    expect_no_records(reply);
+    return;
+  }
+  report({.symptom = "block 255 is a wildcard",
+          .request = reply.request.describe(),
+          .object = fabric().label(self),
+          .expected = "no records",
+          .actual = "every block of the port"});
+}
+
+// A slot of this port that holds no alias.
+class FreeSlot {
+ public:
+  FreeSlot() {
+    need_capability2(sa_capability2::alias_guids, "alias GUIDs");
+    const auto reply = sa().get(block());
+    require_ok(reply);
+    before_ = reply.record();
+    const size_t usable =
+        std::min<size_t>(fabric().self().info[PortInfoRecord::guid_cap], Guids::slots.size());
+    for (size_t i = 1; i < usable; ++i) {
+      if (before_[*Guids::slots[i]] == Guid{}) field_ = Guids::slots[i];
+    }
+    if (!field_) skip("needs this port to have a free slot in its first block of GUIDs");
+  }
+
+  static Query<Guids> block() { return block_query(fabric().self().lid(), 0); }
+  Query<Guids> holding(Guid guid) const { return block().where(*field_, guid); }
+  Guid in(const Reply<Guids>& reply) const { return reply.record()[*field_]; }
+  const Slot& field() const { return *field_; }
+
+  // The reply is the block as it was, with `guid` in this slot.
+  void expect_holds(const AnyReply& reply, Guid guid) const {
+    Table expected(Guids::layout);
+    expected.add(Guids(before_).set(*field_, guid).bytes);
+    expect_records(reply, expected);
+  }
+
+ private:
+  Guids before_;
+  const Slot* field_ = nullptr;
+};
+
+// Locally administered, so that no maker has given it out.
+Guid fresh_alias() { return Guid{0x0200'0000'0000'0000 | uint64_t{sa().run_tag()} << 8 | 1}; }
+
+Reply<PathRecord> path_to(Guid alias) { return sa().get(path_query(fabric().self(), alias)); }
+
+CHECK(Aliases, SetAndDelete, .id = "guidinfo.alias.set", .level = Level::disruptive,
+      .statement = "An alias GUID is stored in its slot and names the port, until it is deleted") {
+  const FreeSlot slot;
+  const Guid alias = fresh_alias();
+
+  const auto set = sa().set(slot.holding(alias));
+  require_ok(set);
+  slot.expect_holds(set, alias);
+  slot.expect_holds(sa().get(slot.block()), alias);
+  if (const auto path = path_to(alias); expect_status(path, Status::ok)) {
+    expect_field(path, path.record(), PathRecord::dlid, fabric().self().lid());
+    expect_field(path, path.record(), PathRecord::dgid, {sa().local().gid.prefix, alias});
+  }
+
+  slot.expect_holds(sa().remove(slot.holding(alias)), Guid{});
+  slot.expect_holds(sa().get(slot.block()), Guid{});
+  const auto gone = path_to(alias);
+  expect_status(gone, gone.status == Status::invalid_gid ? gone.status : Status::no_records);
+}
+
+CHECK(Aliases, Assigned, .id = "guidinfo.alias.assigned", .level = Level::disruptive,
+      .statement = "Setting a slot to 0 makes the SM put an unused GUID there") {
+  const FreeSlot slot;
+  const auto set = sa().set(slot.holding(Guid{}));
+  require_ok(set);
+
+  const Guid alias = slot.in(set);
+  expect_of(Guids::layout, set.record().bytes, alias != Guid{} && !fabric().find(alias),
+            slot.field(), "a new GUID");
+  slot.expect_holds(sa().get(slot.block()), alias);
+}
+
+CHECK(Aliases, Duplicate, .id = "guidinfo.alias.duplicate", .level = Level::disruptive,
+      .statement = "A GUID that is in use is not taken as an alias") {
+  const FreeSlot slot;
+  const auto set = sa().set(slot.holding(fabric().self().guid()));
+
+  if (set.ok()) slot.expect_holds(set, Guid{});
+  slot.expect_holds(sa().get(slot.block()), Guid{});
+}
+
+struct BadWrite {
+  const char* name;
+  Query<Guids> (*spoil)(Query<Guids>);
+  Status status;
+};
+
+SUITE(BadAlias,
+      std::vector<BadWrite>{
+          {"no-lid", [](Query<Guids> write) { return write.without(Guids::lid); },
+           Status::insufficient_components},
+          {"no-block", [](Query<Guids> write) { return write.without(Guids::block_num); },
+           Status::insufficient_components},
+          {"unknown-lid",
+           [](Query<Guids> write) { return write.where(Guids::lid, lid_above_all()); },
+           Status::no_records},
+          {"unknown-block",
+           [](Query<Guids> write) {
+             return write.where(Guids::block_num, blocks_of(fabric().self()));
+           },
+           Status::no_records},
+          // With the GUID that it holds, so that an SA that takes the Set changes nothing.
+          {"port-guid",
+           [](Query<Guids> write) { return write.where(Guids::guid0, fabric().self().guid()); },
+           Status::invalid}});
+
+CHECK_P(BadAlias, Refused, .id = "guidinfo.alias.refused", .level = Level::disruptive,
+        .basis = Basis::convention,
+        .statement = "A Set that names no usable slot is refused, and changes nothing") {
+  const FreeSlot slot;
+  expect_status(sa().set(param.spoil(slot.holding(fresh_alias()))), param.status);
+  slot.expect_holds(sa().get(slot.block()), Guid{});
+}
+
+}  // namespace
+}  // namespace ibconform

@@ -1,0 +1,214 @@
+// PortInfoRecords: their values, capability matching, speeds and the M_Key.
+#include "harness/runner/check.h"
+#include "harness/wire/link.h"
+#include "suites/support/record_queries.h"
+
+namespace ibconform {
+namespace {
+
+using Port = PortInfoRecord;
+
+constexpr uint8_t link_up = 5;  // PortPhysicalState.
+constexpr uint8_t qdr = 4;      // In the legacy speed fields.
+
+void rule(const Port& port, bool holds, const Field& field, std::string_view expected) {
+  expect_of(Port::layout, port.bytes, holds, field, expected);
+}
+
+Query<Port> port_query(Lid lid) { return Query<Port>().where(Port::lid, lid); }
+
+CHECK(Ports, Self, .id = "port.self",
+      .statement = "This port's PortInfoRecord agrees with what the port itself says") {
+  const LocalPort& local = sa().local();
+  const auto reply = sa().get(port_query(local.lid).where(Port::port_num, local.number));
+  require_ok(reply);
+
+  const Port port = reply.record();
+  expect_field(reply, port, Port::base_lid, local.lid);
+  expect_field(reply, port, Port::gid_prefix, local.gid.prefix);
+  expect_field(reply, port, Port::master_sm_lid, local.sm_lid);
+  expect_field(reply, port, Port::master_sm_sl, local.sm_sl);
+  expect_field(reply, port, Port::port_state, PortState::active);
+}
+
+CHECK(Ports, Subnet, .id = "port.subnet",
+      .statement = "Each active end port has its own LID, the subnet's prefix and the SM's LID") {
+  const LocalPort& local = sa().local();
+  for (const EndPort& end : fabric().end_ports()) {
+    const Port& port = end.info;
+    if (port[Port::port_state] != PortState::active) continue;
+    rule(port, port[Port::base_lid] == end.lid(), Port::base_lid, "the record's LID");
+    rule(port, raw(end.lid()) % end.lid_count() == 0, Port::lmc, "one that the LID is aligned to");
+    rule(port, port[Port::gid_prefix] == local.gid.prefix, Port::gid_prefix, "this port's prefix");
+    rule(port, port[Port::master_sm_lid] == local.sm_lid, Port::master_sm_lid, "the SM's LID");
+    rule(port, port[Port::guid_cap] > 0, Port::guid_cap, "at least 1");
+  }
+}
+
+CHECK(Ports, Fields, .id = "port.fields",
+      .statement = "A port with a link runs at a width, speed, MTU and VL count that it supports") {
+  for (const Port& port : fabric().all<Port>()) {
+    const PortState state = port[Port::port_state];
+    // Port 0 of a switch has no link, and of a port that is down only the state can be trusted.
+    if (port[Port::port_num] == 0 || state == PortState::down) continue;
+    const Width width = port[Port::link_width_active];
+    const Mtu mtu = port[Port::neighbor_mtu];
+    const uint8_t vls = port[Port::operational_vls];
+    rule(port, state >= PortState::init && state <= PortState::active, Port::port_state, "a state");
+    rule(port, port[Port::port_physical_state] >= link_up, Port::port_physical_state, "LinkUp");
+    // A port may run at 2x without saying in this field that it can.
+    rule(
+        port,
+        lanes(width) > 0 && (width == Width::x2 || (raw(width) & port[Port::link_width_supported])),
+        Port::link_width_active, "a supported width");
+    rule(port, mtu_bytes(port[Port::mtu_cap]) > 0, Port::mtu_cap, "an MTU");
+    rule(port, mtu_bytes(mtu) > 0 && mtu <= port[Port::mtu_cap], Port::neighbor_mtu,
+         "within MTUCap");
+    rule(port, vls > 0 && vls <= port[Port::vl_cap], Port::operational_vls, "within VLCap");
+    if (const EndPort* end = fabric().find(port[Port::lid])) {
+      rule(port, active_speed(port, end->info) != Speed::unknown, Port::link_speed_active,
+           "a speed");
+    }
+  }
+}
+
+CHECK(Ports, Nodes, .id = "port.nodes",
+      .statement = "Each PortInfoRecord is for a port that its node has") {
+  for (const Port& port : fabric().all<Port>()) {
+    const uint8_t number = port[Port::port_num];
+    if (const EndPort* end = fabric().find(port[Port::lid])) {
+      rule(port,
+           end->is_switch() ? number <= end->node[NodeRecord::num_ports] : number == end->number(),
+           Port::port_num, "a port of the NodeRecord with that LID");
+    } else {
+      // A partition can hide a switch and yet leave the ports that enforce nothing in view.
+      rule(port, !is_end_port(port), Port::lid, "the LID of a NodeRecord");
+    }
+  }
+}
+
+CHECK(Ports, BaseLid, .id = "port.base_lid",
+      .statement = "A query by BaseLID alone finds the ports that have it") {
+  RecordQueries queries(Port::layout);
+  const Port& self = fabric().self().info;
+  const Request request =
+      any_record(Port::layout).like(Port::base_lid, self.bytes).request(Method::get_table);
+  queries.oracle().expect_answer(sa().exchange(request));
+}
+
+SUITE(Capabilities, std::vector<const Field*>{&Port::capability_mask, &Port::capability_mask2});
+
+CHECK_P(Capabilities, Contain, .id = "port.capability_match",
+        .statement = "On request, a capability mask matches each port that has all of its bits") {
+  if (param == &Port::capability_mask) {
+    need_capability(sa_capability::capability_matching, "CapabilityMask matching");
+  } else {
+    need_capability2(sa_capability2::capability2_matching, "CapabilityMask2 matching");
+  }
+  RecordQueries queries(Port::layout);
+  FilterOracle& oracle = queries.oracle();
+  oracle.base.modifier(Port::match_capabilities);
+  const auto value = [&](uint64_t bits) {
+    Bytes bytes(param->value_size());
+    write_bits(bytes, 0, param->width, bits);
+    return bytes;
+  };
+
+  const auto examples = queries.examples(*param, 2);
+  if (param->zero_in(examples.front())) skip("needs a port with a bit set in this mask");
+  for (const ByteView port : examples) {
+    const uint64_t has = read_bits(port, param->offset, param->width);
+    const uint64_t lowest = has & -has;
+    const uint64_t lacking = ~has & (has + 1);
+    oracle.expect_values(*param, port,
+                         {value(0), value(lowest), value(std::bit_floor(has)), value(has),
+                          value(lacking), value(lowest | lacking)});
+  }
+  if (param == &Port::capability_mask) {
+    oracle.also_alone = true;  // This is how programs find the SMs.
+    oracle.expect_values(*param, examples.front(), {value(port_capability::is_sm)});
+  }
+}
+
+// Programs that know no speed above QDR read only the legacy fields.
+Port as_old_programs_see(Port port) {
+  const EndPort* end = fabric().find(port[Port::lid]);
+  if (active_speed(port, end ? end->info : port) <= Speed::qdr) return port;
+  for (const auto* field :
+       {&Port::link_speed_supported, &Port::link_speed_enabled, &Port::link_speed_active}) {
+    port.set(*field, port[*field] | qdr);
+  }
+  return port;
+}
+
+CHECK(Ports, LegacySpeeds, .id = "port.legacy_speeds", .basis = Basis::convention,
+      .statement = "Unless true speeds are asked for, a link faster than QDR also shows QDR") {
+  need_capability2(sa_capability2::extended_speeds, "extended speeds");
+  for (const EndPort* end : sampled_ports()) {
+    Table expected(Port::layout);
+    for (const Port* port : ports_of(*end)) expected.add(as_old_programs_see(*port).bytes);
+    expect_records(sa().table(port_query(end->lid())), expected);
+  }
+}
+
+Port port_with_mkey() {
+  need_key();
+  for (const EndPort* end : sampled_ports()) {
+    const auto reply = sa().get(port_query(end->lid()).where(Port::port_num, end->number()));
+    if (reply.record()[Port::mkey] != 0) return reply.record();
+  }
+  skip("needs a port with an M_Key");
+}
+
+Query<Port> by_mkey(const Port& port, uint64_t mkey) {
+  return port_query(port[Port::lid]).like(Port::port_num, port).where(Port::mkey, mkey);
+}
+
+CHECK(Ports, MKeyHidden, .id = "port.mkey.hidden",
+      .statement = "Without the SA key, every M_Key reads as zero") {
+  need_untrusted_answers();
+  if (sa().trusted()) port_with_mkey();
+
+  std::vector<Request> requests;
+  for (const EndPort* end : sampled_ports()) {
+    auto query = port_query(end->lid()).untrusted();
+    requests.push_back(query.request(Method::get_table));
+    requests.push_back(query.where(Port::port_num, end->number()).request(Method::get));
+  }
+  requests.push_back(Query<Port>().where(Port::port_num, 0).untrusted().request(Method::get_table));
+  for (const AnyReply& reply : sa().exchange_all(requests)) {
+    if (reply.request.method == Method::get_table) expect_status(reply, Status::ok);
+    for (const Port& port : reply.table.as<Port>()) expect_field(reply, port, Port::mkey, 0);
+  }
+}
+
+CHECK(Ports, MKeyFilter, .id = "port.mkey.filter",
+      .statement = "With the SA key, a query by M_Key finds the ports that have it") {
+  const Port port = port_with_mkey();
+  const uint64_t mkey = port[Port::mkey];
+
+  expect_status(sa().get(by_mkey(port, mkey)), Status::ok);
+  for (const uint64_t other : {mkey ^ bit(0), mkey ^ bit(63), uint64_t{0}}) {
+    expect_status(sa().get(by_mkey(port, other)), Status::no_records);
+  }
+}
+
+CHECK(
+    Ports, MKeyGuess, .id = "port.mkey.guess",
+    .statement = "Without the SA key, a query by M_Key does not tell a right guess from a wrong") {
+  need_untrusted_answers();
+  const Port port = port_with_mkey();
+
+  const auto right = sa().get(by_mkey(port, port[Port::mkey]).untrusted());
+  const auto wrong = sa().get(by_mkey(port, port[Port::mkey] ^ bit(8)).untrusted());
+  expect(right.status == wrong.status,
+         {.symptom = "the right M_Key gets " + to_text(right.status) + ", a wrong one " +
+                     to_text(wrong.status),
+          .request = right.request.describe(),
+          .object = object_of(Port::layout, port.bytes),
+          .expected = "the same answer to both",
+          .actual = to_text(right.status) + " and " + to_text(wrong.status)});
+}
+
+}  // namespace
+}  // namespace ibconform

@@ -1,0 +1,260 @@
+// SLtoVL and VL arbitration tables. A switch has an SLtoVL record for each pair of its ports, so
+// those are read a row or a column at a time, and the answers are held against each other.
+#include <set>
+
+#include "harness/base/text.h"
+#include "harness/runner/check.h"
+#include "suites/support/record_queries.h"
+
+namespace ibconform {
+namespace {
+
+using Map = SlToVlRecord;
+using Arbitration = VlArbitrationRecord;
+using Port = PortInfoRecord;
+
+constexpr unsigned drop_vl = 15;
+
+std::vector<const EndPort*> sampled(bool switches) {
+  std::vector<const EndPort*> ports = sampled_ports();
+  std::erase_if(ports, [&](const EndPort* port) { return port->is_switch() != switches; });
+  if (ports.empty()) skip(switches ? "needs a switch that this port can see" : "needs an adapter");
+  if (ports.size() > 4 && !run_options().exhaustive) ports.resize(4);
+  return ports;
+}
+
+Query<Map> maps_at(Lid lid) { return Query<Map>().where(Map::lid, lid); }
+
+Map map_of(Lid lid, unsigned input, unsigned output) {
+  return Map{}.set(Map::lid, lid).set(Map::input_port, input).set(Map::output_port, output);
+}
+
+// The ports of a switch that our partitions let us see. Port 0 is always the first.
+std::vector<uint8_t> shown_ports(const EndPort& owner) {
+  std::vector<uint8_t> numbers;
+  for (const Port* port : ports_of(owner)) numbers.push_back((*port)[Port::port_num]);
+  return numbers;
+}
+
+Table one(const Map& map) {
+  Table table(Map::layout);
+  table.add(map.bytes);
+  return table;
+}
+
+// Some SAs leave out the pairs that carry no data: a port to itself, and to or from port 0.
+void expect_pairs(const AnyReply& reply, std::span<const Map> pairs) {
+  Table expected(Map::layout);
+  for (const Map& pair : pairs) {
+    const auto same_ports = [&](const Map& map) {
+      return Map::input_port.equal_in(map.bytes, pair.bytes) &&
+             Map::output_port.equal_in(map.bytes, pair.bytes);
+    };
+    const bool carries_data = pair[Map::input_port] != pair[Map::output_port] &&
+                              pair[Map::input_port] != 0 && pair[Map::output_port] != 0;
+    if (carries_data || std::ranges::any_of(reply.table.as<Map>(), same_ports)) {
+      expected.add(pair.bytes);
+    }
+  }
+  expect_records(reply, expected, {&Map::vls});
+}
+
+CHECK(Mappings, Adapter, .id = "sl2vl.adapter",
+      .statement = "An adapter's port has one SLtoVLRecord, the same by Get and by GetTable") {
+  for (const EndPort* port : sampled(false)) {
+    const auto table = sa().table(maps_at(port->lid()));
+    if (table.ok() && table.table.empty() && may_list_virtual_ports() && port != &fabric().self()) {
+      continue;
+    }
+    // Its port numbers are reserved.
+    const Map expected = Map(table.record()).set(Map::lid, port->lid());
+    expect_records(table, one(expected));
+    expect_records(sa().get(maps_at(port->lid())), one(expected));
+  }
+}
+
+CHECK(Mappings, Lmc, .id = "sl2vl.lmc",
+      .statement = "Any LID of a port's range finds its SLtoVLRecord, which carries the base LID") {
+  const auto& ports = sampled_ports();
+  const auto port = std::ranges::find_if(
+      ports, [](const EndPort* end) { return !end->is_switch() && end->lid_count() > 1; });
+  if (port == ports.end()) skip("needs a port with LMC above 0");
+
+  const Lid base = (*port)->lid();
+  const auto by_base = sa().get(maps_at(base));
+  require_ok(by_base);
+  expect_records(sa().get(maps_at(base + ((*port)->lid_count() - 1))),
+                 one(by_base.record().set(Map::lid, base)));
+}
+
+CHECK(Mappings, UnknownLid, .id = "sl2vl.unknown_lid",
+      .statement = "A LID that no port has, 0 included, finds no SLtoVLRecord") {
+  for (const Lid lid : {lid_above_all(), permissive_lid, Lid{}}) {
+    expect_no_records(sa().table(maps_at(lid)));
+    expect_status(sa().get(maps_at(lid)), Status::no_records);
+  }
+}
+
+CHECK(Mappings, Output, .id = "sl2vl.filter.output",
+      .statement = "A query by a switch's output port returns its mapping from each input port") {
+  for (const EndPort* owner : sampled(true)) {
+    for (const uint8_t output : std::set{uint8_t{0}, shown_ports(*owner).back()}) {
+      std::vector<Map> pairs;
+      for (unsigned input = 0; input <= owner->node[NodeRecord::num_ports]; ++input) {
+        pairs.push_back(map_of(owner->lid(), input, output));
+      }
+      expect_pairs(sa().table(maps_at(owner->lid()).where(Map::output_port, output)), pairs);
+    }
+  }
+}
+
+CHECK(Mappings, Input, .id = "sl2vl.filter.input",
+      .statement = "A query by a switch's input port returns its mapping to each port in view") {
+  for (const EndPort* owner : sampled(true)) {
+    for (const uint8_t input : {uint8_t{0}, owner->node[NodeRecord::num_ports]}) {
+      std::vector<Map> pairs;
+      for (const uint8_t output : shown_ports(*owner)) {
+        pairs.push_back(map_of(owner->lid(), input, output));
+      }
+      expect_pairs(sa().table(maps_at(owner->lid()).where(Map::input_port, input)), pairs);
+    }
+  }
+}
+
+// The mappings to the last port in view of a switch.
+Reply<Map> column_of(const EndPort& owner) {
+  auto reply = sa().table(maps_at(owner.lid()).where(Map::output_port, shown_ports(owner).back()));
+  require_ok(reply);
+  return reply;
+}
+
+CHECK(Mappings, GetOne, .id = "sl2vl.get.one",
+      .statement = "Get returns the same SLtoVLRecord as GetTable") {
+  for (const EndPort* owner : sampled(true)) {
+    const auto column = column_of(*owner);
+    if (column.table.empty()) continue;
+    for (const Map& map : {column.records().front(), column.records().back()}) {
+      const auto query =
+          maps_at(owner->lid()).like(Map::input_port, map).like(Map::output_port, map);
+      expect_records(sa().get(query), one(map));
+    }
+  }
+}
+
+CHECK(Mappings, GetMany, .id = "sl2vl.get.many", .basis = Basis::compliance, .cites = "C15-0.1.30",
+      .statement = "A Get that matches several SLtoVLRecords is answered with TOO_MANY_RECORDS") {
+  const EndPort& owner = *sampled(true).front();
+  expect_status(sa().get(maps_at(owner.lid()).where(Map::output_port, shown_ports(owner).back())),
+                Status::too_many);
+}
+
+CHECK(Mappings, Untrusted, .id = "sl2vl.untrusted", .basis = Basis::convention,
+      .statement = "SLtoVLRecords are the same with and without the SA key") {
+  need_key();
+  need_untrusted_answers();
+  const auto query = maps_at(fabric().self().lid());
+  if (fabric().self().is_switch()) skip("needs this port to be an adapter's");
+  expect_records(sa().table(Query(query).untrusted()), sa().table(query).table);
+}
+
+// 1, 2, 4, 8 or 15.
+unsigned data_vls(const Port& port) {
+  return std::min(1U << (std::max<unsigned>(port[Port::vl_cap], 1) - 1), drop_vl);
+}
+
+CHECK(Mappings, Lanes, .id = "sl2vl.lanes", .basis = Basis::convention,
+      .statement = "Each SL maps to a VL that the output port has, or is dropped") {
+  const auto check = [](const Reply<Map>& reply) {
+    for (const Map& map : reply.records()) {
+      const PortId id = port_of(Map::layout, map.bytes);
+      const Port* port = fabric().port(id.lid, id.number);
+      if (!port || id.number == 0 || (*port)[Port::port_state] != PortState::active) continue;
+      bool fits = true;
+      for (size_t sl = 0; sl < 16; ++sl)
+        fits &= map.vl(sl) < data_vls(*port) || map.vl(sl) == drop_vl;
+      expect_of(Map::layout, map.bytes, fits, Map::vls, "within the port's VLCap");
+    }
+  };
+  for (const EndPort* port : sampled_ports()) {
+    check(port->is_switch() ? column_of(*port) : sa().table(maps_at(port->lid())));
+  }
+}
+
+// Blocks 1 and 2 are the low-priority table, 3 and 4 the high-priority one.
+std::set<unsigned> blocks_needed(const Port& port) {
+  std::set<unsigned> blocks;
+  for (const auto& [first, entries] : {std::pair{1U, port[Port::vl_arbitration_low_cap]},
+                                       std::pair{3U, port[Port::vl_arbitration_high_cap]}}) {
+    if (entries > 0) blocks.insert(first);
+    if (entries > 32) blocks.insert(first + 1);
+  }
+  return blocks;
+}
+
+std::map<PortId, std::set<unsigned>> arbitration_blocks() {
+  std::map<PortId, std::set<unsigned>> blocks;
+  for (const Arbitration& block : tested_records(Arbitration::layout).as<Arbitration>()) {
+    blocks[port_of(Arbitration::layout, block.bytes)].insert(block[Arbitration::block_num]);
+  }
+  return blocks;
+}
+
+void expect_blocks(const std::function<std::set<unsigned>(const Port&)>& wanted) {
+  auto blocks = arbitration_blocks();
+  for (const EndPort* end : tested_ports(Arbitration::layout)) {
+    for (const Port* port : ports_of(*end)) {
+      const uint8_t number = (*port)[Port::port_num];
+      const auto needed = wanted(*port);
+      const auto& found = blocks[{end->lid(), number}];
+      if (std::ranges::includes(found, needed)) {
+        held();
+        continue;
+      }
+      report({.symptom = "blocks missing",
+              .request = "GetTable(VLArbRecord)",
+              .object = label({end->lid(), number}),
+              .expected = count_of(needed.size(), "block"),
+              .actual = count_of(found.size(), "block"),
+              .advisory = may_list_virtual_ports()});
+    }
+  }
+}
+
+CHECK(
+    Arbitrations, Ports, .id = "vlarb.ports",
+    .statement = "VLArbRecords belong to known ports, and each active port has those it can hold") {
+  const Table& tested = tested_records(Arbitration::layout);
+  for (const Arbitration& block : tested.as<Arbitration>()) {
+    const PortId id = port_of(Arbitration::layout, block.bytes);
+    const uint8_t number = block[Arbitration::block_num];
+    expect_of(Arbitration::layout, block.bytes, fabric().port(id.lid, id.number),
+              Arbitration::output_port, "a port with a PortInfoRecord");
+    expect_of(Arbitration::layout, block.bytes, number >= 1 && number <= 4, Arbitration::block_num,
+              "from 1 to 4");
+  }
+  expect_blocks([](const Port& port) {
+    const bool arbitrates =
+        port[Port::port_state] == PortState::active && port[Port::port_num] != 0;
+    return arbitrates ? blocks_needed(port) : std::set<unsigned>{};
+  });
+}
+
+CHECK(Arbitrations, AllBlocks, .id = "vlarb.all_blocks", .basis = Basis::convention,
+      .statement = "Every port has all four VLArbRecords, whatever it can hold") {
+  expect_blocks([](const Port&) { return std::set<unsigned>{1, 2, 3, 4}; });
+}
+
+CHECK(Arbitrations, Entries, .id = "vlarb.entries",
+      .statement = "Each VL arbitration entry names a VL from 0 to 15") {
+  const Table& tested = tested_records(Arbitration::layout);
+  for (const Arbitration& block : tested.as<Arbitration>()) {
+    // An entry is a byte for the VL, then one for its weight.
+    const Bytes entries = block[Arbitration::entries];
+    bool valid = true;
+    for (size_t i = 0; i < entries.size(); i += 2) valid &= entries[i] <= drop_vl;
+    expect_of(Arbitration::layout, block.bytes, valid, Arbitration::entries, "a list of VLs");
+  }
+}
+
+}  // namespace
+}  // namespace ibconform

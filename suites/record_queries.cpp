@@ -1,0 +1,120 @@
+// The same rules for each table that describes the topology: filters, Get, trust and methods.
+#include "suites/support/record_queries.h"
+
+#include "harness/runner/check.h"
+
+namespace ibconform {
+namespace {
+
+// The last arguments are the fields whose filters have a check of their own.
+#define QUERY_CHECKS(Type, prefix, name, ...)                                                    \
+  SUITE(Type##Filter, maskable_fields(Type::layout, {__VA_ARGS__}));                             \
+  CHECK_P(Type##Filter, Match, .id = prefix ".filter.match",                                     \
+          .statement = "A query for " name "s returns those that hold the value named") {        \
+    RecordQueries(Type::layout).filter_match(*param);                                            \
+  }                                                                                              \
+  CHECK_P(Type##Filter, Miss, .id = prefix ".filter.miss",                                       \
+          .statement = "A query for " name "s leaves out those that hold another value") {       \
+    RecordQueries(Type::layout).filter_miss(*param);                                             \
+  }                                                                                              \
+  CHECK_P(Type##Filter, Zero, .id = prefix ".filter.zero",                                       \
+          .statement = "In a query for " name "s, a masked zero is a value, not a wildcard") {   \
+    RecordQueries(Type::layout).filter_zero(*param);                                             \
+  }                                                                                              \
+  CHECK(Type##Query, Unmasked, .id = prefix ".filter.unmasked",                                  \
+        .statement = "In a query for " name "s, fields that are not masked have no effect") {    \
+    RecordQueries(Type::layout).filter_unmasked();                                               \
+  }                                                                                              \
+  CHECK(Type##Query, GetOne, .id = prefix ".get.one",                                            \
+        .statement = "Get returns the same " name " as GetTable") {                              \
+    RecordQueries(Type::layout).get_one();                                                       \
+  }                                                                                              \
+  CHECK(Type##Query, GetNone, .id = prefix ".get.none",                                          \
+        .statement = "A Get that matches no " name " is answered with NO_RECORDS") {             \
+    RecordQueries(Type::layout).get_none();                                                      \
+  }                                                                                              \
+  CHECK(Type##Query, GetMany, .id = prefix ".get.many", .basis = Basis::compliance,              \
+        .cites = "C15-0.1.30",                                                                   \
+        .statement = "A Get that matches several " name "s is answered with TOO_MANY_RECORDS") { \
+    RecordQueries(Type::layout).get_many();                                                      \
+  }                                                                                              \
+  CHECK(Type##Query, Unique, .id = prefix ".unique",                                             \
+        .statement = "No " name " appears twice in its table") {                                 \
+    expect_unique(Type::layout);                                                                 \
+  }                                                                                              \
+  GET_MULTI_CHECK(Type, prefix, name)
+
+#define GET_MULTI_CHECK(Type, prefix, name)                                           \
+  CHECK(Type##Query, GetMulti, .id = prefix ".get_multi", .level = Level::disruptive, \
+        .statement = "A GetMulti of " name "s is refused as unsupported") {           \
+    RecordQueries(Type::layout).get_multi();                                          \
+  }
+
+#define LMC_CHECK(Type, prefix, name)                                                             \
+  CHECK(Type##Query, Lmc, .id = prefix ".lmc",                                                    \
+        .statement = "Any LID of a port's range finds its " name "s, which carry the base LID") { \
+    RecordQueries(Type::layout).lmc_range();                                                      \
+  }
+
+#define TRUST_CHECK(Type, prefix, name)                                                  \
+  CHECK(Type##Query, Untrusted, .id = prefix ".untrusted", .basis = Basis::convention,   \
+        .statement = "Keys aside, " name "s are the same with and without the SA key") { \
+    RecordQueries(Type::layout).untrusted();                                             \
+  }
+
+QUERY_CHECKS(NodeRecord, "node", "NodeRecord")
+LMC_CHECK(NodeRecord, "node", "NodeRecord")
+TRUST_CHECK(NodeRecord, "node", "NodeRecord")
+
+QUERY_CHECKS(PortInfoRecord, "port", "PortInfoRecord", &PortInfoRecord::options,
+             &PortInfoRecord::mkey)
+LMC_CHECK(PortInfoRecord, "port", "PortInfoRecord")
+TRUST_CHECK(PortInfoRecord, "port", "PortInfoRecord")
+
+QUERY_CHECKS(LinkRecord, "link", "LinkRecord")
+LMC_CHECK(LinkRecord, "link", "LinkRecord")
+TRUST_CHECK(LinkRecord, "link", "LinkRecord")
+
+QUERY_CHECKS(SwitchInfoRecord, "switch", "SwitchInfoRecord")
+TRUST_CHECK(SwitchInfoRecord, "switch", "SwitchInfoRecord")
+
+QUERY_CHECKS(SmInfoRecord, "sminfo", "SMInfoRecord", &SmInfoRecord::sm_key,
+             &SmInfoRecord::act_count)
+LMC_CHECK(SmInfoRecord, "sminfo", "SMInfoRecord")
+TRUST_CHECK(SmInfoRecord, "sminfo", "SMInfoRecord")
+
+QUERY_CHECKS(PKeyTableRecord, "pkey", "PKeyTableRecord", &PKeyTableRecord::block_num)
+LMC_CHECK(PKeyTableRecord, "pkey", "PKeyTableRecord")
+
+QUERY_CHECKS(GuidInfoRecord, "guidinfo", "GUIDInfoRecord", &GuidInfoRecord::guid0,
+             &GuidInfoRecord::guid1, &GuidInfoRecord::guid2, &GuidInfoRecord::guid3,
+             &GuidInfoRecord::guid4, &GuidInfoRecord::guid5, &GuidInfoRecord::guid6,
+             &GuidInfoRecord::guid7)
+LMC_CHECK(GuidInfoRecord, "guidinfo", "GUIDInfoRecord")
+TRUST_CHECK(GuidInfoRecord, "guidinfo", "GUIDInfoRecord")
+
+QUERY_CHECKS(LinearForwardingRecord, "lft", "LFTRecord")
+TRUST_CHECK(LinearForwardingRecord, "lft", "LFTRecord")
+
+QUERY_CHECKS(MulticastForwardingRecord, "mft", "MFTRecord")
+TRUST_CHECK(MulticastForwardingRecord, "mft", "MFTRecord")
+
+QUERY_CHECKS(VlArbitrationRecord, "vlarb", "VLArbRecord")
+LMC_CHECK(VlArbitrationRecord, "vlarb", "VLArbRecord")
+TRUST_CHECK(VlArbitrationRecord, "vlarb", "VLArbRecord")
+
+GET_MULTI_CHECK(SlToVlRecord, "sl2vl", "SLtoVLRecord")
+
+SUITE(ReadOnly, std::vector<const Layout*>{
+                    &NodeRecord::layout, &PortInfoRecord::layout, &LinkRecord::layout,
+                    &SwitchInfoRecord::layout, &SmInfoRecord::layout, &PKeyTableRecord::layout,
+                    &LinearForwardingRecord::layout, &MulticastForwardingRecord::layout,
+                    &VlArbitrationRecord::layout, &SlToVlRecord::layout});
+
+CHECK_P(ReadOnly, Refused, .id = "reply.read_only", .level = Level::disruptive,
+        .statement = "A Set or a Delete of a record that is only read is refused as unsupported") {
+  RecordQueries(*param).read_only();
+}
+
+}  // namespace
+}  // namespace ibconform

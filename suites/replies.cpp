@@ -1,0 +1,135 @@
+// The form of the SA's replies. The client validates every one, so these run last.
+#include "harness/runner/check.h"
+#include "suites/support/record_tables.h"
+
+namespace ibconform {
+namespace {
+
+using Kind = ReplyDefect::Kind;
+
+Query<NodeRecord> own_node() {
+  return Query<NodeRecord>().where(NodeRecord::lid, sa().local().lid);
+}
+
+// So that the check has something to judge when it is run alone.
+void draw_replies() {
+  for (const Layout* layout : {&NodeRecord::layout, &PortInfoRecord::layout}) {
+    for (const Method method : {Method::get, Method::get_table}) {
+      try {
+        sa().exchange(any_record_at(*layout, sa().local().lid).request(method));
+      } catch (const MalformedReply&) {
+        continue;  // It is among the client's defects now.
+      }
+    }
+  }
+}
+
+void expect_no_defect(Kind kind) {
+  draw_replies();
+  held();
+  for (const ReplyDefect& defect : sa().reply_defects()) {
+    // reply.inform_offset judges that one, which only a run that writes can see.
+    const bool elsewhere = kind == Kind::attribute_offset && defect.layout == &InformInfo::layout;
+    if (defect.kind != kind || elsewhere) continue;
+    const std::string name(defect.layout->name);
+    // A length depends on the fabric, and a symptom must not.
+    report({.symptom = name + (kind == Kind::length ? ": a length that fits no whole records"
+                                                    : ": " + defect.actual),
+            .request = defect.request,
+            .expected = defect.expected,
+            .actual = defect.actual});
+  }
+}
+
+CHECK(Replies, Method, .id = "reply.method",
+      .statement = "Every reply carries the response method of its request") {
+  expect_no_defect(Kind::method);
+}
+RUNS_LAST(Replies, Method, nullptr);
+
+CHECK(Replies, Attribute, .id = "reply.attribute",
+      .statement = "Every reply carries the attribute that its request asks for") {
+  expect_no_defect(Kind::attribute);
+}
+RUNS_LAST(Replies, Attribute, nullptr);
+
+CHECK(Replies, AttributeOffset, .id = "reply.attribute_offset",
+      .statement = "Every reply's AttributeOffset leaves room for exactly one padded record") {
+  expect_no_defect(Kind::attribute_offset);
+}
+RUNS_LAST(Replies, AttributeOffset, nullptr);
+
+CHECK(Replies, InformOffset, .id = "reply.inform_offset", .level = Level::write,
+      .statement = "The reply to a subscription has an AttributeOffset that covers InformInfo") {
+  const auto reply = sa().set(Query<InformInfo>()
+                                  .unmasked(InformInfo::gid, sa().local().gid)
+                                  .unmasked(InformInfo::is_generic, 1)
+                                  .unmasked(InformInfo::subscribe, 1)
+                                  .unmasked(InformInfo::type, 0xffff)
+                                  .unmasked(InformInfo::trap_number, trap::port_up)
+                                  .unmasked(InformInfo::qpn, 1)
+                                  .unmasked(InformInfo::producer_type, 0xffffff));
+  require_ok(reply);
+
+  const uint16_t offset = reply.header[SaHeader::attribute_offset];
+  const std::string came = "AttributeOffset " + std::to_string(offset);
+  expect(offset * 8U == InformInfo::layout.stride(),
+         {.symptom = came,
+          .request = reply.request.describe(),
+          .expected = "AttributeOffset " + std::to_string(InformInfo::layout.stride() / 8),
+          .actual = came});
+}
+
+CHECK(Replies, Length, .id = "reply.length",
+      .statement = "Every reply holds a whole number of records") {
+  expect_no_defect(Kind::length);
+}
+RUNS_LAST(Replies, Length, nullptr);
+
+CHECK(Replies, Key, .id = "reply.sm_key", .basis = Basis::compliance, .cites = "C15-0.1.5",
+      .statement = "Every reply's SM_Key is zero") {
+  expect_no_defect(Kind::sm_key);
+}
+RUNS_LAST(Replies, Key, nullptr);
+
+CHECK(Replies, Header, .id = "reply.header", .basis = Basis::convention,
+      .statement = "A reply repeats its request's versions, modifier and component mask") {
+  for (const Method method : {Method::get, Method::get_table}) {
+    const AnyReply reply = sa().exchange(own_node().request(method));
+    const SaHeader& header = reply.header;
+    const auto same = [&](bool holds, const Field& field) {
+      expect(holds, {.symptom = std::string(field.name) + " is not the request's",
+                     .request = reply.request.describe(),
+                     .expected = "the value that was sent",
+                     .actual = field.text_in(header.bytes)});
+    };
+    same(header[SaHeader::base_version] == 1, SaHeader::base_version);
+    same(header[SaHeader::class_version] == sa_class_version, SaHeader::class_version);
+    same(header[SaHeader::modifier] == reply.request.modifier, SaHeader::modifier);
+    same(header[SaHeader::component_mask] == reply.request.mask, SaHeader::component_mask);
+  }
+}
+
+CHECK(Replies, ReservedBits, .id = "reply.reserved_mask", .basis = Basis::convention,
+      .statement = "Component mask bits that stand for no field are ignored") {
+  Request request = own_node().request(Method::get_table);
+  const AnyReply plain = sa().exchange(request);
+  require_ok(plain);
+
+  request.mask |= bit(1) | bit(63);
+  expect_records(sa().exchange(request), plain.table);
+}
+
+CHECK(Replies, WrongKey, .id = "reply.wrong_key", .level = Level::disruptive,
+      .basis = Basis::compliance, .cites = "C15-0.1.5",
+      .statement = "A request with a wrong SM_Key gets no reply") {
+  const Request request = own_node().trust(Trust::wrong_key).request(Method::get);
+  const auto reply = sa().exchange_or_silence(request);
+  expect(!reply, {.symptom = "a wrong key is answered",
+                  .request = request.describe(),
+                  .expected = "silence",
+                  .actual = reply ? to_text(reply->status) : ""});
+}
+
+}  // namespace
+}  // namespace ibconform

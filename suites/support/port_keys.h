@@ -1,0 +1,26 @@
+// The P_Key table of every physical port that we are shown, the ports of switches included.
+#pragma once
+
+#include <map>
+
+#include "suites/support/record_tables.h"
+
+namespace ibconform {
+
+class PortKeys {
+ public:
+  PortKeys();  // Skips the case if there is no key.
+
+  // The valid keys, in no order. Null if the SA shows no table for the port.
+  const std::vector<PKey>* at(PortId port) const;
+  // A port whose table is absent or empty enforces nothing, and so shares with every other.
+  bool share(PortId a, PortId b) const;
+  // Whether the SA owes this port a LinkRecord for a cable between two ports that it can see.
+  bool shows_link(PortId from, PortId to) const;
+
+ private:
+  std::map<PortId, std::vector<PKey>> keys_;
+  PortId self_;
+};
+
+}  // namespace ibconform

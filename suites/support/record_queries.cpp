@@ -1,0 +1,355 @@
+#include "suites/support/record_queries.h"
+
+#include <set>
+
+namespace ibconform {
+namespace {
+
+using Port = PortInfoRecord;
+
+// A query without a LID makes the SM walk every port, so in a larger table only the fields that
+// programs really search by are asked alone.
+constexpr size_t most_records_scanned = 4096;
+constexpr size_t examples_per_field = 3;
+
+bool among(const Field& field, std::initializer_list<const Field*> fields) {
+  return std::ranges::count(fields, &field) > 0;
+}
+
+bool is_searched_by(const Field& field) {
+  return among(field, {&NodeRecord::node_guid, &NodeRecord::port_guid, &NodeRecord::description,
+                       &NodeRecord::system_image_guid, &NodeRecord::node_type,
+                       &Port::capability_mask, &Port::port_state});
+}
+
+bool is_extended_speed(const Field& field) {
+  return among(field, {&Port::link_speed_ext_active, &Port::link_speed_ext_supported,
+                       &Port::link_speed_ext_enabled});
+}
+
+bool is_switch_port_number(const Field& field) {
+  return among(field, {&PKeyTableRecord::port_num, &VlArbitrationRecord::output_port});
+}
+
+// Elsewhere the field is reserved, and an SA may compare it or not.
+bool means_something(const Field& field, ByteView record) {
+  if (!is_extended_speed(field) && !is_switch_port_number(field)) return true;
+  const EndPort* port = fabric().find(lid_of(record));
+  if (!port) return false;
+  if (is_switch_port_number(field)) return port->is_switch();
+  return port->info[Port::capability_mask] & port_capability::extended_speeds;
+}
+
+Lid base_of(Lid lid) {
+  const EndPort* port = fabric().find(lid);
+  return port ? port->lid() : lid;
+}
+
+Bytes as_value(Lid lid) {
+  return NodeRecord::lid.value_in(NodeRecord{}.set(NodeRecord::lid, lid).bytes);
+}
+
+Lid lid_in(const Field& field, ByteView record) {
+  return static_cast<Lid>(read_bits(record, field.offset, field.width));
+}
+
+bool is_lid(const Layout& layout, const Field& field) {
+  return &field == layout.fields.front() || &field == &LinkRecord::to_lid;
+}
+
+std::optional<bool> matches(const Request& request, const Field& field, ByteView record) {
+  if (&field == &Port::options) return true;
+  if (is_lid(*request.layout, field)) {
+    return base_of(lid_in(field, request.payload)) == lid_in(field, record);
+  }
+  const bool is_capability = among(field, {&Port::capability_mask, &Port::capability_mask2});
+  if (is_capability && (request.modifier & Port::match_capabilities)) {
+    const uint64_t wanted = read_bits(request.payload, field.offset, field.width);
+    return (read_bits(record, field.offset, field.width) & wanted) == wanted;
+  }
+  return std::nullopt;
+}
+
+bool is_within_guid_capacity(const Request& request) {
+  const unsigned block = GuidInfoRecord::block_num.read(request.payload);
+  if (!request.names(GuidInfoRecord::block_num) || block == 0) return true;
+  const EndPort* port = fabric().find(lid_of(request.payload));
+  return port && block * GuidInfoRecord::slots.size() < port->info[Port::guid_cap];
+}
+
+// expect_records() passes over these, since every sweep may change them.
+void expect_same_routes(const AnyReply& reply, const Table& expected) {
+  const Layout& layout = expected.layout();
+  const Field& routes = *layout.fields.back();
+  if (!among(routes, {&LinearForwardingRecord::ports, &MulticastForwardingRecord::port_masks}))
+    return;
+  std::map<Bytes, ByteView> blocks;
+  for (size_t i = 0; i < expected.size(); ++i)
+    blocks[layout.identity_of(expected[i])] = expected[i];
+  for (size_t i = 0; i < reply.table.size(); ++i) {
+    const ByteView block = blocks.at(layout.identity_of(reply.table[i]));
+    if (!expect_field_value(reply, reply.table[i], routes, routes.value_in(block))) return;
+  }
+}
+
+void expect_unsupported(const AnyReply& reply) {
+  const bool no_such_method = reply.status == Status::unsupported_method;
+  expect_status(reply, no_such_method ? reply.status : Status::unsupported);
+}
+
+}  // namespace
+
+bool is_unaligned_switch(Lid lid) {
+  const EndPort* port = fabric().find(lid);
+  return (!port || port->is_switch()) && raw(lid) % fabric().self().lid_count() != 0 &&
+         (port || fabric().port(lid, 1));
+}
+
+RecordQueries::RecordQueries(const Layout& layout)
+    : layout_(layout),
+      lid_(*layout.fields.front()),
+      sample_(sampled_records(layout)),
+      by_lid_(by_lid(sample_)),
+      oracle_{.whole = tested_records(layout),
+              .base = any_record(layout),
+              .narrowing = {&lid_},
+              .also_alone = false,
+              .matches = matches,
+              .may_send = [this](const Request& request) { return may_send(request); },
+              .candidates = [this](const Request& request) { return candidates(request); }} {}
+
+bool RecordQueries::may_send(const Request& request) const {
+  if (&layout_ == &GuidInfoRecord::layout) return is_within_guid_capacity(request);
+  if (&layout_ == &PKeyTableRecord::layout) {
+    return !request.names(PKeyTableRecord::block_num) ||
+           PKeyTableRecord::block_num.zero_in(request.payload);
+  }
+  if (&layout_ != &LinkRecord::layout) return true;
+  return std::ranges::none_of(
+      std::array{&LinkRecord::from_lid, &LinkRecord::to_lid}, [&](const auto* end) {
+        return request.names(*end) && is_unaligned_switch(end->read(request.payload));
+      });
+}
+
+std::optional<Table> RecordQueries::candidates(const Request& request) {
+  if (!request.names(lid_)) {
+    if (is_read_whole(layout_)) return std::nullopt;
+    return sa().exchange(request).table;  // Only to name the symptom of a wrong answer.
+  }
+  const Lid lid = base_of(lid_of(request.payload));
+  auto found = by_lid_.find(lid);
+  if (found == by_lid_.end()) {
+    const bool exists = is_read_whole(layout_) || fabric().find(lid) || fabric().port(lid, 1);
+    found = by_lid_.emplace(lid, exists ? records_at(layout_, lid) : Table(layout_)).first;
+  }
+  return found->second;
+}
+
+std::vector<ByteView> RecordQueries::examples(const Field& field, size_t most) const {
+  std::vector<ByteView> chosen;
+  std::set<Bytes> values;
+  // The sampled ports may all be cabled to switches that may_send() rules out.
+  const Table& source = &field == &LinkRecord::to_lid ? oracle_.whole : sample_;
+  for (const bool zero : {false, true}) {
+    for (size_t i = 0; i < source.size() && chosen.size() < most; ++i) {
+      const ByteView record = source[i];
+      if (field.zero_in(record) != zero || values.contains(field.value_in(record))) continue;
+      AnyQuery query(layout_);
+      for (const Field* other : oracle_.narrowing) query.like(*other, record);
+      if (!means_something(field, record)) continue;
+      if (!may_send(query.like(field, record).request(Method::get_table))) continue;
+      values.insert(field.value_in(record));
+      chosen.push_back(record);
+    }
+  }
+  if (!chosen.empty()) return chosen;
+  if (is_extended_speed(field)) skip("needs a port that supports extended speeds");
+  if (is_switch_port_number(field)) skip("needs a switch");
+  skip("needs a " + std::string(layout_.name) + " that this port can see");
+}
+
+void RecordQueries::prepare_for(const Field& field) {
+  const bool scan_is_cheap =
+      is_read_whole(layout_) && (oracle_.whole.size() <= most_records_scanned ||
+                                 is_searched_by(field) || run_options().exhaustive);
+  // port.base_lid asks by BaseLID alone.
+  oracle_.also_alone = scan_is_cheap && !is_extended_speed(field) &&
+                       !is_switch_port_number(field) && &field != &Port::base_lid;
+  if (&field == &LinkRecord::to_lid) oracle_.narrowing.clear();
+}
+
+void RecordQueries::expect_answers(std::vector<Request> requests) const {
+  std::erase_if(requests, [&](const Request& request) { return !may_send(request); });
+  for (const AnyReply& reply : sa().exchange_all(requests)) {
+    if (oracle_.expect_answer(reply)) expect_same_routes(reply, oracle_.answer(reply.request));
+  }
+}
+
+void RecordQueries::filter_match(const Field& field) {
+  if (&field == &lid_) {
+    std::vector<Request> requests;
+    for (const ByteView record : examples(lid_, sample_.size())) {
+      requests.push_back(any_record_at(layout_, lid_of(record)).request(Method::get_table));
+    }
+    return expect_answers(std::move(requests));
+  }
+  prepare_for(field);
+  for (const ByteView record : examples(field, examples_per_field)) {
+    oracle_.expect_match(field, record);
+    oracle_.also_alone = false;
+  }
+  if (&field != &LinkRecord::to_lid) return;
+  oracle_.narrowing = {&lid_};
+  for (size_t i = 0; i < std::min(sample_.size(), examples_per_field); ++i) {
+    oracle_.expect_match(field, sample_[i]);
+  }
+}
+
+void RecordQueries::filter_miss(const Field& field) {
+  prepare_for(field);
+  const auto few = examples(field, 1);
+  if (&field == &GuidInfoRecord::block_num && field.zero_in(few.front())) {
+    skip("needs a port with room for more than 8 GUIDs");
+  }
+  oracle_.expect_miss(field, few.front());
+  if (!is_lid(layout_, field)) return;
+
+  Bytes swapped = field.value_in(few.front());
+  std::ranges::reverse(swapped);
+  oracle_.expect_values(field, few.front(),
+                        {as_value(lid_above_all()), as_value(first_multicast_lid),
+                         as_value(permissive_lid), swapped});
+}
+
+void RecordQueries::filter_zero(const Field& field) {
+  prepare_for(field);
+  if (&field == &lid_) {
+    // Where LID 0 is a wildcard, the answer would otherwise be the whole table.
+    oracle_.narrowing = layout_.identity;
+    oracle_.also_alone = false;
+  }
+  oracle_.expect_zero(field, examples(field, 1).front());
+}
+
+void RecordQueries::filter_unmasked() {
+  Request request =
+      any_record_at(layout_, lid_of(examples(lid_, 1).front())).request(Method::get_table);
+  for (const Field* field : layout_.fields) {
+    if (!request.names(*field)) field->store(request.payload, Bytes(field->value_size(), 1));
+  }
+  expect_answers({request});
+}
+
+void RecordQueries::get_one() {
+  std::vector<Request> requests;
+  for (const ByteView record : examples(lid_, sample_.size())) {
+    AnyQuery query = any_record(layout_);
+    for (const Field* field : layout_.identity) query.like(*field, record);
+    requests.push_back(query.request(Method::get));
+  }
+  expect_answers(std::move(requests));
+}
+
+void RecordQueries::get_none() {
+  expect_answers({any_record_at(layout_, lid_above_all()).request(Method::get),
+                  any_record_at(layout_, permissive_lid).request(Method::get)});
+}
+
+void RecordQueries::get_many() {
+  for (const ByteView record : examples(lid_, sample_.size())) {
+    const Request request = any_record_at(layout_, lid_of(record)).request(Method::get);
+    if (oracle_.answer(request).size() > 1) return expect_answers({request});
+  }
+  if (!is_read_whole(layout_) || oracle_.whole.size() < 2) {
+    skip("needs more than one " + std::string(layout_.name));
+  }
+  expect_answers({any_record(layout_).request(Method::get)});
+}
+
+void RecordQueries::lmc_range() {
+  std::vector<Request> requests;
+  for (const ByteView record : examples(lid_, sample_.size())) {
+    const EndPort* port = fabric().find(lid_of(record));
+    if (!port || port->lid_count() == 1) continue;
+    // The last of these is the first LID past the range.
+    for (const unsigned offset : std::set{1U, port->lid_count() - 1, port->lid_count()}) {
+      const Lid lid = port->lid() + offset;
+      requests.push_back(any_record_at(layout_, lid).request(Method::get_table));
+      if (&layout_ == &LinkRecord::layout) {
+        requests.push_back(
+            Query<LinkRecord>().where(LinkRecord::to_lid, lid).request(Method::get_table));
+      }
+    }
+    if (requests.size() >= 3 * examples_per_field && !run_options().exhaustive) break;
+  }
+  if (requests.empty()) skip("needs a port with LMC above 0");
+  expect_answers(std::move(requests));
+}
+
+void RecordQueries::untrusted() {
+  need_key();
+  need_untrusted_answers();
+  std::vector<Request> requests;
+  for (const ByteView record : examples(lid_, examples_per_field)) {
+    requests.push_back(
+        any_record_at(layout_, lid_of(record)).untrusted().request(Method::get_table));
+  }
+  expect_answers(std::move(requests));
+}
+
+Request RecordQueries::request_for_example(Method method) const {
+  AnyQuery query = any_record_at(layout_, fabric().self().lid());
+  // The record as it stands, so that an SA that does take a Set changes nothing.
+  if (!sample_.empty()) {
+    for (const Field* field : layout_.fields) query.like(*field, sample_[0]).without(*field);
+    for (const Field* field : layout_.identity) query.like(*field, sample_[0]);
+  }
+  return query.request(method);
+}
+
+void RecordQueries::get_multi() {
+  expect_unsupported(sa().exchange(request_for_example(Method::get_multi)));
+}
+
+void RecordQueries::read_only() {
+  for (const Method method : {Method::set, Method::remove}) {
+    const Request request = request_for_example(method);
+    const auto reply = sa().exchange_or_silence(request);
+    if (!reply) {
+      return report({.symptom = "no answer to a " + to_text(method),
+                     .request = request.describe(),
+                     .expected = to_text(Status::unsupported),
+                     .actual = "silence"});
+    }
+    expect_unsupported(*reply);
+  }
+}
+
+void expect_unique(const Layout& layout) {
+  // Virtual ports share the LID of their physical port, and differ from it in their GUID.
+  const bool is_node = &layout == &NodeRecord::layout;
+  const Table& table = tested_records(layout);
+  if (table.empty()) skip("needs a " + std::string(layout.name) + " that this port can see");
+
+  std::vector<std::pair<uint64_t, size_t>> keys;
+  for (size_t i = 0; i < table.size(); ++i) {
+    uint64_t key = 0;
+    for (const Field* field : layout.identity) {
+      key = key << field->width | read_bits(table[i], field->offset, field->width);
+    }
+    keys.emplace_back(is_node ? raw(NodeRecord::port_guid.read(table[i])) : key, i);
+  }
+  std::ranges::sort(keys);
+  held();
+  for (size_t i = 1; i < keys.size(); ++i) {
+    if (keys[i].first != keys[i - 1].first) continue;
+    report({.symptom = "record repeated",
+            .request = "GetTable(" + std::string(layout.name) + ')',
+            .object = object_of(layout, table[keys[i].second]),
+            .expected = "one record",
+            .actual = "more than one",
+            .advisory = &layout == &Port::layout && may_list_virtual_ports()});
+  }
+}
+
+}  // namespace ibconform

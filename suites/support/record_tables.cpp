@@ -1,0 +1,212 @@
+#include "suites/support/record_tables.h"
+
+#include <set>
+
+#include "harness/inventory/whole_tables.h"
+
+namespace ibconform {
+namespace {
+
+constexpr size_t most_ports_read_whole = 1024;
+constexpr uint16_t supports_virtualization = bit(2);  // Of CapabilityMask2.
+
+const Field* port_field(const Layout& layout) {
+  if (&layout == &PortInfoRecord::layout) return &PortInfoRecord::port_num;
+  if (&layout == &LinkRecord::layout) return &LinkRecord::from_port;
+  if (&layout == &PKeyTableRecord::layout) return &PKeyTableRecord::port_num;
+  if (&layout == &VlArbitrationRecord::layout) return &VlArbitrationRecord::output_port;
+  if (&layout == &SlToVlRecord::layout) return &SlToVlRecord::output_port;
+  return nullptr;
+}
+
+const Table& whole_table(const Layout& layout) {
+  if (&layout == &PKeyTableRecord::layout) need_key();
+  return fabric().table(layout);
+}
+
+// A switch has a mapping for each pair of its ports, so only those into port 0 are read.
+Request request_at(const Layout& layout, Lid lid) {
+  AnyQuery query = any_record_at(layout, lid);
+  const EndPort* port = fabric().find(lid);
+  if (&layout == &SlToVlRecord::layout && port && port->is_switch()) {
+    query.where(SlToVlRecord::output_port, Bytes{0});
+  }
+  return query.request(Method::get_table);
+}
+
+Table ask_at(const Layout& layout, const std::vector<Lid>& lids) {
+  std::vector<Request> requests;
+  for (const Lid lid : lids) requests.push_back(request_at(layout, lid));
+  Table found(layout);
+  for (const AnyReply& reply : sa().exchange_all(requests)) {
+    if (!reply.ok()) throw TableRefused(reply);
+    found.append(reply.table);
+  }
+  return found;
+}
+
+Table collect(const Layout& layout, const std::vector<Lid>& lids) {
+  if (!is_read_whole(layout)) return ask_at(layout, lids);
+  std::vector<bool> wanted(raw(permissive_lid) + 1);
+  for (const Lid lid : lids) wanted[raw(lid)] = true;
+  const Table& whole = whole_table(layout);
+  Table found(layout);
+  for (size_t i = 0, count = whole.size(); i < count; ++i) {
+    if (wanted[raw(lid_of(whole[i]))]) found.add(whole[i]);
+  }
+  return found;
+}
+
+}  // namespace
+
+Lid lid_of(ByteView record) { return NodeRecord::lid.read(record); }
+
+PortId id_of(const EndPort& port) { return {port.lid(), port.number()}; }
+
+PortId port_at(Lid lid, uint8_t number) {
+  const EndPort* port = fabric().find(lid);
+  return {lid, port && !port->is_switch() ? port->number() : number};
+}
+
+PortId port_of(const Layout& layout, ByteView record) {
+  const Field* field = port_field(layout);
+  return port_at(lid_of(record), field ? read_bits(record, field->offset, field->width) : 0);
+}
+
+std::string label(PortId port) {
+  const EndPort* end = fabric().find(port.lid);
+  if (end && end->number() == port.number) return fabric().label(*end);
+  return "port " + std::to_string(port.number) + " of " + fabric().label(port.lid);
+}
+
+std::vector<const PortInfoRecord*> ports_of(const EndPort& end) {
+  std::vector<const PortInfoRecord*> ports = {&end.info};
+  for (unsigned number = 1; end.is_switch() && number <= end.node[NodeRecord::num_ports];
+       ++number) {
+    if (const PortInfoRecord* port = fabric().port(end.lid(), number)) ports.push_back(port);
+  }
+  return ports;
+}
+
+bool is_end_port(const PortInfoRecord& port) {
+  using Port = PortInfoRecord;
+  return port[Port::port_num] == 0 ||
+         (port[Port::base_lid] == port[Port::lid] && port[Port::capability_mask] != 0 &&
+          port[Port::guid_cap] != 0 && port[Port::local_port_num] == port[Port::port_num]);
+}
+
+AnyQuery any_record(const Layout& layout) { return whole_query(sa(), layout); }
+
+AnyQuery any_record_at(const Layout& layout, Lid lid) {
+  return any_record(layout).like(*layout.fields.front(),
+                                 NodeRecord{}.set(NodeRecord::lid, lid).bytes);
+}
+
+bool is_read_whole(const Layout& layout) {
+  if (&layout == &SlToVlRecord::layout) return false;
+  const bool bulky = &layout == &VlArbitrationRecord::layout ||
+                     &layout == &GuidInfoRecord::layout || &layout == &PKeyTableRecord::layout ||
+                     &layout == &MulticastForwardingRecord::layout;
+  return !bulky || fabric().end_ports().size() <= most_ports_read_whole;
+}
+
+Table records_at(const Layout& layout, Lid base_lid) { return collect(layout, {base_lid}); }
+
+const Table& sampled_records(const Layout& layout) {
+  if (&layout == &PKeyTableRecord::layout) need_key();
+  if (&layout == &SmInfoRecord::layout) return fabric().table(layout);
+  static std::map<const Layout*, Table> samples;
+  static unsigned generation = 0;
+  if (generation != fabric().generation()) samples.clear();
+  generation = fabric().generation();
+  if (const auto known = samples.find(&layout); known != samples.end()) return known->second;
+
+  std::set<Lid> lids;
+  for (const EndPort* port : sampled_ports()) lids.insert(port->lid());
+  return samples.emplace(&layout, collect(layout, {lids.begin(), lids.end()})).first->second;
+}
+
+std::map<Lid, Table> by_lid(const Table& table) {
+  std::map<Lid, Table> parts;
+  for (size_t i = 0; i < table.size(); ++i) {
+    parts.try_emplace(lid_of(table[i]), table.layout()).first->second.add(table[i]);
+  }
+  return parts;
+}
+
+const Table& tested_records(const Layout& layout) {
+  return is_read_whole(layout) ? whole_table(layout) : sampled_records(layout);
+}
+
+std::vector<const EndPort*> tested_ports(const Layout& layout) {
+  if (!is_read_whole(layout)) return sampled_ports();
+  std::vector<const EndPort*> all;
+  for (const EndPort& port : fabric().end_ports()) all.push_back(&port);
+  return all;
+}
+
+Lid lid_above_all() {
+  Lid top{};
+  for (const EndPort& port : fabric().end_ports()) {
+    top = std::max(top, port.lid() + (port.lid_count() - 1));
+  }
+  for (const SwitchInfoRecord& info : fabric().all<SwitchInfoRecord>()) {
+    top = std::max(top, info[SwitchInfoRecord::linear_fdb_top]);
+  }
+  if (top + 1 >= first_multicast_lid) skip("needs a unicast LID above every one in use");
+  return top + 1;
+}
+
+std::vector<Lid> hidden_lids() {
+  const auto switches = fabric().all<SwitchInfoRecord>();
+  if (switches.empty()) return {};
+  std::vector<bool> shown(raw(permissive_lid) + 1);
+  for (const PortInfoRecord& port : fabric().all<PortInfoRecord>()) {
+    shown[raw(port[PortInfoRecord::lid])] = true;
+  }
+
+  std::vector<Lid> hidden;
+  const SwitchInfoRecord& first = switches.front();
+  const Table blocks = records_at(LinearForwardingRecord::layout, first[SwitchInfoRecord::lid]);
+  for (const auto& block : blocks.as<LinearForwardingRecord>()) {
+    for (size_t i = 0; i < LinearForwardingRecord::lids_per_block; ++i) {
+      const Lid lid = static_cast<Lid>(
+          block[LinearForwardingRecord::block_num] * LinearForwardingRecord::lids_per_block + i);
+      const bool routed = block.port(i) != LinearForwardingRecord::no_route && lid != Lid{} &&
+                          lid <= first[SwitchInfoRecord::linear_fdb_top];
+      if (routed && !shown[raw(lid)] && !fabric().find(lid)) hidden.push_back(lid);
+    }
+  }
+  return hidden;
+}
+
+bool sees_every_port() { return std::ranges::count(sa().local().pkeys, default_pkey) > 0; }
+
+bool may_list_virtual_ports() {
+  return std::ranges::any_of(fabric().end_ports(), [](const EndPort& port) {
+    return (port.info[PortInfoRecord::capability_mask] & port_capability::has_mask2) &&
+           (port.info[PortInfoRecord::capability_mask2] & supports_virtualization);
+  });
+}
+
+void need_untrusted_answers() {
+  // Silence takes seconds to establish, so it is established once.
+  static const bool answers =
+      !sa().trusted() ||
+      sa().exchange_or_silence(any_record_at(NodeRecord::layout, sa().local().lid)
+                                   .untrusted()
+                                   .request(Method::get_table));
+  if (!answers) skip("needs an SA that answers queries without the key");
+}
+
+void expect_of(const Layout& layout, ByteView record, bool holds, const Field& shown,
+               std::string_view expected) {
+  if (holds) return held();
+  report({.symptom = std::string(shown.name) + " is not " + std::string(expected),
+          .request = "GetTable(" + std::string(layout.name) + ')',
+          .object = object_of(layout, record),
+          .expected = std::string(expected),
+          .actual = shown.text_in(record)});
+}
+
+}  // namespace ibconform

@@ -1,0 +1,59 @@
+// The tables whose records begin with the LID of a port or a switch, as the checks need them.
+#pragma once
+
+#include <map>
+
+#include "harness/runner/expect.h"
+
+namespace ibconform {
+
+// A physical port. All ports of a switch have the LID of its port 0.
+struct PortId {
+  Lid lid;
+  uint8_t number;
+
+  auto operator<=>(const PortId&) const = default;
+};
+
+Lid lid_of(ByteView record);
+PortId id_of(const EndPort& port);
+// Only on a switch does a record's port number say anything.
+PortId port_at(Lid lid, uint8_t number);
+PortId port_of(const Layout& layout, ByteView record);
+std::string label(PortId port);
+// The port itself or, for port 0 of a switch, each of the switch's ports that we are shown.
+std::vector<const PortInfoRecord*> ports_of(const EndPort& end);
+// Judged by the record alone, for when its node is not shown.
+bool is_end_port(const PortInfoRecord& port);
+
+// The query for a whole table, and for the part of it at one LID.
+AnyQuery any_record(const Layout& layout);
+AnyQuery any_record_at(const Layout& layout, Lid lid);
+
+// False for the bulky tables of a large fabric, which are read a port at a time.
+bool is_read_whole(const Layout& layout);
+Table records_at(const Layout& layout, Lid base_lid);
+// Like the fabric's tables, these stay valid until it is refreshed.
+const Table& sampled_records(const Layout& layout);
+// The whole table where is_read_whole(), and the sample elsewhere.
+const Table& tested_records(const Layout& layout);
+// The end ports whose records tested_records() should hold.
+std::vector<const EndPort*> tested_ports(const Layout& layout);
+std::map<Lid, Table> by_lid(const Table& table);
+
+// A unicast LID above every one in use.
+Lid lid_above_all();
+// The LIDs that some switch forwards, though we are shown no record at all for them.
+std::vector<Lid> hidden_lids();
+// Whether this port is a full member of the default partition, to which every port belongs.
+bool sees_every_port();
+// An SA may list virtual ports among the real ones. They have no cable and no tables of their own.
+bool may_list_virtual_ports();
+// Ends the case if the SA ignores requests without the key, as a hardened one does.
+void need_untrusted_answers();
+
+// One rule about one record of a table. `actual` is what the record holds in `shown`.
+void expect_of(const Layout& layout, ByteView record, bool holds, const Field& shown,
+               std::string_view expected);
+
+}  // namespace ibconform
