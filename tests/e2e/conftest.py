@@ -53,7 +53,7 @@ class Lab:
             cwd=self.cwd,
         )
         listing = b""
-        while chunk := self.process.stdout.read1():
+        while not listing.endswith(b"\0\0") and (chunk := self.process.stdout.read1()):
             listing += chunk
         if not listing:
             self._errors.seek(0)
