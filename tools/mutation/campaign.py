@@ -1,0 +1,121 @@
+"""Runs checks against faults, in as many labs at once as were asked for."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from queue import SimpleQueue
+
+from mutation import plan
+from mutation.lab import Broken, Lab
+from mutation.score import Score
+
+CLEAN = ("pass", "known")
+BREACHED = ("fail", "warning")
+
+
+def uses_inventory(fault: str) -> bool:
+    """Only an SA that agrees with itself may be caught by what it said earlier."""
+    return plan.topic_of(fault) == "setting"
+
+
+class Labs:
+    """Labs of one fabric, each of which serves one job at a time."""
+
+    def __init__(self, program: Path, fabric: str, jobs: int) -> None:
+        self.all = [Lab(program, fabric) for _ in range(jobs)]
+
+    def __enter__(self) -> "Labs":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for lab in self.all:
+            lab.close()
+
+    def each(self, faults: Iterable[str], work: Callable[[Lab, str], None]) -> None:
+        idle: SimpleQueue[Lab] = SimpleQueue()
+        for lab in self.all:
+            idle.put(lab)
+
+        def job(fault: str) -> None:
+            lab = idle.get()
+            try:
+                work(lab, fault)
+            except Broken as error:
+                raise Broken(f"with the fault {fault}: {error}") from error
+            finally:
+                idle.put(lab)
+
+        with ThreadPoolExecutor(len(self.all)) as pool:
+            list(pool.map(job, faults))
+
+
+class Campaign:
+    def __init__(self, labs: Labs, score: Score, say: Callable[[str], None]) -> None:
+        self._labs, self._score, self._say = labs, score, say
+        self._lock = threading.Lock()
+        first = labs.all[0]
+        self._inventory = first.scratch / "inventory.json"
+        first.snapshot(self._inventory)
+        baseline, _ = first.check(["--inventory", self._inventory])
+        first.restore()
+        unsound = [case.name for case in baseline if case.verdict in ("fail", "error")]
+        if unsound:
+            say(f"{first.fabric}: with no fault, {len(unsound)} cases fail or cannot tell, and so "
+                f"can catch nothing: {', '.join(unsound[:5])}")
+        self._clean = {case.name: case.seconds for case in baseline if case.verdict in CLEAN}
+
+    def _cases_for(self, fault: str) -> dict[str, float]:
+        return {case: seconds for case, seconds in self._clean.items()
+                if uses_inventory(fault) or plan.topic_of(case) != "inventory"}
+
+    def _attempt(self, lab: Lab, fault: str, filters: Sequence[str], fail_fast: bool) -> bool:
+        flags: list[str | Path] = [f"--filter={each}" for each in filters]
+        flags += ["--inventory", self._inventory] if uses_inventory(fault) else []
+        with lab.fault(fault):
+            cases, wrote = lab.check([*flags, "--fail-fast"] if fail_fast else flags)
+        if wrote:
+            lab.restore()
+        catchers = [case.name for case in cases
+                    if case.verdict in BREACHED and case.name in self._clean]
+        with self._lock:
+            self._score.record(fault, lab.fabric, catchers)
+        stopped_in_vain = fail_fast and not catchers and "fail" in (each.verdict for each in cases)
+        return self._attempt(lab, fault, filters, False) if stopped_in_vain else bool(catchers)
+
+    def hunt(self, faults: Sequence[str], earlier: Score) -> None:
+        """Tries every check on each fault, until one catches it."""
+
+        def work(lab: Lab, fault: str) -> None:
+            cases = self._cases_for(fault)
+            rounds = plan.rounds(fault, cases)
+            remembered = [case for case in earlier.catchers_of(fault) if case in cases]
+            rounds = [remembered, *rounds] if remembered else rounds
+            # The first round is short, and every check that fails in it need not be hunted later.
+            caught = any(self._attempt(lab, fault, filters, fail_fast=index > 0)
+                         for index, filters in enumerate(rounds))
+            self._say(f"{lab.fabric}: {fault}: "
+                      + (self._score.catchers_of(fault)[0] if caught else "not caught"))
+
+        self._labs.each(faults, work)
+
+    def exercise(self, faults: Sequence[str]) -> None:
+        """Tries related faults on each check that none has failed, until one does."""
+        runnable = {plan.check_of(case) for case in self._clean}
+
+        def targets(fault: str) -> list[str]:
+            with self._lock:
+                unfailed = self._score.unfailed_checks()
+            return [check for check in unfailed if check in runnable
+                    and plan.is_related(fault, check)
+                    and (uses_inventory(fault) or plan.topic_of(check) != "inventory")]
+
+        def work(lab: Lab, fault: str) -> None:
+            checks = targets(fault)
+            if checks:
+                self._attempt(lab, fault, checks, fail_fast=False)
+
+        def promise(fault: str) -> int:
+            return max((plan.likeness(fault, check) for check in targets(fault)), default=0)
+
+        self._labs.each(sorted(faults, key=promise, reverse=True), work)
