@@ -19,6 +19,10 @@ def uses_inventory(fault: str) -> bool:
     return plan.topic_of(fault) == "setting"
 
 
+def may_catch(fault: str, check: str) -> bool:
+    return uses_inventory(fault) or plan.topic_of(check) != "inventory"
+
+
 class Labs:
     """Labs of one fabric, each of which serves one job at a time."""
 
@@ -65,10 +69,6 @@ class Campaign:
                 f"can catch nothing: {', '.join(unsound[:5])}")
         self._clean = {case.name: case.seconds for case in baseline if case.verdict in CLEAN}
 
-    def _cases_for(self, fault: str) -> dict[str, float]:
-        return {case: seconds for case, seconds in self._clean.items()
-                if uses_inventory(fault) or plan.topic_of(case) != "inventory"}
-
     def _attempt(self, lab: Lab, fault: str, filters: Sequence[str], fail_fast: bool) -> bool:
         flags: list[str | Path] = [f"--filter={each}" for each in filters]
         flags += ["--inventory", self._inventory] if uses_inventory(fault) else []
@@ -83,11 +83,13 @@ class Campaign:
         stopped_in_vain = fail_fast and not catchers and "fail" in (each.verdict for each in cases)
         return self._attempt(lab, fault, filters, False) if stopped_in_vain else bool(catchers)
 
-    def hunt(self, faults: Sequence[str], earlier: Score) -> None:
+    def hunt(self, faults: Sequence[str], earlier: Score, only_related: bool) -> None:
         """Tries every check on each fault, until one catches it."""
 
         def work(lab: Lab, fault: str) -> None:
-            cases = self._cases_for(fault)
+            cases = {case: seconds for case, seconds in self._clean.items()
+                     if may_catch(fault, case)
+                     and (plan.is_related(fault, case) or not only_related)}
             rounds = plan.rounds(fault, cases)
             remembered = [case for case in earlier.catchers_of(fault) if case in cases]
             rounds = [remembered, *rounds] if remembered else rounds
@@ -107,8 +109,7 @@ class Campaign:
             with self._lock:
                 unfailed = self._score.unfailed_checks()
             return [check for check in unfailed if check in runnable
-                    and plan.is_related(fault, check)
-                    and (uses_inventory(fault) or plan.topic_of(check) != "inventory")]
+                    and plan.is_related(fault, check) and may_catch(fault, check)]
 
         def work(lab: Lab, fault: str) -> None:
             checks = targets(fault)

@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import random
+import signal
 import sys
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
@@ -36,6 +37,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--seed", type=int, default=1)
     add("--survivors", action="store_true",
         help="keep the results of the last run, and try only what it did not catch or fail")
+    add("--related", action="store_true", help="try only checks on topics near a fault's own")
     add("--excluded", action="store_true", help="run excluded faults too, to see that they survive")
     add("--fabric", action="append", help=f"may be repeated; by default {', '.join(FABRICS)}")
     add("--osmtest", type=Path, metavar="PROGRAM", help="score this osmtest instead")
@@ -90,7 +92,7 @@ def run_campaigns(options: argparse.Namespace, program: Path, faults: list[str],
                 break
             with Labs(program, fabric, options.jobs) as labs:
                 campaign = Campaign(labs, score, say)
-                campaign.hunt(survivors, earlier)
+                campaign.hunt(survivors, earlier, options.related)
                 if whole:
                     campaign.exercise([fault for fault in faults if fault in score.caught])
     finally:
@@ -141,6 +143,7 @@ def mutate(options: argparse.Namespace) -> bool:
 
 
 def main() -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Results so far are saved.
     try:
         return 0 if mutate(parse_arguments()) else 1
     except (Broken, OSError) as error:
