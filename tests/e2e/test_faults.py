@@ -27,7 +27,8 @@ def verdicts(results):
     ("node.zero-wildcard.NodeGUID", "node.filter.zero/NodeGUID"),
     ("node.zero-wildcard.PortGUID", "node.filter.zero/PortGUID"),
     ("port.zero-wildcard.LID", "port.filter.zero/LID"),
-    ("path.width-as-rate", "path.selector.obeyed"),
+    # path.rate only warns: a rate below the route's is what a site that caps rates sees.
+    ("path.width-as-rate", "multipath.agrees"),
     ("mcast.create.width-as-rate", "mcast.create.best"),
     ("path.rate-selector-ignored", "path.selector.obeyed"),
     ("mcast.create.rate-selector-ignored", "mcast.create.rate"),
