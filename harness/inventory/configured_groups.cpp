@@ -42,7 +42,8 @@ void record_groups(Fabric& fabric, Inventory& inventory) {
     if (!is_never_configured(record[Member::mgid])) groups.push_back(group_of(record));
   }
   std::ranges::sort(groups, {}, &RecordedGroup::mgid);
-  groups.erase(std::ranges::unique(groups, {}, &RecordedGroup::mgid).begin(), groups.end());
+  const auto same = [](const RecordedGroup& a, const RecordedGroup& b) { return a.mgid == b.mgid; };
+  groups.erase(std::unique(groups.begin(), groups.end(), same), groups.end());
 
   const size_t undecided = std::ranges::count(groups, false, &RecordedGroup::configured);
   const std::string_view what = "Which groups are configured, broadcast groups aside";

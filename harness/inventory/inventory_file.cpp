@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "harness/base/text.h"
+#include "harness/inventory/ibnetdiscover.h"
+#include "harness/inventory/import_ibnetdiscover.h"
 #include "harness/inventory/osmtest_dat.h"
 
 namespace ibconform {
@@ -30,6 +32,7 @@ Inventory read_inventory(const std::string& path) {
         fmt::format("{}: larger than the limit of {} MiB", path, max_inventory_bytes / mebibyte));
   }
   if (start.starts_with('{')) return parse_inventory_json(file);
+  if (looks_like_ibnetdiscover(file)) return inventory_of_ibnetdiscover(file);
   throw file.error_at(1, start.empty() ? "the file is empty"
                                        : "expected an inventory from `ibconform snapshot`, the "
                                          "output of ibnetdiscover, or an osmtest.dat");

@@ -67,7 +67,7 @@ class Recabling {
       }
     }
     // People think of a host's cable as the host's.
-    std::ranges::stable_partition(ends, [&](PortAddress end) {
+    std::stable_partition(ends.begin(), ends.end(), [&](PortAddress end) {
       return !comparison_.after.inventory.node(end.node)->is_switch();
     });
     return ends;
