@@ -124,6 +124,18 @@ class Recorder {
                      record[SmInfoRecord::state]});
     }
     inventory_.sms = std::move(sms);
+    if (!inventory_.master()) assembly_.contradiction("no SMInfoRecord is the master's");
+  }
+
+  void require_pkey_tables() {
+    std::vector<bool> listed(UINT16_MAX + 1);
+    for (const PKeyTableRecord& block : fabric_.all<PKeyTableRecord>()) {
+      listed[raw(block[PKeyTableRecord::lid])] = true;
+    }
+    for (const EndPort& end : fabric_.end_ports()) {
+      if (end.is_switch() || end.lid() == Lid{} || listed[raw(end.lid())]) continue;
+      assembly_.contradiction(fmt::format("LID {} has no PKeyTableRecord", to_text(end.lid())));
+    }
   }
 
   void record_pkeys() {
@@ -131,6 +143,7 @@ class Recorder {
     if (!trusted) {
       inventory_.not_recorded.emplace_back("The P_Key tables of other ports: needs the SA key");
     }
+    if (trusted) require_pkey_tables();
     for (const EndPort& end : fabric_.end_ports()) {
       RecordedPort* port = assembly_.port(end.lid());
       if (port && (trusted || &end == &fabric_.self())) port->pkeys = fabric_.pkeys(end);

@@ -20,8 +20,8 @@ Diff diff_inventories(const Inventory& before, const Inventory& after, const Dif
   compare_nodes(comparison);
   comparison.pair_ports();
   for (const auto step :
-       {compare_cabling, compare_links, compare_addresses, compare_names, compare_settings,
-        compare_qos, compare_partitions, compare_groups, compare_paths, compare_sms, compare_sa}) {
+       {compare_cabling, compare_links, compare_partitions, compare_sms, compare_addresses,
+        compare_names, compare_settings, compare_qos, compare_groups, compare_paths, compare_sa}) {
     step(comparison);
   }
 

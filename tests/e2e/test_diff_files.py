@@ -139,7 +139,7 @@ def test_the_groups_of_jobs_are_not_a_change(edit):
 def test_the_sm_of_a_host_that_is_off_is_still_a_finding(edit):
     edit.remove("sm2")
     edit.after["sms"] = [sm for sm in edit.after["sms"] if sm["state"] == "master"]
-    assert ("SM", "standby, priority 0", "absent") in values(only_change(edit.diff(), "node_missing"))
+    assert ("SM", "standby, priority 5", "absent") in values(only_change(edit.diff(), "node_missing"))
     assert kinds(edit.diff("--allow-hosts-off")) == ["sm_changed"]
 
 

@@ -28,7 +28,7 @@ def test_it_records_what_the_lab_was_built_with(lab):
     inventory = load_valid(lab.snapshot("all.json"), "inventory")
     assert inventory["not_recorded"] == []
     guids = [node["guid"] for node in inventory["nodes"]]
-    assert guids == sorted(guids) and len(guids) == 16
+    assert guids == sorted(guids) and len(guids) == lab.run("ibnodes").stdout.count("\n")
     (port,) = node_named(inventory, "node05")["ports"]
     assert (port["lid"], port["lmc"], port["width"], port["speed"]) == (4660, 2, "12x", "QDR")
     assert (port["peer"], port["peer_port"]) == (node_named(inventory, "leaf2")["guid"], 3)
@@ -72,7 +72,9 @@ def test_the_checks_skip_without_an_inventory_and_pass_with_it(lab):
     assert result.returncode == 0 and {case["verdict"] for case in results["cases"]} == {"pass"}
 
 
-@pytest.mark.parametrize("fault", ["node.dropped", "port.dropped", "link.dropped", "node.repeated"])
+@pytest.mark.parametrize(
+    "fault", ["node.drop-last", "node.repeat", "port.drop-first", "link.drop-last", "pkey.drop-first"]
+)
 def test_contradictory_tables_are_refused(fault):
     with Lab("--fabric", "plain", "--fault", fault) as faulty:
         result = faulty.ibconform("snapshot", "-o", "out.json")
@@ -109,15 +111,16 @@ def test_waiting_does_not_repeat_a_wrong_key():
         assert [request["key"] for request in plain.requests()].count("wrong") == 1
 
 
-def osmtest():
-    path = shutil.which("osmtest", path=f"{BUILD}/opensm/usr/sbin:/usr/sbin")
-    assert path, "osmtest is neither unpacked in the build folder nor installed"
-    return path
+def write_osmtest_dat(lab, name):
+    program = shutil.which("osmtest", path=f"{BUILD}/opensm/usr/sbin:/usr/sbin")
+    assert program, "osmtest is neither unpacked in the build folder nor installed"
+    libraries = ":".join(str(folder) for folder in BUILD.glob("opensm/usr/lib/*"))
+    lab.run(program, "-f", "c", "-i", name, env={"LD_LIBRARY_PATH": libraries}, check=True)
 
 
 def test_the_files_of_other_tools_are_inventories():
     with Lab("--fabric", "plain") as plain:
-        plain.run(osmtest(), "-f", "c", "-i", "fabric.dat", check=True)
+        write_osmtest_dat(plain, "fabric.dat")
         (plain.cwd / "fabric.topo").write_text(plain.run("ibnetdiscover", check=True).stdout)
         files = ("fabric.dat", "fabric.topo")
         for name in files:

@@ -46,18 +46,18 @@ struct Comparison {
 // Tables, port settings and the SA's capability are one change.
 constexpr const char* qos_heading = "QoS changed";
 
-// The steps, in order.
+// The steps, in order. Of the consequences of one cause, the gravest come first.
 void compare_nodes(Comparison& comparison);
 void compare_cabling(Comparison& comparison);
 void compare_links(Comparison& comparison);
+void compare_partitions(Comparison& comparison);
+void compare_sms(Comparison& comparison);
 void compare_addresses(Comparison& comparison);
 void compare_names(Comparison& comparison);
 void compare_settings(Comparison& comparison);
 void compare_qos(Comparison& comparison);
-void compare_partitions(Comparison& comparison);
 void compare_groups(Comparison& comparison);
 void compare_paths(Comparison& comparison);
-void compare_sms(Comparison& comparison);
 void compare_sa(Comparison& comparison);
 
 // Whether a value was recorded on both sides, and differs.

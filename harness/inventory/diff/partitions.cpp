@@ -67,7 +67,7 @@ void compare_table(Comparison& comparison, const PortPair& port) {
 }  // namespace
 
 void compare_partitions(Comparison& comparison) {
-  comparison.both_have(ChangeClass::partitions, "P_Key tables; a snapshot with the SA key has them",
+  comparison.both_have(ChangeClass::partitions, "P_Key tables, which need the SA key",
                        [](const Inventory& inventory) {
                          return inventory.recorded_by && inventory.recorded_by->trusted;
                        });
