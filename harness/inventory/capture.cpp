@@ -7,6 +7,7 @@
 #include "harness/base/text.h"
 #include "harness/inventory/assembly.h"
 #include "harness/inventory/configured_groups.h"
+#include "harness/inventory/hidden_cables.h"
 #include "harness/inventory/qos_sample.h"
 
 namespace ibconform {
@@ -38,6 +39,7 @@ class Recorder {
     if_served("Multicast groups", [&] { record_groups(fabric_, inventory_); });
     if_served("Paths", [&] { record_paths(); });
     require_consistency();
+    recover_hidden_cables(fabric_.client(), inventory_, assembly_);
     if (!record_qos_sample(fabric_.client(), inventory_, assembly_)) {
       inventory_.not_recorded.emplace_back("QoS tables: the SA gave none");
     }
@@ -86,19 +88,24 @@ class Recorder {
     }
     assembly_.add_ports(fabric_.all<PortInfoRecord>());
     assembly_.add_links(fabric_.all<LinkRecord>());
-    for (const RecordedNode& node : inventory_.nodes) require_whole(node);
+    for (const RecordedNode& node : inventory_.nodes) require_port_records(node);
+    if (sees_every_port()) require_cabled_switches();
   }
 
-  void require_whole(const RecordedNode& node) {
+  void require_port_records(const RecordedNode& node) {
     for (const RecordedPort& port : node.ports) {
       if (port.lid == Lid{} || port.state != PortState{}) continue;
       assembly_.contradiction(fmt::format("LID {} has no PortInfoRecord", to_text(port.lid)));
     }
-    // The SM found the node through some link, unless it runs there and is alone.
+  }
+
+  // The SM found each switch through some link.
+  void require_cabled_switches() {
     const auto cabled = [](const RecordedPort& port) { return port.peer.has_value(); };
-    if (sees_every_port() && inventory_.nodes.size() > 1 &&
-        std::ranges::none_of(node.ports, cabled)) {
-      assembly_.contradiction(fmt::format("node {} has no LinkRecord", to_text(node.guid)));
+    if (std::ranges::count_if(inventory_.nodes, &RecordedNode::is_switch) < 2) return;
+    for (const RecordedNode& node : inventory_.nodes) {
+      if (!node.is_switch() || std::ranges::any_of(node.ports, cabled)) continue;
+      assembly_.contradiction(fmt::format("switch {} has no LinkRecord", to_text(node.guid)));
     }
   }
 

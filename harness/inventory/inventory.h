@@ -112,7 +112,7 @@ struct Inventory {
   std::optional<SaCapabilities> sa;
   std::optional<std::vector<RecordedSm>> sms;        // In order of port GUID.
   std::optional<std::vector<RecordedGroup>> groups;  // In order of MGID.
-  bool has_cabling = true;                           // A port without a peer has no cable.
+  bool has_cabling = true;                           // Some osmtest.dat files have no links.
   bool has_paths = false;                            // An end port without a path has none.
   std::vector<RecordedNode> nodes;                   // In order of GUID.
 

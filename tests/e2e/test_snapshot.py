@@ -64,6 +64,17 @@ def test_another_port_sees_no_change():
                 assert result.returncode == 0 and "UNCHANGED" in result.stdout, result.stdout
 
 
+def test_cables_without_a_link_record_are_found_by_their_routes():
+    with Lab("--fabric", "limited", "--host", "sm1") as limited:
+        links = limited.run("saquery", "LR", check=True).stdout
+        assert ".513\n" in links and ".4660\n" not in links  # leaf1 and node05
+        (limited.cwd / "fabric.topo").write_text(limited.run("ibnetdiscover", check=True).stdout)
+        inventory = load_valid(limited.snapshot("all.json"), "inventory")
+        adapters = [node for node in inventory["nodes"] if node["type"] == "adapter"]
+        assert all("peer" in port for node in adapters for port in node["ports"])
+        assert live_diff(limited, "fabric.topo")["changes"] == []
+
+
 def test_the_checks_skip_without_an_inventory_and_pass_with_it(lab):
     _, results = lab.run_json("--filter", "inventory.*")
     assert all("--inventory" in case["reason"] for case in results["cases"])
@@ -73,7 +84,7 @@ def test_the_checks_skip_without_an_inventory_and_pass_with_it(lab):
 
 
 @pytest.mark.parametrize(
-    "fault", ["node.drop-last", "node.repeat", "port.drop-first", "link.drop-last", "pkey.drop-first"]
+    "fault", ["node.drop-last", "node.repeat", "port.drop-first", "link.drop-last", "pkey.drop-last"]
 )
 def test_contradictory_tables_are_refused(fault):
     with Lab("--fabric", "plain", "--fault", fault) as faulty:
@@ -108,7 +119,7 @@ def test_waiting_does_not_repeat_a_wrong_key():
         flags = ["-o", "out.json", "--smkey", "0x99", "--wait-ready", 300]
         result = plain.ibconform("snapshot", *flags, trusted=False)
         assert result.returncode == 3 and "key" in result.stderr
-        assert [request["key"] for request in plain.requests()].count("wrong") == 1
+        assert [request["key"] for request in plain.requests()].count("set") == 1
 
 
 def write_osmtest_dat(lab, name):

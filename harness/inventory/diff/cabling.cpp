@@ -10,11 +10,10 @@ namespace {
 // Each end of the cables that only one side has, with its other end. All by their later address.
 using Cables = std::map<PortAddress, PortAddress>;
 
-// A limited member is not shown every cable, but a port that is down or in other use has none.
+// Partitions can hide the cable of an Active port, and from a limited member the port too.
 bool other_rules_out(const Side& side, PortAddress end) {
   const RecordedPort* port = side.other.port(end);
-  return side.other_would_show_every_cable() ||
-         (port && (port->peer || port->state == PortState::down));
+  return port ? port->peer || port->state != PortState::active : side.other_would_show_every_port();
 }
 
 Cables cables_only_in(const Side& side, bool is_later) {

@@ -115,10 +115,13 @@ class LinkLimits {
   }
 
   bool explain(const RecordedPort& destination, double value) const {
-    const double most = std::min(limit_of_link(source_), limit_of_link(destination));
+    const auto [least, most] = std::minmax({limit_of_link(source_), limit_of_link(destination)});
     const bool same_switch =
         source_.peer && destination.peer && source_.peer->node == destination.peer->node;
-    return value == most || (value < most && !same_switch && trunks_.contains(value));
+    const bool is_a_link =
+        value == least || value == most || (!same_switch && trunks_.contains(value));
+    // An SA may order rates by payload, which is a fifth less up to QDR: see order_is_disputed().
+    return is_a_link && value * 0.8 <= least;
   }
 
  private:

@@ -19,7 +19,7 @@ class Side {
 
   // Whether the other recording would have shown this, had it been there.
   bool other_would_show(const RecordedNode& node) const;
-  bool other_would_show_every_cable() const { return other_sees_as_much_; }
+  bool other_would_show_every_port() const { return other_sees_as_much_; }
 
   // All safe to print.
   std::string name(const RecordedNode& node) const;
