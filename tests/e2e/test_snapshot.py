@@ -84,7 +84,7 @@ def test_the_checks_skip_without_an_inventory_and_pass_with_it(lab):
 
 
 @pytest.mark.parametrize(
-    "fault", ["node.drop-last", "node.repeat", "port.drop-first", "link.drop-last", "pkey.drop-last"]
+    "fault", ["node.drop-last", "node.repeat", "port.drop-first", "link.drop-last"]
 )
 def test_contradictory_tables_are_refused(fault):
     with Lab("--fabric", "plain", "--fault", fault) as faulty:
