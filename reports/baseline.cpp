@@ -87,7 +87,8 @@ bool got_better(const Shift& shift) {
 
 std::string Shift::describe() const {
   if (before == after) return to_text(after) + ", on new objects";
-  return (before ? to_text(*before) : "not run") + ", now " + to_text(after);
+  return (before ? to_text(*before) : "not run") + ", now " + to_text(after) +
+         (reason.empty() ? "" : " (" + reason + ')');
 }
 
 bool Comparison::is_worse(const CaseResult& result) const {
@@ -101,6 +102,7 @@ Comparison compare_with_baseline(const Results& baseline, const Results& now) {
   Comparison comparison;
   for (const CaseResult& result : now.cases) {
     Shift shift{.name = result.name(), .after = result.verdict};
+    if (!is_breach(result.verdict)) shift.reason = result.reason;
     if (const auto found = earlier.extract(shift.name)) {
       shift.before = found.mapped()->verdict;
       if (is_breach(*shift.before) && is_breach(shift.after)) {

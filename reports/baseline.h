@@ -11,6 +11,7 @@ struct Shift {
   std::string name;               // Of the case.
   std::optional<Verdict> before;  // Nothing if the baseline lacks the case.
   Verdict after;
+  std::string reason;                    // Why it was skipped, or could not tell.
   std::vector<std::string> new_objects;  // Of a case that had findings before, too.
 
   // "pass, now fail".

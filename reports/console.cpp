@@ -145,7 +145,10 @@ class Console {
       const Check& check = all[first].cases[0]->check;
       while (end < all.size() && all[end].cases[0]->check.id == check.id) ++end;
       const bool old = !style_.verbose && is_old_news(std::span(all).subspan(first, end - first));
-      if (old || in_full >= cap(most_problems_in_full)) {
+      const bool brief = old || in_full >= cap(most_problems_in_full);
+      if (brief && !last_was_brief_) line("");
+      last_was_brief_ = brief;
+      if (brief) {
         line("{} {}: {}{}", tag(verdict), check.id, all[first].findings[0]->symptom,
              old ? " (no worse than the baseline)" : "");
         continue;
@@ -202,8 +205,8 @@ class Console {
     rest(all.size(), shown, "  ", "group");
   }
 
-  void shifts(std::string_view title, const std::vector<Shift>& all) {
-    if (!all.empty()) heading(title);
+  void regressions(const std::vector<Shift>& all) {
+    if (!all.empty()) heading("Worse than the baseline");
     std::map<std::string, std::vector<std::string>> names_by_change;
     for (const Shift& shift : all) {
       const std::string objects = list_of(shift.new_objects, cap(2));
@@ -218,6 +221,15 @@ class Console {
     }
   }
 
+  void improvements(const std::vector<Shift>& all) {
+    if (!all.empty()) heading("Better than the baseline");
+    std::map<std::string, std::vector<std::string>> names_by_change;
+    for (const Shift& shift : all) names_by_change[shift.describe()].push_back(shift.name);
+    for (const auto& [change, names] : names_by_change) {
+      line("  {}: {}", change, list_of(names, cap(most_names)));
+    }
+  }
+
   void baseline(const Comparison& comparison) {
     line("\nBaseline: {}", comparison.origin);
     if (!comparison.not_run.empty()) {
@@ -225,8 +237,8 @@ class Console {
            count_of(comparison.not_run.size(), "case"),
            list_of(comparison.not_run, cap(most_names)));
     }
-    shifts("Better than the baseline", comparison.better);
-    shifts("Worse than the baseline", comparison.worse);
+    improvements(comparison.better);
+    regressions(comparison.worse);
   }
 
   void ending() {
@@ -245,6 +257,7 @@ class Console {
   std::span<const CaseResult> cases_;
   ConsoleStyle style_;
   std::string text_;
+  bool last_was_brief_ = false;
 };
 
 }  // namespace

@@ -49,7 +49,9 @@ std::vector<Guid> leaves_of(const FabricMap& map) {
       return hosts.contains(other) && hosts.at(other) >= 3 * own;
     };
     const size_t least = all_have_one && some_have_many ? 2 : 1;
-    if (count >= least && std::ranges::none_of(map.nodes.at(guid).neighbours, dwarfs_it)) {
+    const std::set<Guid>& neighbours = map.nodes.at(guid).neighbours;
+    const bool joins_switches = neighbours.size() - count > 1;
+    if (count >= least && !(joins_switches && std::ranges::any_of(neighbours, dwarfs_it))) {
       leaves.push_back(guid);
     }
   }

@@ -87,7 +87,8 @@ void add_shifts(Page& page, const std::vector<Shift>& shifts, const std::string&
   Entry entry{.label = label,
               .tone = tone,
               .title = count_of(shifts.size(), "case") + ", against the baseline",
-              .columns = {"Case", "Change", "New objects"}};
+              .columns = {"Case", "Change", "New objects"},
+              .routine = tone == "pass"};
   for (const Shift& shift : shifts) {
     entry.rows.push_back({shift.name, shift.describe(), list_of(shift.new_objects, most_names)});
   }

@@ -2,6 +2,7 @@
 "use strict";
 
 const ROWS_AT_FIRST = 8;
+const CONSEQUENCES_AT_FIRST = 3;
 const controls = document.getElementById("controls");
 
 function add(parent, tag, properties) {
@@ -54,14 +55,25 @@ function matcher(query) {
   return (text) => !given.length || given.some((words) => words.every((word) => text.includes(word)));
 }
 
+// A row that starts with an arrow is a consequence of the last row that does not.
 function showRows(entry, matches) {
-  let count = 0;
+  let found = 0;
+  let shown = 0;
+  let cause = null;
+  let underCause = 0;
   for (const { row, words } of entry.rows) {
-    row.hidden = !matches(`${entry.words} ${words}`) || (++count > ROWS_AT_FIRST && !entry.open);
+    const follows = words.startsWith("↳");
+    if (!follows) [cause, underCause] = [row, 0];
+    row.hidden = true;
+    if (!matches(`${entry.words} ${words}`)) continue;
+    found++;
+    if (!entry.open && (shown >= ROWS_AT_FIRST || (follows && ++underCause > CONSEQUENCES_AT_FIRST))) continue;
+    shown++;
+    row.hidden = cause.hidden = false;
   }
-  entry.more.hidden = count <= ROWS_AT_FIRST;
-  entry.more.textContent = entry.open ? "Show fewer" : `Show all ${count}`;
-  return count > 0 || matches(entry.words);
+  entry.more.hidden = shown === found && !entry.open;
+  entry.more.textContent = entry.open ? "Show fewer" : `Show all ${found}`;
+  return found > 0 || matches(entry.words);
 }
 
 function update() {
@@ -82,7 +94,7 @@ function update() {
     button.ariaPressed = String(on);
   }
   for (const { element, words } of nodes) element.classList.toggle("found", searching && matches(words));
-  status.textContent = searching ? "Nothing matches." : "Nothing to show.";
+  status.textContent = searching ? "Nothing matches." : "No findings are shown. The buttons add more.";
   status.hidden = entries.some((entry) => !entry.element.hidden);
 }
 
