@@ -52,25 +52,6 @@ CHECK(Master, HasBestPriority, .id = "fabric.master.priority",
   }
 }
 
-SUITE(SubnetWide, std::vector<const Field*>{&Info::master_sm_lid, &Info::gid_prefix});
-
-CHECK_P(SubnetWide, IsTheSame, .id = "fabric.ports.agree",
-        .statement = "Every end port has the master and the subnet prefix that this port has") {
-  const Info ours = Info()
-                        .set(Info::master_sm_lid, sa().local().sm_lid)
-                        .set(Info::gid_prefix, sa().local().gid.prefix);
-  for (const EndPort& port : fabric().end_ports()) {
-    if (param->equal_in(port.info.bytes, ours.bytes)) {
-      held();
-      continue;
-    }
-    report({.symptom = std::string(param->name) + " differs from this port's",
-            .object = fabric().label(port),
-            .expected = param->text_in(ours.bytes),
-            .actual = param->text_in(port.info.bytes)});
-  }
-}
-
 // From the record alone, as a zero or a duplicate LID would name another port.
 std::string label_of(const NodeRecord& node) {
   return fmt::format("\"{}\" ({}, LID {})", fabric().name(node),
@@ -78,7 +59,7 @@ std::string label_of(const NodeRecord& node) {
 }
 
 CHECK(Addresses, Lids, .id = "fabric.lids",
-      .statement = "Each port has unicast LIDs that no other has, aligned to its LMC") {
+      .statement = "Each port has unicast LIDs that no other has") {
   std::map<Lid, const NodeRecord*> holders;
   for (const NodeRecord& node : fabric().all<NodeRecord>()) {
     const Lid base = node[NodeRecord::lid];
@@ -95,8 +76,6 @@ CHECK(Addresses, Lids, .id = "fabric.lids",
       reject("not a unicast LID", "LIDs from 1 to 49151");
       continue;
     }
-    if (raw(base) % count != 0)
-      reject("LID is not aligned", fmt::format("a multiple of {}", count));
     for (unsigned offset = 0; offset < count; ++offset) {
       const auto [holder, first] = holders.try_emplace(base + offset, &node);
       if (first) continue;
@@ -174,13 +153,13 @@ struct Cable {
   CableEnd a;
   CableEnd b;
 
-  void reject(const std::string& symptom, const std::string& expected, const std::string& actual,
-              bool advisory) const {
+  void warn(const std::string& symptom, const std::string& expected,
+            const std::string& actual) const {
     report({.symptom = symptom,
             .object = label_of(a.info) + " to " + label_of(b.info),
             .expected = expected,
             .actual = actual,
-            .advisory = advisory});
+            .advisory = true});
   }
 };
 
@@ -207,22 +186,6 @@ std::vector<Cable> cables() {
   return found;
 }
 
-CHECK(Cables, EndsAgree, .id = "fabric.links.ends_agree",
-      .statement = "The ends of a cable have one width and speed, and an MTU that both can take") {
-  for (const Cable& cable : cables()) {
-    const auto& [a, b] = cable;
-    if (a.width() != b.width() || a.speed() != b.speed()) {
-      cable.reject("the ends differ in width or speed",
-                   to_text(a.width()) + ' ' + to_text(a.speed()),
-                   to_text(b.width()) + ' ' + to_text(b.speed()), false);
-    }
-    const Mtu most = std::min(a.info[Info::mtu_cap], b.info[Info::mtu_cap]);
-    const Mtu used = std::max(a.info[Info::neighbor_mtu], b.info[Info::neighbor_mtu]);
-    if (used > most)
-      cable.reject("NeighborMTU is above MTUCap", to_text(most), to_text(used), false);
-  }
-}
-
 // Warnings: the cable may be the limit, or a port may be split.
 CHECK(Cables, FullWidth, .id = "fabric.links.width",
       .statement = "Each link is as wide as both its ends support") {
@@ -230,8 +193,7 @@ CHECK(Cables, FullWidth, .id = "fabric.links.width",
     const auto best =
         widest(cable.a.info[Info::link_width_supported] & cable.b.info[Info::link_width_supported]);
     if (best && lanes(cable.a.width()) < lanes(*best)) {
-      cable.reject("narrower than both ends support", to_text(*best), to_text(cable.a.width()),
-                   true);
+      cable.warn("narrower than both ends support", to_text(*best), to_text(cable.a.width()));
     }
   }
 }
@@ -244,7 +206,7 @@ CHECK(Cables, FullSpeed, .id = "fabric.links.speed",
         fastest(a.info[Info::link_speed_supported] & b.info[Info::link_speed_supported],
                 a.extended_speeds() & b.extended_speeds());
     if (a.speed() < best) {
-      cable.reject("slower than both ends support", to_text(best), to_text(a.speed()), true);
+      cable.warn("slower than both ends support", to_text(best), to_text(a.speed()));
     }
   }
 }

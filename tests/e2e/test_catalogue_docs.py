@@ -1,0 +1,46 @@
+"""The pages that name checks say what the program has."""
+
+import re
+from collections import Counter
+
+from conftest import REPO, run_ibconform
+
+
+def catalogue_page():
+    return run_ibconform("list", "--markdown", check=True).stdout
+
+
+def osmtest_rows():
+    page = (REPO / "docs/osmtest.md").read_text()
+    return re.findall(r"^\| OT-([A-Z]+)-(\d+)(?: to (\d+))? \|[^|]+\| (.+) \|$", page, re.M)
+
+
+def checks_named_in(text):
+    return set(re.findall(r"`([a-z0-9]+(?:\.[a-z_0-9]+)+)`", text))
+
+
+def test_catalogue_page_is_current():
+    assert (REPO / "docs/checks.md").read_text() == catalogue_page(), (
+        "run: build/ibconform list --markdown >docs/checks.md")
+
+
+def test_each_osmtest_row_names_real_checks_or_a_reason():
+    checks = checks_named_in(catalogue_page())
+    assert osmtest_rows()
+    for *key, answer in osmtest_rows():
+        named = checks_named_in(answer)
+        assert named or answer.startswith("None: "), key
+        assert named <= checks, key
+
+
+def test_page_on_paths_names_real_checks():
+    named = checks_named_in((REPO / "docs/paths.md").read_text())
+    assert named and named <= checks_named_in(catalogue_page())
+
+
+def test_each_osmtest_behaviour_has_one_row(shared):
+    checklist = (shared / "reference/osmtest-parity.md").read_text()
+    behaviours = Counter(re.findall(r"^- (OT-[A-Z]+-\d+)", checklist, re.M))
+    covered = Counter(f"OT-{flow}-{number:02}" for flow, first, last, _ in osmtest_rows()
+                      for number in range(int(first), int(last or first) + 1))
+    assert covered == behaviours
