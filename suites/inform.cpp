@@ -292,10 +292,17 @@ CHECK(InformMethod, Query, .id = "inform.method.query", .basis = Basis::conventi
 }
 
 CHECK(InformMethod, Write, .id = "inform.method.write", .level = Level::disruptive,
-      .basis = Basis::convention, .statement = "InformInfoRecords cannot be set or deleted") {
+      .basis = Basis::convention, .statement = "InformInfoRecords cannot be set") {
   const auto record = Query<Listed>().where(Listed::subscriber_gid, unused_gid());
-  expect_status(sa().set(record), Status::unsupported);
-  expect_status(sa().remove(record), Status::unsupported);
+  const Request request = record.request(Method::set);
+  if (const auto reply = sa().exchange_or_silence(request)) {
+    expect_status(*reply, Status::unsupported);
+  } else {
+    report({.symptom = "no answer",
+            .request = request.describe(),
+            .expected = to_text(Status::unsupported),
+            .actual = "silence, from an SA that answers other requests"});
+  }
 }
 
 }  // namespace

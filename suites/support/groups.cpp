@@ -5,14 +5,26 @@ namespace {
 
 constexpr size_t most_existing_groups = 4;
 
-Member standing_group(const Query<Member>& request) {
-  const Query<Member> query = group_query(request.record()[Member::mgid]);
-  if (const auto found = sa().get(query); found.ok()) return found.record();
-  join(request);
+Member standing_group(Gid mgid, void (*create)(Gid)) {
+  if (const auto found = sa().get(group_query(mgid)); found.ok()) return found.record();
+  create(mgid);
   sa().keep_writes();
-  const auto created = sa().get(query);
+  const auto created = sa().get(group_query(mgid));
   require_ok(created);
   return created.record();
+}
+
+void create_widest(Gid mgid) {
+  Query<Member> request = creation(mgid)
+                              .where(Member::mtu_selector, Selector::best)
+                              .where(Member::mtu, all_mtus.front())
+                              .where(Member::rate_selector, Selector::best)
+                              .where(Member::rate, all_rates().front());
+  const Rate granted = join(request)[Member::rate];
+  if (!granted.defined() || granted >= fabric().self().rate()) return;
+  // An SM may cap only the rates that it reports, and judge joins by the rate behind them.
+  leave(mgid);
+  join(request.where(Member::rate_selector, Selector::exactly).where(Member::rate, granted));
 }
 
 }  // namespace
@@ -75,11 +87,7 @@ void expect_not_created(const Query<Member>& request, Status status) {
 
 Member widest_group() {
   static const Gid mgid = fresh_mgid();
-  return standing_group(creation(mgid)
-                            .where(Member::mtu_selector, Selector::best)
-                            .where(Member::mtu, all_mtus.front())
-                            .where(Member::rate_selector, Selector::best)
-                            .where(Member::rate, all_rates().front()));
+  return standing_group(mgid, create_widest);
 }
 
 Query<Member> marked_creation(Gid mgid) {
@@ -99,7 +107,7 @@ Query<Member> marked_creation(Gid mgid) {
 
 Member marked_group() {
   static const Gid mgid = fresh_mgid();
-  return standing_group(marked_creation(mgid));
+  return standing_group(mgid, [](Gid own) { join(marked_creation(own)); });
 }
 
 std::vector<Member> existing_groups() {
