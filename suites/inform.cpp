@@ -168,29 +168,13 @@ CHECK(InformAccess, Beyond, .id = "inform.access.beyond", .level = Level::write,
   expect_refused(by_lids(first_multicast_lid, first_multicast_lid + 1));
 }
 
-// A LID that a switch routes, and that no port shown to this one has.
-std::optional<Lid> hidden_lid() {
-  using Lft = LinearForwardingRecord;
-  const auto switches = fabric().all<SwitchInfoRecord>();
-  if (switches.empty()) return std::nullopt;
-  const auto reply = sa().table(Query<Lft>().where(Lft::lid, switches[0][SwitchInfoRecord::lid]));
-  for (const Lft& block : reply.records()) {
-    for (size_t i = 0; i < Lft::lids_per_block; ++i) {
-      const auto lid = static_cast<Lid>(block[Lft::block_num] * Lft::lids_per_block + i);
-      const uint8_t port = block.port(i);
-      if (port != Lft::no_route && port != 0 && lid != Lid{0} && !fabric().find(lid)) return lid;
-    }
-  }
-  return std::nullopt;
-}
-
 CHECK(InformAccess, Hidden, .id = "inform.access.partition", .level = Level::write,
       .basis = Basis::compliance, .cites = "o13-14.1.1",
       .statement = "A LID range that holds a port outside the subscriber's partitions is refused") {
-  const std::optional<Lid> hidden = hidden_lid();
-  if (!hidden) skip("needs a port that shares no partition with this one");
-  expect_refused(by_lids(*hidden, *hidden));
-  const auto [first, last] = std::minmax({*hidden, fabric().self().lid()});
+  const std::vector<Lid> hidden = hidden_lids();
+  if (hidden.empty()) skip("needs a port that shares no partition with this one");
+  expect_refused(by_lids(hidden[0], hidden[0]));
+  const auto [first, last] = std::minmax({hidden[0], fabric().self().lid()});
   expect_refused(by_lids(first, last));
 }
 
@@ -223,7 +207,7 @@ CHECK(InformTrust, Qpn, .id = "inform.trust.qpn", .level = Level::write, .basis 
   const auto expect_qpn = [](const Query<Listed>& query, uint32_t qpn) {
     expect_fields(ours_in(sa().table(query)), Listed{}.set(Listed::qpn, qpn).bytes, {&Listed::qpn});
   };
-  expect_qpn(own_subscriptions().untrusted(), 0);
+  if (answers_untrusted()) expect_qpn(own_subscriptions().untrusted(), 0);
   if (sa().trusted()) expect_qpn(own_subscriptions(), gsi_qp);
 }
 
@@ -269,6 +253,7 @@ CHECK(InformRecord, Get, .id = "inform.record.get", .level = Level::write,
 
 CHECK(InformRecord, Visible, .id = "inform.record.visible",
       .statement = "An untrusted requester sees no QPN, and no subscriber of another partition") {
+  need_untrusted_answers();
   if (sa().level() >= Level::write) subscribe(quiet_subscription());
   const auto reply = sa().table(Query<Listed>().untrusted());
   require_ok(reply);

@@ -166,7 +166,7 @@ CHECK(McastCreate, OwnMlid, .id = "mcast.create.mlid.distinct", .level = Level::
       .basis = Basis::convention, .statement = "No other group has the MLID of a new group") {
   const Member widest = widest_group();
   for (const Member& group : {widest, marked_group()}) {
-    const auto holders = Query<Member>().where(Member::mlid, group[Member::mlid]).untrusted();
+    const auto holders = any_group().where(Member::mlid, group[Member::mlid]);
     expect_records(sa().table(holders), table_of(Member::layout, group.bytes));
   }
 }

@@ -194,6 +194,7 @@ CHECK(McastJoin, Broadcast, .id = "mcast.join.broadcast", .level = Level::disrup
 CHECK(McastProxy, Create, .id = "mcast.proxy.create", .level = Level::disruptive,
       .basis = Basis::compliance, .cites = "o15-0.1.2, o15-0.2.1",
       .statement = "A port creates and deletes a group for another, without joining it") {
+  need_untrusted_answers();
   const Gid other = partners().front()->gid();
   const Gid mgid = fresh_mgid();
   expect_state(sa().set(creation(mgid).where(Member::port_gid, other)), full);
@@ -206,6 +207,7 @@ CHECK(McastProxy, Create, .id = "mcast.proxy.create", .level = Level::disruptive
 CHECK(McastProxy, Members, .id = "mcast.proxy.members", .level = Level::disruptive,
       .basis = Basis::compliance, .cites = "o15.0.1.14, C15-0.1.30",
       .statement = "Members join and leave one by one, and a group lasts while one is full") {
+  need_untrusted_answers();
   need_key();
   const Gid other = partners().front()->gid();
   const Gid mgid = fresh_mgid();

@@ -32,7 +32,7 @@ CHECK_P(McastFilter, Existing, .id = "mcast.query.filter",
   const Member group = existing_groups().front();
   const Table whole = table_of(Member::layout, group.bytes);
   expect_filter({.whole = whole,
-                 .base = Query<Member>().untrusted(),
+                 .base = any_group(),
                  .narrowing = {name_for(param)},
                  .also_alone = false,
                  .matches = pkey_matches},
@@ -48,7 +48,7 @@ CHECK_P(McastFilter, Own, .id = "mcast.query.filter_own", .level = Level::write,
   // Both have this run's Q_Key, and no other group has.
   const Field* narrowing = param == &Member::qkey ? name_for(param) : &Member::qkey;
   expect_filter({.whole = whole,
-                 .base = Query<Member>().untrusted(),
+                 .base = any_group(),
                  .narrowing = {narrowing},
                  .also_alone = false,
                  .matches = pkey_matches},
@@ -102,7 +102,7 @@ CHECK(McastQuery, Table, .id = "mcast.query.table", .basis = Basis::compliance,
       .cites = "o15.0.1.16",
       .statement = "The table lists each group once, with a multicast MGID, MLID, MTU and rate") {
   need_multicast();
-  const auto reply = sa().table(Query<Member>().untrusted());
+  const auto reply = sa().table(any_group());
   require_ok(reply);
   std::set<Gid> seen;
   for (const Member& group : reply.records()) {
@@ -131,15 +131,15 @@ CHECK(McastQuery, Listed, .id = "mcast.query.listed", .level = Level::write,
   ours.add(widest_group().bytes);
   ours.add(marked_group().bytes);
   const auto is_ours = [](ByteView group) { return Member::qkey.read(group) == sa().run_tag(); };
-  expect_records(only(sa().table(Query<Member>().untrusted()), is_ours), ours);
+  expect_records(only(sa().table(any_group()), is_ours), ours);
 }
 
 CHECK(McastQuery, GetNone, .id = "mcast.query.get.none", .basis = Basis::convention,
       .statement = "With no matching group, Get gives NO_RECORDS and GetTable an empty table") {
   need_multicast();
-  for (const Query<Member>& query : {group_query(fresh_mgid()), group_query({}),
-                                     Query<Member>().where(Member::mlid, Lid{0}).untrusted(),
-                                     Query<Member>().where(Member::port_gid, Gid{})}) {
+  for (const Query<Member>& query :
+       {group_query(fresh_mgid()), group_query({}), any_group().where(Member::mlid, Lid{0}),
+        Query<Member>().where(Member::port_gid, Gid{})}) {
     expect_status(sa().get(query), Status::no_records);
     expect_no_records(sa().table(query));
   }
@@ -157,8 +157,7 @@ CHECK(McastQuery, GetMany, .id = "mcast.query.get.many", .level = Level::write,
       .statement = "Get that matches two groups gives TOO_MANY") {
   widest_group();
   marked_group();
-  expect_status(sa().get(Query<Member>().where(Member::qkey, sa().run_tag()).untrusted()),
-                Status::too_many);
+  expect_status(sa().get(any_group().where(Member::qkey, sa().run_tag())), Status::too_many);
 }
 
 void expect_anonymous(const Reply<Member>& reply) {
@@ -178,14 +177,16 @@ void expect_anonymous(const Reply<Member>& reply) {
 
 CHECK(McastTrust, Existing, .id = "mcast.trust.groups",
       .statement = "An untrusted requester sees no PortGID, JoinState or ProxyJoin of any group") {
+  need_untrusted_answers();
   need_multicast();
-  const auto reply = sa().table(Query<Member>().untrusted());
+  const auto reply = sa().table(any_group());
   expect_anonymous(reply);
   if (reply.table.empty()) skip("needs a multicast group in a partition of this port");
 }
 
 CHECK(McastTrust, Own, .id = "mcast.trust.hidden", .level = Level::write,
       .statement = "An untrusted requester does not see who is in a group, even by PortGID") {
+  need_untrusted_answers();
   const Member group = marked_group();
   const Query<Member> by_group = group_query(group[Member::mgid]);
   for (const auto& query : {by_group, Query<Member>(by_group).where(Member::port_gid, own_gid())}) {
@@ -237,9 +238,9 @@ CHECK(McastQuery, Members, .id = "mcast.query.members",
 CHECK(McastQuery, Partition, .id = "mcast.query.partition",
       .statement = "Only groups in the requester's partitions are visible, trusted or not") {
   need_multicast();
-  std::vector<Query<Member>> queries = {Query<Member>().untrusted()};
+  std::vector<Query<Member>> queries = {any_group()};
   for (const PKey key : others_partitions()) {
-    queries.push_back(group_query(ipoib_broadcast_gid(key)).trust(Trust::best));
+    queries.push_back(Query<Member>().where(Member::mgid, ipoib_broadcast_gid(key)));
   }
   const std::vector<PKey> own = own_pkeys();
   for (const Query<Member>& query : queries) {

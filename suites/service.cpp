@@ -166,6 +166,7 @@ CHECK(ServiceQuery, Listed, .id = "service.listed", .level = Level::write,
 CHECK(
     ServiceQuery, Visible, .id = "service.visible",
     .statement = "An untrusted requester sees no ServiceKey, and no service of another partition") {
+  need_untrusted_answers();
   const auto reply = sa().table(Query<Service>().untrusted());
   require_ok(reply);
   if (reply.table.empty()) skip("needs a registered service, or --writes");
@@ -207,7 +208,7 @@ CHECK(ServiceKey, Hidden, .id = "service.key.hidden", .level = Level::write,
   };
   expect_zero(sa().set(whole(service).untrusted()));
   expect_zero(sa().get(by_id(service).untrusted()));
-  expect_zero(sa().table(by_id(service).untrusted()));
+  if (answers_untrusted()) expect_zero(sa().table(by_id(service).untrusted()));
   expect_zero(sa().remove(whole(service).untrusted()));
 }
 

@@ -53,9 +53,12 @@ Query<Member> creation(Gid mgid, uint8_t state) {
       .where(Member::tclass, 0);
 }
 
-Query<Member> group_query(Gid mgid) {
-  return Query<Member>().where(Member::mgid, mgid).untrusted();
+Query<Member> any_group() {
+  if (answers_untrusted()) return Query<Member>().untrusted();
+  return Query<Member>().where(Member::port_gid, own_gid());
 }
+
+Query<Member> group_query(Gid mgid) { return any_group().where(Member::mgid, mgid); }
 
 Member join(const Query<Member>& request) {
   const auto reply = sa().set(request);
@@ -113,8 +116,14 @@ Member marked_group() {
 std::vector<Member> existing_groups() {
   need_multicast();
   std::vector<Member> groups;
-  for (const Member& group : fabric().all<Member>()) {
-    if (is_ipoib_broadcast(group[Member::mgid])) groups.push_back(group);
+  const auto is_broadcast = [](const Member& group) {
+    return is_ipoib_broadcast(group[Member::mgid]);
+  };
+  if (answers_untrusted()) {
+    std::ranges::copy_if(fabric().all<Member>(), std::back_inserter(groups), is_broadcast);
+  } else {
+    std::ranges::copy_if(sa().table(any_group()).records(), std::back_inserter(groups),
+                         is_broadcast);
   }
   if (groups.empty()) skip("needs an IPoIB broadcast group in a partition of this port");
   groups.resize(std::min(groups.size(), most_existing_groups));

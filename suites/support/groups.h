@@ -18,7 +18,9 @@ Gid fresh_mgid(uint32_t head = 0xff12'1bc0);
 Query<Member> membership(Gid mgid, uint8_t state = join_state::full);
 // The least that the creation of a group must name.
 Query<Member> creation(Gid mgid, uint8_t state = join_state::full);
-// Asks for a group, not for its members.
+// These ask for one record for each group, not for each member: untrusted or, where the SA
+// ignores that, for the groups that this port is in.
+Query<Member> any_group();
 Query<Member> group_query(Gid mgid);
 
 // Each abandons the case if the SA refuses.

@@ -1,7 +1,7 @@
 // This port as the owner of what the write checks create.
 #pragma once
 
-#include "harness/runner/expect.h"
+#include "suites/support/record_tables.h"
 
 namespace ibconform {
 

@@ -49,7 +49,8 @@ std::vector<Lid> hidden_lids();
 bool sees_every_port();
 // An SA may list virtual ports among the real ones. They have no cable and no tables of their own.
 bool may_list_virtual_ports();
-// Ends the case if the SA ignores requests without the key, as a hardened one does.
+// A hardened SA ignores most requests without the key. The second of these then ends the case.
+bool answers_untrusted();
 void need_untrusted_answers();
 
 // One rule about one record of a table. `actual` is what the record holds in `shown`.
