@@ -22,7 +22,7 @@ class Pacer {
   void slow_down(double factor) {
     gap_ = std::max(least_, std::min(std::max(gap_, Seconds(0.001)) * factor, Seconds(0.1)));
   }
-  void recover() { gap_ = std::max(least_, gap_ * 0.95); }
+  void recover() { gap_ = std::max(least_, gap_ * 0.9); }
 
  private:
   using Seconds = std::chrono::duration<double>;
