@@ -34,8 +34,10 @@ Exits exits_for(Lid mlid) {
   return exits;
 }
 
-// JoinState by LID, for the members that are visible hosts on a visible switch.
-using Members = std::map<Lid, uint8_t>;
+struct Members {
+  std::map<Lid, uint8_t> states;  // Of those that are visible hosts on a visible switch.
+  bool all_placed = true;         // A member known by an alias GUID could be behind any port.
+};
 
 const LinkRecord* uplink(const EndPort& host) {
   return fabric().link_from(host.lid(), host.number());
@@ -49,7 +51,8 @@ Members members_of(Gid mgid) {
     const EndPort* port = fabric().find(member[Member::port_gid].guid);
     const LinkRecord* link = port && !port->is_switch() ? uplink(*port) : nullptr;
     const EndPort* leaf = link ? fabric().find((*link)[LinkRecord::to_lid]) : nullptr;
-    if (leaf && leaf->is_switch()) members[port->lid()] |= member[Member::join_state];
+    if (leaf && leaf->is_switch()) members.states[port->lid()] |= member[Member::join_state];
+    members.all_placed &= port != nullptr;
   }
   return members;
 }
@@ -84,7 +87,7 @@ class Flood {
 
   void forbid_hosts_but(const Members& members) {
     for (const auto& [lid, link] : arrivals_) {
-      if (fabric().find(lid)->is_switch() || members.contains(lid)) continue;
+      if (fabric().find(lid)->is_switch() || members.states.contains(lid)) continue;
       add("a non-member receives the group", lid, "no packets",
           "packets from " + fabric().label(link[LinkRecord::from_lid]));
     }
@@ -128,20 +131,24 @@ class Flood {
   std::set<Lid> checked_;
 };
 
+bool shares_its_mlid(const Member& group) {
+  return sa().table(any_group().like(Member::mlid, group)).table.size() > 1;
+}
+
 // Nothing if fewer than two members receive. Ports that join or leave meanwhile are not judged.
 std::optional<std::vector<Finding>> flaws_in_tree(const Member& group) {
   const Members before = members_of(group[Member::mgid]);
   Exits exits = exits_for(group[Member::mlid]);
   Members ever = members_of(group[Member::mgid]);
   std::vector<Lid> receivers;
-  for (const auto& [lid, state] : before) {
-    if (!ever.emplace(lid, state).second && receives(state)) receivers.push_back(lid);
+  for (const auto& [lid, state] : before.states) {
+    if (!ever.states.emplace(lid, state).second && receives(state)) receivers.push_back(lid);
   }
   if (receivers.size() < 2) return std::nullopt;
 
   Flood flood(group, std::move(exits), receivers.front());
   for (const Lid receiver : receivers) flood.require_reached(receiver);
-  flood.forbid_hosts_but(ever);
+  if (before.all_placed && ever.all_placed && !shares_its_mlid(group)) flood.forbid_hosts_but(ever);
   return flood.findings;
 }
 

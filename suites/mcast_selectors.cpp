@@ -288,9 +288,8 @@ CHECK_P(McastMtu, Find, .id = "mcast.query.mtu",
 
 // The rate that a port would have if its extended speed meant nothing to the SM.
 std::optional<Rate> legacy_rate(const PortInfoRecord& port) {
-  const auto as_legacy = static_cast<Speed>(
-      std::max(raw(fastest(port[PortInfoRecord::link_speed_active], 0)), raw(Speed::sdr)));
-  return rate_of(port[PortInfoRecord::link_width_active], as_legacy);
+  return rate_of(port[PortInfoRecord::link_width_active],
+                 fastest(port[PortInfoRecord::link_speed_active], 0));
 }
 
 CHECK(McastBest, Rate, .id = "mcast.create.best", .level = Level::write,
