@@ -70,6 +70,13 @@ std::array<uint8_t, IB_SMP_DATA_SIZE> initial_port_info(const Topology& fabric, 
   set(info, IB_PORT_LMC_F, own.lmc);
   set(info, IB_PORT_GUID_CAP_F, is_switch ? 1 : 32);
   set(info, IB_PORT_RESP_TIME_VAL_F, 16);
+  // A one-lane port has had trouble, so that these fields are not zero on every port.
+  if (!is_switch && link.lanes == 1) {
+    for (const MAD_FIELDS field : {IB_PORT_DIAG_F, IB_PORT_INIT_TYPE_F, IB_PORT_MKEY_VIOL_F,
+                                   IB_PORT_PKEY_VIOL_F, IB_PORT_QKEY_VIOL_F}) {
+      set(info, field, 2);
+    }
+  }
   return result;
 }
 

@@ -87,10 +87,8 @@ class Campaign:
         """Tries every check on each fault, until one catches it."""
 
         def work(lab: Lab, fault: str) -> None:
-            cases = {case: seconds for case, seconds in self._clean.items()
-                     if may_catch(fault, case)
-                     and (plan.is_related(fault, case) or not only_related)}
-            rounds = plan.rounds(fault, cases)
+            cases = {case: took for case, took in self._clean.items() if may_catch(fault, case)}
+            rounds = plan.rounds(fault, cases) + ([] if only_related else [["*"]])
             remembered = [case for case in earlier.catchers_of(fault) if case in cases]
             rounds = [remembered, *rounds] if remembered else rounds
             # The first round is short, and every check that fails in it need not be hunted later.

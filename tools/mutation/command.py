@@ -11,12 +11,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from mutation.campaign import Campaign, Labs
-from mutation.lab import Broken, output_of
+from mutation.lab import DATA, Broken, output_of
 from mutation.osmtest import caught_by_osmtest
 from mutation.score import Score, percent, read_exclusions
 
 ROOT = Path(__file__).resolve().parents[2]
-FABRICS = ["demo", "full", "limited", "prefix", "qos"]
+FABRICS = ["demo", "guarded", "plain"]
 GOAL = 0.98
 
 
@@ -44,8 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--jobs", type=positive, default=2, help="labs at a time")
     add("--build", type=Path, default=os.environ.get("IBCONFORM_BUILD", ROOT / "build"))
     add("--results", type=Path, metavar="FILE", help="by default mutation.json in the build folder")
-    add("--exclusions", type=Path, metavar="FILE",
-        default=ROOT / "fixtures/mutation/exclusions.json")
+    add("--exclusions", type=Path, metavar="FILE", default=DATA / "exclusions.json")
     return parser.parse_args()
 
 

@@ -18,6 +18,14 @@ class Case(NamedTuple):
     seconds: float
 
 
+DATA = Path(__file__).resolve().parents[2] / "fixtures/mutation"
+# Labs that show faults which no built-in fabric can.
+SPECIAL: dict[str, list[str | Path]] = {
+    "guarded": ["--fabric", "full", "--opensm-config", DATA / "guarded.conf",
+                "--partitions", DATA / "guarded.partitions"],
+}
+
+
 class Broken(Exception):
     """The mutation run itself cannot go on."""
 
@@ -41,9 +49,10 @@ class Lab:
         # The lab's command hands over its environment, and lasts until its input is closed.
         holder = r"env -0; printf '\0'; exec cat >/dev/null"
         log = self.scratch / "lab.log"
+        flags = SPECIAL.get(self.fabric, ["--fabric", self.fabric])
         with log.open("wb") as errors:
             self._process = subprocess.Popen(
-                [self._program, "lab", "--fabric", self.fabric, "--", "sh", "-c", holder],
+                [self._program, "lab", *flags, "--", "sh", "-c", holder],
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, cwd=self.scratch)
         assert self._process.stdout
         listing = b""

@@ -1,7 +1,6 @@
 """Which checks to try first on a fault. This decides the cost of a run, and never its outcome."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping
 
 # A case that takes more seconds than this waits for silence, a lease or a sweep.
@@ -10,7 +9,7 @@ WAITING = 0.19
 # The topics of the checks that read what a fault of each topic touches, its own aside.
 NEIGHBOURS = {
     "node": ["hardware", "fabric", "host"],
-    "port": ["hardware", "fabric", "host"],
+    "port": ["hardware", "fabric", "host", "classport"],
     "link": ["hardware", "route"],
     "switch": ["hardware", "lft"],
     "sminfo": ["hardware", "fabric"],
@@ -23,6 +22,8 @@ NEIGHBOURS = {
     "inform": ["report"],
     "mcast": ["fabric", "mft"],
     "path": ["mcast", "host"],
+    "reply": ["link", "multipath", "service", "inform"],
+    "fabric": ["port", "sminfo", "mcast"],
     "setting": ["inventory", "hardware"],
 }
 
@@ -41,7 +42,7 @@ def topic_of(name: str) -> str:
 
 def is_related(fault: str, check: str) -> bool:
     topic = topic_of(fault)
-    if topic_of(check) == "reply" and words_of(fault) & {"offset", "write", "unsupported"}:
+    if topic_of(check) == "reply" and words_of(fault) & {"offset", "write"}:
         return True
     return topic_of(check) in (topic, *NEIGHBOURS.get(topic, []))
 
@@ -55,12 +56,12 @@ def likeness(fault: str, case: str) -> int:
 
 
 def rounds(fault: str, seconds: Mapping[str, float]) -> list[list[str]]:
-    """Lists of filters, the likeliest first, that between them select every case in `seconds`."""
+    """Lists of filters for the related cases among those timed, the likeliest first."""
     related = [case for case in seconds if is_related(fault, case)]
     likeliest = sorted(related, key=lambda case: -likeness(fault, case))[:12]
     slow = {check_of(case) for case in seconds if seconds[case] > WAITING}
-    groups = defaultdict(list)
-    for check in dict.fromkeys(map(check_of, seconds)):
-        groups[not is_related(fault, check), check in slow].append(check)
-    quick = [case for case in likeliest if check_of(case) not in slow]
-    return [filters for filters in (quick, *(groups[key] for key in sorted(groups))) if filters]
+    checks = dict.fromkeys(map(check_of, related))
+    groups = ([case for case in likeliest if check_of(case) not in slow],
+              [check for check in checks if check not in slow],
+              [check for check in checks if check in slow])
+    return [filters for filters in groups if filters]

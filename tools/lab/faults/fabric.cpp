@@ -166,9 +166,11 @@ void add_setting_faults(Faults& faults) {
   add("port", Port::layout,
       {&Port::hoq_life, &Port::vl_high_limit, &Port::operational_vls, &Port::master_sm_sl,
        &Port::mkey_lease_period, &Port::partition_enforcement_inbound});
-  add("switch", SwitchInfoRecord::layout, {&SwitchInfoRecord::life_time_value});
+
   add("sminfo", SmInfoRecord::layout, {&SmInfoRecord::priority});
-  add("classport", ClassPortInfo::layout, {&ClassPortInfo::resp_time_value});
+  add("classport", ClassPortInfo::layout,
+      {&ClassPortInfo::resp_time_value, &ClassPortInfo::capability_mask,
+       &ClassPortInfo::capability_mask2});
   add("sl2vl", SlToVlRecord::layout, {&SlToVlRecord::vls});
   add("vlarb", VlArbitrationRecord::layout, {&VlArbitrationRecord::entries});
   add("mcast", McMemberRecord::layout, {&McMemberRecord::qkey, &McMemberRecord::tclass});

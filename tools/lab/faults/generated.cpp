@@ -124,10 +124,28 @@ void add_get_faults(const Topic& topic) {
             replacing(Status::too_many, Status::no_records));
 }
 
+// Every field that is not zero takes part in the search, whatever the mask says.
+void name_all_given(const Layout& layout, Exchange& x) {
+  for (const Field* field : layout.fields) {
+    if (!field->zero_in(x.asked.payload)) x.request.name(*field);
+  }
+}
+
+void add_query_faults(const Topic& topic) {
+  topic.add("unmasked-counts", "Fields that are not masked narrow a query", is_query,
+            before([&layout = topic.layout](Exchange& x) { name_all_given(layout, x); }));
+  topic.add("untrusted-sees-less", "The untrusted get tables without their last record",
+            both(wants_table, is_untrusted), after(drop_last));
+  topic.add(
+      "status.get-multi-ok", "GetMulti claims to succeed",
+      [](const Exchange& x) { return x.asked.method() == Method::get_multi; },
+      answering(Status::ok));
+}
+
 void add_read_only_faults(const Topic& topic) {
-  topic.add("status.write-ok", "Set and Delete claim to succeed", is_write, accepting());
+  topic.add("status.write-ok", "Set and Delete claim to succeed", is_write, answering(Status::ok));
   topic.add("status.write-invalid", "Set and Delete are REQ_INVALID, not unsupported", is_write,
-            replacing(Status::unsupported, Status::invalid));
+            answering(Status::invalid));
 }
 
 std::string short_name(Status status) {
@@ -176,6 +194,13 @@ void add_header_faults(Faults& faults) {
   add("length", "Tables of links end in half a record", is_link_table, [](Exchange& x) {
     if (!x.reply->payload.empty()) x.reply->payload.resize(x.reply->payload.size() + 4);
   });
+  add(
+      "inform-offset", "The reply to a subscription has AttributeOffset 0",
+      [](const Exchange& x) { return x.asked.is(InformInfo::layout); },
+      [](Exchange& x) { x.reply->header.set(SaHeader::attribute_offset, 0); });
+  faults.push_back({"reply.reserved-mask-refused", "A mask with reserved bits is refused",
+                    [](const Exchange& x) { return x.asked.mask() >> 60 != 0; },
+                    answering(Status::invalid)});
   add("mask", "Replies do not repeat the component mask", is_query,
       [](Exchange& x) { x.reply->header.set(SaHeader::component_mask, 0); });
   faults.push_back({"reply.wrong-key-accepted", "Any SM_Key but zero is trusted",
@@ -238,6 +263,7 @@ void add_generated_faults(Faults& faults) {
       add_value_faults(topic, is_query);
       add_table_faults(topic);
       add_get_faults(topic);
+      add_query_faults(topic);
       if (topics == &read_only) add_read_only_faults(topic);
     }
   }
@@ -248,6 +274,11 @@ void add_generated_faults(Faults& faults) {
   add_table_faults(multipath);
 
   add_value_faults({"classport", ClassPortInfo::layout, faults}, is_query);
+  // Nothing else in the SA contradicts these three, so they are listed once, as changed settings.
+  std::erase_if(faults, [](const Fault& fault) {
+    return fault.name.starts_with("classport.wrong.CapabilityMask") ||
+           fault.name == "classport.wrong.RespTimeValue";
+  });
   add_value_faults({"report", Notice::layout, faults}, always);
   add_header_faults(faults);
 }

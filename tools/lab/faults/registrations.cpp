@@ -148,10 +148,8 @@ void add_report_faults(Faults& faults) {
     report.add(fmt::format("subject-{}", number), fmt::format("Report {} names no GID", number),
                is_trap(number), after([](Exchange& x) { x.reply->set(Notice::subject_gid, {}); }));
   }
-  report.add(
-      "unacknowledged", "The SA does not hear ReportResp, and sends each Report again",
-      [](const Exchange& x) { return x.asked.method() == Method::report_response; },
-      before([](Exchange& x) { x.lost = true; }));
+  report.add("unacknowledged", "Each Report is sent four times, as if no ReportResp had come",
+             always, after([](Exchange& x) { x.copies = 4; }));
 
   const Topic subscription{"report", InformInfo::layout, faults};
   const auto widen = [&](const char* suffix, const char* summary, Change change) {
@@ -170,8 +168,6 @@ void add_report_faults(Faults& faults) {
     x.request.set(InformInfo::gid, {});
     x.request.set(InformInfo::lid_range_begin, permissive_lid);
   });
-  subscription.add("after-unsubscribing", "Reports go on after unsubscribing", unsubscribes,
-                   answering(Status::ok));
 }
 
 void add_alias_faults(const Topic& guidinfo) {

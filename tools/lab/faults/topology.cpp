@@ -76,7 +76,11 @@ void add_table_faults(Faults& faults) {
   add_base_lid_fault({"link", LinkRecord::layout, faults}, LinkRecord::from_lid);
   add_base_lid_fault({"guidinfo", GuidInfoRecord::layout, faults}, GuidInfoRecord::lid);
 
+  add_base_lid_fault({"sl2vl", SlToVlRecord::layout, faults}, SlToVlRecord::lid);
+  add_base_lid_fault({"vlarb", VlArbitrationRecord::layout, faults}, VlArbitrationRecord::lid);
+
   const Topic sminfo{"sminfo", SmInfoRecord::layout, faults};
+  add_base_lid_fault(sminfo, SmInfoRecord::lid);
   sminfo.add("key-shown", "SM_Key is shown to the untrusted", both(is_query, is_untrusted),
              in_each_record([](RecordBytes record) { SmInfoRecord::sm_key.write(record, 1); }));
   sminfo.add("activity-stuck", "ActCount never moves", is_query,
@@ -93,6 +97,12 @@ void add_class_faults(const Topic& classport) {
   classport.add(
       "write-ok", "Other methods than Get claim to succeed",
       [](const Exchange& x) { return !is_get(x); }, accepting());
+  classport.add(
+      "untrusted-sees-less", "The untrusted are told of no capabilities", is_untrusted,
+      in_each_record([](RecordBytes record) { ClassPortInfo::capability_mask.write(record, 0); }));
+  Topic{"classport", Notice::layout, classport.faults}.add(
+      "notice-refused", "Get of Notice is advertised and refused", is_get,
+      answering(Status::unsupported));
   classport.add("redirects", "Clients are redirected to a LID that does not exist", is_query,
                 in_each_record([](RecordBytes record) {
                   ClassPortInfo::redirect_lid.write(record, Lid{0xbfff});
