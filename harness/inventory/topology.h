@@ -40,7 +40,11 @@ struct Port {
   uint8_t lmc = 0;
   std::optional<PortRef> peer;
   std::optional<Link> link;
-  unsigned mtu = 4096;  // The most that the port supports. Topology files do not record it.
+
+  // Topology files do not record these.
+  unsigned mtu = 4096;          // The most that the port supports.
+  uint8_t vl_cap = 4;           // As in PortInfo: eight data VLs.
+  std::vector<uint16_t> pkeys;  // An end port's whole table before the SM starts; empty if new.
 };
 
 struct Node {

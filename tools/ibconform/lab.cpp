@@ -104,8 +104,8 @@ Action declare(Flags& flags) {
 const CommandRegistration registration({
     .name = "lab",
     .summary = "Run a command, or a shell, on a simulated fabric under a real OpenSM",
-    .example = "ibconform lab -- ibconform run --writes\n"
-               "ibconform lab --topology site.topo --opensm-config opensm.conf -- saquery NR",
+    .example = "  ibconform lab -- ibconform run --writes\n"
+               "  ibconform lab --topology site.topo --opensm-config opensm.conf -- saquery NR",
     .declare = declare,
 });
 

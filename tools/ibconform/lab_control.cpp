@@ -106,8 +106,8 @@ Action declare(Flags& flags) {
 const CommandRegistration registration({
     .name = "lab-control",
     .summary = "Change the fabric or its SM from inside a lab",
-    .example = "ibconform lab-control unplug node03\n"
-               "ibconform lab-control exec --host node03 -- ibconform run",
+    .example = "  ibconform lab-control unplug node03\n"
+               "  ibconform lab-control exec --host node03 -- ibconform run",
     .declare = declare,
 });
 

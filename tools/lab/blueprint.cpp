@@ -45,6 +45,8 @@ void fill_in_links(topology::Node& node) {
   }
 }
 
+}  // namespace
+
 std::vector<PortRef> end_ports_reached_from(const Topology& fabric, PortRef start) {
   std::vector<PortRef> reached;
   std::vector<bool> seen(fabric.nodes.size());
@@ -64,8 +66,6 @@ std::vector<PortRef> end_ports_reached_from(const Topology& fabric, PortRef star
   }
   return reached;
 }
-
-}  // namespace
 
 void fill_in_hardware(Topology& fabric) {
   GuidPool guids(fabric);

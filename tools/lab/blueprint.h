@@ -21,6 +21,7 @@ struct Blueprint {
 };
 
 constexpr unsigned max_fat_tree_hosts = 40'000;
+constexpr uint8_t arbitration_entries = 8;  // The size of ibsim's VL arbitration tables.
 
 std::vector<std::string> built_in_fabric_names();
 Blueprint built_in_fabric(const std::string& name);
@@ -28,6 +29,8 @@ Blueprint fat_tree(unsigned hosts);
 // Runs the command where the topology was discovered, and the SM at the lowest LID's adapter.
 Blueprint blueprint_of(Topology fabric);
 
+// The ports with a GUID that have a way to `start`, that one included.
+std::vector<PortRef> end_ports_reached_from(const Topology& fabric, PortRef start);
 // Makes up the GUIDs and speeds that a topology leaves open.
 void fill_in_hardware(Topology& fabric);
 

@@ -30,8 +30,12 @@ void Hardware::power_on(PortRef port) {
   own.best = *fabric_.at(port).link;
   own.info = initial_port_info(fabric_, port);
   if (fabric_.is_end_port(port)) {
-    own.pkeys.resize(node.is_switch() ? switch_pkeys : adapter_pkeys);
-    own.pkeys[0] = 0xffff;
+    own.pkeys = fabric_.at(port).pkeys;
+    if (own.pkeys.empty()) {
+      own.pkeys.resize(node.is_switch() ? switch_pkeys : adapter_pkeys);
+      own.pkeys[0] = 0xffff;
+    }
+    own.pkeys.resize(std::min(own.pkeys.size(), max_pkeys));
     index_lids(port, true);
   }
   show_link(port);

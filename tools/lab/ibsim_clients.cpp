@@ -42,7 +42,7 @@ bool attach(int (*how)(int, const sockaddr*, socklen_t), const Descriptor& socke
 
 Descriptor datagram_socket() { return Descriptor(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0)); }
 
-// Rewrites an SMP for ibsim, where adapters have one port and links never change speed.
+// Rewrites an SMP for ibsim, where adapters have one port and all links are alike.
 void translate(const Topology& fabric, PortRef from, PortRef arrival, Packet& smp) {
   if (smp.is_directed() && from.port != 0) smp.smp().initial_path[1] = 1;
   const bool is_port_info = smp.attribute() == UMAD_SM_ATTR_PORT_INFO;
@@ -52,7 +52,7 @@ void translate(const Topology& fabric, PortRef from, PortRef arrival, Packet& sm
   }
   if (!is_port_info || !smp.is_set()) return;
   for (const MAD_FIELDS field : {IB_PORT_LINK_WIDTH_ENABLED_F, IB_PORT_LINK_SPEED_ENABLED_F,
-                                 IB_PORT_LINK_SPEED_EXT_ENABLED_F}) {
+                                 IB_PORT_LINK_SPEED_EXT_ENABLED_F, IB_PORT_OPER_VLS_F}) {
     set(smp.smp().data, field, 0);
   }
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "tools/lab/blueprint.h"
+
 namespace ibconform::lab {
 namespace {
 
@@ -48,11 +50,10 @@ std::array<uint8_t, IB_SMP_DATA_SIZE> initial_port_info(const Topology& fabric, 
   set(info, IB_PORT_MTU_CAP_F, mtu_code(own.mtu));
   set(info, IB_PORT_NEIGHBOR_MTU_F,
       mtu_code(own.peer ? std::min(own.mtu, fabric.at(*own.peer).mtu) : own.mtu));
-  // Eight data VLs and eight arbitration entries, as ibsim's own tables have.
-  set(info, IB_PORT_VL_CAP_F, 4);
-  set(info, IB_PORT_OPER_VLS_F, 4);
-  set(info, IB_PORT_VL_ARBITRATION_HIGH_CAP_F, 8);
-  set(info, IB_PORT_VL_ARBITRATION_LOW_CAP_F, 8);
+  set(info, IB_PORT_VL_CAP_F, own.vl_cap);
+  set(info, IB_PORT_OPER_VLS_F, own.vl_cap);
+  set(info, IB_PORT_VL_ARBITRATION_HIGH_CAP_F, arbitration_entries);
+  set(info, IB_PORT_VL_ARBITRATION_LOW_CAP_F, arbitration_entries);
   if (!fabric.is_end_port(port)) return result;
 
   const bool is_switch = port.port == 0;
