@@ -7,7 +7,7 @@
 #include "harness/runner/run.h"
 #include "reports/baseline.h"
 #include "reports/html.h"
-#include "reports/results_json.h"
+#include "reports/results_file.h"
 #include "tools/ibconform/diff_flags.h"
 #include "tools/ibconform/lab_flags.h"
 #include "tools/ibconform/report_flags.h"
