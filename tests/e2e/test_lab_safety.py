@@ -165,4 +165,4 @@ def test_a_sites_configuration_writes_nothing_outside(ibconform, tmp_path):
     assert "priority 13" in result.stdout and "event_plugin_name" in result.stderr
     assert not list(site.iterdir())
     assert (kept / "sm-files" / "opensm-lfts.dump").exists()
-    assert not re.search(r"^(daemon|console|guid|vendor)", (kept / "sm.conf").read_text(), re.M)
+    assert not re.search(r"^(daemon|console|guid |vendor)", (kept / "sm.conf").read_text(), re.M)

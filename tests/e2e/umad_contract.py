@@ -155,7 +155,7 @@ def late_repeated_and_unawaited_replies_vanish():
 def a_request_may_span_several_mads():
     port = Port()
     gids = [struct.pack(">QQ", 0xFE80 << 48, 0x0002C90300A10100)] * 14
-    record = struct.pack(">4xBB10xBBB5x", 0, 1, 0, 1, 13) + b"".join(gids)
+    record = struct.pack(">5xB9xBB7x", 1, 1, 13) + b"".join(gids)
     request = sa_mad(GET_MULTI, MULTIPATH_RECORD, 1, 3 << 19, record, rmpp_flags=1)
     assert len(request) > 256 and port.send(request) == 0
     assert port.receive()[3:6] == b"\x94\x00\x00" and port.length > 56

@@ -66,7 +66,8 @@ struct Rehearse {
     lab::Blueprint twin = lab::twin_of(recorded);
     // An options file is the whole configuration: one that forgets the LMC must show as a change.
     if (!candidate.config.empty()) {
-      std::erase_if(twin.settings, [](const auto& option) { return option.first != "sm_priority"; });
+      std::erase_if(twin.settings,
+                    [](const auto& option) { return option.first != "sm_priority"; });
     }
     candidate.apply_to(twin);
     return twin;
@@ -74,9 +75,15 @@ struct Rehearse {
 
   // The connection flags also overrule this machine's ibdiag.conf.
   static Words own_command(const lab::Lab& lab, const std::string& name, unsigned port) {
-    return {lab::own_program(),   name,           "-C",
-            "ibsim0",             "-P",           std::to_string(port),
-            "--smkey-file",       lab.folder() / "smkey", "--rate=100000"};
+    return {lab::own_program(),
+            name,
+            "-C",
+            "ibsim0",
+            "-P",
+            std::to_string(port),
+            "--smkey-file",
+            lab.folder() / "smkey",
+            "--rate=100000"};
   }
 
   Words suite_command(const lab::Lab& lab, unsigned port) const {
@@ -135,7 +142,8 @@ struct Rehearse {
     const Report production = baseline.empty() ? Report{} : read_report(baseline);
     Inventory recorded = read_inventory(inventory);
     lab::Blueprint twin = twin_of(recorded);
-    fmt::print(stderr, "Rehearsing on a twin of {}: {}\n", printable(inventory), recorded.summary());
+    fmt::print(stderr, "Rehearsing on a twin of {}: {}\n", printable(inventory),
+               recorded.summary());
     const lab::Expectation expected = lab::expectation_for(
         std::move(recorded), twin, {!candidate.config.empty(), !candidate.partitions.empty()});
 

@@ -15,6 +15,7 @@
 #include <sstream>
 
 #include "harness/base/errors.h"
+#include "harness/base/text.h"
 
 namespace ibconform::lab {
 namespace {
@@ -104,7 +105,7 @@ std::string tail_of(const Path& log) {
   std::ifstream file(log);
   std::deque<std::string> last;
   for (std::string line; std::getline(file, line);) {
-    if (!line.empty()) last.push_back(line.substr(0, 300));
+    if (!trim(line).empty()) last.emplace_back(trim(line).substr(0, 300));
     if (last.size() > 6) last.pop_front();
   }
   std::string text;

@@ -86,10 +86,11 @@ bool SubnetManager::log_gains(const std::string& text) {
       failed_sweeps_ = 0;
       return true;
     }
-    if (line.find("Errors during initialization") != std::string::npos) ++failed_sweeps_;
-    if (failed_sweeps_ > max_failed_sweeps ||
-        line.find("routing engine failed") != std::string::npos ||
-        line.find("No routing engine able") != std::string::npos) {
+    if (line.find("No routing engine able") != std::string::npos) {
+      throw CouldNotTest("OpenSM cannot route this fabric:\n" + line);
+    }
+    if (line.find("Errors during initialization") != std::string::npos &&
+        ++failed_sweeps_ > max_failed_sweeps) {
       throw CouldNotTest("OpenSM cannot bring the subnet up:" + tail_of(log_));
     }
   }

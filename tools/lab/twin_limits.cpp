@@ -95,9 +95,9 @@ Expectation expectation_for(Inventory recorded, const Blueprint& twin, Supplied 
   for (RecordedNode& node : inventory.nodes) {
     limit_ports(node, supplied.config, qos != twin.settings.end() && qos->second == "TRUE");
     node.settings = {};
-    keep_only(node.switch_settings, supplied.config
-                                        ? std::vector<const Field*>{&SwitchInfoRecord::life_time_value}
-                                        : std::vector<const Field*>{});
+    keep_only(node.switch_settings,
+              supplied.config ? std::vector<const Field*>{&SwitchInfoRecord::life_time_value}
+                              : std::vector<const Field*>{});
   }
   limit_managers(result, twin.fabric.at(twin.sm).guid);
   if (!supplied.config) {

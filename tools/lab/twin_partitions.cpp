@@ -59,16 +59,18 @@ std::map<uint16_t, Partition> partitions_in(const Inventory& recorded) {
 }
 
 std::string heading(uint16_t partition) {
-  return partition == default_partition ? "Default=0x7fff" : fmt::format("p{0:04x}={0:#06x}", partition);
+  return partition == default_partition ? "Default=0x7fff"
+                                        : fmt::format("p{0:04x}={0:#06x}", partition);
 }
 
-// OpenSM wants an IP group's rate and MTU on its partition too, so each has a definition of its own.
+// OpenSM wants an IP group's rate and MTU on its partition too, so each has a definition of its
+// own.
 std::string group_definition(uint16_t partition, const RecordedGroup& group) {
   const PathParameters& path = group.parameters;
   const std::string flags =
-      fmt::format("rate={},mtu={},sl={},scope={},Q_Key={:#x},TClass={},FlowLabel={}", raw(path.rate),
-                  raw(path.mtu), path.sl, group.mgid.prefix >> 48 & 0xf, group.qkey, group.tclass,
-                  group.flow_label);
+      fmt::format("rate={},mtu={},sl={},scope={},Q_Key={:#x},TClass={},FlowLabel={}",
+                  raw(path.rate), raw(path.mtu), path.sl, group.mgid.prefix >> 48 & 0xf, group.qkey,
+                  group.tclass, group.flow_label);
   if (is_ipoib_broadcast(group.mgid)) {
     return fmt::format("{},ipoib,{}: NONE;\n", heading(partition), flags);
   }
@@ -94,7 +96,8 @@ std::string partitions_of(const Inventory& recorded) {
   std::string text;
   for (const auto& [number, partition] : partitions_in(recorded)) {
     for (const RecordedGroup& group : partition.groups) text += group_definition(number, group);
-    text += member_definition(number, partition, true) + member_definition(number, partition, false);
+    text +=
+        member_definition(number, partition, true) + member_definition(number, partition, false);
   }
   return text;
 }
