@@ -25,7 +25,10 @@ std::vector<Bytes> near_misses(const Field& field, ByteView example) {
   }
   high.front() ^= 1U << ((field.width - 1U) % 8);
   low.back() ^= 1U;
-  if (high == low) return {high};
+  // Zero is a case of its own.
+  const Bytes zero(high.size());
+  if (high == low || low == zero) return {high};
+  if (high == zero) return {low};
   return {high, low};
 }
 

@@ -1,0 +1,104 @@
+"""Runs inside a lab: times ibconform and its peers in turn, and writes the figures as JSON."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+
+@dataclass
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    peak_bytes: float
+    requests: float
+    sm_cpu_seconds: float
+
+
+@dataclass
+class Figures:
+    costs: dict[str, Cost]
+    inventory_bytes: int
+    reply_bytes: int
+
+    @staticmethod
+    def load(path: Path) -> "Figures":
+        stored = json.loads(path.read_text())
+        costs = {name: Cost(**cost) for name, cost in stored.pop("costs").items()}
+        return Figures(costs, **stored)
+
+
+class Lab:
+    def __init__(self) -> None:
+        self.folder = Path(os.environ["IBCONFORM_LAB"])
+
+    def sm_cpu_seconds(self) -> float:
+        pid = (self.folder / "sm.pid").read_text().strip()
+        after_name = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+        user, system = after_name[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+    def requests(self) -> int:
+        log = self.folder / "sa-requests.log"
+        return log.read_bytes().count(b"\n") if log.exists() else 0
+
+    def measure(self, command: list[str]) -> Cost:
+        requests, sm_cpu = self.requests(), self.sm_cpu_seconds()
+        with open("output", "wb") as output:
+            start = time.monotonic()
+            process = subprocess.Popen(command, stdout=output, stderr=output)
+            _, status, usage = os.wait4(process.pid, 0)
+            seconds = time.monotonic() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode != 0:
+            tail = Path("output").read_text(errors="replace")[-2000:]
+            sys.exit(f"{' '.join(command)} exited with {process.returncode}:\n{tail}")
+        return Cost(
+            seconds=seconds,
+            cpu_seconds=usage.ru_utime + usage.ru_stime,
+            peak_bytes=usage.ru_maxrss * 1024,
+            requests=self.requests() - requests,
+            sm_cpu_seconds=self.sm_cpu_seconds() - sm_cpu,
+        )
+
+
+def median(costs: list[Cost]) -> Cost:
+    figures = [asdict(cost) for cost in costs]
+    return Cost(**{name: statistics.median(one[name] for one in figures) for name in figures[0]})
+
+
+def main(ibconform: str, rounds: str, osmtest: str = "") -> None:
+    lab = Lab()
+    key = ["--smkey-file", str(lab.folder / "smkey")]
+    commands = {
+        "ibnetdiscover": ["ibnetdiscover"],
+        "snapshot": [ibconform, "snapshot", *key, "-o", "now.json"],
+        "run": [ibconform, "run", *key, "--inventory", "before.json", "--json", "results.json"],
+        "diff": [ibconform, "diff", "before.json", "now.json"],
+    }
+    lab.measure([ibconform, "snapshot", *key, "-o", "before.json"])
+
+    # The commands take turns, so that a change in the machine's load touches them all.
+    measured = [
+        {name: lab.measure(command) for name, command in commands.items()}
+        for _ in range(int(rounds))
+    ]
+    costs = {name: median([one[name] for one in measured]) for name in commands}
+    if osmtest:
+        lab.measure([osmtest, "-f", "c"])
+        costs["osmtest -f v"] = lab.measure([osmtest, "-f", "v"])
+
+    figures = Figures(
+        costs,
+        inventory_bytes=Path("now.json").stat().st_size,
+        reply_bytes=json.loads(Path("results.json").read_text())["run"]["reply_bytes"],
+    )
+    Path("figures.json").write_text(json.dumps(asdict(figures)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
