@@ -208,8 +208,11 @@ void RecordQueries::filter_match(const Field& field) {
 void RecordQueries::filter_miss(const Field& field) {
   prepare_for(field);
   const auto few = examples(field, 1);
-  if (&field == &GuidInfoRecord::block_num && field.zero_in(few.front())) {
-    skip("needs a port with room for more than 8 GUIDs");
+  if (&field == &GuidInfoRecord::block_num) {
+    // A block that the port lacks is for guidinfo.block.beyond; each that it has misses the others.
+    if (field.zero_in(few.front())) skip("needs a port with room for more than 8 GUIDs");
+    oracle_.expect_values(field, few.front(), {{1}, {2}});
+    return;
   }
   oracle_.expect_miss(field, few.front());
   if (!is_lid(layout_, field)) return;
