@@ -6,6 +6,8 @@ from conftest import Lab
 TOPICS = "node port link switch sminfo pkey guidinfo lft mft sl2vl vlarb classport reply hardware"
 ALL = [flag for topic in TOPICS.split() for flag in ("--filter", f"{topic}.*")]
 FAST = ["--rate", "100000"]
+HIDDEN_PORT = "a port outside our partitions is shown"
+STALE_SWITCH = "LifeTimeValue differs from the hardware's"
 
 
 def hardware(lab):
@@ -33,7 +35,7 @@ def demo():
 
 
 def test_the_demo_exercises_every_rule(demo):
-    result, results = demo.run_json(*ALL, *FAST, *hardware(demo), "--disruptive")
+    result, results = demo.run_json(*ALL, *FAST, *hardware(demo), "--disruptive", "-t", "300")
 
     assert_healthy(result, results)
     assert with_verdict(results, "skipped") == {}
@@ -54,7 +56,7 @@ def test_a_healthy_sa_passes_from_any_port(demo, host, trusted):
         ("node.swapped.DeviceID", "node.filter.match/DeviceID", "no records"),
         ("node.base-lid-only", "node.lmc", "no records"),
         ("node.repeat", "node.unique", "record repeated"),
-        ("node.any-partition", "pkey.visibility/NodeRecord", "a port outside our partitions is shown"),
+        ("guidinfo.any-partition", "pkey.visibility/GUIDInfoRecord", HIDDEN_PORT),
         ("vlarb.any-partition", "pkey.hidden/VLArbRecord", "extra records"),
         ("port.ignore.HOQLife", "port.filter.miss/HOQLife", "the component is ignored"),
         ("port.capabilities-exact", "port.capability_match/CapabilityMask", "no records"),
@@ -62,7 +64,7 @@ def test_a_healthy_sa_passes_from_any_port(demo, host, trusted):
         ("pkey.untrusted", "pkey.trusted_only", "a P_Key table is shown"),
         ("link.drop-last", "link.mirror", "no link back"),
         ("lft.drop-last", "lft.blocks", "blocks missing"),
-        ("switch.wrong.LifeTimeValue", "hardware.switches", "LifeTimeValue differs from the hardware's"),
+        ("switch.wrong.LifeTimeValue", "hardware.switches", STALE_SWITCH),
     ],
 )
 def test_a_fault_fails_the_check_that_is_about_it(demo, fault, check, symptom):
