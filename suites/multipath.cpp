@@ -39,31 +39,25 @@ Query<M> as_multipath(const PathQuery& conditions) {
   return query;
 }
 
-// Reports the paths whose SL the SA refuses in a PathRecord query, and returns whether any has.
-bool report_refused_sl(const AnyReply& reply, const Table& expected) {
-  std::map<std::pair<Lid, Lid>, uint8_t> sls;
-  for (const P& path : expected.as<P>()) sls[{path[P::slid], path[P::dlid]}] = path[P::sl];
-  for (const P& path : reply.table.as<P>()) {
-    const auto sl = sls.find({path[P::slid], path[P::dlid]});
-    if (sl != sls.end() ? sl->second == path[P::sl] : !reply.request.names(M::sl)) continue;
-    if (sa().get(same_ends_as(path).like(P::sl, path)).ok()) return false;
-    if (!sa().get(same_ends_as(path)).ok()) return false;
-    report({.symptom = "an SL that PathRecord refuses for the pair",
-            .request = reply.request.describe(),
-            .object = ends_of(path),
-            .expected = "an SL that the routing engine allows",
-            .actual = "SL " + std::to_string(path[P::sl])});
-    return true;
+// An engine that draws SLs grants one that is asked for only when it draws it.
+bool path_record_grants_sl(const P& path) {
+  for (int draw = qos_is_on() ? 100 : 1; draw > 0; --draw) {
+    if (sa().get(same_ends_as(path).like(P::sl, path)).ok()) return true;
   }
   return false;
 }
 
-void expect_same_paths(const AnyReply& reply, const Table& expected) {
-  if (!report_refused_sl(reply, expected)) {
-    expect_records(reply, expected);
-  } else if (!reply.request.names(M::sl)) {
-    expect_records(reply, expected, {&P::sl});
-  }
+// Reports it if the first path has an SL that a PathRecord query refuses, and says whether it did.
+bool report_refused_sl(const AnyReply& reply) {
+  if (reply.table.empty()) return false;
+  const P path = P::from(reply.table[0]);
+  if (path_record_grants_sl(path) || !sa().get(same_ends_as(path)).ok()) return false;
+  report({.symptom = "an SL that PathRecord refuses for the pair",
+          .request = reply.request.describe(),
+          .object = ends_of(path),
+          .expected = "an SL that the routing engine allows",
+          .actual = "SL " + std::to_string(path[P::sl])});
+  return true;
 }
 
 struct Conditions {
@@ -130,10 +124,6 @@ std::vector<Conditions> all_conditions() {
        [](Q query, const P& path) {
          return each_value(query, P::pkey, keys_around(path[P::pkey]));
        }},
-      {"sl",
-       [](Q query, const P&) {
-         return each_value(query, P::sl, {0, 1, 7});
-       }},
       {"reversible",
        [](Q query, const P&) {
          return each_value(query, P::reversible, {false, true});
@@ -154,7 +144,7 @@ std::vector<Conditions> all_conditions() {
 SUITE(MultiPathConditions, all_conditions());
 
 CHECK_P(MultiPathConditions, Agrees, .id = "multipath.agrees",
-        .statement = "For one pair, GetMulti gives what GetTable(PathRecord) gives") {
+        .statement = "For one pair, GetMulti gives what GetTable(PathRecord) gives, SL aside") {
   const EndPort& peer = first_peer();
   // A few pairs of LIDs show as much as all of them.
   const PathQuery base = between(fabric().self(), peer).where(P::numb_path, 8);
@@ -162,11 +152,31 @@ CHECK_P(MultiPathConditions, Agrees, .id = "multipath.agrees",
     const auto expected = sa().table(query);
     const AnyReply reply = sa().exchange(request_for(peer, as_multipath(query)));
     if (expected.ok()) {
-      expect_same_paths(reply, expected.table);
+      expect_records(reply, expected.table, {&P::sl});
     } else {
       expect_status(reply, expected.status);
     }
   }
+}
+
+CHECK(MultiPath, Sl, .id = "multipath.sl",
+      .statement = "GetMulti gives the SL that GetTable(PathRecord) gives, asked for or not") {
+  const EndPort& peer = first_peer();
+  const bool varies = sl_varies(path_to(peer));
+  const PathQuery base = between(fabric().self(), peer).where(P::numb_path, 1);
+  std::vector<PathQuery> queries = each_value(base, P::sl, {0, 1, 7});
+  for (const PKey key : keys_around(default_pkey)) {
+    queries.push_back(PathQuery(base).where(P::pkey, key));
+  }
+  queries.push_back(base);
+  for (const PathQuery& query : queries) {
+    const AnyReply reply = sa().exchange(request_for(peer, as_multipath(query)));
+    if (report_refused_sl(reply) || varies) continue;
+    const auto expected = sa().table(query);
+    require_ok(expected);
+    expect_records(reply, expected.table, {&P::reversible});
+  }
+  held();
 }
 
 // Never two of each, which asks for path migration, nor more pairs of LIDs than a reply may hold.
@@ -201,7 +211,7 @@ Table paths_between(const Gids& sources, const Gids& destinations) {
   return paths;
 }
 
-// The reply holds `count` of these paths. Their SL is left to multipath.agrees.
+// The reply holds `count` of these paths. Their SL is left to multipath.sl.
 void expect_some_of(const AnyReply& reply, const Table& all, size_t count) {
   std::set<Bytes> given;
   for (const P& path : reply.table.as<P>()) given.insert(P::layout.identity_of(path.bytes));

@@ -48,6 +48,10 @@ CHECK(PathParameters, MtuOfRoute, .id = "path.mtu",
         std::min({there.mtu, back.mtu, source_of(path).mtu(), destination_of(path).mtu()});
     if (mtu_bytes(given) == 0) {
       report_path(path, "MTU is undefined", to_text(there.mtu), to_text(given));
+    } else if (given > there.mtu && given <= there.mtu_past_first_port &&
+               source_of(path).is_switch()) {
+      report_path(path, "MTU is above that of the source switch's own output port",
+                  to_text(there.mtu), to_text(given));
     } else if (given > there.mtu) {
       report_path(path, "MTU is above the route's", to_text(there.mtu), to_text(given));
     } else if (given < least) {
@@ -280,8 +284,9 @@ CHECK(PathSl, Requested, .id = "path.sl",
   const P path = path_to(*peers(1)[0]);
   for (uint8_t sl = 0; sl < 16; ++sl) {
     const auto reply = sa().get(same_ends_as(path).where(P::sl, sl));
-    if (reply.ok() || sl == path[P::sl]) {
-      expect_path(reply, P(path).set(P::sl, sl));
+    if (reply.ok() || (sl == path[P::sl] && !sl_varies(path))) {
+      // The way back may need another SL.
+      expect_path(reply, P(path).set(P::sl, sl), {&P::reversible});
     } else {
       // A QoS policy or the routing engine may forbid it.
       expect_no_path(reply, Status::no_records);
@@ -365,8 +370,7 @@ CHECK(
                 .expected = "a path",
                 .actual = to_text(reply.status),
                 // A QoS policy may tie the pair to other partitions.
-                .advisory = (sa().class_port_info()[ClassPortInfo::capability_mask2] &
-                             sa_capability2::qos) != 0});
+                .advisory = qos_is_on()});
       }
     }
   }

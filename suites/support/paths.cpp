@@ -104,7 +104,7 @@ Routes current_routes() {
 
 std::optional<Capacity> capacity_of(const Route& route) {
   if (!route.arrived() || route.ports.empty()) return std::nullopt;
-  Capacity capacity{Mtu::bytes_4096};
+  Capacity capacity{Mtu::bytes_4096, Mtu::bytes_4096};
   bool coded = true;
   for (const Hop& hop : route.ports) {
     const PortInfoRecord* port = fabric().port(hop.lid, hop.port);
@@ -112,6 +112,10 @@ std::optional<Capacity> capacity_of(const Route& route) {
     if (!port || !owner) return std::nullopt;
 
     capacity.mtu = std::min(capacity.mtu, (*port)[PortInfoRecord::mtu_cap]);
+    if (&hop != &route.ports.front()) {
+      capacity.mtu_past_first_port =
+          std::min(capacity.mtu_past_first_port, (*port)[PortInfoRecord::mtu_cap]);
+    }
     const Speed speed = active_speed(*port, owner->info);
     capacity.ndr |= speed == Speed::ndr;
     const auto rate = rate_of((*port)[PortInfoRecord::link_width_active], speed);
@@ -150,6 +154,20 @@ std::vector<std::pair<const EndPort*, const EndPort*>> pairs_that_cannot_talk() 
   return pairs;
 }
 
+bool qos_is_on() {
+  return (sa().class_port_info()[ClassPortInfo::capability_mask2] & sa_capability2::qos) != 0;
+}
+
+bool sl_varies(const PathRecord& path) {
+  if (!qos_is_on()) return false;
+  // A draw from two SLs gives the same one this often once in ten million times.
+  for (int draw = 0; draw < 24; ++draw) {
+    const auto reply = sa().get(same_ends_as(path));
+    if (reply.ok() && reply.record()[PathRecord::sl] != path[PathRecord::sl]) return true;
+  }
+  return false;
+}
+
 std::string ends_of(const PathRecord& path) {
   return "from " + fabric().label(path[PathRecord::slid]) + " to " +
          fabric().label(path[PathRecord::dlid]);
@@ -174,6 +192,10 @@ void expect_path(const AnyReply& reply, const PathRecord& path, std::vector<cons
   Table expected(PathRecord::layout);
   expected.add(path.bytes);
   ignored.push_back(&PathRecord::preference);
+  if (!reply.table.empty() && !reply.request.names(PathRecord::sl) &&
+      !PathRecord::sl.equal_in(reply.table[0], path.bytes) && sl_varies(path)) {
+    ignored.push_back(&PathRecord::sl);
+  }
   expect_records(reply, expected, ignored);
 }
 

@@ -34,6 +34,7 @@ Routes current_routes();
 // What a route lets through, from the ports along it.
 struct Capacity {
   Mtu mtu;
+  Mtu mtu_past_first_port;
   std::vector<Rate> rates;  // Slowest first. Empty if a port runs at a speed that has no code.
   bool ndr = false;         // Some cable runs at NDR.
 };
@@ -45,11 +46,15 @@ std::optional<bool> may_talk(const EndPort& a, const EndPort& b);
 // A few pairs of visible ports. Skips without any, or without the key.
 std::vector<std::pair<const EndPort*, const EndPort*>> pairs_that_cannot_talk();
 
+bool qos_is_on();
+// Whether the SA draws this path's SL afresh for each query, as DFSSSP does to spread the load.
+bool sl_varies(const PathRecord& path);
+
 // "from <port> to <port>".
 std::string ends_of(const PathRecord& path);
 // A path in the reply is a failure. A refusal with another status than `usual` is an advisory.
 void expect_no_path(const AnyReply& reply, Status usual);
-// The reply holds this path and no other. Preference, which depends on the request, may differ.
+// The reply holds this path and no other. Preference, and an SL that varies, may differ.
 void expect_path(const AnyReply& reply, const PathRecord& path,
                  std::vector<const Field*> ignored = {});
 
