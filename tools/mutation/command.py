@@ -11,12 +11,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from mutation.campaign import Campaign, Labs
-from mutation.lab import DATA, Broken, output_of
+from mutation.lab import CHANGES, DATA, Broken, can_show, output_of
 from mutation.osmtest import caught_by_osmtest
 from mutation.score import Score, percent, read_exclusions
 
 ROOT = Path(__file__).resolve().parents[2]
-FABRICS = ["demo", "guarded", "plain"]
+FABRICS = ["demo", "guarded", "tidy"]
 GOAL = 0.98
 
 
@@ -55,7 +55,8 @@ def say(line: str) -> None:
 def list_mutants(program: Path) -> dict[str, str]:
     listing = output_of(program, "lab", "--list-faults")
     lines = (line.split(maxsplit=1) for line in listing.splitlines())
-    return {words[0]: words[1] for words in lines if words and "." in words[0]}
+    injected = {words[0]: words[1] for words in lines if words and "." in words[0]}
+    return injected | {name: summary for name, (summary, _) in CHANGES.items()}
 
 
 def list_checks(program: Path) -> list[str]:
@@ -83,17 +84,19 @@ def run_campaigns(options: argparse.Namespace, program: Path, faults: list[str],
     path = options.results or options.build / "mutation.json"
     checks = list_checks(program)
     earlier = Score.load(path, checks)
-    score = Score.load(path, checks) if options.survivors else Score(checks)
+    kept = [fault for fault in faults if options.survivors and fault in earlier.caught]
+    score = Score(checks, {fault: earlier.caught[fault] for fault in kept})
     try:
         for fabric in options.fabric or FABRICS:
-            survivors = [fault for fault in faults if fault not in score.caught]
+            shown = [fault for fault in faults if can_show(fabric, fault)]
+            survivors = [fault for fault in shown if fault not in score.caught]
             if not survivors and not (whole and score.unfailed_checks()):
                 break
             with Labs(program, fabric, options.jobs) as labs:
                 campaign = Campaign(labs, score, say)
                 campaign.hunt(survivors, earlier, options.related)
                 if whole:
-                    campaign.exercise([fault for fault in faults if fault in score.caught])
+                    campaign.exercise([fault for fault in shown if fault in score.caught])
     finally:
         untried = {name: how for name, how in earlier.caught.items() if name not in faults}
         Score(checks, untried | score.caught).save(path)

@@ -23,6 +23,14 @@ DATA = Path(__file__).resolve().parents[2] / "fixtures/mutation"
 SPECIAL: dict[str, list[str | Path]] = {
     "guarded": ["--fabric", "full", "--opensm-config", DATA / "guarded.conf",
                 "--partitions", DATA / "guarded.partitions"],
+    "tidy": ["--fat-tree", "8", "--partitions", DATA / "tidy.partitions"],
+}
+# Mutants that are real changes to the fabric or its SM: a summary, and what lab-control is told.
+CHANGES = {
+    "setting.lab.unplugged": ("A host has been unplugged", ["unplug", "node03"]),
+    "setting.lab.moved": ("A cable has been moved", ["link", "node03", "leaf1:9"]),
+    "setting.lab.slowed": ("A link has slowed down", ["slow", "node01", "4xEDR"]),
+    "setting.lab.new-lids": ("The SM has given out new LIDs", ["restart-sm", "--reassign-lids"]),
 }
 
 
@@ -35,6 +43,11 @@ def output_of(*argv: str | Path) -> str:
         return subprocess.run(argv, capture_output=True, text=True, check=True).stdout
     except (OSError, subprocess.CalledProcessError) as error:
         raise Broken(f"{error}; build the program with `tools/dev build`") from error
+
+
+def can_show(fabric: str, fault: str) -> bool:
+    """The changes name hosts of the built-in fabrics."""
+    return fault not in CHANGES or fabric != "tidy"
 
 
 class Lab:
@@ -108,10 +121,15 @@ class Lab:
     @contextmanager
     def fault(self, name: str) -> Iterator[None]:
         self._ensure_started()
-        self._set_faults(name + "\n")
-        try:
+        if name in CHANGES:
+            status, output = self.run(self._program, "lab-control", *CHANGES[name][1])
+            if status != 0:
+                raise Broken(output)
             yield
-        finally:
+            self.stop()
+        else:
+            self._set_faults(name + "\n")
+            yield
             self._set_faults("")
 
     def _ibconform(self, command: str, *argv: str | Path) -> tuple[int, str]:

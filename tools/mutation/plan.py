@@ -22,7 +22,7 @@ NEIGHBOURS = {
     "inform": ["report"],
     "mcast": ["fabric", "mft"],
     "path": ["mcast", "host"],
-    "reply": ["link", "multipath", "service", "inform"],
+    "reply": ["multipath", "service", "inform"],
     "fabric": ["port", "sminfo", "mcast"],
     "setting": ["inventory", "hardware"],
 }

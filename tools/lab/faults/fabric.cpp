@@ -173,6 +173,7 @@ void add_setting_faults(Faults& faults) {
        &ClassPortInfo::capability_mask2});
   add("sl2vl", SlToVlRecord::layout, {&SlToVlRecord::vls});
   add("vlarb", VlArbitrationRecord::layout, {&VlArbitrationRecord::entries});
+  add("path", PathRecord::layout, {&PathRecord::sl});
   add("mcast", McMemberRecord::layout, {&McMemberRecord::qkey, &McMemberRecord::tclass});
 
   const Topic pkeys{"setting.pkey", PKeyTableRecord::layout, faults};

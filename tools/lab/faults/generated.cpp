@@ -165,18 +165,20 @@ void add_header_faults(Faults& faults) {
     faults.push_back({"reply." + name, summary, std::move(applies), after(std::move(change))});
   };
   // The replies that a client needs in order to start at all are left alone.
-  const Test is_about_links = [](const Exchange& x) { return x.asked.is(LinkRecord::layout); };
-  const Test is_link_table = both(is_about_links, wants_table);
+  const Test is_about_a_port = [](const Exchange& x) {
+    return x.asked.is(PortInfoRecord::layout) && x.asked.names(PortInfoRecord::lid);
+  };
+  const Test is_port_table = both(is_about_a_port, wants_table);
   add("sm-key", "Replies carry the request's SM_Key", always,
       [](Exchange& x) { x.reply->header.set(SaHeader::sm_key, x.asked.header[SaHeader::sm_key]); });
   add("sm-key-in-refusals", "Refusals carry the request's SM_Key", always, [](Exchange& x) {
     if (!x.reply->ok()) x.reply->header.set(SaHeader::sm_key, x.asked.header[SaHeader::sm_key]);
   });
-  add("method", "A Get for a link is answered with DeleteResp", both(is_about_links, is_get),
+  add("method", "A Get for a port is answered with DeleteResp", both(is_about_a_port, is_get),
       [](Exchange& x) { x.reply->header.set(SaHeader::method, Method::remove_response); });
   add("set-method", "A Set is answered with method 0x82", is_set,
       [](Exchange& x) { x.reply->header.set(SaHeader::method, Method{0x82}); });
-  add("attribute", "Replies about links carry attribute 0", is_about_links,
+  add("attribute", "Replies about a port carry attribute 0", is_about_a_port,
       [](Exchange& x) { x.reply->header.set(SaHeader::attribute, 0); });
   add(
       "multipath-attribute", "GetMulti is answered with the request's attribute",
@@ -184,14 +186,14 @@ void add_header_faults(Faults& faults) {
       [](Exchange& x) {
         x.reply->header.set(SaHeader::attribute, MultiPathRecord::layout.attribute);
       });
-  add("offset-zero", "Tables of links have AttributeOffset 0", is_link_table,
+  add("offset-zero", "Tables of one LID's ports have AttributeOffset 0", is_port_table,
       [](Exchange& x) { x.reply->header.set(SaHeader::attribute_offset, 0); });
-  add("offset-in-bytes", "Tables of links give AttributeOffset in bytes", is_link_table,
+  add("offset-in-bytes", "Tables of one LID's ports give AttributeOffset in bytes", is_port_table,
       [](Exchange& x) {
         const auto bytes = static_cast<uint16_t>(x.reply->header[SaHeader::attribute_offset] * 8);
         x.reply->header.set(SaHeader::attribute_offset, bytes);
       });
-  add("length", "Tables of links end in half a record", is_link_table, [](Exchange& x) {
+  add("length", "Tables of one LID's ports end in half a record", is_port_table, [](Exchange& x) {
     if (!x.reply->payload.empty()) x.reply->payload.resize(x.reply->payload.size() + 4);
   });
   add(

@@ -108,6 +108,8 @@ void add_subscription_faults(const Topic& inform) {
   inform.add("range-refused", "No subscription by LID is accepted", both(subscribes, is_by_lid),
              refusing);
   inform.add("subscribe-refused", "No subscription is accepted", subscribes, refusing);
+  inform.add("readable", "A query for InformInfo claims to succeed", is_query,
+             answering(Status::ok));
   inform.add("any-gid", "Any GID can be subscribed to", both(subscribes, is_by_gid), accepting());
   inform.add("any-range", "Any LID can be subscribed to", both(subscribes, is_by_lid), accepting());
   inform.add("subscribe-forgotten", "A subscription is acknowledged and not recorded", subscribes,

@@ -103,6 +103,9 @@ void add_class_faults(const Topic& classport) {
   Topic{"classport", Notice::layout, classport.faults}.add(
       "notice-refused", "Get of Notice is advertised and refused", is_get,
       answering(Status::unsupported));
+  classport.add(
+      "instant", "The SA promises an answer within 4 microseconds", is_query,
+      in_each_record([](RecordBytes record) { ClassPortInfo::resp_time_value.write(record, 0); }));
   classport.add("redirects", "Clients are redirected to a LID that does not exist", is_query,
                 in_each_record([](RecordBytes record) {
                   ClassPortInfo::redirect_lid.write(record, Lid{0xbfff});
