@@ -38,16 +38,15 @@ Colour colour_of(ExitStatus status) {
   return status == ExitStatus::findings ? Colour::red : Colour::magenta;
 }
 
-// A long list of ids says less than "pkey.* (9), mcast.* (3)".
-std::vector<std::string> topics_of(const std::vector<std::string>& ids) {
-  std::map<std::string, std::vector<std::string>> topics;
-  for (const std::string& id : ids) topics[id.substr(0, id.find('.'))].push_back(id);
-  std::vector<std::string> names;
-  for (const auto& [topic, members] : topics) {
-    names.push_back(members.size() == 1 ? members[0]
-                                        : fmt::format("{}.* ({})", topic, members.size()));
+// A long list of ids says less than how many each topic has.
+std::string topics_of(const std::vector<std::string>& ids) {
+  std::map<std::string, size_t> counts;
+  for (const std::string& id : ids) ++counts[id.substr(0, id.find('.'))];
+  std::string text;
+  for (const auto& [topic, count] : counts) {
+    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", topic, count);
   }
-  return names;
+  return text;
 }
 
 std::vector<std::string> variants_of_first_check(const std::vector<const CaseResult*>& cases) {
@@ -105,9 +104,9 @@ class Console {
   std::string where(const std::vector<const CaseResult*>& cases) const {
     if (cases.size() == 1) return cases[0]->name();
     const std::vector<std::string> ids = check_ids(cases);
-    const bool few = ids.size() <= cap(most_names);
-    return fmt::format("{}: {}", count_of(cases.size(), "case"),
-                       list_of(few ? ids : topics_of(ids), cap(2 * most_names)));
+    const std::string count = count_of(cases.size(), "case");
+    if (ids.size() <= cap(most_names)) return count + ": " + list_of(ids, ids.size());
+    return fmt::format("{} of {} checks: {}", count, ids.size(), topics_of(ids));
   }
 
   void every_case() {
@@ -166,6 +165,9 @@ class Console {
     const std::vector<std::string> variants = variants_of_first_check(problem.cases);
     line("  - {}{}{}", paint(problem.findings[0]->symptom, colour_of(verdict)),
          variants.empty() ? "" : ", in ", list_of(variants, cap(most_names)));
+    if (verdict != Verdict::error && !problem.cases[0]->reason.empty()) {
+      line("      {}", printable(problem.cases[0]->reason));
+    }
     const size_t shown = cap(variants.size() > 1 ? most_findings_across_variants : most_findings);
     for (size_t index = 0; index < std::min(problem.findings.size(), shown); ++index) {
       if (index > 0) line("");

@@ -12,7 +12,10 @@ namespace {
 
 // The request is left out: many requests can meet one wrong record.
 std::string identity_of(const Finding& finding) {
-  return finding.symptom + '\n' + finding.object + '\n' + finding.expected + '\n' + finding.actual;
+  std::string identity =
+      finding.symptom + '\n' + finding.object + '\n' + finding.expected + '\n' + finding.actual;
+  for (const std::string& other : finding.affected) identity += '\n' + other;
+  return identity;
 }
 
 struct Gathered {

@@ -9,6 +9,7 @@
 
 #include "harness/base/text.h"
 #include "harness/base/version.h"
+#include "reports/digest.h"
 #include "reports/hostlist.h"
 
 namespace ibconform {
@@ -32,6 +33,15 @@ std::string short_name(const std::string& host) {
 
 bool in_natural_order(const std::string& a, const std::string& b) {
   return strverscmp(a.c_str(), b.c_str()) < 0;
+}
+
+// Hosts whose ports are down have one reason, though each names its own port.
+std::string without_guids(std::string reason) {
+  for (const uint64_t guid : guids_in(reason)) {
+    const std::string text = " (" + to_text(Guid{guid}) + ')';
+    if (const size_t at = reason.find(text); at != reason.npos) reason.erase(at, text.size());
+  }
+  return reason;
 }
 
 CaseResult completion_of(const Results& results) {
@@ -121,7 +131,7 @@ void Merger::add_case(const CaseResult& result, uint32_t host) {
     if (group.hosts.empty() || group.hosts.back() != host) group.hosts.push_back(host);
   };
   for (const Finding& finding : result.findings) note(finding);
-  if (result.findings.empty()) note({.symptom = result.reason});
+  if (result.findings.empty()) note({.symptom = without_guids(result.reason)});
 }
 
 void Merger::add_load(const std::string& path, const LoadTest& load) {
@@ -166,11 +176,10 @@ void Merger::judge_views() {
       CaseResult result{.check = alike_check, .variant = name, .verdict = Verdict::pass};
       if (value != usual->first) {
         result.verdict = Verdict::warning;
-        result.findings = {
-            {.symptom = fmt::format("{}: {}, where others have {}", name, value, usual->first),
-             .expected =
-                 fmt::format("{} ({})", usual->first, count_of(usual->second.size(), "host")),
-             .actual = value}};
+        result.findings = {{.symptom = fmt::format("{}, where others have {}", value, usual->first),
+                            .expected = fmt::format("{} ({})", usual->first,
+                                                    count_of(usual->second.size(), "host")),
+                            .actual = value}};
       }
       for (const uint32_t host : hosts) add_case(result, host);
     }
@@ -229,7 +238,7 @@ Report Merger::finish() && {
   report.results.facts.version = version();
   report.results.facts.host = count_of(fleet->reported.size(), "host");
   if (!last_start_.empty()) {
-    report.results.notes = {fmt::format("the runs started from {} to {}, with ibconform {}",
+    report.results.notes = {fmt::format("The runs started from {} to {}, with ibconform {}.",
                                         facts_.started, last_start_,
                                         fmt::join(versions_, " and "))};
   }

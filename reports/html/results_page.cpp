@@ -25,7 +25,7 @@ Entry entry_of(const Problem& problem, Verdict verdict) {
   Entry entry{.label = to_text(verdict),
               .tone = to_text(verdict),
               .title = first.check.id + ": " + problem.findings[0]->symptom,
-              .remarks = {rule_of(first.check), first.reason},
+              .remarks = {rule_of(first.check), verdict == Verdict::error ? "" : first.reason},
               .columns = {"Object", "Request", "Expected", "Actual"},
               .routine = verdict == Verdict::known};
   if (problem.cases.size() > 1 || !first.variant.empty()) {
@@ -67,10 +67,12 @@ void add_passes(Page& page, std::span<const CaseResult> cases) {
   }
 }
 
-void add_cases(Page& page, std::span<const CaseResult> cases) {
+void add_cases(Page& page, const Report& report) {
+  const std::span<const CaseResult> cases = report.results.cases;
   for (const Verdict verdict : all_verdicts) {
     if (verdict == Verdict::pass) add_passes(page, cases);
-    if (verdict == Verdict::error || verdict == Verdict::skipped) {
+    // A merged error is a finding, with its hosts.
+    if ((verdict == Verdict::error && !report.fleet) || verdict == Verdict::skipped) {
       for (const Reason& reason : reasons_for(cases, verdict)) {
         page.entries.push_back(entry_of(reason, verdict));
       }
@@ -134,7 +136,7 @@ std::string html_report(const Report& report) {
     add_shifts(page, report.baseline->better, "better", "pass");
   }
   if (report.fleet) add_hosts(page, *report.fleet);
-  add_cases(page, results.cases);
+  add_cases(page, report);
 
   FabricMap map = report.map ? *report.map : FabricMap{};
   map.mark(results);

@@ -185,7 +185,8 @@ def test_a_baseline_tells_new_objects_from_renumbered_ones(lab):
 
     wrong["object"] = original.replace(results["run"]["port_guid"], "0x0002c90300ffffff")
     (lab.cwd / "before.json").write_text(json.dumps(results))
-    assert against_baseline(lab, "--filter", "host.port")[:2] == (1, {"host.port": ("fail", "fail")})
+    worse = {"host.port": ("fail", "fail")}
+    assert against_baseline(lab, "--filter", "host.port") == (1, worse, {})
 
 
 def test_a_failure_that_the_baseline_never_looked_for_is_worse(lab):
@@ -208,7 +209,8 @@ def test_a_report_never_replaces_its_baseline(lab):
 def test_the_sample_reads_the_same_however_it_is_saved(ibconform, tmp_path):
     clean = ibconform("merge", SAMPLE)
     assert clean.returncode == read_results(SAMPLE)["exit_status"]
-    text = SAMPLE.read_text().replace("\n", "\r\n\r\n").replace('"verdict":"fail"', '"Verdict":"FAIL"')
+    text = SAMPLE.read_text().replace("\n", "\r\n\r\n")
+    text = text.replace('"verdict":"fail"', '"Verdict":"FAIL"')
     (tmp_path / "saved.json").write_bytes(b"\xef\xbb\xbf" + text.encode())
     assert ibconform("merge", tmp_path / "saved.json").stdout == clean.stdout
 
@@ -233,7 +235,7 @@ def hostile_junit(ibconform, folder):
     parts = dict.fromkeys(["request", "object", "expected", "actual"], HOSTILE)
     cases = {
         "a.failed/" + HOSTILE: {"verdict": "fail", "findings": [finding(HOSTILE, **parts)]},
-        **{f"b.{verdict}": {"verdict": verdict, "reason": HOSTILE} for verdict in ("error", "skipped")},
+        **{f"b.{each}": {"verdict": each, "reason": HOSTILE} for each in ("error", "skipped")},
     }
     path = write_results(folder / "host.json", cases, host=HOSTILE)
     return ibconform("merge", "-v", path, "--junit", folder / "out.xml"), folder / "out.xml"

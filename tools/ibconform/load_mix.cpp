@@ -127,6 +127,7 @@ std::optional<Finding> not_as_at_rest(const Table& expected, const Table& actual
     if (std::ranges::equal(before[index], after[index])) continue;
     for (const Field* field : expected.layout().fields) {
       if (field->nature == Nature::transient || field->nature == Nature::secret) continue;
+      if (field == &PathRecord::sl) continue;  // The dfsssp engine draws one for each query.
       if (auto found = difference(expected.layout(), *field, before[index], after[index],
                                   " differs from the answer at rest")) {
         return found;
