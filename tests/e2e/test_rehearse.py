@@ -60,7 +60,7 @@ def test_a_real_fabric_and_its_twin_do_not_differ(shared, tmp_path, name):
     assert_no_difference(inventory, compared=["addresses", "partitions", "groups", "paths"])
 
 
-@pytest.mark.parametrize("fabric", [name for name in FABRICS if name != "limited"])
+@pytest.mark.parametrize("fabric", FABRICS)
 def test_a_built_in_fabric_and_its_twin_do_not_differ(tmp_path, fabric):
     assert_no_difference(record(tmp_path, "--fabric", fabric), compared=["partitions", "paths"])
 
@@ -70,8 +70,7 @@ def test_any_port_may_have_recorded_it_even_without_the_key(tmp_path, host):
     assert_no_difference(record(tmp_path, "--fabric", "full", "--host", host, trusted=False))
 
 
-def test_a_limited_member_records_enough_if_it_sees_the_switches(tmp_path):
-    assert_no_difference(record(tmp_path, "--fabric", "limited"))
+def test_an_inventory_without_switches_gives_no_twin(tmp_path):
     (tmp_path / "partitions").write_text("Default=0x7fff: ALL=limited, SELF=full;\n")
     blind = record(tmp_path, "--fabric", "plain", "--partitions", tmp_path / "partitions")
     result = run_ibconform("rehearse", blind)
@@ -132,10 +131,10 @@ def test_a_candidate_that_does_not_start_is_reported(site):
 
 def test_hostile_names_stay_text(tmp_path):
     names = [b"<script>", b'"]]>', b"$(touch x)", b"\x1b[2Jred", b"\xff\xfe", b'" do Quit #;']
-    lines = [b'Switch 8 "s" # "leaf"']
+    lines = [b'Switch 8 "S-00000000000000a0" # "leaf"']
     for port, name in enumerate(names, 1):
-        lines.insert(1, b'[%d] "h%d"[1]' % (port, port))
-        lines.append(b'Ca 1 "h%d" # "%s"' % (port, name))
+        lines.insert(1, b'[%d] "H-%016x"[1](%x)' % (port, port, port))
+        lines.append(b'Ca 1 "H-%016x" # "%s"' % (port, name))
     (tmp_path / "net").write_bytes(b"\n".join(lines))
     inventory = record(tmp_path, "--topology", tmp_path / "net")
     kept = tmp_path / "kept"

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "harness/wire/class_records.h"
@@ -122,6 +123,30 @@ void add_recorded_settings(const Inventory& recorded, SmSettings& settings) {
 }
 
 }  // namespace
+
+size_t guess_hidden_cables(Inventory& recorded) {
+  using Loose = std::pair<PortAddress, RecordedPort*>;
+  std::map<std::pair<Width, Speed>, std::array<std::vector<Loose>, 2>> by_link;
+  for (RecordedNode& node : recorded.nodes) {
+    for (RecordedPort& port : node.ports) {
+      if (port.peer || port.number == 0 || port.state != PortState::active) continue;
+      by_link[{port.width, port.speed}][node.is_switch() ? 1 : 0].push_back(
+          {{node.guid, port.number}, &port});
+    }
+  }
+  size_t guessed = 0;
+  for (const auto& [link, ends] : by_link) {
+    const auto& [hosts, sockets] = ends;
+    for (size_t index = 0; index < std::min(hosts.size(), sockets.size()); ++index, ++guessed) {
+      hosts[index].second->peer = sockets[index].first;
+      sockets[index].second->peer = hosts[index].first;
+      // These were made for whichever host is really there.
+      sockets[index].second->settings = {};
+      sockets[index].second->qos.reset();
+    }
+  }
+  return guessed;
+}
 
 Blueprint twin_of(const Inventory& recorded) {
   Topology fabric = hardware_like(recorded);
