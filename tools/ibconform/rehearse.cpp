@@ -141,16 +141,11 @@ struct Rehearse {
     const DiffOptions diff_options = changes.options(read_name_map(name_map));
     const Report production = baseline.empty() ? Report{} : read_report(baseline);
     Inventory recorded = read_inventory(inventory);
-    const size_t guessed = lab::guess_hidden_cables(recorded);
     lab::Blueprint twin = twin_of(recorded);
     fmt::print(stderr, "Rehearsing on a twin of {}: {}\n", printable(inventory),
                recorded.summary());
-    lab::Expectation expected = lab::expectation_for(
+    const lab::Expectation expected = lab::expectation_for(
         std::move(recorded), twin, {!candidate.config.empty(), !candidate.partitions.empty()});
-    if (guessed > 0) {
-      expected.limits.push_back(fmt::format("{} that the SA hid: each goes to a likely switch port",
-                                            count_of(guessed, "cable")));
-    }
 
     Report report;
     try {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "harness/wire/class_records.h"
@@ -65,6 +64,24 @@ std::optional<PortRef> place_of(const Inventory& recorded, Guid port_guid) {
   return address ? std::optional(place_of(recorded, *address)) : std::nullopt;
 }
 
+// An SA hides the link of a port that is only a limited member, even from that port. Any switch
+// port that it does not show as down or as cabled will do for the other end.
+void guess_hidden_cables(const Inventory& recorded, Topology& fabric) {
+  std::vector<PortRef> hosts;
+  std::vector<PortRef> sockets;
+  for (const PortRef port : fabric.ports()) {
+    if (port.port == 0 || fabric.at(port).peer) continue;
+    const RecordedPort* seen = recorded.nodes[port.node].port(port.port);
+    const bool up = seen != nullptr && seen->state == PortState::active;
+    if (fabric.is_end_port(port) && up) hosts.push_back(port);
+    if (!fabric.is_end_port(port) && (up || seen == nullptr)) sockets.push_back(port);
+  }
+  for (size_t index = 0; index < std::min(hosts.size(), sockets.size()); ++index) {
+    fabric.connect(hosts[index], sockets[index], fabric.at(hosts[index]).link);
+    fabric.at(sockets[index]).mtu = fabric.at(hosts[index]).mtu;
+  }
+}
+
 Topology hardware_like(const Inventory& recorded) {
   Topology fabric;
   for (const RecordedNode& node : recorded.nodes) fabric.nodes.push_back(node_like(node));
@@ -74,6 +91,7 @@ Topology hardware_like(const Inventory& recorded) {
       fabric.at(place_of(recorded, {node.guid, port.number})).peer = place_of(recorded, *port.peer);
     }
   }
+  if (recorded.source == InventorySource::snapshot) guess_hidden_cables(recorded, fabric);
   if (recorded.recorded_by) fabric.origin = place_of(recorded, recorded.recorded_by->port_guid);
   return fabric;
 }
@@ -123,30 +141,6 @@ void add_recorded_settings(const Inventory& recorded, SmSettings& settings) {
 }
 
 }  // namespace
-
-size_t guess_hidden_cables(Inventory& recorded) {
-  using Loose = std::pair<PortAddress, RecordedPort*>;
-  std::map<std::pair<Width, Speed>, std::array<std::vector<Loose>, 2>> by_link;
-  for (RecordedNode& node : recorded.nodes) {
-    for (RecordedPort& port : node.ports) {
-      if (port.peer || port.number == 0 || port.state != PortState::active) continue;
-      by_link[{port.width, port.speed}][node.is_switch() ? 1 : 0].push_back(
-          {{node.guid, port.number}, &port});
-    }
-  }
-  size_t guessed = 0;
-  for (const auto& [link, ends] : by_link) {
-    const auto& [hosts, sockets] = ends;
-    for (size_t index = 0; index < std::min(hosts.size(), sockets.size()); ++index, ++guessed) {
-      hosts[index].second->peer = sockets[index].first;
-      sockets[index].second->peer = hosts[index].first;
-      // These were made for whichever host is really there.
-      sockets[index].second->settings = {};
-      sockets[index].second->qos.reset();
-    }
-  }
-  return guessed;
-}
 
 Blueprint twin_of(const Inventory& recorded) {
   Topology fabric = hardware_like(recorded);

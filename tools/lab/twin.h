@@ -6,10 +6,6 @@
 
 namespace ibconform::lab {
 
-// An SA hides the link of a port that is only a limited member, even from that port. Cables each
-// such port to a switch port that is up at its speed with no known peer, and returns their number.
-size_t guess_hidden_cables(Inventory& recorded);
-
 // The recorded hardware, LIDs and P_Key tables, with an SM configured to keep them as they are.
 // Throws UsageError if the inventory does not say how its nodes are cabled.
 Blueprint twin_of(const Inventory& recorded);

@@ -38,14 +38,14 @@ bool has_simulated_table_sizes(const RecordedPort& port) {
 }
 
 void limit_ports(RecordedNode& node, bool config, bool qos) {
-  // A port without a cable may well have one, to a host that the recording port could not see.
+  // Such a port has a cable, to a host that the recording port could not see.
   std::erase_if(node.ports, [&](const RecordedPort& port) {
-    return !port.peer && port.number != 0 && port.state != PortState::down &&
+    return node.is_switch() && !port.peer && port.number != 0 && port.state != PortState::down &&
            port.state != PortState{};
   });
   for (RecordedPort& port : node.ports) {
     const bool is_end_port = node.is_switch() == (port.number == 0);
-    if (!config || !qos || !has_simulated_table_sizes(port)) port.qos.reset();
+    if (!config || !qos || !port.peer || !has_simulated_table_sizes(port)) port.qos.reset();
     if (port.peer && port.state != PortState{}) port.state = PortState::active;
     keep_only(port.settings, config ? decided_by_sm(is_end_port, port.peer.has_value(), qos)
                                     : std::vector<const Field*>{});
@@ -109,7 +109,7 @@ Expectation expectation_for(Inventory recorded, const Blueprint& twin, Supplied 
     }
   }
   if (inventory.recorded_by && !inventory.recorded_by->sees_every_port()) {
-    result.limits.emplace_back("ports that the recording port could not see");
+    result.limits.emplace_back("ports and cables that the recording port could not see");
   }
   if (!supplied.partitions && !(inventory.recorded_by && inventory.recorded_by->trusted)) {
     result.limits.emplace_back(
