@@ -139,7 +139,8 @@ def test_the_groups_of_jobs_are_not_a_change(edit):
 def test_the_sm_of_a_host_that_is_off_is_still_a_finding(edit):
     edit.remove("sm2")
     edit.after["sms"] = [sm for sm in edit.after["sms"] if sm["state"] == "master"]
-    assert ("SM", "standby, priority 5", "absent") in values(only_change(edit.diff(), "node_missing"))
+    change = only_change(edit.diff(), "node_missing")
+    assert ("SM", "standby, priority 5", "absent") in values(change)
     assert kinds(edit.diff("--allow-hosts-off")) == ["sm_changed"]
 
 
@@ -148,7 +149,8 @@ def test_classes_can_be_chosen(edit):
     edit.after["subnet_prefix"] = "0xfec0000000000001"
     edit.remove("node02")
     assert kinds(edit.diff("--only", "Addresses, qos")) == ["lids_reassigned", "subnet_prefix"]
-    assert "nodes" in edit.diff("--ignore", "addresses", "--ignore", "nodes", status=0)["not_compared"]
+    diff = edit.diff("--ignore", "addresses", "--ignore", "nodes", status=0)
+    assert set(diff["not_compared"]) == {"addresses", "nodes"}
     assert edit.run("--only", "lids").returncode == 2
     del edit.after["sms"]
     edit.diff("--only", "sm", status=3)
@@ -157,11 +159,12 @@ def test_classes_can_be_chosen(edit):
 def test_planned_changes_are_accepted_object_by_object(edit):
     edit.remove("node02")
     for host in ("node01", "node03"):
-        edit.port(host)["pkeys"] = ["0xffff", "0x8010"] if host == "node01" else ["0xffff"]
+        edit.port(host)["pkeys"][1] = "0x0000"
     plan = SAMPLES / "planned-changes.txt"
     diff = edit.diff("--accept", plan)
     assert kinds(diff, "accepted") == ["node_missing", "pkey_membership"]
-    assert [hosts_in(each) for each in diff["changes"] if each["standing"] == "finding"] == [{"node03"}]
+    (finding,) = (each for each in diff["changes"] if each["standing"] == "finding")
+    assert hosts_in(finding) == {"node03"}
     assert len(diff["notes"]) == 1 and "leaf2" in diff["notes"][0]
     edit.diff("--accept", plan, "--accept", edit.write("more", "* 0X2C90300A10300\r\n"), status=0)
 
@@ -179,8 +182,8 @@ def test_a_bad_plan_names_its_line(edit, line):
 
 def test_the_name_map_is_used(edit):
     edit.remove("node02")
-    names = edit.write("names", '0x0002c90300a10200 "rack7-gpu2"\n')
-    assert "rack7-gpu2" in only_change(edit.diff("--node-name-map", names), "node_missing")["summary"]
+    names = edit.write("names", '0x0002c90300a10200 "rack7 gpu2"\n')
+    assert hosts_in(only_change(edit.diff("--node-name-map", names), "node_missing")) == {"rack7"}
 
 
 def test_the_console_is_capped_unless_verbose(edit):
@@ -212,11 +215,11 @@ def test_a_file_reads_the_same_however_it_was_saved(edit, name, saved):
         ("inventory-1.json", '"lid":4,', '"lid":70000,', r"at \.nodes\[0\]\.ports\[0\]\.lid"),
         ("inventory-1.json", '"speed":"HDR"', '"speed":"fast"', r"\.speed: expected a speed"),
         ("inventory-1.json", '"peer_port":1,', '"peer_port":9,', "not cabled back"),
-        ("inventory-1.json", '{"guid":"0x0002c90300a00200"', '{"guid":"0x0002c90300a00100"', "earlier"),
+        ("inventory-1.json", 'a00200","type"', 'a00100","type"', "an earlier node has this GUID"),
         ("inventory-1.json", '"settings":"', '"settings":"x', "no such set"),
         ("inventory-1.json", "{", "", "bad:1: expected an inventory"),
         ("osmtest.dat", "END", "", r"bad:\d+: the block has no END"),
-        ("osmtest.dat", "base_version            0x1", "base_version 0x100", r"bad:\d+: base_version"),
+        ("osmtest.dat", "base_version ", "base_version 0x100", r"bad:\d+: base_version needs"),
         ("osmtest.dat", "revision", "revison", r'bad:\d+: unknown keyword "revison"'),
     ],
 )

@@ -56,7 +56,8 @@ def test_what_needs_the_key_is_not_a_change_without_it(lab):
 
 def test_another_port_sees_no_change():
     with Lab("--fabric", "limited") as limited:
-        views = [limited.snapshot(f"{host}.json", host=host) for host in ("sm1", "client", "node02")]
+        hosts = ("sm1", "client", "node02")
+        views = [limited.snapshot(f"{host}.json", host=host) for host in hosts]
         assert len({len(load_valid(view, "inventory")["nodes"]) for view in views}) > 1
         for before in views:
             for after in views:
@@ -84,7 +85,8 @@ def test_the_checks_skip_without_an_inventory_and_pass_with_it(lab):
 
 
 @pytest.mark.parametrize(
-    "fault", ["node.drop-last", "node.repeat", "port.drop-first", "link.drop-last"]
+    "fault",
+    ["node.drop-last", "node.repeat", "port.drop-first", "link.drop-last", "pkey.wrong.LID"],
 )
 def test_contradictory_tables_are_refused(fault):
     with Lab("--fabric", "plain", "--fault", fault) as faulty:
@@ -177,4 +179,5 @@ def test_hostile_names_stay_text(tmp_path):
         result = hostile.run(*diff, encoding=None, errors=None)
         console = result.stdout.decode("utf-8")
         assert "\x1b" not in console and r"\x1b[2Jx" in console and r"caf\xe9" in console
-        assert kinds(load_valid(hostile.cwd / "diff.json", "diff")) == ["node_missing"] * len(HOSTILE)
+        found = kinds(load_valid(hostile.cwd / "diff.json", "diff"))
+        assert found == ["node_missing"] * len(HOSTILE)
