@@ -1,6 +1,9 @@
 // GUIDInfoRecords, and the alias GUIDs that can be set through them.
+#include <thread>
+
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
+#include "suites/support/groups.h"
 #include "suites/support/record_queries.h"
 
 namespace ibconform {
@@ -84,7 +87,11 @@ void expect_by_guid(const FilterOracle& oracle, const Field& slot, const AnyQuer
   const AnyReply reply = sa().exchange(query.request(Method::get_table));
   const size_t expected = oracle.answer(reply.request).size();
   const bool zero = slot.zero_in(reply.request.payload);
-  if (!reply.ok() || reply.table.size() != (zero ? 1 : 0) || reply.table.size() == expected) {
+  // OpenSM gets one value right in the slot of a port's own GUID: zero, which is never there.
+  const bool impossible =
+      zero && &slot == &Guids::guid0 && Guids::block_num.zero_in(reply.request.payload);
+  if (impossible || !reply.ok() || reply.table.size() != (zero ? 1 : 0) ||
+      reply.table.size() == expected) {
     oracle.expect_answer(reply);
     return;
   }
@@ -128,7 +135,8 @@ CHECK(GuidTables, Beyond, .id = "guidinfo.block.beyond", .level = Level::disrupt
 // A slot of this port that holds no alias.
 class FreeSlot {
  public:
-  FreeSlot() {
+  // The last free one, unless `wanted` names another.
+  explicit FreeSlot(const Field* wanted = nullptr) {
     need_capability2(sa_capability2::alias_guids, "alias GUIDs");
     const auto reply = sa().get(block());
     require_ok(reply);
@@ -136,7 +144,8 @@ class FreeSlot {
     const size_t usable =
         std::min<size_t>(fabric().self().info[PortInfoRecord::guid_cap], Guids::slots.size());
     for (size_t i = 1; i < usable; ++i) {
-      if (before_[*Guids::slots[i]] == Guid{}) field_ = Guids::slots[i];
+      const Slot* slot = Guids::slots[i];
+      if (before_[*slot] == Guid{} && (!wanted || slot == wanted)) field_ = slot;
     }
     if (!field_) skip("needs this port to have a free slot in its first block of GUIDs");
   }
@@ -163,9 +172,12 @@ Guid fresh_alias() { return Guid{0x0200'0000'0000'0000 | uint64_t{sa().run_tag()
 
 Reply<PathRecord> path_to(Guid alias) { return sa().get(path_query(fabric().self(), alias)); }
 
-CHECK(Aliases, SetAndDelete, .id = "guidinfo.alias.set", .level = Level::disruptive,
-      .statement = "An alias GUID is stored in its slot and names the port, until it is deleted") {
-  const FreeSlot slot;
+SUITE(AliasSlots, std::vector<const Field*>(Guids::slots.begin() + 1, Guids::slots.end()));
+
+CHECK_P(
+    AliasSlots, SetAndDelete, .id = "guidinfo.alias.set", .level = Level::disruptive,
+    .statement = "An alias GUID is stored in its slot and names the port, until it is deleted") {
+  const FreeSlot slot(param);
   const Guid alias = fresh_alias();
 
   const auto set = sa().set(slot.holding(alias));
@@ -202,6 +214,53 @@ CHECK(Aliases, Duplicate, .id = "guidinfo.alias.duplicate", .level = Level::disr
 
   if (set.ok()) slot.expect_holds(set, Guid{});
   slot.expect_holds(sa().get(slot.block()), Guid{});
+}
+
+CHECK(Aliases, InGroup, .id = "guidinfo.alias.in_group", .level = Level::disruptive,
+      .basis = Basis::convention,
+      .statement = "An alias cannot be deleted while it is a member of a multicast group") {
+  need_multicast();
+  const FreeSlot slot;
+  const Guid alias = fresh_alias();
+  require_ok(sa().set(slot.holding(alias)));
+  const Gid member{sa().local().gid.prefix, alias};
+  const Gid mgid = fresh_mgid();
+  join(creation(mgid).where(Member::port_gid, member));
+
+  expect_status(sa().remove(slot.holding(alias)), Status::denied);
+  slot.expect_holds(sa().get(slot.block()), alias);
+
+  require_ok(sa().remove(membership(mgid).where(Member::port_gid, member)));
+  slot.expect_holds(sa().remove(slot.holding(alias)), Guid{});
+}
+
+uint32_t activity() {
+  const auto reply = sa().get(Query<SmInfoRecord>().where(SmInfoRecord::lid, sa().local().sm_lid));
+  require_ok(reply);
+  return reply.record()[SmInfoRecord::act_count];
+}
+
+// Here, because a new alias is the cheapest way to make the SM send an SMP.
+CHECK(Aliases, Activity, .id = "sminfo.activity", .level = Level::disruptive,
+      .statement = "The master's ActCount rises when it programs a port") {
+  const FreeSlot slot;
+  const uint32_t before = activity();
+  require_ok(sa().set(slot.holding(fresh_alias())));
+
+  const auto deadline = Clock::now() + std::chrono::seconds(10);
+  uint32_t rise = 0;
+  while (rise == 0 && Clock::now() < deadline) {
+    std::this_thread::sleep_for(Milliseconds(20));
+    rise = activity() - before;
+  }
+  // No SM sends this many SMPs in that time.
+  constexpr uint32_t implausible = bit(24);
+  expect(rise > 0 && rise < implausible,
+         {.symptom = rise == 0 ? "ActCount stands still" : "ActCount leaps or falls",
+          .request = "Get(SMInfoRecord)",
+          .object = fabric().label(sa().local().sm_lid),
+          .expected = "a little more than " + std::to_string(before),
+          .actual = std::to_string(before + rise)});
 }
 
 struct BadWrite {

@@ -13,9 +13,13 @@ namespace {
 
 using Port = PortInfoRecord;
 
+void need_hardware() {
+  if (!run_options().hardware) skip("needs --hardware");
+}
+
 // One discovery serves every check. A check comes twice only when the fabric changed under it.
 const Hardware& hardware_for(const Layout& layout) {
-  if (!run_options().hardware) skip("needs --hardware");
+  need_hardware();
   static std::optional<Hardware> hardware;
   static std::set<const Layout*> served;
   if (!hardware || served.contains(&layout)) {
@@ -26,13 +30,25 @@ const Hardware& hardware_for(const Layout& layout) {
   return *hardware;
 }
 
+// These change only when the SM or a link does something, which may have been a moment ago.
+bool changes_rarely(const Field& field) {
+  const std::array<const Field*, 5> fields = {
+      &Port::init_type, &Port::init_type_reply, &Port::link_round_trip_latency,
+      &SwitchInfoRecord::linear_fdb_top, &SwitchInfoRecord::multicast_fdb_top};
+  return std::ranges::count(fields, &field) > 0;
+}
+
+bool is_steady(const Field& field) {
+  return field.nature != Nature::transient || changes_rarely(field);
+}
+
 template <class R>
 struct Comparison {
   std::span<const R> real;
   // Whether partitions let this port see the record.
   std::function<bool(const R&)> is_owed;
   std::function<bool(const Field&, const R& real)> is_compared = [](const Field& field, const R&) {
-    return field.nature != Nature::transient;
+    return is_steady(field);
   };
   std::function<Bytes(const R&)> key = [](const R& record) {
     return R::layout.identity_of(record.bytes);
@@ -64,7 +80,7 @@ struct Comparison {
     for (const Field* field : R::layout.fields) {
       if (same_value(*field, truth.bytes, listed.bytes) || !is_compared(*field, truth)) continue;
       differs(listed, std::string(field->name) + " differs from the hardware's",
-              field->text_in(truth.bytes), field->text_in(listed.bytes));
+              field->text_in(truth.bytes), field->text_in(listed.bytes), changes_rarely(*field));
     }
   }
 
@@ -91,7 +107,7 @@ CHECK(Hardware, Nodes, .id = "hardware.nodes",
 bool is_compared(const Field& field, const Port& port) {
   if (&field == &Port::port_state) return true;
   // Of a port that is down only the state can be trusted, and it polls or sleeps as it likes.
-  if (port[Port::port_state] == PortState::down || field.nature == Nature::transient) return false;
+  if (port[Port::port_state] == PortState::down || !is_steady(field)) return false;
   // Either side gives zero for an M_Key that it will not show.
   if (&field == &Port::mkey) return sa().trusted() && port[Port::mkey] != 0;
   // A port faster than QDR fills these in one way for the SM and in another for tools.
@@ -115,7 +131,7 @@ CHECK(Hardware, Ports, .id = "hardware.ports",
 CHECK(Hardware, Links, .id = "hardware.links",
       .statement = "The SA's LinkRecords are the cables that the hardware shows") {
   const auto& links = hardware_for(LinkRecord::layout).links;
-  const auto keys = sa().trusted() ? std::optional<PortKeys>(std::in_place) : std::nullopt;
+  const PortKeys* keys = sa().trusted() ? &PortKeys::current() : nullptr;
   const auto is_owed = [&](const LinkRecord& link) {
     const PortId from{link[LinkRecord::from_lid], link[LinkRecord::from_port]};
     const PortId to{link[LinkRecord::to_lid], link[LinkRecord::to_port]};
@@ -136,12 +152,41 @@ CHECK(Hardware, Switches, .id = "hardware.switches",
   if (switches.empty() && fabric().all<Info>().empty()) skip("needs a switch");
   Comparison<Info>{
       .real = switches,
-      .is_owed = [](const Info& info) { return fabric().find(info[Info::lid]) != nullptr; },
-      .is_compared =
-          [](const Field& field, const Info&) {
-            return field.nature != Nature::transient || &field == &Info::linear_fdb_top;
-          }}
+      .is_owed = [](const Info& info) { return fabric().find(info[Info::lid]) != nullptr; }}
       .run();
+}
+
+// An SM that does not manage QoS never reads these tables, and lists zeros.
+template <class R>
+void expect_qos_tables(const Field& table) {
+  need_hardware();
+  const QosReader reader(sa().local(), run_options().m_key);
+  size_t left = run_options().exhaustive ? SIZE_MAX : 64;
+  const Table& listed = sampled_records(R::layout);
+  for (const R& record : listed.as<R>()) {
+    held();
+    if (table.zero_in(record.bytes)) continue;
+    const auto truth = reader.read(record);
+    if (truth != record) {
+      report({.symptom = std::string(table.name) + (truth ? " differs from the hardware's"
+                                                          : " is listed, but the port has none"),
+              .request = "GetTable(" + std::string(R::layout.name) + ')',
+              .object = object_of(R::layout, record.bytes),
+              .expected = truth ? table.text_in(truth->bytes) : "zeros",
+              .actual = table.text_in(record.bytes)});
+    }
+    if (--left == 0) break;
+  }
+}
+
+CHECK(Hardware, Mappings, .id = "hardware.sl2vl",
+      .statement = "An SLtoVL table that the SA lists is the one that the port holds") {
+  expect_qos_tables<SlToVlRecord>(SlToVlRecord::vls);
+}
+
+CHECK(Hardware, Arbitration, .id = "hardware.vlarb",
+      .statement = "A VL arbitration table that the SA lists is the one that the port holds") {
+  expect_qos_tables<VlArbitrationRecord>(VlArbitrationRecord::entries);
 }
 
 }  // namespace

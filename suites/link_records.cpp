@@ -84,7 +84,7 @@ CHECK(Links, Ends, .id = "link.ends",
 CHECK(Links, Complete, .id = "link.complete", .basis = Basis::convention,
       .statement = "An active port that is a full member of a partition of ours has a LinkRecord") {
   // The SM gives the switch port at the far end the same keys, so two limited members would meet.
-  const PortKeys keys;
+  const PortKeys& keys = PortKeys::current();
   const std::vector<PKey>& ours = sa().local().pkeys;
   bool found = false;
   for (const EndPort& end : fabric().end_ports()) {

@@ -242,7 +242,7 @@ SUITE(Visibility,
 
 CHECK_P(Visibility, Tables, .id = "pkey.visibility",
         .statement = "A table shows only the ports that share a partition with the requester") {
-  const PortKeys keys;
+  const PortKeys& keys = PortKeys::current();
   const Table& table = tested_records(*param);
   if (table.empty()) skip("needs a " + std::string(param->name) + " that this port can see");
 

@@ -128,6 +128,17 @@ Reply<Map> column_of(const EndPort& owner) {
   return reply;
 }
 
+CHECK(Mappings, AllPairs, .id = "sl2vl.all_pairs", .basis = Basis::convention,
+      .statement = "A switch has mappings from port 0, and from a port to itself, like any other") {
+  const EndPort& owner = *sampled(true).front();
+  const auto column = column_of(owner);
+  Table expected(Map::layout);
+  for (unsigned input = 0; input <= owner.node[NodeRecord::num_ports]; ++input) {
+    expected.add(map_of(owner.lid(), input, shown_ports(owner).back()).bytes);
+  }
+  expect_records(column, expected, {&Map::vls});
+}
+
 CHECK(Mappings, GetOne, .id = "sl2vl.get.one",
       .statement = "Get returns the same SLtoVLRecord as GetTable") {
   for (const EndPort* owner : sampled(true)) {

@@ -4,6 +4,7 @@
 
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
+#include "suites/support/groups.h"
 #include "suites/support/record_tables.h"
 
 namespace ibconform {
@@ -141,7 +142,6 @@ Trees trees_of(const Table& table) {
       }
     }
   }
-  if (trees.empty()) skip("needs a multicast group with two members");
   return trees;
 }
 
@@ -173,6 +173,7 @@ CHECK(MulticastForwarding, Tree, .id = "mft.tree", .basis = Basis::convention,
       .statement = "An MLID leaves by live ports only, and crosses a link in both directions") {
   const Table& tested = tested_records(Mft::layout);
   const Trees trees = trees_of(tested);
+  if (trees.empty()) skip("needs a multicast group with two members");
   for (const auto& [where, ports] : trees) {
     const auto [lid, mlid] = where;
     const EndPort* owner = switch_at(lid);
@@ -199,19 +200,32 @@ CHECK(MulticastForwarding, Tree, .id = "mft.tree", .basis = Basis::convention,
   }
 }
 
+bool is_full(const McMemberRecord& member) {
+  return member[McMemberRecord::join_state] & join_state::full;
+}
+
 // Groups that come and go race with the tables; an IPoIB broadcast group stays.
 std::vector<McMemberRecord> members_of_a_broadcast_group() {
-  using Member = McMemberRecord;
   need_key();
-  for (const Member& group : fabric().all<Member>()) {
-    if (!is_ipoib_broadcast(group[Member::mgid])) continue;
+  for (const Member& group : existing_groups()) {
     auto members = sa().table(Query<Member>().like(Member::mgid, group)).records();
-    std::erase_if(members, [](const Member& member) {
-      return !(member[Member::join_state] & join_state::full);
-    });
-    if (members.size() > 1) return members;
+    if (std::ranges::count_if(members, is_full) > 1) return members;
   }
   skip("needs an IPoIB broadcast group with two members");
+}
+
+void expect_only_members_listen(std::span<const McMemberRecord> members) {
+  const Lid mlid = members.front()[McMemberRecord::mlid];
+  for (const auto& [where, ports] : trees_of(tested_records(Mft::layout))) {
+    const EndPort* owner = switch_at(where.first);
+    if (where.second != mlid || !ports.contains(0) || !owner) continue;
+    const auto is_owner = [&](const McMemberRecord& member) {
+      return member[McMemberRecord::port_gid].guid == owner->guid();
+    };
+    if (std::ranges::any_of(members, is_owner)) continue;
+    report_switch(Mft::layout, owner->lid(), "a switch takes in a group that it is not a member of",
+                  "MLID " + to_text(mlid) + " not to port 0", "to port 0");
+  }
 }
 
 CHECK(
@@ -219,10 +233,12 @@ CHECK(
     .statement = "The switch next to a member of a broadcast group sends the group's MLID to it") {
   const size_t most = run_options().exhaustive ? SIZE_MAX : 8;
   size_t checked = 0;
-  for (const McMemberRecord& member : members_of_a_broadcast_group()) {
+  const auto members = members_of_a_broadcast_group();
+  expect_only_members_listen(members);
+  for (const McMemberRecord& member : members) {
     const EndPort* port = fabric().find(member[McMemberRecord::port_gid].guid);
     const LinkRecord* link = port ? fabric().link_from(port->lid(), port->number()) : nullptr;
-    if (!link || !switch_at((*link)[LinkRecord::to_lid])) continue;
+    if (!is_full(member) || !link || !switch_at((*link)[LinkRecord::to_lid])) continue;
     const unsigned index = raw(member[McMemberRecord::mlid]) - raw(first_multicast_lid);
     const unsigned number = (*link)[LinkRecord::to_port];
     const auto reply = sa().get(Query<Mft>()

@@ -68,4 +68,36 @@ Hardware discover_hardware(const LocalPort& from, uint64_t m_key) {
   return hardware;
 }
 
+QosReader::QosReader(const LocalPort& from, uint64_t m_key) : port_(nullptr, mad_rpc_close_port) {
+  std::string device = from.device;
+  int management_class = IB_SMI_CLASS;
+  port_.reset(
+      mad_rpc_open_port(device.data(), static_cast<int>(from.number), &management_class, 1));
+  if (!port_) throw CouldNotTest("cannot open " + from.name() + " for SMPs");
+  smp_mkey_set(port_.get(), m_key);
+}
+
+std::optional<Bytes> QosReader::get(Lid lid, unsigned attribute, unsigned modifier) const {
+  ib_portid_t address{};
+  address.lid = static_cast<int>(raw(lid));
+  Bytes data(IB_SMP_DATA_SIZE);
+  if (!smp_query_via(data.data(), &address, attribute, modifier, 0, port_.get()))
+    return std::nullopt;
+  return data;
+}
+
+std::optional<SlToVlRecord> QosReader::read(const SlToVlRecord& like) const {
+  using R = SlToVlRecord;
+  const auto table =
+      get(like[R::lid], IB_ATTR_SLVL_TABLE, like[R::input_port] << 8U | like[R::output_port]);
+  return table ? std::optional(R(like).set(R::vls, *table)) : std::nullopt;
+}
+
+std::optional<VlArbitrationRecord> QosReader::read(const VlArbitrationRecord& like) const {
+  using R = VlArbitrationRecord;
+  const auto table =
+      get(like[R::lid], IB_ATTR_VL_ARBITRATION, like[R::block_num] << 16U | like[R::output_port]);
+  return table ? std::optional(R(like).set(R::entries, *table)) : std::nullopt;
+}
+
 }  // namespace ibconform

@@ -4,6 +4,8 @@
 #include "harness/transport/mad_port.h"
 #include "harness/wire/records.h"
 
+struct ibmad_port;
+
 namespace ibconform {
 
 // In the form of the SA's records, so that the two can be compared field by field.
@@ -16,5 +18,20 @@ struct Hardware {
 
 // Sends only Gets. Throws CouldNotTest if not even this port's node answers.
 Hardware discover_hardware(const LocalPort& from, uint64_t m_key);
+
+// Reads the QoS tables of single ports, by LID. Each is nothing if the port does not give it.
+class QosReader {
+ public:
+  QosReader(const LocalPort& from, uint64_t m_key);
+
+  // `like` with the table that the port itself holds.
+  std::optional<SlToVlRecord> read(const SlToVlRecord& like) const;
+  std::optional<VlArbitrationRecord> read(const VlArbitrationRecord& like) const;
+
+ private:
+  std::optional<Bytes> get(Lid lid, unsigned attribute, unsigned modifier) const;
+
+  std::unique_ptr<ibmad_port, void (*)(ibmad_port*)> port_;
+};
 
 }  // namespace ibconform

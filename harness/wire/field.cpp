@@ -32,6 +32,10 @@ std::string describe_fields(const std::vector<const Field*>& fields, ByteView re
 uint64_t read_bits(ByteView bytes, size_t offset, size_t width) {
   require_inside(bytes.size(), offset, width);
   uint64_t value = 0;
+  if ((offset | width) % 8 == 0) {  // Most fields are whole bytes.
+    for (const uint8_t byte : bytes.subspan(offset / 8, width / 8)) value = value << 8 | byte;
+    return value;
+  }
   while (width > 0) {
     const size_t left_in_byte = 8 - offset % 8;
     const size_t taken = std::min(width, left_in_byte);

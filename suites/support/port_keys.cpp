@@ -2,8 +2,16 @@
 
 namespace ibconform {
 
-PortKeys::PortKeys() : self_(id_of(fabric().self())) {
+const PortKeys& PortKeys::current() {
   need_key();
+  static std::optional<PortKeys> keys;
+  static unsigned generation = 0;
+  if (!keys || generation != fabric().generation()) keys = PortKeys();
+  generation = fabric().generation();
+  return *keys;
+}
+
+PortKeys::PortKeys() : self_(id_of(fabric().self())) {
   for (const PKeyTableRecord& block : fabric().all<PKeyTableRecord>()) {
     std::vector<PKey>& keys = keys_[port_of(PKeyTableRecord::layout, block.bytes)];
     if (PKeyTableRecord::pkeys.zero_in(block.bytes)) continue;

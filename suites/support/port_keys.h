@@ -9,7 +9,8 @@ namespace ibconform {
 
 class PortKeys {
  public:
-  PortKeys();  // Skips the case if there is no key.
+  // Valid until the fabric is refreshed. Skips the case if there is no key.
+  static const PortKeys& current();
 
   // The valid keys, in no order. Null if the SA shows no table for the port.
   const std::vector<PKey>* at(PortId port) const;
@@ -19,6 +20,8 @@ class PortKeys {
   bool shows_link(PortId from, PortId to) const;
 
  private:
+  PortKeys();
+
   std::map<PortId, std::vector<PKey>> keys_;
   PortId self_;
 };

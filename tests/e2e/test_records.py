@@ -1,5 +1,7 @@
 """The checks on the topology records: quiet on a healthy SA, and exact on a broken one."""
 
+import re
+
 import pytest
 from conftest import Lab
 
@@ -107,3 +109,12 @@ def test_a_large_fabric_is_sampled_and_costs_no_more_requests(demo):
     sl_to_vl, vl_arbitration, lid = 0x13, 0x36, 1
     bulky = [each for each in requests if each["attribute"] in (sl_to_vl, vl_arbitration)]
     assert bulky and all(each["mask"] & lid for each in bulky)
+
+
+def test_an_exhaustive_run_says_beforehand_what_it_will_cost():
+    with Lab("--fat-tree", "36") as lab:
+        result, results = lab.run_json("--exhaustive", *FAST)
+
+    assert result.returncode == 0
+    forecast = re.search(r"about (\d+) requests and \d+ (second|minute)", result.stderr)
+    assert int(forecast[1]) == pytest.approx(results["run"]["requests"], rel=0.3)

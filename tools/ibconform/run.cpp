@@ -11,6 +11,7 @@
 #include "reports/terminal.h"
 #include "suites/inventory.h"
 #include "tools/ibconform/diff_flags.h"
+#include "tools/ibconform/forecast.h"
 #include "tools/ibconform/host_flags.h"
 #include "tools/ibconform/host_view.h"
 #include "tools/lab/control.h"
@@ -116,6 +117,7 @@ struct Run {
   }
 
   Results check(Session& session) {
+    if (options.exhaustive) announce_exhaustive_run(session.fabric);
     ProgressLine progress;
     size_t failures = 0;
     options.progress = [&](const CaseResult& result, size_t done, size_t total) {
