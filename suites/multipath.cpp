@@ -42,7 +42,7 @@ Query<M> as_multipath(const PathQuery& conditions) {
 // An engine that draws SLs grants one that is asked for only when it draws it.
 bool path_record_grants_sl(const P& path) {
   for (int draw = qos_is_on() ? 100 : 1; draw > 0; --draw) {
-    if (sa().get(same_ends_as(path).like(P::sl, path)).ok()) return true;
+    if (sa().get(same_ends_as(path).like(P::pkey, path).like(P::sl, path)).ok()) return true;
   }
   return false;
 }
@@ -51,7 +51,8 @@ bool path_record_grants_sl(const P& path) {
 bool report_refused_sl(const AnyReply& reply) {
   if (reply.table.empty()) return false;
   const P path = P::from(reply.table[0]);
-  if (path_record_grants_sl(path) || !sa().get(same_ends_as(path)).ok()) return false;
+  if (path_record_grants_sl(path) || !sa().get(same_ends_as(path).like(P::pkey, path)).ok())
+    return false;
   report({.symptom = "an SL that PathRecord refuses for the pair",
           .request = reply.request.describe(),
           .object = ends_of(path),
@@ -87,7 +88,7 @@ std::vector<PathQuery> each_value(const PathQuery& query, const FieldOf<P, T>& f
 std::vector<Rate> rates_around(Rate own) {
   const auto rates = all_rates();
   const auto place = std::ranges::find(rates, own);
-  std::vector<Rate> chosen = {Rate{1}, Rate{11}, Rate{10}};
+  std::vector<Rate> chosen = {Rate{0}, Rate{11}, Rate{10}};
   if (place == rates.end()) return chosen;
   chosen.insert(chosen.end(), std::max(place, rates.begin() + 1) - 1,
                 std::min(place, rates.end() - 2) + 2);
@@ -95,9 +96,9 @@ std::vector<Rate> rates_around(Rate own) {
 }
 
 std::vector<PKey> keys_around(PKey own) {
-  std::vector<PKey> keys = {own, PKey{0x8000}, static_cast<PKey>(raw(own) ^ 0x1234)};
+  std::vector<PKey> keys = {own, PKey{}, PKey{0x8000}, static_cast<PKey>(raw(own) ^ 0x1234)};
   for (const PKey key : fabric().pkeys(fabric().self())) {
-    if (key != own && is_valid(key) && keys.size() < 5) keys.push_back(key);
+    if (key != own && is_valid(key) && keys.size() < 6) keys.push_back(key);
   }
   return keys;
 }
@@ -108,7 +109,7 @@ std::vector<Conditions> all_conditions() {
       {"none", [](Q query, const P&) { return std::vector{query}; }},
       {"mtu",
        [](Q query, const P&) {
-         std::vector<Mtu> mtus = {Mtu{6}};
+         std::vector<Mtu> mtus = {Mtu{0}, Mtu{6}};
          mtus.insert(mtus.end(), all_mtus.begin(), all_mtus.end());
          return each_selector(query, mtus);
        }},
@@ -118,7 +119,7 @@ std::vector<Conditions> all_conditions() {
        [](Q query, const P& path) {
          const uint8_t own = path[P::lifetime];
          return each_selector<uint8_t>(
-             query, {static_cast<uint8_t>(own - 1), own, static_cast<uint8_t>(own + 1)});
+             query, {0, static_cast<uint8_t>(own - 1), own, static_cast<uint8_t>(own + 1)});
        }},
       {"pkey",
        [](Q query, const P& path) {
@@ -161,16 +162,16 @@ CHECK_P(MultiPathConditions, Agrees, .id = "multipath.agrees",
 
 CHECK(MultiPath, Sl, .id = "multipath.sl",
       .statement = "GetMulti gives the SL that GetTable(PathRecord) gives, asked for or not") {
-  const EndPort& peer = first_peer();
-  const bool varies = sl_varies(path_to(peer));
-  const PathQuery base = between(fabric().self(), peer).where(P::numb_path, 1);
+  first_peer();
+  const P path = path_with_an_sl();
+  const bool varies = sl_varies(path);
+  const EndPort* peer = fabric().find(path[P::dgid].guid);
+  if (!peer) skip("needs a PathRecord that names its destination");
+  const PathQuery base = between(fabric().self(), *peer).where(P::numb_path, 1).like(P::pkey, path);
   std::vector<PathQuery> queries = each_value(base, P::sl, {0, 1, 7});
-  for (const PKey key : keys_around(default_pkey)) {
-    queries.push_back(PathQuery(base).where(P::pkey, key));
-  }
-  queries.push_back(base);
+  queries.insert(queries.end(), {base, PathQuery(base).without(P::pkey)});
   for (const PathQuery& query : queries) {
-    const AnyReply reply = sa().exchange(request_for(peer, as_multipath(query)));
+    const AnyReply reply = sa().exchange(request_for(*peer, as_multipath(query)));
     if (report_refused_sl(reply) || varies) continue;
     const auto expected = sa().table(query);
     require_ok(expected);
@@ -238,13 +239,46 @@ CHECK(MultiPath, Several, .id = "multipath.several",
   }
 }
 
-CHECK(MultiPath, Partition, .id = "multipath.partition",
+CHECK(MultiPath, Partition, .id = "multipath.partition.ends",
       .statement = "GetMulti gives no path between ports that share no partition") {
   first_peer();
   for (const auto& [a, b] : pairs_that_cannot_talk()) {
     expect_no_path(sa().exchange(multipath_request({}, Gids{a->gid()}, Gids{b->gid()})),
                    Status::ok);
   }
+}
+
+// GetMulti takes only GIDs. An adapter's ports mostly have GUIDs in a row, so the GUID next to that
+// of a visible port may be a hidden one.
+Gids gids_of_unseen_siblings() {
+  Gids gids;
+  for (const EndPort& port : fabric().end_ports()) {
+    if (port.is_switch() || port.node[NodeRecord::num_ports] != 2 || gids.size() == 8) continue;
+    const Guid sibling{port.number() == 1 ? raw(port.guid()) + 1 : raw(port.guid()) - 1};
+    if (!fabric().find(sibling)) gids.push_back({port.gid().prefix, sibling});
+  }
+  return gids;
+}
+
+CHECK(MultiPath, Hidden, .id = "multipath.partition.hidden",
+      .statement = "GetMulti gives no path of a port that shares no partition with this one") {
+  first_peer();
+  const EndPort* sm = fabric().find(sa().local().sm_lid);
+  size_t exist = 0;
+  for (const Gid gid : gids_of_unseen_siblings()) {
+    for (const EndPort* other : {&fabric().self(), sm ? sm : &fabric().self()}) {
+      for (const auto& [from, to] : {std::pair{gid, other->gid()}, {other->gid(), gid}}) {
+        const AnyReply reply = sa().exchange(multipath_request({}, Gids{from}, Gids{to}));
+        // A path to the LID of a visible port shows that the GUID is an alias of that port.
+        const bool alias = !reply.table.empty() &&
+                           fabric().find(P::from(reply.table[0])[from == gid ? P::slid : P::dlid]);
+        if (reply.status == Status::invalid_gid || alias) continue;
+        ++exist;
+        expect_no_path(reply, Status::ok);
+      }
+    }
+  }
+  if (exist == 0) skip("needs an adapter of which one port shares no partition with this one");
 }
 
 // Older releases of OpenSM crash on this request if one of the four pairs has no path.
@@ -350,9 +384,11 @@ CHECK(
     request.method = method;
     expect_status(sa().exchange(request), Status::unsupported);
   }
-  for (const auto& half :
-       {Query<M>().where(M::service_id_high, 1), Query<M>().where(M::service_id_low, 1)}) {
-    expect_status(sa().exchange(request_for(peer, half)), Status::insufficient_components);
+  for (const uint8_t id : {0, 1}) {
+    for (const auto& half :
+         {Query<M>().where(M::service_id_high, id), Query<M>().where(M::service_id_low, id)}) {
+      expect_status(sa().exchange(request_for(peer, half)), Status::insufficient_components);
+    }
   }
 }
 

@@ -281,9 +281,9 @@ CHECK(PathComponents, Unmasked, .id = "path.component.unmasked",
 
 CHECK(PathSl, Requested, .id = "path.sl",
       .statement = "A path has the SL that was asked for, and its own SL can be asked for") {
-  const P path = path_to(*peers(1)[0]);
+  const P path = path_with_an_sl();
   for (uint8_t sl = 0; sl < 16; ++sl) {
-    const auto reply = sa().get(same_ends_as(path).where(P::sl, sl));
+    const auto reply = sa().get(same_ends_as(path).like(P::pkey, path).where(P::sl, sl));
     if (reply.ok() || (sl == path[P::sl] && !sl_varies(path))) {
       // The way back may need another SL.
       expect_path(reply, P(path).set(P::sl, sl), {&P::reversible});
@@ -332,9 +332,9 @@ CHECK(PathPKey, Shared, .id = "path.pkey.shared",
   held();
 }
 
-// A few keys that one end holds, with one that neither does and the invalid one.
+// A few keys that one end holds, with one that neither does and the invalid ones.
 std::set<PKey> keys_to_try(const EndPort& peer) {
-  std::set<PKey> keys = {PKey{0x8000}};
+  std::set<PKey> keys = {PKey{}, PKey{0x8000}};
   for (const EndPort* port : {&fabric().self(), &peer}) {
     size_t taken = 0;
     for (const PKey key : fabric().pkeys(*port)) {

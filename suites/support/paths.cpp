@@ -57,6 +57,23 @@ PathRecord path_to(const EndPort& peer) {
   return reply.record();
 }
 
+PathRecord path_with_an_sl() {
+  const EndPort& self = fabric().self();
+  size_t tried = 0;
+  for (const EndPort* peer : peers(16)) {
+    for (const PKey key : fabric().pkeys(self)) {
+      // The SM logs an error for each key that the ends do not share.
+      const auto shared = [key](PKey theirs) { return can_talk(key, theirs); };
+      if (!sa().trusted() || std::ranges::none_of(fabric().pkeys(*peer), shared) || ++tried > 32) {
+        continue;
+      }
+      const auto reply = sa().get(between(self, *peer).where(PathRecord::pkey, key));
+      if (reply.record()[PathRecord::sl] != 0) return reply.record();
+    }
+  }
+  return path_to(*peers(1)[0]);
+}
+
 std::vector<PathRecord> known_paths() {
   const auto from_here = fabric().paths_from_here();
   std::vector<PathRecord> paths(from_here.begin(), from_here.end());
@@ -162,7 +179,7 @@ bool sl_varies(const PathRecord& path) {
   if (!qos_is_on()) return false;
   // A draw from two SLs gives the same one this often once in ten million times.
   for (int draw = 0; draw < 24; ++draw) {
-    const auto reply = sa().get(same_ends_as(path));
+    const auto reply = sa().get(same_ends_as(path).like(PathRecord::pkey, path));
     if (reply.ok() && reply.record()[PathRecord::sl] != path[PathRecord::sl]) return true;
   }
   return false;

@@ -20,6 +20,8 @@ PathQuery with_selector(PathQuery query, Selector selector, uint8_t lifetime);
 std::vector<const EndPort*> peers(size_t most);
 // The path from this port to one of its peers. Abandons the case if the SA now denies it.
 PathRecord path_to(const EndPort& peer);
+// The same to some peer, in a partition whose SL is not 0 if there is one. Ask for it by its P_Key.
+PathRecord path_with_an_sl();
 // Paths from this port to every other, and between the peers. Each has a port at both ends.
 std::vector<PathRecord> known_paths();
 
