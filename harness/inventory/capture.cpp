@@ -53,13 +53,6 @@ class Recorder {
   }
 
  private:
-  static Viewpoint viewpoint_of(const Client& client) {
-    Viewpoint viewpoint{client.local().gid.guid, client.trusted(), client.local().pkeys};
-    std::erase_if(viewpoint.pkeys, [](PKey key) { return !is_valid(key); });
-    std::sort(viewpoint.pkeys.begin(), viewpoint.pkeys.end());
-    return viewpoint;
-  }
-
   bool sees_every_port() const { return inventory_.recorded_by->sees_every_port(); }
 
   void require_consistency() const {
@@ -177,6 +170,13 @@ class Recorder {
 };
 
 }  // namespace
+
+Viewpoint viewpoint_of(const Client& client) {
+  Viewpoint viewpoint{client.local().gid.guid, client.trusted(), client.local().pkeys};
+  std::erase_if(viewpoint.pkeys, [](PKey key) { return !is_valid(key); });
+  std::sort(viewpoint.pkeys.begin(), viewpoint.pkeys.end());
+  return viewpoint;
+}
 
 Inventory inventory_of(Fabric& fabric) {
   try {

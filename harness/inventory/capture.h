@@ -11,6 +11,8 @@ class InconsistentTables : public CouldNotTest {
   using CouldNotTest::CouldNotTest;
 };
 
+Viewpoint viewpoint_of(const Client& client);
+
 // From the tables that `fabric` holds. Throws InconsistentTables.
 Inventory inventory_of(Fabric& fabric);
 

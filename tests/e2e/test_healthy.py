@@ -133,7 +133,7 @@ def test_without_the_key(demo):
 
 def test_default_run_only_asks_and_repeats_its_verdicts(demo):
     before = len(demo.requests())
-    runs = [demo.run_json() for _ in range(REPEATS)]
+    runs = [demo.run_json(*UNPACED) for _ in range(REPEATS)]
     assert {result.returncode for result, _ in runs} == {0}
     verdicts = [{case["name"]: case["verdict"] for case in each["cases"]} for _, each in runs]
     assert verdicts == verdicts[:1] * REPEATS
@@ -154,7 +154,7 @@ def test_demo_exercises_every_check():
     with Lab("--log-requests") as lab:
         inventory = lab.snapshot("before.json")
         result, results = lab.run_json("--inventory", inventory, "--disruptive", "--hardware",
-                                       "--m-key-file", lab.mkey_file)
+                                       "--m-key-file", lab.mkey_file, "-t", 200, *UNPACED)
         requests = lab.requests()
     assert result.returncode == 0, result.stdout[-6000:]
     assert {name: case["reason"] for name, case in with_verdict(results, "skipped").items()} == {}

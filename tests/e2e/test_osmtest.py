@@ -44,7 +44,9 @@ def test_each_validates_what_the_other_wrote(fabric):
         assert "paths of all pairs" in created.stdout
         lab.run("osmtest", "-f", "c", "-d4", "-i", "world.dat", check=True)
         assert blocks(lab.cwd / "ours.dat") == blocks(lab.cwd / "world.dat")
-        assert_verdict(lab.run("osmtest", "-f", "v", "-i", "ours.dat"), "Validate Inventory", 0)
+        if fabric == "plain":  # With LMC above 0, osmtest takes a minute over any file.
+            stock = lab.run("osmtest", "-f", "v", "-i", "ours.dat")
+            assert_verdict(stock, "Validate Inventory", 0)
 
         lab.run("osmtest", "-f", "c", "-i", "stock.dat", check=True)
         assert_verdict(ours(lab, "-f", "v", "-i", "stock.dat"), "Validate Inventory", 0)

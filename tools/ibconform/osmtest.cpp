@@ -141,8 +141,8 @@ class Osmtest {
     }
     if (inventory_) {
       // The file does not say who recorded it. osmtest takes it to be this port.
-      const LocalPort& local = session_->client.local();
-      inventory_->recorded_by = {local.gid.guid, false, local.pkeys};
+      inventory_->recorded_by = viewpoint_of(session_->client);
+      inventory_->recorded_by->trusted = false;
       options_.inventory = inventory_;
     }
     Results results = run_checks(fabric, options_);
