@@ -207,7 +207,7 @@ CHECK(InformTrust, Qpn, .id = "inform.trust.qpn", .level = Level::write, .basis 
   const auto expect_qpn = [](const Query<Listed>& query, uint32_t qpn) {
     expect_fields(ours_in(sa().table(query)), Listed{}.set(Listed::qpn, qpn).bytes, {&Listed::qpn});
   };
-  if (answers_untrusted()) expect_qpn(own_subscriptions().untrusted(), 0);
+  if (sa().answers_untrusted()) expect_qpn(own_subscriptions().untrusted(), 0);
   if (sa().trusted()) expect_qpn(own_subscriptions(), gsi_qp);
 }
 

@@ -208,7 +208,7 @@ CHECK(ServiceKey, Hidden, .id = "service.key.hidden", .level = Level::write,
   };
   expect_zero(sa().set(whole(service).untrusted()));
   expect_zero(sa().get(by_id(service).untrusted()));
-  if (answers_untrusted()) expect_zero(sa().table(by_id(service).untrusted()));
+  if (sa().answers_untrusted()) expect_zero(sa().table(by_id(service).untrusted()));
   expect_zero(sa().remove(whole(service).untrusted()));
 }
 

@@ -37,6 +37,10 @@ bool exists_without_members(Client& client, Gid mgid) {
 }  // namespace
 
 void record_groups(Fabric& fabric, Inventory& inventory) {
+  if (!fabric.client().answers_untrusted()) {
+    inventory.not_recorded.push_back(fmt::format("Groups: {}", GroupsWithheld().what()));
+    return;
+  }
   std::vector<RecordedGroup> groups;
   for (const Member& record : fabric.all<Member>()) {
     if (!is_never_configured(record[Member::mgid])) groups.push_back(group_of(record));

@@ -214,8 +214,9 @@ bool Fabric::refresh() {
     try {
       now = fingerprint(table(*layout));
     } catch (const MalformedReply&) {
-      // Like the next, it is thrown again to whoever asks for the table.
+      // Like the next two, it is thrown again to whoever asks for the table.
     } catch (const TableRefused&) {
+    } catch (const GroupsWithheld&) {
     }
     changed = changed || (old && now && old != now);
   }

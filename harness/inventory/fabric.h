@@ -30,6 +30,12 @@ class TableRefused : public CouldNotTest {
   Status status;
 };
 
+// A hardened SA ignores queries without the key, and only those list groups that have no members.
+class GroupsWithheld : public CouldNotTest {
+ public:
+  GroupsWithheld() : CouldNotTest("needs an SA that lists its groups without the key") {}
+};
+
 class Fabric {
  public:
   Fabric(Client& client, NameMap names);

@@ -68,6 +68,7 @@ Table fetch_whole_table(Fabric& fabric, const Layout& layout) {
   Client& client = fabric.client();
   const AnyQuery whole = whole_query(client, layout);
   const Request request = whole.request(Method::get_table);
+  if (request.trust == Trust::untrusted && !client.answers_untrusted()) throw GroupsWithheld();
   return joined(client, client.reply_bytes(request) > largest_piece ? split(fabric, whole, layout)
                                                                     : std::vector{request});
 }

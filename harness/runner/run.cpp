@@ -50,11 +50,21 @@ class Runner : public ::testing::EmptyTestEventListener {
     if (!running->confirmation.attempted() && options().progress)
       options().progress(result, ++done_, cases_.size());
     halted_ = options().fail_fast && counts_as_failure(result.verdict, options().strict);
+    const bool reads = result.check.level == Level::read;
     running->confirmation.observe(std::move(result));
+    if (!reads || !running->confirmation.awaits_weather()) return;
+    guarded([this] {
+      if (watch_->worth_a_look()) confirm();
+    });
   }
 
   void OnTestIterationEnd(const ::testing::UnitTest& /*tests*/, int round) override {
-    if (round > 0 || halted_) guarded([this] { confirm(); });
+    const auto is_open = [](const Case& each) { return !each.confirmation.settled(); };
+    if ((round == 0 && !halted_) || failed_fast() || std::ranges::none_of(cases_, is_open)) return;
+    guarded([this] {
+      watch_->pause_if_active();
+      confirm();
+    });
   }
 
   void run(const Check& check, const std::string& variant, const std::function<void()>& body) {
@@ -111,6 +121,12 @@ class Runner : public ::testing::EmptyTestEventListener {
 
   void begin() {
     watch_.emplace(context_.fabric);
+    prepare_all();
+  }
+
+  void prepare_all() {
+    prepared_.clear();
+    outages_when_prepared_ = client().traffic().outages;
     for (const Case& each : cases_) {
       if (each.entry->prepare && each.blank.check.level <= client().level() &&
           !prepared_.contains(each.entry))
@@ -131,6 +147,8 @@ class Runner : public ::testing::EmptyTestEventListener {
       result.reason = "needs " + flag_for(result.check.level);
       return result;
     }
+    // An SA that was away has forgotten what was prepared.
+    if (client().traffic().outages != outages_when_prepared_) prepare_all();
     const Clock::time_point start = Clock::now();
     const size_t requests_before = client().traffic().requests;
     if (next.entry->prepare && next.confirmation.attempted()) prepare_for(*next.entry);
@@ -169,6 +187,7 @@ class Runner : public ::testing::EmptyTestEventListener {
   std::string incomplete_;
   int round_ = 0;
   size_t done_ = 0;
+  size_t outages_when_prepared_ = 0;
   bool halted_ = false;
 };
 

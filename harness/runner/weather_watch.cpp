@@ -5,8 +5,10 @@
 namespace ibconform {
 namespace {
 
-// Lets a sweep of a small change finish, so that the fresh tables are not half of one.
-constexpr Milliseconds settling_time{150};
+constexpr Milliseconds settling_time{100};
+constexpr unsigned most_settling_tries = 3;
+constexpr size_t most_early_looks = 20;
+constexpr size_t most_early_bytes = 10'000'000;
 
 }  // namespace
 
@@ -30,21 +32,42 @@ WeatherWatch::Reading WeatherWatch::read() {
   return reading;
 }
 
-Weather WeatherWatch::look(bool only_if_active) {
-  const auto active_by = [this](const Reading& now) {
-    return !now.activity || now.activity != last_.activity || now.outages != last_.outages;
-  };
-  const bool active = active_by(read());
-  if (!active && only_if_active) return {};
-  if (active) std::this_thread::sleep_for(settling_time);
+bool WeatherWatch::active_since_last(const Reading& now) const {
+  return !now.activity || now.activity != last_.activity || now.outages != last_.outages;
+}
 
+bool WeatherWatch::worth_a_look() {
+  return looks_ < most_early_looks && bytes_spent_ < most_early_bytes && active_since_last(read());
+}
+
+void WeatherWatch::pause_if_active() {
+  if (active_since_last(read())) std::this_thread::sleep_for(settling_time);
+}
+
+Weather WeatherWatch::look(bool only_if_active) {
   // The next spell starts before the tables are fetched, and this one ends after.
-  const Reading start = read();
-  const bool changed = fabric_.refresh();
-  const Reading end = read();
+  Reading start = read();
+  if (only_if_active && !active_since_last(start)) return {};
+  const Traffic& traffic = fabric_.client().traffic();
+  const size_t bytes_before = traffic.reply_bytes;
+  bool changed = fabric_.refresh();
+  Reading end = read();
+  unsigned tries = 0;
+  // Tables that were fetched in the middle of a sweep are half of one fabric and half of another.
+  for (bool settled = !changed && end.activity == start.activity;
+       !settled && tries++ < most_settling_tries;) {
+    std::this_thread::sleep_for(settling_time);
+    start = read();
+    settled = !fabric_.refresh();
+    changed = changed || !settled;
+    end = read();
+  }
+  ++looks_;
+  bytes_spent_ += traffic.reply_bytes - bytes_before;
+
   const bool restarted =
       end.activity && last_.activity && (end.sm != last_.sm || end.activity < last_.activity);
-  const Weather weather{changed, active_by(end), restarted || end.outages != last_.outages};
+  const Weather weather{changed, active_since_last(end), restarted || end.outages != last_.outages};
   last_ = start;
   return weather;
 }

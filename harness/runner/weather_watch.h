@@ -12,6 +12,11 @@ class WeatherWatch {
 
   // Refreshes the fabric, unless `only_if_active` and the SM has done nothing.
   Weather look(bool only_if_active);
+  // Whether to look now rather than after the other cases: the fabric may be changing, a host
+  // that has gone may be back by then, and the looks so far have cost little.
+  bool worth_a_look();
+  // Lets what the SM is in the middle of finish, so that a repeat does not meet it again.
+  void pause_if_active();
 
  private:
   struct Reading {
@@ -20,9 +25,12 @@ class WeatherWatch {
     size_t outages = 0;
   };
   Reading read();
+  bool active_since_last(const Reading& now) const;
 
   Fabric& fabric_;
   Reading last_;
+  size_t looks_ = 0;
+  size_t bytes_spent_ = 0;
 };
 
 }  // namespace ibconform

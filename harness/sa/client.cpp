@@ -37,22 +37,6 @@ void try_key(Exchanger& exchanger, Milliseconds timeout) {
       "It was sent once and will not be sent again. It must equal the SM's sa_key.");
 }
 
-void require_untrusted_access(Exchanger& exchanger) {
-  try {
-    exchanger.ask(Query<NodeRecord>()
-                      .where(NodeRecord::lid, exchanger.port().local().lid)
-                      .request(Method::get));
-  } catch (const SaSilent&) {
-    throw;
-  } catch (const NoAnswer&) {
-    throw KeyProblem(
-        "the SA answers ClassPortInfo but ignores NodeRecord queries, so it needs the key\n"
-        "NVIDIA's SM does this under sa_enhanced_trust_model. Give its sa_key with --smkey-file.");
-  } catch (const MalformedReply&) {
-    // The checks report it.
-  }
-}
-
 }  // namespace
 
 struct Client::Parts {
@@ -108,6 +92,7 @@ struct Client::Parts {
   Exchanger exchanger;
   Ledger ledger;
   ClassPortInfo class_port_info;
+  std::optional<bool> answers_untrusted;
   std::map<std::tuple<const Layout*, Method, Trust>, unsigned> unanswered;
 };
 
@@ -117,9 +102,26 @@ Client::Client(std::unique_ptr<MadPort> port, ClientOptions options) {
   parts_->class_port_info = greet(parts_->exchanger);
   if (trusted()) {
     try_key(parts_->exchanger, parts_->options.timeout);
-  } else {
-    require_untrusted_access(parts_->exchanger);
+  } else if (!answers_untrusted()) {
+    throw KeyProblem(
+        "the SA answers ClassPortInfo but ignores NodeRecord queries, so it needs the key\n"
+        "NVIDIA's SM does this under sa_enhanced_trust_model. Give its sa_key with --smkey-file.");
   }
+}
+
+bool Client::answers_untrusted() {
+  if (parts_->answers_untrusted) return *parts_->answers_untrusted;
+  const auto query = Query<NodeRecord>().where(NodeRecord::lid, local().lid).untrusted();
+  try {
+    parts_->exchanger.ask(query.request(Method::get));
+  } catch (const SaSilent&) {
+    throw;
+  } catch (const NoAnswer&) {
+    return parts_->answers_untrusted.emplace(false);
+  } catch (const MalformedReply&) {
+    // That is an answer, and the checks say what is wrong with it.
+  }
+  return parts_->answers_untrusted.emplace(true);
 }
 
 Client::~Client() { undo_everything(); }

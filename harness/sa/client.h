@@ -75,6 +75,8 @@ class Client {
   void refresh_local();
   Level level() const;
   bool trusted() const;
+  // False for a hardened SA, which ignores most requests without the key. Found out once.
+  bool answers_untrusted();
   const ClassPortInfo& class_port_info() const;
   const Traffic& traffic() const;
   // About how large the answer to a request would be, once the node table has been fetched.

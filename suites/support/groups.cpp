@@ -54,7 +54,7 @@ Query<Member> creation(Gid mgid, uint8_t state) {
 }
 
 Query<Member> any_group() {
-  if (answers_untrusted()) return Query<Member>().untrusted();
+  if (sa().answers_untrusted()) return Query<Member>().untrusted();
   return Query<Member>().where(Member::port_gid, own_gid());
 }
 
@@ -119,7 +119,7 @@ std::vector<Member> existing_groups() {
   const auto is_broadcast = [](const Member& group) {
     return is_ipoib_broadcast(group[Member::mgid]);
   };
-  if (answers_untrusted()) {
+  if (sa().answers_untrusted()) {
     std::ranges::copy_if(fabric().all<Member>(), std::back_inserter(groups), is_broadcast);
   } else {
     std::ranges::copy_if(sa().table(any_group()).records(), std::back_inserter(groups),

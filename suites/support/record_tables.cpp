@@ -189,18 +189,8 @@ bool may_list_virtual_ports() {
   });
 }
 
-bool answers_untrusted() {
-  // Silence takes seconds to establish, so it is established once.
-  static const bool answers =
-      !sa().trusted() ||
-      sa().exchange_or_silence(any_record_at(NodeRecord::layout, sa().local().lid)
-                                   .untrusted()
-                                   .request(Method::get_table));
-  return answers;
-}
-
 void need_untrusted_answers() {
-  if (!answers_untrusted()) skip("needs an SA that answers queries without the key");
+  if (!sa().answers_untrusted()) skip("needs an SA that answers queries without the key");
 }
 
 void expect_of(const Layout& layout, ByteView record, bool holds, const Field& shown,

@@ -49,8 +49,7 @@ std::vector<Lid> hidden_lids();
 bool sees_every_port();
 // An SA may list virtual ports among the real ones. They have no cable and no tables of their own.
 bool may_list_virtual_ports();
-// A hardened SA ignores most requests without the key. The second of these then ends the case.
-bool answers_untrusted();
+// Ends the case on a hardened SA, which ignores most requests without the key.
 void need_untrusted_answers();
 
 // One rule about one record of a table. `actual` is what the record holds in `shown`.

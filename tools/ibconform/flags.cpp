@@ -19,6 +19,15 @@ std::vector<Command>& registered() {
 // Where each command that parses its own arguments wants them.
 std::map<const CLI::App*, std::vector<std::string>*> unparsed_arguments;
 
+// CLI11's own crowds each line with the flags that it excludes.
+class PlainHelp : public CLI::Formatter {
+  std::string make_option_opts(const CLI::Option* option) const override {
+    const bool takes_value = option->get_type_size() != 0;
+    return (takes_value ? ' ' + option->get_type_name() : "") +
+           (option->get_required() ? " (required)" : "");
+  }
+};
+
 std::vector<std::string> arguments_of(int argc, char** argv) {
   std::vector<std::string> arguments(argv + 1, argv + argc);
   const std::string program = argv[0];
@@ -127,6 +136,7 @@ ExitStatus dispatch(int argc, char** argv) {
       "Example:\n  ibconform snapshot -o before.json\n"
       "  ibconform run --inventory before.json --junit results.xml\n\n"
       "Exit status: 0 clean, 1 findings, 2 bad usage or input, 3 could not test.");
+  app.formatter(std::make_shared<PlainHelp>());
   app.require_subcommand(1);
 
   std::vector<std::string> arguments = arguments_of(argc, argv);
