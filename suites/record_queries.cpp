@@ -75,7 +75,8 @@ QUERY_CHECKS(LinkRecord, "link", "LinkRecord")
 LMC_CHECK(LinkRecord, "link", "LinkRecord")
 TRUST_CHECK(LinkRecord, "link", "LinkRecord")
 
-QUERY_CHECKS(SwitchInfoRecord, "switch", "SwitchInfoRecord")
+// A sweep sets and clears PortStateChange, which would make its verdicts come and go.
+QUERY_CHECKS(SwitchInfoRecord, "switch", "SwitchInfoRecord", &SwitchInfoRecord::port_state_change)
 TRUST_CHECK(SwitchInfoRecord, "switch", "SwitchInfoRecord")
 
 QUERY_CHECKS(SmInfoRecord, "sminfo", "SMInfoRecord", &SmInfoRecord::sm_key,
