@@ -176,6 +176,22 @@ CHECK(McastForwarding, Broadcast, .id = "mcast.forwarding.broadcast",
   if (!judged) skip("needs a broadcast group with two members that this port can see");
 }
 
+CHECK(McastForwarding, SecondBlock, .id = "mcast.forwarding.second_block",
+      .level = Level::disruptive,
+      .statement = "A group past the first 32 MLIDs is routed, and listed in its own block") {
+  need_key();
+  const Lid wanted = first_multicast_lid + (Mft::mlids_per_block + 1);
+  const Member group = join(marked_creation(fresh_mgid()).where(Member::mlid, wanted));
+  if (group[Member::mlid] != wanted) skip("needs an SA that grants a requested MLID");
+  join(membership(group[Member::mgid]).where(Member::port_gid, partners().front()->gid()));
+  if (!expect_tree(group)) skip("needs two hosts on switches that this port can see");
+
+  for (const uint16_t block : {uint16_t{0}, uint16_t{1}}) {
+    const auto reply = sa().table(Query<Mft>().where(Mft::block_num, block));
+    for (const Mft& record : reply.records()) expect_field(reply, record, Mft::block_num, block);
+  }
+}
+
 CHECK(McastForwarding, Follows, .id = "mcast.forwarding.follows", .level = Level::disruptive,
       .statement = "The switches' tables follow a group's members as they join and leave") {
   constexpr size_t most_others = 6;

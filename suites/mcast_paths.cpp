@@ -107,6 +107,10 @@ CHECK_P(McastPathFilter, Matches, .id = "mcast.path.filter", .level = Level::wri
   value.back() ^= 4;
   query.AnyQuery::where(param.of_path, value);
   expect_no_records(sa().table(query));
+
+  if (param.of_group.zero_in(group.bytes)) return;
+  query.AnyQuery::where(param.of_path, Bytes(value.size()));
+  expect_no_records(sa().table(query));
 }
 
 CHECK(McastPath, Partition, .id = "mcast.path.partition", .basis = Basis::convention,

@@ -293,6 +293,17 @@ CHECK(ServiceLease, Endless, .id = "service.lease.endless", .level = Level::writ
   expect_fields(sa().get(by_id(service)), endless.bytes, {&Service::lease});
 }
 
+CHECK(ServiceLease, Listed, .id = "service.lease.listed", .level = Level::write,
+      .basis = Basis::convention,
+      .statement = "A query shows a service's lease, or what is left of it") {
+  const auto reply = sa().get(by_id(enrol(fresh_service())));
+  require_ok(reply);
+  const uint32_t shown = reply.record()[Service::lease];
+  expect(shown > 0 && shown <= usual_lease,
+         finding_in(reply, "Lease is wrong", "from 1 to " + std::to_string(usual_lease),
+                    std::to_string(shown)));
+}
+
 // Registered when the run starts, so that the short lease runs out while other checks go on.
 struct Leases {
   Service brief, renewed, long_lived, endless;

@@ -42,7 +42,7 @@ def topic_of(name: str) -> str:
 
 def is_related(fault: str, check: str) -> bool:
     topic = topic_of(fault)
-    if topic_of(check) == "reply" and words_of(fault) & {"offset", "write"}:
+    if topic_of(check) == "reply" and words_of(fault) & {"offset", "write", "multi"}:
         return True
     return topic_of(check) in (topic, *NEIGHBOURS.get(topic, []))
 

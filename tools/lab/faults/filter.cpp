@@ -1,4 +1,6 @@
 // Joins the injector to the lab's seam.
+#include <infiniband/umad.h>
+
 #include <cstdlib>
 
 #include "harness/base/files.h"
@@ -15,6 +17,11 @@ uint64_t key_of_this_lab() {
   if (folder == nullptr) throw UsageError("faults work only inside a lab");
   const TextFile file = read_text_file(std::string(folder) + "/smkey", mebibyte);
   return parse_number(trim(file.content)).value();
+}
+
+SaMessage without_timeout(SaMessage message) {
+  std::fill_n(message.envelope.begin() + offsetof(ib_user_mad, timeout_ms), sizeof(uint32_t), 0);
+  return message;
 }
 
 class FaultFilter : public SaFilter {
@@ -40,7 +47,10 @@ class FaultFilter : public SaFilter {
  private:
   static void deliver(SaMessage message, faults::Delivery delivery, SaWire& wire) {
     message.mad = std::move(delivery.mad);
-    for (unsigned copy = 0; copy < delivery.copies; ++copy) wire.to_client(message, delivery.delay);
+    // A Report's TID can await only one answer, so its other copies await none.
+    const SaMessage extra = delivery.copies > 1 ? without_timeout(message) : SaMessage{};
+    for (unsigned copy = 1; copy < delivery.copies; ++copy) wire.to_client(extra, delivery.delay);
+    if (delivery.copies > 0) wire.to_client(message, delivery.delay);
   }
 
   faults::Injector injector_;

@@ -132,14 +132,15 @@ void name_all_given(const Layout& layout, Exchange& x) {
 }
 
 void add_query_faults(const Topic& topic) {
-  topic.add("unmasked-counts", "Fields that are not masked narrow a query", is_query,
-            before([&layout = topic.layout](Exchange& x) { name_all_given(layout, x); }));
   topic.add("untrusted-sees-less", "The untrusted get tables without their last record",
             both(wants_table, is_untrusted), after(drop_last));
   topic.add(
       "status.get-multi-ok", "GetMulti claims to succeed",
       [](const Exchange& x) { return x.asked.method() == Method::get_multi; },
       answering(Status::ok));
+  if (&topic.layout == &SlToVlRecord::layout) return;  // A stray port number can crash OpenSM.
+  topic.add("unmasked-counts", "Fields that are not masked narrow a query", is_query,
+            before([&layout = topic.layout](Exchange& x) { name_all_given(layout, x); }));
 }
 
 void add_read_only_faults(const Topic& topic) {

@@ -21,8 +21,7 @@ void make_harmless(Exchange& x) {
     // With neither end, OpenSM walks every pair.
     if ((request.mask() & ends) == 0) request = x.asked;
   } else if (request.is(SlToVlRecord::layout) && request.mask() != x.asked.mask() &&
-             (!request.names(SlToVlRecord::lid) || SlToVlRecord::lid.zero_in(request.payload) ||
-              (request.mask() & ~x.asked.mask()) != 0)) {
+             (!request.names(SlToVlRecord::lid) || SlToVlRecord::lid.zero_in(request.payload))) {
     // It might look for these ports on a node that does not have them.
     request.unname(SlToVlRecord::input_port);
     request.unname(SlToVlRecord::output_port);
