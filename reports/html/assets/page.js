@@ -94,7 +94,7 @@ function update() {
     button.ariaPressed = String(on);
   }
   for (const { element, words } of nodes) element.classList.toggle("found", searching && matches(words));
-  status.textContent = searching ? "Nothing matches." : "No findings are shown. The buttons add more.";
+  status.textContent = searching ? "Nothing matches." : "No findings to show.";
   status.hidden = entries.some((entry) => !entry.element.hidden);
 }
 
