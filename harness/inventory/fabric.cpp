@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/inventory/whole_tables.h"
 #include "harness/wire/link.h"
@@ -213,10 +214,12 @@ bool Fabric::refresh() {
     std::optional<size_t> now;
     try {
       now = fingerprint(table(*layout));
-    } catch (const MalformedReply&) {
-      // Like the next two, it is thrown again to whoever asks for the table.
-    } catch (const TableRefused&) {
-    } catch (const GroupsWithheld&) {
+    } catch (const SaSilent&) {
+      throw;
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const CouldNotTest&) {
+      // It is thrown again to whoever asks for the table.
     }
     changed = changed || (old && now && old != now);
   }

@@ -56,7 +56,8 @@ class Decoder {
                                   fmt::format("attribute {:#x}", layout_.attribute),
                                   fmt::format("attribute {:#x}", attribute)));
     }
-    if (header_[SaHeader::sm_key] != 0) {
+    // While no SA listens, the peer's kernel says UNSUPPORTED and echoes the request, key and all.
+    if (header_[SaHeader::sm_key] != 0 && header_[SaHeader::status] != Status::unsupported) {
       defects_.push_back(defect(Kind::sm_key, "SM_Key 0", "a key (withheld)"));
     }
   }
