@@ -58,15 +58,15 @@ std::vector<const EndPort*> partners() {
 std::vector<PKey> others_partitions() {
   constexpr size_t most = 4;
   if (!sa().trusted()) return {};
-  std::set<PKey> keys;
-  for (const EndPort* port : sampled_ports()) {
-    for (const PKey key : fabric().pkeys(*port)) {
-      if (keys.size() < most && is_valid(key) && !is_own_partition(key)) {
-        keys.insert(as_full_member(key));
-      }
-    }
+  std::set<PKey> held;
+  for (const EndPort& port : fabric().end_ports()) {
+    for (const PKey key : fabric().pkeys(port)) held.insert(as_full_member(key));
   }
-  return {keys.begin(), keys.end()};
+  std::vector<PKey> keys;
+  for (const PKey key : held) {
+    if (keys.size() < most && is_valid(key) && !is_own_partition(key)) keys.push_back(key);
+  }
+  return keys;
 }
 
 }  // namespace ibconform
