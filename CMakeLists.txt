@@ -3,6 +3,7 @@ project(ibconform VERSION 0.1.0 LANGUAGES CXX)
 
 option(IBCONFORM_WERROR "Treat compiler warnings as errors" OFF)
 option(IBCONFORM_TESTS "Build the tests" ON)
+option(IBCONFORM_FUZZ "Build the fuzz targets; tests/fuzz/run sets this" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -17,4 +17,13 @@ foreach(file ${e2e_files})
                        ENVIRONMENT IBCONFORM_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
+if(IBCONFORM_FUZZ)
+  add_subdirectory(fuzz)
+else()
+  add_test(NAME sanitizers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/run)
+  # It compiles the libraries again, so it starts first.
+  set_tests_properties(sanitizers PROPERTIES TIMEOUT 3000 COST 1000 PROCESSORS 2
+                       ENVIRONMENT IBCONFORM_BUILD=${PROJECT_BINARY_DIR})
+endif()
+
 include(Lint.cmake)

@@ -19,7 +19,7 @@ bool carries(const Field& field, ByteView record, uint32_t tag) {
   std::array<uint8_t, 4> bytes{};
   write_bits(bytes, 0, 32, tag);
   const Bytes value = field.value_in(record);
-  return !std::ranges::search(value, bytes).empty();
+  return std::search(value.begin(), value.end(), bytes.begin(), bytes.end()) != value.end();
 }
 
 }  // namespace

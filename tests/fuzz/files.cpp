@@ -1,0 +1,106 @@
+// Each reader of a user's file, and then what the program does with what it has read.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "harness/inventory/ibnetdiscover.h"
+#include "harness/inventory/inventory_file.h"
+#include "harness/inventory/planned_changes.h"
+#include "harness/runner/deviations.h"
+#include "harness/sa/journal.h"
+#include "harness/transport/settings_files.h"
+#include "reports/baseline.h"
+#include "reports/console.h"
+#include "reports/diff_report.h"
+#include "reports/html.h"
+#include "reports/junit.h"
+#include "reports/results_file.h"
+#include "reports/results_json.h"
+#include "tests/fuzz/targets.h"
+#include "tools/lab/blueprint.h"
+
+namespace ibconform::fuzz {
+namespace {
+
+template <void (*Read)(const std::string& path)>
+void from_path(ByteView input) {
+  static const int file = memfd_create("input", 0);
+  require(ftruncate(file, 0) == 0 &&
+              pwrite(file, input.data(), input.size(), 0) == static_cast<ssize_t>(input.size()),
+          "the input can be stored");
+  try {
+    Read("/proc/self/fd/" + std::to_string(file));
+  } catch (const UsageError&) {
+  }
+}
+
+TextFile text_at(const std::string& path) { return read_text_file(path, mebibyte); }
+
+void compare(const Inventory& before, const Inventory& after) {
+  const Diff diff = diff_inventories(before, after, {});
+  require_harmless(diff_text(diff, false, {.verbose = true}));
+  diff_json(diff, false);
+  diff_html(diff, before, after, {}, false);
+}
+
+void inventory(const std::string& path) {
+  const Inventory read = read_inventory(path);
+  require(diff_inventories(read, read, {}).changes.empty(), "an inventory equals itself");
+  // The first that can be read is a seed, so most of the later ones are near it.
+  static const Inventory first = read;
+  compare(first, read);
+  compare(read, first);
+}
+
+void topology(const std::string& path) { lab::blueprint_of(parse_ibnetdiscover(text_at(path))); }
+
+void results(const std::string& path) {
+  Report report = read_report(path);
+  static const Results first = report.results;
+  report.baseline = std::make_shared<Comparison>(compare_with_baseline(first, report.results));
+  require_harmless(console_report(report, {.verbose = true}));
+  json_report(report);
+  junit_report(report);
+  html_report(report);
+}
+
+void deviations(const std::string& path) {
+  const Check check{.id = "mcast.join.mismatch"};
+  for (const Deviation& deviation : parse_deviations(text_at(path), {check})) {
+    deviation.applies_to({.check = check, .variant = "MLID"});
+    require_harmless(deviation.summary);
+  }
+}
+
+void journal(const std::string& path) {
+  for (const auto& [number, write] : parse_journal(text_at(path)).open_writes) {
+    require_harmless(write.describe());
+    write.encode(1, 0);
+  }
+}
+
+void planned_changes(const std::string& path) { parse_planned_changes(text_at(path)); }
+void name_map(const std::string& path) { read_name_map(path); }
+void diag_config(const std::string& path) { read_diag_config(path); }
+void key(const std::string& path) { parse_key_file(text_at(path)); }
+void sm_config(const std::string& path) {
+  lab::sm_config_text(lab::read_sm_config(path).settings, "sm");
+}
+
+}  // namespace
+
+std::vector<Target> file_targets() {
+  return {{"inventory", "fixtures/formats/inventory-*.json", from_path<inventory>},
+          {"osmtest", "fixtures/formats/osmtest.dat", from_path<inventory>},
+          {"ibnetdiscover", "fixtures/formats/ibnetdiscover.txt", from_path<inventory>},
+          {"topology", "fixtures/formats/ibnetdiscover.txt", from_path<topology>},
+          {"results", "fixtures/formats/results*.json", from_path<results>},
+          {"deviations", "tests/fuzz/seeds/deviations.json", from_path<deviations>},
+          {"journal", "fixtures/formats/*.journal", from_path<journal>},
+          {"planned-changes", "fixtures/formats/planned-changes.txt", from_path<planned_changes>},
+          {"name-map", "tests/fuzz/seeds/names.txt", from_path<name_map>},
+          {"ibdiag-conf", "tests/fuzz/seeds/ibdiag.conf", from_path<diag_config>},
+          {"key", "tests/fuzz/seeds/key.txt", from_path<key>},
+          {"opensm-conf", "tests/fuzz/seeds/opensm.conf", from_path<sm_config>}};
+}
+
+}  // namespace ibconform::fuzz
