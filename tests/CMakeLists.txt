@@ -27,3 +27,4 @@ else()
 endif()
 
 include(Lint.cmake)
+add_subdirectory(kernel)
