@@ -119,7 +119,9 @@ std::string man_entry(const FlagFacts& flag) {
 
 std::string man_section(const Command& command) {
   std::string text = fmt::format(".SS {}\n{}", command.name, roff_line(command.summary));
-  for (const FlagFacts& flag : flags_of(command)) text += man_entry(flag);
+  const std::vector<FlagFacts> flags = flags_of(command);
+  for (const FlagFacts& flag : flags) text += man_entry(flag);
+  if (flags.empty()) text += ".PP\n" + roff_line("It parses its own flags; --help lists them.");
   text += ".PP\nExample:\n.PP\n.EX\n";
   std::istringstream example(command.example);
   for (std::string line; std::getline(example, line);) text += roff_line(line);
@@ -149,7 +151,7 @@ std::string zsh_action(const FlagFacts& flag) {
   if (!flag.choices.empty()) return '(' + joined(flag.choices, " ") + ')';
   if (flag.value == "DIR") return "_files -/";
   if (flag.value == "HOST") return "_hosts";
-  return flag.value == "FILE" || flag.names.empty() ? "_files" : " ";
+  return flag.value == "FILE" || flag.value == "PATH" || flag.names.empty() ? "_files" : " ";
 }
 
 std::string zsh_case(const Command& command) {

@@ -37,6 +37,10 @@ Ours:
   --junit FILE, --json FILE
                           Also write the results there
 
+Example:
+  ibconform osmtest -f c -i osmtest.dat
+  ibconform osmtest -f v -i osmtest.dat --smkey-file key
+
 Exit status: 0 PASS; FAIL with 1 findings, 2 bad usage or input, 3 could not test.
 )";
 
