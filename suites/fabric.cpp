@@ -52,6 +52,18 @@ CHECK(Master, HasBestPriority, .id = "fabric.master.priority",
   }
 }
 
+CHECK(Master, OthersSettled, .id = "fabric.master.settled",
+      .statement = "Beside the master, no SM is still discovering the fabric") {
+  if (!sms_in(SmState::master).empty()) held();
+  for (const SmInfoRecord& sm : sms_in(SmState::discovering)) {
+    report({.symptom = "an SM is still discovering",
+            .object = fabric().label(sm[SmInfoRecord::lid]),
+            .expected = to_text(SmState::standby),
+            .actual = to_text(SmState::discovering),
+            .advisory = true});
+  }
+}
+
 // From the record alone, as a zero or a duplicate LID would name another port.
 std::string label_of(const NodeRecord& node) {
   return fmt::format("\"{}\" ({}, LID {})", fabric().name(node),
@@ -192,8 +204,9 @@ CHECK(Cables, FullWidth, .id = "fabric.links.width",
   for (const Cable& cable : cables()) {
     const auto best =
         widest(cable.a.info[Info::link_width_supported] & cable.b.info[Info::link_width_supported]);
-    if (best && lanes(cable.a.width()) < lanes(*best)) {
-      cable.warn("narrower than both ends support", to_text(*best), to_text(cable.a.width()));
+    const Width width = std::ranges::min(cable.a.width(), cable.b.width(), {}, lanes);
+    if (best && lanes(width) < lanes(*best)) {
+      cable.warn("narrower than both ends support", to_text(*best), to_text(width));
     }
   }
 }
@@ -205,8 +218,9 @@ CHECK(Cables, FullSpeed, .id = "fabric.links.speed",
     const Speed best =
         fastest(a.info[Info::link_speed_supported] & b.info[Info::link_speed_supported],
                 a.extended_speeds() & b.extended_speeds());
-    if (a.speed() < best) {
-      cable.warn("slower than both ends support", to_text(best), to_text(a.speed()));
+    const Speed speed = std::min(a.speed(), b.speed());
+    if (speed < best) {
+      cable.warn("slower than both ends support", to_text(best), to_text(speed));
     }
   }
 }

@@ -61,11 +61,14 @@ CHECK(Route, Switches, .id = "route.switches",
     return a.is_switch() || b.is_switch();
   };
   // To stay free of credit loops, up/down and fat-tree routing leave out some routes of switches.
+  bool incomplete = false;
   for (const RouteFault& fault : faults_between(switch_end)) {
+    incomplete |= fault.end == RouteEnd::no_entry;
     if (fault.end != RouteEnd::no_entry) report(finding_of(fault, false));
   }
+  if (!incomplete) return;
   for (const RouteFault& fault : faults_between([&](const EndPort&a, const EndPort&b) {
-         return switch_end(a, b) && (&a == sm || &b == sm);
+         return (&a == sm || &b == sm) && switch_end(a, b);
        })) {
     if (fault.end == RouteEnd::no_entry) report(finding_of(fault, true));
   }
