@@ -55,9 +55,9 @@ def test_saquery_lists_every_node(demo):
     assert listed == {int(guid, 16) for guid in discovered}
 
 
-@pytest.mark.parametrize("flow", "cam")
-def test_stock_osmtest_passes(plain, flow):
-    assert plain.run("osmtest", "-f", flow, check=True).stdout.rstrip().endswith("PASS")
+def test_stock_osmtest_passes(plain):
+    for flow in "cam":
+        assert plain.run("osmtest", "-f", flow, check=True).stdout.rstrip().endswith("PASS")
 
 
 def test_ports_have_what_ibsim_drops(demo):
@@ -83,11 +83,11 @@ def test_requests_are_logged_without_their_key(demo):
     assert last == {"method": 0x12, "attribute": 0x20, "mask": 0, "lid": 12, "key": "set"}
 
 
-def test_more_hosts_at_once_than_ibsim_has_slots(plain):
+def test_more_hosts_send_smps_than_ibsim_has_slots(plain):
     hosts = ["sm2", "client", "spare", "storage:1", "storage:2", "vault:1", "vault:2"]
     hosts += [f"node0{number}" for number in range(1, 8)]
-    for first in (0, 7):
-        running = [plain.popen("smpquery", "nodedesc", "513", host=each) for each in hosts[first:][:7]]
+    for batch in (hosts[:7], hosts[7:]):
+        running = [plain.popen("smpquery", "nodedesc", "513", host=each) for each in batch]
         assert all("leaf1" in each.communicate()[0] for each in running)
     assert not list(plain.cwd.glob("sys-*"))
 
@@ -131,7 +131,9 @@ def test_a_damaged_topology_is_refused(ibconform, tmp_path, text, complaint):
     assert result.returncode == 2 and complaint in result.stderr
 
 
-@pytest.mark.parametrize("engine, hosts", [("ftree", 5), ("ftree", 700), ("updn", 40), ("dfsssp", 40)])
+@pytest.mark.parametrize(
+    "engine, hosts", [("ftree", 5), ("ftree", 700), ("updn", 40), ("dfsssp", 40)]
+)
 def test_fat_trees_suit_the_routing_engines(tmp_path, engine, hosts):
     (tmp_path / "conf").write_text(f"routing_engine {engine},no_fallback\n")
     with Lab("--fat-tree", hosts, "--opensm-config", tmp_path / "conf") as lab:
@@ -160,3 +162,10 @@ def test_unknown_names_are_bad_usage(ibconform, flag):
 def test_stock_ibsim_cuts_tables_short():
     with Lab("--fabric", "plain", "--stock-ibsim") as lab:
         assert lab.run("saquery", "NR").stdout.count("NodeRecord dump") == 1
+
+
+@pytest.mark.parametrize("other", ['Ca 1 "b"', 'Switch 4 "b"'])
+def test_two_nodes_make_a_fabric(ibconform, tmp_path, other):
+    (tmp_path / "net").write_text(f'Ca 1 "a"\n[1] "b"[1]\n{other}\n')
+    result = ibconform("lab", "--topology", tmp_path / "net", "--", "saquery", "NR", check=True)
+    assert sorted(field(result.stdout, "NodeDescription")) == ["a", "b"]

@@ -100,3 +100,11 @@ def test_mistakes_are_bad_usage(lab, ibconform):
     ]:
         assert lab.run("ibconform", "lab-control", *words).returncode == 2, words
     assert "only inside" in ibconform("lab-control", "stop-sm").stderr
+
+
+def test_the_sm_itself_can_be_unplugged(lab):
+    lab.control("unplug", "sm1")
+    assert lab.run("saquery", "-t", "20", "NR").returncode != 0
+    lab.control("unplug", "node01")
+    lab.control("plug", "sm1")
+    assert "client" in nodes(lab)

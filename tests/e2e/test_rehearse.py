@@ -120,7 +120,7 @@ def test_productions_results_serve_as_a_baseline(tmp_path):
     with Lab("--fabric", "standby") as lab:
         inventory = lab.snapshot(tmp_path / "before.json")
         lab.ibconform("run", "--filter", "fabric.*", "--json", tmp_path / "production.json")
-    result, _, _ = rehearse(inventory, "--baseline", tmp_path / "production.json", checks="fabric.*")
+    result = rehearse(inventory, "--baseline", tmp_path / "production.json", checks="fabric.*")[0]
     assert result.returncode == 0, result.stdout
 
 
@@ -140,7 +140,23 @@ def test_hostile_names_stay_text(tmp_path):
     kept = tmp_path / "kept"
     result, findings, _ = rehearse(inventory, "--strict", "-v", "--keep", kept, cwd=tmp_path)
     assert (result.returncode, findings) == (0, {}) and "\x1b" not in result.stdout + result.stderr
-    run_ibconform("diff", "--strict", "--only", "names", tmp_path / "net", kept / "twin.json", check=True)
+    run_ibconform("diff", "--strict", tmp_path / "net", kept / "twin.json", check=True)
     for file in ("ibsim.net", "partitions.conf", "sm.conf"):
         assert not any(name in (kept / file).read_bytes() for name in names)
     assert set(os.listdir(tmp_path)) == {"net", "before.json", "results.json", "kept"}
+
+
+@pytest.mark.parametrize(
+    "flag, text, complaint",
+    [
+        ("--opensm-config", "routing_engine torus-2QoS\n", "fell back to minhop"),
+        ("--opensm-config", "lmc 9\n", "Invalid Cached Option"),
+        ("--partitions", "blue=0x42: no-such-port;\n", "PARSE ERROR"),
+    ],
+)
+def test_a_file_that_the_candidate_does_not_follow_fails(site, tmp_path, flag, text, complaint):
+    (tmp_path / "file").write_text(text)
+    result, _, results = rehearse(site, flag, tmp_path / "file")
+    [case] = [case for case in results["cases"] if case["check"] == "rehearse.configuration"]
+    assert (result.returncode, case["verdict"]) == (1, "fail")
+    assert complaint in case["findings"][0]["actual"]

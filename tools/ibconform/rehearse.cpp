@@ -34,6 +34,23 @@ Results without_what_the_twin_skips(Results baseline, const Results& twin) {
   return baseline;
 }
 
+// OpenSM carries on after a bad line or a routing engine that fails, and no SA record shows either.
+void add_start_up_case(Results& results, const Words& complaints) {
+  CaseResult result{
+      .check = {.id = "rehearse.configuration",
+                .statement = "The candidate takes its files, and routes as it is told to"},
+      .verdict = complaints.empty() ? Verdict::pass : Verdict::fail};
+  for (const std::string& complaint : complaints) {
+    result.findings.push_back({.symptom = "configuration not followed",
+                               .object = "the candidate SM",
+                               .expected = "a start without complaints",
+                               .actual = complaint});
+  }
+  const auto place = std::ranges::find_if(
+      results.cases, [&](const CaseResult& other) { return other.check.id > result.check.id; });
+  results.cases.insert(place, std::move(result));
+}
+
 struct Rehearse {
   std::string inventory;
   std::string baseline;
@@ -105,6 +122,7 @@ struct Rehearse {
                      const DiffOptions& diff_options) const {
     const unsigned port = twin.client.port;
     lab::Lab lab(std::move(twin), candidate.options);
+    const Words complaints = lab.complaints();
     write_file(lab.folder() / "expected.json", inventory_json(expected));
     const lab::Descriptor log = lab::open_log(lab.folder() / "run.log");
     const auto run = [&](const Words& command) {
@@ -123,6 +141,7 @@ struct Rehearse {
       throw CouldNotTest("the checks did not run on the twin");
     }
     Report report = read_report(lab.folder() / "results.json");
+    add_start_up_case(report.results, complaints);
     if (!reports.html.empty() && exists(snapshot)) {
       const Inventory now = read_inventory(snapshot);
       const Diff diff = diff_inventories(expected, now, diff_options);

@@ -46,7 +46,9 @@ std::string Lab::perform(const Words& words, bool wait) {
     stop_sm(wait);
   } else {
     change_fabric(words);
-    if (!master_) return "";
+    const bool sm_is_cabled =
+        master_ && (master_->port().port == 0 || server_->fabric().at(master_->port()).peer);
+    if (!sm_is_cabled) return "";
     master_->expect_sweep();
     const bool sends_trap = action != "partitions";
     if (wait) master_->await_sweep(std::chrono::milliseconds(sends_trap ? 100 : 0));

@@ -124,6 +124,7 @@ void Lab::start_managers(const SmSettings& settings) {
   const auto start = [&](PortRef port, const std::string& name, const SmSettings& own) {
     Launch launch = launch_at(port, {opensm_.program});
     launch.server_folder = folder_.path();
+    launch.environment[sm_variable] = name;
     launch.environment["LD_LIBRARY_PATH"] =
         extended("LD_LIBRARY_PATH", folder_ / "bin/opensm-lib", true);
     return std::make_unique<SubnetManager>(launch, port, name, own);

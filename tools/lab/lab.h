@@ -16,6 +16,8 @@ class Lab {
   Lab(Blueprint blueprint, const LabOptions& options);
 
   const Folder& folder() const { return folder_; }
+  // Call it before any command: what OpenSM had against its configuration as it started.
+  std::vector<std::string> complaints() const { return master_->complaints(); }
   // Runs a command at the client's host, serving lab-control meanwhile, and returns its status.
   int run(const std::vector<std::string>& command, int output = -1);
 

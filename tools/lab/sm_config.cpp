@@ -67,6 +67,9 @@ SiteConfig parse_sm_config(const TextFile& file) {
     if (option.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
       throw file.error_at(line.number, "expected an OpenSM option, a space and its value");
     }
+    if (value.size() > 1 && (value[0] == '"' || value[0] == '\'') && value.back() == value[0]) {
+      value = value.substr(1, value.size() - 2);
+    }
     if (value.empty()) continue;
     if (const std::string word = lower_case(value); word == "true" || word == "false") {
       value = word == "true" ? "TRUE" : "FALSE";

@@ -4,8 +4,11 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <fstream>
+
+#include "harness/base/text.h"
 
 namespace ibconform::lab {
 namespace {
@@ -14,13 +17,18 @@ namespace fs = std::filesystem;
 
 constexpr auto patience = std::chrono::minutes(30);
 constexpr unsigned max_failed_sweeps = 20;
+constexpr size_t max_complaints = 10;
+
+bool holds(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
 
 std::string libraries_beside(const Path& program) {
   const Path prefix = program.parent_path().parent_path();
   std::vector<Path> folders{prefix / "lib", prefix / "lib64"};
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(prefix / "lib", ignored)) {
-    if (entry.path().filename().string().find("-linux-") != std::string::npos) {
+    if (holds(entry.path().filename().string(), "-linux-")) {
       folders.push_back(entry.path());
     }
   }
@@ -58,6 +66,7 @@ SubnetManager::SubnetManager(Launch launch, PortRef port, const std::string& nam
       log_(*launch.server_folder / (name + ".log")),
       output_(*launch.server_folder / (name + ".out")),
       log_read_(log_size()) {
+  if (settings.contains("routing_engine")) routing_engines_ = settings.at("routing_engine");
   const Path files = *launch.server_folder / (name + "-files");
   create_directory(files);
   write_file(*launch.server_folder / (name + ".conf"), sm_config_text(settings, name));
@@ -82,15 +91,15 @@ bool SubnetManager::log_gains(const std::string& text) {
   log.seekg(static_cast<std::streamoff>(log_read_));
   for (std::string line; std::getline(log, line) && !log.eof();) {
     log_read_ += line.size() + 1;
-    if (line.find(text) != std::string::npos) {
+    // An SM without a cable has done all that it can.
+    if (holds(line, text) || holds(line, "SM port is down")) {
       failed_sweeps_ = 0;
       return true;
     }
-    if (line.find("No routing engine able") != std::string::npos) {
+    if (holds(line, "No routing engine able")) {
       throw CouldNotTest("OpenSM cannot route this fabric:\n" + line);
     }
-    if (line.find("Errors during initialization") != std::string::npos &&
-        ++failed_sweeps_ > max_failed_sweeps) {
+    if (holds(line, "Errors during initialization") && ++failed_sweeps_ > max_failed_sweeps) {
       throw CouldNotTest("OpenSM cannot bring the subnet up:" + tail_of(log_));
     }
   }
@@ -102,7 +111,32 @@ bool SubnetManager::log_gains(const std::string& text) {
 }
 
 void SubnetManager::await_log(const std::string& text) {
+  wait_until("OpenSM to open its log", std::chrono::minutes(2),
+             [&] { return log_size() > 0 || process_->exit_status(); });
   wait_until("OpenSM to log " + text, patience, [&] { return log_gains(text); });
+}
+
+std::vector<std::string> SubnetManager::complaints() const {
+  std::vector<std::string> found;
+  const auto add = [&](std::string_view text) {
+    const std::string line = "OpenSM " + printable(text.substr(0, 300));
+    if (found.size() < max_complaints && std::ranges::count(found, line) == 0)
+      found.push_back(line);
+  };
+  const bool wants_minhop = routing_engines_.empty() || routing_engines_ == "(null)" ||
+                            routing_engines_.starts_with("minhop");
+  for (const Path& path : {output_, log_}) {
+    std::ifstream file(path);
+    for (std::string line; std::getline(file, line);) {
+      for (const char* mark : {"PARSE ERROR", "Invalid Cached Option", "Syntax error"}) {
+        if (holds(line, mark)) add(fmt::format("says: {}", trim(line.substr(line.find(mark)))));
+      }
+      if (!wants_minhop && holds(line, "minhop tables configured")) {
+        add(fmt::format("could not route with {}, and fell back to minhop", routing_engines_));
+      }
+    }
+  }
+  return found;
 }
 
 void SubnetManager::note_sweep() {

@@ -25,6 +25,8 @@ class SubnetManager {
   PortRef port() const { return port_; }
   pid_t pid() const { return process_->pid(); }
   void await_log(const std::string& text);
+  // What it has said against its files, which it reads as far as it can and then carries on.
+  std::vector<std::string> complaints() const;
 
   // Call when the SM begins to discover the fabric; from any thread.
   void note_sweep();
@@ -42,6 +44,7 @@ class SubnetManager {
   PortRef port_;
   Path log_;
   Path output_;
+  std::string routing_engines_;
   uintmax_t log_read_;
   std::atomic<uintmax_t> sweep_start_ = no_sweep;  // The log's size at that moment.
   unsigned failed_sweeps_ = 0;
