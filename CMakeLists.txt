@@ -53,8 +53,10 @@ file(GLOB_RECURSE suite_sources CONFIGURE_DEPENDS suites/*.cpp)
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS tools/ibconform/*.cpp)
 add_executable(ibconform ${suite_sources} ${command_sources})
 target_link_libraries(ibconform PRIVATE reports CLI11::CLI11 ${rdmacm_LIBRARY} ${ibverbs_LIBRARY})
-# Checks spend their time waiting for the SA, and optimising them doubles the build.
-set_source_files_properties(${suite_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Og>)
+# Checks spend their time waiting for the SA, and optimising them doubles the build. What they
+# share goes through whole tables, so that is optimised.
+file(GLOB check_sources suites/*.cpp)
+set_source_files_properties(${check_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Og>)
 
 if(IBCONFORM_TESTS)
   enable_testing()

@@ -4,6 +4,7 @@
 
 #include "harness/base/text.h"
 #include "harness/wire/link.h"
+#include "suites/support/per_generation.h"
 
 namespace ibconform {
 
@@ -34,8 +35,12 @@ PathQuery with_selector(PathQuery query, Selector selector, uint8_t lifetime) {
 }
 
 std::vector<const EndPort*> peers(size_t most) {
-  std::set<Lid> reached;
-  for (const PathRecord& path : fabric().paths_from_here()) reached.insert(path[PathRecord::dlid]);
+  static PerGeneration<std::set<Lid>> destinations;
+  const std::set<Lid>& reached = destinations.get([] {
+    std::set<Lid> lids;
+    for (const PathRecord& path : fabric().paths_from_here()) lids.insert(path[PathRecord::dlid]);
+    return lids;
+  });
 
   std::vector<const EndPort*> found;
   for (const bool switches : {false, true}) {
@@ -110,9 +115,12 @@ bool has_router() {
 }
 
 Routes current_routes() {
+  static PerGeneration<Routes> routes;
   try {
-    return {fabric().end_ports(), fabric().all<PortInfoRecord>(), fabric().all<LinkRecord>(),
-            fabric().all<LinearForwardingRecord>()};
+    return routes.get([] {
+      return Routes{fabric().end_ports(), fabric().all<PortInfoRecord>(),
+                    fabric().all<LinkRecord>(), fabric().all<LinearForwardingRecord>()};
+    });
   } catch (const TableRefused& refusal) {
     if (refusal.status != Status::unsupported) throw;
     skip("needs an SA that serves " + refusal.request);

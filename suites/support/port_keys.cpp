@@ -1,14 +1,13 @@
 #include "suites/support/port_keys.h"
 
+#include "suites/support/per_generation.h"
+
 namespace ibconform {
 
 const PortKeys& PortKeys::current() {
   need_key();
-  static std::optional<PortKeys> keys;
-  static unsigned generation = 0;
-  if (!keys || generation != fabric().generation()) keys = PortKeys();
-  generation = fabric().generation();
-  return *keys;
+  static PerGeneration<PortKeys> keys;
+  return keys.get([] { return PortKeys(); });
 }
 
 PortKeys::PortKeys() : self_(id_of(fabric().self())) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "harness/inventory/whole_tables.h"
+#include "suites/support/per_generation.h"
 
 namespace ibconform {
 namespace {
@@ -115,10 +116,9 @@ Table records_at(const Layout& layout, Lid base_lid) { return collect(layout, {b
 const Table& sampled_records(const Layout& layout) {
   if (&layout == &PKeyTableRecord::layout) need_key();
   if (&layout == &SmInfoRecord::layout) return fabric().table(layout);
-  static std::map<const Layout*, Table> samples;
-  static unsigned generation = 0;
-  if (generation != fabric().generation()) samples.clear();
-  generation = fabric().generation();
+  using Samples = std::map<const Layout*, Table>;
+  static PerGeneration<Samples> kept;
+  Samples& samples = kept.get([] { return Samples(); });
   if (const auto known = samples.find(&layout); known != samples.end()) return known->second;
 
   std::set<Lid> lids;

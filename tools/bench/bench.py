@@ -20,6 +20,8 @@ BUILD = HERE.parents[1] / "build"
 MB = 1e6
 # osmtest asks about every pair of ports, which takes a quarter of an hour at 648 hosts.
 MOST_HOSTS_FOR_OSMTEST = 128
+# No target compares with it on a larger fabric.
+MOST_HOSTS_FOR_IBNETDISCOVER = 10_000
 
 
 @dataclass
@@ -40,8 +42,11 @@ def measure(fabric: str, arguments: argparse.Namespace) -> Figures:
     else:
         choice = ["--topology", str(Path(fabric).resolve())]
     inside = [sys.executable, str(HERE / "measure.py"), ibconform, str(arguments.rounds)]
-    if fabric.isdigit() and int(fabric) <= MOST_HOSTS_FOR_OSMTEST:
-        inside.append(str(arguments.osmtest.resolve()))
+    hosts = int(fabric) if fabric.isdigit() else None
+    if hosts is None or hosts <= MOST_HOSTS_FOR_IBNETDISCOVER:
+        inside.append("ibnetdiscover")
+    if hosts is not None and hosts <= MOST_HOSTS_FOR_OSMTEST:
+        inside.append("osmtest")
     with tempfile.TemporaryDirectory() as folder:
         lab = [ibconform, "lab", *choice, "--log-requests", "--", *inside]
         if subprocess.run(lab, cwd=folder, check=False).returncode != 0:
@@ -93,8 +98,8 @@ def beside_ibnetdiscover(figures: Figures) -> Iterator[Target]:
 
 def growth(small: Figures, large: Figures) -> Iterator[Target]:
     inventory = large.inventory_bytes / small.inventory_bytes
-    tables = {"snapshot": inventory, "run": large.reply_bytes / small.reply_bytes, "diff": inventory}
-    for work, limit in tables.items():
+    replies = large.reply_bytes / small.reply_bytes
+    for work, limit in (("snapshot", inventory), ("run", replies), ("diff", inventory)):
         before, after = small.costs[work], large.costs[work]
         what = f"3,000 to 30,000 hosts: growth of `{work}`'s"
         yield Target(f"{what} time", after.seconds / before.seconds, limit)
@@ -120,9 +125,6 @@ def parse_arguments() -> argparse.Namespace:
         help="a fat tree of this many hosts, or ibnetdiscover's output (default: %(default)s)",
     )
     parser.add_argument("--ibconform", type=Path, default=BUILD / "ibconform", metavar="FILE")
-    parser.add_argument(
-        "--osmtest", type=Path, default=BUILD / "opensm/usr/sbin/osmtest", metavar="FILE"
-    )
     parser.add_argument(
         "--rounds", type=int, default=3, metavar="N", help="take the median of N (default: 3)"
     )

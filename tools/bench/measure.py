@@ -71,15 +71,16 @@ def median(costs: list[Cost]) -> Cost:
     return Cost(**{name: statistics.median(one[name] for one in figures) for name in figures[0]})
 
 
-def main(ibconform: str, rounds: str, osmtest: str = "") -> None:
+def main(ibconform: str, rounds: str, *peers: str) -> None:
     lab = Lab()
     key = ["--smkey-file", str(lab.folder / "smkey")]
     commands = {
-        "ibnetdiscover": ["ibnetdiscover"],
         "snapshot": [ibconform, "snapshot", *key, "-o", "now.json"],
         "run": [ibconform, "run", *key, "--inventory", "before.json", "--json", "results.json"],
         "diff": [ibconform, "diff", "before.json", "now.json"],
     }
+    if "ibnetdiscover" in peers:
+        commands["ibnetdiscover"] = ["ibnetdiscover"]
     lab.measure([ibconform, "snapshot", *key, "-o", "before.json"])
 
     # The commands take turns, so that a change in the machine's load touches them all.
@@ -88,9 +89,9 @@ def main(ibconform: str, rounds: str, osmtest: str = "") -> None:
         for _ in range(int(rounds))
     ]
     costs = {name: median([one[name] for one in measured]) for name in commands}
-    if osmtest:
-        lab.measure([osmtest, "-f", "c"])
-        costs["osmtest -f v"] = lab.measure([osmtest, "-f", "v"])
+    if "osmtest" in peers:
+        lab.measure(["osmtest", "-f", "c"])
+        costs["osmtest -f v"] = lab.measure(["osmtest", "-f", "v"])
 
     figures = Figures(
         costs,

@@ -1,0 +1,17 @@
+"""The benchmark runs and counts; how fast anything is, is not for a test to say."""
+
+import sys
+
+from conftest import PROGRAM, REPO, run
+
+
+def test_the_benchmark_measures_us_and_both_peers():
+    bench = REPO / "tools/bench/bench.py"
+    result = run(sys.executable, bench, "4", "--rounds", "1", "--ibconform", PROGRAM, check=True)
+
+    rows = [line.split(" | ") for line in result.stdout.splitlines() if "4 hosts" in line]
+    requests = {row[1].strip("`"): int(row[5].replace(",", "")) for row in rows}
+    assert set(requests) == {"snapshot", "run", "diff", "ibnetdiscover", "osmtest -f v"}
+    assert requests["diff"] == requests["ibnetdiscover"] == 0
+    assert 0 < requests["snapshot"] < requests["run"]
+    assert requests["osmtest -f v"] > 0
