@@ -61,8 +61,8 @@ PortRef find_host(const Topology& fabric, std::string_view name) {
   const topology::Node& node = fabric.nodes[named.node];
   if (node.is_switch()) return {named.node, 0};
   if (named.port) return {named.node, *named.port};
-  for (uint8_t port = 1; port <= node.port_count(); ++port) {
-    if (node.ports[port].peer) return {named.node, port};
+  for (unsigned port = 1; port <= node.port_count(); ++port) {
+    if (node.ports[port].peer) return {named.node, static_cast<uint8_t>(port)};
   }
   return {named.node, 1};
 }
