@@ -89,7 +89,7 @@ void sm_config(const std::string& path) {
 }  // namespace
 
 std::vector<Target> file_targets() {
-  return {{"inventory", "fixtures/formats/inventory-*.json", from_path<inventory>},
+  return {{"inventory", "tests/fuzz/seeds/inventory.json", from_path<inventory>},
           {"osmtest", "fixtures/formats/osmtest.dat", from_path<inventory>},
           {"ibnetdiscover", "fixtures/formats/ibnetdiscover.txt", from_path<inventory>},
           {"topology", "fixtures/formats/ibnetdiscover.txt", from_path<topology>},
