@@ -219,7 +219,7 @@ class Reader {
     const std::string head = lower_case(std::string_view(file_.content).substr(0, 4096));
     const size_t start = head.find("initiated from");
     if (start == npos) return;
-    const std::string line = head.substr(start, head.find('\n', start) - start);
+    const std::string line = head.substr(start, head.find_first_of("\r\n", start) - start);
     const uint64_t guid = parse_hex(word_after(line, "port").value_or("")).value_or(0);
     for (const PortRef ref : result_.ports()) {
       if (guid != 0 && result_.at(ref).guid == guid) result_.origin = ref;
