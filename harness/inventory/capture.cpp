@@ -9,6 +9,7 @@
 #include "harness/inventory/configured_groups.h"
 #include "harness/inventory/hidden_cables.h"
 #include "harness/inventory/qos_sample.h"
+#include "harness/inventory/whole_tables.h"
 
 namespace ibconform {
 namespace {
@@ -151,6 +152,10 @@ class Recorder {
   }
 
   void record_paths() {
+    if (path_sls_vary()) {
+      inventory_.has_path_sls = false;
+      inventory_.not_recorded.emplace_back("The SLs of paths: they differ from query to query");
+    }
     for (const PathRecord& path : fabric_.paths_from_here()) {
       const EndPort* end = fabric_.find(path[PathRecord::dlid]);
       RecordedPort* port = end ? assembly_.port(end->lid()) : nullptr;
@@ -162,6 +167,20 @@ class Recorder {
       }
     }
     inventory_.has_paths = true;
+  }
+
+  // dfsssp, which needs QoS, draws a path's SL at random for each query.
+  bool path_sls_vary() {
+    if ((inventory_.sa->mask2 & sa_capability2::qos) == 0) return false;
+    const Table again = fetch_paths_from_here(fabric_.client());
+    std::unordered_map<Lid, uint8_t> sls;
+    for (const auto paths : {fabric_.paths_from_here(), again.as<PathRecord>()}) {
+      for (const PathRecord& path : paths) {
+        const uint8_t sl = path[PathRecord::sl];
+        if (sls.emplace(path[PathRecord::dlid], sl).first->second != sl) return true;
+      }
+    }
+    return false;
   }
 
   Fabric& fabric_;

@@ -114,7 +114,8 @@ struct Inventory {
   std::optional<std::vector<RecordedGroup>> groups;  // In order of MGID.
   bool has_cabling = true;                           // Some osmtest.dat files have no links.
   bool has_paths = false;                            // An end port without a path has none.
-  std::vector<RecordedNode> nodes;                   // In order of GUID.
+  bool has_path_sls = true;         // Some routing engines draw one for each query.
+  std::vector<RecordedNode> nodes;  // In order of GUID.
 
   // Each of these is null, or nothing, if there is no such thing.
   const RecordedNode* node(Guid guid) const;

@@ -57,8 +57,8 @@ std::vector<PKey> read_pkeys(const JsonValue& list) {
   return pkeys;
 }
 
-PathParameters read_parameters(const JsonValue& value) {
-  return {read_pkey(value["pkey"]), static_cast<uint8_t>(value["sl"].number(15)),
+PathParameters read_parameters(const JsonValue& value, const std::optional<JsonValue>& sl) {
+  return {read_pkey(value["pkey"]), static_cast<uint8_t>(sl ? sl->number(15) : 0),
           read_mtu(value["mtu"]), read_rate(value["gbps"]),
           static_cast<uint8_t>(value["lifetime"].number(63))};
 }
@@ -130,6 +130,7 @@ class NodeReader {
     }
     if (inventory.nodes.empty()) throw root_["nodes"].error("there are no nodes");
     inventory.has_paths = has_paths_;
+    inventory.has_path_sls = has_path_sls_;
     inventory.sort();
     for (const auto& [address, value] : cabled_) check_cable(inventory, address, value);
   }
@@ -151,6 +152,7 @@ class NodeReader {
       if (std::exchange(seen[port.number], true)) throw item.error("the port is listed twice");
       if (port.peer) cabled_.emplace_back(PortAddress{node.guid, port.number}, item);
       has_paths_ = has_paths_ || port.path;
+      if (port.path && !item["path"].find("sl")) has_path_sls_ = false;
     }
     return node;
   }
@@ -178,7 +180,8 @@ class NodeReader {
       port.lid = static_cast<Lid>(value["lid"].number(UINT16_MAX));
       port.lmc = value["lmc"].number(7);
       if (const auto pkeys = value.find("pkeys")) port.pkeys = read_pkeys(*pkeys);
-      if (const auto path = value.find("path")) port.path = read_parameters(*path);
+      if (const auto path = value.find("path"))
+        port.path = read_parameters(*path, path->find("sl"));
     }
     return port;
   }
@@ -197,6 +200,7 @@ class NodeReader {
   SettingsPool<PortInfoRecord> port_settings_;
   std::vector<std::pair<PortAddress, JsonValue>> cabled_;
   bool has_paths_ = false;
+  bool has_path_sls_ = true;
 };
 
 RecordedSm read_sm(const JsonValue& value) {
@@ -209,7 +213,7 @@ RecordedGroup read_group(const JsonValue& value) {
   if (!mgid) throw value["mgid"].error("expected a GID, such as ff12:401b:ffff::ffff:ffff");
   return {.mgid = *mgid,
           .configured = value["origin"].one_of({"unknown", "configured"}) == 1,
-          .parameters = read_parameters(value),
+          .parameters = read_parameters(value, value["sl"]),
           .qkey = static_cast<uint32_t>(value["qkey"].number(UINT32_MAX)),
           .tclass = static_cast<uint8_t>(value["tclass"].number(UINT8_MAX)),
           .flow_label = static_cast<uint32_t>(value["flow_label"].number(0xfffff)),

@@ -94,6 +94,7 @@ class Writer {
  public:
   std::string write(const Inventory& inventory) && {
     append(text_, "{{\n\"format\":\"{}\",\n\"version\":{}", inventory_format, inventory_version);
+    has_path_sls_ = inventory.has_path_sls;
     write_subnet(inventory);
     if (inventory.sms) write_list("sms", *inventory.sms);
     if (inventory.groups) write_list("groups", *inventory.groups);
@@ -140,7 +141,7 @@ class Writer {
   void write_item(const RecordedGroup& group) {
     append(text_, R"({{"mgid":"{}","origin":"{}",)", to_text(group.mgid),
            group.configured ? "configured" : "unknown");
-    write_parameters(group.parameters);
+    write_parameters(group.parameters, true);
     append(text_, R"(,"qkey":"{:#010x}","tclass":{},"flow_label":{},"hop_limit":{}}})", group.qkey,
            group.tclass, group.flow_label, group.hop_limit);
   }
@@ -174,7 +175,7 @@ class Writer {
     if (port.pkeys) write_pkeys(*port.pkeys);
     if (port.path) {
       text_ += R"(,"path":{)";
-      write_parameters(*port.path);
+      write_parameters(*port.path, has_path_sls_);
       text_ += '}';
     }
     if (port.qos) {
@@ -196,12 +197,15 @@ class Writer {
     text_ += ']';
   }
 
-  void write_parameters(const PathParameters& path) {
-    append(text_, R"("pkey":"{}","sl":{},"mtu":{},"gbps":{},"lifetime":{})", to_text(path.pkey),
-           path.sl, mtu_json(path.mtu), rate_json(path.rate), path.lifetime);
+  void write_parameters(const PathParameters& path, bool with_sl) {
+    append(text_, R"("pkey":"{}")", to_text(path.pkey));
+    if (with_sl) append(text_, R"(,"sl":{})", path.sl);
+    append(text_, R"(,"mtu":{},"gbps":{},"lifetime":{})", mtu_json(path.mtu), rate_json(path.rate),
+           path.lifetime);
   }
 
   std::string text_;
+  bool has_path_sls_ = true;
   SettingsPool<NodeRecord> node_settings_;
   SettingsPool<SwitchInfoRecord> switch_settings_;
   SettingsPool<PortInfoRecord> port_settings_;

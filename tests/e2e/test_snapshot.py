@@ -76,6 +76,22 @@ def test_cables_without_a_link_record_are_found_by_their_routes():
         assert live_diff(limited, "fabric.topo")["changes"] == []
 
 
+def test_sls_drawn_at_random_are_not_recorded(tmp_path):
+    (tmp_path / "sm.conf").write_text("qos TRUE\nrouting_engine dfsssp,no_fallback\n")
+    with Lab("--fabric", "plain", "--opensm-config", tmp_path / "sm.conf") as drawn:
+        first, second = (drawn.snapshot(name) for name in ("1.json", "2.json"))
+        assert "SLs of paths" in load_valid(first, "inventory")["not_recorded"][0]
+        assert first.read_text() == second.read_text()
+        assert live_diff(drawn, first)["changes"] == []
+
+
+def test_a_hardened_sa_is_recorded_with_the_key():
+    with Lab("--fabric", "plain", "--fault", "enhanced-trust") as hardened:
+        inventory = load_valid(hardened.snapshot("all.json"), "inventory")
+        assert "groups" not in inventory and "Groups" in inventory["not_recorded"][0]
+        assert all("pkeys" in node["ports"][0] for node in inventory["nodes"])
+
+
 def test_the_checks_skip_without_an_inventory_and_pass_with_it(lab):
     _, results = lab.run_json("--filter", "inventory.*")
     assert all("--inventory" in case["reason"] for case in results["cases"])

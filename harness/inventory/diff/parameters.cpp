@@ -185,7 +185,9 @@ class PathComparer {
       was.mtu = is.mtu;
     }
     if (timeouts_.explain(was, is)) was.lifetime = is.lifetime;
-    if (group_explains_sl(was, is)) was.sl = is.sl;
+    const bool have_sls =
+        comparison_.before.inventory.has_path_sls && comparison_.after.inventory.has_path_sls;
+    if (!have_sls || group_explains_sl(was, is)) was.sl = is.sl;
     return was;
   }
 
