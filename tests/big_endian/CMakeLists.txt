@@ -24,7 +24,7 @@ target_precompile_headers(harness PRIVATE <fmt/core.h> <algorithm> <chrono> <fun
                           <memory> <optional> <set> <span> <thread> <vector>)
 
 file(GLOB tests CONFIGURE_DEPENDS ${top}/tests/unit/*_test.cpp)
-list(FILTER tests INCLUDE REGEX "/(wire|request|ping_message|inventory[a-z_]*)_test.cpp$")
+list(FILTER tests INCLUDE REGEX "/(wire|request|ping_message|routes|inventory_file)_test.cpp$")
 add_executable(unit_tests ${tests})
 target_link_libraries(unit_tests PRIVATE harness GTest::gtest_main)
 
