@@ -90,8 +90,10 @@ CHECK(Mappings, Lmc, .id = "sl2vl.lmc",
 CHECK(Mappings, UnknownLid, .id = "sl2vl.unknown_lid",
       .statement = "A LID that no port has, 0 included, finds no SLtoVLRecord") {
   for (const Lid lid : {lid_above_all(), permissive_lid, Lid{}}) {
-    expect_no_records(sa().table(maps_at(lid)));
-    expect_status(sa().get(maps_at(lid)), Status::no_records);
+    // One pair only, in case the LID is taken for a wildcard. Every node has a port 0 here.
+    const auto query = maps_at(lid).where(Map::input_port, 0).where(Map::output_port, 0);
+    expect_no_records(sa().table(query));
+    expect_status(sa().get(query), Status::no_records);
   }
 }
 

@@ -67,7 +67,11 @@ size_t FabricShape::record_count(const Request& request) const {
   if (layout == &VlArbitrationRecord::layout) {
     return all_ports * (request.names(VlArbitrationRecord::block_num) ? 1 : 4);
   }
-  if (layout == &SlToVlRecord::layout) return all_ports + switch_ports_ * 64;
+  if (layout == &SlToVlRecord::layout) {
+    const bool one_pair =
+        request.names(SlToVlRecord::input_port) && request.names(SlToVlRecord::output_port);
+    return one_pair ? end_ports : all_ports + switch_ports_ * 64;
+  }
   if (layout == &LinearForwardingRecord::layout) {
     return switches_ * (request.names(LinearForwardingRecord::block_num) ? 1 : top_lid_ / 64 + 1);
   }
