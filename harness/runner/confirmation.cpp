@@ -35,6 +35,9 @@ void Confirmation::observe(CaseResult outcome) {
   std::erase_if(constant_signs_,
                 [&](const std::string& sign) { return !std::ranges::binary_search(signs, sign); });
 
+  if (outcome.verdict == Verdict::pass && attempts_ > 1) {
+    outcome.reason = "went wrong while the fabric was changing, and held on fresh tables";
+  }
   latest_ = std::move(outcome);
   awaits_weather_ = went_wrong(latest_);
   // After an unexplained mismatch one good answer proves little: the SA may be wrong only
@@ -45,8 +48,11 @@ void Confirmation::observe(CaseResult outcome) {
 
 void Confirmation::weigh(const Weather& weather) {
   if (!std::exchange(awaits_weather_, false)) return;
-  // Tables that change while the SM does nothing are the SA's own inconsistency.
-  const bool explained = weather.sa_was_away || (weather.tables_changed && weather.sm_was_active);
+  if (weather.hosts_churn) struck_.reset();
+  // Tables that change while the SM does nothing are the SA's own inconsistency, and an SM at
+  // work proves no change. But where hosts are known to churn, either sign is enough.
+  const unsigned signs_of_change = unsigned{weather.tables_changed} + weather.sm_was_active;
+  const bool explained = weather.sa_was_away || signs_of_change >= (weather.hosts_churn ? 1 : 2);
   // Our own writes make the SM active, and a check that writes judges only its own objects.
   const bool calm =
       !weather.tables_changed && (!weather.sm_was_active || latest_.check.level != Level::read);

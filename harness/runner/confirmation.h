@@ -14,6 +14,7 @@ struct Weather {
   bool tables_changed = false;
   bool sm_was_active = false;  // It sent SMPs, so the fabric may have changed and changed back.
   bool sa_was_away = false;    // It restarted or moved, and may have forgotten our writes.
+  bool hosts_churn = false;    // Hosts have been seen to come or go in this run.
 };
 
 class Confirmation {

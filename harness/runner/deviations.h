@@ -13,7 +13,7 @@ struct Deviation {
   std::string summary;
   std::string evidence;
   std::string only_when;  // What a fabric needs for it to show; empty if it shows on any.
-  std::string source;  // The file that lists it.
+  std::string source;     // The file that lists it.
 
   bool applies_to(const CaseResult& result) const;
   bool explains(const CaseResult& result, const Finding& finding) const;

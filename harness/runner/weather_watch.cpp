@@ -7,7 +7,7 @@ namespace {
 
 constexpr Milliseconds settling_time{100};
 constexpr unsigned most_settling_tries = 3;
-constexpr size_t most_early_looks = 20;
+constexpr size_t most_early_looks = 60;
 constexpr size_t most_early_bytes = 10'000'000;
 
 }  // namespace
@@ -36,6 +36,23 @@ bool WeatherWatch::active_since_last(const Reading& now) const {
   return !now.activity || now.activity != last_.activity || now.outages != last_.outages;
 }
 
+// A host takes its link with it. An SA that drops a record now and then changes one table only.
+bool WeatherWatch::refresh() {
+  const auto sizes = [this]() -> std::optional<std::pair<size_t, size_t>> {
+    try {
+      return {{fabric_.all<NodeRecord>().size(), fabric_.all<LinkRecord>().size()}};
+    } catch (const CouldNotTest&) {
+      return std::nullopt;
+    }
+  };
+  const auto before = sizes();
+  const bool changed = fabric_.refresh();
+  const auto after = sizes();
+  hosts_churn_ |=
+      before && after && before->first != after->first && before->second != after->second;
+  return changed;
+}
+
 bool WeatherWatch::worth_a_look() {
   return looks_ < most_early_looks && bytes_spent_ < most_early_bytes && active_since_last(read());
 }
@@ -50,7 +67,7 @@ Weather WeatherWatch::look(bool only_if_active) {
   if (only_if_active && !active_since_last(start)) return {};
   const Traffic& traffic = fabric_.client().traffic();
   const size_t bytes_before = traffic.reply_bytes;
-  bool changed = fabric_.refresh();
+  bool changed = refresh();
   Reading end = read();
   unsigned tries = 0;
   // Tables that were fetched in the middle of a sweep are half of one fabric and half of another.
@@ -58,7 +75,7 @@ Weather WeatherWatch::look(bool only_if_active) {
        !settled && tries++ < most_settling_tries;) {
     std::this_thread::sleep_for(settling_time);
     start = read();
-    settled = !fabric_.refresh();
+    settled = !refresh();
     changed = changed || !settled;
     end = read();
   }
@@ -67,7 +84,8 @@ Weather WeatherWatch::look(bool only_if_active) {
 
   const bool restarted =
       end.activity && last_.activity && (end.sm != last_.sm || end.activity < last_.activity);
-  const Weather weather{changed, active_since_last(end), restarted || end.outages != last_.outages};
+  const Weather weather{changed, active_since_last(end), restarted || end.outages != last_.outages,
+                        hosts_churn_};
   last_ = start;
   return weather;
 }

@@ -25,11 +25,13 @@ class WeatherWatch {
     size_t outages = 0;
   };
   Reading read();
+  bool refresh();
   bool active_since_last(const Reading& now) const;
 
   Fabric& fabric_;
   Reading last_;
   size_t looks_ = 0;
+  bool hosts_churn_ = false;
   size_t bytes_spent_ = 0;
 };
 

@@ -20,7 +20,7 @@ bool is_in_partition(const EndPort& port, PKey key);
 // Sampled hosts, other than this one, that are in its first partition. Skips if there is none.
 std::vector<const EndPort*> partners();
 
-// A few partitions that sampled ports are in and this port is not; none without the key.
+// A few partitions that other ports are in and this port is not; none without the key.
 std::vector<PKey> others_partitions();
 
 }  // namespace ibconform

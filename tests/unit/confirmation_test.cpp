@@ -32,6 +32,11 @@ TEST(Confirmation, AMismatchThatAChangeExplainsIsForgiven) {
   EXPECT_EQ(verdict_after("a.", {.sa_was_away = true}), Verdict::pass);
 }
 
+TEST(Confirmation, AHostThatLeavesAndReturnsIsNoFailure) {
+  EXPECT_EQ(verdict_after("aa.", {.sm_was_active = true, .hosts_churn = true}), Verdict::pass);
+  EXPECT_EQ(verdict_after("a.", {.hosts_churn = true}), Verdict::fail);
+}
+
 TEST(Confirmation, ChurnDoesNotHideWhatIsAlwaysWrong) {
   EXPECT_EQ(verdict_after("a", churn), Verdict::fail);
 }
