@@ -40,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--related", action="store_true", help="try only checks on topics near a fault's own")
     add("--excluded", action="store_true", help="run excluded faults too, to see that they survive")
     add("--fabric", action="append", help=f"may be repeated; by default {', '.join(FABRICS)}")
-    add("--osmtest", type=Path, metavar="PROGRAM", help="score this osmtest instead")
+    add("--osmtest", action="store_true", help="score the lab's stock osmtest instead")
     add("--jobs", type=positive, default=2, help="labs at a time")
     add("--build", type=Path, default=os.environ.get("IBCONFORM_BUILD", ROOT / "build"))
     add("--results", type=Path, metavar="FILE", help="by default mutation.json in the build folder")
@@ -136,7 +136,7 @@ def mutate(options: argparse.Namespace) -> bool:
         raise Broken("every fault that was named is excluded; --excluded runs them")
     if options.osmtest:
         with Labs(program, (options.fabric or ["plain"])[0], options.jobs) as labs:
-            caught = caught_by_osmtest(options.osmtest.resolve(), labs, faults, say)
+            caught = caught_by_osmtest(labs, faults, say)
         print("Caught by osmtest:", percent(len(caught), len(faults)))
         return True
     whole = len(chosen) == len(mutants)

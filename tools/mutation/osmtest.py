@@ -10,27 +10,26 @@ FLOWS = ("v", "m", "a")
 DEADLINE = 120
 
 
-def first_objection(osmtest: Path, lab: Lab, inventory: Path, flows: Sequence[str]) -> str | None:
+def first_objection(lab: Lab, inventory: Path, flows: Sequence[str]) -> str | None:
     """The first flow that does not pass. osmtest does not tell a finding from an error."""
     for flow in flows:
-        status, output = lab.run(osmtest, "-f", flow, "-i", inventory, deadline=DEADLINE)
+        status, output = lab.run("osmtest", "-f", flow, "-i", inventory, deadline=DEADLINE)
         if status != 0 or "PASS" not in output:
             return flow
     return None
 
 
-def caught_by_osmtest(osmtest: Path, labs: Labs, faults: Sequence[str],
-                      say: Callable[[str], None]) -> list[str]:
+def caught_by_osmtest(labs: Labs, faults: Sequence[str], say: Callable[[str], None]) -> list[str]:
     first = labs.all[0]
     inventory = first.scratch / "osmtest.dat"
-    if flow := first_objection(osmtest, first, inventory, ("c", *FLOWS)):
+    if flow := first_objection(first, inventory, ("c", *FLOWS)):
         raise Broken(f"osmtest -f {flow} fails on the {first.fabric} fabric with no fault")
     first.stop()
     caught = []
 
     def work(lab: Lab, fault: str) -> None:
         with lab.fault(fault):
-            flow = first_objection(osmtest, lab, inventory, FLOWS)
+            flow = first_objection(lab, inventory, FLOWS)
         lab.stop()  # osmtest leaves groups and services behind.
         if flow:
             caught.append(fault)
