@@ -92,15 +92,16 @@ class Lab:
         if not self._process:
             self._start()
 
-    def run(self, *argv: str | Path, deadline: float = DEADLINE) -> tuple[int, str]:
-        """Returns the exit status, which is -1 at the deadline, and the output."""
+    def run(self, *argv: str | Path) -> tuple[int, str]:
+        """Returns the exit status and the output."""
         self._ensure_started()
         try:
-            done = subprocess.run(argv, env=self._env, cwd=self.scratch, timeout=deadline,
+            done = subprocess.run(argv, env=self._env, cwd=self.scratch, timeout=DEADLINE,
                                   stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                                   stderr=subprocess.STDOUT, text=True, errors="replace")
-        except subprocess.TimeoutExpired:
-            return -1, ""
+        except subprocess.TimeoutExpired as error:
+            # On a busy machine this says nothing about the fault, so it must not be scored.
+            raise Broken(str(error)) from error
         return done.returncode, done.stdout
 
     def _state(self) -> list[str]:

@@ -7,13 +7,12 @@ from mutation.campaign import Labs
 from mutation.lab import Broken, Lab
 
 FLOWS = ("v", "m", "a")
-DEADLINE = 120
 
 
 def first_objection(lab: Lab, inventory: Path, flows: Sequence[str]) -> str | None:
     """The first flow that does not pass. osmtest does not tell a finding from an error."""
     for flow in flows:
-        status, output = lab.run("osmtest", "-f", flow, "-i", inventory, deadline=DEADLINE)
+        status, output = lab.run("osmtest", "-f", flow, "-i", inventory)
         if status != 0 or "PASS" not in output:
             return flow
     return None
