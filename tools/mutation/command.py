@@ -16,7 +16,7 @@ from mutation.osmtest import caught_by_osmtest
 from mutation.score import Score, percent, read_exclusions
 
 ROOT = Path(__file__).resolve().parents[2]
-FABRICS = ["demo", "guarded", "tidy"]
+FABRICS = ["demo", "guarded", "qos", "tidy"]
 GOAL = 0.98
 
 
