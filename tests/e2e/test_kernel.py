@@ -24,8 +24,8 @@ RECORDED = {
     "transport": "transport_tests --gtest_output=json:results.json",
     "snapshot": f"ibconform snapshot {PATIENT} -o fabric.json",
     "read": f"ibconform run {PATIENT} --filter 'node.*' --filter 'multipath.*' --json results.json",
-    "events": f"ibconform run {PATIENT} --writes --filter report.group --filter report.acknowledged "
-              "--json results.json",
+    "events": f"ibconform run {PATIENT} --writes --filter report.group "
+              "--filter report.acknowledged --json results.json",
 }
 
 
