@@ -58,12 +58,12 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 
-set(CPACK_RPM_PACKAGE_SUGGESTS "opensm, ibsim")
 set(CPACK_RPM_FILE_NAME RPM-DEFAULT)
 set(CPACK_RPM_PACKAGE_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
 set(CPACK_RPM_PACKAGE_RELOCATABLE ON)
 set(CPACK_RPM_COMPRESSION_TYPE xz)
-set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none")
+# CPack 3.25 takes rpm 4.18 for one without Suggests, and would drop CPACK_RPM_PACKAGE_SUGGESTS.
+set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none\nSuggests: opensm, ibsim")
 set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION
     /usr/share/man /usr/share/man/man1 /usr/share/zsh /usr/share/zsh/site-functions
     /usr/share/bash-completion /usr/share/bash-completion/completions)
