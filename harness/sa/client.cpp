@@ -34,7 +34,8 @@ void try_key(Exchanger& exchanger, Milliseconds timeout) {
   if (exchanger.ask_once(Query<ClassPortInfo>().request(Method::get), patience)) return;
   throw KeyProblem(
       "the SA answers without the key but not with it, so the key is probably wrong\n"
-      "It was sent once and will not be sent again. It must equal the SM's sa_key.");
+      "It was sent once and will not be sent again. It must equal the SM's sa_key. "
+      "If it does, that one answer was lost: run again.");
 }
 
 }  // namespace

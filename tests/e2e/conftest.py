@@ -33,11 +33,14 @@ def run_ibconform(*argv, **options):
 class Lab:
     """Keeps one lab up: `with Lab("--fabric", "plain") as lab: lab.run("saquery", "NR")`.
 
-    Commands run in `lab.cwd`, a temporary folder unless one is given.
+    The fabric is `demo` unless a flag says otherwise. Commands run in `lab.cwd`, a temporary
+    folder unless one is given.
     """
 
     def __init__(self, *flags, cwd=None):
         self._flags = [str(flag) for flag in flags]
+        if not {"--fabric", "--topology", "--fat-tree"} & set(self._flags):
+            self._flags += ["--fabric", "demo"]
         self._scratch = tempfile.TemporaryDirectory(prefix="ibconform-test-")
         self.cwd = Path(cwd or self._scratch.name)
 

@@ -25,8 +25,11 @@ def differences(results, *quiet_runs):
     """Fails the test on any false failure."""
     failed = [case for case in results["cases"] if case["verdict"] == "fail"]
     assert not failed, [(case["name"], case["findings"][0]) for case in failed[:3]]
-    changed = [case for case in results["cases"] 
-               if all(quiet.get(case["name"]) != case["verdict"] for quiet in quiet_runs)]
+    changed = [
+        case
+        for case in results["cases"]
+        if all(quiet.get(case["name"]) != case["verdict"] for quiet in quiet_runs)
+    ]
     return [(case["name"], case["verdict"], case.get("reason")) for case in changed]
 
 

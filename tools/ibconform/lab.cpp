@@ -12,7 +12,7 @@ namespace {
 
 struct Arguments {
   LabFlags lab;
-  std::string fabric = "demo";
+  std::string fabric = "plain";
   std::string topology;
   std::optional<unsigned> fat_tree;
   std::string host;
@@ -68,7 +68,7 @@ int run_lab(const Arguments& arguments) {
 Action declare(Flags& flags) {
   const auto arguments = std::make_shared<Arguments>();
   lab::LabOptions& options = arguments->lab.options;
-  const auto fabric = flags.add("--fabric", arguments->fabric, "A built-in fabric; demo by default")
+  const auto fabric = flags.add("--fabric", arguments->fabric, "A built-in fabric; plain by default")
                           .value_name("NAME");
   const auto topology = flags.add("--topology", arguments->topology, "The output of ibnetdiscover")
                             .value_name("FILE")
