@@ -151,8 +151,16 @@ AnyReply Exchanger::ask(const Request& request) {
       await_sa(request);
     }
   }
+  if (key_for(request) != 0) require_working_key();
   throw NoAnswer(fmt::format("no answer to {} in {} attempts, though the SA answers others",
                              request.describe(), most_attempts));
+}
+
+// A new master may have another key, and would raise an alarm for every request that is left.
+void Exchanger::require_working_key() {
+  if (ask_once(Query<ClassPortInfo>().request(Method::get), 2)) return;
+  options_.key.reset();
+  throw SaSilent("the SA has stopped answering with the key, so its key has probably changed");
 }
 
 bool Exchanger::await_sa(const Request& unanswered) {

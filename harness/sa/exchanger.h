@@ -53,6 +53,7 @@ class Exchanger {
   Landing await_landing();
   void adapt_pace(const Landing& landing);
   AnyReply decode(const Request& request, ByteView mad);
+  void require_working_key();
   void keep_report(ByteView mad);
 
   std::unique_ptr<MadPort> port_;

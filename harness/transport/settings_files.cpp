@@ -1,6 +1,6 @@
 #include "harness/transport/settings_files.h"
 
-#include <filesystem>
+#include <unistd.h>
 
 #include "harness/base/text.h"
 
@@ -62,9 +62,8 @@ DiagConfig parse_diag_config(const TextFile& file) {
 DiagConfig read_diag_config(const std::string& path) {
   if (!path.empty()) return parse_diag_config(read_text_file(path, mebibyte));
   const std::string system_file = "/etc/infiniband-diags/ibdiag.conf";
-  std::error_code absent;
-  return std::filesystem::exists(system_file, absent) ? read_diag_config(system_file)
-                                                      : DiagConfig();
+  // With keys in it, it is often for root only.
+  return access(system_file.c_str(), R_OK) == 0 ? read_diag_config(system_file) : DiagConfig();
 }
 
 }  // namespace ibconform

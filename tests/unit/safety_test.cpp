@@ -233,5 +233,18 @@ TEST_F(Safety, AWrongKeyIsSentOnceAndOnlyAfterAnUntrustedAnswer) {
   EXPECT_EQ(std::ranges::count_if(sa.received, keyed), 1);
 }
 
+TEST_F(Safety, AKeyThatStopsWorkingIsGivenUp) {
+  const auto keyed = [](const SaHeader& header) { return header[SaHeader::sm_key] != 0; };
+  connect({.level = Level::write, .key = 7, .request_rate = 0});
+  client->set(membership(join_state::full));
+  sa.received.clear();
+  sa.fate = [&](const SaHeader& header) {
+    return keyed(header) ? std::nullopt : std::optional(Status::ok);
+  };
+  EXPECT_THROW(client->table(Query<LinkRecord>()), SaSilent);
+  EXPECT_TRUE(client->undo_everything().empty());
+  EXPECT_EQ(std::ranges::count_if(sa.received, keyed), 6);
+}
+
 }  // namespace
 }  // namespace ibconform
