@@ -117,7 +117,8 @@ def test_a_signal_leaves_nothing_behind(send, number):
     command = ["env", "--default-signal", PROGRAM, "lab", "--", "sh", "-c", script]
     with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as lab:
         folder = Path(lab.stdout.readline().decode().strip())
-        assert len(processes_of(folder)) >= 4
+        # A process shows no environment while it is in exec.
+        wait_for(lambda: len(processes_of(folder)) >= 4)
         send(lab.pid, number)
         assert lab.wait(DEADLINE) == (-number if number == signal.SIGKILL else 128 + number)
     wait_for(lambda: not processes_of(folder) and not folder.exists())

@@ -68,8 +68,9 @@ int run_lab(const Arguments& arguments) {
 Action declare(Flags& flags) {
   const auto arguments = std::make_shared<Arguments>();
   lab::LabOptions& options = arguments->lab.options;
-  const auto fabric = flags.add("--fabric", arguments->fabric, "A built-in fabric; plain by default")
-                          .value_name("NAME");
+  const auto fabric =
+      flags.add("--fabric", arguments->fabric, "A built-in fabric; plain by default")
+          .value_name("NAME");
   const auto topology = flags.add("--topology", arguments->topology, "The output of ibnetdiscover")
                             .value_name("FILE")
                             .excludes(fabric);
