@@ -1,5 +1,7 @@
 #include "tools/lab/faults/conditions.h"
 
+#include "tools/lab/faults/virtual_ports.h"
+
 namespace ibconform::faults {
 namespace {
 
@@ -117,6 +119,13 @@ Effect override_sl(unsigned sl, Dice& /*dice*/) {
   });
 }
 
+using Records = VirtualShape::Records;
+
+template <VirtualShape shape>
+Effect vports(unsigned lid, Dice& /*dice*/) {
+  return virtual_ports(static_cast<Lid>(lid), shape);
+}
+
 Effect sometimes(unsigned percent, Dice& dice) {
   dice.mutant_percent = percent;
   return {};
@@ -149,6 +158,20 @@ const std::vector<Condition>& conditions() {
       {"max-rate", "CODE", 2, 24, "No path or group shows a rate above the one with this code",
        max_rate},
       {"override-sl", "SL", 0, 15, "New groups get this SL, whichever was asked for", override_sl},
+      {"vports", "LID", 1, 0xbfff,
+       "The adapter at this LID has two virtual ports, one with its LID and one with another; "
+       "paths, routes, members and services show them",
+       vports<VirtualShape{}>},
+      {"vports-listed", "LID", 1, 0xbfff,
+       "Like vports, with node and port records for the one that has its own LID",
+       vports<VirtualShape{.records = Records::with_own_lid}>},
+      {"vports-all-listed", "LID", 1, 0xbfff,
+       "Like vports, with records for both that repeat the adapter's node GUID, and no hop limit",
+       vports<VirtualShape{.records = Records::all, .own_node_guid = false, .hop_limit = 0}>},
+      {"vports-no-hop-limit", "LID", 1, 0xbfff, "Like vports, and their paths have no hop limit",
+       vports<VirtualShape{.hop_limit = 0}>},
+      {"vports-quiet", "LID", 1, 0xbfff, "Like vports, but no table of paths holds them unasked",
+       vports<VirtualShape{.in_path_tables = false}>},
       {"sometimes", "PERCENT", 0, 100, "The faults beside this touch only this share of exchanges",
        sometimes},
       {"seed", "NUMBER", 0, 0xffff'ffff, "Seeds the choice of shares (default 1)", seed},

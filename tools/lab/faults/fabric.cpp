@@ -97,6 +97,49 @@ void add_node_health_faults(const Topic& nodes) {
             }));
 }
 
+// Each leaves the port's other records alone, so that it cannot be taken for a virtual port.
+void add_lost_record_faults(Faults& faults) {
+  const std::vector<Topic> topics = {
+      {"node", NodeRecord::layout, faults},         {"port", Port::layout, faults},
+      {"link", LinkRecord::layout, faults},         {"pkey", PKeyTableRecord::layout, faults},
+      {"guidinfo", GuidInfoRecord::layout, faults}, {"vlarb", VlArbitrationRecord::layout, faults},
+      {"sl2vl", SlToVlRecord::layout, faults}};
+  for (const Topic& topic : topics) {
+    topic.add("lacks-adapter", "One adapter has no record", is_query, after([](Exchange& x) {
+                const Lid chosen = victim(x);
+                const bool is_link = x.asked.is(LinkRecord::layout);
+                x.reply->remove_if([&](RecordBytes record) {
+                  return NodeRecord::lid.read(record) == chosen ||
+                         (is_link && LinkRecord::to_lid.read(record) == chosen);
+                });
+              }));
+  }
+  for (const Topic& topic : {topics[0], topics[1]}) {
+    topic.add("repeats-adapter", "Tables hold one adapter's record twice", wants_table,
+              after([](Exchange& x) {
+                const Lid chosen = victim(x);
+                for (const RecordBytes record : x.reply->records()) {
+                  if (NodeRecord::lid.read(record) == chosen) return x.reply->add(record);
+                }
+              }));
+  }
+}
+
+void add_stray_path_faults(const Topic& paths) {
+  using Path = PathRecord;
+  const auto stray = [](uint8_t hop_limit) {
+    return leaking([hop_limit](RecordBytes path) {
+      Path::dlid.write(path, Lid{0xbffe});
+      Path::dgid.write(path, {Path::dgid.read(path).prefix, Guid{0x0200'0000'0000'dead}});
+      Path::hop_limit.write(path, hop_limit);
+    });
+  };
+  const Test to_anywhere = both(wants_table, both(omits(Path::dgid), omits(Path::dlid)));
+  paths.add("stray", "There is a path to a port that has gone", to_anywhere, stray(0));
+  paths.add("stray-virtual", "There is a path to a virtual port that has gone", to_anywhere,
+            stray(2));
+}
+
 void add_ipoib_faults(const Topic& groups) {
   using Member = McMemberRecord;
   const auto is_broadcast = [](RecordBytes record) {
@@ -190,6 +233,8 @@ void add_fabric_faults(Faults& faults) {
   add_master_faults({"fabric", SmInfoRecord::layout, faults});
   add_port_health_faults({"fabric", Port::layout, faults});
   add_node_health_faults({"fabric", NodeRecord::layout, faults});
+  add_lost_record_faults(faults);
+  add_stray_path_faults({"path", PathRecord::layout, faults});
   add_ipoib_faults({"fabric", McMemberRecord::layout, faults});
   add_route_faults({"route", Routes::layout, faults});
   add_setting_faults(faults);
