@@ -18,6 +18,8 @@ void describe_port(RecordedPort& port, const Info& record, const Info& end_port)
   port.mtu = record[Info::mtu_cap];
   port.settings = Settings<Info>::of(record);
   if (port.guid != Guid{}) port.lmc = record[Info::lmc];
+  if (!is_stateless_port0(record)) return;
+  for (const Field* field : fields_reserved_on_base_port0()) port.settings.forget(*field);
 }
 
 }  // namespace

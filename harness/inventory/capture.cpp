@@ -88,7 +88,10 @@ class Recorder {
 
   void require_port_records(const RecordedNode& node) {
     for (const RecordedPort& port : node.ports) {
-      if (port.lid == Lid{} || port.state != PortState{}) continue;
+      // A base port 0 has a record without a state.
+      const bool listed =
+          port.state != PortState{} || (port.number == 0 && port.settings.known != 0);
+      if (port.lid == Lid{} || listed) continue;
       assembly_.contradiction(fmt::format("LID {} has no PortInfoRecord", to_text(port.lid)));
     }
   }

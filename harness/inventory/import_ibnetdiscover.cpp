@@ -9,10 +9,10 @@
 namespace ibconform {
 namespace {
 
-// As an SA shows it: FDR10 as QDR, and XDR in no field that we read.
+// As an SA shows it: FDR10 as QDR.
 Speed speed_of(topology::Speed speed) {
-  constexpr std::array speeds = {Speed::sdr, Speed::ddr, Speed::qdr, Speed::qdr,    Speed::fdr,
-                                 Speed::edr, Speed::hdr, Speed::ndr, Speed::unknown};
+  constexpr std::array speeds = {Speed::sdr, Speed::ddr, Speed::qdr, Speed::qdr, Speed::fdr,
+                                 Speed::edr, Speed::hdr, Speed::ndr, Speed::xdr};
   return speeds.at(raw(speed));
 }
 
@@ -48,6 +48,7 @@ RecordedNode node_of(const topology::Topology& fabric, uint32_t index) {
                     .port_count = static_cast<uint8_t>(source.port_count())};
   if (source.vendor_id != 0) node.settings.set(NodeRecord::vendor_id, source.vendor_id);
   if (source.device_id != 0) node.settings.set(NodeRecord::device_id, source.device_id);
+  if (source.enhanced_port0) node.switch_settings.set(SwitchInfoRecord::enhanced_port0, 1);
   for (unsigned number = 0; number <= source.port_count(); ++number) {
     if (source.ports[number].peer || (number == 0 && source.is_switch())) {
       node.ports.push_back(port_of(fabric, {index, static_cast<uint8_t>(number)}));

@@ -28,6 +28,14 @@ const RecordedPort* RecordedNode::port(uint8_t number) const {
   return find_sorted(ports, &RecordedPort::number, number);
 }
 
+bool RecordedNode::is_aggregation_node() const {
+  return ibconform::is_aggregation_node(settings.values);
+}
+
+std::string RecordedNode::kind() const {
+  return is_aggregation_node() ? "aggregation node" : to_text(type);
+}
+
 bool Viewpoint::sees_every_port() const {
   return std::find(pkeys.begin(), pkeys.end(), default_pkey) != pkeys.end();
 }
@@ -75,16 +83,20 @@ void Inventory::sort() {
 std::string Inventory::summary() const {
   size_t switches = 0;
   size_t routers = 0;
+  size_t aggregation_nodes = 0;
   size_t cable_ends = 0;
   for (const RecordedNode& each : nodes) {
     switches += each.is_switch();
+    aggregation_nodes += each.is_aggregation_node();
     routers += each.type == NodeType::router;
     for (const RecordedPort& end : each.ports) cable_ends += end.peer.has_value();
   }
-  return fmt::format("{}, {}{}, {}", count_of(nodes.size() - switches - routers, "adapter"),
-                     count_of(switches, "switch", "switches"),
-                     routers > 0 ? ", " + count_of(routers, "router") : "",
-                     count_of(cable_ends / 2, "link"));
+  return fmt::format(
+      "{}, {}{}{}, {}", count_of(nodes.size() - switches - routers - aggregation_nodes, "adapter"),
+      count_of(switches, "switch", "switches"),
+      routers > 0 ? ", " + count_of(routers, "router") : "",
+      aggregation_nodes > 0 ? ", " + count_of(aggregation_nodes, "aggregation node") : "",
+      count_of(cable_ends / 2, "link"));
 }
 
 }  // namespace ibconform

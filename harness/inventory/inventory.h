@@ -62,6 +62,8 @@ struct RecordedNode {
   std::vector<RecordedPort> ports;  // In order of number. Ports that were not seen are left out.
 
   bool is_switch() const { return type == NodeType::switch_node; }
+  bool is_aggregation_node() const;
+  std::string kind() const;  // "adapter", "switch", "router" or "aggregation node".
   const RecordedPort* port(uint8_t number) const;  // Null if there is none.
 };
 

@@ -17,7 +17,7 @@ T coded(const JsonValue& value, std::string_view examples) {
     std::map<std::string, T> all;
     for (unsigned code = 0; code <= UINT8_MAX; ++code) {
       const T each{static_cast<uint8_t>(code)};
-      if (!std::is_same_v<T, Speed> || code <= raw(Speed::ndr))
+      if (!std::is_same_v<T, Speed> || code <= raw(Speed::xdr))
         all[lower_case(to_text(each))] = each;
     }
     return all;

@@ -30,10 +30,10 @@ const std::vector<const Field*>& setting_fields(const Layout& layout) {
       Node::layout, {&Node::lid, &Node::node_type, &Node::num_ports, &Node::system_image_guid,
                      &Node::node_guid, &Node::port_guid, &Node::description});
   static const auto port = lasting_fields(
-      Port::layout,
-      {&Port::lid, &Port::port_num, &Port::gid_prefix, &Port::base_lid, &Port::master_sm_lid,
-       &Port::link_width_active, &Port::port_state, &Port::port_physical_state, &Port::lmc,
-       &Port::link_speed_active, &Port::link_speed_ext_active, &Port::mtu_cap});
+      Port::layout, {&Port::lid, &Port::port_num, &Port::gid_prefix, &Port::base_lid,
+                     &Port::master_sm_lid, &Port::link_width_active, &Port::port_state,
+                     &Port::port_physical_state, &Port::lmc, &Port::link_speed_active,
+                     &Port::link_speed_ext_active, &Port::link_speed_ext_active2, &Port::mtu_cap});
   static const auto switch_info =
       lasting_fields(SwitchInfoRecord::layout, {&SwitchInfoRecord::lid});
   if (&layout == &Node::layout) return node;

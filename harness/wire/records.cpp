@@ -68,7 +68,10 @@ const Layout PortInfoRecord::layout{"PortInfoRecord",
                                      &capability_mask2,
                                      &link_speed_ext_active,
                                      &link_speed_ext_supported,
-                                     &link_speed_ext_enabled},
+                                     &link_speed_ext_enabled,
+                                     &link_speed_ext_active2,
+                                     &link_speed_ext_supported2,
+                                     &link_speed_ext_enabled2},
                                     {&lid, &port_num}};
 
 const Layout LinkRecord::layout{

@@ -8,6 +8,10 @@ namespace ibconform {
 namespace port_capability {
 constexpr uint32_t is_sm = bit(1), extended_speeds = bit(14), has_mask2 = bit(15);
 }
+namespace port_capability2 {
+constexpr uint16_t width_2x = bit(4), hdr = bit(5), ndr = bit(10), extended_speeds2 = bit(11),
+                   xdr = bit(12);
+}
 
 struct NodeRecord : Record<NodeRecord, 108> {
   static constexpr F<Lid> lid{"LID", 0, 16, bit(0)};
@@ -27,6 +31,22 @@ struct NodeRecord : Record<NodeRecord, 108> {
 
   static const Layout layout;
 };
+
+// The SHARP engine inside an NVIDIA switch shows as an adapter on the switch's last port. Its
+// DeviceID tells it from a host, which can give itself any description. A VendorID of 0 is unknown.
+constexpr uint16_t aggregation_node_device = 0xcf09;
+constexpr bool is_aggregation_device(uint64_t vendor_id, uint64_t device_id) {
+  return device_id == aggregation_node_device && (vendor_id == 0x2c9 || vendor_id == 0);
+}
+
+inline bool is_aggregation_node(const NodeRecord& node) {
+  return is_aggregation_device(node[NodeRecord::vendor_id], node[NodeRecord::device_id]);
+}
+
+// An adapter or a router that is no part of a switch.
+inline bool is_host(const NodeRecord& node) {
+  return node[NodeRecord::node_type] != NodeType::switch_node && !is_aggregation_node(node);
+}
 
 struct PortInfoRecord : Record<PortInfoRecord, 68> {
   static constexpr F<Lid> lid{"LID", 0, 16, bit(0)};
@@ -101,6 +121,12 @@ struct PortInfoRecord : Record<PortInfoRecord, 68> {
   static constexpr F<Hex<uint8_t>> link_speed_ext_supported{"LinkSpeedExtSupported", 532, 4,
                                                             bit(55), Nature::hardware};
   static constexpr F<Hex<uint8_t>> link_speed_ext_enabled{"LinkSpeedExtEnabled", 539, 5, bit(57)};
+  // XDR took a byte that was reserved. No public source gives these a mask bit.
+  static constexpr F<Hex<uint8_t>> link_speed_ext_active2{"LinkSpeedExtActive2", 481, 2, no_mask,
+                                                          Nature::hardware};
+  static constexpr F<Hex<uint8_t>> link_speed_ext_supported2{"LinkSpeedExtSupported2", 483, 2,
+                                                             no_mask, Nature::hardware};
+  static constexpr F<Hex<uint8_t>> link_speed_ext_enabled2{"LinkSpeedExtEnabled2", 485, 3, no_mask};
 
   static const Layout layout;
   // Options: leave the legacy speed fields of a faster link as the port gave them.

@@ -10,9 +10,10 @@
 namespace ibconform {
 namespace {
 
-constexpr std::array<double, 25> gbps_by_code = {0,   0,   2.5, 10,  30,  5,   20,  40,  60,
-                                                 80,  120, 14,  56,  112, 168, 25,  100, 200,
-                                                 300, 28,  50,  400, 600, 800, 1200};
+constexpr std::array<double, 26> gbps_by_code = {0,   0,   2.5, 10,  30,  5,   20,   40,  60,
+                                                 80,  120, 14,  56,  112, 168, 25,   100, 200,
+                                                 300, 28,  50,  400, 600, 800, 1200, 1600};
+constexpr uint8_t last_advertised_code = 24;
 
 double payload_gbps(Rate rate) { return rate.code <= 10 ? rate.gbps() * 0.8 : rate.gbps(); }
 
@@ -35,9 +36,7 @@ unsigned mtu_bytes(Mtu mtu) {
 std::span<const Rate> all_rates() {
   static const std::vector<Rate> rates = [] {
     std::vector<Rate> known;
-    for (size_t code = 2; code < gbps_by_code.size(); ++code) {
-      known.push_back({static_cast<uint8_t>(code)});
-    }
+    for (uint8_t code = 2; code <= last_advertised_code; ++code) known.push_back({code});
     std::sort(known.begin(), known.end());
     return known;
   }();
@@ -45,7 +44,7 @@ std::span<const Rate> all_rates() {
 }
 
 std::optional<Rate> rate_of_gbps(double gbps) {
-  for (const Rate rate : all_rates()) {
+  for (Rate rate{2}; rate.defined(); ++rate.code) {
     if (rate.gbps() == gbps) return rate;
   }
   return std::nullopt;
@@ -108,7 +107,8 @@ std::string to_text(Width width) {
 }
 
 std::string to_text(Speed speed) {
-  return name_or_code(raw(speed), {"unknown", "SDR", "DDR", "QDR", "FDR", "EDR", "HDR", "NDR"});
+  return name_or_code(raw(speed),
+                      {"unknown", "SDR", "DDR", "QDR", "FDR", "EDR", "HDR", "NDR", "XDR"});
 }
 
 std::string to_text(Selector selector) {

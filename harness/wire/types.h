@@ -29,8 +29,8 @@ enum class Mtu : uint8_t { bytes_256 = 1, bytes_512, bytes_1024, bytes_2048, byt
 
 // One bit of PortInfo's width fields.
 enum class Width : uint8_t { x1 = 1, x4 = 2, x8 = 4, x12 = 8, x2 = 16 };
-// A lane's speed, slowest first. PortInfo spreads these over two fields: see link.h.
-enum class Speed : uint8_t { unknown, sdr, ddr, qdr, fdr, edr, hdr, ndr };
+// A lane's speed, slowest first. PortInfo spreads these over three fields: see link.h.
+enum class Speed : uint8_t { unknown, sdr, ddr, qdr, fdr, edr, hdr, ndr, xdr };
 
 // A rate code. The codes are not in order of speed, so rates compare by gbps().
 struct Rate {
@@ -84,7 +84,9 @@ inline constexpr std::array all_mtus = {Mtu::bytes_256, Mtu::bytes_512, Mtu::byt
                                         Mtu::bytes_2048, Mtu::bytes_4096};
 unsigned mtu_bytes(Mtu mtu);  // 0 for an undefined code.
 
-std::span<const Rate> all_rates();  // Slowest first.
+// Those that an SA can advertise, and so can be asked about, slowest first. 1600 Gb/s is known, but
+// has no capability bit.
+std::span<const Rate> all_rates();
 std::optional<Rate> rate_of_gbps(double gbps);
 // Codes 2 to 10 spend a fifth of their nominal rate on encoding, and some SAs order by what is
 // left. Where that order and the nominal one disagree, a check must accept either.

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "harness/wire/topology_records.h"
+
 namespace ibconform::lab {
 namespace {
 
@@ -83,7 +85,9 @@ Blueprint blueprint_of(Topology fabric) {
   fill_in_hardware(fabric);
   const auto rank = [&](PortRef port) {
     const topology::Port& own = fabric.at(port);
-    return std::tuple(!fabric.is_end_port(port), !own.peer, own.lid == 0, own.lid, port);
+    const topology::Node& node = fabric.nodes[port.node];
+    return std::tuple(is_aggregation_device(node.vendor_id, node.device_id),
+                      !fabric.is_end_port(port), !own.peer, own.lid == 0, own.lid, port);
   };
   const auto best_of = [&](const std::vector<PortRef>& ports) {
     return *std::min_element(ports.begin(), ports.end(),

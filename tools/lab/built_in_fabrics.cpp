@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "harness/base/text.h"
+#include "harness/wire/topology_records.h"
 #include "tools/lab/blueprint.h"
 
 namespace ibconform::lab {
@@ -35,6 +36,7 @@ void add_node(Topology& fabric, bool is_switch, std::istream& words) {
   if (is_switch) {
     node.device_id = 0xd2f0;
     node.ports[0].lid = take_number(words);
+    if (std::string port0; words >> port0) node.enhanced_port0 = port0 != "base";
   } else {
     // As on real adapters, the GUIDs of node and port differ only where there are two ports.
     const bool single = node.port_count() == 1;
@@ -56,6 +58,24 @@ void add_cable(Topology& fabric, std::istream& words) {
   if (fabric.is_end_port(port)) fabric.at(port).lid = take_number(words);
 }
 
+// As in a Quantum switch: on the last port, and with the switch's system image GUID.
+void add_aggregation_node(Topology& fabric, std::istream& words) {
+  std::string name, link;
+  words >> name >> link;
+  const uint32_t carrier = find_host(fabric, name).node;
+  const topology::Node& owner = fabric.nodes[carrier];
+  const PortRef socket{carrier, static_cast<uint8_t>(owner.port_count())};
+  topology::Node node{.guid = owner.guid + 0x10,
+                      .system_guid = owner.system_guid,
+                      .vendor_id = owner.vendor_id,
+                      .device_id = aggregation_node_device,
+                      .description = "Mellanox Technologies Aggregation Node"};
+  node.ports = {{}, {.guid = node.guid, .lid = static_cast<uint16_t>(take_number(words))}};
+  const PortRef port{static_cast<uint32_t>(fabric.nodes.size()), 1};
+  fabric.nodes.push_back(std::move(node));
+  fabric.connect(port, socket, topology::parse_link(link).value());
+}
+
 void read_into(Blueprint& result, const std::string& name);
 
 void read_line(Blueprint& result, const std::string& keyword, const std::string& rest) {
@@ -66,6 +86,8 @@ void read_line(Blueprint& result, const std::string& keyword, const std::string&
     read_into(result, rest);
   } else if (keyword == "switch" || keyword == "host") {
     add_node(result.fabric, keyword == "switch", words);
+  } else if (keyword == "aggregation") {
+    add_aggregation_node(result.fabric, words);
   } else if (keyword == "cable") {
     add_cable(result.fabric, words);
   } else if (keyword == "sm") {

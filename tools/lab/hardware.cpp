@@ -246,6 +246,7 @@ void Hardware::complete_port_info(PortRef arrival, Packet& request, Packet& repl
   }
   std::memcpy(data, info, UMAD_LEN_SMP_DATA);
   set(data, IB_PORT_LOCAL_PORT_F, local_port);
+  if (port.port == 0 && !node.enhanced_port0) clear_reserved_on_base_port0(data);
   const bool knows_key =
       request.is_set() || be64toh(request.smp().mkey) == get64(info, IB_PORT_MKEY_F);
   if (!knows_key && get(info, IB_PORT_MKEY_PROT_BITS_F) != 0) set64(data, IB_PORT_MKEY_F, 0);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "harness/wire/link.h"
 #include "tools/lab/blueprint.h"
 
 namespace ibconform::lab {
@@ -17,8 +18,6 @@ constexpr uint32_t basic_capabilities = 0x848;
 constexpr uint32_t adapter_capabilities = 0x2410000;
 constexpr uint32_t extended_speeds = 0x4000;
 constexpr uint32_t second_mask = 0x8000;
-constexpr uint32_t second_mask_2x_and_hdr = 0x30;
-constexpr uint32_t second_mask_ndr = 0x400;
 
 struct SpeedCodes {
   uint32_t basic;
@@ -27,10 +26,10 @@ struct SpeedCodes {
 };
 
 SpeedCodes codes_of(Speed speed) {
-  // XDR needs fields that no SM in reach knows, so it runs as NDR.
+  // XDR has fields of its own, and leaves LinkSpeedExtActive at zero.
   constexpr SpeedCodes codes[] = {{1, 0, 2500},  {2, 0, 5000},   {4, 0, 10000},
                                   {4, 0, 10000}, {4, 1, 14000},  {4, 2, 25000},
-                                  {4, 4, 50000}, {4, 8, 100000}, {4, 8, 100000}};
+                                  {4, 4, 50000}, {4, 8, 100000}, {4, 0, 200000}};
   return codes[static_cast<size_t>(speed)];
 }
 
@@ -39,6 +38,28 @@ uint32_t width_code(unsigned lanes) { return lanes == 1 ? 1 : lanes == 2 ? 16 : 
 uint32_t with_all_below(uint32_t code) { return code == 0 ? 0 : code * 2 - 1; }
 
 uint32_t mtu_code(unsigned bytes) { return std::countr_zero(bytes / 128); }
+
+// By our own table, as libibmad knows XDR only in recent releases.
+void set_record_field(uint8_t* info, const Field& field, uint64_t value) {
+  write_bits({info, IB_SMP_DATA_SIZE}, field.offset - PortInfoRecord::mkey.offset, field.width,
+             value);
+}
+
+// Port 0 of a switch holds the capabilities of all its ports.
+Speed fastest_served_by(const Topology& fabric, PortRef end_port) {
+  Speed fastest = fabric.at(end_port).link->speed;
+  if (end_port.port != 0) return fastest;
+  for (const topology::Port& port : fabric.nodes[end_port.node].ports) {
+    fastest = std::max(fastest, port.link->speed);
+  }
+  return fastest;
+}
+
+uint32_t second_capabilities(Speed fastest) {
+  using namespace port_capability2;
+  return width_2x | hdr | (fastest >= Speed::ndr ? ndr : 0) |
+         (fastest >= Speed::xdr ? extended_speeds2 | xdr : 0);
+}
 
 }  // namespace
 
@@ -62,8 +83,7 @@ std::array<uint8_t, IB_SMP_DATA_SIZE> initial_port_info(const Topology& fabric, 
   if (is_switch || link.speed >= Speed::fdr) capabilities |= extended_speeds;
   if (is_switch || link.speed >= Speed::hdr || link.lanes == 2) {
     capabilities |= second_mask;
-    set(info, IB_PORT_CAPMASK2_F,
-        second_mask_2x_and_hdr | (link.speed >= Speed::ndr ? second_mask_ndr : 0));
+    set(info, IB_PORT_CAPMASK2_F, second_capabilities(fastest_served_by(fabric, port)));
   }
   set(info, IB_PORT_CAPMASK_F, capabilities);
   set64(info, IB_PORT_GID_PREFIX_F, 0xfe80000000000000);
@@ -87,13 +107,22 @@ void set_link_fields(uint8_t* info, Link best, Link active) {
   set(info, IB_PORT_LINK_WIDTH_SUPPORTED_F, widths);
   set(info, IB_PORT_LINK_WIDTH_ENABLED_F, widths);
   set(info, IB_PORT_LINK_WIDTH_ACTIVE_F, width_code(active.lanes));
-  const SpeedCodes most = codes_of(best.speed);
+  const SpeedCodes most = codes_of(std::min(best.speed, Speed::ndr));
   set(info, IB_PORT_LINK_SPEED_SUPPORTED_F, with_all_below(most.basic));
   set(info, IB_PORT_LINK_SPEED_ENABLED_F, with_all_below(most.basic));
   set(info, IB_PORT_LINK_SPEED_ACTIVE_F, codes_of(active.speed).basic);
   set(info, IB_PORT_LINK_SPEED_EXT_SUPPORTED_F, with_all_below(most.extended));
   set(info, IB_PORT_LINK_SPEED_EXT_ENABLED_F, with_all_below(most.extended));
   set(info, IB_PORT_LINK_SPEED_EXT_ACTIVE_F, codes_of(active.speed).extended);
+  set_record_field(info, PortInfoRecord::link_speed_ext_supported2,
+                   best.speed == Speed::xdr ? 1 : 0);
+  set_record_field(info, PortInfoRecord::link_speed_ext_enabled2, best.speed == Speed::xdr ? 1 : 0);
+  set_record_field(info, PortInfoRecord::link_speed_ext_active2,
+                   active.speed == Speed::xdr ? 1 : 0);
+}
+
+void clear_reserved_on_base_port0(uint8_t* info) {
+  for (const Field* field : fields_reserved_on_base_port0()) set_record_field(info, *field, 0);
 }
 
 void set_fdr10_fields(uint8_t* extended_info, bool is_fdr10) {

@@ -34,6 +34,9 @@ void set_link_fields(uint8_t* info, topology::Link best, topology::Link active);
 // Fills in Mellanox's ExtendedPortInfo, the only place where FDR10 shows.
 void set_fdr10_fields(uint8_t* extended_info, bool is_fdr10);
 void copy_writable_fields(const uint8_t* from, uint8_t* to, bool is_end_port);
+// Zeroes what is reserved on a switch's base port 0.
+void clear_reserved_on_base_port0(uint8_t* info);
+
 unsigned gigabits(topology::Link link);
 
 }  // namespace ibconform::lab

@@ -13,7 +13,7 @@ namespace {
 
 std::optional<topology::Link> link_of(const RecordedPort& port) {
   using To = topology::Speed;
-  constexpr To speeds[] = {To::sdr, To::ddr, To::qdr, To::fdr, To::edr, To::hdr, To::ndr};
+  constexpr To speeds[] = {To::sdr, To::ddr, To::qdr, To::fdr, To::edr, To::hdr, To::ndr, To::xdr};
   const size_t index = raw(port.speed) - raw(Speed::sdr);
   if (lanes(port.width) == 0 || index >= std::size(speeds)) return std::nullopt;
   return topology::Link{lanes(port.width), speeds[index]};

@@ -94,7 +94,7 @@ Expectation expectation_for(Inventory recorded, const Blueprint& twin, Supplied 
   const auto qos = twin.settings.find("qos");
   for (RecordedNode& node : inventory.nodes) {
     limit_ports(node, supplied.config, qos != twin.settings.end() && qos->second == "TRUE");
-    node.settings = {};
+    keep_only(node.settings, {&NodeRecord::vendor_id, &NodeRecord::device_id});
     keep_only(node.switch_settings,
               supplied.config ? std::vector<const Field*>{&SwitchInfoRecord::life_time_value}
                               : std::vector<const Field*>{});
