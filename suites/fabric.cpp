@@ -216,8 +216,10 @@ CHECK(Cables, FullSpeed, .id = "fabric.links.speed",
   for (const Cable& cable : cables()) {
     const auto& [a, b] = cable;
     const Speed best =
-        fastest(a.info[Info::link_speed_supported] & b.info[Info::link_speed_supported],
-                a.extended_speeds() & b.extended_speeds());
+        supports_xdr(a.info, a.end_port) && supports_xdr(b.info, b.end_port)
+            ? Speed::xdr
+            : fastest(a.info[Info::link_speed_supported] & b.info[Info::link_speed_supported],
+                      a.extended_speeds() & b.extended_speeds());
     const Speed speed = std::min(a.speed(), b.speed());
     if (speed < best) {
       cable.warn("slower than both ends support", to_text(best), to_text(speed));

@@ -39,7 +39,7 @@ std::vector<Group> needed_broadcast_groups() {
 std::vector<const EndPort*> hosts_of(const Group& group) {
   std::vector<const EndPort*> hosts;
   for (const EndPort& port : fabric().end_ports()) {
-    if (!port.is_switch() && (sa().trusted() || &port == &fabric().self()) &&
+    if (is_host(port.node) && (sa().trusted() || &port == &fabric().self()) &&
         holds(port, group[Group::pkey])) {
       hosts.push_back(&port);
     }

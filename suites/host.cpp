@@ -1,6 +1,7 @@
 // The light profile: what the SA tells this host about itself. Every host of a cluster may run
 // these at once, so each request is about one port and none touches fabric()'s tables.
 #include "harness/runner/check.h"
+#include "harness/wire/link.h"
 
 namespace ibconform {
 namespace {
@@ -27,7 +28,9 @@ CHECK(Host, Port, .id = "host.port",
                                   .where(PortInfoRecord::lid, port.lid)
                                   .where(PortInfoRecord::port_num, port.number));
   require_ok(reply);
-  expect_field(reply, reply.record(), PortInfoRecord::port_state, PortState::active);
+  if (!is_stateless_port0(reply.record())) {
+    expect_field(reply, reply.record(), PortInfoRecord::port_state, PortState::active);
+  }
   expect_field(reply, reply.record(), PortInfoRecord::gid_prefix, port.gid.prefix);
   expect_field(reply, reply.record(), PortInfoRecord::master_sm_lid, port.sm_lid);
 }

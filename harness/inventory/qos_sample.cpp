@@ -38,6 +38,7 @@ std::vector<SampledPort> choose_sample(const Inventory& inventory) {
   size_t adapters = 0;
   size_t switches = 0;
   for (const auto& [rank, node] : ranked) {
+    if (node->is_aggregation_node()) continue;
     if (node->is_switch() ? switches++ < sampled_switches : adapters++ < sampled_adapters) {
       sample_ports(*node, sample);
     }

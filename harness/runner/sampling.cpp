@@ -1,6 +1,7 @@
 #include "harness/runner/sampling.h"
 
 #include <set>
+#include <utility>
 
 namespace ibconform {
 namespace {
@@ -36,7 +37,13 @@ std::vector<const EndPort*> sample_ports(Fabric& fabric, unsigned seed, bool exh
   std::vector<const EndPort*> sample;
   std::vector<const EndPort*> spares;
   std::set<std::pair<size_t, uint64_t>> seen;
+  bool has_aggregation_node = false;
   for (const auto& [order, port] : ranked) {
+    // They are one kind, and stand in for no kind of host.
+    if (is_aggregation_node(port->node)) {
+      if (!std::exchange(has_aggregation_node, true) || exhaustive) sample.push_back(port);
+      continue;
+    }
     bool new_kind = exhaustive;
     const auto values = traits(*port, fabric.client().local().sm_lid);
     for (size_t trait = 0; trait < values.size(); ++trait)

@@ -32,7 +32,7 @@ void sort_by_name(std::vector<Guid>& guids, const FabricMap& map) {
   });
 }
 
-// A spine may carry a management host or an aggregation node, so a leaf is a switch with many
+// A spine may carry a management host, so a leaf is a switch with many
 // hosts for its neighbourhood.
 std::vector<Guid> leaves_of(const FabricMap& map) {
   std::map<Guid, size_t> hosts;
@@ -63,6 +63,7 @@ std::vector<Guid> leaves_of(const FabricMap& map) {
 void FabricMap::add(const Inventory& inventory, const NameMap& names) {
   const bool earlier = !nodes.empty();
   for (const RecordedNode& recorded : inventory.nodes) {
+    if (recorded.is_aggregation_node()) continue;
     Node& node = nodes
                      .try_emplace(recorded.guid,
                                   Node{name_of(recorded, names), recorded.is_switch(), earlier})
@@ -71,7 +72,13 @@ void FabricMap::add(const Inventory& inventory, const NameMap& names) {
       if (port.guid != Guid{}) node.port_guids.push_back(port.guid);
       // A host that has moved is drawn where it is now.
       const bool placed = earlier && !node.gone && !node.is_switch && !node.neighbours.empty();
-      if (port.peer && !placed) node.neighbours.insert(port.peer->node);
+      if (!port.peer || placed) continue;
+      if (inventory.node(port.peer->node)->is_aggregation_node()) {
+        carriers[port.peer->node] = recorded.guid;
+        node.port_guids.push_back(inventory.port(*port.peer)->guid);
+      } else {
+        node.neighbours.insert(port.peer->node);
+      }
     }
   }
 }
@@ -79,11 +86,12 @@ void FabricMap::add(const Inventory& inventory, const NameMap& names) {
 void FabricMap::mark(const Diff& diff) {
   for (const Change& change : diff.changes) {
     for (const ChangeItem& item : change.items) {
-      const auto node = nodes.find(item.at.node);
+      const auto carrier = carriers.find(item.at.node);
+      const auto node = nodes.find(carrier == carriers.end() ? item.at.node : carrier->second);
       if (node == nodes.end()) continue;
       const Trouble trouble = trouble_of(change, item);
       worsen(node->second.trouble, trouble);
-      if (!item.peer || !nodes.contains(item.peer->node)) continue;
+      if (!item.peer || !nodes.contains(item.peer->node) || carrier != carriers.end()) continue;
       worsen(nodes.at(item.peer->node).trouble, std::min(trouble, Trouble::consequence));
       worsen(troubled_cables[std::minmax(item.at.node, item.peer->node)], trouble);
     }

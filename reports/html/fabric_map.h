@@ -24,6 +24,7 @@ struct FabricMap {
 
   std::map<Guid, Node> nodes;
   std::map<Cable, Trouble> troubled_cables;
+  std::map<Guid, Guid> carriers;  // Each aggregation node's switch, which is drawn for both.
 
   // Add the fabric as it is now first, then the earlier one, for what is gone.
   void add(const Inventory& inventory, const NameMap& names);

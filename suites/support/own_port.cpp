@@ -48,7 +48,7 @@ std::vector<const EndPort*> partners() {
   };
   std::vector<const EndPort*> hosts = sampled_ports();
   std::erase_if(hosts, [&](const EndPort* port) {
-    if (port->is_switch() || port->guid() == own_gid().guid) return true;
+    if (!is_host(port->node) || port->guid() == own_gid().guid) return true;
     return !(sa().trusted() ? is_in_partition(*port, key) : can_be_reached(*port));
   });
   if (hosts.empty()) skip("needs another host in this port's first partition");

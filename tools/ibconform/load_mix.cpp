@@ -14,7 +14,7 @@ std::vector<Gid> adapters(Client& client) {
   const Gid own = client.local().gid;
   std::vector<Gid> gids;
   for (const NodeRecord& node : client.table(Query<NodeRecord>()).records()) {
-    if (node[NodeRecord::node_type] == NodeType::adapter) {
+    if (node[NodeRecord::node_type] == NodeType::adapter && !is_aggregation_node(node)) {
       gids.push_back({own.prefix, node[NodeRecord::port_guid]});
     }
   }

@@ -13,6 +13,13 @@ std::string link_text(Width width, Speed speed) {
                      rate ? fmt::format(" ({} Gb/s)", rate->gbps()) : "");
 }
 
+// Programs that predate XDR, earlier releases of this one among them, record such a link by the
+// older speed fields.
+bool may_hide_xdr(const Side& side, const RecordedPort& port) {
+  if (side.inventory.source == InventorySource::ibnetdiscover) return port.speed == Speed::qdr;
+  return port.speed != Speed::xdr && !port.settings.get(PortInfoRecord::link_speed_ext_supported2);
+}
+
 class LinkComparer {
  public:
   explicit LinkComparer(Comparison& comparison) : comparison_(comparison) {
@@ -23,10 +30,8 @@ class LinkComparer {
   }
 
   void compare_rate(const PortPair& port) {
-    const bool slower = changed(port.before.speed, port.after.speed) &&
-                        known_speed(port.after) < known_speed(port.before);
-    const bool faster = changed(port.before.speed, port.after.speed) &&
-                        known_speed(port.after) > known_speed(port.before);
+    const bool slower = speed_changed(port) && known_speed(port.after) < known_speed(port.before);
+    const bool faster = speed_changed(port) && known_speed(port.after) > known_speed(port.before);
     const bool resized = changed(port.before.width, port.after.width);
     const bool narrower = resized && lanes(port.after.width) < lanes(port.before.width);
     if (!(slower || faster || resized) || reported_.contains(port.at)) return;
@@ -60,6 +65,12 @@ class LinkComparer {
   }
 
  private:
+  bool speed_changed(const PortPair& port) const {
+    return changed(port.before.speed, port.after.speed) &&
+           !(port.after.speed == Speed::xdr && may_hide_xdr(comparison_.before, port.before)) &&
+           !(port.before.speed == Speed::xdr && may_hide_xdr(comparison_.after, port.after));
+  }
+
   Speed known_speed(const RecordedPort& port) const { return std::min(port.speed, fastest_known_); }
 
   void report(const PortPair& port, ChangeKind kind, std::string_view how, ChangeItem item) {
@@ -74,7 +85,7 @@ class LinkComparer {
   }
 
   Comparison& comparison_;
-  Speed fastest_known_ = Speed::ndr;
+  Speed fastest_known_ = Speed::xdr;
   std::set<PortAddress> reported_;
 };
 

@@ -33,7 +33,7 @@ std::optional<Guid> replacement_of(const Side& before, const RecordedNode& missi
     ++cables;
     const RecordedPort* now = before.other.port(*socket);
     if (now && now->peer && added.contains(now->peer->node) &&
-        before.other.node(now->peer->node)->type == missing.type) {
+        before.other.node(now->peer->node)->kind() == missing.kind()) {
       ++taken_over[now->peer->node];
     }
   }
@@ -52,10 +52,18 @@ void record_replacement(Comparison& comparison, const RecordedNode& old, Guid re
   const std::string is = comparison.after.label(replacement);
   const std::string place =
       old.is_switch() ? "" : " on " + comparison.before.label(*first_cabled_port(old)->peer);
-  const auto cause = comparison.log.add(
-      {.kind = ChangeKind::node_replaced,
-       .summary = fmt::format("Replaced {}{}: {} by {}", to_text(old.type), place, was, is),
-       .items = {{is, "replacement", was, is, {replacement}, PortAddress{old.guid}}}});
+  const ChangeItem item{is, "replacement", was, is, {replacement}, PortAddress{old.guid}};
+  // An aggregation node is replaced along with its switch.
+  auto cause = old.is_aggregation_node() ? comparison.cause_at(first_cabled_port(old)->peer->node)
+                                         : std::nullopt;
+  if (cause) {
+    comparison.log.add_under(cause, ChangeKind::node_replaced, {}, item);
+  } else {
+    cause = comparison.log.add(
+        {.kind = ChangeKind::node_replaced,
+         .summary = fmt::format("Replaced {}{}: {} by {}", old.kind(), place, was, is),
+         .items = {item}});
+  }
   comparison.node_causes[old.guid] = comparison.node_causes[replacement] = cause;
 }
 
@@ -133,7 +141,7 @@ class OneSided {
 
   ChangeItem node_item(const RecordedNode& node, bool consequence) const {
     const RecordedPort* port = node.is_switch() ? nullptr : first_cabled_port(node);
-    std::string present = to_text(node.type);
+    std::string present = node.kind();
     if (port && port->guid != node.guid) present += " with port GUID " + to_text(port->guid);
     if (port) present += " on " + side_.label(*port->peer);
     ChangeItem made = item(side_.label(node.guid), "node", present);
@@ -159,12 +167,12 @@ class OneSided {
 
   std::string summary_of(const Nodes& island, size_t causes) const {
     const RecordedNode& first = *island.front();
-    std::string summary = fmt::format("{} {} {}", missing() ? "Missing" : "New",
-                                      to_text(first.type), side_.label(first.guid));
+    std::string summary = fmt::format("{} {} {}", missing() ? "Missing" : "New", first.kind(),
+                                      side_.label(first.guid));
     if (causes > 1) summary += " and " + count_of(causes - 1, "more switch", "more switches");
-    if (island.size() > causes) {
-      summary += fmt::format(", with {} behind", count_of(island.size() - causes, "node"));
-    }
+    const auto behind = std::ranges::count(std::span(island).subspan(causes), false,
+                                           &RecordedNode::is_aggregation_node);
+    if (behind > 0) summary += fmt::format(", with {} behind", count_of(behind, "node"));
     return summary;
   }
 
@@ -178,7 +186,8 @@ class OneSided {
       change.items.push_back(node_item(*node, change.items.size() >= causes));
     }
     for (const RecordedNode* node : island) add_cables_of_other_adapters(*node, change);
-    if (missing() && comparison_.options.allow_hosts_off && island[0]->type == NodeType::adapter) {
+    const bool host = island[0]->type == NodeType::adapter && !island[0]->is_aggregation_node();
+    if (missing() && comparison_.options.allow_hosts_off && host) {
       change.standing = Standing::accepted;
       change.reason = "the host may be powered off";
     }

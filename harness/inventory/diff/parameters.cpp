@@ -161,6 +161,12 @@ class PathComparer {
            changed(port.before.state, port.after.state);
   }
 
+  // A switch's base port 0 may report no width, and then a path to it has whatever rate the SA
+  // likes.
+  static bool has_no_rate(const PortPair& port) {
+    return port.on_switch && (port.before.width == Width{} || port.after.width == Width{});
+  }
+
   // A partition's SL is that of its paths and of its broadcast group.
   bool group_explains_sl(const PathParameters& was, const PathParameters& is) const {
     const Gid mgid = ipoib_broadcast_gid(is.pkey);
@@ -176,8 +182,9 @@ class PathComparer {
     const PathParameters& is = *port.after.path;
     const bool relinked =
         comparison_.link_causes.contains(port.at) || comparison_.link_causes.contains(source_.at);
-    if (relinked || (old_rates_.explain(port.before, was.rate.gbps()) &&
-                     rates_.explain(port.after, is.rate.gbps()))) {
+    if (relinked || has_no_rate(port) || has_no_rate(source_) ||
+        (old_rates_.explain(port.before, was.rate.gbps()) &&
+         rates_.explain(port.after, is.rate.gbps()))) {
       was.rate = is.rate;
     }
     if (old_mtus_.explain(port.before, mtu_bytes(was.mtu)) &&
