@@ -104,7 +104,7 @@ CHECK(Nodes, Complete, .id = "node.complete",
     listed.contains(lid) || fabric().find(lid) ? held() : missing(lid, "has a path", false);
   }
   // Not every SM puts every port in the default partition.
-  if (!sees_every_port()) return;
+  if (!sees_every_port() || !sa().reads_routes()) return;
   for (const Lid lid : hidden_lids()) missing(lid, "the switches forward", true);
 }
 

@@ -163,7 +163,7 @@ CHECK_P(OneEnded, ReachesEveryPort, .id = "path.one_ended",
   require_ok(reply);
   const auto found = far_ends(reply, fixed, param.from);
 
-  const Routes routes = current_routes();
+  const Routes& routes = known_routes();
   for (const EndPort& far : fabric().end_ports()) {
     const size_t count = found.count(&far);
     const bool talk = may_talk(fixed, far).value();
@@ -193,7 +193,7 @@ CHECK(PathPartition, Ends, .id = "path.partition.ends",
 
 CHECK(PathPartition, Hidden, .id = "path.partition.hidden",
       .statement = "No path is given to or from a port that shares no partition with this one") {
-  const Routes routes = current_routes();
+  const Routes& routes = current_routes();
   // The forwarding tables give such ports away: they have entries and no NodeRecord.
   std::vector<Lid> hidden;
   const Lid last = fabric().end_ports().back().lid() + 256;

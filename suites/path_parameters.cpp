@@ -25,7 +25,7 @@ void report_path(const P& path, const std::string& symptom, const std::string& e
 // Calls `judge` with each path whose route can be seen, and what the way there and back carry.
 void for_each_routed_path(
     const std::function<void(const P&, const Capacity& there, const Capacity& back)>& judge) {
-  const Routes routes = current_routes();
+  const Routes& routes = current_routes();
   size_t judged = 0;
   for (const P& path : known_paths()) {
     const auto there = capacity_of(routes.walk(source_of(path), path[P::dlid]));
@@ -115,7 +115,7 @@ CHECK(PathParameters, RateOfRoute, .id = "path.rate",
 
 CHECK(PathParameters, FollowsRoute, .id = "path.routed",
       .statement = "A path is given only where the forwarding tables have a route") {
-  const Routes routes = current_routes();
+  const Routes& routes = current_routes();
   for (const P& path : known_paths()) {
     if (routes.walk(source_of(path), path[P::dlid]).broken()) {
       report_path(path, "a path without a route", "no path", "a path");
@@ -127,7 +127,7 @@ CHECK(PathParameters, FollowsRoute, .id = "path.routed",
 
 CHECK(PathParameters, Reversible, .id = "path.reversible.flag",
       .statement = "A path is marked reversible if there is a route back, and only then") {
-  const Routes routes = current_routes();
+  const Routes& routes = current_routes();
   for (const P& path : known_paths()) {
     const Route back = routes.walk(destination_of(path), path[P::slid]);
     if (path[P::reversible] && back.broken()) {

@@ -9,6 +9,7 @@ namespace ibconform {
 namespace {
 
 using Block = PKeyTableRecord;
+using Lft = LinearForwardingRecord;
 
 constexpr const char* whole_table = "GetTable(PKeyTableRecord)";
 
@@ -237,7 +238,7 @@ void expect_shared(const PortKeys& keys, const Layout& layout, ByteView record, 
 SUITE(Visibility,
       std::vector<const Layout*>{&NodeRecord::layout, &PortInfoRecord::layout, &LinkRecord::layout,
                                  &SwitchInfoRecord::layout, &SmInfoRecord::layout, &Block::layout,
-                                 &GuidInfoRecord::layout, &LinearForwardingRecord::layout,
+                                 &GuidInfoRecord::layout, &Lft::layout,
                                  &MulticastForwardingRecord::layout, &VlArbitrationRecord::layout});
 
 CHECK_P(Visibility, Tables, .id = "pkey.visibility",
@@ -256,11 +257,11 @@ CHECK_P(Visibility, Tables, .id = "pkey.visibility",
   }
 }
 
-SUITE(Hidden, std::vector<const Layout*>{
-                  &NodeRecord::layout, &PortInfoRecord::layout, &LinkRecord::layout,
-                  &SwitchInfoRecord::layout, &Block::layout, &GuidInfoRecord::layout,
-                  &LinearForwardingRecord::layout, &MulticastForwardingRecord::layout,
-                  &VlArbitrationRecord::layout, &SlToVlRecord::layout});
+SUITE(Hidden,
+      std::vector<const Layout*>{&NodeRecord::layout, &PortInfoRecord::layout, &LinkRecord::layout,
+                                 &SwitchInfoRecord::layout, &Block::layout, &GuidInfoRecord::layout,
+                                 &Lft::layout, &MulticastForwardingRecord::layout,
+                                 &VlArbitrationRecord::layout, &SlToVlRecord::layout});
 
 CHECK_P(
     Hidden, ByLid, .id = "pkey.hidden",
@@ -268,6 +269,7 @@ CHECK_P(
   if (param == &Block::layout) need_key();
   std::vector<Lid> lids = hidden_lids();
   if (lids.empty()) skip("needs a port that shares no partition with this one");
+  if (param == &Lft::layout) need_later_forwarding_block();
   if (lids.size() > 2 && !run_options().exhaustive) lids = {lids.front(), lids.back()};
 
   std::vector<Request> requests;
@@ -275,6 +277,7 @@ CHECK_P(
     AnyQuery query = any_record_at(*param, lid);
     // Every node has a port 0 as far as this table goes, and a whole switch is costly.
     if (param == &SlToVlRecord::layout) query.where(SlToVlRecord::output_port, Bytes{0});
+    if (param == &Lft::layout) query.where(Lft::block_num, Bytes{0, 1});
     requests.push_back(query.request(Method::get_table));
   }
   for (const AnyReply& reply : sa().exchange_all(requests)) expect_no_records(reply);

@@ -4,6 +4,7 @@
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "suites/support/paths.h"
+#include "suites/support/record_tables.h"
 
 namespace ibconform {
 namespace {
@@ -45,6 +46,7 @@ std::vector<RouteFault> faults_between(const Routes::PairFilter& chosen) {
 CHECK(Route, Hosts, .id = "route.hosts",
       .statement =
           "Every two visible hosts that share a partition have a complete, loop-free route") {
+  warn_of_unread_switches();
   for (const RouteFault& fault : faults_between(
            [](const EndPort&a, const EndPort&b) { return !a.is_switch() && !b.is_switch(); })) {
     // Without the key, we cannot tell whether the two share a partition.

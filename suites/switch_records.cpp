@@ -90,8 +90,9 @@ CHECK(LinearForwarding, Blocks, .id = "lft.blocks",
       expect_of(Lft::layout, block.bytes, false, Lft::block_num, "within LinearFDBTop");
     }
   }
+  warn_of_unread_switches();
   for (const auto& [lid, count] : wanted) {
-    if (found[lid] >= count) continue;
+    if (found[lid] >= count || fabric().unread_switches().contains(lid)) continue;
     report_switch(Lft::layout, lid, "blocks missing", count_of(count, "block"),
                   count_of(found[lid], "block"));
   }

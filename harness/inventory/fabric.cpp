@@ -67,6 +67,7 @@ struct Fabric::Cache {
   // A table that could not be had is not asked for again by every check.
   std::map<const Layout*, std::exception_ptr> failures;
 
+  std::map<Lid, std::string> unread_switches;
   std::optional<std::vector<EndPort>> end_ports;
   std::unordered_map<Guid, const EndPort*> by_guid;
   std::unordered_map<uint32_t, const PortInfoRecord*> ports;
@@ -81,14 +82,24 @@ Fabric::~Fabric() = default;
 
 Client& Fabric::client() const { return client_; }
 
+Table Fabric::fetch(const Layout& layout) {
+  if (&layout == &PathRecord::layout) return fetch_paths_from_here(client_);
+  if (&layout == &LinearForwardingRecord::layout)
+    return fetch_forwarding_tables(*this, cache_->unread_switches);
+  return fetch_whole_table(*this, layout);
+}
+
+const std::map<Lid, std::string>& Fabric::unread_switches() {
+  table(LinearForwardingRecord::layout);
+  return cache_->unread_switches;
+}
+
 const Table& Fabric::table(const Layout& layout) {
   if (const auto known = cache_->tables.find(&layout); known != cache_->tables.end())
     return known->second;
   if (const auto failure = or_null(cache_->failures, &layout)) std::rethrow_exception(failure);
   try {
-    Table fetched = &layout == &PathRecord::layout ? fetch_paths_from_here(client_)
-                                                   : fetch_whole_table(*this, layout);
-    return cache_->tables.emplace(&layout, std::move(fetched)).first->second;
+    return cache_->tables.emplace(&layout, fetch(layout)).first->second;
   } catch (const CouldNotTest&) {
     cache_->failures[&layout] = std::current_exception();
     throw;

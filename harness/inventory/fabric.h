@@ -2,6 +2,8 @@
 // needed. What it returns stays valid until refresh().
 #pragma once
 
+#include <map>
+
 #include "harness/inventory/name_map.h"
 #include "harness/sa/client.h"
 
@@ -50,6 +52,8 @@ class Fabric {
   std::span<const R> all() {
     return table(R::layout).template as<R>();
   }
+  // The switches whose linear forwarding tables could not be read safely, and why.
+  const std::map<Lid, std::string>& unread_switches();
   // One path from this port to each port that it can reach.
   std::span<const PathRecord> paths_from_here();
 
@@ -79,6 +83,8 @@ class Fabric {
 
  private:
   struct Cache;
+
+  Table fetch(const Layout& layout);
   Client& client_;
   NameMap names_;
   std::unique_ptr<Cache> cache_;

@@ -56,14 +56,21 @@ void recover_hidden_cables(Client& client, Inventory& inventory, Assembly& assem
   if (adapter_ports_without_cable(inventory) == 0) return;
   for (RecordedNode& node : inventory.nodes) {
     if (!node.is_switch() || std::ranges::none_of(node.ports, lacks_cable)) continue;
-    const auto reply = client.exchange_or_silence(
-        Query<Block>().where(Block::lid, node.ports.front().lid).request(Method::get_table));
-    if (!reply || !reply->ok()) break;
-    cable_switch(node, reply->table.as<Block>(), assembly);
+    try {
+      const auto reply = client.exchange_or_silence(
+          Query<Block>().where(Block::lid, node.ports.front().lid).request(Method::get_table));
+      if (!reply || !reply->ok()) break;
+      cable_switch(node, reply->table.as<Block>(), assembly);
+    } catch (const Refused&) {
+      // Its table is not to be read, and its cables are counted below.
+    }
   }
   if (const size_t left = adapter_ports_without_cable(inventory)) {
-    inventory.not_recorded.push_back("The cables of " + count_of(left, "adapter port") +
-                                     ", which neither the links nor the routes show");
+    inventory.not_recorded.push_back(
+        "The cables of " + count_of(left, "adapter port") +
+        (client.reads_routes()
+             ? ", which neither the links nor the routes show"
+             : ", which the links do not show; --no-routes leaves the routes unread"));
   }
 }
 

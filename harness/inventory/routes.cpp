@@ -60,6 +60,10 @@ void Routes::add_link(const LinkRecord& link) {
   }
 }
 
+void Routes::mark_unread(Lid switch_lid) {
+  if (const int at = switch_by_lid_[raw(switch_lid)]; at != none) switches_[at].unread = true;
+}
+
 uint8_t Routes::entry(int at, Lid destination) const {
   const size_t lid = static_cast<size_t>(destination);
   const size_t index = lid / lids_per_block * switches_.size() + at;
@@ -70,6 +74,8 @@ uint8_t Routes::entry(int at, Lid destination) const {
 const Routes::Exit& Routes::exit_of(int at, uint8_t port) const {
   static const Exit absent_entry{.end = RouteEnd::no_entry};
   static const Exit absent_port{.end = RouteEnd::dead_port};
+  static const Exit unseen;
+  if (switches_[at].unread) return unseen;
   if (port == no_route) return absent_entry;
   const std::vector<Exit>& exits = switches_[at].exits;
   return port < exits.size() ? exits[port] : absent_port;

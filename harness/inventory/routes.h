@@ -15,7 +15,7 @@ struct Hop {
 
 enum class RouteEnd : uint8_t {
   arrived,
-  unseen,      // It takes a cable or a switch that partitions hide from this port.
+  unseen,      // It takes a cable, a switch or a table that this port is not shown.
   no_entry,    // A switch has no entry for the LID.
   dead_port,   // The entry names a port that is down, or that the switch does not have.
   wrong_port,  // The entry leads to an end port that does not hold the LID.
@@ -52,6 +52,9 @@ class Routes {
   Routes(std::span<const EndPort> end_ports, std::span<const PortInfoRecord> ports,
          std::span<const LinkRecord> links, std::span<const LinearForwardingRecord> tables);
 
+  // Routes that cross this switch end as unseen.
+  void mark_unread(Lid switch_lid);
+
   Route walk(const EndPort& source, Lid destination) const;
   // Whether some switch forwards this LID, be its port visible or not.
   bool forwarded(Lid lid) const;
@@ -76,6 +79,7 @@ class Routes {
     const EndPort* port0;
     std::vector<Exit> exits;              // By port number.
     std::vector<const EndPort*> sources;  // The hosts on its ports, and itself.
+    bool unread = false;
   };
 
   void add_link(const LinkRecord& link);

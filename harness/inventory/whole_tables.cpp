@@ -1,5 +1,7 @@
 #include "harness/inventory/whole_tables.h"
 
+#include <set>
+
 namespace ibconform {
 namespace {
 
@@ -23,14 +25,6 @@ std::vector<Request> split(Fabric& fabric, const AnyQuery& whole, const Layout& 
       most_ports = std::max<unsigned>(most_ports, node[NodeRecord::num_ports]);
     }
     return split_by(whole, PortInfoRecord::port_num, most_ports);
-  }
-  if (&layout == &LinearForwardingRecord::layout) {
-    Lid top{};
-    for (const SwitchInfoRecord& info : fabric.all<SwitchInfoRecord>()) {
-      top = std::max(top, info[SwitchInfoRecord::linear_fdb_top]);
-    }
-    return split_by(whole, LinearForwardingRecord::block_num,
-                    raw(top) / LinearForwardingRecord::lids_per_block);
   }
   // Port 0 leaves out the tables of the switches' other ports, which only filter traffic.
   if (&layout == &PKeyTableRecord::layout) return split_by(whole, PKeyTableRecord::port_num, 0);
@@ -71,6 +65,30 @@ Table fetch_whole_table(Fabric& fabric, const Layout& layout) {
   if (request.trust == Trust::untrusted && !client.answers_untrusted()) throw GroupsWithheld();
   return joined(client, client.reply_bytes(request) > largest_piece ? split(fabric, whole, layout)
                                                                     : std::vector{request});
+}
+
+Table fetch_forwarding_tables(Fabric& fabric, std::map<Lid, std::string>& unread) {
+  using Block = LinearForwardingRecord;
+  if (!fabric.client().reads_routes()) throw RoutesNotRead();
+  std::set<Lid> switches;
+  for (const NodeRecord& node : fabric.all<NodeRecord>()) {
+    if (node[NodeRecord::node_type] == NodeType::switch_node)
+      switches.insert(node[NodeRecord::lid]);
+  }
+  // A switch that the SM has only just found has no LID yet.
+  switches.erase(Lid{});
+  Table table(Block::layout);
+  for (const Lid lid : switches) {
+    try {
+      const Table blocks = joined(
+          fabric.client(), {Query<Block>().where(Block::lid, lid).request(Method::get_table)});
+      if (table.empty()) table.reserve(blocks.size() * switches.size());
+      table.append(blocks);
+    } catch (const SwitchNotRouted& refusal) {
+      unread[lid] = refusal.what();
+    }
+  }
+  return table;
 }
 
 Table fetch_paths_from_here(Client& client) {

@@ -51,6 +51,8 @@ void run_body(CaseContext& context, const std::function<void()>& body, CaseResul
     end_with(Verdict::error, "a step that it rests on went wrong");
   } catch (const HeldByAnother& held) {
     end_with(Verdict::skipped, held.what());
+  } catch (const RoutesNotRead& unread) {
+    end_with(Verdict::skipped, unread.what());
   } catch (const GroupsWithheld& withheld) {
     end_with(Verdict::skipped, withheld.what());
   } catch (const MalformedReply& reply) {

@@ -49,7 +49,11 @@ struct Client::Parts {
   // Every request passes here, and nowhere else is one judged.
   void admit(const Request& request) {
     if (interrupted()) throw Interrupted();
-    if (needs_shape(request) && !exchanger.shape().known()) {
+    if (!options.read_routes && (request.layout == &LinearForwardingRecord::layout ||
+                                 request.layout == &MulticastForwardingRecord::layout)) {
+      throw RoutesNotRead();
+    }
+    if (needs_shape(request) && (!exchanger.shape().known() || exchanger.shape().in_doubt())) {
       exchanger.ask(Query<NodeRecord>().request(Method::get_table));
     }
     const bool is_write = !request.is_query();
@@ -130,6 +134,7 @@ Client::~Client() { undo_everything(); }
 const LocalPort& Client::local() const { return parts_->exchanger.port().local(); }
 Level Client::level() const { return parts_->options.level; }
 bool Client::trusted() const { return parts_->options.key.has_value(); }
+bool Client::reads_routes() const { return parts_->options.read_routes; }
 const ClassPortInfo& Client::class_port_info() const { return parts_->class_port_info; }
 const Traffic& Client::traffic() const { return parts_->exchanger.traffic; }
 const std::vector<ReplyDefect>& Client::reply_defects() const { return parts_->exchanger.defects; }
@@ -179,7 +184,7 @@ void Client::load(size_t count, double rate, const std::function<Request(size_t)
   if (!parts_->exchanger.shape().known()) table(Query<NodeRecord>());
   const auto admitted = [&](size_t index) {
     Request next = request(index);
-    if (!next.is_query() || next.trust == Trust::wrong_key) {
+    if (!next.is_query() || next.trust == Trust::wrong_key || reaches_first_block(next)) {
       throw Refused(next.describe() + " cannot be part of a load test");
     }
     parts_->admit(next);

@@ -38,12 +38,24 @@ class HeldByAnother : public Refused {
   using Refused::Refused;
 };
 
+// The forwarding table was not asked for, because its switch may not be routed. See switch_guard.h.
+class SwitchNotRouted : public Refused {
+  using Refused::Refused;
+};
+
+// The user wants no forwarding table read.
+class RoutesNotRead : public Refused {
+ public:
+  RoutesNotRead() : Refused("needs the forwarding tables, which --no-routes leaves unread") {}
+};
+
 struct ClientOptions {
   Level level = Level::read;
   std::optional<uint64_t> key;
   Milliseconds timeout{1000};
   double request_rate = 1000;  // A second.
   double write_rate = 5;       // Joins and leaves that succeed, a second; 0 lifts the cap.
+  bool read_routes = true;
   std::string journal_folder;  // Empty for no journal.
   std::string fabric_name;     // Tells simulated fabrics on one host apart, whose GUIDs are alike.
 };
@@ -75,6 +87,7 @@ class Client {
   void refresh_local();
   Level level() const;
   bool trusted() const;
+  bool reads_routes() const;
   // False for a hardened SA, which ignores most requests without the key. Found out once.
   bool answers_untrusted();
   const ClassPortInfo& class_port_info() const;

@@ -127,9 +127,17 @@ void Exchanger::keep_report(ByteView mad) {
 }
 
 std::optional<AnyReply> Exchanger::ask_once(const Request& request, unsigned patience) {
+  if (request.layout == &SlToVlRecord::layout && shape_.in_doubt()) {
+    throw Refused(request.describe() + " was not sent again: its LID may be another's by now");
+  }
   flights_.clear();
   for (unsigned refusals = 0; refusals < most_busy_replies; ++refusals) {
-    pacer_.wait();
+    // Nothing, not even the pacer, comes between the proof and the query that rests on it.
+    if (reaches_first_block(request)) {
+      guard_.require_routed(LinearForwardingRecord::lid.read(request.payload), port_->local().gid);
+    } else {
+      pacer_.wait();
+    }
     pacer_.count();
     launch(request, 0, timeout_for(request) * patience);
     const Landing landing = await_landing();
@@ -173,7 +181,10 @@ bool Exchanger::await_sa(const Request& unanswered) {
     const auto reply = ask_once(probe);
     if (reply && reply->status != Status::unsupported) {
       at_once = at_once && port_->local().sm_lid == sm_before;
-      if (!at_once) ++traffic.outages;
+      if (!at_once) {
+        ++traffic.outages;
+        shape_.doubt();
+      }
       return at_once;
     }
     if (reply) std::this_thread::sleep_for(100ms);
@@ -185,6 +196,12 @@ bool Exchanger::await_sa(const Request& unanswered) {
 }
 
 std::vector<AnyReply> Exchanger::ask_all(std::span<const Request> requests) {
+  std::vector<AnyReply> in_order;
+  in_order.reserve(requests.size());
+  if (std::ranges::any_of(requests, reaches_first_block)) {
+    for (const Request& request : requests) in_order.push_back(ask(request));
+    return in_order;
+  }
   flights_.clear();
   std::vector<std::optional<AnyReply>> replies(requests.size());
   std::vector<size_t> again;
@@ -207,8 +224,6 @@ std::vector<AnyReply> Exchanger::ask_all(std::span<const Request> requests) {
       replies[failed] = ask(requests[failed]);
     }
   }
-  std::vector<AnyReply> in_order;
-  in_order.reserve(replies.size());
   for (auto& reply : replies) in_order.push_back(std::move(*reply));
   return in_order;
 }

@@ -7,6 +7,7 @@
 #include "harness/sa/client.h"
 #include "harness/sa/fabric_shape.h"
 #include "harness/sa/pacer.h"
+#include "harness/sa/switch_guard.h"
 
 namespace ibconform {
 
@@ -59,6 +60,7 @@ class Exchanger {
   std::unique_ptr<MadPort> port_;
   ClientOptions options_;
   FabricShape shape_;
+  SwitchGuard guard_{shape_, [this](const Request& proof) { return ask(proof); }};
   Pacer pacer_;
   uint32_t next_tid_;
   std::map<uint32_t, Flight> flights_;

@@ -27,10 +27,12 @@ void FabricShape::learn(const AnyReply& reply) {
   }
   if (layout != &NodeRecord::layout || !is_whole_table(reply)) return;
 
+  in_doubt_ = false;
   end_ports_ = std::max<size_t>(reply.table.size(), 1);
   switches_ = switch_ports_ = pkey_blocks_ = top_lid_ = 0;
   for (const NodeRecord& node : reply.table.as<NodeRecord>()) {
     Port& port = ports_[node[NodeRecord::lid]];
+    port.guid = node[NodeRecord::port_guid];
     port.is_switch = node[NodeRecord::node_type] == NodeType::switch_node;
     port.port_count = node[NodeRecord::num_ports];
     switches_ += port.is_switch;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/base/files.h"
+#include "harness/sa/switch_guard.h"
 
 namespace ibconform {
 namespace {
@@ -33,6 +34,13 @@ std::string sl_to_vl_hazard(const Request& request, const FabricShape& shape) {
     return "an SLtoVL query for a port that the node is not known to have can crash the SM";
   }
   return {};
+}
+
+std::string forwarding_hazard(const Request& request, const FabricShape& shape) {
+  const Field& lid = LinearForwardingRecord::lid;
+  const FabricShape::Port* port = shape.find(LinearForwardingRecord::lid.read(request.payload));
+  if (names_nonzero(request, lid) && port && port->is_switch) return {};
+  return "block 0 of a forwarding table, but for that of one known switch, can crash the SM";
 }
 
 std::string membership_hazard(const Request& request, uint8_t held) {
@@ -102,7 +110,7 @@ std::string flag_for(Level level) { return level == Level::write ? "--writes" : 
 
 bool needs_shape(const Request& request) {
   const Layout* layout = request.layout;
-  if (layout == &SlToVlRecord::layout) return true;
+  if (layout == &SlToVlRecord::layout || reaches_first_block(request)) return true;
   const bool can_be_huge = layout == &LinearForwardingRecord::layout ||
                            layout == &MulticastForwardingRecord::layout ||
                            layout == &VlArbitrationRecord::layout ||
@@ -117,6 +125,7 @@ std::string hazard(const Request& request, const SafetyContext& context) {
   }
   if (request.layout == &PathRecord::layout) return path_hazard(request);
   if (request.layout == &SlToVlRecord::layout) return sl_to_vl_hazard(request, context.shape);
+  if (reaches_first_block(request)) return forwarding_hazard(request, context.shape);
   if (request.layout == &McMemberRecord::layout) return membership_hazard(request, context.held);
   if (request.layout == &ServiceRecord::layout) return service_hazard(request);
   return {};

@@ -114,17 +114,29 @@ bool has_router() {
   });
 }
 
-Routes current_routes() {
-  static PerGeneration<Routes> routes;
+const Routes& known_routes() {
+  static PerGeneration<Routes> kept;
   try {
-    return routes.get([] {
-      return Routes{fabric().end_ports(), fabric().all<PortInfoRecord>(),
-                    fabric().all<LinkRecord>(), fabric().all<LinearForwardingRecord>()};
+    return kept.get([] {
+      std::span<const LinearForwardingRecord> tables;
+      if (sa().reads_routes()) tables = fabric().all<LinearForwardingRecord>();
+      Routes routes{fabric().end_ports(), fabric().all<PortInfoRecord>(),
+                    fabric().all<LinkRecord>(), tables};
+      for (const EndPort& port : fabric().end_ports()) {
+        if (!sa().reads_routes() || fabric().unread_switches().contains(port.lid()))
+          routes.mark_unread(port.lid());
+      }
+      return routes;
     });
   } catch (const TableRefused& refusal) {
     if (refusal.status != Status::unsupported) throw;
     skip("needs an SA that serves " + refusal.request);
   }
+}
+
+const Routes& current_routes() {
+  if (!sa().reads_routes()) throw RoutesNotRead();
+  return known_routes();
 }
 
 std::optional<Capacity> capacity_of(const Route& route) {

@@ -32,7 +32,9 @@ Lid unused_lid();
 bool has_router();
 
 // Skips the case if the SA does not serve the forwarding tables.
-Routes current_routes();
+const Routes& current_routes();
+// The same for a check that can do without: under --no-routes, every route is unseen.
+const Routes& known_routes();
 // What a route lets through, from the ports along it.
 struct Capacity {
   Mtu mtu;

@@ -2,9 +2,12 @@
 
 #include <set>
 
+#include "harness/sa/switch_guard.h"
+
 namespace ibconform {
 namespace {
 
+using Lft = LinearForwardingRecord;
 using Port = PortInfoRecord;
 
 // A query without a LID makes the SM walk every port, so in a larger table only the fields that
@@ -81,8 +84,7 @@ bool is_within_guid_capacity(const Request& request) {
 void expect_same_routes(const AnyReply& reply, const Table& expected) {
   const Layout& layout = expected.layout();
   const Field& routes = *layout.fields.back();
-  if (!among(routes, {&LinearForwardingRecord::ports, &MulticastForwardingRecord::port_masks}))
-    return;
+  if (!among(routes, {&Lft::ports, &MulticastForwardingRecord::port_masks})) return;
   std::map<Bytes, ByteView> blocks;
   for (size_t i = 0; i < expected.size(); ++i)
     blocks[layout.identity_of(expected[i])] = expected[i];
@@ -123,6 +125,9 @@ bool RecordQueries::may_send(const Request& request) const {
   if (&layout_ == &PKeyTableRecord::layout) {
     return !request.names(PKeyTableRecord::block_num) ||
            PKeyTableRecord::block_num.zero_in(request.payload);
+  }
+  if (reaches_first_block(request)) {
+    return request.names(lid_) && !records_at(layout_, lid_of(request.payload)).empty();
   }
   if (&layout_ != &LinkRecord::layout) return true;
   return std::ranges::none_of(
@@ -168,6 +173,13 @@ std::vector<ByteView> RecordQueries::examples(const Field& field, size_t most) c
   skip("needs a " + std::string(layout_.name) + " that this port can see");
 }
 
+ByteView RecordQueries::example_to_vary(const Field& field) {
+  if (&field != &Lft::lid) return examples(field, 1).front();
+  // With a later block, if there is one, any LID may be tried.
+  oracle_.narrowing = layout_.identity;
+  return examples(Lft::block_num, 1).front();
+}
+
 void RecordQueries::prepare_for(const Field& field) {
   const bool scan_is_cheap =
       is_read_whole(layout_) && (oracle_.whole.size() <= most_records_scanned ||
@@ -207,19 +219,19 @@ void RecordQueries::filter_match(const Field& field) {
 
 void RecordQueries::filter_miss(const Field& field) {
   prepare_for(field);
-  const auto few = examples(field, 1);
+  const ByteView example = example_to_vary(field);
   if (&field == &GuidInfoRecord::block_num) {
     // A block that the port lacks is for guidinfo.block.beyond; each that it has misses the others.
-    if (field.zero_in(few.front())) skip("needs a port with room for more than 8 GUIDs");
-    oracle_.expect_values(field, few.front(), {{1}, {2}});
+    if (field.zero_in(example)) skip("needs a port with room for more than 8 GUIDs");
+    oracle_.expect_values(field, example, {{1}, {2}});
     return;
   }
-  oracle_.expect_miss(field, few.front());
+  oracle_.expect_miss(field, example);
   if (!is_lid(layout_, field)) return;
 
-  Bytes swapped = field.value_in(few.front());
+  Bytes swapped = field.value_in(example);
   std::ranges::reverse(swapped);
-  oracle_.expect_values(field, few.front(),
+  oracle_.expect_values(field, example,
                         {as_value(lid_above_all()), as_value(first_multicast_lid),
                          as_value(permissive_lid), swapped});
 }
@@ -231,7 +243,9 @@ void RecordQueries::filter_zero(const Field& field) {
     oracle_.narrowing = layout_.identity;
     oracle_.also_alone = false;
   }
-  oracle_.expect_zero(field, examples(field, 1).front());
+  const ByteView example = example_to_vary(field);
+  if (&field == &Lft::lid) need_later_forwarding_block();
+  oracle_.expect_zero(field, example);
 }
 
 void RecordQueries::filter_unmasked() {
@@ -254,8 +268,9 @@ void RecordQueries::get_one() {
 }
 
 void RecordQueries::get_none() {
+  const Lid lid_of_no_port = &layout_ == &Lft::layout ? first_multicast_lid : permissive_lid;
   expect_answers({any_record_at(layout_, lid_above_all()).request(Method::get),
-                  any_record_at(layout_, permissive_lid).request(Method::get)});
+                  any_record_at(layout_, lid_of_no_port).request(Method::get)});
 }
 
 void RecordQueries::get_many() {
@@ -266,6 +281,7 @@ void RecordQueries::get_many() {
   if (!is_read_whole(layout_) || oracle_.whole.size() < 2) {
     skip("needs more than one " + std::string(layout_.name));
   }
+  if (&layout_ == &Lft::layout) need_later_forwarding_block();
   expect_answers({any_record(layout_).request(Method::get)});
 }
 

@@ -32,6 +32,7 @@ class RecordQueries {
 
  private:
   Request request_for_example(Method method) const;
+  ByteView example_to_vary(const Field& field);
   void prepare_for(const Field& field);
   std::optional<Table> candidates(const Request& request);
   bool may_send(const Request& request) const;

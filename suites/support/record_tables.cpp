@@ -159,14 +159,17 @@ Lid lid_above_all() {
 
 std::vector<Lid> hidden_lids() {
   const auto switches = fabric().all<SwitchInfoRecord>();
-  if (switches.empty()) return {};
+  const auto read = std::ranges::find_if(switches, [](const SwitchInfoRecord& info) {
+    return !fabric().unread_switches().contains(info[SwitchInfoRecord::lid]);
+  });
+  if (read == switches.end()) return {};
   std::vector<bool> shown(raw(permissive_lid) + 1);
   for (const PortInfoRecord& port : fabric().all<PortInfoRecord>()) {
     shown[raw(port[PortInfoRecord::lid])] = true;
   }
 
   std::vector<Lid> hidden;
-  const SwitchInfoRecord& first = switches.front();
+  const SwitchInfoRecord& first = *read;
   const Table blocks = records_at(LinearForwardingRecord::layout, first[SwitchInfoRecord::lid]);
   for (const auto& block : blocks.as<LinearForwardingRecord>()) {
     for (size_t i = 0; i < LinearForwardingRecord::lids_per_block; ++i) {
@@ -178,6 +181,24 @@ std::vector<Lid> hidden_lids() {
     }
   }
   return hidden;
+}
+
+void warn_of_unread_switches() {
+  for (const auto& [lid, why] : fabric().unread_switches()) {
+    report({.symptom = "a forwarding table was not checked",
+            .object = fabric().label(lid),
+            .expected = "a switch that the SM has routed",
+            .actual = why,
+            .advisory = true});
+  }
+}
+
+void need_later_forwarding_block() {
+  if (std::ranges::none_of(fabric().all<LinearForwardingRecord>(), [](const auto& block) {
+        return block[LinearForwardingRecord::block_num] != 0;
+      })) {
+    skip("needs a LID above 63: without one, it takes a query that can crash the SM");
+  }
 }
 
 bool sees_every_port() { return std::ranges::count(sa().local().pkeys, default_pkey) > 0; }

@@ -45,6 +45,10 @@ std::map<Lid, Table> by_lid(const Table& table);
 Lid lid_above_all();
 // The LIDs that some switch forwards, though we are shown no record at all for them.
 std::vector<Lid> hidden_lids();
+void warn_of_unread_switches();
+// Block 0 of a forwarding table may be asked for only by the LID of a switch. Other queries name a
+// later block, and prove nothing where there is none.
+void need_later_forwarding_block();
 // Whether this port is a full member of the default partition, to which every port belongs.
 bool sees_every_port();
 // An SA may list virtual ports among the real ones. They have no cable and no tables of their own.

@@ -20,6 +20,8 @@ struct ScriptedSa {
   std::vector<SaHeader> received;
   std::map<Gid, uint8_t> joined;
   unsigned switches = 1;
+  std::vector<Lid> switch_info{switch_lid};
+  Lid path_source = switch_lid;
   // Given each request after it has taken effect; returns the status, or nothing to lose it.
   std::function<std::optional<Status>(const SaHeader&)> fate = [](const SaHeader&) {
     return Status::ok;
@@ -30,7 +32,14 @@ struct ScriptedSa {
     const Method method = header[SaHeader::method];
     if (&layout == &Member::layout) return act_on_group(method, Member::from(payload));
     Table table(method == Method::get_multi ? PathRecord::layout : layout);
-    if (method != Method::get_table) table.add(Bytes(mad_size));
+    if (&layout == &PathRecord::layout) {
+      table.add(PathRecord().set(PathRecord::slid, path_source).bytes);
+    } else if (&layout == &SwitchInfoRecord::layout) {
+      for (const Lid lid : switch_info)
+        table.add(SwitchInfoRecord().set(SwitchInfoRecord::lid, lid).bytes);
+    } else if (method != Method::get_table) {
+      table.add(Bytes(mad_size));
+    }
     for (unsigned index = 0;
          method == Method::get_table && &layout == &NodeRecord::layout && index < switches;
          ++index) {
@@ -164,6 +173,88 @@ TEST_F(Safety, HazardsAreRefusedAtEveryLevel) {
   expect_unsent(Query<ServiceRecord>().where(ServiceRecord::lease, 1), Method::set);
   client->set(membership(join_state::full | join_state::send_only_full));
   expect_unsent(membership(join_state::full), Method::remove);
+}
+
+TEST_F(Safety, APortNumberIsNotSentAgainToAnSmThatWasAway) {
+  connect(Level::read);
+  const auto of_a_port = Query<SlToVlRecord>()
+                             .where(SlToVlRecord::lid, switch_lid)
+                             .where(SlToVlRecord::output_port, 36);
+  client->table(Query<NodeRecord>());
+  sa.fate = [lost = 0](const SaHeader&) mutable {
+    return ++lost <= 2 ? std::nullopt : std::optional(Status::ok);
+  };
+  EXPECT_THROW(client->table(of_a_port), Refused);
+  EXPECT_EQ(sent(SlToVlRecord::layout, Method::get_table), 1U);
+  EXPECT_TRUE(client->table(of_a_port).ok());
+  EXPECT_EQ(sent(NodeRecord::layout, Method::get_table), 2U);
+}
+
+class Forwarding : public Safety {
+ protected:
+  using Block = LinearForwardingRecord;
+
+  static bool is_block(const SaHeader& header) {
+    return header[SaHeader::attribute] == Block::layout.attribute;
+  }
+  size_t blocks_asked() const { return std::ranges::count_if(sa.received, is_block); }
+
+  const Query<Block> of_the_switch = Query<Block>().where(Block::lid, switch_lid);
+};
+
+TEST_F(Forwarding, TheFirstBlockIsAskedForOnlyAtAKnownSwitch) {
+  connect(Level::disruptive);
+  for (const Method method : {Method::get, Method::get_table}) {
+    expect_unsent(Query<Block>().where(Block::block_num, 0), method);
+    for (const Lid lid : {Lid{0}, Lid{1}, switch_lid + 1, permissive_lid}) {
+      expect_unsent(Query<Block>().where(Block::lid, lid), method);
+    }
+  }
+  EXPECT_TRUE(client->table(Query<Block>().where(Block::block_num, 1)).ok());
+  EXPECT_TRUE(client->table(of_the_switch).ok());
+}
+
+TEST_F(Forwarding, EachAttemptComesStraightAfterAPathFromTheSwitch) {
+  connect(Level::read);
+  sa.fate = [this](const SaHeader& header) -> std::optional<Status> {
+    if (!is_block(header) || blocks_asked() > 2) return Status::ok;
+    return blocks_asked() == 1 ? std::optional(Status::busy) : std::nullopt;
+  };
+  client->exchange_all(std::vector(2, of_the_switch.request(Method::get_table)));
+  EXPECT_EQ(blocks_asked(), 4U);
+  for (size_t index = 1; index < sa.received.size(); ++index) {
+    if (!is_block(sa.received[index])) continue;
+    EXPECT_EQ(sa.received[index - 1][SaHeader::attribute], PathRecord::layout.attribute);
+  }
+}
+
+TEST_F(Forwarding, ASwitchWithoutAPathIsNotAsked) {
+  connect(Level::read);
+  sa.fate = [](const SaHeader& header) {
+    return header[SaHeader::attribute] == PathRecord::layout.attribute ? Status::no_records
+                                                                       : Status::ok;
+  };
+  EXPECT_THROW(client->table(of_the_switch), SwitchNotRouted);
+  EXPECT_EQ(blocks_asked(), 0U);
+}
+
+TEST_F(Forwarding, ALidThatHasPassedToAnotherSwitchIsNotAsked) {
+  sa.path_source = switch_lid + 1;
+  EXPECT_THROW(connect(Level::read).table(of_the_switch), SwitchNotRouted);
+  EXPECT_EQ(blocks_asked(), 0U);
+}
+
+TEST_F(Forwarding, ALidThatAReturningSwitchStillHoldsIsNotAsked) {
+  sa.switch_info = {switch_lid, switch_lid};
+  EXPECT_THROW(connect(Level::read).table(of_the_switch), SwitchNotRouted);
+  EXPECT_EQ(blocks_asked(), 0U);
+}
+
+TEST_F(Forwarding, ALoadTestTakesNoFirstBlock) {
+  const auto request = [this](size_t) { return of_the_switch.request(Method::get_table); };
+  EXPECT_THROW(connect(Level::disruptive).load(1, 1, request, [](const Timed&) { return true; }),
+               Refused);
+  EXPECT_EQ(blocks_asked(), 0U);
 }
 
 TEST_F(Safety, AGroupThatThePortWasInIsNeverTouched) {

@@ -115,6 +115,10 @@ void ConnectionFlags::declare(Flags& flags) {
   flags.add("--gid-index", gid_index, "The local GID for the global route header").between(0, 255);
 }
 
+void ConnectionFlags::declare_no_routes(Flags& flags) {
+  flags.add("--no-routes", no_routes, "Read no forwarding table, and skip what needs one");
+}
+
 void ConnectionFlags::declare_writing(Flags& flags) {
   flags.add("--write-rate", write_rate, "The most joins and leaves in a second (default 5)")
       .between(1, 1e6);
@@ -125,8 +129,10 @@ void ConnectionFlags::declare_writing(Flags& flags) {
 
 std::unique_ptr<Session> ConnectionFlags::open(Level level) const {
   const DiagConfig defaults = diag_config(config);
-  ClientOptions options{
-      .level = level, .key = given_key("--smkey", key, key_file), .request_rate = request_rate};
+  ClientOptions options{.level = level,
+                        .key = given_key("--smkey", key, key_file),
+                        .request_rate = request_rate,
+                        .read_routes = !no_routes};
   if (!options.key) options.key = defaults.sa_key;
   options.timeout =
       Milliseconds(timeout_ms.value_or(defaults.timeout_ms.value_or(options.timeout.count())));

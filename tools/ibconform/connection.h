@@ -31,11 +31,14 @@ struct ConnectionFlags {
   std::string sa_gid;
   unsigned gid_index = 0;
   bool grh = false;
+  bool no_routes = false;
   double request_rate = 1000;
   std::optional<unsigned> write_rate;
   std::string journal_folder;
 
   void declare(Flags& flags);
+  // --no-routes, for the commands that would read forwarding tables.
+  void declare_no_routes(Flags& flags);
   // --write-rate and --journal, for the commands that write.
   void declare_writing(Flags& flags);
 

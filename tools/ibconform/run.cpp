@@ -79,6 +79,7 @@ struct Run {
     reports.declare(flags);
     hosts.declare(flags);
     connection.declare(flags);
+    connection.declare_no_routes(flags);
     connection.declare_writing(flags);
   }
 

@@ -41,6 +41,7 @@ Action declare(Flags& flags) {
       .required();
   snapshot->wait.declare(flags);
   snapshot->connection.declare(flags);
+  snapshot->connection.declare_no_routes(flags);
   return [snapshot] { return (*snapshot)(); };
 }
 
