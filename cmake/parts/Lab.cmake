@@ -3,7 +3,7 @@ ibconform_embed(fabrics ${PROJECT_SOURCE_DIR}/fixtures/fabrics/*)
 
 file(GLOB lab_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/lab/*.cpp)
 add_library(lab STATIC ${lab_sources})
-target_link_libraries(lab PUBLIC inventory lab_faults)
+target_link_libraries(lab PUBLIC inventory lab_faults ${ibmad_LIBRARY})
 
 file(GLOB shim_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/lab/shim/*.cpp)
 add_library(lab_shim MODULE ${shim_sources} ${PROJECT_SOURCE_DIR}/tools/lab/protocol.cpp)

@@ -1,10 +1,8 @@
 // The fabric as its nodes describe it, read with directed-route SMPs and without the SA.
 #pragma once
 
-#include "harness/transport/mad_port.h"
+#include "harness/transport/smp_port.h"
 #include "harness/wire/records.h"
-
-struct ibmad_port;
 
 namespace ibconform {
 
@@ -29,9 +27,7 @@ class QosReader {
   std::optional<VlArbitrationRecord> read(const VlArbitrationRecord& like) const;
 
  private:
-  std::optional<Bytes> get(Lid lid, unsigned attribute, unsigned modifier) const;
-
-  std::unique_ptr<ibmad_port, void (*)(ibmad_port*)> port_;
+  std::unique_ptr<SmpPort> smps_;
 };
 
 }  // namespace ibconform

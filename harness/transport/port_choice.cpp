@@ -97,4 +97,20 @@ std::vector<LocalPort> usable_ports(const std::vector<HostPort>& ports, const Po
   throw CouldNotTest("no port matches -C, -P, -g and ibdiag.conf. This host has:" + others);
 }
 
+std::vector<LocalPort> with_sibling_devices(const std::vector<LocalPort>& chosen,
+                                            const std::vector<HostPort>& ports) {
+  std::vector<LocalPort> all;
+  for (const LocalPort& own : chosen) {
+    all.push_back(own);
+    for (const HostPort& other : ports) {
+      const bool same_port = own.gid.guid != Guid{} && other.local.gid.guid == own.gid.guid;
+      if (same_port && other.local.device != own.device && other.infiniband &&
+          other.state != PortState::down) {
+        all.push_back(other.local);
+      }
+    }
+  }
+  return all;
+}
+
 }  // namespace ibconform

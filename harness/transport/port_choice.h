@@ -1,6 +1,7 @@
 // This host's RDMA ports, and which of them can reach an SA.
 #pragma once
 
+#include "harness/base/errors.h"
 #include "harness/transport/mad_port.h"
 
 namespace ibconform {
@@ -16,5 +17,25 @@ std::vector<HostPort> list_ports();
 
 // Never empty: throws CouldNotTest, saying what is wrong with each port.
 std::vector<LocalPort> usable_ports(const std::vector<HostPort>& ports, const PortChoice& choice);
+
+// A multi-plane adapter shows one port as two devices with one port GUID: the SMI device takes only
+// SMPs, and the GSI device all but SMPs. Returns each of `chosen`, followed by its other devices.
+std::vector<LocalPort> with_sibling_devices(const std::vector<LocalPort>& chosen,
+                                            const std::vector<HostPort>& ports);
+
+// Makes a Port of the first candidate that allows it, or throws the first one's reason.
+template <class Port, class Settings>
+std::unique_ptr<Port> open_first(const std::vector<LocalPort>& candidates,
+                                 const Settings& settings) {
+  std::string first_failure;
+  for (const LocalPort& candidate : candidates) {
+    try {
+      return std::make_unique<Port>(candidate, settings);
+    } catch (const CouldNotTest& error) {
+      if (first_failure.empty()) first_failure = error.what();
+    }
+  }
+  throw CouldNotTest(first_failure);
+}
 
 }  // namespace ibconform

@@ -5,9 +5,12 @@
 
 #include <cerrno>
 #include <cstring>
+#include <map>
 
 #include "harness/base/errors.h"
+#include "harness/transport/flow_control.h"
 #include "harness/transport/port_choice.h"
+#include "harness/transport/umad_descriptor.h"
 #include "harness/wire/mad.h"
 
 namespace ibconform {
@@ -28,33 +31,14 @@ int default_pkey_index(const std::vector<PKey>& pkeys) {
   return 0;
 }
 
-// Returns an errno.
-int register_agent(int descriptor, uint64_t methods, uint32_t& agent) {
-  umad_reg_attr attributes{};
-  attributes.mgmt_class = sa_class;
-  attributes.mgmt_class_version = sa_class_version;
-  attributes.rmpp_version = 1;
-  attributes.method_mask[0] = methods;
-  return umad_register2(descriptor, &attributes, &agent);
-}
-
 class UmadPort : public MadPort {
  public:
   UmadPort(LocalPort local, PortChoice choice)
-      : local_(std::move(local)), choice_(std::move(choice)) {
-    descriptor_ = umad_open_port(local_.device.c_str(), static_cast<int>(local_.number));
-    if (descriptor_ < 0) throw open_failure(errno);
-    if (const int error = register_agent(descriptor_, 0, agent_)) {
-      umad_close_port(descriptor_);
-      throw CouldNotTest(
-          fmt::format("port {} takes no SA traffic: {}", local_.name(), std::strerror(error)));
-    }
+      : local_(std::move(local)), choice_(std::move(choice)), descriptor_(local_) {
+    add_sender();
     // The header's size is known only once a port is open.
     inbox_.resize(umad_size() + mad_size);
   }
-  UmadPort(const UmadPort&) = delete;
-  UmadPort& operator=(const UmadPort&) = delete;
-  ~UmadPort() override { umad_close_port(descriptor_); }
 
   const LocalPort& local() const override { return local_; }
 
@@ -64,14 +48,16 @@ class UmadPort : public MadPort {
   }
 
   void send(ByteView mad, Milliseconds timeout) override {
-    int error = send_to_sa(mad, timeout);
+    Sender& sender = sender_with_room();
+    int error = send_to_sa(sender.agent, mad, timeout);
     // Virtual functions insist on a GRH, and libibumad has no way to ask whether this is one.
     if (error == EINVAL && !choice_.grh) {
       choice_.grh = true;
-      error = send_to_sa(mad, timeout);
+      error = send_to_sa(sender.agent, mad, timeout);
       choice_.grh = error == 0;
     }
-    if (error) throw failure("send", error);
+    if (error) throw descriptor_.failure("send", error);
+    sender.awaited[SaHeader::from(mad)[SaHeader::tid]] = Clock::now() + timeout;
   }
 
   std::optional<Arrival> receive(Milliseconds wait) override {
@@ -79,33 +65,49 @@ class UmadPort : public MadPort {
     if (!length) return std::nullopt;
     const auto* start = static_cast<const uint8_t*>(umad_get_mad(inbox_.data()));
     Bytes mad(start, start + *length);
-    if (umad_status(inbox_.data()) != 0) return Arrival{Arrival::Kind::timeout, std::move(mad)};
-    if (SaHeader::from(mad)[SaHeader::method] != Method::report) {
-      return Arrival{Arrival::Kind::reply, std::move(mad)};
+    const SaHeader header = SaHeader::from(mad);
+    const bool timed_out = umad_status(inbox_.data()) != 0;
+    if (timed_out || header[SaHeader::method] != Method::report) {
+      const uint32_t tid = header[SaHeader::tid];
+      for (Sender& sender : senders_) sender.awaited.erase(tid);
+      return Arrival{timed_out ? Arrival::Kind::timeout : Arrival::Kind::reply, std::move(mad)};
     }
     acknowledge_report();
     return Arrival{Arrival::Kind::report, std::move(mad)};
   }
 
   bool listen_for_reports() override {
-    uint32_t agent = 0;
-    if (!report_agent_ && register_agent(descriptor_, bit(raw(Method::report)), agent) == 0) {
-      report_agent_ = agent;
-    }
+    if (!report_agent_) report_agent_ = descriptor_.add_agent(sa_class, bit(raw(Method::report)));
     return report_agent_.has_value();
   }
 
  private:
-  CouldNotTest open_failure(int error) const {
-    if (error != EACCES && error != EPERM) return failure("open", error);
-    return CouldNotTest(fmt::format(
-        "no permission to open port {}: run as root, or get access to /dev/infiniband/umad*",
-        local_.name()));
+  struct Sender {
+    uint32_t agent;
+    std::map<uint32_t, Clock::time_point> awaited;  // When each TID times out.
+  };
+
+  Sender& add_sender() {
+    if (const auto agent = descriptor_.add_agent(sa_class)) {
+      return senders_.emplace_back(Sender{*agent});
+    }
+    const char* reason = std::strerror(errno);
+    throw CouldNotTest(fmt::format("port {} takes no SA traffic: {}", local_.name(), reason));
   }
 
-  CouldNotTest failure(std::string_view action, int error) const {
-    return CouldNotTest(fmt::format("local MAD failure: cannot {} on port {}: {}", action,
-                                    local_.name(), std::strerror(error)));
+  // One whose next request the kernel will not hold back.
+  Sender& sender_with_room() {
+    for (Sender& sender : senders_) {
+      if (sender.awaited.size() < requests_per_agent) return sender;
+    }
+    if (senders_.size() < most_sending_agents) return add_sender();
+    // Some requests have ended with no event, or nobody waits for them any more.
+    const Clock::time_point now = Clock::now();
+    for (Sender& sender : senders_) {
+      std::erase_if(sender.awaited, [&](const auto& entry) { return entry.second < now; });
+    }
+    return *std::ranges::min_element(senders_, {},
+                                     [](const Sender& sender) { return sender.awaited.size(); });
   }
 
   void add_grh(void* umad) const {
@@ -119,7 +121,7 @@ class UmadPort : public MadPort {
   }
 
   // Returns an errno.
-  int send_to_sa(ByteView mad, Milliseconds timeout) {
+  int send_to_sa(uint32_t agent, ByteView mad, Milliseconds timeout) {
     Bytes umad(umad_size() + std::max(mad.size(), mad_size));
     std::memcpy(umad_get_mad(umad.data()), mad.data(), mad.size());
     umad_set_addr(umad.data(), static_cast<int>(raw(local_.sm_lid)), gsi_qp, local_.sm_sl,
@@ -127,7 +129,7 @@ class UmadPort : public MadPort {
     umad_set_pkey(umad.data(), default_pkey_index(local_.pkeys));
     if (choice_.grh || choice_.sa_gid) add_grh(umad.data());
     // No retries here: the kernel would repeat writes, and reuse the TID.
-    const int sent = umad_send(descriptor_, static_cast<int>(agent_), umad.data(),
+    const int sent = umad_send(descriptor_.get(), static_cast<int>(agent), umad.data(),
                                static_cast<int>(mad.size()), static_cast<int>(timeout.count()), 0);
     return sent < 0 ? errno : 0;
   }
@@ -137,13 +139,13 @@ class UmadPort : public MadPort {
       const int capacity = static_cast<int>(inbox_.size() - umad_size());
       int length = capacity;
       errno = 0;
-      const int result = umad_recv(descriptor_, inbox_.data(), &length,
+      const int result = umad_recv(descriptor_.get(), inbox_.data(), &length,
                                    static_cast<int>(std::max<int64_t>(wait.count(), 0)));
       if (result >= 0) return std::clamp(length, 0, capacity);
       if (result == -ETIMEDOUT || result == -EAGAIN || errno == EINTR) return std::nullopt;
       if (result != -ENOSPC || length <= capacity)
-        throw failure("receive", errno ? errno : -result);
-      if (length > largest_message) throw failure("receive", EMSGSIZE);
+        throw descriptor_.failure("receive", errno ? errno : -result);
+      if (length > largest_message) throw descriptor_.failure("receive", EMSGSIZE);
       inbox_.resize(umad_size() + length);
     }
   }
@@ -155,13 +157,13 @@ class UmadPort : public MadPort {
     SaHeader::method.write(mad, Method::report_response);
     umad_get_mad_addr(inbox_.data())->qkey = htobe32(gsi_qkey);
     // If this fails, the SA sends the Report again.
-    umad_send(descriptor_, static_cast<int>(*report_agent_), inbox_.data(), mad_size, 0, 0);
+    umad_send(descriptor_.get(), static_cast<int>(*report_agent_), inbox_.data(), mad_size, 0, 0);
   }
 
   LocalPort local_;
   PortChoice choice_;
-  int descriptor_ = -1;
-  uint32_t agent_ = 0;
+  UmadDescriptor descriptor_;
+  std::vector<Sender> senders_;
   std::optional<uint32_t> report_agent_;
   Bytes inbox_;
 };
@@ -169,16 +171,8 @@ class UmadPort : public MadPort {
 }  // namespace
 
 std::unique_ptr<MadPort> open_port(const PortChoice& choice) {
-  std::optional<std::string> first_failure;
-  // One of the two devices of a multi-plane adapter refuses SA traffic, so try each in turn.
-  for (const LocalPort& port : usable_ports(list_ports(), choice)) {
-    try {
-      return std::make_unique<UmadPort>(port, choice);
-    } catch (const CouldNotTest& error) {
-      if (!first_failure) first_failure = error.what();
-    }
-  }
-  throw CouldNotTest(*first_failure);
+  const std::vector<HostPort> ports = list_ports();
+  return open_first<UmadPort>(with_sibling_devices(usable_ports(ports, choice), ports), choice);
 }
 
 }  // namespace ibconform

@@ -174,6 +174,37 @@ def a_method_has_one_owner_until_that_is_killed():
     assert Port().register(REPORT) >= 0
 
 
+def each_device_refuses_the_others_classes():
+    refused = {}
+    for device in b"ibsim0", b"ibsim0smi":
+        fd = umad.umad_open_port(device, 1)
+        for management_class in 0x01, 0x81, 0x03:
+            if umad.umad_register(fd, management_class, 1, 0, None) < 0:
+                assert ctypes.get_errno() == errno.EPROTONOSUPPORT
+                refused[management_class] = device
+    assert refused == {0x01: b"ibsim0", 0x81: b"ibsim0", 0x03: b"ibsim0smi"}
+
+
+def an_agents_seventeenth_request_waits_its_turn():
+    port, server = Port(), Port()
+    agent = server.register(SET)
+    for tid in range(1, 18):
+        port.send(sa_mad(SET, CLASS_PORT_INFO, tid), timeout=PATIENT if tid < 17 else 1, lid=260)
+    port.send(sa_mad(SET, CLASS_PORT_INFO, 18), lid=260, agent=port.register())
+    requests = [server.receive() for _ in range(17)]
+    assert [tid_of(request) for request in requests] == [*range(1, 17), 18]
+    assert umad.umad_poll(port.fd, 50) == -errno.ETIMEDOUT
+    server.send(requests[0][:3] + b"\x81" + requests[0][4:], timeout=0, lid=260, agent=agent)
+    assert tid_of(server.receive()) == 17
+    assert (tid_of(port.receive()), port.status) == (1, 0)
+    assert (tid_of(port.receive()), port.status) == (17, errno.ETIMEDOUT)
+
+
+# With --split-adapter and --flow-control.
+MODERN_SCENARIOS = [
+    each_device_refuses_the_others_classes,
+    an_agents_seventeenth_request_waits_its_turn,
+]
 SCENARIOS = [
     header_grows_once_a_port_is_open,
     tables_have_the_kernels_lengths,

@@ -42,6 +42,23 @@ TEST(PortChoice, TellsTheObstaclesApart) {
   expect_error([] { usable_ports({good}, {.number = 1}); }, "This host has:\nmlx5_3/2");
 }
 
+TEST(PortChoice, FindsThePlanesOfTheSamePort) {
+  const auto plane = [](unsigned number, Guid guid, PortState state) {
+    return HostPort{{.device = "smi0", .number = number, .gid = {0, guid}}, true, state};
+  };
+  const std::vector<HostPort> ports = {plane(1, Guid{8}, PortState::active),
+                                       plane(2, Guid{9}, PortState::down),
+                                       plane(3, Guid{9}, PortState::active),
+                                       good,
+                                       no_sm,
+                                       down};
+  const auto devices = with_sibling_devices({good.local}, ports);
+  ASSERT_EQ(devices.size(), 2U);
+  EXPECT_EQ(devices[0].name(), "mlx5_3/2");
+  EXPECT_EQ(devices[1].name(), "smi0/3");
+  EXPECT_EQ(with_sibling_devices({down.local}, ports).size(), 1U);  // No GUID is no match.
+}
+
 TEST(KeyFile, HoldsOneUnambiguousNumber) {
   EXPECT_EQ(parse_key_file({"key", "# site key\r\n\r\n  0XAbCd  \r\n"}), 0xabcdU);
   expect_error([] { parse_key_file({"key", "0123"}); }, "key:1: expected a 64-bit key");

@@ -87,9 +87,15 @@ Action declare(Flags& flags) {
           .value_name("NAME");
   const auto log = flags.add("--log-requests", options.log_requests,
                              "List each SA request in $IBCONFORM_LAB/sa-requests.log");
+  const auto split = flags.add("--split-adapter", options.split_adapter,
+                               "Show the adapter as separate SMI and GSI devices");
+  const auto flow_control = flags.add("--flow-control", options.flow_control,
+                                      "Hold back an agent's SA requests beyond 16, as Linux does");
   flags.add("--stock-ibsim", options.stock, "Use ibsim's own preload, which cuts tables short")
       .excludes(fault)
-      .excludes(log);
+      .excludes(log)
+      .excludes(split)
+      .excludes(flow_control);
   flags.add("--list", arguments->list, "List the built-in fabrics");
   flags.add("--list-faults", arguments->list_faults, "List the faults");
   flags.add("command", arguments->command, "What to run, after --; a shell by default");

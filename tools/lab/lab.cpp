@@ -40,6 +40,7 @@ std::string key_text(uint64_t key) { return fmt::format("{:#018x}\n", key); }
 Lab::Lab(Blueprint blueprint, const LabOptions& options)
     : blueprint_(std::move(blueprint)),
       stock_(options.stock),
+      split_adapter_(options.split_adapter),
       opensm_(find_opensm(options.opensm)),
       folder_(options.keep) {
   hide_real_adapters();
@@ -62,7 +63,7 @@ Lab::Lab(Blueprint blueprint, const LabOptions& options)
     // Stock ibsim stalls when more SMPs are in flight than a socket holds.
     blueprint_.settings = overlaid(blueprint_.settings, {{"max_wire_smps", "4"}, {"m_key", "0"}});
   } else {
-    server_.emplace(blueprint_.fabric, folder_.path(), ibsim_->socket_name());
+    server_.emplace(blueprint_.fabric, folder_.path(), ibsim_->socket_name(), options.flow_control);
     server_->watch_sweeps([this](PortRef port) { note_sweep(port); });
   }
   start_managers(blueprint_.settings);
@@ -125,6 +126,7 @@ void Lab::start_managers(const SmSettings& settings) {
     Launch launch = launch_at(port, {opensm_.program});
     launch.server_folder = folder_.path();
     launch.environment[sm_variable] = name;
+    launch.environment[split_variable] = "";
     launch.environment["LD_LIBRARY_PATH"] =
         extended("LD_LIBRARY_PATH", folder_ / "bin/opensm-lib", true);
     return std::make_unique<SubnetManager>(launch, port, name, own);
@@ -147,6 +149,7 @@ void Lab::start_managers(const SmSettings& settings) {
 
 int Lab::run(const Words& command, int output) {
   Launch launch = launch_at(blueprint_.client, command);
+  launch.environment[split_variable] = split_adapter_ ? "yes" : "";
   launch.output = output;
   Process process(launch);
   std::optional<Clock::time_point> deadline;

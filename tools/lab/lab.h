@@ -51,6 +51,7 @@ class Lab {
 
   Blueprint blueprint_;
   bool stock_;
+  bool split_adapter_;
   OpensmInstall opensm_;
   Folder folder_;
   std::optional<Ibsim> ibsim_;

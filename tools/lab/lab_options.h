@@ -11,6 +11,8 @@ struct LabOptions {
   std::string keep;
   std::vector<std::string> faults;
   bool log_requests = false;
+  bool split_adapter = false;  // The command sees separate SMI and GSI devices.
+  bool flow_control = false;   // The MAD layer holds back SA requests, as a recent kernel does.
   bool stock = false;  // ibsim's own preload library, with all its limits, in place of ours.
 };
 

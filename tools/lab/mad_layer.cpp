@@ -11,6 +11,8 @@ constexpr uint8_t rmpp_first = 2;
 constexpr uint8_t rmpp_last = 4;
 constexpr uint8_t rmpp_data = 1;
 constexpr uint16_t permissive_lid = 0xffff;
+// The kernel's default recv_queue_size, and the share of it that an SA agent gets.
+constexpr unsigned most_awaited = 512 / 32;
 
 bool is_segmented(Packet& packet) {
   return packet.is_sa() && (packet.sa().rmpp_hdr.rmpp_rtime_flags & UMAD_RMPP_FLAG_ACTIVE) != 0;
@@ -53,8 +55,11 @@ bool same_class(const AgentRequest& claims, unsigned management_class, unsigned 
 
 }  // namespace
 
-MadLayer::MadLayer(Hardware& hardware, IbsimClients& ibsim, Deliver deliver)
-    : hardware_(hardware), ibsim_(ibsim), deliver_(std::move(deliver)) {}
+MadLayer::MadLayer(Hardware& hardware, IbsimClients& ibsim, Deliver deliver, bool flow_control)
+    : hardware_(hardware),
+      ibsim_(ibsim),
+      deliver_(std::move(deliver)),
+      flow_control_(flow_control) {}
 
 void MadLayer::open(File file, PortRef port) { files_[file] = {port}; }
 
@@ -139,11 +144,44 @@ int MadLayer::send(File file, Packet packet) {
     packet.header().tid = htobe64(uint64_t{tag} << 32 | (key & UINT32_MAX));
     if (timeout.count() != 0) {
       pending_[key] = {tag, packet, ++last_serial_};
+      if (is_flow_controlled(packet)) {
+        agents_.at(tag).held_back.push_back(key);
+        send_held_back(tag);
+        return 0;
+      }
       if (!is_for_firmware(packet)) start_timer(key);
     }
   }
   transmit(sender, std::move(packet));
   return 0;
+}
+
+bool MadLayer::is_flow_controlled(Packet& request) const {
+  return flow_control_ && request.is_sa() && !is_segmented(request);
+}
+
+void MadLayer::send_held_back(AgentTag sender) {
+  const auto found = agents_.find(sender);
+  if (found == agents_.end()) return;
+  Agent& agent = found->second;
+  while (!agent.held_back.empty() && agent.awaited < most_awaited) {
+    const uint64_t key = agent.held_back.front();
+    agent.held_back.pop_front();
+    ++agent.awaited;
+    start_timer(key);
+    transmit(agent, pending_.at(key).request);
+  }
+}
+
+void MadLayer::end_request(std::unordered_map<uint64_t, Pending>::iterator pending) {
+  if (is_flow_controlled(pending->second.request)) {
+    const AgentTag sender = pending->second.sender;
+    Agent& agent = agents_.at(sender);
+    // An answer can be forged for a request that has not left.
+    if (std::erase(agent.held_back, pending->first) == 0) --agent.awaited;
+    if (!agent.held_back.empty()) after({}, [this, sender] { send_held_back(sender); });
+  }
+  pending_.erase(pending);
 }
 
 void MadLayer::transmit(const Agent& sender, Packet packet) {
@@ -233,7 +271,7 @@ void MadLayer::take_response(std::optional<PortRef> to, Packet response) {
       (request.address().grh_present != 0) != (response.address().grh_present != 0)) {
     return;
   }
-  pending_.erase(pending);
+  end_request(pending);
   hand_over(asker, std::move(response));
 }
 
@@ -275,8 +313,8 @@ void MadLayer::start_timer(uint64_t key) {
     if (found == pending_.end() || found->second.serial != serial) return;
     Pending& pending = found->second;
     if (pending.request.envelope().retries == 0) {
-      time_out(pending.sender, std::move(pending.request));
-      pending_.erase(found);
+      time_out(pending.sender, pending.request);
+      end_request(found);
       return;
     }
     --pending.request.envelope().retries;

@@ -2,6 +2,7 @@
 // SMPs go on to ibsim. SA traffic goes straight from port to port, as ibsim cannot carry it whole.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <unordered_map>
 
@@ -18,7 +19,9 @@ class MadLayer {
   using File = int32_t;
   using Deliver = std::function<void(File, Op, Packet)>;
 
-  MadLayer(Hardware& hardware, IbsimClients& ibsim, Deliver deliver);
+  // With `flow_control`, an agent awaits only so many SA answers. Its further requests wait their
+  // turn, and their timers start when they leave.
+  MadLayer(Hardware& hardware, IbsimClients& ibsim, Deliver deliver, bool flow_control);
 
   void open(File file, PortRef port);
   void close(File file);
@@ -42,6 +45,8 @@ class MadLayer {
     uint32_t id;
     PortRef port;
     AgentRequest claims;
+    unsigned awaited = 0;
+    std::deque<uint64_t> held_back;  // Keys of pending requests.
   };
   struct OpenFile {
     PortRef port;
@@ -62,6 +67,9 @@ class MadLayer {
   void take_request(PortRef from, PortRef to, Packet request);
   void take_response(std::optional<PortRef> to, Packet response);
   void hand_over(const Agent& agent, Packet packet);
+  bool is_flow_controlled(Packet& request) const;
+  void send_held_back(AgentTag sender);
+  void end_request(std::unordered_map<uint64_t, Pending>::iterator pending);
   void start_timer(uint64_t key);
   void time_out(AgentTag sender, Packet request);
   void set_sm(const Agent& agent, bool present);
@@ -69,6 +77,7 @@ class MadLayer {
   Hardware& hardware_;
   IbsimClients& ibsim_;
   Deliver deliver_;
+  bool flow_control_;
   std::map<File, OpenFile> files_;
   std::map<AgentTag, Agent> agents_;
   std::unordered_map<uint64_t, Pending> pending_;

@@ -24,10 +24,11 @@ int milliseconds_until(std::optional<Clock::time_point> time) {
 
 }  // namespace
 
-MadServer::MadServer(Topology fabric, const Path& folder, const std::string& ibsim_socket)
+MadServer::MadServer(Topology fabric, const Path& folder, const std::string& ibsim_socket,
+                     bool flow_control)
     : hardware_(std::move(fabric)),
       ibsim_(hardware_.fabric(), ibsim_socket),
-      layer_(hardware_, ibsim_, std::bind_front(&MadServer::deliver, this)),
+      layer_(hardware_, ibsim_, std::bind_front(&MadServer::deliver, this), flow_control),
       listener_(listen_at(folder, mad_socket)),
       stop_(eventfd(0, EFD_CLOEXEC)) {
   if (!listener_) throw CouldNotTest("cannot make a socket in " + folder.string());

@@ -11,7 +11,8 @@ namespace ibconform::lab {
 
 class MadServer {
  public:
-  MadServer(Topology fabric, const Path& folder, const std::string& ibsim_socket);
+  MadServer(Topology fabric, const Path& folder, const std::string& ibsim_socket,
+            bool flow_control);
   ~MadServer();
 
   // Only the thread that calls connect and disconnect may read this.

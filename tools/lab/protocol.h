@@ -12,7 +12,8 @@ namespace ibconform::lab {
 
 constexpr const char* folder_variable = "IBCONFORM_LAB";
 constexpr const char* host_variable = "IBCONFORM_LAB_HOST";
-constexpr const char* sm_variable = "IBCONFORM_LAB_SM";  // Set only for the lab's own SMs.
+constexpr const char* sm_variable = "IBCONFORM_LAB_SM";        // Set only for the lab's own SMs.
+constexpr const char* split_variable = "IBCONFORM_LAB_SPLIT";  // Not empty for two devices.
 constexpr const char* mad_socket = "mad.socket";
 constexpr const char* control_socket = "control.socket";
 

@@ -26,9 +26,10 @@ int poll_for_input(int fd, int timeout_ms) {
 
 std::string lab_folder() { return variable(folder_variable); }
 std::string lab_host() { return variable(host_variable); }
+bool adapter_is_split() { return !variable(split_variable).empty(); }
 
-OpenPort::OpenPort(Descriptor commands, Descriptor deliveries)
-    : commands_(std::move(commands)), deliveries_(std::move(deliveries)) {}
+OpenPort::OpenPort(Descriptor commands, Descriptor deliveries, Carries carries)
+    : commands_(std::move(commands)), deliveries_(std::move(deliveries)), carries_(carries) {}
 
 OpenPort::~OpenPort() = default;
 
@@ -47,6 +48,9 @@ int OpenPort::call(Op op, int32_t value, std::string_view payload) {
 }
 
 int OpenPort::add_agent(const AgentRequest& request) {
+  const bool for_smps = request.management_class == UMAD_CLASS_SUBN_LID_ROUTED ||
+                        request.management_class == UMAD_CLASS_SUBN_DIRECTED_ROUTE;
+  if (carries_ == (for_smps ? Carries::no_smps : Carries::only_smps)) return -EPROTONOSUPPORT;
   if (request.management_class == UMAD_CLASS_SUBN_ADM && request.takes(UMAD_SA_METHOD_GET_TABLE)) {
     const std::lock_guard lock(command_mutex_);
     seam_ = std::make_shared<SaSeam>(*this, lab_folder());

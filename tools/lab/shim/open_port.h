@@ -12,13 +12,17 @@ namespace ibconform::lab {
 // The lab that this process is in, and the host that it runs at; empty if there is none.
 std::string lab_folder();
 std::string lab_host();
+bool adapter_is_split();
+
+// What a device carries. A multi-plane adapter has one device for SMPs and one for all the rest.
+enum class Carries { everything, only_smps, no_smps };
 
 class SaSeam;
 
 // Safe to use from several threads. Results below zero are negative errnos.
 class OpenPort {
  public:
-  OpenPort(Descriptor commands, Descriptor deliveries);
+  OpenPort(Descriptor commands, Descriptor deliveries, Carries carries);
   ~OpenPort();
 
   int fd() const { return deliveries_.get(); }
@@ -36,6 +40,7 @@ class OpenPort {
 
   Descriptor commands_;
   Descriptor deliveries_;
+  Carries carries_;
   std::mutex command_mutex_;
   std::mutex receive_mutex_;
   std::optional<Packet> next_;

@@ -69,7 +69,8 @@ EXPORTED int umad_open_port(const char* ca_name, int portnum) {
   const int fd = deliveries.get();
   has_pkey_index = true;
   const std::lock_guard lock(registry().mutex);
-  registry().ports[fd] = std::make_shared<OpenPort>(std::move(commands), std::move(deliveries));
+  registry().ports[fd] =
+      std::make_shared<OpenPort>(std::move(commands), std::move(deliveries), traffic_of(ca_name));
   return fd;
 }
 

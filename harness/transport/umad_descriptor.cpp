@@ -1,0 +1,42 @@
+#include "harness/transport/umad_descriptor.h"
+
+#include <fmt/core.h>
+#include <infiniband/umad.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include "harness/wire/mad.h"
+
+namespace ibconform {
+
+UmadDescriptor::UmadDescriptor(const LocalPort& port)
+    : name_(port.name()),
+      descriptor_(umad_open_port(port.device.c_str(), static_cast<int>(port.number))) {
+  if (descriptor_ >= 0) return;
+  if (errno != EACCES && errno != EPERM) throw failure("open", errno);
+  throw CouldNotTest(fmt::format(
+      "no permission to open port {}: run as root, or get access to /dev/infiniband/umad*", name_));
+}
+
+UmadDescriptor::~UmadDescriptor() { umad_close_port(descriptor_); }
+
+std::optional<uint32_t> UmadDescriptor::add_agent(uint8_t management_class,
+                                                  uint64_t methods) const {
+  const bool is_sa = management_class == sa_class;
+  umad_reg_attr attributes{};
+  attributes.mgmt_class = management_class;
+  attributes.mgmt_class_version = is_sa ? sa_class_version : 1;
+  attributes.rmpp_version = is_sa ? 1 : 0;
+  attributes.method_mask[0] = methods;
+  uint32_t agent = 0;
+  errno = umad_register2(descriptor_, &attributes, &agent);
+  return errno == 0 ? std::optional(agent) : std::nullopt;
+}
+
+CouldNotTest UmadDescriptor::failure(std::string_view action, int error) const {
+  return CouldNotTest(fmt::format("local MAD failure: cannot {} on port {}: {}", action, name_,
+                                  std::strerror(error)));
+}
+
+}  // namespace ibconform
