@@ -1,10 +1,11 @@
 // Reading our JSON formats. Every failure is a UsageError that names the file and the place: the
 // line for bad syntax, and a path as jq writes it, such as .nodes[3].guid, for bad content.
+// No tree is built. The syntax is checked once, and a value is then only a place in the text.
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <memory>
-#include <nlohmann/json_fwd.hpp>
+#include <memory_resource>
 #include <optional>
 #include <utility>
 
@@ -28,7 +29,7 @@ class JsonValue {
   void allow_only(const std::vector<std::string_view>& members) const;
 
   bool is_text() const;
-  const std::string& text() const;  // As it is in the file: not yet safe to print.
+  std::string_view text() const;  // As it is in the file: not yet safe to print.
   bool boolean() const;
   double real() const;
   // A whole number, or text that holds one in decimal or after 0x.
@@ -47,29 +48,58 @@ class JsonValue {
 
  private:
   friend class JsonFile;
-  JsonValue(const JsonFile& file, const nlohmann::json& value) : file_(&file), value_(&value) {}
+  JsonValue(const JsonFile& file, size_t start, size_t depth)
+      : file_(&file), start_(static_cast<uint32_t>(start)), depth_(static_cast<uint32_t>(depth)) {}
+  char first() const;
+  std::string_view source() const;
+  // Calls `visit` with the name, which is empty in an array, and the value of each child.
+  template <class Visit>
+  void each_child(Visit visit) const;
+  const std::vector<std::pair<std::string_view, JsonValue>>& index() const;
+  std::string path() const;
   UsageError expected(std::string_view what) const;
 
   const JsonFile* file_;
-  const nlohmann::json* value_;
+  uint32_t start_;
+  uint32_t depth_;
 };
 
+// For one thread at a time.
 class JsonFile {
  public:
+  // With the size of the file, these bound the memory that reading it can take.
   static constexpr size_t max_depth = 32;
+  static constexpr size_t max_values = 16'000'000;
+  static constexpr size_t max_members = 200'000;       // Of an object that is read.
+  static constexpr size_t max_items = 4'000'000;       // Of an array that is read.
+  static constexpr size_t max_stretch = 4 * mebibyte;  // From one quotation mark to the next.
 
   // The file must hold an object with this "format" and a "version" from 1 to `newest_version`.
+  // It must outlive this object, unless it is moved in.
   JsonFile(const TextFile& file, std::string_view format, unsigned newest_version);
-  ~JsonFile();
+  JsonFile(TextFile&& file, std::string_view format, unsigned newest_version);
+  JsonFile(const JsonFile&) = delete;
+  JsonFile& operator=(const JsonFile&) = delete;
 
-  JsonValue root() const { return {*this, *root_}; }
+  JsonValue root() const;
   unsigned version() const { return version_; }
 
  private:
   friend class JsonValue;
-  std::string path_;
-  std::unique_ptr<nlohmann::json> root_;
+  struct Index {
+    size_t start = SIZE_MAX;
+    std::vector<std::pair<std::string_view, JsonValue>> members;
+  };
+
+  void open(std::string_view format, unsigned newest_version);
+  std::string_view decode(std::string_view quoted) const;
+
+  TextFile owned_;
+  const TextFile& file_;
   unsigned version_ = 0;
+  // The object that was last looked into at each depth.
+  mutable std::array<Index, max_depth> indexes_;
+  mutable std::pmr::monotonic_buffer_resource unescaped_;
 };
 
 // printable(text) as a JSON string, with its quotes.

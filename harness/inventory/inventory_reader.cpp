@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <deque>
 #include <map>
 #include <set>
 
@@ -9,6 +10,10 @@
 
 namespace ibconform {
 namespace {
+
+// A port takes far more room in memory than in a file. 30,000 hosts come with a fifth of this.
+constexpr size_t max_nodes = 100'000;
+constexpr size_t max_ports = 1'000'000;
 
 // The value whose to_text() this is, which covers codes that have no name.
 template <class T>
@@ -44,7 +49,15 @@ Mtu read_mtu(const JsonValue& value) {
 }
 
 Rate read_rate(const JsonValue& value) {
-  if (value.is_text()) return coded<Rate>(value, "a rate in Gb/s");
+  if (value.is_text()) {
+    // The release that wrote the file may not have known a code that this one does.
+    constexpr std::string_view unknown = "rate code ";
+    const std::string text = lower_case(trim(value.text()));
+    const auto code =
+        text.starts_with(unknown) ? parse_number(text.substr(unknown.size())) : std::nullopt;
+    if (code && *code <= UINT8_MAX) return Rate{static_cast<uint8_t>(*code)};
+    return coded<Rate>(value, "a rate in Gb/s");
+  }
   if (const auto rate = rate_of_gbps(value.real())) return *rate;
   throw value.error("no rate code stands for that many Gb/s");
 }
@@ -64,7 +77,7 @@ PathParameters read_parameters(const JsonValue& value, const std::optional<JsonV
 }
 
 std::string read_qos_table(const JsonValue& value) {
-  std::string table = value.text();
+  std::string table(value.text());
   std::erase(table, ' ');
   if (table.find_first_not_of("0123456789,:") != std::string::npos) {
     throw value.error("expected numbers between commas and colons");
@@ -122,7 +135,12 @@ class NodeReader {
 
   void read_into(Inventory& inventory) {
     std::set<Guid> seen;
-    for (const JsonValue& value : root_["nodes"].items()) {
+    const std::vector<JsonValue> nodes = root_["nodes"].items();
+    if (nodes.size() > max_nodes) {
+      throw root_["nodes"].error(fmt::format("more than the limit of {} nodes", max_nodes));
+    }
+    inventory.nodes.reserve(nodes.size());
+    for (const JsonValue& value : nodes) {
       inventory.nodes.push_back(read_node(value));
       if (!seen.insert(inventory.nodes.back().guid).second) {
         throw value["guid"].error("an earlier node has this GUID");
@@ -145,6 +163,10 @@ class NodeReader {
                       .switch_settings = switch_settings_.named(value.find("switch_settings"))};
     if (const auto name = value.find("name")) node.description = read_name(*name);
     const std::vector<JsonValue> ports = value["ports"].items();
+    port_total_ += ports.size();
+    if (port_total_ > max_ports) {
+      throw value.error(fmt::format("the file has more than the limit of {} ports", max_ports));
+    }
     node.ports.reserve(std::min<size_t>(ports.size(), UINT8_MAX));
     std::array<bool, UINT8_MAX + 1> seen{};
     for (const JsonValue& item : ports) {
@@ -198,7 +220,8 @@ class NodeReader {
   SettingsPool<NodeRecord> node_settings_;
   SettingsPool<SwitchInfoRecord> switch_settings_;
   SettingsPool<PortInfoRecord> port_settings_;
-  std::vector<std::pair<PortAddress, JsonValue>> cabled_;
+  std::deque<std::pair<PortAddress, JsonValue>> cabled_;
+  size_t port_total_ = 0;
   bool has_paths_ = false;
   bool has_path_sls_ = true;
 };

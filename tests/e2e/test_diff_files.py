@@ -109,12 +109,14 @@ def test_a_rename_is_minor(edit):
     edit.diff("--strict", status=1)
 
 
-def test_a_lost_path_and_an_unknown_rate_code(edit):
+# Earlier releases did not know code 25.
+@pytest.mark.parametrize("code, shown", [(60, "rate code 60"), (25, "1600 Gb/s (code 25)")])
+def test_a_lost_path_and_an_unknown_rate_code(edit, code, shown):
     del edit.port("node01")["path"]
-    edit.port("node03")["path"]["gbps"] = "rate code 25"
+    edit.port("node03")["path"]["gbps"] = f"rate code {code}"
     diff = edit.diff()
     assert kinds(diff) == ["path_missing", "path_changed"]
-    assert diff["changes"][1]["items"][0]["after"] == "rate code 25"
+    assert diff["changes"][1]["items"][0]["after"] == shown
 
 
 def test_another_route_is_not_a_change(edit):
