@@ -13,6 +13,7 @@
 #include <memory>
 #include <random>
 
+#include "harness/base/file_roles.h"
 #include "harness/base/text.h"
 
 namespace ibconform {
@@ -27,11 +28,27 @@ UsageError failure(std::string_view action, const std::string& path) {
   return UsageError(fmt::format("cannot {} {}: {}", action, path, std::strerror(errno)));
 }
 
-// /dev/stdout and pipes must be written to, not replaced.
-bool is_stream(const std::string& path) {
+// The kernel may refuse a link that we could follow by hand: a loop, or a stranger's in /tmp.
+Destination permitted_destination(const std::string& path) {
   struct stat status {};
-  if (path == "/dev/stdout" || path == "/dev/stderr") return true;
-  return stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+  if (stat(path.c_str(), &status) != 0 && errno != ENOENT) throw failure("write", path);
+  if (S_ISDIR(status.st_mode)) {
+    throw UsageError(fmt::format("cannot write {}: it is a folder", path));
+  }
+  return destination_of(path);
+}
+
+// Opening /dev/stdout anew would lose its position, and its being closed or read-only.
+Stream open_stream(const Destination& place) {
+  if (!place.descriptor) return Stream(std::fopen(place.path.c_str(), "abe"));
+  std::fflush(stdout);
+  const int copy = fcntl(*place.descriptor, F_DUPFD_CLOEXEC, 0);
+  Stream stream(fdopen(copy, "wb"));
+  if (!stream) {
+    close(copy);
+    errno = EBADF;
+  }
+  return stream;
 }
 
 std::string draft_name(const std::string& path) {
@@ -63,6 +80,11 @@ UsageError TextFile::error_at(size_t line, std::string_view problem) const {
 }
 
 TextFile read_text_file(const std::string& path, size_t max_bytes) {
+  protect_input(path);
+  return peek_text_file(path, max_bytes);
+}
+
+TextFile peek_text_file(const std::string& path, size_t max_bytes) {
   const Stream stream(std::fopen(path.c_str(), "rbe"));
   if (!stream) throw failure("read", path);
   const UsageError too_large(
@@ -88,14 +110,16 @@ TextFile read_text_file(const std::string& path, size_t max_bytes) {
 }
 
 void write_file(const std::string& path, std::string_view content) {
-  if (is_stream(path)) {
-    if (!write_all(Stream(std::fopen(path.c_str(), "abe")), content)) throw failure("write", path);
+  require_no_input_at(path);
+  const Destination place = permitted_destination(path);
+  if (place.is_stream) {
+    if (!write_all(open_stream(place), content)) throw failure("write", path);
     return;
   }
-  const std::string draft = draft_name(path);
+  const std::string draft = draft_name(place.path);
   const Stream stream(std::fopen(draft.c_str(), "wbxe"));
   if (!write_all(stream, content) || fsync(fileno(stream.get())) != 0 ||
-      std::rename(draft.c_str(), path.c_str()) != 0) {
+      std::rename(draft.c_str(), place.path.c_str()) != 0) {
     const UsageError error = failure("write", path);
     unlink(draft.c_str());
     throw UsageError(error);
@@ -103,11 +127,17 @@ void write_file(const std::string& path, std::string_view content) {
 }
 
 void require_writable(const std::string& path) {
-  if (is_stream(path)) return;
-  if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
-    throw UsageError(fmt::format("cannot write {}: it is a folder", path));
+  reserve_output(path);
+  const Destination place = permitted_destination(path);
+  if (place.descriptor && !open_stream(place)) throw failure("write", path);
+  if (place.is_stream) return;
+  for (const char* console : {"/dev/stdout", "/dev/stderr"}) {
+    if (std::error_code absent; std::filesystem::equivalent(path, console, absent)) {
+      throw UsageError(
+          fmt::format("writing {} would overwrite what {} sends there", path, console));
+    }
   }
-  const std::string draft = draft_name(path);
+  const std::string draft = draft_name(place.path);
   if (!Stream(std::fopen(draft.c_str(), "wbxe"))) throw failure("write", path);
   unlink(draft.c_str());
 }

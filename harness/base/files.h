@@ -27,12 +27,17 @@ struct TextFile {
 };
 
 // Drops a UTF-8 byte-order mark, and refuses UTF-16 and anything longer than `max_bytes`.
+// From then on the file is an input, which write_file will not replace.
 TextFile read_text_file(const std::string& path, size_t max_bytes);
+// The same for a file that this command may go on to replace.
+TextFile peek_text_file(const std::string& path, size_t max_bytes);
 
 // Replaces the file by rename, so that a reader sees the old content or the new, whole.
+// A symlink stays, and its target is replaced.
 void write_file(const std::string& path, std::string_view content);
 
-// Fails now, rather than after a long run, if write_file would.
+// Reserves the file for one output, and fails now, rather than after a long run, if write_file
+// would. Flags that are declared as output() need no call.
 void require_writable(const std::string& path);
 
 // A file built into the program by ibconform_embed.

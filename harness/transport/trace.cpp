@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/base/file_roles.h"
 #include "harness/base/files.h"
 #include "harness/wire/mad.h"
 #include "harness/wire/records.h"
@@ -50,9 +51,9 @@ class TracedPort : public MadPort {
     try {
       write_file(path_, capture_);
       if (capture_.size() > largest_trace)
-        fmt::print(stderr, "ibconform: the trace stops at its limit of 1 GiB\n");
+        std::fputs("ibconform: the trace stops at its limit of 1 GiB\n", stderr);
     } catch (const UsageError& error) {
-      fmt::print(stderr, "ibconform: {}\n", error.what());
+      note_lost_output(error.what());
     }
   }
 

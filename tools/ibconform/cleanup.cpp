@@ -1,11 +1,22 @@
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "tools/ibconform/connection.h"
 
 namespace ibconform {
 namespace {
 
+// A mistyped folder must not pass for one with nothing to undo.
+void require_readable_folder(const std::string& folder) {
+  std::error_code error;
+  const std::filesystem::directory_iterator entries(folder, error);
+  if (!error) return;
+  throw UsageError(fmt::format("cannot read the journal folder {}: {}", folder, error.message()));
+}
+
 ExitStatus clean_up(const ConnectionFlags& connection) {
+  if (!connection.journal_folder.empty()) require_readable_folder(connection.journal_folder);
   const auto session = connection.open(Level::write);
   fmt::print("{}\n", session->describe());
   const Client::Recovery recovery = session->client.recover();

@@ -24,7 +24,10 @@ class Flags {
    public:
     explicit Flag(CLI::Option* option) : option_(option) {}
     Flag& required();
+    // A FILE or a PATH is an input, which the command cannot write.
     Flag& value_name(const std::string& name);
+    // A FILE to write, or - for standard output. It is checked before the command starts.
+    Flag& output();
     Flag& between(double least, double most);
     Flag& one_of(const std::vector<std::string>& choices);
     Flag& excludes(const Flag& other);

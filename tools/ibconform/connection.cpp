@@ -108,7 +108,7 @@ void ConnectionFlags::declare(Flags& flags) {
   flags.add("--rate", request_rate, "The most requests to send in a second (default 1000)")
       .between(0.01, 1e6);
   flags.add("--trace", trace, "Write the exchange as a capture for Wireshark, keys blanked")
-      .value_name("FILE");
+      .output();
   flags.add("--grh", grh, "Address the SA with a global route header");
   flags.add("--sa-gid", sa_gid, "Address the SA at this GID, from any active port")
       .value_name("GID");
@@ -137,7 +137,6 @@ std::unique_ptr<Session> ConnectionFlags::open(Level level) const {
   options.timeout =
       Milliseconds(timeout_ms.value_or(defaults.timeout_ms.value_or(options.timeout.count())));
   NameMap names = read_name_map(name_map);
-  if (!trace.empty()) require_writable(trace);
 
   std::unique_ptr<MadPort> mad_port = open_port(port_choice(*this, defaults));
   if (is_in_lab(mad_port->local())) {

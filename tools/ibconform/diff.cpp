@@ -33,8 +33,8 @@ struct DiffCommand {
     flags.add("after", after_path, "The same; without it, the live fabric").value_name("FILE");
     choices.declare(flags);
     flags.add("--strict", strict, "Count minor changes, such as renames, as findings");
-    flags.add("--json", json, "Write every change as JSON").value_name("FILE");
-    flags.add("--html", html, "Write a self-contained HTML page").value_name("FILE");
+    flags.add("--json", json, "Write every change as JSON").output();
+    flags.add("--html", html, "Write a self-contained HTML page").output();
     flags.add("-v,--verbose", verbose, "List every change and every object");
     wait.declare(flags);
     connection.declare(flags);
@@ -57,9 +57,6 @@ struct DiffCommand {
       throw UsageError("--wait-ready is for the live fabric: leave out the second file");
     }
     const ReportFlags reports{.json = json, .html = html};
-    reports.check();
-    reports.keep(before_path);
-    reports.keep(after_path);
     const DiffOptions options = choices.options(read_name_map(connection.name_map));
     const auto [before, after] = read_both();
     const Diff diff = diff_inventories(before, after, options);

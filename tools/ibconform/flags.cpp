@@ -3,7 +3,10 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <map>
+#include <set>
 
+#include "harness/base/file_roles.h"
+#include "harness/base/files.h"
 #include "harness/base/version.h"
 #include "tools/ibconform/command.h"
 #include "tools/ibconform/flag_list.h"
@@ -18,6 +21,8 @@ std::vector<Command>& registered() {
 
 // Where each command that parses its own arguments wants them.
 std::map<const CLI::App*, std::vector<std::string>*> unparsed_arguments;
+
+std::set<const CLI::Option*> output_flags;
 
 // CLI11's own crowds each line with the flags that it excludes.
 class PlainHelp : public CLI::Formatter {
@@ -53,6 +58,23 @@ FlagFacts facts_of(const CLI::Option& option) {
   return facts;
 }
 
+// An input counts even if this command line gives no cause to read it.
+void settle_files(const CLI::App& parser) {
+  std::vector<std::string> outputs;
+  for (const CLI::Option* option : parser.get_options()) {
+    const std::string type = option->get_type_name();
+    if (type != "FILE" && type != "PATH") continue;
+    for (const std::string& path : option->results()) {
+      if (!output_flags.contains(option)) {
+        protect_input(path);
+      } else if (!path.empty()) {
+        outputs.push_back(path);
+      }
+    }
+  }
+  for (const std::string& path : outputs) require_writable(path);
+}
+
 }  // namespace
 
 Flags::Flag& Flags::Flag::required() {
@@ -63,6 +85,12 @@ Flags::Flag& Flags::Flag::required() {
 Flags::Flag& Flags::Flag::value_name(const std::string& name) {
   option_->type_name(name);
   return *this;
+}
+
+Flags::Flag& Flags::Flag::output() {
+  output_flags.insert(option_);
+  option_->transform([](const std::string& path) { return path == "-" ? "/dev/stdout" : path; });
+  return value_name("FILE");
 }
 
 Flags::Flag& Flags::Flag::between(double least, double most) {
@@ -125,7 +153,10 @@ std::vector<FlagFacts> flags_of(const Command& command) {
   const Action owner = command.declare(flags);
   unparsed_arguments.erase(&parser);
   std::vector<FlagFacts> all;
-  for (const CLI::Option* option : parser.get_options()) all.push_back(facts_of(*option));
+  for (const CLI::Option* option : parser.get_options()) {
+    all.push_back(facts_of(*option));
+    output_flags.erase(option);
+  }
   return all;
 }
 
@@ -165,6 +196,7 @@ ExitStatus dispatch(int argc, char** argv) {
     return app.exit(error) == 0 ? ExitStatus::clean : ExitStatus::bad_usage;
   }
   if (!chosen) throw UsageError("the command must come first; see ibconform --help");
+  settle_files(*app.get_subcommands().front());
   return chosen();
 }
 

@@ -30,7 +30,7 @@ struct Generate {
 Action declare(Flags& flags) {
   const auto generate = std::make_shared<Generate>();
   flags.add("kind", generate->kind, "What to print").one_of({"man", "bash", "zsh"}).required();
-  flags.add("-o,--output", generate->output, "Write it to a file").value_name("FILE");
+  flags.add("-o,--output", generate->output, "Write it to a file").output();
   return [generate] { return (*generate)(); };
 }
 

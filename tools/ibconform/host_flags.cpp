@@ -7,6 +7,7 @@
 #include <random>
 #include <thread>
 
+#include "harness/base/files.h"
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/runner/run.h"
@@ -80,6 +81,7 @@ void HostFlags::apply(ConnectionFlags& connection, ReportFlags& reports) const {
   std::filesystem::create_directories(results_folder, error);
   if (error) throw UsageError(fmt::format("cannot make {}: {}", results_folder, error.message()));
   reports.json = results_folder + '/' + file_name_part(name() + port_suffix(connection)) + ".json";
+  require_writable(reports.json);
 }
 
 Report HostFlags::visit(const ConnectionFlags& connection, const WaitReady& wait,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "harness/base/file_roles.h"
 #include "harness/base/text.h"
 
 namespace ibconform {
@@ -30,6 +31,10 @@ lab::SmSettings read_site_settings(const std::string& path) {
   if (!config.ignored.empty()) {
     fmt::print(stderr, "lab: these options of {} reach outside the lab, and are left out: {}\n",
                printable(path), fmt::join(config.ignored, ", "));
+  }
+  // The only paths left are those of files that OpenSM reads.
+  for (const auto& [option, value] : config.settings) {
+    if (value.starts_with('/')) protect_input(value);
   }
   return config.settings;
 }

@@ -1,32 +1,54 @@
-#include <fmt/core.h>
+#include <fcntl.h>
+#include <unistd.h>
 
+#include <cstdio>
 #include <exception>
 #include <sstream>
 
+#include "harness/base/file_roles.h"
 #include "harness/base/text.h"
 #include "tools/ibconform/command.h"
 
 namespace {
 
-int end_with(const std::exception& error, ibconform::ExitStatus status) {
+using ibconform::ExitStatus;
+
+// Else the next file to be opened, which may be the MAD device, would receive what we print.
+void hold_closed_standard_streams() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDONLY | O_CLOEXEC);
+  }
+}
+
+void complain(const std::string& problem) {
   std::fflush(stdout);
-  std::istringstream message(error.what());
+  std::istringstream message(problem);
   const char* prefix = "ibconform: ";
   for (std::string line; std::getline(message, line); prefix = "  ") {
-    fmt::print(stderr, "{}{}\n", prefix, ibconform::printable(line));
+    std::fputs((prefix + ibconform::printable(line) + '\n').c_str(), stderr);
   }
-  return static_cast<int>(status);
+}
+
+ExitStatus run_command(int argc, char** argv) {
+  try {
+    return ibconform::dispatch(argc, argv);
+  } catch (const ibconform::UsageError& error) {
+    complain(error.what());
+    return ExitStatus::bad_usage;
+  } catch (const std::exception& error) {
+    complain(error.what());
+    return ExitStatus::could_not_test;
+  }
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  using ibconform::ExitStatus;
-  try {
-    return static_cast<int>(ibconform::dispatch(argc, argv));
-  } catch (const ibconform::UsageError& error) {
-    return end_with(error, ExitStatus::bad_usage);
-  } catch (const std::exception& error) {
-    return end_with(error, ExitStatus::could_not_test);
+  hold_closed_standard_streams();
+  ExitStatus status = run_command(argc, argv);
+  for (const std::string& problem : ibconform::lost_outputs()) {
+    complain(problem);
+    status = ExitStatus::bad_usage;
   }
+  return static_cast<int>(status);
 }

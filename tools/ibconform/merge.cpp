@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "harness/base/file_roles.h"
 #include "harness/base/files.h"
+#include "harness/base/json_file.h"
 #include "harness/base/text.h"
 #include "reports/fleet.h"
 #include "reports/hostlist.h"
 #include "reports/results_file.h"
+#include "reports/results_json.h"
 #include "reports/terminal.h"
 #include "tools/ibconform/report_flags.h"
 
@@ -26,6 +29,12 @@ std::vector<std::string> result_files_in(const std::string& folder) {
   if (error) throw UsageError(fmt::format("cannot read {}: {}", folder, error.message()));
   std::ranges::sort(paths);
   return paths;
+}
+
+// Without making it an input, since a merge may replace the one before it.
+bool is_merged_report(const std::string& path) {
+  const JsonFile file(peek_text_file(path, 256 * mebibyte), results_format, results_version);
+  return lower_case(trim(file.root()["command"].text())) == "merge";
 }
 
 std::vector<std::string> hosts_in_file(const std::string& path) {
@@ -93,12 +102,12 @@ struct Merge {
       std::error_code absent;
       const bool is_folder = fs::is_directory(input, absent);
       for (const std::string& path : is_folder ? result_files_in(input) : std::vector{input}) {
+        if (is_folder && is_reserved_output(path) && is_merged_report(path)) continue;
         const Report report = read_report(path);
         if (report.command == "merge") {
           if (is_folder) continue;  // An earlier merge, written beside its inputs.
           throw UsageError(path + " is a merged report; give the hosts' own files");
         }
-        reports.keep(path);
         merger.add(path, report);
         progress.show(count_of(++count, "file"));
       }
@@ -113,10 +122,7 @@ struct Merge {
 Action declare(Flags& flags) {
   const auto merge = std::make_shared<Merge>();
   merge->declare(flags);
-  return [merge] {
-    merge->reports.check();
-    return merge->reports.publish(merge->merged());
-  };
+  return [merge] { return merge->reports.publish(merge->merged()); };
 }
 
 const CommandRegistration registration(

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "harness/base/file_roles.h"
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/inventory/capture.h"
@@ -43,11 +44,15 @@ Flow flow_of(const std::string& letter) {
   return *flow;
 }
 
+bool is_log_file(const std::string& path) {
+  return !path.empty() && path != "-" && path != "stdout";
+}
+
 // Sends standard output to the end of a file for as long as it lives.
 class LogFile {
  public:
   explicit LogFile(const std::string& path) {
-    if (path.empty() || path == "-" || path == "stdout") return;
+    if (!is_log_file(path)) return;
     std::FILE* file = std::fopen(path.c_str(), "ae");
     if (!file) throw UsageError(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
     saved_ = dup(STDOUT_FILENO);
@@ -74,6 +79,7 @@ class Osmtest {
 
   ExitStatus run() {
     require_level();
+    settle_files();
     read_inputs();
     const LogFile log(arguments_.log_file);
     Report report{.command = "osmtest"};
@@ -109,11 +115,23 @@ class Osmtest {
     }
   }
 
+  // What the other commands' flags do by themselves.
+  void settle_files() const {
+    protect_input(arguments_.connection.key_file);
+    if (flow_.letter == "c") {
+      require_writable(arguments_.inventory);
+    } else {
+      protect_input(arguments_.inventory);
+    }
+    for (const std::string& report : {arguments_.reports.junit, arguments_.reports.json}) {
+      if (!report.empty()) require_writable(report);
+    }
+    if (is_log_file(arguments_.log_file)) reserve_output(arguments_.log_file);
+  }
+
   void read_inputs() {
-    arguments_.reports.check();
     options_.filters = flow_.checks;
     options_.deviations = load_deviations({}, catalogue());
-    if (flow_.letter == "c") require_writable(arguments_.inventory);
     if (!flow_.validates()) return;
     const TextFile file = read_text_file(arguments_.inventory, max_osmtest_dat_bytes);
     inventory_ = std::make_shared<Inventory>(inventory_of_osmtest_dat(file));
@@ -229,7 +247,7 @@ ExitStatus osmtest(const std::vector<std::string>& words) {
   };
   try {
     const ExitStatus status = Osmtest(arguments, flow).run();
-    print_verdict(status == ExitStatus::clean);
+    print_verdict(status == ExitStatus::clean && lost_outputs().empty());
     return status;
   } catch (const std::exception&) {
     print_verdict(false);

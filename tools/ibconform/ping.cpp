@@ -89,7 +89,6 @@ struct Ping {
     if (!server && endpoint.address.empty()) {
       throw UsageError("name the server to ping, or give --server to be one");
     }
-    reports.check();
     endpoint.timeout = std::chrono::milliseconds(timeout_ms);
     endpoint.wait = std::chrono::seconds(wait_seconds.value_or(server ? default_server_wait : 0));
     catch_interrupts();

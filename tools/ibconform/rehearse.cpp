@@ -51,6 +51,21 @@ void add_start_up_case(Results& results, const Words& complaints) {
   results.cases.insert(place, std::move(result));
 }
 
+// The lab's folder is gone by the time that anyone reads the report.
+void rename_in(Results& results, const std::string& path, const std::string& name) {
+  const auto rename = [&](std::string& text) {
+    for (size_t at = 0; (at = text.find(path, at)) != std::string::npos; at += name.size()) {
+      text.replace(at, path.size(), name);
+    }
+  };
+  rename(results.incomplete);
+  for (std::string& note : results.notes) rename(note);
+  for (CaseResult& result : results.cases) {
+    rename(result.reason);
+    for (Finding& finding : result.findings) rename(finding.actual);
+  }
+}
+
 struct Rehearse {
   std::string inventory;
   std::string baseline;
@@ -142,6 +157,13 @@ struct Rehearse {
     }
     Report report = read_report(lab.folder() / "results.json");
     add_start_up_case(report.results, complaints);
+    rename_in(report.results, printable((lab.folder() / "expected.json").string()),
+              printable(inventory));
+    if (!candidate.partitions.empty()) {
+      rename_in(report.results, printable((lab.folder() / "partitions.conf").string()),
+                printable(candidate.partitions));
+    }
+    rename_in(report.results, printable((lab.folder() / "").string()), "the lab's ");
     if (!reports.html.empty() && exists(snapshot)) {
       const Inventory now = read_inventory(snapshot);
       const Diff diff = diff_inventories(expected, now, diff_options);
@@ -150,11 +172,19 @@ struct Rehearse {
     return report;
   }
 
-  ExitStatus rehearse() const {
-    reports.check();
-    for (const std::string& input : {inventory, baseline, candidate.config, candidate.partitions}) {
-      reports.keep(input);
+  void add_source_notes(Results& results, const Inventory& recorded) const {
+    if (!recorded.groups && candidate.partitions.empty()) {
+      results.notes.push_back(printable(inventory) +
+                              " says nothing of groups, so the twin has a usual IPoIB broadcast "
+                              "group, not yours: give --partitions");
     }
+    if (recorded.source == InventorySource::snapshot) return;
+    for (const std::string& doubt : recorded.not_recorded) {
+      results.notes.push_back(printable(inventory) + ": " + doubt);
+    }
+  }
+
+  ExitStatus rehearse() const {
     validate_selection(selection);
     load_deviations(deviations, catalogue());
     const DiffOptions diff_options = changes.options(read_name_map(name_map));
@@ -176,6 +206,7 @@ struct Rehearse {
     for (const std::string& limit : expected.limits) {
       report.results.notes.push_back("The twin does not reproduce " + limit);
     }
+    add_source_notes(report.results, expected.inventory);
     if (!baseline.empty()) {
       Comparison comparison = compare_with_baseline(
           without_what_the_twin_skips(production.results, report.results), report.results);

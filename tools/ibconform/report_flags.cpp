@@ -1,9 +1,12 @@
 #include "tools/ibconform/report_flags.h"
 
-#include <cstdio>
-#include <filesystem>
-#include <set>
+#include <unistd.h>
 
+#include <algorithm>
+#include <array>
+#include <cstdio>
+
+#include "harness/base/file_roles.h"
 #include "harness/base/files.h"
 #include "harness/runner/run.h"
 #include "reports/console.h"
@@ -16,37 +19,20 @@ namespace ibconform {
 namespace {
 
 bool stdout_is_taken(const ReportFlags& flags) {
-  return flags.junit == "/dev/stdout" || flags.json == "/dev/stdout" || flags.html == "/dev/stdout";
+  return std::ranges::any_of(
+      std::array{flags.junit, flags.json, flags.html}, [](const std::string& path) {
+        return !path.empty() && destination_of(path).descriptor == STDOUT_FILENO;
+      });
 }
 
 }  // namespace
 
 void ReportFlags::declare(Flags& flags) {
-  flags.add("--junit", junit, "Write the results as JUnit XML").value_name("FILE");
-  flags.add("--json", json, "Write the results, with every finding, as JSON").value_name("FILE");
-  flags.add("--html", html, "Write a self-contained HTML page").value_name("FILE");
+  flags.add("--junit", junit, "Write the results as JUnit XML").output();
+  flags.add("--json", json, "Write the results, with every finding, as JSON").output();
+  flags.add("--html", html, "Write a self-contained HTML page").output();
   const auto all = flags.add("-v,--verbose", verbose, "List every case and every finding");
   flags.add("-q,--quiet", quiet, "Print only the verdict").excludes(all);
-}
-
-void ReportFlags::check() const {
-  std::set<std::string> seen;
-  for (const std::string& path : {junit, json, html}) {
-    if (path.empty()) continue;
-    require_writable(path);
-    if (path != "/dev/null" &&
-        !seen.insert(std::filesystem::absolute(path).lexically_normal()).second) {
-      throw UsageError(path + " is named for two reports");
-    }
-  }
-}
-
-void ReportFlags::keep(const std::string& input) const {
-  for (const std::string& path : {junit, json, html}) {
-    if (std::error_code absent; std::filesystem::equivalent(path, input, absent)) {
-      throw UsageError("a report would overwrite the input " + input);
-    }
-  }
 }
 
 void ReportFlags::print(const std::string& text) const {

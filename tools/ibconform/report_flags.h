@@ -14,10 +14,6 @@ struct ReportFlags {
   bool quiet = false;
 
   void declare(Flags& flags);
-  // Call it before the work: throws UsageError if a file could not be written afterwards.
-  void check() const;
-  // Throws UsageError if a report would replace this file.
-  void keep(const std::string& input) const;
   // To standard output, or to standard error if a report goes to /dev/stdout.
   void print(const std::string& text) const;
   // Writes the files, prints the console report, and returns the command's exit status.

@@ -98,9 +98,6 @@ struct Run {
     if (hosts.count() > 1 && (level() != Level::read || options.hardware)) {
       throw UsageError("--writes, --disruptive and --hardware are for one host at a time");
     }
-    reports.check();
-    reports.keep(inventory);
-    reports.keep(baseline);
   }
 
   void read_inputs() {

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cstdio>
 
+#include "harness/base/file_roles.h"
 #include "harness/base/text.h"
 #include "harness/inventory/capture.h"
 #include "harness/inventory/inventory_file.h"
@@ -16,17 +18,14 @@ struct Snapshot {
   std::string output;
 
   ExitStatus operator()() const {
-    const bool piped = output == "-" || output == "/dev/stdout";
-    const std::string path = piped ? "/dev/stdout" : output;
-    std::FILE* console = piped ? stderr : stdout;
-    require_writable(path);
+    std::FILE* console = destination_of(output).descriptor == STDOUT_FILENO ? stderr : stdout;
 
     const std::unique_ptr<Session> session = wait.open(connection, Level::read);
     const Inventory inventory = capture_inventory(session->fabric);
-    write_file(path, inventory_json(inventory));
+    write_file(output, inventory_json(inventory));
 
     fmt::print(console, "{}\n\nRecorded {} in {}\n", trim(session->describe()), inventory.summary(),
-               printable(path));
+               printable(output));
     for (const std::string& gap : inventory.not_recorded) {
       fmt::print(console, "Not recorded: {}\n", gap);
     }
@@ -37,7 +36,7 @@ struct Snapshot {
 Action declare(Flags& flags) {
   const auto snapshot = std::make_shared<Snapshot>();
   flags.add("-o,--output", snapshot->output, "Where to write the inventory; - for standard output")
-      .value_name("FILE")
+      .output()
       .required();
   snapshot->wait.declare(flags);
   snapshot->connection.declare(flags);

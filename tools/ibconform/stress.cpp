@@ -102,7 +102,6 @@ struct Stress {
     validate();
     if (mixes.empty()) mixes = {"job-start"};
     hosts.apply(connection, reports);
-    reports.check();
     Report report =
         hosts.visit(connection, {}, reports, Level::disruptive,
                     [this](Session& session, Report& own) { measure(session.client, own); });

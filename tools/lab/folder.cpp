@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "harness/base/errors.h"
+#include "harness/base/file_roles.h"
 
 namespace ibconform::lab {
 
@@ -38,10 +39,12 @@ Folder::~Folder() {
   for (const auto& entry : fs::directory_iterator(path_, error)) {
     const bool only_for_running = entry.is_socket(error) || entry.path().filename() == "bin";
     if (keep_.empty() || only_for_running) continue;
-    fs::copy(entry.path(), keep_ / entry.path().filename(),
-             fs::copy_options::recursive | fs::copy_options::skip_symlinks, error);
-    if (error)
-      fmt::print(stderr, "lab: cannot keep {}: {}\n", entry.path().string(), error.message());
+    Path copy = keep_ / entry.path().filename();
+    // A report that is due in the same folder would replace it.
+    while (is_reserved_output(copy)) copy = keep_ / ("lab-" + copy.filename().string());
+    fs::copy(entry.path(), copy, fs::copy_options::recursive | fs::copy_options::skip_symlinks,
+             error);
+    if (error) note_lost_output(fmt::format("cannot keep {}: {}", copy.string(), error.message()));
   }
   remove_all(path_, error);
 }

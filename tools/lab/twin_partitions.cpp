@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "harness/wire/link.h"
 #include "tools/lab/twin.h"
 
 namespace ibconform::lab {
@@ -32,9 +33,28 @@ std::vector<PKey> keys_of(const Inventory& recorded, const RecordedPort& port) {
   return {PKey{default_partition}, as_full_member(port.path->pkey)};
 }
 
+// For a file that says nothing of groups: IPoIB as most sites have it, and open to every host.
+RecordedGroup usual_broadcast_group(const Inventory& recorded) {
+  PathParameters path{
+      .pkey = default_pkey, .mtu = Mtu::bytes_2048, .rate = *rate_of(Width::x4, Speed::qdr)};
+  for (const RecordedNode& node : recorded.nodes) {
+    for (const RecordedPort& port : node.ports) {
+      if (node.is_switch()) continue;
+      if (const auto rate = rate_of(port.width, port.speed); rate && *rate < path.rate)
+        path.rate = *rate;
+      if (mtu_bytes(port.mtu) != 0) path.mtu = std::min(path.mtu, port.mtu);
+    }
+  }
+  return {.mgid = ipoib_broadcast_gid(default_pkey),
+          .configured = true,
+          .parameters = path,
+          .qkey = 0xb1b};
+}
+
 std::map<uint16_t, Partition> partitions_in(const Inventory& recorded) {
   std::map<uint16_t, Partition> partitions;
-  for (const RecordedGroup& group : recorded.groups.value_or(std::vector<RecordedGroup>{})) {
+  for (const RecordedGroup& group :
+       recorded.groups.value_or(std::vector{usual_broadcast_group(recorded)})) {
     if (!group.configured || !is_valid(group.parameters.pkey)) continue;
     Partition& partition = partitions[partition_of(group.parameters.pkey)];
     partition.groups.push_back(group);
