@@ -11,7 +11,8 @@ def test_the_benchmark_measures_us_and_both_peers():
 
     rows = [line.split(" | ") for line in result.stdout.splitlines() if "4 hosts" in line]
     requests = {row[1].strip("`"): int(row[5].replace(",", "")) for row in rows}
-    assert set(requests) == {"snapshot", "run", "diff", "ibnetdiscover", "osmtest -f v"}
+    plans = {"diff --accept 1000", "diff --accept 10000"}
+    assert set(requests) == {"snapshot", "run", "diff", "ibnetdiscover", "osmtest -f v", *plans}
     assert requests["diff"] == requests["ibnetdiscover"] == 0
     assert 0 < requests["snapshot"] < requests["run"]
     assert requests["osmtest -f v"] > 0

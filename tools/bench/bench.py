@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterator
 
-from measure import Figures
+from measure import ACCEPT_LINES, Figures, accept_name
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE.parents[1] / "build"
@@ -22,6 +22,8 @@ MB = 1e6
 MOST_HOSTS_FOR_OSMTEST = 128
 # No target compares with it on a larger fabric.
 MOST_HOSTS_FOR_IBNETDISCOVER = 10_000
+# Half of what a reader that builds JSON trees took, on the machine of docs/performance.md.
+DIFF_SECONDS = 2.07 / 2
 
 
 @dataclass
@@ -106,11 +108,22 @@ def growth(small: Figures, large: Figures) -> Iterator[Target]:
         yield Target(f"{what} memory", after.peak_bytes / before.peak_bytes, limit)
 
 
+def offline_diff(figures: Figures) -> Iterator[Target]:
+    diff = figures.costs["diff"]
+    yield Target("30,000 hosts: MB of memory for `diff`", diff.peak_bytes / MB, 200)
+    yield Target("30,000 hosts: seconds of `diff`", diff.seconds, DIFF_SECONDS)
+    # Both include reading the two files, which takes longer than any plan should.
+    few, many = (figures.costs[accept_name(lines)].cpu_seconds for lines in ACCEPT_LINES)
+    yield Target("30,000 hosts: CPU time of 10,000 lines of `--accept` over 1,000", many / few, 2)
+
+
 def targets(measured: dict[str, Figures]) -> Iterator[Target]:
     if "128" in measured:
         yield from beside_osmtest(measured["128"])
     if "10000" in measured:
         yield from beside_ibnetdiscover(measured["10000"])
+    if "30000" in measured:
+        yield from offline_diff(measured["30000"])
     if "3000" in measured and "30000" in measured:
         yield from growth(measured["3000"], measured["30000"])
 

@@ -1,6 +1,7 @@
 """Runs inside a lab: times ibconform and its peers in turn, and writes the figures as JSON."""
 
 import json
+import multiprocessing
 import os
 import statistics
 import subprocess
@@ -8,6 +9,13 @@ import sys
 import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
+
+# A fabric with fewer hosts gets a line for each.
+ACCEPT_LINES = (1_000, 10_000)
+
+
+def accept_name(lines: int) -> str:
+    return f"diff --accept {lines}"
 
 
 @dataclass
@@ -71,6 +79,27 @@ def median(costs: list[Cost]) -> Cost:
     return Cost(**{name: statistics.median(one[name] for one in figures) for name in figures[0]})
 
 
+def accepting(ibconform: str, lines: int) -> list[str]:
+    """A diff in which that many hosts are renamed, and each has a line of its own in the plan."""
+    # In another process, since a child's peak memory is never below its parent's.
+    writer = multiprocessing.Process(target=write_renames, args=(lines,))
+    writer.start()
+    writer.join()
+    plan = ["--accept", f"{lines}.txt", "--strict"]
+    return [ibconform, "diff", "before.json", f"{lines}.json", *plan]
+
+
+def write_renames(lines: int) -> None:
+    inventory = json.loads(Path("before.json").read_text())
+    hosts = [node for node in inventory["nodes"] if node["type"] == "adapter"][:lines]
+    plan = []
+    for number, host in enumerate(hosts):
+        host["name"] = f"renamed{number:05} mlx5_0"
+        plan.append(f"node_renamed renamed{number:05}{'*' if number % 2 else ''}\n")
+    Path(f"{lines}.json").write_text(json.dumps(inventory, separators=(",", ":")))
+    Path(f"{lines}.txt").write_text("".join(plan))
+
+
 def main(ibconform: str, rounds: str, *peers: str) -> None:
     lab = Lab()
     key = ["--smkey-file", str(lab.folder / "smkey")]
@@ -82,6 +111,8 @@ def main(ibconform: str, rounds: str, *peers: str) -> None:
     if "ibnetdiscover" in peers:
         commands["ibnetdiscover"] = ["ibnetdiscover"]
     lab.measure([ibconform, "snapshot", *key, "-o", "before.json"])
+    for lines in ACCEPT_LINES:
+        commands[accept_name(lines)] = accepting(ibconform, lines)
 
     # The commands take turns, so that a change in the machine's load touches them all.
     measured = [

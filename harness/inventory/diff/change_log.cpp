@@ -23,13 +23,7 @@ std::string objects_of(const Change& change) {
 }  // namespace
 
 ChangeLog::ChangeLog(const Side& before, const Side& after, const DiffOptions& options)
-    : before_(before), after_(after), options_(options) {
-  for (const ChangeKind kind : all_change_kinds()) {
-    for (const PlannedChange& plan : options.planned) {
-      if (covers(plan, kind)) plans_[kind].push_back(&plan);
-    }
-  }
-}
+    : before_(before), after_(after), options_(options) {}
 
 ChangeLog::Cause ChangeLog::add(Change change) {
   if (!wants(change.kind)) return std::nullopt;
@@ -77,8 +71,12 @@ void ChangeLog::finish(Diff& diff) && {
   }
   std::ranges::stable_sort(changes_, {}, &Change::kind);
   diff.changes = std::move(changes_);
+  std::set<const PlannedChange*> used;
+  for (const auto& [kind, plans] : plans_) {
+    for (const PlannedChange* plan : plans.used()) used.insert(plan);
+  }
   for (const PlannedChange& plan : options_.planned) {
-    if (used_plans_.contains(&plan)) continue;
+    if (used.contains(&plan)) continue;
     diff.notes.push_back(fmt::format("{}: the planned change did not happen: {} {}", plan.place,
                                      printable(plan.what), printable(plan.object)));
   }
@@ -108,20 +106,18 @@ std::vector<std::string> ChangeLog::names_of(ChangeKind kind, const ChangeItem& 
   return names;
 }
 
-const PlannedChange* ChangeLog::plan_for(ChangeKind kind, const ChangeItem& item) {
-  const std::vector<const PlannedChange*>& plans = plans_[kind];
-  if (plans.empty()) return nullptr;
-  const std::vector<std::string> names = names_of(kind, item);
-  const PlannedChange* found = nullptr;
-  for (const PlannedChange* plan : plans) {
-    const auto matches = [&](const std::string& name) {
-      return name == plan->object || glob_matches(plan->object, name);
-    };
-    if (std::ranges::none_of(names, matches)) continue;
-    used_plans_.insert(plan);
-    if (!found) found = plan;
+PlanIndex& ChangeLog::plans_for(ChangeKind kind) {
+  if (const auto found = plans_.find(kind); found != plans_.end()) return found->second;
+  std::vector<const PlannedChange*> plans;
+  for (const PlannedChange& plan : options_.planned) {
+    if (covers(plan, kind)) plans.push_back(&plan);
   }
-  return found;
+  return plans_.try_emplace(kind, plans).first->second;
+}
+
+const PlannedChange* ChangeLog::plan_for(ChangeKind kind, const ChangeItem& item) {
+  PlanIndex& plans = plans_for(kind);
+  return plans.empty() ? nullptr : plans.match(names_of(kind, item));
 }
 
 }  // namespace ibconform::diffing

@@ -1,6 +1,7 @@
 // Collects changes: drops the ignored, accepts the planned, and puts like with like.
 #pragma once
 
+#include "harness/inventory/diff/plan_index.h"
 #include "harness/inventory/diff/side.h"
 
 namespace ibconform::diffing {
@@ -27,13 +28,13 @@ class ChangeLog {
 
  private:
   std::vector<std::string> names_of(ChangeKind kind, const ChangeItem& item) const;
+  PlanIndex& plans_for(ChangeKind kind);
   const PlannedChange* plan_for(ChangeKind kind, const ChangeItem& item);
 
   const Side& before_;
   const Side& after_;
   const DiffOptions& options_;
-  std::map<ChangeKind, std::vector<const PlannedChange*>> plans_;
-  std::set<const PlannedChange*> used_plans_;
+  std::map<ChangeKind, PlanIndex> plans_;  // For the kinds that have come up.
   std::vector<Change> changes_;
   std::map<std::tuple<ChangeKind, std::string, bool>, size_t> alike_;
 };
