@@ -13,6 +13,8 @@ namespace ibconform {
 std::string printable(std::string_view raw);
 
 std::string_view trim(std::string_view text);
+// Takes the first word, and the spaces after it, off `text`.
+std::string_view take_word(std::string_view& text);
 std::string lower_case(std::string_view text);
 
 // A whole decimal or 0x-prefixed hexadecimal number; nothing if it is not one, or overflows.

@@ -4,6 +4,7 @@
 
 #include "harness/base/text.h"
 #include "harness/inventory/diff/comparison.h"
+#include "harness/inventory/port_list.h"
 
 namespace ibconform {
 namespace {
@@ -12,11 +13,24 @@ std::string describe(const Inventory& inventory) {
   return fmt::format("{} ({})", printable(inventory.origin), inventory.summary());
 }
 
+// What a snapshot leaves out shows as classes that are not compared.
+void note_doubts(const Inventory& inventory, std::vector<std::string>& notes) {
+  if (inventory.source == InventorySource::snapshot) return;
+  for (const std::string& doubt : inventory.not_recorded) {
+    notes.push_back(fmt::format("{}: {}", printable(inventory.origin), doubt));
+  }
+}
+
 }  // namespace
 
 Diff diff_inventories(const Inventory& before, const Inventory& after, const DiffOptions& options) {
   using namespace diffing;
-  Comparison comparison(before, after, options);
+  const auto aligned_before = with_nodes_of(after, before);
+  const auto aligned_after = with_nodes_of(before, after);
+  Comparison comparison(aligned_before ? *aligned_before : before,
+                        aligned_after ? *aligned_after : after, options);
+  note_doubts(before, comparison.notes);
+  if (after.origin != before.origin) note_doubts(after, comparison.notes);
   compare_nodes(comparison);
   comparison.pair_ports();
   for (const auto step :

@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "harness/base/text.h"
+#include "harness/inventory/port_list.h"
+#include "harness/inventory/saved_scan.h"
 
 namespace ibconform {
 namespace {
@@ -17,16 +19,6 @@ using topology::Node;
 using topology::PortRef;
 
 constexpr size_t npos = std::string_view::npos;
-constexpr uint64_t max_port = 254;
-constexpr uint64_t max_unicast_lid = 0xbfff;
-constexpr size_t max_nodes = 100'000;
-constexpr size_t max_ports = 4'000'000;
-
-std::string_view take_word(std::string_view& text) {
-  const std::string_view word = text.substr(0, text.find_first_of(" \t"));
-  text = trim(text.substr(word.size()));
-  return word;
-}
 
 // Takes "[...]", or the like, off the front.
 std::optional<std::string_view> take_enclosed(std::string_view& text, char open, char close) {
@@ -52,6 +44,30 @@ std::optional<Kind> kind_named(std::string_view word) {
   return std::nullopt;
 }
 
+bool is_node_line(std::string_view text) {
+  return kind_named(take_word(text)) && parse_number(take_word(text)) && text.starts_with('"');
+}
+
+// As in `Ca : 0x0002c90400000100 ports 1 devid 0x1017 vendid 0x2c9 "h1"`.
+bool is_node_list_line(std::string_view text) {
+  const std::string word = lower_case(take_word(text));
+  return (kind_named(word) || word == "router") && text.starts_with(':') &&
+         word_after(text, "ports");
+}
+
+// Whether a line is meant as part of a topology, even if it is damaged or of a kind that we refuse:
+// ibsim's includes, and the marked lines of `ibnetdiscover --diff`.
+bool is_data(std::string_view text) {
+  if (text.starts_with("< ") || text.starts_with("> ")) text = trim(text.substr(2));
+  if (const auto port = take_enclosed(text, '[', ']')) {
+    return text.find('"') != npos || (parse_number(trim(*port)) && !text.starts_with('+'));
+  }
+  const std::string name = lower_case(trim(text.substr(0, text.find('='))));
+  if (text.find('=') != npos && name.ends_with("id") && name.find(' ') == npos) return true;
+  const std::string word = lower_case(take_word(text));
+  return (kind_named(word) || word == "include") && text.find('"') != npos;
+}
+
 // A description is printed raw and may hold quotes, so it runs from the first quote to the last.
 struct Comment {
   std::string_view before;
@@ -73,7 +89,8 @@ class Reader {
   explicit Reader(const TextFile& file) : file_(file) {}
 
   topology::Topology read() {
-    for (const Line& line : file_.lines()) {
+    for (const Line& line : data_lines(file_, is_data)) {
+      if (line_ == 0) head_size_ = line.text.data() - file_.content.data();
       line_ = line.number;
       read_line(line.text);
     }
@@ -119,6 +136,7 @@ class Reader {
     if (const auto kind = kind_named(word)) return read_node(*kind, rest);
     // These head the groups of `ibnetdiscover -g`.
     if (word == "chassis" || word == "non-chassis" || word == "hostname:") return;
+    if (word == "<" || word == ">") fail("the output of `ibnetdiscover --diff` is no topology");
     const size_t equals = text.find('=');
     if (equals == npos) fail("expected a node, a port or a setting such as caguid=");
     read_setting(lower_case(trim(text.substr(0, equals))), text.substr(equals + 1));
@@ -137,11 +155,11 @@ class Reader {
   void read_node(Kind kind, std::string_view text) {
     Node node = std::exchange(next_, {});
     node.kind = kind;
-    node.ports.resize(number(take_word(text), max_port, "port count") + 1);
+    node.ports.resize(number(take_word(text), max_topology_port, "port count") + 1);
     if (node.port_count() == 0) fail("a node needs at least one port");
     port_total_ += node.port_count();
-    if (result_.nodes.size() == max_nodes || port_total_ > max_ports) {
-      fail(fmt::format("more than {} nodes or {} ports", max_nodes, max_ports));
+    if (result_.nodes.size() == max_topology_nodes || port_total_ > max_topology_ports) {
+      fail(fmt::format("more than {} nodes or {} ports", max_topology_nodes, max_topology_ports));
     }
     const auto id = take_enclosed(text, '"', '"');
     if (!id) fail("expected the node's id in quotes");
@@ -164,7 +182,9 @@ class Reader {
   }
 
   void read_address(std::string_view text, topology::Port& port) const {
-    if (const auto lid = word_after(text, "lid")) port.lid = number(*lid, max_unicast_lid, "LID");
+    if (const auto lid = word_after(text, "lid")) {
+      port.lid = unicast_or_none(number(*lid, UINT16_MAX, "LID"));
+    }
     if (const auto lmc = word_after(text, "lmc")) port.lmc = number(*lmc, 7, "LMC");
   }
 
@@ -173,7 +193,7 @@ class Reader {
     if (!port) fail("expected a port number in square brackets");
     take_enclosed(text, '[', ']');  // The number on a chassis's panel.
     const auto guid = take_enclosed(text, '(', ')');
-    return {static_cast<uint8_t>(number(*port, max_port, "port")), guid ? hex(*guid) : 0};
+    return {static_cast<uint8_t>(number(*port, max_topology_port, "port")), guid ? hex(*guid) : 0};
   }
 
   PortRef port_of(uint32_t node, End end) {
@@ -216,7 +236,7 @@ class Reader {
   }
 
   void find_origin() {
-    const std::string head = lower_case(std::string_view(file_.content).substr(0, 4096));
+    const std::string head = lower_case(std::string_view(file_.content).substr(0, head_size_));
     const size_t start = head.find("initiated from");
     if (start == npos) return;
     const std::string line = head.substr(start, head.find_first_of("\r\n", start) - start);
@@ -228,6 +248,7 @@ class Reader {
 
   const TextFile& file_;
   size_t line_ = 0;
+  size_t head_size_ = 0;  // Of what comes before the first node.
   topology::Topology result_;
   Node next_;  // Gathers the settings that come before a node's own line.
   uint64_t next_port0_guid_ = 0;
@@ -239,15 +260,40 @@ class Reader {
 
 }  // namespace
 
-bool looks_like_ibnetdiscover(const TextFile& file) {
-  const TextFile head{file.path, file.content.substr(0, size_t{64} * 1024)};
-  const std::vector<Line> lines = head.lines();
-  return std::any_of(lines.begin(), lines.end(), [](Line line) {
-    return kind_named(take_word(line.text)) && parse_number(take_word(line.text)) &&
-           line.text.starts_with('"');
-  });
+ScanForm form_of_scan(const TextFile& file) {
+  for (std::string_view rest = trim(file.content); !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+    if (is_node_line(line)) return ScanForm::topology;
+    if (is_port_list_line(line) && line.find('\'') != npos) return ScanForm::port_list;
+    if (is_node_list_line(line)) return ScanForm::node_list;
+    rest = trim(rest.substr(line.size()));
+  }
+  return ScanForm::none;
 }
 
-topology::Topology parse_ibnetdiscover(const TextFile& file) { return Reader(file).read(); }
+std::vector<std::string> doubts_about_scan(const TextFile& file) {
+  std::vector<std::string> doubts;
+  if (const std::vector<size_t> lines = split_off_messages(file).message_lines; !lines.empty()) {
+    doubts.push_back(
+        fmt::format("the scan may be incomplete: ibnetdiscover printed {}, starting on line {}",
+                    count_of(lines.size(), "error"), lines.front()));
+  }
+  if (form_of_scan(file) == ScanForm::port_list) {
+    doubts.emplace_back(
+        "the scan is incomplete: `ibnetdiscover -p` gives no node GUIDs, device ids or LMC");
+  }
+  return doubts;
+}
+
+topology::Topology parse_ibnetdiscover(const TextFile& file) {
+  const TextFile output = split_off_messages(file).output;
+  const ScanForm form = form_of_scan(output);
+  if (form == ScanForm::node_list) {
+    throw UsageError(file.path +
+                     ": a list from ibnetdiscover -l, -H, -S or -R has no ports and no cables; "
+                     "save the output without that flag");
+  }
+  return form == ScanForm::port_list ? parse_port_list(output) : Reader(output).read();
+}
 
 }  // namespace ibconform

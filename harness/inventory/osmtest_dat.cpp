@@ -105,13 +105,6 @@ constexpr std::array link_keywords = {
     keyword("to_lid", LinkRecord::to_lid),
 };
 
-// Takes the first word off `text`.
-std::string_view take_word(std::string_view& text) {
-  const std::string_view word = text.substr(0, text.find_first_of(" \t"));
-  text = trim(text.substr(word.size()));
-  return word;
-}
-
 // By the rules of C, as osmtest reads them: a leading 0 means octal.
 std::optional<uint64_t> parse_c_number(std::string_view text) {
   if (text.size() < 2 || text[0] != '0' || text[1] == 'x' || text[1] == 'X')
@@ -188,7 +181,7 @@ class Parser {
   void read_keyword(DatBlock<R>& found, const std::string& word, bool comment) {
     if constexpr (std::is_same_v<R, Node>) {
       if (word == "node_desc") {
-        found.record.set(Node::description, std::string(line_));
+        found.record.set(Node::description, without_escapes(line_));
         found.given.set(Node::description, std::string(Node::description.value_size(), '\xff'));
         return;
       }
@@ -236,6 +229,18 @@ std::span<const DatKeyword> dat_keywords(const Layout& layout) {
   if (&layout == &Port::layout) return port_keywords;
   if (&layout == &Path::layout) return path_keywords;
   return link_keywords;
+}
+
+std::string without_escapes(std::string_view name) {
+  std::string bytes;
+  while (!name.empty()) {
+    const uint64_t byte =
+        name.size() >= 4 && name.starts_with("\\x") ? parse_hex(name.substr(2, 2)).value_or(0) : 0;
+    const bool escape = byte != 0 && (byte < ' ' || byte > '~');
+    bytes += escape ? static_cast<char>(byte) : name[0];
+    name.remove_prefix(escape ? 4 : 1);
+  }
+  return bytes;
 }
 
 OsmtestDat parse_osmtest_dat(const TextFile& file) { return Parser(file).parse(); }

@@ -41,6 +41,9 @@ struct OsmtestDat {
 // osmtest's paths are all pairs: 243 MB for 648 hosts.
 constexpr size_t max_osmtest_dat_bytes = 1024 * mebibyte;
 
+// A name in which we wrote \xNN for bytes outside printable ASCII, with those bytes back.
+std::string without_escapes(std::string_view name);
+
 // Both throw UsageError with the line. M_Keys are dropped.
 OsmtestDat parse_osmtest_dat(const TextFile& file);
 Inventory inventory_of_osmtest_dat(const TextFile& file);

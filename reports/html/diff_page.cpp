@@ -2,6 +2,7 @@
 
 #include "harness/base/text.h"
 #include "harness/base/version.h"
+#include "harness/inventory/port_list.h"
 #include "reports/diff_report.h"
 #include "reports/html.h"
 #include "reports/html/fabric_map.h"
@@ -29,8 +30,14 @@ Entry entry_of(const Change& change) {
 std::shared_ptr<const FabricMap> map_of(const Inventory& now, const Inventory* before,
                                         const Diff* diff, const NameMap& names) {
   const auto map = std::make_shared<FabricMap>();
-  map->add(now, names);
-  if (before != nullptr) map->add(*before, names);
+  if (before == nullptr) {
+    map->add(now, names);
+  } else {
+    const auto later = with_nodes_of(*before, now);
+    const auto earlier = with_nodes_of(now, *before);
+    map->add(later ? *later : now, names);
+    map->add(earlier ? *earlier : *before, names);
+  }
   if (diff != nullptr) map->mark(*diff);
   return map;
 }

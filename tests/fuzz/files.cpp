@@ -2,7 +2,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "harness/inventory/diff/plan_index.h"
 #include "harness/inventory/ibnetdiscover.h"
+#include "harness/inventory/import_ibnetdiscover.h"
 #include "harness/inventory/inventory_file.h"
 #include "harness/inventory/planned_changes.h"
 #include "harness/runner/deviations.h"
@@ -51,6 +53,19 @@ void inventory(const std::string& path) {
   compare(read, first);
 }
 
+// A list of ports takes its nodes from the other side, if that is a topology.
+void port_list(const std::string& path) {
+  static const Inventory nodes = inventory_of_ibnetdiscover({"nodes", R"(
+      switchguid=0x2c90400000030
+      Switch 4 "S"
+      [1] "H"[1](200000000100001)
+      [2] "H"[2](200000000100002)
+      caguid=0x10
+      Ca 2 "H")"});
+  inventory(path);
+  compare(nodes, read_inventory(path));
+}
+
 void topology(const std::string& path) { lab::blueprint_of(parse_ibnetdiscover(text_at(path))); }
 
 void results(const std::string& path) {
@@ -78,7 +93,15 @@ void journal(const std::string& path) {
   }
 }
 
-void planned_changes(const std::string& path) { parse_planned_changes(text_at(path)); }
+void planned_changes(const std::string& path) {
+  const std::vector<PlannedChange> plans = parse_planned_changes(text_at(path));
+  std::vector<const PlannedChange*> all;
+  all.reserve(plans.size());
+  for (const PlannedChange& plan : plans) all.push_back(&plan);
+  if (all.empty()) return;
+  require(diffing::PlanIndex(all).match({plans.back().object}) != nullptr, "a plan matches itself");
+}
+
 void name_map(const std::string& path) { read_name_map(path); }
 void diag_config(const std::string& path) { read_diag_config(path); }
 void key(const std::string& path) { parse_key_file(text_at(path)); }
@@ -92,6 +115,7 @@ std::vector<Target> file_targets() {
   return {{"inventory", "tests/fuzz/seeds/inventory.json", from_path<inventory>},
           {"osmtest", "fixtures/formats/osmtest.dat", from_path<inventory>},
           {"ibnetdiscover", "fixtures/formats/ibnetdiscover.txt", from_path<inventory>},
+          {"port-list", "tests/fuzz/seeds/ports.txt", from_path<port_list>},
           {"topology", "fixtures/formats/ibnetdiscover.txt", from_path<topology>},
           {"results", "fixtures/formats/results*.json", from_path<results>},
           {"deviations", "tests/fuzz/seeds/deviations.json", from_path<deviations>},

@@ -3,6 +3,7 @@
 
 #include "harness/base/text.h"
 #include "harness/inventory/diff/comparison.h"
+#include "harness/inventory/osmtest_dat.h"
 
 namespace ibconform::diffing {
 namespace {
@@ -14,7 +15,9 @@ std::string lids_text(const RecordedPort& port) {
 }
 
 // Other tools' files lose the spaces around a name, and have spaces for all but plain ASCII.
-std::string as_other_tools_keep(std::string name) {
+// In an osmtest.dat, such a byte cannot be told from the text of its escape.
+std::string as_other_tools_keep(std::string_view given) {
+  std::string name = without_escapes(given);
   std::ranges::replace_if(
       name, [](char letter) { return letter < ' ' || letter > '~'; }, ' ');
   return std::string(trim(name));
@@ -28,9 +31,12 @@ bool same_name(const Comparison& comparison, const RecordedNode& was, const Reco
   }
   // ibnetdiscover applies the node-name map.
   const auto mapped = comparison.options.names.find(is.guid);
-  if (mapped != comparison.options.names.end() &&
-      (mapped->second == was.description || mapped->second == is.description)) {
-    return true;
+  if (mapped != comparison.options.names.end()) {
+    // It ends a name at a #, even between quotes.
+    const std::string_view whole = mapped->second;
+    for (const std::string_view name : {whole, trim(whole.substr(0, whole.find('#')))}) {
+      if (name == trim(*was.description) || name == trim(*is.description)) return true;
+    }
   }
   return as_other_tools_keep(*was.description) == as_other_tools_keep(*is.description);
 }

@@ -64,8 +64,23 @@ bool mtu_of_link_changed(const Comparison& comparison, const PortPair& port) {
                  comparison.after.inventory.port(*port.after.peer)->mtu);
 }
 
-void compare_port(Comparison& comparison, const PortPair& port) {
+// The routing engine picks a port's SL to the SM as it does a path's, and dfsssp does so at random.
+// A file without paths shows an engine's hand only by ports that disagree.
+bool may_draw_sm_sls(const Inventory& inventory) {
+  if (inventory.has_paths) return !inventory.has_path_sls;
+  std::set<unsigned> levels;
+  for (const RecordedNode& node : inventory.nodes) {
+    for (const RecordedPort& port : node.ports) {
+      const auto level = port.settings.get(Info::master_sm_sl);
+      if (level && port.lid != Lid{}) levels.insert(*level);
+    }
+  }
+  return levels.size() > 1;
+}
+
+void compare_port(Comparison& comparison, const PortPair& port, bool with_sm_sl) {
   const auto report = [&](const Field& field, std::string before, std::string after) {
+    if (&field == &Info::master_sm_sl && !with_sm_sl) return;
     if (&field == &Info::neighbor_mtu && mtu_of_link_changed(comparison, port)) return;
     const auto cause = cause_of_settings(comparison, port);
     ChangeItem item =
@@ -107,8 +122,13 @@ void compare_settings(Comparison& comparison) {
       compare_node(comparison, node, *later);
     }
   }
+  const bool with_sm_sl =
+      !may_draw_sm_sls(comparison.before.inventory) && !may_draw_sm_sls(comparison.after.inventory);
+  if (!with_sm_sl && comparison.log.wants(ChangeKind::setting_changed)) {
+    comparison.notes.emplace_back("MasterSMSL is not compared: the routing engine varies it");
+  }
   for (const PortPair& port : comparison.ports) {
-    if (settings_are_comparable(port)) compare_port(comparison, port);
+    if (settings_are_comparable(port)) compare_port(comparison, port, with_sm_sl);
   }
 }
 
