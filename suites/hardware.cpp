@@ -113,7 +113,8 @@ bool is_compared(const Field& field, const Port& port) {
   // A port faster than QDR fills these in one way for the SM and in another for tools.
   const bool legacy = &field == &Port::link_speed_active || &field == &Port::link_speed_enabled ||
                       &field == &Port::link_speed_supported;
-  return !legacy || port[Port::link_speed_ext_active] == 0;
+  return !legacy ||
+         (port[Port::link_speed_ext_active] == 0 && port[Port::link_speed_ext_active2] == 0);
 }
 
 CHECK(Hardware, Ports, .id = "hardware.ports",

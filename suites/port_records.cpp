@@ -28,7 +28,7 @@ CHECK(Ports, Self, .id = "port.self",
   expect_field(reply, port, Port::gid_prefix, local.gid.prefix);
   expect_field(reply, port, Port::master_sm_lid, local.sm_lid);
   expect_field(reply, port, Port::master_sm_sl, local.sm_sl);
-  expect_field(reply, port, Port::port_state, PortState::active);
+  if (!is_stateless_port0(port)) expect_field(reply, port, Port::port_state, PortState::active);
 }
 
 CHECK(Ports, Subnet, .id = "port.subnet",
@@ -36,7 +36,7 @@ CHECK(Ports, Subnet, .id = "port.subnet",
   const LocalPort& local = sa().local();
   for (const EndPort& end : fabric().end_ports()) {
     const Port& port = end.info;
-    if (port[Port::port_state] != PortState::active) continue;
+    if (port[Port::port_state] != PortState::active && !is_stateless_port0(port)) continue;
     rule(port, port[Port::base_lid] == end.lid(), Port::base_lid, "the record's LID");
     rule(port, raw(end.lid()) % end.lid_count() == 0, Port::lmc, "one that the LID is aligned to");
     rule(port, port[Port::gid_prefix] == local.gid.prefix, Port::gid_prefix, "this port's prefix");
@@ -145,9 +145,18 @@ CHECK(Ports, LegacySpeeds, .id = "port.legacy_speeds", .basis = Basis::conventio
       .statement = "Unless true speeds are asked for, a link faster than QDR also shows QDR") {
   need_capability2(sa_capability2::extended_speeds, "extended speeds");
   for (const EndPort* end : sampled_ports()) {
+    const auto reply = sa().table(port_query(end->lid()));
     Table expected(Port::layout);
-    for (const Port* port : ports_of(*end)) expected.add(as_old_programs_see(*port).bytes);
-    expect_records(sa().table(port_query(end->lid())), expected);
+    for (const Port* port : ports_of(*end)) {
+      // To an SA that predates XDR, such a link may have no extended speed.
+      const bool left_alone = active_speed_without_xdr(*port, end->info) <= Speed::qdr &&
+                              std::ranges::any_of(reply.records(), [&](const Port& given) {
+                                return Port::port_num.equal_in(given.bytes, port->bytes) &&
+                                       Port::link_speed_active.equal_in(given.bytes, port->bytes);
+                              });
+      expected.add(left_alone ? port->bytes : as_old_programs_see(*port).bytes);
+    }
+    expect_records(reply, expected);
   }
 }
 

@@ -48,7 +48,7 @@ CHECK(Route, Hosts, .id = "route.hosts",
           "Every two visible hosts that share a partition have a complete, loop-free route") {
   warn_of_unread_switches();
   for (const RouteFault& fault : faults_between(
-           [](const EndPort&a, const EndPort&b) { return !a.is_switch() && !b.is_switch(); })) {
+           [](const EndPort&a, const EndPort&b) { return is_host(a.node) && is_host(b.node); })) {
     // Without the key, we cannot tell whether the two share a partition.
     const bool unsure = !may_talk(*fault.source, *fault.destination);
     report(finding_of(fault, unsure && fault.end == RouteEnd::no_entry));
@@ -59,8 +59,9 @@ CHECK(Route, Switches, .id = "route.switches",
       .statement =
           "Routes to and from switches go astray nowhere, and those of the SM are complete") {
   const EndPort* sm = fabric().find(sa().local().sm_lid);
+  // An aggregation node is part of its switch.
   const auto switch_end = [](const EndPort& a, const EndPort& b) {
-    return a.is_switch() || b.is_switch();
+    return !is_host(a.node) || !is_host(b.node);
   };
   // To stay free of credit loops, up/down and fat-tree routing leave out some routes of switches.
   bool incomplete = false;

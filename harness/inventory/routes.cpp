@@ -26,7 +26,8 @@ Routes::Routes(std::span<const EndPort> end_ports, std::span<const PortInfoRecor
   for (const PortInfoRecord& port : ports) {
     const int at = switch_by_lid_[raw(port[PortInfoRecord::lid])];
     const uint8_t number = port[PortInfoRecord::port_num];
-    if (at != none && number < switches_[at].exits.size() &&
+    // A base port 0 takes packets whatever state it reports.
+    if (at != none && number != 0 && number < switches_[at].exits.size() &&
         port[PortInfoRecord::port_state] == PortState::down) {
       switches_[at].exits[number].end = RouteEnd::dead_port;
     }

@@ -86,6 +86,28 @@ TEST(Rates, ComeFromWidthAndSpeed) {
   EXPECT_EQ(rate_of(Width{3}, Speed::qdr), std::nullopt);
 }
 
+TEST(Rates, IncludeThoseOfXdr) {
+  EXPECT_EQ(rate_of(Width::x1, Speed::xdr), Rate{17});
+  EXPECT_EQ(rate_of(Width::x4, Speed::xdr), Rate{23});
+  EXPECT_EQ(rate_of(Width::x8, Speed::xdr), Rate{25});
+  EXPECT_EQ(to_text(Rate{25}), "1600 Gb/s (code 25)");
+  EXPECT_FALSE(Rate{26}.defined());
+}
+
+TEST(Speeds, AreXdrOnlyWhereTheCapabilitySaysSo) {
+  using Port = PortInfoRecord;
+  Port port = Port().set(Port::link_speed_active, 4);
+  port.bytes[4 + 56] = 0b0'01'01'001;  // Active, supported and enabled, as libibmad places them.
+  const Port capable =
+      Port().set(Port::capability_mask, 0xc000).set(Port::capability_mask2, 0x1800);
+  EXPECT_EQ(port[Port::link_speed_ext_enabled2], 1);
+  EXPECT_TRUE(supports_xdr(port, capable));
+  EXPECT_EQ(active_speed(port, capable), Speed::xdr);
+  EXPECT_EQ(active_speed_without_xdr(port, capable), Speed::qdr);
+  EXPECT_EQ(active_speed(port, Port(capable).set(Port::capability_mask2, 0x0400)), Speed::qdr);
+  EXPECT_EQ(active_speed(port, Port(capable).set(Port::capability_mask, 0x4000)), Speed::qdr);
+}
+
 TEST(Gids, NameTheBroadcastGroupOfAPartition) {
   EXPECT_EQ(to_text(ipoib_broadcast_gid(PKey{0x0001})), "ff12:401b:8001::ffff:ffff");
   EXPECT_TRUE(is_ipoib_broadcast(*parse_gid("ff15:401b:ffff::ffff:ffff")));

@@ -110,6 +110,18 @@ Effect max_rate(unsigned code, Dice& /*dice*/) {
   });
 }
 
+Effect rate_of_ends(unsigned /*value*/, Dice& /*dice*/) {
+  return after([](Exchange& x) {
+    if (!x.reply->is(PathRecord::layout)) return;
+    for (const RecordBytes path : x.reply->records()) {
+      const Lid destination = PathRecord::dlid.read(path);
+      if (destination >= first_multicast_lid) continue;
+      PathRecord::rate.write(path, std::min(x.memory.rate_of_port(PathRecord::slid.read(path)),
+                                            x.memory.rate_of_port(destination)));
+    }
+  });
+}
+
 Effect override_sl(unsigned sl, Dice& /*dice*/) {
   return before([sl](Exchange& x) {
     if (is_set(x) && x.asked.is(McMemberRecord::layout) &&
@@ -155,8 +167,10 @@ const std::vector<Condition>& conditions() {
        enhanced_trust},
       {"rate-threshold", "COUNT", 1, 1'000'000, "Requests past this many in 100 ms are dropped",
        rate_threshold},
-      {"max-rate", "CODE", 2, 24, "No path or group shows a rate above the one with this code",
+      {"max-rate", "CODE", 2, 25, "No path or group shows a rate above the one with this code",
        max_rate},
+      {"rate-of-ends", "", 0, 0, "A path has the rate of its slower end, even if that runs at XDR",
+       rate_of_ends},
       {"override-sl", "SL", 0, 15, "New groups get this SL, whichever was asked for", override_sl},
       {"vports", "LID", 1, 0xbfff,
        "The adapter at this LID has two virtual ports, one with its LID and one with another; "

@@ -13,7 +13,7 @@ using Routes = LinearForwardingRecord;
 Lid victim(const Exchange& x) {
   for (auto node = x.memory.nodes.rbegin(); node != x.memory.nodes.rend(); ++node) {
     const Lid lid = node->first;
-    if (!x.memory.is_switch(lid) && lid != x.requester && lid != x.memory.sm_lid) return lid;
+    if (is_host(node->second) && lid != x.requester && lid != x.memory.sm_lid) return lid;
   }
   return {};
 }
@@ -77,6 +77,7 @@ void add_port_health_faults(const Topic& ports) {
             in_victim([](const Exchange&, RecordBytes record) {
               Port::link_speed_active.write(record, 1);
               Port::link_speed_ext_active.write(record, 0);
+              Port::link_speed_ext_active2.write(record, 0);
             }));
   ports.add("small-mtu", "A port's MTU is too small for its IPoIB group", is_query,
             in_victim([](const Exchange&, RecordBytes record) {
