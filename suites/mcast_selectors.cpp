@@ -1,7 +1,11 @@
 // Every selector against every rate and MTU, in creating, joining and finding a group.
+#include <functional>
+#include <iterator>
+
 #include "harness/runner/check.h"
 #include "harness/wire/link.h"
 #include "suites/support/groups.h"
+#include "suites/support/rate_codes.h"
 
 namespace ibconform {
 namespace {
@@ -16,6 +20,7 @@ struct Quantity<Rate> {
   static constexpr const auto& value = Member::rate;
   static std::span<const Rate> all() { return all_rates(); }
   static bool disputed(Rate a, Rate b) { return order_is_disputed(a, b); }
+  static bool advertised(Rate rate) { return is_advertised(rate); }
   static bool came_with_ndr(Rate rate) { return rate.gbps() >= 800; }
   static std::optional<Rate> of_port() { return fabric().self().rate(); }
 };
@@ -26,6 +31,7 @@ struct Quantity<Mtu> {
   static constexpr const auto& value = Member::mtu;
   static std::span<const Mtu> all() { return all_mtus; }
   static bool disputed(Mtu, Mtu) { return false; }
+  static bool advertised(Mtu) { return true; }
   static bool came_with_ndr(Mtu) { return false; }
   static std::optional<Mtu> of_port() { return fabric().self().info[PortInfoRecord::neighbor_mtu]; }
 };
@@ -108,9 +114,10 @@ Query<Member> selecting(Query<Member> query, Selector selector, T value) {
   return query.where(Quantity<T>::selector, selector).where(Quantity<T>::value, value);
 }
 
-// SAs from before NDR refuse its two codes in any request, which has a symptom of its own.
+// False if the SA refuses, which it may do for a code that it does not advertise.
 template <class T>
 bool expect_accepted(const AnyReply& reply, T asked) {
+  if (reply.status == Status::invalid && !Quantity<T>::advertised(asked)) return false;
   if (reply.status != Status::invalid || !Quantity<T>::came_with_ndr(asked)) {
     return expect_status(reply, Status::ok);
   }
@@ -135,7 +142,12 @@ Plan<T> plan(const Band<T>& band, T limit, const std::function<Outcome(T)>& outc
       case Outcome::either: all.either.push_back(value); break;
     }
   }
+  // The SA may refuse a code that it does not advertise, so such a one stands for no other.
+  std::vector<T> unadvertised = all.granted;
+  std::erase_if(unadvertised, Quantity<T>::advertised);
+  std::erase_if(all.granted, std::not_fn(Quantity<T>::advertised));
   all.granted = sample(all.granted, band.selector, limit);
+  std::ranges::copy(sample(unadvertised, band.selector, limit), std::back_inserter(all.granted));
   if (sa().level() != Level::disruptive) all.either.clear();
   return all;
 }

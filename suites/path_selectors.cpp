@@ -3,6 +3,7 @@
 
 #include "harness/runner/check.h"
 #include "suites/support/paths.h"
+#include "suites/support/rate_codes.h"
 
 namespace ibconform {
 namespace {
@@ -60,14 +61,6 @@ std::vector<Selection> selections(std::initializer_list<Selector> selectors) {
     }
   }
   return all;
-}
-
-// An SA may refuse the codes of speeds that it does not advertise.
-bool may_be_unknown(Rate rate) {
-  const uint32_t needed = rate.code >= 23   ? sa_capability2::ndr
-                          : rate.code >= 19 ? sa_capability2::hdr
-                                            : sa_capability2::extended_speeds;
-  return rate.code > 10 && !(sa().class_port_info()[ClassPortInfo::capability_mask2] & needed);
 }
 
 // Every value, or for lifetimes the limits and those around the path's own.
@@ -143,7 +136,7 @@ void ask_each(const Selection& selection, const P& path,
   }
   const std::vector<AnyReply> replies = sa().exchange_all(requests);
   for (size_t i = 0; i < codes.size(); ++i) {
-    if (quantity.is_rate() && replies[i].status == Status::invalid && may_be_unknown({codes[i]})) {
+    if (quantity.is_rate() && replies[i].status == Status::invalid && !is_advertised({codes[i]})) {
       continue;
     }
     judge({selection, path, codes[i], replies[i]});
