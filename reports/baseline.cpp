@@ -1,6 +1,7 @@
 #include "reports/baseline.h"
 
 #include <algorithm>
+#include <array>
 #include <iomanip>
 #include <map>
 #include <sstream>
@@ -67,6 +68,15 @@ std::vector<std::string> new_objects(const CaseResult& before, const CaseResult&
   return found;
 }
 
+// The key is not among these flags: a run that lacks it has lost something that it needs.
+bool was_not_asked_for(const CaseResult& result) {
+  constexpr std::array flags = {"--writes",    "--disruptive", "--hardware",
+                                "--inventory", "--exhaustive", "--no-routes"};
+  return result.verdict == Verdict::skipped && std::ranges::any_of(flags, [&](const char* flag) {
+           return result.reason.find(flag) != std::string::npos;
+         });
+}
+
 bool got_worse(const Shift& shift, const Results& now) {
   if (shift.before == Verdict::pass) {
     // A run that stopped early says nothing about the cases that it did not finish.
@@ -101,6 +111,7 @@ Comparison compare_with_baseline(const Results& baseline, const Results& now) {
 
   Comparison comparison;
   for (const CaseResult& result : now.cases) {
+    if (was_not_asked_for(result)) continue;
     Shift shift{.name = result.name(), .after = result.verdict};
     if (!is_breach(result.verdict)) shift.reason = result.reason;
     if (const auto found = earlier.extract(shift.name)) {
