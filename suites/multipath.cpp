@@ -1,8 +1,10 @@
 // GetMulti(MultiPathRecord), against the PathRecords of the same ports.
+#include <iterator>
 #include <set>
 
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
+#include "suites/support/own_port.h"
 #include "suites/support/paths.h"
 
 namespace ibconform {
@@ -95,12 +97,28 @@ std::vector<Rate> rates_around(Rate own) {
   return chosen;
 }
 
-std::vector<PKey> keys_around(PKey own) {
-  std::vector<PKey> keys = {own, PKey{}, PKey{0x8000}, static_cast<PKey>(raw(own) ^ 0x1234)};
-  for (const PKey key : fabric().pkeys(fabric().self())) {
-    if (key != own && is_valid(key) && keys.size() < 6) keys.push_back(key);
+// OpenSM logs an error for each pair of LIDs that a P_Key is refused for, and GetMulti cannot name
+// LIDs. So keys that should be refused go to the ends that have the fewest.
+PathQuery with_few_lids() {
+  const auto ports = peers(SIZE_MAX);
+  const EndPort& least = **std::ranges::min_element(ports, {}, &EndPort::lid_count);
+  const bool loopback =
+      least.lid_count() < fabric().self().lid_count() && sa().get(between(least, least)).ok();
+  return between(loopback ? least : fabric().self(), least).where(P::numb_path, 1);
+}
+
+std::vector<PathQuery> each_kind_of_key(const PathQuery& query, const P& path) {
+  constexpr size_t most_own_keys = 3;
+  std::vector<PKey> granted = {path[P::pkey]};
+  std::vector<PKey> refused = {PKey{}, PKey{0x8000}, foreign_pkey()};
+  size_t tried = 0;
+  for (const PKey key : own_pkeys()) {
+    if (key == path[P::pkey] || ++tried >= most_own_keys) continue;
+    (sa().get(same_ends_as(path).where(P::pkey, key)).ok() ? granted : refused).push_back(key);
   }
-  return keys;
+  std::vector<PathQuery> queries = each_value(query, P::pkey, granted);
+  std::ranges::copy(each_value(with_few_lids(), P::pkey, refused), std::back_inserter(queries));
+  return queries;
 }
 
 std::vector<Conditions> all_conditions() {
@@ -121,10 +139,7 @@ std::vector<Conditions> all_conditions() {
          return each_selector<uint8_t>(
              query, {0, static_cast<uint8_t>(own - 1), own, static_cast<uint8_t>(own + 1)});
        }},
-      {"pkey",
-       [](Q query, const P& path) {
-         return each_value(query, P::pkey, keys_around(path[P::pkey]));
-       }},
+      {"pkey", each_kind_of_key},
       {"reversible",
        [](Q query, const P&) {
          return each_value(query, P::reversible, {false, true});
@@ -151,7 +166,9 @@ CHECK_P(MultiPathConditions, Agrees, .id = "multipath.agrees",
   const PathQuery base = between(fabric().self(), peer).where(P::numb_path, 8);
   for (const PathQuery& query : param.vary(base, path_to(peer))) {
     const auto expected = sa().table(query);
-    const AnyReply reply = sa().exchange(request_for(peer, as_multipath(query)));
+    const P ends = query.record();
+    const AnyReply reply = sa().exchange(
+        multipath_request(as_multipath(query), Gids{ends[P::sgid]}, Gids{ends[P::dgid]}));
     if (expected.ok()) {
       expect_records(reply, expected.table, {&P::sl});
     } else {
