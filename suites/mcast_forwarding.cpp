@@ -2,9 +2,9 @@
 #include <deque>
 #include <map>
 #include <set>
-#include <thread>
 
 #include "harness/runner/check.h"
+#include "harness/runner/patience.h"
 #include "suites/support/groups.h"
 
 namespace ibconform {
@@ -13,7 +13,6 @@ namespace {
 using Mft = MulticastForwardingRecord;
 
 // The SM routes a group some time after it has answered the join.
-constexpr Milliseconds first_pause{20};
 constexpr Milliseconds routing_time{5000};
 
 // For each switch, the ports by which it sends on a packet for one MLID.
@@ -154,13 +153,12 @@ std::optional<std::vector<Finding>> flaws_in_tree(const Member& group) {
 
 // False if there was no tree to judge.
 bool expect_tree(const Member& group) {
-  const Clock::time_point deadline = Clock::now() + routing_time;
-  auto flaws = flaws_in_tree(group);
-  for (Milliseconds pause = first_pause; flaws && !flaws->empty() && Clock::now() < deadline;
-       pause *= 2) {
-    std::this_thread::sleep_for(pause);
+  static Patience routing(routing_time);
+  std::optional<std::vector<Finding>> flaws;
+  routing.poll([&] {
     flaws = flaws_in_tree(group);
-  }
+    return !flaws || flaws->empty();
+  });
   if (!flaws) return false;
   held();
   std::ranges::for_each(*flaws, report);

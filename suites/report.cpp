@@ -1,10 +1,13 @@
 // Reports really arrive, say the right thing, and come only to those who asked.
 //
 // To see that a Report stays away, a later event's is awaited, since the SA sends them in order.
+#include <fmt/core.h>
+
 #include <map>
 #include <set>
 
 #include "harness/runner/check.h"
+#include "harness/runner/patience.h"
 #include "suites/support/groups.h"
 #include "suites/support/subscriptions.h"
 
@@ -66,13 +69,28 @@ std::string what_came() {
          to_text(last[Notice::subject_gid]);
 }
 
-Notice await(const Event& event, Milliseconds wait = report_time) {
+Patience& patience_for(uint16_t number) {
+  static std::map<uint16_t, Patience> by_trap;
+  const bool of_a_port = number == trap::port_up || number == trap::port_down;
+  return by_trap.try_emplace(number, of_a_port ? sweep_time : report_time).first->second;
+}
+
+Notice await(const Event& event) {
+  Patience& patience = patience_for(event.trap);
+  const Milliseconds wait = patience.allowed();
+  const Clock::time_point start = Clock::now();
   if (const auto arrived = sa().await_report(event, wait)) {
+    patience.came_after(Clock::now() - start);
     held();
     return arrived->notice;
   }
-  report(event.finding("no Report", "a Report within " + std::to_string(wait.count() / 1000) + " s",
-                       what_came()));
+  patience.stayed_away();
+  const bool in_full = wait == report_time || wait == sweep_time;
+  report(event.finding(
+      "no Report",
+      in_full ? fmt::format("a Report within {} s", wait.count() / 1000)
+              : fmt::format("a Report within {} ms, since an earlier one never came", wait.count()),
+      what_came()));
   abandon();
 }
 
@@ -286,10 +304,10 @@ CHECK(Report, Ports, .id = "report.port", .level = Level::disruptive, .basis = B
   const Event back{trap::port_up, gid};
   {
     const Unplugged unplugged(*host);
-    expect_issued_by_sm(gone, await(gone, sweep_time));
+    expect_issued_by_sm(gone, await(gone));
     expect_none(back);
   }
-  expect_issued_by_sm(back, await(back, sweep_time));
+  expect_issued_by_sm(back, await(back));
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // Registering, finding and deleting services.
-#include <thread>
 
 #include "harness/runner/check.h"
+#include "harness/runner/patience.h"
 #include "suites/support/filter_oracle.h"
 #include "suites/support/findings.h"
 #include "suites/support/own_port.h"
@@ -307,6 +307,7 @@ CHECK(ServiceLease, Listed, .id = "service.lease.listed", .level = Level::write,
 // Registered when the run starts, so that the short lease runs out while other checks go on.
 struct Leases {
   Service brief, renewed, long_lived, endless;
+  Clock::time_point brief_ends;
 };
 Leases leases;
 
@@ -321,22 +322,19 @@ void start_leases() {
   leases.long_lived = enrol_for(a_day);
   leases.renewed = enrol(enrol_for(brief_lease).set(Service::lease, a_day));
   leases.brief = enrol_for(brief_lease);
+  leases.brief_ends = Clock::now() + std::chrono::seconds(brief_lease);
 }
 
 CHECK(ServiceLease, Expires, .id = "service.lease.expires", .level = Level::write,
       .statement = "A service goes when its lease ends; a long, endless or renewed one stays") {
-  constexpr std::chrono::seconds grace{6};
-  constexpr Milliseconds between_looks{100};
-  const Clock::time_point deadline = Clock::now() + std::chrono::seconds(brief_lease) + grace;
-  auto reply = sa().table(by_id(leases.brief));
-  while (!reply.table.empty() && Clock::now() < deadline) {
-    std::this_thread::sleep_for(between_looks);
-    reply = sa().table(by_id(leases.brief));
-  }
-  require_ok(reply);
-  expect(reply.table.empty(),
-         finding_in(reply, "the lease does not end", "no record after a lease of 2 s",
-                    "still there after 8 s"));
+  static Patience grace(std::chrono::seconds(6));
+  std::optional<AnyReply> reply;
+  const auto is_gone = [&] { return reply.emplace(sa().table(by_id(leases.brief))).table.empty(); };
+  const bool gone = grace.poll(is_gone, leases.brief_ends);
+  require_ok(*reply);
+  expect(gone, finding_in(*reply, "the lease does not end", "no record after a lease of 2 s",
+                          "still there"));
+
   for (const Service& service : {leases.renewed, leases.long_lived, leases.endless}) {
     expect_stored(service);
   }
