@@ -31,12 +31,13 @@ Exchanger::Exchanger(std::unique_ptr<MadPort> port, const ClientOptions& options
     : port_(std::move(port)),
       options_(options),
       pacer_(options.request_rate),
+      deafness_(most_attempts),
       next_tid_(std::random_device{}()) {}
 
 // The kernel's timer covers a whole reply, so a large one gets longer.
 Milliseconds Exchanger::timeout_for(const Request& request) const {
   constexpr size_t bytes_per_timeout = 2 << 20;
-  return options_.timeout *
+  return deafness_.timeout_for(request, options_.timeout) *
          (1 + std::min<size_t>(shape_.reply_bytes(request) / bytes_per_timeout, 4));
 }
 
@@ -54,7 +55,7 @@ void Exchanger::launch(const Request& request, size_t index, Milliseconds timeou
   port_->send(request.encode(tid, key_for(request)), timeout);
   ++traffic.requests;
   const Clock::time_point now = Clock::now();
-  flights_[tid] = {index, now, now + timeout + notice_margin};
+  flights_[tid] = {index, now, now + timeout + notice_margin, deafness_.suspects(request)};
 }
 
 std::optional<Exchanger::Landing> Exchanger::next_landing(Clock::time_point until) {
@@ -87,9 +88,10 @@ Exchanger::Landing Exchanger::await_landing() {
 
 void Exchanger::adapt_pace(const Landing& landing) {
   const Flight& flight = landing.flight;
+  if (landing.mad) deafness_.answer_took(Clock::now() - flight.sent);
   if (!landing.mad) {
     ++traffic.timeouts;
-    pacer_.slow_down(2);
+    if (!flight.likely_ignored) pacer_.slow_down(2);
   } else if (is_busy(*landing.mad)) {
     ++traffic.busy;
     pacer_.slow_down(1.1);
@@ -102,6 +104,7 @@ void Exchanger::adapt_pace(const Landing& landing) {
 
 AnyReply Exchanger::decode(const Request& request, ByteView mad) {
   silent_ = false;
+  deafness_.answered(request);
   const auto remember = [this](const ReplyDefect& defect) {
     const auto same = [&](const ReplyDefect& known) {
       return known.kind == defect.kind && known.layout == defect.layout &&
@@ -141,7 +144,10 @@ std::optional<AnyReply> Exchanger::ask_once(const Request& request, unsigned pat
     pacer_.count();
     launch(request, 0, timeout_for(request) * patience);
     const Landing landing = await_landing();
-    if (!landing.mad) return std::nullopt;
+    if (!landing.mad) {
+      deafness_.missed(request);
+      return std::nullopt;
+    }
     if (!is_busy(*landing.mad)) return decode(request, *landing.mad);
     std::this_thread::sleep_for(1ms * (1U << refusals));
   }

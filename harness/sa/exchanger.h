@@ -5,6 +5,7 @@
 #include <map>
 
 #include "harness/sa/client.h"
+#include "harness/sa/deafness.h"
 #include "harness/sa/fabric_shape.h"
 #include "harness/sa/pacer.h"
 #include "harness/sa/switch_guard.h"
@@ -41,6 +42,7 @@ class Exchanger {
     size_t index;
     Clock::time_point sent;
     Clock::time_point deadline;
+    bool likely_ignored = false;  // Then its loss is no sign of strain.
   };
   struct Landing {
     Flight flight;
@@ -62,6 +64,7 @@ class Exchanger {
   FabricShape shape_;
   SwitchGuard guard_{shape_, [this](const Request& proof) { return ask(proof); }};
   Pacer pacer_;
+  Deafness deafness_;
   uint32_t next_tid_;
   std::map<uint32_t, Flight> flights_;
   bool silent_ = false;
