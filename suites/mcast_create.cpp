@@ -9,6 +9,11 @@ namespace {
 
 constexpr uint32_t sa_signature = 0xa01b;
 
+// For a creation that an SA could take and then not let go of.
+void need_disruptive() {
+  if (sa().level() != Level::disruptive) skip("needs " + flag_for(Level::disruptive));
+}
+
 void expect_multicast_lid(const Reply<Member>& reply) {
   const Lid mlid = reply.record()[Member::mlid];
   expect(mlid >= first_multicast_lid && mlid != permissive_lid,
@@ -80,6 +85,7 @@ CHECK_P(McastComponents, Required, .id = "mcast.create.components", .level = Lev
         .basis = Basis::compliance, .cites = "o15.0.1.3",
         .statement = "A creation that leaves out a required component is refused as insufficient") {
   Query<Member> request = creation(fresh_mgid());
+  if (param.fields.front() == &Member::mgid) need_disruptive();
   for (const Field* field : param.fields) request.without(*field);
   expect_not_created(request, Status::insufficient_components);
 }
@@ -215,7 +221,8 @@ CHECK_P(McastLifetime, Selected, .id = "mcast.create.lifetime", .level = Level::
                  std::to_string(granted)));
 }
 
-CHECK(McastCreate, ForeignPrefix, .id = "mcast.create.port_gid.foreign", .level = Level::write,
+// OpenSM before 3.3.17 makes the group, and refuses every leave of it.
+CHECK(McastCreate, ForeignPrefix, .id = "mcast.create.port_gid.foreign", .level = Level::disruptive,
       .basis = Basis::convention,
       .statement = "A PortGID with another subnet's prefix is refused as an invalid GID") {
   const Gid elsewhere{own_gid().prefix ^ 0x0040'0000'0000'1bc0, own_gid().guid};
@@ -228,6 +235,7 @@ CHECK(McastCreate, ForeignPrefix, .id = "mcast.create.port_gid.foreign", .level 
 CHECK(McastCreate, LinkLocalPrefix, .id = "mcast.create.port_gid.link_local", .level = Level::write,
       .basis = Basis::convention,
       .statement = "A PortGID with the link-local prefix is accepted on any subnet") {
+  if (own_gid().prefix != link_local_prefix) need_disruptive();
   const Query<Member> request =
       creation(fresh_mgid()).where(Member::port_gid, Gid{link_local_prefix, own_gid().guid});
   const auto reply = sa().set(request);

@@ -159,12 +159,12 @@ CHECK(McastPartition, Own, .id = "mcast.partition.own", .level = Level::write,
   }
 }
 
-CHECK(McastPartition, Foreign, .id = "mcast.partition.foreign", .level = Level::write,
+CHECK(McastPartition, Foreign, .id = "mcast.partition.foreign", .level = Level::disruptive,
       .statement = "A port cannot create a group in a partition that it is not in") {
   expect_not_created(creation(fresh_mgid()).where(Member::pkey, foreign_pkey()), Status::invalid);
 }
 
-CHECK(McastPartition, Invalid, .id = "mcast.partition.invalid", .level = Level::write,
+CHECK(McastPartition, Invalid, .id = "mcast.partition.invalid", .level = Level::disruptive,
       .basis = Basis::compliance, .cites = "C10-116",
       .statement = "A group cannot have an invalid P_Key") {
   for (const PKey key : {PKey{0}, as_full_member(PKey{0})}) {

@@ -57,7 +57,7 @@ struct Client::Parts {
       exchanger.ask(Query<NodeRecord>().request(Method::get_table));
     }
     const bool is_write = !request.is_query();
-    const SafetyContext context{exchanger.port().local().gid.guid, exchanger.shape(),
+    const SafetyContext context{exchanger.port().local(), exchanger.shape(),
                                 is_write && ledger.is_own(request),
                                 is_write ? ledger.held(request) : uint8_t{0}};
     if (const std::string reason = hazard(request, context); !reason.empty()) {

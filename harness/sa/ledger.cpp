@@ -11,6 +11,7 @@ namespace {
 using Member = McMemberRecord;
 
 constexpr unsigned most_attempts = 5;
+constexpr long most_stuck = 3;
 
 // The tag serves as a Q_Key, where the top bit is reserved; the next keeps it clear of small ones.
 uint32_t new_run_tag() { return (std::random_device{}() & 0x3fff'ffffU) | 0x4000'0000U; }
@@ -72,6 +73,16 @@ void Ledger::refuse_if_foreign(const Request& write) {
   }
 }
 
+// Against an SA that removes nothing, each further case would leave more behind.
+void Ledger::refuse_if_stuck(const Request& creation) const {
+  const auto is_stuck = [&](const auto& each) {
+    return each.second.stuck && each.second.creation.layout == creation.layout;
+  };
+  if (std::ranges::count_if(entries_, is_stuck) < most_stuck) return;
+  throw Refused(fmt::format("no more {}s are made, since {} could not be removed",
+                            creation.layout->name, most_stuck));
+}
+
 Ledger::Entry& Ledger::record(const Request& creation, bool journalled) {
   const auto [place, added] =
       entries_.try_emplace(subject_of(creation), Entry{creation, next_order_++});
@@ -123,6 +134,7 @@ std::optional<AnyReply> Ledger::write(const Request& request, bool may_be_ignore
   if (request.layout == &InformInfo::layout) lock_subscriptions();
   if (!subject.empty()) refuse_if_foreign(request);
   if (!subject.empty() && is_creation(request)) {
+    refuse_if_stuck(request);
     // The SA may give an MGID to another program later, so the journal goes by our Q_Key.
     const bool assigned = request.layout == &Member::layout &&
                           assigned_mgids_.contains(Member::mgid.read(request.payload));
@@ -173,6 +185,7 @@ std::vector<std::string> Ledger::undo(bool kept_too) {
     } catch (const std::exception& error) {
       if (dynamic_cast<const SaSilent*>(&error)) silence = error.what();
       entry->kept = entry->uncertain = true;  // For one more try at the end of the run.
+      entry->stuck = true;
       left.push_back(fmt::format("{}: {}", describe_subject(entry->creation), error.what()));
     }
   }

@@ -35,9 +35,11 @@ class Ledger {
     uint8_t held = 0;             // A membership's JoinState; 1 for anything else that was made.
     bool uncertain = false;       // An answer was lost, so `held` may be wrong.
     bool kept = false;
+    bool stuck = false;  // An undo has failed.
   };
 
   void refuse_if_foreign(const Request& write);
+  void refuse_if_stuck(const Request& creation) const;
   Entry& record(const Request& creation, bool journalled);
   void settle(const Request& write, const AnyReply& reply);
   void drop_strays(const Request& join);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "harness/base/files.h"
 #include "harness/sa/switch_guard.h"
 
@@ -9,6 +11,7 @@ namespace ibconform {
 namespace {
 
 constexpr size_t largest_reply = 64 * mebibyte;
+constexpr uint32_t longest_stray_lease = 600;  // In seconds.
 
 // A zero does not count: an SA that took it for a wildcard would walk every pair.
 bool names_nonzero(const Request& request, const Field& field) {
@@ -87,16 +90,46 @@ bool is_risky_query(const Request& request, const FabricShape& shape) {
          MultiPathRecord::dgid_count.read(payload) == 2;
 }
 
-bool is_own_write(const Request& request, const SafetyContext& context) {
-  const auto is_this_port = [&](Gid gid) { return gid.guid == context.own_port || gid == Gid{}; };
-  if (request.method != Method::set && request.method != Method::remove) return false;
+bool is_in_partition(const LocalPort& port, PKey key) {
+  return is_valid(key) && std::ranges::count(port.pkeys, partition_of(key), partition_of) > 0;
+}
+
+// Whether a membership can be found and left again, should the SA take a join that it ought to
+// refuse. A leave must come from the very GID that joined, an SA names a group whose MGID is left
+// out, and a group in another partition is hidden from this port.
+bool can_be_left(const Request& join, const SafetyContext& context) {
+  using R = McMemberRecord;
+  if (R::port_gid.read(join.payload) != context.own_port.gid || !join.names(R::mgid)) return false;
+  return context.held != 0 || !join.names(R::pkey) ||
+         is_in_partition(context.own_port, R::pkey.read(join.payload));
+}
+
+// A service that might not be found or deleted again must at least end by itself.
+bool will_go(const Request& registration, const LocalPort& port) {
+  using R = ServiceRecord;
+  const R service = R::from(registration.payload);
+  if (registration.names(R::lease) && service[R::lease] <= longest_stray_lease) return true;
+  return registration.names(R::service_id) && registration.names(R::service_gid) &&
+         service[R::service_gid] == port.gid && R::service_key.zero_in(service.bytes) &&
+         registration.names(R::service_pkey) && is_in_partition(port, service[R::service_pkey]);
+}
+
+// A write of this run's own that can be undone, even if only a faulty SA would take it.
+bool is_safe_write(const Request& request, const SafetyContext& context) {
+  const auto is_this_port = [&](Gid gid) {
+    return gid.guid == context.own_port.gid.guid || gid == Gid{};
+  };
+  const bool sets = request.method == Method::set;
+  if (!sets && request.method != Method::remove) return false;
   if (request.layout == &McMemberRecord::layout) {
-    return context.own_object && is_this_port(McMemberRecord::port_gid.read(request.payload));
+    return context.own_object && is_this_port(McMemberRecord::port_gid.read(request.payload)) &&
+           (!sets || can_be_left(request, context));
   }
   if (request.layout == &ServiceRecord::layout) {
-    return context.own_object && is_this_port(ServiceRecord::service_gid.read(request.payload));
+    return context.own_object && is_this_port(ServiceRecord::service_gid.read(request.payload)) &&
+           (!sets || will_go(request, context.own_port));
   }
-  return request.layout == &InformInfo::layout && request.method == Method::set;
+  return request.layout == &InformInfo::layout && sets;
 }
 
 }  // namespace
@@ -139,7 +172,7 @@ Level level_needed(const Request& request, const SafetyContext& context) {
   if (request.is_query()) {
     return is_risky_query(request, context.shape) ? Level::disruptive : Level::read;
   }
-  return is_own_write(request, context) ? Level::write : Level::disruptive;
+  return is_safe_write(request, context) ? Level::write : Level::disruptive;
 }
 
 }  // namespace ibconform

@@ -3,11 +3,12 @@
 
 #include "harness/sa/fabric_shape.h"
 #include "harness/sa/level.h"
+#include "harness/transport/mad_port.h"
 
 namespace ibconform {
 
 struct SafetyContext {
-  Guid own_port;
+  const LocalPort& own_port;
   const FabricShape& shape;
   // Whether the group or service that a write names is this run's own.
   bool own_object = false;

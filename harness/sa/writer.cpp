@@ -166,14 +166,19 @@ bool Writer::remove(const Request& creation, uint8_t held) {
 
 void Writer::remove_whatever_is_there(const Request& creation) {
   if (creation.layout != &Member::layout) {
-    insist(removal_of(creation));
+    Request removal = removal_of(creation);
+    if (insist(removal).ok() || creation.layout != &InformInfo::layout) return;
+    // An SA may have kept the QPN that was named, where it should take the sender's.
+    InformInfo::qpn.write(removal.payload, 0);
+    insist(removal);
     return;
   }
   // A leave must name only bits that are held, and without the key only a join tells which are.
-  const AnyReply joined = change_membership(Method::set, creation, join_state::non_member);
+  // It is as a full member, since a group goes only when its last one leaves.
+  const AnyReply joined = change_membership(Method::set, creation, join_state::full);
   const uint8_t meant = Member::join_state.read(creation.payload);
   const uint8_t told = joined.ok() ? Member::join_state.read(joined.table[0]) : meant;
-  if (!remove(creation, told) && !remove(creation, meant | join_state::non_member)) {
+  if (!remove(creation, told) && !remove(creation, meant | join_state::full)) {
     remove(creation, meant);
   }
 }
@@ -186,7 +191,9 @@ bool Writer::undo(const Request& creation, uint8_t held) {
   }
   // Unsubscribing from nothing is an error in the SM's log, so look first.
   if (creation.layout == &InformInfo::layout && held == 0 && !exists(creation)) return false;
-  if (remove(creation, held)) return true;
+  const bool may_strand_group = creation.layout == &Member::layout &&
+                                (held & (join_state::full | join_state::send_only_full)) == 0;
+  if (!may_strand_group && remove(creation, held)) return true;
   for (unsigned attempt = 0; exists(creation); ++attempt) {
     if (attempt == 2) throw CouldNotTest("the SA will not remove it");
     remove_whatever_is_there(creation);

@@ -1,6 +1,7 @@
 // The client against a scripted SA: what it refuses to send, and how it copes with a bad day.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <deque>
 #include <set>
 
@@ -18,6 +19,7 @@ constexpr Lid switch_lid{2};
 // Says OK to everything. Its node table is `switches` switches of 36 ports, and it keeps groups.
 struct ScriptedSa {
   std::vector<SaHeader> received;
+  std::vector<Milliseconds> timeouts;  // Of each request received.
   std::map<Gid, uint8_t> joined;
   unsigned switches = 1;
   std::vector<Lid> switch_info{switch_lid};
@@ -72,7 +74,8 @@ class ScriptedPort : public MadPort {
   void refresh() override {}
   bool listen_for_reports() override { return false; }
 
-  void send(ByteView mad, Milliseconds /*timeout*/) override {
+  void send(ByteView mad, Milliseconds timeout) override {
+    sa_.timeouts.push_back(timeout);
     SaHeader header = sa_.received.emplace_back(SaHeader::from(mad));
     const Table table = sa_.act(header, mad.subspan(SaHeader::size));
     const std::optional<Status> status = sa_.fate(header);
@@ -99,7 +102,8 @@ class ScriptedPort : public MadPort {
 
  private:
   ScriptedSa& sa_;
-  LocalPort local_{.device = "scripted", .gid = here, .lid = Lid{1}, .sm_lid = Lid{1}};
+  LocalPort local_{
+      .device = "scripted", .gid = here, .lid = Lid{1}, .sm_lid = Lid{1}, .pkeys = {default_pkey}};
   std::deque<Arrival> queue_;
 };
 
@@ -156,6 +160,75 @@ TEST_F(Safety, TheWriteLevelSendsNothingDisruptive) {
   expect_unsent(Query<NodeRecord>().trust(Trust::wrong_key), Method::get);
   expect_unsent(Query<PKeyTableRecord>().where(PKeyTableRecord::block_num, 1), Method::get);
   expect_unsent(Query<SlToVlRecord>().where(SlToVlRecord::lid, switch_lid), Method::get_table);
+}
+
+TEST_F(Safety, AWriteThatAFaultySaCouldKeepIsDisruptive) {
+  const PKey foreign{0x8123};
+  connect(Level::write);
+  expect_unsent(membership(1).where(Member::port_gid, {link_local_prefix + 1, here.guid}),
+                Method::set);
+  expect_unsent(membership(1).where(Member::port_gid, Gid{}), Method::set);
+  expect_unsent(membership(1).without(Member::mgid), Method::set);
+  expect_unsent(membership(1).where(Member::pkey, foreign), Method::set);
+  expect_unsent(membership(1).where(Member::pkey, PKey{}), Method::set);
+  EXPECT_TRUE(client->set(membership(1).where(Member::pkey, default_pkey)).ok());
+  EXPECT_TRUE(client->set(membership(1).where(Member::pkey, foreign)).ok());
+
+  using Service = ServiceRecord;
+  const auto endless = Query<Service>()
+                           .where(Service::service_id, client->run_tag())
+                           .where(Service::service_gid, here)
+                           .where(Service::service_pkey, default_pkey);
+  expect_unsent(Query(endless).where(Service::service_pkey, foreign), Method::set);
+  expect_unsent(Query(endless).where(Service::service_key, {1}), Method::set);
+  expect_unsent(Query(endless).without(Service::service_id), Method::set);
+  EXPECT_TRUE(client->set(endless).ok());
+  EXPECT_TRUE(
+      client->set(Query(endless).where(Service::service_pkey, foreign).where(Service::lease, 600))
+          .ok());
+}
+
+TEST_F(Safety, AGroupWithoutAFullMemberIsLeftAsOne) {
+  connect(Level::write);
+  client->set(membership(join_state::non_member));
+  uint8_t ever_held = 0;
+  sa.fate = [&](const SaHeader&) {
+    for (const auto& [mgid, state] : sa.joined) ever_held |= state;
+    return Status::ok;
+  };
+  EXPECT_TRUE(client->undo_writes().empty());
+  EXPECT_EQ(ever_held, join_state::full | join_state::non_member);
+  EXPECT_TRUE(sa.joined.empty());
+}
+
+TEST_F(Safety, NothingMoreIsMadeAtAnSaThatRemovesNothing) {
+  connect(Level::write);
+  sa.fate = [](const SaHeader& header) {
+    return header[SaHeader::method] == Method::remove ? std::nullopt : std::optional(Status::ok);
+  };
+  for (uint64_t serial = 1; serial <= 3; ++serial) {
+    client->set(membership(1, serial));
+    EXPECT_EQ(client->undo_writes().size(), 1U);
+  }
+  expect_unsent(membership(1, 4), Method::set);
+  sa.fate = [](const SaHeader&) { return Status::ok; };
+}
+
+TEST_F(Safety, AKindOfRequestThatIsIgnoredIsAwaitedInFullOnlyOnce) {
+  connect({.timeout = 100s, .request_rate = 0});
+  sa.fate = [](const SaHeader& header) {
+    return header[SaHeader::attribute] == LinkRecord::layout.attribute ? std::nullopt
+                                                                       : std::optional(Status::ok);
+  };
+  EXPECT_THROW(client->table(Query<LinkRecord>()), NoAnswer);
+  EXPECT_EQ(std::ranges::min(sa.timeouts), 100s);
+  sa.received.clear();
+  sa.timeouts.clear();
+  EXPECT_THROW(client->table(Query<LinkRecord>()), NoAnswer);
+  client->table(Query<SmInfoRecord>());
+  for (size_t i = 0; i < sa.received.size(); ++i) {
+    EXPECT_EQ(sa.timeouts[i] < 100s, !sa.fate(sa.received[i])) << "request " << i;
+  }
 }
 
 TEST_F(Safety, HazardsAreRefusedAtEveryLevel) {

@@ -1,6 +1,9 @@
 // Mutants of creating, joining and leaving multicast groups.
 #include <fmt/core.h>
 
+#include <memory>
+#include <set>
+
 #include "tools/lab/faults/families.h"
 
 namespace ibconform::faults {
@@ -132,7 +135,24 @@ bool is_mismatched(const Exchange& x) {
          x.asked[Member::qkey] != group_of(x)->record[Member::qkey];
 }
 
+// As OpenSM before 3.3.17: a join goes by the GUID alone, and a leave by the whole GID.
+Effect stranding_foreign_prefixes() {
+  return before([stranded = std::make_shared<std::set<Gid>>()](Exchange& x) {
+    const auto port = x.memory.end_ports.find(x.requester);
+    if (port == x.memory.end_ports.end()) return;
+    const Gid proper{port->second[PortInfoRecord::gid_prefix], x.asked[Member::port_gid].guid};
+    if (is_set(x) && x.asked[Member::port_gid] != proper) {
+      x.request.set(Member::port_gid, proper);
+      stranded->insert(x.asked[Member::mgid]);
+    } else if (is_delete(x) && stranded->contains(x.asked[Member::mgid])) {
+      x.reply = x.asked.answer(Status::invalid);
+    }
+  });
+}
+
 void add_join_faults(const Topic& join) {
+  join.add("foreign-prefix-stays", "A join may have any prefix, and can then never be left",
+           is_write, stranding_foreign_prefixes());
   join.add("refused", "No existing group can be joined", joins_group, answering(Status::invalid));
   join.add("permanent-refused", "The SM's own groups cannot be joined",
            both(joins_group, [](const Exchange& x) { return group_of(x)->permanent; }),

@@ -116,6 +116,8 @@ void add_subscription_faults(const Topic& inform) {
              answering(Status::ok));
   inform.add("unsubscribe-forgotten", "Unsubscribing is acknowledged and not carried out",
              unsubscribes, answering(Status::ok));
+  inform.add("unsubscribe-by-qpn-0", "Only QPN 0 ends a subscription, not the subscriber's own",
+             unsubscribes, before([](Exchange& x) { flip(InformInfo::qpn, x.request.payload); }));
   inform.add("unsubscribe-unknown", "Ending a subscription that does not exist succeeds",
              unsubscribes, accepting());
   inform.add(
