@@ -2,6 +2,7 @@
 #include <deque>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "harness/runner/check.h"
 #include "harness/runner/patience.h"
@@ -154,9 +155,11 @@ std::optional<std::vector<Finding>> flaws_in_tree(const Member& group) {
 // False if there was no tree to judge.
 bool expect_tree(const Member& group) {
   static Patience routing(routing_time);
-  std::optional<std::vector<Finding>> flaws;
+  auto flaws = flaws_in_tree(group);
+  if (!flaws) return false;
+  bool fresh = true;
   routing.poll([&] {
-    flaws = flaws_in_tree(group);
+    if (!std::exchange(fresh, false)) flaws = flaws_in_tree(group);
     return !flaws || flaws->empty();
   });
   if (!flaws) return false;
