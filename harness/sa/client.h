@@ -72,7 +72,7 @@ struct Traffic {
 // How one request of a load test ended.
 struct Timed {
   size_t index;
-  Clock::duration latency;        // From when it was due, not from when it left.
+  Clock::duration latency;        // From when it left.
   std::optional<AnyReply> reply;  // Nothing if it was lost.
 };
 
@@ -103,8 +103,8 @@ class Client {
   std::vector<AnyReply> exchange_all(std::span<const Request> requests);
   // For a request that the SA may ignore. Nothing means silence from an SA that answers others.
   std::optional<AnyReply> exchange_or_silence(const Request& request);
-  // Disruptive. Sends `count` queries at `rate` a second, each once, whether or not answers come,
-  // until `done` returns false.
+  // Disruptive. Sends `count` queries at `rate` a second, each once, while the host has room for
+  // them, until `done` returns false.
   void load(size_t count, double rate, const std::function<Request(size_t)>& request,
             const std::function<bool(const Timed&)>& done);
 

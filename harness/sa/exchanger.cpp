@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "harness/base/interrupt.h"
+#include "harness/transport/flow_control.h"
 
 namespace ibconform {
 namespace {
@@ -244,15 +245,19 @@ void Exchanger::load(size_t count, double rate, const std::function<Request(size
   };
   std::map<size_t, Request> sent;
   for (size_t next = 0; (next < count && !interrupted()) || !flights_.empty();) {
-    if (next < count && Clock::now() >= due(next) && !interrupted()) {
+    const bool may_send =
+        next < count && !interrupted() && flights_.size() < most_requests_in_flight;
+    // Answers come first, or their wait at this host would pass for latency. Waits are whole
+    // milliseconds, so the last one before a send is spent polling.
+    auto landing = next_landing(may_send ? due(next) - 1ms : Clock::time_point::max());
+    if (!landing) {
+      if (!may_send || Clock::now() < due(next)) continue;
       const Request& fresh = sent.emplace(next, request(next)).first->second;
       launch(fresh, next++, timeout_for(fresh));
+      continue;
     }
-    // Waits are whole milliseconds, so the last one before a send is spent polling.
-    auto landing = next_landing(next < count ? due(next) - 1ms : Clock::time_point::max());
-    if (!landing) continue;
     const size_t index = landing->flight.index;
-    Timed timed{index, Clock::now() - due(index), std::nullopt};
+    Timed timed{index, Clock::now() - landing->flight.sent, std::nullopt};
     const Request asked = std::move(sent.extract(index).mapped());
     if (landing->mad) timed.reply = decode(asked, *landing->mad);
     if (!done(timed)) count = next;

@@ -12,7 +12,7 @@ PATIENT = ["-t", 60000]
 
 @pytest.fixture(scope="module")
 def demo():
-    with Lab("--log-requests") as lab:
+    with Lab("--log-requests", "--flow-control") as lab:
         yield lab
 
 
@@ -23,8 +23,8 @@ def lab(demo, tmp_path):
     demo.control("fault")
 
 
-def stress(lab, *flags):
-    result, results = lab.run_json("--disruptive", *flags, command="stress")
+def stress(lab, *flags, **options):
+    result, results = lab.run_json("--disruptive", *flags, command="stress", **options)
     assert result.returncode == valid(results)["exit_status"]
     return results, results["load"]["steps"]
 
@@ -88,6 +88,33 @@ def test_it_stops_when_the_sa_drops(lab, fault):
     results, (step,) = stress(lab, "--mix", "path-get", "--rate", 100, "--seconds", 3600)
     assert verdicts(results)["stress.loss"] == "fail"
     assert 0 < step["lost"] <= step["requests"] < 10000
+
+
+def test_allowed_loss_is_not_falling_behind(lab):
+    # More are lost than an agent may await, and each is awaited for longer than the step may last.
+    lab.control("fault", "lose:10")
+    flags = ["--mix", "path-get", "--rate", 250, "--seconds", 2, "--max-loss", 50, "-t", 3000]
+    results, (step,) = stress(lab, *flags, trusted=False)
+    assert step["requests"] == 500 and step["lost"] > 16
+    assert verdicts(results)["stress.loss"] == "pass"
+    assert step["throughput"] > (500 - step["lost"]) / 4
+
+
+def test_the_kernel_holds_no_request_back(lab):
+    lab.control("fault", "late:1500")
+    flags = ["--mix", "path-get", "--rate", 1000, "--seconds", 0.1, *PATIENT]
+    _, (step,) = stress(lab, *flags)
+    times = [request["time"] for request in lab.requests()[-100:]]
+    assert step["requests"] == 100 and max(times) - min(times) < 1.5
+
+
+def test_it_says_when_the_host_is_the_limit(lab):
+    lab.control("fault", "late:1000")
+    flags = ["--mix", "path-get", "--rate", 2000, "--seconds", 0.5, "--max-p99", 1900, *PATIENT]
+    results, (step,) = stress(lab, *flags)
+    assert results["exit_status"] == 3 and (step["lost"], step["sustained"]) == (0, False)
+    assert case_named(results, "stress.rate")["reason"].startswith("this host was the limit")
+    assert verdicts(results)["stress.loss"] == verdicts(results)["stress.latency"] == "skipped"
 
 
 def test_a_ramp_doubles_until_the_knee(lab):

@@ -7,6 +7,7 @@
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "reports/terminal.h"
+#include "tools/ibconform/load_lag.h"
 
 namespace ibconform {
 namespace {
@@ -16,6 +17,8 @@ using Seconds = std::chrono::duration<double>;
 constexpr size_t most_findings = 100;
 // A step has kept up if it ends within a tenth of its time, and this, of when it should.
 constexpr Seconds grace{0.25};
+// Likewise, a rate has reached the SA if the last request has left by then.
+constexpr Seconds sending_grace{0.05};
 // An SA, or a client, that is this far behind will not catch up.
 constexpr Seconds most_lag{5};
 
@@ -45,10 +48,11 @@ class Load {
     // A ramp is meant to end in overload, so only its first step is held to the limits.
     const LoadStep& first = steps_[0];
     results.cases.push_back(answers());
-    results.cases.push_back(latency(first));
-    results.cases.push_back(loss(first));
+    results.cases.push_back(if_offered(latency(first)));
+    results.cases.push_back(if_offered(loss(first)));
     if (finished) results.cases.push_back(rate());
     if (finished && plan_.top_rate > plan_.rate) results.notes.push_back(knee());
+    if (finished && !host_limit_.empty()) results.notes.push_back(host_limit_advice());
   }
 
  private:
@@ -63,38 +67,66 @@ class Load {
     const auto count = static_cast<size_t>(std::ceil(step.offered * plan_.seconds));
     const double most_lost = static_cast<double>(count) * plan_.max_loss_percent / 100;
     const Seconds planned(static_cast<double>(count) / step.offered);
-    const Clock::time_point start = Clock::now();
-    Seconds elapsed{};
+    Clock::time_point start;
+    LoadLag lag(step.offered);
+    size_t sent = 0;
+    Seconds last_sent{};
+    // The wait for a lost answer is no part of a step's length.
+    Seconds last_answer{};
     Seconds next_progress{};
+    bool going_on = true;
+    const auto request = [&](size_t index) {
+      // Only now, since the client may have had to fetch a table first.
+      if (index == 0) start = Clock::now();
+      last_sent = Clock::now() - start;
+      lag.note_sent(last_sent);
+      ++sent;
+      return mix_.request(index);
+    };
     const auto done = [&](const Timed& timed) {
-      record(timed, step);
-      elapsed = Clock::now() - start;
-      const bool going_on = static_cast<double>(step.lost) <= most_lost && timed.latency < most_lag;
-      const Seconds span = going_on ? std::max(elapsed, planned) : elapsed;
-      step.throughput = static_cast<double>(step.latency.count()) / span.count();
-      if (elapsed >= next_progress) {
-        next_progress = elapsed + Seconds(0.2);
+      const Seconds now = Clock::now() - start;
+      const bool answered = timed.reply && !was_turned_away(*timed.reply);
+      const Seconds latency =
+          timed.latency +
+          lag.note_ended(timed.index, now,
+                         answered ? std::optional<Seconds>(timed.latency) : std::nullopt);
+      if (answered) {
+        record_answer(timed, latency, step);
+        last_answer = now;
+      } else {
+        ++step.lost;
+      }
+      going_on = going_on && static_cast<double>(step.lost) <= most_lost &&
+                 lag.total() < most_lag && (!answered || latency < most_lag);
+      const Seconds span = std::max(last_answer, sent == count ? planned : last_sent);
+      if (span.count() > 0)
+        step.throughput = static_cast<double>(step.latency.count()) / span.count();
+      if (now >= next_progress) {
+        next_progress = now + Seconds(0.2);
         progress_.show(fmt::format("{}: {} of {}, {} lost", rate_text(step.offered),
                                    step.requests(), count, step.lost));
       }
       return going_on;
     };
-    client_.load(
-        count, step.offered, [&](size_t index) { return mix_.request(index); }, done);
-    const bool kept_up = step.requests() == count && elapsed <= planned * 1.1 + grace;
-    if (!kept_up && elapsed.count() > 0) {
-      step.throughput = static_cast<double>(step.latency.count()) / elapsed.count();
-    }
+    client_.load(count, step.offered, request, done);
+
+    const bool sent_late = lag.total() > std::min(planned * 0.1 + sending_grace, most_lag);
+    const bool held_by_host = sent_late && !lag.is_the_sas();
+    const bool kept_up =
+        step.requests() == count && !held_by_host && last_answer <= planned * 1.1 + grace;
     step.sustained = kept_up && !too_lossy(step) && !too_slow(step);
     if (steps_.size() == 1) first_kept_up_ = kept_up;
+    // What the SA cannot do at a lower rate, it cannot do at the one asked for.
+    if (held_by_host && !too_lossy(step) && !too_slow(step)) {
+      host_limit_ =
+          fmt::format("this host was the limit: it sent {:.0f} of the {} asked for",
+                      static_cast<double>(sent) / last_sent.count(), rate_text(step.offered));
+    }
+    if (steps_.size() == 1) first_was_offered_ = !held_by_host;
   }
 
-  void record(const Timed& timed, LoadStep& step) {
-    if (!timed.reply || was_turned_away(*timed.reply)) {
-      ++step.lost;
-      return;
-    }
-    step.latency.add(std::chrono::duration_cast<std::chrono::microseconds>(timed.latency).count());
+  void record_answer(const Timed& timed, Seconds latency, LoadStep& step) {
+    step.latency.add(std::chrono::duration_cast<std::chrono::microseconds>(latency).count());
     if (auto fault = mix_.fault_in(timed.index, *timed.reply)) {
       ++step.wrong;
       if (faults_.size() < most_findings) faults_.push_back(std::move(*fault));
@@ -112,6 +144,11 @@ class Load {
   static CaseResult unless(bool untested, const char* reason, CaseResult result) {
     if (untested) return {.check = result.check, .verdict = Verdict::skipped, .reason = reason};
     return result;
+  }
+
+  CaseResult if_offered(const CaseResult& result) const {
+    return unless(!first_was_offered_ && result.verdict == Verdict::pass,
+                  "this host could not send at the rate", result);
   }
 
   CaseResult answers() const {
@@ -147,16 +184,30 @@ class Load {
 
   CaseResult rate() const {
     const bool enough = best_rate() >= plan_.min_rate;
-    return unless(
+    CaseResult result = unless(
         too_lossy(steps_[0]) && plan_.min_rate == 0, "the test stopped when requests were dropped",
         outcome("stress.rate", "The SA keeps up with the rate that was asked for",
                 first_kept_up_ && enough,
                 {.symptom = "rate not sustained",
                  .expected = rate_text(std::max(plan_.rate, plan_.min_rate)),
                  .actual = rate_text(first_kept_up_ ? best_rate() : steps_[0].throughput)}));
+    // A step that this host held up says nothing about the SA.
+    const bool undecided = !first_was_offered_ || (first_kept_up_ && !host_limit_.empty());
+    if (result.verdict != Verdict::fail || !undecided) return result;
+    return {.check = result.check,
+            .verdict = Verdict::error,
+            .reason = host_limit_.empty() ? "this host was the limit" : host_limit_};
+  }
+
+  static std::string host_limit_advice() {
+    return fmt::format(
+        "One host awaits at most {} answers, slow and lost ones included, and its CPU is a limit "
+        "too. Share the rate among more hosts, or shorten -t.",
+        most_requests_in_flight);
   }
 
   std::string knee() const {
+    if (!host_limit_.empty()) return "No knee was found, as " + host_limit_ + '.';
     if (best_rate() == 0) return "No rate was sustained.";
     if (steps_.back().sustained) return "No knee up to " + rate_text(best_rate()) + '.';
     return fmt::format("The knee is between {:.6g} and {}.", best_rate(),
@@ -169,6 +220,8 @@ class Load {
   std::vector<LoadStep>& steps_;
   std::vector<Finding> faults_;
   bool first_kept_up_ = false;
+  bool first_was_offered_ = true;
+  std::string host_limit_;  // Why the last step says nothing about the SA; empty if it does.
   ProgressLine progress_;
 };
 
