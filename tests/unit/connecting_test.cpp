@@ -79,7 +79,7 @@ TEST(DiagConfig, ReadsWhatConcernsUs) {
 TEST(NameMap, TakesQuotedAndBareNames) {
   const NameMap names = parse_name_map({"map", "0X1A \"leaf #1\" # rack 4\r\n0x2\tspine\n"});
   EXPECT_EQ(names, (NameMap{{Guid{0x1a}, "leaf #1"}, {Guid{2}, "spine"}}));
-  expect_error([] { parse_name_map({"map", "0x1 \"open"}); }, "map:1: the quote");
+  expect_error([] { parse_name_map({"map", "0x1\nleaf 0x2"}); }, "map:2: expected a node GUID");
 }
 
 TEST(JournalFile, TheSampleOfVersionOneOpensWhole) {

@@ -36,8 +36,11 @@ void list_faults() {
 lab::Blueprint choose_fabric(const Arguments& arguments) {
   if (arguments.fat_tree) return lab::fat_tree(*arguments.fat_tree);
   if (arguments.topology.empty()) return lab::built_in_fabric(arguments.fabric);
-  return lab::blueprint_of(
-      parse_ibnetdiscover(read_text_file(arguments.topology, max_topology_bytes)));
+  const TextFile file = read_text_file(arguments.topology, max_topology_bytes);
+  for (const std::string& doubt : doubts_about_scan(file)) {
+    fmt::print(stderr, "lab: {}: {}\n", printable(file.path), doubt);
+  }
+  return lab::blueprint_of(parse_ibnetdiscover(file));
 }
 
 std::string describe(const lab::Blueprint& blueprint) {
