@@ -1,11 +1,11 @@
 #include "harness/base/json_file.h"
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <charconv>
 #include <nlohmann/json.hpp>
+#include <tuple>
 
 #include "harness/base/text.h"
 
@@ -15,7 +15,10 @@ namespace {
 using Json = nlohmann::json;
 
 bool same_word(std::string_view a, std::string_view b) {
-  return a.size() == b.size() && strncasecmp(a.data(), b.data(), a.size()) == 0;
+  const auto lower = [](char letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : letter;
+  };
+  return std::ranges::equal(a, b, {}, lower, lower);
 }
 
 std::string excerpt(std::string_view text, size_t most = 60) {
@@ -39,57 +42,10 @@ size_t after_blanks(const std::string& text, size_t at) {
   return at;
 }
 
-// Only for valid JSON.
-size_t end_of_value(const std::string& text, size_t at) {
+size_t end_of_scalar(const std::string& text, size_t at) {
   if (text[at] == '"') return closing_quote(text, at) + 1;
-  if (text[at] != '{' && text[at] != '[') {
-    while (text[at] > ' ' && text[at] != ',' && text[at] != '}' && text[at] != ']') ++at;
-    return at;
-  }
-  for (size_t depth = 0;; ++at) {
-    const char letter = text[at];
-    if (letter == '"') at = closing_quote(text, at);
-    if (letter == '{' || letter == '[') ++depth;
-    if ((letter == '}' || letter == ']') && --depth == 0) return at + 1;
-  }
-}
-
-// The library has no limits of its own, keeps copies of all that it has read since the last
-// string, and takes a NUL for the end of the file.
-void screen(const TextFile& file) {
-  const std::string& text = file.content;
-  const auto refuse = [&](size_t at, const std::string& problem) {
-    throw file.error_at(line_at(text, at), problem);
-  };
-  if (const size_t nul = text.find('\0'); nul != std::string::npos) {
-    refuse(nul, "not valid JSON: a NUL byte");
-  }
-  size_t depth = 0;
-  size_t commas = 0;
-  size_t last_quote = 0;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (letter == '"') {
-      last_quote = at;
-      at = closing_quote(text, at);
-    }
-    if (at - last_quote > JsonFile::max_stretch) {
-      refuse(last_quote,
-             fmt::format("a text, or a stretch without any, is longer than the limit of {} MiB",
-                         JsonFile::max_stretch / mebibyte));
-    }
-    if (letter == '"') {
-      last_quote = at;
-    } else if (letter == ',') {
-      if (++commas >= JsonFile::max_values) {
-        refuse(at, fmt::format("more than the limit of {} values", JsonFile::max_values));
-      }
-    } else if (letter == ']' || letter == '}') {
-      if (depth > 0) --depth;
-    } else if ((letter == '[' || letter == '{') && ++depth > JsonFile::max_depth) {
-      refuse(at, fmt::format("nested deeper than the limit of {}", JsonFile::max_depth));
-    }
-  }
+  while (text[at] > ' ' && text[at] != ',' && text[at] != '}' && text[at] != ']') ++at;
+  return at;
 }
 
 // The library's message, less its error number and position.
@@ -99,20 +55,6 @@ std::string reason_of(const Json::exception& error) {
   return excerpt(message.substr(dash != message.npos ? dash + 3 : message.find("] ") + 2), 160);
 }
 
-// The library's reader that keeps nothing, made to say what is wrong.
-class SyntaxCheck : public nlohmann::detail::json_sax_acceptor<Json> {
- public:
-  explicit SyntaxCheck(const TextFile& file) : file_(file) {}
-
-  bool parse_error(size_t position, const std::string& /*token*/, const Json::exception& error) {
-    throw file_.error_at(line_at(file_.content, position - 1),
-                         "not valid JSON: " + reason_of(error));
-  }
-
- private:
-  const TextFile& file_;
-};
-
 bool starts_number(char letter) { return letter == '-' || (letter >= '0' && letter <= '9'); }
 
 }  // namespace
@@ -121,13 +63,14 @@ char JsonValue::first() const { return file_->file_.content[start_]; }
 
 std::string_view JsonValue::source() const {
   const std::string& text = file_->file_.content;
-  return std::string_view(text).substr(start_, end_of_value(text, start_) - start_);
+  return std::string_view(text).substr(start_, end_of_scalar(text, start_) - start_);
 }
 
 template <class Visit>
 void JsonValue::each_child(Visit visit) const {
   const std::string& text = file_->file_.content;
   const bool named = first() == '{';
+  uint32_t span = span_ + 1;
   for (size_t at = after_blanks(text, start_ + 1); text[at] != '}' && text[at] != ']';) {
     std::string_view name;
     if (named) {
@@ -135,15 +78,22 @@ void JsonValue::each_child(Visit visit) const {
       name = file_->decode(std::string_view(text).substr(at, end - at));
       at = after_blanks(text, after_blanks(text, end) + 1);
     }
-    visit(name, JsonValue(*file_, at, depth_ + 1));
-    at = after_blanks(text, end_of_value(text, at));
+    const JsonValue child(*file_, at, span);
+    visit(name, child);
+    if (child.is_container()) {
+      at = file_->spans_[span].end;
+      span = file_->spans_[span].next;
+    } else {
+      at = end_of_scalar(text, at);
+    }
+    at = after_blanks(text, at);
     if (text[at] == ',') at = after_blanks(text, at + 1);
   }
 }
 
 const std::vector<std::pair<std::string_view, JsonValue>>& JsonValue::index() const {
   if (first() != '{') throw expected("an object");
-  JsonFile::Index& index = file_->indexes_.at(depth_);
+  JsonFile::Index& index = file_->indexes_.at(file_->spans_[span_].depth);
   if (index.start == start_) return index.members;
   index.start = SIZE_MAX;
   index.members.clear();
@@ -260,7 +210,7 @@ UsageError JsonValue::error(std::string_view problem) const {
 
 UsageError JsonValue::expected(std::string_view what) const {
   std::string found = first() == '{' ? "an object" : "an array";
-  if (first() != '{' && first() != '[') found = excerpt(source());
+  if (!is_container()) found = excerpt(source());
   return error(fmt::format("found {}, expected {}", found, what));
 }
 
@@ -274,12 +224,107 @@ JsonFile::JsonFile(TextFile&& file, std::string_view format, unsigned newest_ver
   open(format, newest_version);
 }
 
+// Checks the syntax and the limits, and finds the spans. The library would take longer over that
+// than all else in a diff, so it judges only the strings and numbers that are not plain.
+class JsonFile::Scanner {
+ public:
+  Scanner(const TextFile& file, std::deque<Span>& spans)
+      : file_(file), text_(file.content), spans_(spans) {}
+
+  void scan() {
+    value(0);
+    at_ = after_blanks(text_, at_);
+    if (at_ != text_.size()) unexpected("the end of the file");
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& problem) const {
+    throw file_.error_at(line_at(text_, at_), problem);
+  }
+
+  [[noreturn]] void unexpected(std::string_view wanted) const {
+    std::string found = '\'' + excerpt(std::string_view(text_).substr(at_, 1)) + '\'';
+    if (text_[at_] == '\0') found = at_ == text_.size() ? "the end of the file" : "a NUL byte";
+    refuse(fmt::format("not valid JSON: found {}, expected {}", found, wanted));
+  }
+
+  bool next_is(char letter) {
+    at_ = after_blanks(text_, at_);
+    return text_[at_] == letter;
+  }
+
+  bool take(char letter) {
+    if (!next_is(letter)) return false;
+    ++at_;
+    return true;
+  }
+
+  void value(uint32_t depth) {
+    if (++values_ > max_values) refuse(fmt::format("more than the limit of {} values", max_values));
+    if (next_is('"')) return string();
+    const char first = text_[at_];
+    if (first == '{' || first == '[') return container(depth, first == '{' ? '}' : ']');
+    if (!starts_number(first) && first != 't' && first != 'f' && first != 'n')
+      unexpected("a value");
+    const std::string_view word = token_to(end_of_scalar(text_, at_));
+    const bool whole =
+        word.size() < 20 && (first != '0' || word.size() == 1) &&
+        std::ranges::all_of(word, [](char each) { return each >= '0' && each <= '9'; });
+    pass(word, whole || word == "true" || word == "false" || word == "null");
+  }
+
+  void string() {
+    size_t end = at_ + 1;
+    while (text_[end] >= ' ' && text_[end] <= '~' && text_[end] != '"' && text_[end] != '\\') ++end;
+    const bool plain = text_[end] == '"';
+    pass(token_to((plain ? end : closing_quote(text_, at_)) + 1), plain);
+  }
+
+  std::string_view token_to(size_t end) const {
+    if (end - at_ > max_text) {
+      refuse(fmt::format("a value is longer than the limit of {} MiB", max_text / mebibyte));
+    }
+    return std::string_view(text_).substr(at_, end - at_);
+  }
+
+  void pass(std::string_view token, bool plain) {
+    if (!plain && token.find('\0') != std::string_view::npos) refuse("not valid JSON: a NUL byte");
+    try {
+      if (!plain) std::ignore = Json::parse(token);
+    } catch (const Json::exception& error) {
+      refuse("not valid JSON: " + reason_of(error));
+    }
+    at_ += token.size();
+  }
+
+  void container(uint32_t depth, char closing) {
+    if (depth == max_depth) refuse(fmt::format("nested deeper than the limit of {}", max_depth));
+    Span& span = spans_.emplace_back(Span{.depth = depth});
+    ++at_;
+    for (bool first = true; !take(closing); first = false) {
+      if (!first && !take(',')) unexpected(fmt::format("',' or '{}'", closing));
+      if (closing == '}') {
+        if (!next_is('"')) unexpected("a name in quotes");
+        string();
+        if (!take(':')) unexpected("':'");
+      }
+      value(depth + 1);
+    }
+    span.end = at_;
+    span.next = spans_.size();
+  }
+
+  const TextFile& file_;
+  const std::string& text_;
+  std::deque<Span>& spans_;
+  size_t at_ = 0;
+  size_t values_ = 0;
+};
+
 void JsonFile::open(std::string_view format, unsigned newest_version) {
   if (trim(file_.content).empty()) throw file_.error_at(1, "the file is empty");
   if (file_.content.size() > UINT32_MAX) throw file_.error_at(1, "larger than the limit of 4 GiB");
-  screen(file_);
-  SyntaxCheck check(file_);
-  Json::sax_parse(file_.content, &check);
+  Scanner(file_, spans_).scan();
 
   const JsonValue name = root()["format"];
   if (!same_word(trim(name.text()), format)) throw name.expected(fmt::format("\"{}\"", format));

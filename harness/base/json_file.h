@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <deque>
 #include <memory_resource>
 #include <optional>
 #include <utility>
@@ -48,10 +49,11 @@ class JsonValue {
 
  private:
   friend class JsonFile;
-  JsonValue(const JsonFile& file, size_t start, size_t depth)
-      : file_(&file), start_(static_cast<uint32_t>(start)), depth_(static_cast<uint32_t>(depth)) {}
+  JsonValue(const JsonFile& file, size_t start, uint32_t span)
+      : file_(&file), start_(static_cast<uint32_t>(start)), span_(span) {}
+  bool is_container() const { return first() == '{' || first() == '['; }
   char first() const;
-  std::string_view source() const;
+  std::string_view source() const;  // Of anything but an array or an object.
   // Calls `visit` with the name, which is empty in an array, and the value of each child.
   template <class Visit>
   void each_child(Visit visit) const;
@@ -61,7 +63,7 @@ class JsonValue {
 
   const JsonFile* file_;
   uint32_t start_;
-  uint32_t depth_;
+  uint32_t span_;  // Among the file's, for an array or an object.
 };
 
 // For one thread at a time.
@@ -70,9 +72,9 @@ class JsonFile {
   // With the size of the file, these bound the memory that reading it can take.
   static constexpr size_t max_depth = 32;
   static constexpr size_t max_values = 16'000'000;
-  static constexpr size_t max_members = 200'000;       // Of an object that is read.
-  static constexpr size_t max_items = 4'000'000;       // Of an array that is read.
-  static constexpr size_t max_stretch = 4 * mebibyte;  // From one quotation mark to the next.
+  static constexpr size_t max_members = 200'000;  // Of an object that is read.
+  static constexpr size_t max_items = 4'000'000;  // Of an array that is read.
+  static constexpr size_t max_text = 4 * mebibyte;
 
   // The file must hold an object with this "format" and a "version" from 1 to `newest_version`.
   // It must outlive this object, unless it is moved in.
@@ -91,12 +93,22 @@ class JsonFile {
     std::vector<std::pair<std::string_view, JsonValue>> members;
   };
 
+  // How to step over an array or an object without reading it.
+  struct Span {
+    uint32_t end;
+    uint32_t next;  // The first span that is not inside this one.
+    uint32_t depth;
+  };
+
+  class Scanner;
+
   void open(std::string_view format, unsigned newest_version);
   std::string_view decode(std::string_view quoted) const;
 
   TextFile owned_;
   const TextFile& file_;
   unsigned version_ = 0;
+  std::deque<Span> spans_;  // In the order in which they open.
   // The object that was last looked into at each depth.
   mutable std::array<Index, max_depth> indexes_;
   mutable std::pmr::monotonic_buffer_resource unescaped_;

@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include <functional>
+#include <nlohmann/json.hpp>
+#include <random>
 #include <string>
 
 namespace ibconform {
@@ -60,12 +62,28 @@ TEST(JsonFile, NamesThePlaceOfAWrongValue) {
   EXPECT_TRUE(complaint("\n\"a\":1e999").starts_with("f:2: not valid JSON"));
 }
 
+TEST(JsonFile, TakesWhatTheLibraryTakes) {
+  constexpr std::string_view letters = "{}[],:\"\\ \n01-.eu\xc3\xa9";
+  std::mt19937 random(1);
+  for (int round = 0; round < 5000; ++round) {
+    std::string members = R"("a":[10,-0.5e1,{"b":"x\u00e9\"","":[]},true,null,{}])";
+    for (unsigned edits = 1 + random() % 2; edits > 0; --edits) {
+      const size_t at = random() % members.size();
+      const size_t removed = random() % 2;
+      const size_t added = random() % 2;
+      members.replace(at, removed, added, letters[random() % letters.size()]);
+    }
+    ASSERT_EQ(complaint(members).empty(), nlohmann::json::accept(with_members(members).content))
+        << members;
+  }
+}
+
 TEST(JsonFile, RefusesEachKindOfBloat) {
-  const std::string stretch = "longer than the limit of 4 MiB";
-  EXPECT_TRUE(complaint(R"("a":")" + std::string(5 * mebibyte, 'x') + '"').ends_with(stretch));
-  EXPECT_TRUE(complaint(R"("a":)" + std::string(5 * mebibyte, '\n') + '?').ends_with(stretch));
-  const std::string zeros = repeated("0,", 1'000'000) + R"("",)";
+  EXPECT_TRUE(complaint(R"("a":")" + std::string(5 * mebibyte, 'x') + '"').ends_with("4 MiB"));
+  const std::string zeros = repeated("0,", 1'000'000);
   EXPECT_TRUE(complaint(R"("a":[)" + repeated(zeros, 16) + "0]").ends_with("16000000 values"));
+  const auto list = [](JsonValue root) { root["a"].items(); };
+  EXPECT_TRUE(complaint(R"("a":[)" + repeated(zeros, 4) + "0]", list).ends_with("4000000 items"));
   EXPECT_TRUE(complaint(repeated(R"("":0,)", 200'000) + R"("":0)").ends_with("200000 members"));
 }
 
