@@ -43,8 +43,7 @@ CHECK(GuidTables, Ports, .id = "guidinfo.ports",
             .request = "GetTable(GUIDInfoRecord)",
             .object = fabric().label(*port),
             .expected = count_of(blocks_of(*port), "block"),
-            .actual = count_of(found[port->lid()], "block"),
-            .advisory = may_list_virtual_ports()});
+            .actual = count_of(found[port->lid()], "block")});
   }
 }
 

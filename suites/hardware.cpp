@@ -62,8 +62,7 @@ struct Comparison {
     for (const R& listed : fabric().all<R>()) {
       const auto found = all.find(key(listed));
       if (found == all.end()) {
-        differs(listed, "the SA lists what the hardware does not show", "no record", "a record",
-                may_list_virtual_ports() && R::layout.attribute <= Port::layout.attribute);
+        differs(listed, "the SA lists what the hardware does not show", "no record", "a record");
         continue;
       }
       unmatched.erase(found->first);

@@ -64,8 +64,7 @@ CHECK(Nodes, Siblings, .id = "node.siblings",
               .request = "GetTable(NodeRecord)",
               .object = object_of(Node::layout, node.bytes),
               .expected = field->text_in(first->second->bytes),
-              .actual = field->text_in(node.bytes),
-              .advisory = may_list_virtual_ports()});
+              .actual = field->text_in(node.bytes)});
     }
   }
   if (!found) skip("needs an adapter with two connected ports");
@@ -82,8 +81,7 @@ CHECK(Nodes, Ports, .id = "node.ports",
             .request = "GetTable(PortInfoRecord)",
             .object = object_of(Node::layout, node.bytes),
             .expected = "a record with the NodeRecord's LID and port number",
-            .actual = "none",
-            .advisory = may_list_virtual_ports()});
+            .actual = "none"});
   }
 }
 

@@ -3,7 +3,9 @@
 
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
+#include "suites/support/findings.h"
 #include "suites/support/paths.h"
+#include "suites/support/record_tables.h"
 
 namespace ibconform {
 namespace {
@@ -161,7 +163,7 @@ CHECK_P(OneEnded, ReachesEveryPort, .id = "path.one_ended",
   }
   const auto reply = sa().table(query);
   require_ok(reply);
-  const auto found = far_ends(reply, fixed, param.from);
+  const auto found = far_ends(Reply<P>(without_virtual_ports(reply)), fixed, param.from);
 
   const Routes& routes = known_routes();
   for (const EndPort& far : fabric().end_ports()) {
@@ -198,7 +200,7 @@ CHECK(PathPartition, Hidden, .id = "path.partition.hidden",
   std::vector<Lid> hidden;
   const Lid last = fabric().end_ports().back().lid() + 256;
   for (Lid lid{1}; lid < std::min(last, first_multicast_lid) && hidden.size() < 3; lid = lid + 1) {
-    if (!fabric().find(lid) && routes.forwarded(lid)) hidden.push_back(lid);
+    if (routes.forwarded(lid) && is_unclaimed(lid)) hidden.push_back(lid);
   }
   if (hidden.empty()) skip("needs a port that shares no partition with this one");
 

@@ -113,6 +113,20 @@ CHECK(PathParameters, RateOfRoute, .id = "path.rate",
   });
 }
 
+// The route to a virtual port ends at a physical port, which does not hold its LID.
+void expect_route_to_virtual_port(const Routes& routes, Lid lid, bool has_path) {
+  const Route route = routes.walk(fabric().self(), lid);
+  const EndPort* host = route.end == RouteEnd::wrong_port && !route.ports.empty()
+                            ? fabric().find(route.ports.back().lid)
+                            : nullptr;
+  expect(!route.broken() || (host && supports_virtualization(host->info)),
+         {.symptom = has_path ? "a path without a route" : "a virtual port without a route",
+          .object = "the virtual port at LID " + to_text(lid),
+          .expected = "a route to a port that supports virtualization",
+          .actual = host ? "one to " + fabric().label(*host) : "none",
+          .advisory = !has_path});
+}
+
 CHECK(PathParameters, FollowsRoute, .id = "path.routed",
       .statement = "A path is given only where the forwarding tables have a route") {
   const Routes& routes = current_routes();
@@ -123,6 +137,8 @@ CHECK(PathParameters, FollowsRoute, .id = "path.routed",
       held();
     }
   }
+  for (const auto& [lid, has_path] : fabric().virtual_ports().own_lids())
+    expect_route_to_virtual_port(routes, lid, has_path);
 }
 
 CHECK(PathParameters, Reversible, .id = "path.reversible.flag",

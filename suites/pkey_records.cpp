@@ -100,8 +100,7 @@ CHECK(PKeyTables, DefaultKey, .id = "pkey.default",
             .request = whole_table,
             .object = fabric().label(port),
             .expected = first_valid ? "0xffff or 0x7fff" : "a valid key first",
-            .actual = text_of(keys),
-            .advisory = keys.empty() && may_list_virtual_ports()});
+            .actual = text_of(keys)});
   }
 }
 
@@ -231,8 +230,7 @@ void expect_shared(const PortKeys& keys, const Layout& layout, ByteView record, 
           .object = label(id),
           .expected = "no record, unless the port shares a partition with this one",
           .actual = theirs ? "a record of a port with " + text_of(*theirs)
-                           : "a record of a port whose P_Key table is hidden",
-          .advisory = !theirs && may_list_virtual_ports()});
+                           : "a record of a port whose P_Key table is hidden"});
 }
 
 SUITE(Visibility,

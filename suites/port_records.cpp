@@ -1,6 +1,7 @@
 // PortInfoRecords: their values, capability matching, speeds and the M_Key.
 #include "harness/runner/check.h"
 #include "harness/wire/link.h"
+#include "suites/support/findings.h"
 #include "suites/support/record_queries.h"
 
 namespace ibconform {
@@ -156,7 +157,7 @@ CHECK(Ports, LegacySpeeds, .id = "port.legacy_speeds", .basis = Basis::conventio
                               });
       expected.add(left_alone ? port->bytes : as_old_programs_see(*port).bytes);
     }
-    expect_records(reply, expected);
+    expect_records(without_virtual_ports(reply), expected);
   }
 }
 

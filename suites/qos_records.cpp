@@ -63,9 +63,6 @@ CHECK(Mappings, Adapter, .id = "sl2vl.adapter",
       .statement = "An adapter's port has one SLtoVLRecord, the same by Get and by GetTable") {
   for (const EndPort* port : sampled(false)) {
     const auto table = sa().table(maps_at(port->lid()));
-    if (table.ok() && table.table.empty() && may_list_virtual_ports() && port != &fabric().self()) {
-      continue;
-    }
     // Its port numbers are reserved.
     const Map expected = Map(table.record()).set(Map::lid, port->lid());
     expect_records(table, one(expected));
@@ -227,8 +224,7 @@ void expect_blocks(const std::function<std::set<unsigned>(const Port&)>& wanted)
               .request = "GetTable(VLArbRecord)",
               .object = label({end->lid(), number}),
               .expected = count_of(needed.size(), "block"),
-              .actual = count_of(found.size(), "block"),
-              .advisory = may_list_virtual_ports()});
+              .actual = count_of(found.size(), "block")});
     }
   }
 }

@@ -56,7 +56,10 @@ CHECK(Switches, Fields, .id = "switch.fields",
       .statement = "The top of each forwarding table covers the LIDs in use and fits the switch") {
   const auto switches = all_switches();
   const EndPort& last = fabric().end_ports().back();
-  const Lid highest = last.lid() + (last.lid_count() - 1);
+  Lid highest = last.lid() + (last.lid_count() - 1);
+  for (const auto& [lid, has_path] : fabric().virtual_ports().own_lids()) {
+    if (has_path) highest = std::max(highest, lid);
+  }
   for (const Info& info : switches) {
     const auto rule = [&](bool holds, const Field& field, std::string_view expected) {
       expect_of(Info::layout, info.bytes, holds, field, expected);

@@ -40,7 +40,7 @@ class Recorder {
     if_served("Multicast groups", [&] { record_groups(fabric_, inventory_); });
     if_served("Paths", [&] { record_paths(); });
     require_consistency();
-    recover_hidden_cables(fabric_.client(), inventory_, assembly_);
+    recover_hidden_cables(fabric_, inventory_, assembly_);
     if (!record_qos_sample(fabric_.client(), inventory_, assembly_)) {
       inventory_.not_recorded.emplace_back("QoS tables: the SA gave none");
     }
@@ -48,6 +48,9 @@ class Recorder {
       inventory_.not_recorded.emplace_back(
           "Ports that share no partition with the recording port, which is not a full member of "
           "the default partition");
+    }
+    if (const size_t count = fabric_.virtual_ports().count()) {
+      inventory_.not_recorded.push_back(count_of(count, "virtual port") + ": VMs come and go");
     }
     inventory_.sort();
     return std::move(inventory_);
@@ -175,7 +178,7 @@ class Recorder {
   // dfsssp, which needs QoS, draws a path's SL at random for each query.
   bool path_sls_vary() {
     if ((inventory_.sa->mask2 & sa_capability2::qos) == 0) return false;
-    const Table again = fetch_paths_from_here(fabric_.client());
+    const Table again = fabric_.virtual_ports().without(fetch_paths_from_here(fabric_.client()));
     std::unordered_map<Lid, uint8_t> sls;
     for (const auto paths : {fabric_.paths_from_here(), again.as<PathRecord>()}) {
       for (const PathRecord& path : paths) {

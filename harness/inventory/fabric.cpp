@@ -68,6 +68,8 @@ struct Fabric::Cache {
   std::map<const Layout*, std::exception_ptr> failures;
 
   std::map<Lid, std::string> unread_switches;
+  std::optional<VirtualPorts> virtual_ports;
+  std::map<const Layout*, Table> physical;
   std::optional<std::vector<EndPort>> end_ports;
   std::unordered_map<Guid, const EndPort*> by_guid;
   std::unordered_map<uint32_t, const PortInfoRecord*> ports;
@@ -94,7 +96,23 @@ const std::map<Lid, std::string>& Fabric::unread_switches() {
   return cache_->unread_switches;
 }
 
+VirtualPorts& Fabric::virtual_ports() {
+  if (!cache_->virtual_ports) {
+    virtual_ports_seen_ =
+        std::max(virtual_ports_seen_, cache_->virtual_ports.emplace(*this).count());
+  }
+  return *cache_->virtual_ports;
+}
+
 const Table& Fabric::table(const Layout& layout) {
+  const Table& all = listed(layout);
+  if (!may_hold_virtual_ports(layout) || virtual_ports().count() == 0) return all;
+  if (!cache_->physical.contains(&layout))
+    cache_->physical.emplace(&layout, virtual_ports().without(all));
+  return cache_->physical.at(&layout);
+}
+
+const Table& Fabric::listed(const Layout& layout) {
   if (const auto known = cache_->tables.find(&layout); known != cache_->tables.end())
     return known->second;
   if (const auto failure = or_null(cache_->failures, &layout)) std::rethrow_exception(failure);
@@ -224,7 +242,7 @@ bool Fabric::refresh() {
   for (const auto& [layout, old] : before) {
     std::optional<size_t> now;
     try {
-      now = fingerprint(table(*layout));
+      now = fingerprint(listed(*layout));
     } catch (const SaSilent&) {
       throw;
     } catch (const Interrupted&) {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "harness/inventory/name_map.h"
+#include "harness/inventory/virtual_ports.h"
 #include "harness/sa/client.h"
 
 namespace ibconform {
@@ -47,6 +48,8 @@ class Fabric {
 
   // Every record of a type, in pieces if it is large. Not for paths or SLtoVL. MCMemberRecords
   // come untrusted, one for each group; PortInfoRecords come with true speeds where the SA can.
+  const Table& listed(const Layout& layout);
+  // The same without the records of virtual ports, which all that follows leaves out too.
   const Table& table(const Layout& layout);
   template <class R>
   std::span<const R> all() {
@@ -56,6 +59,10 @@ class Fabric {
   const std::map<Lid, std::string>& unread_switches();
   // One path from this port to each port that it can reach.
   std::span<const PathRecord> paths_from_here();
+
+  VirtualPorts& virtual_ports();
+  // The most that any reading of the tables has shown. It fetches nothing.
+  size_t virtual_ports_seen() const { return virtual_ports_seen_; }
 
   // In order of LID. A node record without its port record is left out.
   const std::vector<EndPort>& end_ports();
@@ -89,6 +96,7 @@ class Fabric {
   NameMap names_;
   std::unique_ptr<Cache> cache_;
   unsigned generation_ = 0;
+  size_t virtual_ports_seen_ = 0;
 };
 
 }  // namespace ibconform

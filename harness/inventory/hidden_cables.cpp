@@ -25,11 +25,15 @@ struct LidRange {
 };
 
 // By port number.
-std::array<LidRange, UINT8_MAX + 1> routed_lids(std::span<const Block> blocks) {
+std::array<LidRange, UINT8_MAX + 1> routed_lids(std::span<const Block> blocks,
+                                                VirtualPorts& virtual_ports) {
   std::array<LidRange, UINT8_MAX + 1> ranges;
   for (const Block& block : blocks) {
     const size_t start = block[Block::block_num] * Block::lids_per_block;
     for (size_t index = start == 0 ? 1 : 0; index < Block::lids_per_block; ++index) {
+      if (block.port(index) == Block::no_route ||
+          virtual_ports.is_own_lid(static_cast<Lid>(start + index)))
+        continue;
       LidRange& range = ranges[block.port(index)];
       range = {std::min(range.first, start + index), std::max(range.last, start + index)};
     }
@@ -37,8 +41,7 @@ std::array<LidRange, UINT8_MAX + 1> routed_lids(std::span<const Block> blocks) {
   return ranges;
 }
 
-void cable_switch(RecordedNode& leaf, std::span<const Block> blocks, Assembly& assembly) {
-  const auto ranges = routed_lids(blocks);
+void cable_switch(RecordedNode& leaf, std::span<const LidRange> ranges, Assembly& assembly) {
   for (RecordedPort& port : leaf.ports) {
     const LidRange& range = ranges[port.number];
     if (!lacks_cable(port) || range.first > UINT16_MAX) continue;
@@ -52,7 +55,8 @@ void cable_switch(RecordedNode& leaf, std::span<const Block> blocks, Assembly& a
 
 }  // namespace
 
-void recover_hidden_cables(Client& client, Inventory& inventory, Assembly& assembly) {
+void recover_hidden_cables(Fabric& fabric, Inventory& inventory, Assembly& assembly) {
+  Client& client = fabric.client();
   if (adapter_ports_without_cable(inventory) == 0) return;
   for (RecordedNode& node : inventory.nodes) {
     if (!node.is_switch() || std::ranges::none_of(node.ports, lacks_cable)) continue;
@@ -60,7 +64,7 @@ void recover_hidden_cables(Client& client, Inventory& inventory, Assembly& assem
       const auto reply = client.exchange_or_silence(
           Query<Block>().where(Block::lid, node.ports.front().lid).request(Method::get_table));
       if (!reply || !reply->ok()) break;
-      cable_switch(node, reply->table.as<Block>(), assembly);
+      cable_switch(node, routed_lids(reply->table.as<Block>(), fabric.virtual_ports()), assembly);
     } catch (const Refused&) {
       // Its table is not to be read, and its cables are counted below.
     }

@@ -3,12 +3,13 @@
 #pragma once
 
 #include "harness/inventory/assembly.h"
-#include "harness/sa/client.h"
+#include "harness/inventory/fabric.h"
 
 namespace ibconform {
 
 // Finds such cables in the forwarding tables: a switch port that is the route to one adapter port
-// and to nothing else is cabled to it. Asks nothing if every adapter port has its cable.
-void recover_hidden_cables(Client& client, Inventory& inventory, Assembly& assembly);
+// and to nothing else but virtual ports is cabled to it. Asks nothing if every adapter port has its
+// cable.
+void recover_hidden_cables(Fabric& fabric, Inventory& inventory, Assembly& assembly);
 
 }  // namespace ibconform

@@ -44,6 +44,7 @@ struct Port {
   // Topology files do not record these.
   unsigned mtu = 4096;          // The most that the port supports.
   uint8_t vl_cap = 4;           // As in PortInfo: eight data VLs.
+  bool virtualization = false;  // It can have virtual ports.
   std::vector<uint16_t> pkeys;  // An end port's whole table before the SM starts; empty if new.
 };
 

@@ -21,7 +21,7 @@ std::vector<Request> split_by(const AnyQuery& whole, const Field& field, unsigne
 std::vector<Request> split(Fabric& fabric, const AnyQuery& whole, const Layout& layout) {
   if (&layout == &PortInfoRecord::layout) {
     unsigned most_ports = 0;
-    for (const NodeRecord& node : fabric.all<NodeRecord>()) {
+    for (const NodeRecord& node : fabric.listed(NodeRecord::layout).as<NodeRecord>()) {
       most_ports = std::max<unsigned>(most_ports, node[NodeRecord::num_ports]);
     }
     return split_by(whole, PortInfoRecord::port_num, most_ports);
@@ -58,7 +58,7 @@ AnyQuery whole_query(const Client& client, const Layout& layout) {
 
 Table fetch_whole_table(Fabric& fabric, const Layout& layout) {
   // The node table tells the client how large the others are.
-  if (&layout != &NodeRecord::layout) fabric.table(NodeRecord::layout);
+  if (&layout != &NodeRecord::layout) fabric.listed(NodeRecord::layout);
   Client& client = fabric.client();
   const AnyQuery whole = whole_query(client, layout);
   const Request request = whole.request(Method::get_table);
@@ -71,7 +71,7 @@ Table fetch_forwarding_tables(Fabric& fabric, std::map<Lid, std::string>& unread
   using Block = LinearForwardingRecord;
   if (!fabric.client().reads_routes()) throw RoutesNotRead();
   std::set<Lid> switches;
-  for (const NodeRecord& node : fabric.all<NodeRecord>()) {
+  for (const NodeRecord& node : fabric.listed(NodeRecord::layout).as<NodeRecord>()) {
     if (node[NodeRecord::node_type] == NodeType::switch_node)
       switches.insert(node[NodeRecord::lid]);
   }

@@ -237,6 +237,10 @@ Results run_checks(Fabric& fabric, const RunOptions& options) {
   listeners.Release(&runner);
 
   runner.conclude(results);
+  if (const size_t count = fabric.virtual_ports_seen()) {
+    results.notes.push_back("The checks left out the records of " +
+                            count_of(count, "virtual port") + ".");
+  }
   finish_run(client, options, results);
   results.facts.seconds = seconds_since(start);
   return results;

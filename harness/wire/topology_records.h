@@ -9,8 +9,8 @@ namespace port_capability {
 constexpr uint32_t is_sm = bit(1), extended_speeds = bit(14), has_mask2 = bit(15);
 }
 namespace port_capability2 {
-constexpr uint16_t width_2x = bit(4), hdr = bit(5), ndr = bit(10), extended_speeds2 = bit(11),
-                   xdr = bit(12);
+constexpr uint16_t virtualization = bit(2), width_2x = bit(4), hdr = bit(5), ndr = bit(10),
+                   extended_speeds2 = bit(11), xdr = bit(12);
 }
 
 struct NodeRecord : Record<NodeRecord, 108> {

@@ -55,11 +55,20 @@ bool expect_filtered(const FilterOracle& oracle, const Field& field, const AnyRe
   return expect_records(reply, expected, oracle.not_compared);
 }
 
+// A Get for a physical port may then match its virtual ports too.
+bool names_shared_lid(const Request& request) {
+  const bool is_port =
+      request.layout == &NodeRecord::layout || request.layout == &PortInfoRecord::layout;
+  return is_port && request.method == Method::get && request.names(NodeRecord::lid) &&
+         fabric().virtual_ports().share(NodeRecord::lid.read(request.payload));
+}
+
 bool ask_by(const FilterOracle& oracle, const Field& field, std::vector<Request> requests) {
   if (oracle.may_send) std::erase_if(requests, std::not_fn(oracle.may_send));
   bool all_held = true;
   for (const AnyReply& reply : sa().exchange_all(requests)) {
-    all_held &= expect_filtered(oracle, field, oracle.judged ? only(reply, oracle.judged) : reply);
+    all_held &= expect_filtered(
+        oracle, field, oracle.judged ? only(reply, oracle.judged) : without_virtual_ports(reply));
   }
   return all_held;
 }
@@ -130,11 +139,15 @@ bool FilterOracle::expect_values(const Field& field, ByteView example,
 }
 
 bool FilterOracle::expect_answer(const AnyReply& reply) const {
+  if (reply.status == Status::too_many && names_shared_lid(reply.request)) {
+    held();
+    return true;
+  }
   const Table expected = answer(reply.request);
   if (reply.request.method == Method::get && expected.size() != 1) {
     return expect_status(reply, expected.empty() ? Status::no_records : Status::too_many);
   }
-  return expect_records(reply, expected, not_compared);
+  return expect_records(without_virtual_ports(reply), expected, not_compared);
 }
 
 bool FilterOracle::expect_answers(std::span<const Request> requests) const {

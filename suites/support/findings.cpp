@@ -43,4 +43,10 @@ AnyReply only(const AnyReply& reply, const std::function<bool(ByteView)>& wanted
   return part;
 }
 
+AnyReply without_virtual_ports(AnyReply reply) {
+  if (may_hold_virtual_ports(reply.table.layout()))
+    reply.table = fabric().virtual_ports().without(reply.table);
+  return reply;
+}
+
 }  // namespace ibconform

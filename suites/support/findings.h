@@ -22,5 +22,6 @@ Table table_of(const Layout& layout, ByteView record);
 
 // Leaves out the records that are not wanted, such as other programs'.
 AnyReply only(const AnyReply& reply, const std::function<bool(ByteView)>& wanted);
+AnyReply without_virtual_ports(AnyReply reply);
 
 }  // namespace ibconform

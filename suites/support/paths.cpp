@@ -104,7 +104,8 @@ Gid unused_gid() { return {fabric().self().gid().prefix, Guid{0x02ff'ffff'ffff'f
 
 Lid unused_lid() {
   Lid lid = static_cast<Lid>(raw(first_multicast_lid) - 1);
-  while (fabric().find(lid)) lid = static_cast<Lid>(raw(lid) - 1);
+  while (fabric().find(lid) || fabric().virtual_ports().own_lids().contains(lid))
+    lid = static_cast<Lid>(raw(lid) - 1);
   return lid;
 }
 

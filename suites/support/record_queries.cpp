@@ -60,6 +60,14 @@ bool is_lid(const Layout& layout, const Field& field) {
   return &field == layout.fields.front() || &field == &LinkRecord::to_lid;
 }
 
+// An SA may answer for the virtual port, for its physical port, or for neither.
+bool names_virtual_port(const Request& request) {
+  return std::ranges::any_of(request.layout->fields, [&](const Field* field) {
+    return is_lid(*request.layout, *field) && request.names(*field) &&
+           fabric().virtual_ports().is_own_lid(lid_in(*field, request.payload));
+  });
+}
+
 std::optional<bool> matches(const Request& request, const Field& field, ByteView record) {
   if (&field == &Port::options) return true;
   if (is_lid(*request.layout, field)) {
@@ -121,6 +129,7 @@ RecordQueries::RecordQueries(const Layout& layout)
               .candidates = [this](const Request& request) { return candidates(request); }} {}
 
 bool RecordQueries::may_send(const Request& request) const {
+  if (names_virtual_port(request)) return false;
   if (&layout_ == &GuidInfoRecord::layout) return is_within_guid_capacity(request);
   if (&layout_ == &PKeyTableRecord::layout) {
     return !request.names(PKeyTableRecord::block_num) ||
@@ -345,7 +354,7 @@ void RecordQueries::read_only() {
 }
 
 void expect_unique(const Layout& layout) {
-  // Virtual ports share the LID of their physical port, and differ from it in their GUID.
+  // Two ports with one LID are for fabric.lids to report.
   const bool is_node = &layout == &NodeRecord::layout;
   const Table& table = tested_records(layout);
   if (table.empty()) skip("needs a " + std::string(layout.name) + " that this port can see");
@@ -366,8 +375,7 @@ void expect_unique(const Layout& layout) {
             .request = "GetTable(" + std::string(layout.name) + ')',
             .object = object_of(layout, table[keys[i].second]),
             .expected = "one record",
-            .actual = "more than one",
-            .advisory = &layout == &Port::layout && may_list_virtual_ports()});
+            .actual = "more than one"});
   }
 }
 

@@ -9,7 +9,6 @@ namespace ibconform {
 namespace {
 
 constexpr size_t most_ports_read_whole = 1024;
-constexpr uint16_t supports_virtualization = bit(2);  // Of CapabilityMask2.
 
 const Field* port_field(const Layout& layout) {
   if (&layout == &PortInfoRecord::layout) return &PortInfoRecord::port_num;
@@ -157,6 +156,10 @@ Lid lid_above_all() {
   return top + 1;
 }
 
+bool is_unclaimed(Lid lid) {
+  return !fabric().find(lid) && !fabric().virtual_ports().is_own_lid(lid);
+}
+
 std::vector<Lid> hidden_lids() {
   const auto switches = fabric().all<SwitchInfoRecord>();
   const auto read = std::ranges::find_if(switches, [](const SwitchInfoRecord& info) {
@@ -177,7 +180,7 @@ std::vector<Lid> hidden_lids() {
           block[LinearForwardingRecord::block_num] * LinearForwardingRecord::lids_per_block + i);
       const bool routed = block.port(i) != LinearForwardingRecord::no_route && lid != Lid{} &&
                           lid <= first[SwitchInfoRecord::linear_fdb_top];
-      if (routed && !shown[raw(lid)] && !fabric().find(lid)) hidden.push_back(lid);
+      if (routed && !shown[raw(lid)] && is_unclaimed(lid)) hidden.push_back(lid);
     }
   }
   return hidden;
@@ -202,13 +205,6 @@ void need_later_forwarding_block() {
 }
 
 bool sees_every_port() { return std::ranges::count(sa().local().pkeys, default_pkey) > 0; }
-
-bool may_list_virtual_ports() {
-  return std::ranges::any_of(fabric().end_ports(), [](const EndPort& port) {
-    return (port.info[PortInfoRecord::capability_mask] & port_capability::has_mask2) &&
-           (port.info[PortInfoRecord::capability_mask2] & supports_virtualization);
-  });
-}
 
 void need_untrusted_answers() {
   if (!sa().answers_untrusted()) skip("needs an SA that answers queries without the key");

@@ -43,6 +43,8 @@ std::map<Lid, Table> by_lid(const Table& table);
 
 // A unicast LID above every one in use.
 Lid lid_above_all();
+// Neither a port that we are shown nor a virtual port holds it.
+bool is_unclaimed(Lid lid);
 // The LIDs that some switch forwards, though we are shown no record at all for them.
 std::vector<Lid> hidden_lids();
 void warn_of_unread_switches();
@@ -51,8 +53,6 @@ void warn_of_unread_switches();
 void need_later_forwarding_block();
 // Whether this port is a full member of the default partition, to which every port belongs.
 bool sees_every_port();
-// An SA may list virtual ports among the real ones. They have no cable and no tables of their own.
-bool may_list_virtual_ports();
 // Ends the case on a hardened SA, which ignores most requests without the key.
 void need_untrusted_answers();
 

@@ -19,6 +19,7 @@ constexpr size_t longest_line = 118;
 Reply<P> paths_from(Fabric& fabric, const EndPort& source) {
   auto reply = fabric.client().table(Query<P>().where(P::sgid, source.gid()));
   if (!reply.ok()) throw TableRefused(reply);
+  reply.table = fabric.virtual_ports().without(reply.table);
   return reply;
 }
 
@@ -197,7 +198,7 @@ std::string record_osmtest_dat(Fabric& fabric, bool with_paths) {
   std::string text = heading("Node");
   add_blocks(text, "NODE", fabric.table(NodeRecord::layout));
   text += heading("PortInfo");
-  add_blocks(text, "PORT", ports.table);
+  add_blocks(text, "PORT", fabric.virtual_ports().without(ports.table));
   if (with_paths) {
     text += heading("Path");
     for (const EndPort& source : fabric.end_ports()) {

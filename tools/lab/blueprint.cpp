@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "harness/base/text.h"
 #include "harness/wire/topology_records.h"
 
 namespace ibconform::lab {
@@ -67,6 +68,19 @@ std::vector<PortRef> end_ports_reached_from(const Topology& fabric, PortRef star
     }
   }
   return reached;
+}
+
+void add_faults(Blueprint& blueprint, const std::vector<std::string>& names) {
+  blueprint.faults.insert(blueprint.faults.end(), names.begin(), names.end());
+  const auto gives_virtual_ports = [](const std::string& name) {
+    return lower_case(trim(name)).starts_with("vports");
+  };
+  if (std::ranges::none_of(blueprint.faults, gives_virtual_ports)) return;
+  for (topology::Node& node : blueprint.fabric.nodes) {
+    if (node.kind != topology::Kind::adapter) continue;
+    for (topology::Port& port : node.ports)
+      port.virtualization = port.link && port.link->speed >= topology::Speed::edr;
+  }
 }
 
 void fill_in_hardware(Topology& fabric) {

@@ -18,6 +18,7 @@ struct Blueprint {
   // Members, services and subscriptions to start with, as OpenSM dumps them. They fit only the
   // fabric's own partitions.
   std::string sa_database;
+  std::vector<std::string> faults;  // Those that the lab starts with.
 };
 
 constexpr unsigned max_fat_tree_hosts = 40'000;
@@ -31,6 +32,8 @@ Blueprint blueprint_of(Topology fabric);
 
 // The ports with a GUID that have a way to `start`, that one included.
 std::vector<PortRef> end_ports_reached_from(const Topology& fabric, PortRef start);
+// If one of the faults gives virtual ports, the adapters from EDR up support them.
+void add_faults(Blueprint& blueprint, const std::vector<std::string>& names);
 // Makes up the GUIDs and speeds that a topology leaves open.
 void fill_in_hardware(Topology& fabric);
 

@@ -102,6 +102,8 @@ void read_line(Blueprint& result, const std::string& keyword, const std::string&
     result.settings = overlaid(result.settings, parse_sm_config({"", rest}).settings);
   } else if (keyword == "partition") {
     result.partitions += rest + '\n';
+  } else if (keyword == "fault") {
+    result.faults.push_back(rest);
   } else if (keyword == "restore") {
     result.sa_database += rest + '\n';
   } else {

@@ -44,7 +44,8 @@ Lab::Lab(Blueprint blueprint, const LabOptions& options)
       opensm_(find_opensm(options.opensm)),
       folder_(options.keep) {
   hide_real_adapters();
-  set_faults(options.faults);
+  add_faults(blueprint_, options.faults);
+  set_faults(blueprint_.faults);
   install_programs();
   if (options.log_requests) write_file(folder_ / "sa-requests.log", "");
   if (!blueprint_.partitions.empty())

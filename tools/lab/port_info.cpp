@@ -85,6 +85,10 @@ std::array<uint8_t, IB_SMP_DATA_SIZE> initial_port_info(const Topology& fabric, 
     capabilities |= second_mask;
     set(info, IB_PORT_CAPMASK2_F, second_capabilities(fastest_served_by(fabric, port)));
   }
+  if (own.virtualization) {
+    capabilities |= second_mask;
+    set(info, IB_PORT_CAPMASK2_F, get(info, IB_PORT_CAPMASK2_F) | port_capability2::virtualization);
+  }
   set(info, IB_PORT_CAPMASK_F, capabilities);
   set64(info, IB_PORT_GID_PREFIX_F, 0xfe80000000000000);
   set(info, IB_PORT_LID_F, own.lid);

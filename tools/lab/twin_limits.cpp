@@ -89,7 +89,8 @@ Expectation expectation_for(Inventory recorded, const Blueprint& twin, Supplied 
   Inventory& inventory = result.inventory;
   result.limits = {
       "firmware, the capabilities and table sizes of real devices, timing, load or data traffic",
-      "what hosts have registered: their groups, services and subscriptions"};
+      "what hosts have registered: their groups, services and subscriptions, and their virtual "
+      "ports"};
 
   const auto qos = twin.settings.find("qos");
   for (RecordedNode& node : inventory.nodes) {

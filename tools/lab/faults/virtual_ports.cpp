@@ -171,11 +171,12 @@ class Hypervisor {
     }
   }
 
-  // Each joins the groups that the adapter has joined, and offers the same services.
+  // Each joins the groups that the adapter has joined, and offers the same services. The
+  // requester's own are left alone, as they are those of a test.
   template <class R>
   void add_registrations(Exchange& x, const FieldOf<R, Gid>& owner) const {
     const auto adapter = x.memory.guids.find(host_);
-    if (adapter == x.memory.guids.end() || x.asked.names(owner)) return;
+    if (adapter == x.memory.guids.end() || x.asked.names(owner) || x.requester == host_) return;
     for (Bytes& record : copies_of_records(*x.reply)) {
       const Gid gid = owner.read(record);
       if (gid.guid != adapter->second) continue;
