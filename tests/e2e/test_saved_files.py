@@ -85,7 +85,7 @@ def test_a_name_map_reads_as_it_does_for_ibnetdiscover(tmp_path, line, name):
 
 
 def test_odd_names_come_back_from_osmtest_dat(tmp_path):
-    names = {"host1 mlx5_0": "a\tb\\x09\\x41 é #", "host2 mlx4_0": "\x01z" * 9, "leaf": " x\x7f"}
+    names = {"host1 mlx5_0": "a\tb\\x09\\x41 é #", "host2 mlx4_0": "\x01z" * 31, "leaf": " x\x7f"}
     text = TEXT
     for old, new in names.items():
         text = text.replace(old, new)

@@ -51,8 +51,12 @@ void add_line(std::string& text, std::string_view keyword, bool commented, std::
                  keyword_column - mark.size(), value);
 }
 
+// Where escapes would not fit, spaces stand for the odd bytes, as they do in ibnetdiscover.
 std::string one_line(std::string description) {
-  while (keyword_column + printable(description).size() > longest_line) description.pop_back();
+  if (keyword_column + printable(description).size() > longest_line) {
+    std::ranges::replace_if(
+        description, [](char letter) { return letter < ' ' || letter > '~'; }, ' ');
+  }
   return printable(description);
 }
 
