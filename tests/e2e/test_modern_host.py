@@ -32,3 +32,9 @@ def test_each_kind_of_mad_finds_its_device(lab, choice):
 def test_the_walk_starts_at_any_port(lab, host):
     _, results = lab.run_json("--hardware", "--filter", "hardware.*", host=host)
     assert verdicts(results) == dict.fromkeys(HARDWARE, "pass")
+
+
+def test_the_modern_fabric_has_flow_control(ibconform):
+    script = [sys.executable, "-B", umad_contract.__file__]
+    scenario = umad_contract.an_agents_seventeenth_request_waits_its_turn.__name__
+    ibconform("lab", "--fabric", "modern", "--", *script, scenario, check=True)

@@ -13,6 +13,7 @@ struct Blueprint {
   PortRef client;
   std::optional<PortRef> standby;
   std::optional<PortRef> spare;  // A host that checks may unplug.
+  bool flow_control = false;     // As in LabOptions.
   SmSettings settings;
   std::string partitions;
   // Members, services and subscriptions to start with, as OpenSM dumps them. They fit only the

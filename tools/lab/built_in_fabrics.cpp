@@ -98,6 +98,8 @@ void read_line(Blueprint& result, const std::string& keyword, const std::string&
     result.standby = find_host(result.fabric, rest);
   } else if (keyword == "spare") {
     result.spare = find_host(result.fabric, rest);
+  } else if (keyword == "flow-control") {
+    result.flow_control = true;
   } else if (keyword == "opensm") {
     result.settings = overlaid(result.settings, parse_sm_config({"", rest}).settings);
   } else if (keyword == "partition") {

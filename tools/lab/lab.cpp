@@ -64,7 +64,8 @@ Lab::Lab(Blueprint blueprint, const LabOptions& options)
     // Stock ibsim stalls when more SMPs are in flight than a socket holds.
     blueprint_.settings = overlaid(blueprint_.settings, {{"max_wire_smps", "4"}, {"m_key", "0"}});
   } else {
-    server_.emplace(blueprint_.fabric, folder_.path(), ibsim_->socket_name(), options.flow_control);
+    server_.emplace(blueprint_.fabric, folder_.path(), ibsim_->socket_name(),
+                    options.flow_control || blueprint_.flow_control);
     server_->watch_sweeps([this](PortRef port) { note_sweep(port); });
   }
   start_managers(blueprint_.settings);
