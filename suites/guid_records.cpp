@@ -1,8 +1,8 @@
 // GUIDInfoRecords, and the alias GUIDs that can be set through them.
-#include <thread>
 
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
+#include "harness/runner/patience.h"
 #include "suites/support/groups.h"
 #include "suites/support/record_queries.h"
 
@@ -246,12 +246,12 @@ CHECK(Aliases, Activity, .id = "sminfo.activity", .level = Level::disruptive,
   const uint32_t before = activity();
   require_ok(sa().set(slot.holding(fresh_alias())));
 
-  const auto deadline = Clock::now() + std::chrono::seconds(10);
+  static Patience programming(std::chrono::seconds(10));
   uint32_t rise = 0;
-  while (rise == 0 && Clock::now() < deadline) {
-    std::this_thread::sleep_for(Milliseconds(20));
+  programming.poll([&] {
     rise = activity() - before;
-  }
+    return rise != 0;
+  });
   // No SM sends this many SMPs in that time.
   constexpr uint32_t implausible = bit(24);
   expect(rise > 0 && rise < implausible,
