@@ -1,5 +1,6 @@
 // What a unicast path says, against the routes and the ports along them.
 #include <set>
+#include <tuple>
 
 #include "harness/runner/check.h"
 #include "suites/support/paths.h"
@@ -348,6 +349,12 @@ CHECK(PathPKey, Shared, .id = "path.pkey.shared",
   held();
 }
 
+// 0 outside a partition, 1 for a limited member and 2 for a full one.
+int standing(const EndPort& port, PKey partition) {
+  const auto key = key_held(port, partition);
+  return !key ? 0 : is_full_member(*key) ? 2 : 1;
+}
+
 // A few keys that one end holds, with one that neither does and the invalid ones.
 std::set<PKey> keys_to_try(const EndPort& peer) {
   std::set<PKey> keys = {PKey{}, PKey{0x8000}};
@@ -369,11 +376,21 @@ CHECK(
   need_key();
   const EndPort& self = fabric().self();
   std::set<std::vector<PKey>> tables;
+  // OpenSM logs an error for each pair of LIDs that it refuses a key for. So a query names one
+  // pair, and each way in which the ends can fail to share a key is tried once.
+  std::set<std::tuple<std::optional<PKey>, int, int>> refusals;
   for (const EndPort* peer : peers(SIZE_MAX)) {
     if (tables.size() == 4 || !tables.insert(fabric().pkeys(*peer)).second) continue;
     for (const PKey key : keys_to_try(*peer)) {
-      const auto reply = sa().get(between(self, *peer).where(P::pkey, key));
-      if (!may_use(key, self, *peer)) {
+      const bool shared = may_use(key, self, *peer);
+      const auto invalid = is_valid(key) ? std::nullopt : std::optional(key);
+      if (!shared && !refusals.emplace(invalid, standing(self, key), standing(*peer, key)).second)
+        continue;
+      const auto reply = sa().get(between(self, *peer)
+                                      .where(P::slid, self.lid())
+                                      .where(P::dlid, peer->lid())
+                                      .where(P::pkey, key));
+      if (!shared) {
         expect_no_path(reply, Status::no_records);
       } else if (reply.ok()) {
         // The membership bit is the SA's to choose.

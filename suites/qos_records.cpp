@@ -90,7 +90,7 @@ CHECK(Mappings, UnknownLid, .id = "sl2vl.unknown_lid",
     // One pair only, in case the LID is taken for a wildcard. Every node has a port 0 here.
     const auto query = maps_at(lid).where(Map::input_port, 0).where(Map::output_port, 0);
     expect_no_records(sa().table(query));
-    expect_status(sa().get(query), Status::no_records);
+    if (lid == lid_above_all()) expect_status(sa().get(query), Status::no_records);
   }
 }
 

@@ -66,6 +66,20 @@ def test_reports_that_are_only_slow_pass(plain):
     assert verdicts(results) == {"report.group": "pass"}, result.stdout
 
 
+@pytest.mark.parametrize("trusted", [True, False], ids=["with the key", "without it"])
+@pytest.mark.parametrize(
+    "flags, options", [(("--fabric", "full"), ""), (("--fat-tree", "24"), "lmc 3\n")]
+)
+def test_a_read_only_run_adds_under_100_lines_to_the_log(tmp_path, flags, options, trusted):
+    (tmp_path / "opensm.conf").write_text(f"force_log_flush TRUE\n{options}")
+    with Lab(*flags, "--opensm-config", tmp_path / "opensm.conf") as lab:
+        log = lab.folder / "sm.log"
+        start = len(log.read_bytes().splitlines())
+        lab.ibconform("run", *QUICK, trusted=trusted, check=True)
+        added = log.read_bytes().splitlines()[start:]
+    assert 0 < len(added) < 100
+
+
 def test_what_a_run_does_not_ask_for_is_listed_and_a_missing_key_is_worse(plain):
     plain.control("fault")
     inventory = plain.snapshot("inventory.json")
