@@ -68,12 +68,13 @@ std::vector<std::string> new_objects(const CaseResult& before, const CaseResult&
   return found;
 }
 
-// The key is not among these flags: a run that lacks it has lost something that it needs.
+// For want of a flag, or because asking would be unsafe. The key is not among these: a run that
+// lacks it has lost something that it needs.
 bool was_not_asked_for(const CaseResult& result) {
-  constexpr std::array flags = {"--writes",    "--disruptive", "--hardware",
-                                "--inventory", "--exhaustive", "--no-routes"};
-  return result.verdict == Verdict::skipped && std::ranges::any_of(flags, [&](const char* flag) {
-           return result.reason.find(flag) != std::string::npos;
+  constexpr std::array causes = {"--writes",     "--disruptive", "--hardware",      "--inventory",
+                                 "--exhaustive", "--no-routes",  "can crash the SM"};
+  return result.verdict == Verdict::skipped && std::ranges::any_of(causes, [&](const char* cause) {
+           return result.reason.find(cause) != std::string::npos;
          });
 }
 

@@ -87,6 +87,12 @@ Conclusion conclude(const Report& report) {
   std::string detail = report.baseline ? summary_of(*report.baseline) : "";
   if (report.fleet) detail += summary_of(*report.fleet);
   detail += counts_of(results);
+  if (const size_t moved = results.facts.ports_moved) {
+    detail += "; the fabric changed during the run, at " + count_of(moved, "port");
+  }
+  if (const size_t forgiven = results.facts.forgiven) {
+    detail += "; " + count_of(forgiven, "mismatch was", "mismatches were") + " forgiven";
+  }
   if (!results.incomplete.empty()) detail += "; the run is incomplete";
   return {status, word_for(status), detail};
 }

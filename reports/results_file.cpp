@@ -36,6 +36,10 @@ double amount(JsonValue value, double least = 0) {
 Level level(JsonValue value) { return value.named({Level::read, Level::write, Level::disruptive}); }
 
 RunFacts facts_from(JsonValue run) {
+  const auto count_or_zero = [&](std::string_view name) {
+    const auto count = run.find(name);
+    return count ? count->number(largest_count) : 0;
+  };
   return {.version = text(run["version"]),
           .started = text(run["started"]),
           .host = name(run["host"]),
@@ -49,7 +53,9 @@ RunFacts facts_from(JsonValue run) {
           .seconds = amount(run["seconds"]),
           .requests = run["requests"].number(largest_count),
           .reply_bytes = run["reply_bytes"].number(100 * largest_count),
-          .membership_changes = run["membership_changes"].number(largest_count)};
+          .membership_changes = run["membership_changes"].number(largest_count),
+          .ports_moved = count_or_zero("ports_moved"),
+          .forgiven = count_or_zero("forgiven")};
 }
 
 Check check_from(JsonValue check) {

@@ -51,7 +51,9 @@ Json json_of(const RunFacts& facts) {
           {"seconds", rounded(facts.seconds)},
           {"requests", facts.requests},
           {"reply_bytes", facts.reply_bytes},
-          {"membership_changes", facts.membership_changes}};
+          {"membership_changes", facts.membership_changes},
+          {"ports_moved", facts.ports_moved},
+          {"forgiven", facts.forgiven}};
 }
 
 Json json_of(const Shift& shift) {

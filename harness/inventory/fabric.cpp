@@ -91,6 +91,8 @@ Table Fabric::fetch(const Layout& layout) {
   return fetch_whole_table(*this, layout);
 }
 
+bool Fabric::fetched(const Layout& layout) const { return cache_->tables.contains(&layout); }
+
 const std::map<Lid, std::string>& Fabric::unread_switches() {
   table(LinearForwardingRecord::layout);
   return cache_->unread_switches;

@@ -57,6 +57,7 @@ class Fabric {
   }
   // The switches whose linear forwarding tables could not be read safely, and why.
   const std::map<Lid, std::string>& unread_switches();
+  bool fetched(const Layout& layout) const;
   // One path from this port to each port that it can reach.
   std::span<const PathRecord> paths_from_here();
 

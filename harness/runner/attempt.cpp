@@ -72,39 +72,17 @@ void run_body(CaseContext& context, const std::function<void()>& body, CaseResul
   }
 }
 
-// A finding outweighs whatever else ended the case, but a known one does not outweigh an error.
-void judge(CaseResult& result, const std::vector<Deviation>& deviations, bool erred) {
-  if (result.findings.empty()) return;
-  Verdict worst = Verdict::known;
-  std::string known_as;
-  for (const Finding& finding : result.findings) {
-    const auto listed = std::ranges::find_if(deviations, [&](const Deviation& deviation) {
-      return deviation.explains(result, finding);
-    });
-    if (listed != deviations.end()) {
-      known_as = listed->summary;
-    } else {
-      const bool mild = finding.advisory || result.check.basis == Basis::convention;
-      worst = std::max(worst, mild ? Verdict::warning : Verdict::fail);
-    }
-  }
-  if (erred && worst != Verdict::fail) return;
-  result.verdict = worst;
-  result.reason = worst == Verdict::known ? known_as : "";
-}
-
 }  // namespace
 
 CaseContext& current_case() { return *running; }
 
 void attempt(CaseContext& context, const std::function<void()>& body, CaseResult& result) {
   Client& client = context.fabric.client();
-  bool abandoned = false;
   const auto noting_abandonment = [&] {
     try {
       body();
     } catch (const Abandoned&) {
-      abandoned = true;
+      result.abandoned = true;
       throw;
     }
   };
@@ -121,7 +99,7 @@ void attempt(CaseContext& context, const std::function<void()>& body, CaseResult
     client.undo_writes();
   }
   result.findings = std::move(context.findings);
-  judge(result, context.options.deviations, result.verdict == Verdict::error && !abandoned);
+  judge(result, context.options.deviations);
 }
 
 std::exception_ptr prepare(CaseContext& context, void (*first_half)()) {

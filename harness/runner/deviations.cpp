@@ -20,6 +20,13 @@ std::string words(const JsonValue& value) {
   return printable(text);
 }
 
+const Deviation* listing(const Finding& finding, const CaseResult& result,
+                         const std::vector<Deviation>& deviations) {
+  const auto listed = std::ranges::find_if(
+      deviations, [&](const Deviation& deviation) { return deviation.explains(result, finding); });
+  return listed == deviations.end() ? nullptr : &*listed;
+}
+
 }  // namespace
 
 bool Deviation::applies_to(const CaseResult& result) const {
@@ -31,6 +38,25 @@ bool Deviation::applies_to(const CaseResult& result) const {
 
 bool Deviation::explains(const CaseResult& result, const Finding& finding) const {
   return applies_to(result) && lower_case(symptom) == lower_case(finding.symptom);
+}
+
+Verdict weight_of(const Finding& finding, const CaseResult& result,
+                  const std::vector<Deviation>& deviations) {
+  if (listing(finding, result, deviations)) return Verdict::known;
+  const bool mild = finding.advisory || result.check.basis == Basis::convention;
+  return mild ? Verdict::warning : Verdict::fail;
+}
+
+void judge(CaseResult& result, const std::vector<Deviation>& deviations) {
+  if (result.findings.empty()) return;
+  Verdict worst = Verdict::known;
+  for (const Finding& finding : result.findings) {
+    worst = std::max(worst, weight_of(finding, result, deviations));
+  }
+  if (result.verdict == Verdict::error && !result.abandoned && worst != Verdict::fail) return;
+  result.verdict = worst;
+  result.reason =
+      worst == Verdict::known ? listing(result.findings.back(), result, deviations)->summary : "";
 }
 
 std::vector<Deviation> parse_deviations(const TextFile& file, const std::vector<Check>& checks) {

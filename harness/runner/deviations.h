@@ -19,6 +19,13 @@ struct Deviation {
   bool explains(const CaseResult& result, const Finding& finding) const;
 };
 
+// What one finding makes of its case: known, a warning or a failure.
+Verdict weight_of(const Finding& finding, const CaseResult& result,
+                  const std::vector<Deviation>& deviations);
+// Gives a case the verdict of its findings. They outweigh whatever else ended the case, but only a
+// failure outweighs an error.
+void judge(CaseResult& result, const std::vector<Deviation>& deviations);
+
 // Throws UsageError for a damaged file, or an entry that names no check in `checks`.
 std::vector<Deviation> parse_deviations(const TextFile& file, const std::vector<Check>& checks);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "harness/base/text.h"
 #include "harness/runner/catalogue.h"
 
@@ -66,6 +68,54 @@ void recover_leftovers(Client& client, Results& results) {
   } catch (const CouldNotTest& error) {
     results.notes.push_back("Could not look for what killed runs left: " + printable(error.what()));
   }
+}
+
+void add_changes(const Fabric& fabric, const Motion& motion, bool sm_swept,
+                 const std::vector<Forgiven>& forgiven, Results& results) {
+  constexpr size_t most_named = 5;
+  const std::vector<NodeRecord> movers = motion.movers();
+  std::vector<std::string> names;
+  for (size_t index = 0; index < std::min(movers.size(), most_named); ++index) {
+    names.push_back(fabric.label(EndPort{movers[index], {}}));
+  }
+  if (movers.size() > most_named)
+    names.push_back(fmt::format("{} more", movers.size() - most_named));
+  if (!movers.empty()) {
+    results.notes.push_back(fmt::format(
+        "The fabric changed during the run, and only what held still was judged. Ports came, went "
+        "or changed state at: {}.",
+        fmt::join(names, ", ")));
+  } else if (sm_swept) {
+    results.notes.emplace_back(
+        "The SM was at work during the run, but no port was seen to change.");
+  }
+  results.facts.ports_moved = movers.size();
+  results.facts.forgiven = forgiven.size();
+  if (forgiven.empty()) return;
+
+  CaseResult doubts{
+      .check = {.id = "run.forgiven",
+                .statement = "Each mismatch that went away was about a port that came or went"},
+      .verdict = Verdict::warning};
+  std::set<std::string> cases;
+  for (auto [name, finding] : forgiven) {
+    cases.insert(name);
+    if (motion.involves(finding)) continue;
+    finding.symptom = name + ": " + finding.symptom;
+    finding.advisory = true;
+    doubts.findings.push_back(std::move(finding));
+  }
+  const size_t unexplained = doubts.findings.size();
+  results.notes.push_back(fmt::format(
+      "Forgiven: {} in {}, which went away on fresh tables; {} of them about ports that moved.",
+      count_of(forgiven.size(), "mismatch", "mismatches"), count_of(cases.size(), "case"),
+      forgiven.size() - unexplained));
+  if (unexplained == 0) return;
+  doubts.reason = fmt::format(
+      "{} forgiven, about objects that were not seen to move. A port may have left and returned "
+      "unseen, or the SA is wrong now and then: run again when the fabric is quiet",
+      count_of(unexplained, "mismatch was", "mismatches were"));
+  results.cases.push_back(std::move(doubts));
 }
 
 void finish_run(Client& client, const RunOptions& options, Results& results) {

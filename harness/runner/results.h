@@ -53,6 +53,7 @@ struct CaseResult {
   std::vector<Finding> findings;
   double seconds = 0;
   size_t requests = 0;
+  bool abandoned = false;  // Its findings kept it from going on.
 
   std::string name() const { return variant.empty() ? check.id : check.id + '/' + variant; }
 };
@@ -72,6 +73,8 @@ struct RunFacts {
   size_t requests = 0;
   size_t reply_bytes = 0;
   size_t membership_changes = 0;
+  size_t ports_moved = 0;  // Those that came, went or changed state during the run.
+  size_t forgiven = 0;     // Mismatches that were put down to that.
 };
 
 struct Results {

@@ -33,7 +33,7 @@ class Runner : public ::testing::EmptyTestEventListener {
         if (!options.filters.empty() && !is_named_by(blank, options.filters)) continue;
         if (!index_.emplace(blank.name(), cases_.size()).second)
           throw std::logic_error("two cases are named " + blank.name());
-        cases_.push_back({&entry, std::move(blank)});
+        cases_.push_back({&entry, std::move(blank), {motion_, options.deviations}});
       }
     }
   }
@@ -77,9 +77,14 @@ class Runner : public ::testing::EmptyTestEventListener {
     guarded([&] { outcome_.emplace(&next, attempt_case(next, body)); });
   }
 
-  void conclude(Results& results) const {
+  void conclude(Results& results) {
+    guarded([this] { watch_->take_last_look(); });
     results.incomplete = incomplete_;
+    std::vector<Forgiven> forgiven;
     for (const Case& each : cases_) {
+      for (Finding& finding : each.confirmation.forgiven()) {
+        forgiven.push_back({each.blank.name(), std::move(finding)});
+      }
       CaseResult& result = results.cases.emplace_back(
           each.confirmation.attempted() ? each.confirmation.conclusion() : each.blank);
       if (each.confirmation.attempted()) continue;
@@ -87,6 +92,8 @@ class Runner : public ::testing::EmptyTestEventListener {
       result.reason =
           incomplete_.empty() ? "--fail-fast ended the run before it" : "the run ended before it";
     }
+    add_changes(context_.fabric, motion_, watch_ && watch_->sm_swept_in_the_run(), forgiven,
+                results);
   }
 
  private:
@@ -120,7 +127,7 @@ class Runner : public ::testing::EmptyTestEventListener {
   }
 
   void begin() {
-    watch_.emplace(context_.fabric);
+    watch_.emplace(context_.fabric, motion_);
     prepare_all();
   }
 
@@ -179,6 +186,7 @@ class Runner : public ::testing::EmptyTestEventListener {
   }
 
   CaseContext context_;
+  Motion motion_;
   std::vector<Case> cases_;
   std::map<std::string, size_t> index_;
   std::map<const CatalogueEntry*, Prepared> prepared_;

@@ -2,17 +2,22 @@
 
 #include <thread>
 
+#include "harness/inventory/whole_tables.h"
+
 namespace ibconform {
 namespace {
 
 constexpr Milliseconds settling_time{100};
+// A sweep stands still for this long while it waits for a node that has gone.
+constexpr Milliseconds longest_lull{1000};
 constexpr unsigned most_settling_tries = 3;
 constexpr size_t most_early_looks = 60;
 constexpr size_t most_early_bytes = 10'000'000;
 
 }  // namespace
 
-WeatherWatch::WeatherWatch(Fabric& fabric) : fabric_(fabric), last_(read()) {}
+WeatherWatch::WeatherWatch(Fabric& fabric, Motion& motion)
+    : fabric_(fabric), motion_(motion), last_(read()) {}
 
 WeatherWatch::Reading WeatherWatch::read() {
   Client& client = fabric_.client();
@@ -29,6 +34,7 @@ WeatherWatch::Reading WeatherWatch::read() {
   } catch (const MalformedReply&) {
   }
   reading.outages = client.traffic().outages;
+  reading.own_changes = client.traffic().membership_changes;
   return reading;
 }
 
@@ -36,20 +42,38 @@ bool WeatherWatch::active_since_last(const Reading& now) const {
   return !now.activity || now.activity != last_.activity || now.outages != last_.outages;
 }
 
-// A host takes its link with it. An SA that drops a record now and then changes one table only.
+// Keeping watch takes an SMP for each switch, and a sweep several for each node.
+bool WeatherWatch::swept_since_last(const Reading& now) {
+  if (!now.activity || !last_.activity || !fabric_.fetched(NodeRecord::layout)) return false;
+  if (*now.activity - *last_.activity <= 2 * fabric_.all<NodeRecord>().size()) return false;
+  // Our own joins cost as many, but they are over when they are answered.
+  if (now.own_changes == last_.own_changes) {
+    last_sweep_ = Clock::now();
+    swept_in_the_run_ = true;
+  }
+  return true;
+}
+
+bool WeatherWatch::sweep_may_go_on() const {
+  return last_sweep_ && Clock::now() < *last_sweep_ + longest_lull;
+}
+
+void WeatherWatch::observe() {
+  // Without an SMP nothing can have changed, whatever a faulty SA says.
+  if (motion_.readings() > 0 && !ever_active_) return;
+  try {
+    motion_.observe(fabric_.all<NodeRecord>(), fabric_.all<PortInfoRecord>(),
+                    fabric_.all<LinkRecord>());
+  } catch (const CouldNotTest&) {
+    // The checks say what is wrong with the tables.
+  }
+}
+
 bool WeatherWatch::refresh() {
-  const auto sizes = [this]() -> std::optional<std::pair<size_t, size_t>> {
-    try {
-      return {{fabric_.all<NodeRecord>().size(), fabric_.all<LinkRecord>().size()}};
-    } catch (const CouldNotTest&) {
-      return std::nullopt;
-    }
-  };
-  const auto before = sizes();
+  if (motion_.readings() == 0) observe();
   const bool changed = fabric_.refresh();
-  const auto after = sizes();
-  hosts_churn_ |=
-      before && after && before->first != after->first && before->second != after->second;
+  ever_active_ = ever_active_ || active_since_last(read());
+  observe();
   return changed;
 }
 
@@ -58,13 +82,30 @@ bool WeatherWatch::worth_a_look() {
 }
 
 void WeatherWatch::pause_if_active() {
-  if (active_since_last(read())) std::this_thread::sleep_for(settling_time);
+  if (!sweep_may_go_on() && !active_since_last(read())) return;
+  std::this_thread::sleep_for(std::min(settling_time * (1 << pauses_), longest_lull));
+  if (sweep_may_go_on()) pauses_ = std::min(pauses_ + 1, 4U);
+}
+
+void WeatherWatch::take_last_look() {
+  if (!swept_since_last(read())) return;
+  ever_active_ = true;
+  if (motion_.readings() == 0) observe();
+  // Past the fabric's own tables, which the reports go on to use.
+  try {
+    const Table nodes = fetch_whole_table(fabric_, NodeRecord::layout);
+    const Table ports = fetch_whole_table(fabric_, PortInfoRecord::layout);
+    const Table links = fetch_whole_table(fabric_, LinkRecord::layout);
+    motion_.observe(nodes.as<NodeRecord>(), ports.as<PortInfoRecord>(), links.as<LinkRecord>());
+  } catch (const CouldNotTest&) {
+    // Every case has its verdict, and this would only have added a note.
+  }
 }
 
 Weather WeatherWatch::look(bool only_if_active) {
   // The next spell starts before the tables are fetched, and this one ends after.
   Reading start = read();
-  if (only_if_active && !active_since_last(start)) return {};
+  if (only_if_active && !active_since_last(start) && !sweep_may_go_on()) return {};
   const Traffic& traffic = fabric_.client().traffic();
   const size_t bytes_before = traffic.reply_bytes;
   bool changed = refresh();
@@ -72,7 +113,7 @@ Weather WeatherWatch::look(bool only_if_active) {
   unsigned tries = 0;
   // Tables that were fetched in the middle of a sweep are half of one fabric and half of another.
   for (bool settled = !changed && end.activity == start.activity;
-       !settled && tries++ < most_settling_tries;) {
+       !settled && tries++ < (motion_.seen() ? 1 : most_settling_tries);) {
     std::this_thread::sleep_for(settling_time);
     start = read();
     settled = !refresh();
@@ -84,8 +125,11 @@ Weather WeatherWatch::look(bool only_if_active) {
 
   const bool restarted =
       end.activity && last_.activity && (end.sm != last_.sm || end.activity < last_.activity);
-  const Weather weather{changed, active_since_last(end), restarted || end.outages != last_.outages,
-                        hosts_churn_};
+  const bool swept = swept_since_last(end) || sweep_may_go_on();
+  const Weather weather{.tables_changed = changed,
+                        .sm_was_active = swept || active_since_last(end),
+                        .sm_swept = swept,
+                        .sa_was_away = restarted || end.outages != last_.outages};
   last_ = start;
   return weather;
 }

@@ -29,6 +29,7 @@ def differences(results, *quiet_runs):
         case
         for case in results["cases"]
         if all(quiet.get(case["name"]) != case["verdict"] for quiet in quiet_runs)
+        and case["name"] != "run.forgiven"
     ]
     return [(case["name"], case["verdict"], case.get("reason")) for case in changed]
 

@@ -6,49 +6,120 @@ namespace ibconform {
 namespace {
 
 constexpr Weather calm{};
-constexpr Weather sweeping{.sm_was_active = true};
-constexpr Weather churn{.tables_changed = true, .sm_was_active = true};
+constexpr Weather watchful{.sm_was_active = true};
+constexpr Weather sweeping{.sm_was_active = true, .sm_swept = true};
+constexpr Weather changing{.tables_changed = true, .sm_was_active = true, .sm_swept = true};
 constexpr Weather restless_tables{.tables_changed = true};
 
-// One letter an attempt, the last repeated: '.' passes, any other fails on the object so named.
-Verdict verdict_after(std::string_view attempts, Weather weather) {
-  Confirmation confirmation;
-  for (size_t index = 0; !confirmation.settled(); ++index) {
-    const char letter = attempts[std::min(index, attempts.size() - 1)];
-    CaseResult outcome{.verdict = letter == '.' ? Verdict::pass : Verdict::fail};
-    if (letter != '.') outcome.findings.push_back({.symptom = "wrong", .object = {letter}});
-    confirmation.observe(outcome);
-    confirmation.weigh(weather);
+// Each letter is a host, and its code is its LID.
+void show(Motion& motion, std::string_view in_nodes, std::string_view in_ports) {
+  std::vector<NodeRecord> nodes;
+  std::vector<PortInfoRecord> ports;
+  for (const unsigned char host : in_nodes) {
+    nodes.push_back(
+        NodeRecord().set(NodeRecord::lid, Lid{host}).set(NodeRecord::port_guid, Guid{host}));
   }
-  return confirmation.conclusion().verdict;
+  for (const unsigned char host : in_ports) {
+    ports.push_back(PortInfoRecord().set(PortInfoRecord::lid, Lid{host}));
+  }
+  motion.observe(nodes, ports, {});
 }
 
-TEST(Confirmation, OneMismatchOnACalmFabricFails) {
-  EXPECT_EQ(verdict_after("a.", calm), Verdict::fail);
+Finding about(char host) { return {.symptom = "wrong", .object = "LID " + std::to_string(host)}; }
+
+class Confirming : public ::testing::Test {
+ protected:
+  // One word an attempt, the last repeated: "." passes, and any other fails for those hosts.
+  // The hosts in `flapping` come or go between any two attempts.
+  CaseResult after(const std::vector<std::string>& attempts, Weather weather,
+                   const std::string& flapping = "") {
+    Confirmation confirmation(motion, deviations);
+    if (!flapping.empty()) show(motion, "abc" + flapping, "abc" + flapping);
+    for (size_t index = 0; !confirmation.settled(); ++index) {
+      CaseResult outcome{.check = {.id = "rule"}, .verdict = Verdict::pass, .abandoned = abandons};
+      for (const char host : attempts[std::min(index, attempts.size() - 1)]) {
+        if (host == 'k') outcome.findings.push_back({.symptom = "listed"});
+        if (host != 'k' && host != '.') outcome.findings.push_back(about(host));
+      }
+      judge(outcome, deviations);
+      confirmation.observe(outcome);
+      const std::string present = "abc" + (index % 2 ? flapping : "");
+      if (!flapping.empty()) show(motion, present, present);
+      confirmation.weigh(weather);
+    }
+    forgiven = confirmation.forgiven().size();
+    return confirmation.conclusion();
+  }
+
+  Motion motion;
+  std::vector<Deviation> deviations{{.check = "rule", .symptom = "listed"}};
+  bool abandons = false;
+  size_t forgiven = 0;
+};
+
+TEST_F(Confirming, OneMismatchOnACalmFabricFails) {
+  EXPECT_EQ(after({"a", "."}, calm).verdict, Verdict::fail);
 }
 
-TEST(Confirmation, AMismatchThatAChangeExplainsIsForgiven) {
-  EXPECT_EQ(verdict_after("ab.", churn), Verdict::pass);
-  EXPECT_EQ(verdict_after("a.", {.sa_was_away = true}), Verdict::pass);
+TEST_F(Confirming, AMismatchThatAChangeExplainsIsForgivenAndCounted) {
+  EXPECT_EQ(after({"a", "b", "."}, changing).verdict, Verdict::pass);
+  EXPECT_EQ(forgiven, 2U);
+  EXPECT_EQ(after({"a", "."}, {.sa_was_away = true}).verdict, Verdict::pass);
 }
 
-TEST(Confirmation, AHostThatLeavesAndReturnsIsNoFailure) {
-  EXPECT_EQ(verdict_after("aa.", {.sm_was_active = true, .hosts_churn = true}), Verdict::pass);
-  EXPECT_EQ(verdict_after("a.", {.hosts_churn = true}), Verdict::fail);
+TEST_F(Confirming, AHostThatLeavesAndReturnsUnseenIsNoFailure) {
+  EXPECT_EQ(after({"a", "a", ".", "a", "."}, sweeping).verdict, Verdict::pass);
+  EXPECT_EQ(forgiven, 1U);
 }
 
-TEST(Confirmation, ChurnDoesNotHideWhatIsAlwaysWrong) {
-  EXPECT_EQ(verdict_after("a", churn), Verdict::fail);
+TEST_F(Confirming, AnSaThatIsWrongOnlySometimesIsNotHidden) {
+  EXPECT_EQ(after({"a", ".", ".", "b", "."}, watchful).verdict, Verdict::fail);
+  EXPECT_EQ(after({"a", ".", "b", "."}, restless_tables).verdict, Verdict::fail);
+  EXPECT_EQ(after({"a", "."}, watchful).verdict, Verdict::warning);
 }
 
-TEST(Confirmation, EndlessChurnIsAnErrorAndNotAFailure) {
-  EXPECT_EQ(verdict_after("ab", churn), Verdict::error);
+TEST_F(Confirming, SweepsDoNotHideWhatIsAlwaysWrong) {
+  EXPECT_EQ(after({"a"}, sweeping).verdict, Verdict::fail);
+  EXPECT_EQ(after({"a"}, changing).verdict, Verdict::fail);
 }
 
-TEST(Confirmation, AnSaThatIsWrongOnlySometimesIsNotHidden) {
-  EXPECT_EQ(verdict_after("a...b.", sweeping), Verdict::fail);
-  EXPECT_EQ(verdict_after("a..b.", restless_tables), Verdict::fail);
-  EXPECT_EQ(verdict_after("a.", sweeping), Verdict::warning);
+TEST_F(Confirming, WhatMovesIsNotJudged) {
+  EXPECT_EQ(after({"x", "y"}, changing, "xy").verdict, Verdict::pass);
+  EXPECT_EQ(after({"x"}, changing, "xy").verdict, Verdict::pass);
+  EXPECT_EQ(after({"kx", "ky"}, changing, "xy").verdict, Verdict::known);
+}
+
+TEST_F(Confirming, WhatHoldsStillIsJudgedAloneAmidMotion) {
+  const CaseResult result = after({"xa", "ya"}, changing, "xy");
+  EXPECT_EQ(result.verdict, Verdict::fail);
+  ASSERT_EQ(result.findings.size(), 1U);
+  EXPECT_EQ(result.findings[0].object, about('a').object);
+}
+
+TEST_F(Confirming, AHostThatLeftForGoodIsJudged) {
+  show(motion, "ax", "ax");
+  show(motion, "a", "a");
+  EXPECT_EQ(after({"x"}, changing).verdict, Verdict::fail);
+}
+
+TEST_F(Confirming, MismatchesThatWanderAmongStillHostsAreAnError) {
+  EXPECT_EQ(after({"ka", "kb"}, changing, "x").verdict, Verdict::error);
+}
+
+TEST_F(Confirming, ACaseThatNeverGotToItsEndDoesNotPass) {
+  abandons = true;
+  EXPECT_EQ(after({"x"}, changing, "x").verdict, Verdict::error);
+}
+
+TEST(Motion, ARecordThatOneTableDropsIsNoMotion) {
+  Motion motion;
+  show(motion, "ab", "ab");
+  show(motion, "a", "ab");
+  show(motion, "ab", "ab");
+  EXPECT_FALSE(motion.seen());
+  show(motion, "ab", "a");
+  EXPECT_TRUE(motion.involves(about('b')));
+  EXPECT_FALSE(motion.involves(about('a')));
 }
 
 }  // namespace

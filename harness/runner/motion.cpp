@@ -1,0 +1,113 @@
+#include "harness/runner/motion.h"
+
+#include <bit>
+
+#include "harness/base/text.h"
+
+namespace ibconform {
+namespace {
+
+constexpr uint8_t in_nodes = 1, in_ports = 2, in_links = 4;
+
+uint32_t id_of(Lid lid, uint8_t number) { return raw(lid) << 8 | number; }
+Lid lid_of(uint32_t port) { return static_cast<Lid>(port >> 8); }
+
+// The words that follow each `marker`.
+std::vector<std::string_view> words_after(std::string_view marker, std::string_view text) {
+  std::vector<std::string_view> words;
+  for (size_t at; (at = text.find(marker)) != text.npos;) {
+    text.remove_prefix(at + marker.size());
+    words.push_back(text.substr(0, text.find_first_not_of("0123456789abcdef")));
+  }
+  return words;
+}
+
+}  // namespace
+
+void Motion::observe(std::span<const NodeRecord> nodes, std::span<const PortInfoRecord> ports,
+                     std::span<const LinkRecord> links) {
+  std::unordered_map<PortId, Sighting> now;
+  for (const NodeRecord& node : nodes) {
+    const bool is_switch = node[NodeRecord::node_type] == NodeType::switch_node;
+    const Lid lid = node[NodeRecord::lid];
+    const PortId port = id_of(lid, is_switch ? 0 : node[NodeRecord::local_port_num]);
+    now[port].tables |= in_nodes;
+    end_ports_[port] = node;
+    lids_[node[NodeRecord::port_guid]] = lids_[node[NodeRecord::node_guid]] = lid;
+  }
+  for (const PortInfoRecord& info : ports) {
+    Sighting& sighting = now[id_of(info[PortInfoRecord::lid], info[PortInfoRecord::port_num])];
+    sighting.tables |= in_ports;
+    sighting.state = info[PortInfoRecord::port_state];
+  }
+  for (const LinkRecord& link : links) {
+    now[id_of(link[LinkRecord::from_lid], link[LinkRecord::from_port])].tables |= in_links;
+  }
+
+  if (readings_++ > 0) {
+    for (const auto& [port, before] : last_) now.try_emplace(port);
+    for (const auto& [port, after] : now) {
+      const Sighting before = last_[port];
+      const bool new_state =
+          (before.tables & after.tables & in_ports) != 0 && before.state != after.state;
+      if (!new_state && before.tables == after.tables) continue;
+      // A port takes its records out of several tables. An SA that drops one changes only one.
+      uint8_t& differed = tables_that_differed_[port];
+      differed |= before.tables ^ after.tables;
+      if (new_state || std::popcount(differed) > 1) mark(port);
+    }
+  }
+  last_ = std::move(now);
+}
+
+void Motion::mark(PortId port) {
+  if (end_ports_.contains(port)) {
+    moved_[lid_of(port)] = readings_;
+  } else {
+    stirred_switches_.insert(lid_of(port));
+  }
+}
+
+std::vector<Lid> Motion::named_in(const Finding& finding) const {
+  std::string text =
+      finding.object + ' ' + finding.request + ' ' + finding.expected + ' ' + finding.actual;
+  std::vector<Lid> named;
+  for (const std::string_view marker : {"LID ", "LID="}) {
+    for (const std::string_view word : words_after(marker, text)) {
+      if (const auto lid = parse_number(word)) named.push_back(static_cast<Lid>(*lid));
+    }
+  }
+  for (const std::string_view word : words_after("0x", text)) {
+    const auto known = lids_.find(Guid{parse_hex(word).value_or(0)});
+    if (known != lids_.end()) named.push_back(known->second);
+  }
+  return named;
+}
+
+bool Motion::involves(const Finding& finding) const {
+  return std::ranges::any_of(named_in(finding), [this](Lid lid) {
+    return moved_.contains(lid) || stirred_switches_.contains(lid);
+  });
+}
+
+bool Motion::moved_after(unsigned readings, const Finding& finding) const {
+  return std::ranges::any_of(named_in(finding), [&](Lid lid) {
+    const auto found = moved_.find(lid);
+    return found != moved_.end() && found->second > readings;
+  });
+}
+
+std::vector<NodeRecord> Motion::movers() const {
+  // By GUID, since a new port is listed under LID 0 before it has its own.
+  std::map<Guid, NodeRecord> found;
+  for (const auto& [port, node] : end_ports_) {
+    const Lid lid = lid_of(port);
+    if (moved_.empty() ? stirred_switches_.contains(lid) : moved_.contains(lid))
+      found.emplace(node[NodeRecord::port_guid], node);
+  }
+  std::vector<NodeRecord> nodes;
+  for (const auto& [guid, node] : found) nodes.push_back(node);
+  return nodes;
+}
+
+}  // namespace ibconform

@@ -1,0 +1,135 @@
+"""Every command runs while switches and hosts come and go. The SM lives, and nothing fails.
+
+IBCONFORM_BOUNCES sets the length of the soak.
+"""
+
+import json
+import os
+import random
+import threading
+from collections import Counter
+from contextlib import contextmanager
+
+from conftest import Lab
+
+BOUNCES = int(os.environ.get("IBCONFORM_BOUNCES", 40))
+QUICK = ["--rate", "20000"]
+PASSES = {0, 3}
+# These compare the fabric with a record, which it may well differ from.
+MAY_DIFFER = {0, 1, 3}
+COMMANDS = [
+    (["run", *QUICK, "--json", "results.json"], PASSES),
+    (["snapshot", "-o", "now.json"], PASSES),
+    (["run", *QUICK, "--writes", "--hardware", "--json", "results.json"], PASSES),
+    (["diff", "before.json"], MAY_DIFFER),
+    (["run", *QUICK, "--filter", "lft.*", "--filter", "route.*", "--json", "results.json"], PASSES),
+    (["osmtest", "-f", "c", "-i", "now.dat"], PASSES),
+    (["osmtest", "-f", "q"], PASSES),
+    (["stress", "--disruptive", "--seconds", "0.3", "--rate", "300", "--max-loss", "50"], PASSES),
+    (["run", "--light", "--json", "results.json"], PASSES),
+    (["cleanup"], PASSES),
+]
+# Of the fat tree of 72 hosts. The SM is on the first leaf, and the commands run on the last.
+SWITCHES = ["leaf002", "leaf003", "spine001", "spine002", "spine003"]
+HOSTS = [f"host{number:05}" for number in range(3, 72)]
+
+
+def sm_is_alive(lab):
+    try:
+        with open(f"/proc/{lab.sm_pid}/stat") as stat:
+            return stat.read().rpartition(")")[2].split()[0] != "Z"
+    except FileNotFoundError:
+        return False
+
+
+@contextmanager
+def bouncing(lab, choose, pause):
+    """Unplugs and plugs the nodes that `choose` picks, and yields the list of those done."""
+    done, bounced = threading.Event(), []
+    chance = random.Random(1)
+
+    def bounce():
+        while not done.is_set():
+            node = choose(chance)
+            for action in ("unplug", "plug"):
+                # Half of the time, the next event meets the SM in mid-sweep.
+                hurry = ["--no-wait"] if chance.random() < 0.5 else []
+                lab.run("ibconform", "lab-control", action, node, *hurry)
+                done.wait(chance.uniform(0, pause))
+            bounced.append(node)
+
+    thread = threading.Thread(target=bounce)
+    thread.start()
+    try:
+        yield bounced
+    finally:
+        done.set()
+        thread.join()
+
+
+def failures(lab):
+    path = lab.cwd / "results.json"
+    cases = json.loads(path.read_text())["cases"] if path.exists() else []
+    return [(case["name"], case["findings"][:2]) for case in cases if case["verdict"] == "fail"]
+
+
+def any_node(chance):
+    return chance.choice(chance.choice([SWITCHES, HOSTS]))
+
+
+def test_every_command_while_switches_and_hosts_come_and_go(monkeypatch):
+    # Freed memory is overwritten, so that an SM that goes on using it dies.
+    monkeypatch.setenv("MALLOC_PERTURB_", "165")
+    statuses = Counter()
+    with Lab("--fat-tree", 72) as lab:
+        lab.snapshot("before.json")
+        with bouncing(lab, any_node, 0.2) as bounced:
+            while len(bounced) < BOUNCES:
+                for argv, allowed in COMMANDS:
+                    (lab.cwd / "results.json").unlink(missing_ok=True)
+                    result = lab.ibconform(*argv)
+                    assert sm_is_alive(lab), f"the SM died under {argv}"
+                    assert result.returncode in allowed, (argv, failures(lab) or result.stdout)
+                    statuses[argv[0], result.returncode] += 1
+        print(f"{len(bounced)} bounces: {sorted(statuses.items())}")
+        lab.ibconform("run", *QUICK, "--wait-ready", 60, "--inventory", "before.json", check=True)
+    assert statuses["run", 0] > statuses["run", 3]
+
+
+def test_a_switch_returns_with_a_lid_that_another_holds_now():
+    with Lab("--fat-tree", 72) as lab:
+        for _ in range(2):
+            lab.control("unplug", "leaf002")
+            lab.control("restart-sm", "--reassign-lids")
+            reader = lab.popen("ibconform", "run", *QUICK, "--filter", "lft.*", "--exhaustive")
+            lab.control("plug", "leaf002")
+            assert reader.communicate() and reader.returncode in PASSES
+            assert sm_is_alive(lab)
+
+
+def test_a_run_says_what_changed_and_what_it_forgave():
+    with Lab("--fat-tree", 72) as lab:
+        lab.control("fault", "node.drop-last", "sometimes:10")
+        with bouncing(lab, lambda chance: chance.choice(HOSTS), 0.3):
+            result, results = lab.run_json("-q")
+    assert results["run"]["ports_moved"] > 0
+    assert "the fabric changed during the run" in result.stdout
+    assert any("host000" in note for note in results["notes"])
+    forgiven = [case for case in results["cases"] if case["name"] == "run.forgiven"]
+    assert result.returncode == 1 or len(forgiven[0]["findings"]) <= results["run"]["forgiven"]
+
+
+def test_what_is_always_wrong_fails_amid_the_motion():
+    with Lab("--fat-tree", 72, "--fault", "node.wrong.Revision") as lab:
+        with bouncing(lab, lambda chance: chance.choice(HOSTS), 0.2):
+            assert lab.ibconform("run", "--filter", "node.*").returncode == 1
+
+
+def test_no_routes_reads_no_forwarding_table():
+    forwarding = {0x15, 0x17}
+    with Lab("--log-requests") as lab:
+        lab.snapshot("before.json", "--no-routes")
+        _, results = lab.run_json(*QUICK, "--no-routes", "--inventory", "before.json", check=True)
+        assert not forwarding & {request["attribute"] for request in lab.requests()}
+    routes = next(case for case in results["cases"] if case["name"] == "route.hosts")
+    assert routes["verdict"] == "skipped" and "--no-routes" in routes["reason"]
