@@ -1,5 +1,6 @@
 // What the SA says about itself, against what it does.
 #include "harness/runner/check.h"
+#include "suites/support/one_port.h"
 #include "suites/support/record_tables.h"
 
 namespace ibconform {
@@ -92,7 +93,7 @@ bool matches_by_bits(const Field& mask) {
 }
 
 bool answers_true_speeds() {
-  const auto reply = sa().get(own_port().where(Port::options, Port::true_speeds));
+  const auto reply = get_physical_port(own_port().where(Port::options, Port::true_speeds));
   return reply.record()[Port::options] == Port::true_speeds;
 }
 

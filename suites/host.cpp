@@ -2,6 +2,7 @@
 // these at once, so each request is about one port and none touches fabric()'s tables.
 #include "harness/runner/check.h"
 #include "harness/wire/link.h"
+#include "suites/support/one_port.h"
 
 namespace ibconform {
 namespace {
@@ -24,9 +25,9 @@ CHECK(Host, Node, .id = "host.node",
 CHECK(Host, Port, .id = "host.port",
       .statement = "The SA has this port as active, with the prefix and the SM that the port has") {
   const LocalPort& port = sa().local();
-  const auto reply = sa().get(Query<PortInfoRecord>()
-                                  .where(PortInfoRecord::lid, port.lid)
-                                  .where(PortInfoRecord::port_num, port.number));
+  const auto reply = get_physical_port(Query<PortInfoRecord>()
+                                           .where(PortInfoRecord::lid, port.lid)
+                                           .where(PortInfoRecord::port_num, port.number));
   require_ok(reply);
   if (!is_stateless_port0(reply.record())) {
     expect_field(reply, reply.record(), PortInfoRecord::port_state, PortState::active);

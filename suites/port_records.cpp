@@ -2,6 +2,7 @@
 #include "harness/runner/check.h"
 #include "harness/wire/link.h"
 #include "suites/support/findings.h"
+#include "suites/support/one_port.h"
 #include "suites/support/record_queries.h"
 
 namespace ibconform {
@@ -21,7 +22,7 @@ Query<Port> port_query(Lid lid) { return Query<Port>().where(Port::lid, lid); }
 CHECK(Ports, Self, .id = "port.self",
       .statement = "This port's PortInfoRecord agrees with what the port itself says") {
   const LocalPort& local = sa().local();
-  const auto reply = sa().get(port_query(local.lid).where(Port::port_num, local.number));
+  const auto reply = get_physical_port(port_query(local.lid).where(Port::port_num, local.number));
   require_ok(reply);
 
   const Port port = reply.record();

@@ -9,6 +9,7 @@ SHAPES = ["vports", "vports-listed", "vports-all-listed", "vports-no-hop-limit",
 FAST = ["--rate", "100000", "--write-rate", "100000"]
 # Both are members of groups, and the first offers a service.
 NODE01, NODE06 = 12, 24
+SM, CLIENT = 4, 260
 TOPICS = "node port link switch pkey guidinfo lft path route fabric hardware inventory"
 READ = [flag for topic in TOPICS.split() for flag in ("--filter", f"{topic}.*")]
 
@@ -77,15 +78,17 @@ def test_the_lab_shows_them_to_other_tools():
     assert "fe80::200:0:0:c02" in path
 
 
-def test_writes_and_load_pass_and_the_output_says_what_was_left_out():
-    with lab_with(vms("vports-listed"), "--fabric", "full") as lab:
+@pytest.mark.parametrize("shape", ["vports-listed", "vports-all-listed"])
+def test_every_command_passes_on_a_host_of_vms_and_says_what_it_left_out(shape):
+    with lab_with(vms(shape, CLIENT, SM, NODE01), "--fabric", "demo") as lab:
         snapshot = lab.ibconform("snapshot", "-o", "site.json", check=True)
-        topics = ["--filter", "mcast.query.*", "--filter", "service.*", "--filter", "mft.*"]
-        result, results = lab.run_json("--writes", *FAST, *topics)
+        result, results = lab.run_json("--writes", *FAST, "--inventory", "site.json")
+        lab.ibconform("stress", "--disruptive", "--seconds", "1", "--rate", "50", check=True)
 
-    assert "4 virtual ports" in snapshot.stdout + snapshot.stderr
+    assert "6 virtual ports" in snapshot.stdout + snapshot.stderr
+    assert failures(results) == set()
     assert result.returncode == 0
-    assert any("4 virtual ports" in note for note in results["notes"])
+    assert any("6 virtual ports" in note for note in results["notes"])
 
 
 @pytest.fixture(scope="module")

@@ -122,7 +122,8 @@ class Hypervisor {
     }
     if (!shape_.in_path_tables || x.asked.names(end.gid)) return;
     for (Bytes& path : copies_of_records(*x.reply)) {
-      if (end.lid.read(path) != host_) continue;
+      if (end.lid.read(path) != host_ || PathRecord::dlid.read(path) >= first_multicast_lid)
+        continue;
       move_end(path, end, sharing_);
       x.reply->add(path);
       move_end(path, end, apart_);
