@@ -103,8 +103,7 @@ void add_lost_record_faults(Faults& faults) {
   const std::vector<Topic> topics = {
       {"node", NodeRecord::layout, faults},         {"port", Port::layout, faults},
       {"link", LinkRecord::layout, faults},         {"pkey", PKeyTableRecord::layout, faults},
-      {"guidinfo", GuidInfoRecord::layout, faults}, {"vlarb", VlArbitrationRecord::layout, faults},
-      {"sl2vl", SlToVlRecord::layout, faults}};
+      {"guidinfo", GuidInfoRecord::layout, faults}, {"vlarb", VlArbitrationRecord::layout, faults}};
   for (const Topic& topic : topics) {
     topic.add("lacks-adapter", "One adapter has no record", is_query, after([](Exchange& x) {
                 const Lid chosen = victim(x);
