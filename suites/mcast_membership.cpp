@@ -268,7 +268,7 @@ CHECK(McastProxy, Outsider, .id = "mcast.proxy.partition", .level = Level::disru
   need_key();
   for (const PKey key : own_pkeys()) {
     for (const EndPort& port : fabric().end_ports()) {
-      if (port.is_switch() || is_in_partition(port, key)) continue;
+      if (!is_host(port.node) || is_in_partition(port, key)) continue;
       const Gid mgid = fresh_mgid();
       join(marked_creation(mgid).where(Member::pkey, as_full_member(key)));
       expect_status(sa().set(membership(mgid).where(Member::port_gid, port.gid())),

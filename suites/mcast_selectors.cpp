@@ -320,9 +320,12 @@ CHECK(McastBest, Rate, .id = "mcast.create.best", .level = Level::write,
       Query<PathRecord>().where(PathRecord::slid, self.lid()).where(PathRecord::dlid, self.lid()));
   const bool like_paths = granted < *port && granted == loopback.record()[PathRecord::rate];
   Finding finding = finding_in(reply, "Rate is not the port's", to_text(*port), to_text(granted));
-  if (like_paths && active_speed(self.info, self.info) == Speed::ndr &&
-      granted <= legacy_rate(self.info)) {
+  const Speed speed = active_speed(self.info, self.info);
+  if (like_paths && speed == Speed::ndr && granted <= legacy_rate(self.info)) {
     finding.symptom = "an NDR port gets its legacy rate";
+  } else if (like_paths && speed == Speed::xdr && granted == legacy_rate(self.info)) {
+    finding.symptom = "an XDR port gets its legacy rate";
+    finding.advisory = true;
   } else if (like_paths) {
     finding.symptom = "Rate is capped";
     finding.advisory = true;

@@ -172,7 +172,7 @@ CHECK_P(OneEnded, ReachesEveryPort, .id = "path.one_ended",
     // Whether a limited member has a path to itself is the SA's choice.
     if (count == (talk ? 1 : 0) || (&far == &fixed && count == 1)) continue;
     const Route route = param.from ? routes.walk(fixed, far.lid()) : routes.walk(far, fixed.lid());
-    const bool hosts = !fixed.is_switch() && !far.is_switch();
+    const bool hosts = is_host(fixed.node) && is_host(far.node);
     if (count == 0 && (route.broken() || !(route.arrived() || hosts))) continue;
     report({.symptom = count == 0 ? "a port has no path"
                        : talk     ? "more paths than NumbPath"

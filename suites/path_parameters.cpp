@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "harness/runner/check.h"
+#include "harness/wire/link.h"
 #include "suites/support/paths.h"
 
 namespace ibconform {
@@ -65,23 +66,35 @@ bool surely_slower(Rate a, Rate b) { return a < b && !order_is_disputed(a, b); }
 
 // Codes from 19 on came with 2x links and HDR, and an SA spares them a port that predates them.
 bool too_new_for(const EndPort& port, Rate rate) {
-  constexpr uint16_t width_2x = bit(4), hdr = bit(5), ndr = bit(10);
-  const bool has_mask2 = port.info[PortInfoRecord::capability_mask] & port_capability::has_mask2;
-  const uint16_t mask2 = has_mask2 ? port.info[PortInfoRecord::capability_mask2] : 0;
+  using namespace port_capability2;
+  const uint16_t mask2 = capabilities2(port.info);
   switch (rate.code) {
     case 19: return !(mask2 & width_2x);
     case 20: return !(mask2 & (width_2x | hdr));
     case 21:
     case 22: return !(mask2 & (hdr | ndr));
-    default: return rate.code > 22 && !(mask2 & ndr);
+    case 23:
+    case 24: return !(mask2 & (ndr | xdr));
+    default: return rate.code > 24 && !(mask2 & xdr);
   }
+}
+
+bool none_is_slower(const std::vector<Rate>& rates, Rate rate) {
+  return std::ranges::none_of(rates, [&](Rate other) { return surely_slower(other, rate); });
 }
 
 bool explains_rate(const P& path, const Capacity& capacity) {
   return std::ranges::any_of(capacity.rates, [&](Rate rate) {
+    // XDR is too new for most ports, which must not excuse every rate over such a trunk.
+    if (!capacity.rates_without_xdr.empty() && !none_is_slower(capacity.rates, rate)) return false;
     return rate == path[P::rate] || too_new_for(source_of(path), rate) ||
            too_new_for(destination_of(path), rate);
   });
+}
+
+// Port 0 of a switch limits a path too, and a base port 0 may report no rate at all.
+bool is_limit_of(const EndPort& end, Rate rate) {
+  return end.rate() ? rate == end.rate() : end.is_switch();
 }
 
 // An SA that predates NDR reads the legacy speed field of such a port, which says QDR at most.
@@ -90,9 +103,32 @@ bool is_legacy_rate_for_ndr(const P& path, const Capacity& there) {
          !(sa().class_port_info()[ClassPortInfo::capability_mask2] & sa_capability2::ndr);
 }
 
+bool is_legacy_rate_for_xdr(const P& path, const Capacity& there) {
+  return std::ranges::count(there.rates_without_xdr, path[P::rate]) > 0 &&
+         none_is_slower(there.rates_without_xdr, path[P::rate]);
+}
+
+// No capability bit that we know of says so, but one path that is faster than it could be without.
+bool sa_knows_xdr() {
+  const Routes& routes = current_routes();
+  return std::ranges::any_of(fabric().paths_from_here(), [&](const P& path) {
+    const auto there = capacity_of(routes.walk(fabric().self(), path[P::dlid]));
+    return there && !none_is_slower(there->rates_without_xdr, path[P::rate]);
+  });
+}
+
+std::string symptom_of_low_rate(const P& path, const Capacity& there, bool knows_xdr) {
+  if (!knows_xdr && is_legacy_rate_for_xdr(path, there))
+    return "a route over XDR has a legacy rate";
+  if (!knows_xdr && is_legacy_rate_for_ndr(path, there))
+    return "a route over NDR has a legacy rate";
+  return "rate is below the route's";
+}
+
 CHECK(PathParameters, RateOfRoute, .id = "path.rate",
       .statement = "A path's rate is that of the slowest cable along its route") {
-  for_each_routed_path([](const P& path, const Capacity& there, const Capacity& back) {
+  const bool knows_xdr = sa_knows_xdr();
+  for_each_routed_path([&](const P& path, const Capacity& there, const Capacity& back) {
     if (there.rates.empty()) return;
     const Rate given = path[P::rate];
     const auto slower =
@@ -104,13 +140,11 @@ CHECK(PathParameters, RateOfRoute, .id = "path.rate",
       return report_path(path, "rate is undefined", to_text(there.rates[0]), to_text(given));
     }
     if (explains_rate(path, there) || explains_rate(path, back) ||
-        given == source_of(path).rate() || given == destination_of(path).rate()) {
+        is_limit_of(source_of(path), given) || is_limit_of(destination_of(path), given)) {
       return;
     }
-    report_path(path,
-                is_legacy_rate_for_ndr(path, there) ? "a route over NDR has a legacy rate"
-                                                    : "rate is below the route's",
-                to_text(there.rates[0]), to_text(given), true);
+    report_path(path, symptom_of_low_rate(path, there, knows_xdr), to_text(there.rates[0]),
+                to_text(given), true);
   });
 }
 

@@ -39,11 +39,23 @@ class Reader {
       line_ = line.number;
       read_line(line.text);
     }
+    for (topology::Node& node : result_.nodes) {
+      if (looks_like_aggregation_node(node)) node.device_id = aggregation_node_device;
+    }
     return std::move(result_);
   }
 
  private:
   [[noreturn]] void fail(std::string_view problem) const { throw file_.error_at(line_, problem); }
+
+  // The list has no DeviceIDs. A host could take the name, but not a GUID just above its switch's.
+  bool looks_like_aggregation_node(const topology::Node& node) const {
+    constexpr uint64_t guids_of_a_switch = 32;
+    const auto peer = node.ports.back().peer;
+    return node.kind == Kind::adapter && node.description.ends_with("Aggregation Node") && peer &&
+           result_.nodes[peer->node].is_switch() &&
+           node.guid - result_.nodes[peer->node].guid < guids_of_a_switch;
+  }
 
   void read_line(std::string_view text) {
     const PortRef near = take_port(text);
@@ -148,8 +160,10 @@ std::optional<Inventory> with_nodes_of(const Inventory& other, const Inventory& 
   for (const RecordedNode& node : list.nodes) {
     const auto [place, is_new] = places.try_emplace(node_of(node.guid), result.nodes.size());
     if (is_new) {
-      result.nodes.push_back(
-          {.guid = place->first, .type = node.type, .description = node.description});
+      result.nodes.push_back({.guid = place->first,
+                              .type = node.type,
+                              .description = node.description,
+                              .settings = node.settings});
     }
     for (RecordedPort port : node.ports) {
       // The two files cannot be about the same hardware.

@@ -43,10 +43,10 @@ std::vector<const EndPort*> peers(size_t most) {
   });
 
   std::vector<const EndPort*> found;
-  for (const bool switches : {false, true}) {
+  for (const bool hosts : {true, false}) {
     for (const EndPort* port : sampled_ports()) {
       const auto lid = reached.lower_bound(port->lid());
-      if (found.size() < most && port != &fabric().self() && port->is_switch() == switches &&
+      if (found.size() < most && port != &fabric().self() && is_host(port->node) == hosts &&
           lid != reached.end() && *lid < port->lid() + port->lid_count()) {
         found.push_back(port);
       }
@@ -144,6 +144,7 @@ std::optional<Capacity> capacity_of(const Route& route) {
   if (!route.arrived() || route.ports.empty()) return std::nullopt;
   Capacity capacity{Mtu::bytes_4096, Mtu::bytes_4096};
   bool coded = true;
+  bool xdr = false;
   for (const Hop& hop : route.ports) {
     const PortInfoRecord* port = fabric().port(hop.lid, hop.port);
     const EndPort* owner = fabric().find(hop.lid);
@@ -156,10 +157,16 @@ std::optional<Capacity> capacity_of(const Route& route) {
     }
     const Speed speed = active_speed(*port, owner->info);
     capacity.ndr |= speed == Speed::ndr;
-    const auto rate = rate_of((*port)[PortInfoRecord::link_width_active], speed);
+    xdr |= speed == Speed::xdr;
+    const Width width = (*port)[PortInfoRecord::link_width_active];
+    if (const auto older = rate_of(width, active_speed_without_xdr(*port, owner->info))) {
+      capacity.rates_without_xdr.push_back(*older);
+    }
+    const auto rate = rate_of(width, speed);
     coded &= rate.has_value();
     if (rate) capacity.rates.push_back(*rate);
   }
+  if (!xdr) capacity.rates_without_xdr.clear();
   if (!coded) capacity.rates.clear();
   std::sort(capacity.rates.begin(), capacity.rates.end());
   return capacity;

@@ -41,6 +41,8 @@ struct Capacity {
   Mtu mtu_past_first_port;
   std::vector<Rate> rates;  // Slowest first. Empty if a port runs at a speed that has no code.
   bool ndr = false;         // Some cable runs at NDR.
+  // If some cable runs at XDR: the rates as an SA that predates it sees them.
+  std::vector<Rate> rates_without_xdr;
 };
 // Of the cables alone; nothing unless the route arrives, over at least one cable.
 std::optional<Capacity> capacity_of(const Route& route);
