@@ -11,9 +11,7 @@ UNPACED = ("--rate", 100000)
 REAL_FABRICS = [
     (name, engine) for engine in ("minhop", "updn")
     for name in ("mixed-ufm-lab", "qdr-fdr10-loginoff", "ndr-topograph", "hdr-edr-selene-storage")
-] if os.environ.get("IBCONFORM_ALL_TOPOLOGIES") else [
-    ("mixed-ufm-lab", "minhop"), ("qdr-fdr10-loginoff", "updn"),
-]
+] if os.environ.get("IBCONFORM_ALL_TOPOLOGIES") else [("qdr-fdr10-loginoff", "updn")]
 SPINES = ["0x0002c90300b00100", "0x0002c90300b00200"]
 ENGINE_OF_SPINE1 = "0x0002c90300b00110"
 ENGINE_NAME = "Mellanox Technologies Aggregation Node"
@@ -169,6 +167,15 @@ def test_an_aggregation_node_is_replaced_with_its_switch(inventory, tmp_path):
     assert "Replaced switch" in result.stdout and "Replaced aggregation" not in result.stdout
     plan.write_text("node_replaced spine1\n")
     run_ibconform("diff", "--accept", plan, inventory, after, check=True)
+
+
+def test_a_slow_aggregation_node_need_not_join_ipoib(tmp_path):
+    (tmp_path / "partitions").write_text("Default=0x7fff,ipoib,rate=7: ALL=full;\n")
+    with Lab("--fabric", "modern", "--partitions", tmp_path / "partitions") as lab:
+        lab.control("slow", ENGINE_OF_SPINE1, "1xSDR")
+        assert symptoms(lab, "fabric.ipoib.joinable") == ("pass", set())
+        lab.control("slow", "node02", "1xSDR")
+        assert symptoms(lab, "fabric.ipoib.joinable") == ("warning", {"rate is below the group's"})
 
 
 def test_a_port_list_shows_aggregation_nodes_too(modern, inventory, tmp_path):
