@@ -1,6 +1,6 @@
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
-target_link_libraries(unit_tests PRIVATE reports lab_faults GTest::gtest_main ${ibmad_LIBRARY}
+target_link_libraries(unit_tests PRIVATE reports runner load lab_faults GTest::gtest_main ${ibmad_LIBRARY}
                       ${ibverbs_LIBRARY})
 target_compile_options(unit_tests PRIVATE -O0)
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "harness/runner/deviations.h"
+#include "harness/results/deviations.h"
 #include "harness/runner/motion.h"
 
 namespace ibconform {

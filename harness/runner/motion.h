@@ -6,7 +6,7 @@
 #include <set>
 #include <unordered_map>
 
-#include "harness/runner/results.h"
+#include "harness/results/results.h"
 #include "harness/wire/records.h"
 
 namespace ibconform {

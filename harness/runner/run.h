@@ -1,9 +1,9 @@
 // Runs the checks that are linked into the program.
 #pragma once
 
-#include "harness/inventory/fabric.h"
-#include "harness/runner/deviations.h"
-#include "harness/runner/results.h"
+#include "harness/fabric/fabric.h"
+#include "harness/results/deviations.h"
+#include "harness/results/results.h"
 
 namespace ibconform {
 

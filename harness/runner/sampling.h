@@ -1,7 +1,7 @@
 // Which ports the per-object queries go to.
 #pragma once
 
-#include "harness/inventory/fabric.h"
+#include "harness/fabric/fabric.h"
 
 namespace ibconform {
 

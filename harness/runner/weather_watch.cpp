@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "harness/inventory/whole_tables.h"
+#include "harness/fabric/whole_tables.h"
 
 namespace ibconform {
 namespace {

@@ -1,7 +1,7 @@
 // Tells what the fabric and the SM have been doing since it was last asked.
 #pragma once
 
-#include "harness/inventory/fabric.h"
+#include "harness/fabric/fabric.h"
 #include "harness/runner/confirmation.h"
 
 namespace ibconform {

@@ -2,10 +2,10 @@
 
 #include "harness/base/text.h"
 #include "harness/base/version.h"
-#include "harness/inventory/port_list.h"
-#include "reports/diff_report.h"
-#include "reports/html.h"
+#include "harness/inventory/formats/port_list.h"
+#include "reports/console/diff_report.h"
 #include "reports/html/fabric_map.h"
+#include "reports/html/html.h"
 #include "reports/html/page.h"
 
 namespace ibconform {

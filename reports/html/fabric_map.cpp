@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "harness/base/text.h"
-#include "reports/digest.h"
+#include "harness/results/digest.h"
 
 namespace ibconform {
 namespace {

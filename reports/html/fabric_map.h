@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "harness/inventory/diff.h"
-#include "harness/runner/results.h"
+#include "harness/inventory/diff/diff.h"
+#include "harness/results/results.h"
 
 namespace ibconform {
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harness/results/load.h"
 #include "reports/html/page.h"
-#include "reports/load.h"
 
 namespace ibconform {
 namespace {

@@ -6,8 +6,8 @@
 #include <sstream>
 
 #include "harness/base/files.h"
+#include "harness/results/load.h"
 #include "reports/html/fabric_map.h"
-#include "reports/load.h"
 
 namespace ibconform {
 namespace {

@@ -1,8 +1,8 @@
 // One self-contained page: the verdict, then the findings, then the pictures.
 #pragma once
 
+#include "harness/results/report.h"
 #include "reports/html/element.h"
-#include "reports/report.h"
 
 namespace ibconform {
 

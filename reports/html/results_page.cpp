@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include "harness/base/text.h"
-#include "reports/baseline.h"
-#include "reports/digest.h"
-#include "reports/fleet.h"
-#include "reports/hostlist.h"
-#include "reports/html.h"
+#include "harness/results/baseline.h"
+#include "harness/results/digest.h"
+#include "harness/results/fleet.h"
+#include "harness/results/hostlist.h"
 #include "reports/html/fabric_map.h"
+#include "reports/html/html.h"
 #include "reports/html/page.h"
 
 namespace ibconform {

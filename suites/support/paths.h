@@ -1,7 +1,7 @@
 // What the checks on paths and routes share.
 #pragma once
 
-#include "harness/inventory/routes.h"
+#include "harness/fabric/routes.h"
 #include "harness/runner/expect.h"
 
 namespace ibconform {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "harness/inventory/whole_tables.h"
+#include "harness/fabric/whole_tables.h"
 #include "suites/support/per_generation.h"
 
 namespace ibconform {

@@ -11,7 +11,7 @@ add_link_options(-static)
 
 # Nothing here needs the version, and there is no rdma-core for this target.
 file(GLOB_RECURSE candidates CONFIGURE_DEPENDS ${top}/harness/base/*.cpp ${top}/harness/wire/*.cpp
-     ${top}/harness/sa/*.cpp ${top}/harness/inventory/*.cpp)
+     ${top}/harness/sa/*.cpp ${top}/harness/fabric/*.cpp ${top}/harness/inventory/*.cpp)
 foreach(file ${candidates})
   file(STRINGS ${file} unavailable REGEX "^#include (<infiniband/|\"version.inc)")
   if(NOT unavailable)

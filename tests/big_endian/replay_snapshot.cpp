@@ -3,8 +3,8 @@
 #include <fstream>
 #include <iostream>
 
-#include "harness/inventory/capture.h"
-#include "harness/inventory/inventory_file.h"
+#include "harness/inventory/capture/capture.h"
+#include "harness/inventory/formats/inventory_file.h"
 #include "tests/kernel/recording.h"
 
 namespace ibconform {

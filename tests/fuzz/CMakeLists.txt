@@ -1,7 +1,7 @@
 # The sanitized build, which tests/fuzz/run configures in a folder of its own.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fuzz ${fuzz_sources})
-target_link_libraries(fuzz PRIVATE reports lab)
+target_link_libraries(fuzz PRIVATE reports runner lab)
 target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 
 # Most of an unoptimised compile goes on headers, so each of the two sets is compiled once.
@@ -9,7 +9,7 @@ set(common_headers <algorithm> <chrono> <filesystem> <functional> <map> <memory>
     <unordered_map> <fmt/format.h> ${PROJECT_SOURCE_DIR}/harness/wire/records.h)
 target_precompile_headers(wire PRIVATE ${common_headers})
 target_precompile_headers(unit_tests PRIVATE ${common_headers} <gtest/gtest.h>)
-set(reusing transport sa inventory runner reports lab lab_faults fuzz)
+set(reusing transport sa fabric inventory results load runner reports lab lab_faults fuzz)
 foreach(target ${reusing})
   target_precompile_headers(${target} REUSE_FROM wire)
 endforeach()

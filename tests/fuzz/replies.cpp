@@ -7,9 +7,9 @@
 #include <deque>
 #include <list>
 
-#include "harness/inventory/capture.h"
-#include "harness/inventory/inventory_file.h"
-#include "harness/inventory/routes.h"
+#include "harness/fabric/routes.h"
+#include "harness/inventory/capture/capture.h"
+#include "harness/inventory/formats/inventory_file.h"
 #include "tests/fuzz/targets.h"
 
 namespace ibconform::fuzz {

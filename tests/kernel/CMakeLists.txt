@@ -11,5 +11,5 @@ target_link_libraries(recorder PRIVATE ${ibumad_LIBRARY} ${CMAKE_DL_LIBS})
 add_executable(responder responder.cpp recording.cpp)
 target_link_libraries(responder PRIVATE wire ${ibumad_LIBRARY})
 
-add_executable(bad_ping_peer bad_ping_peer.cpp ${PROJECT_SOURCE_DIR}/tools/ibconform/ping_link.cpp)
+add_executable(bad_ping_peer bad_ping_peer.cpp ${PROJECT_SOURCE_DIR}/harness/datapath/ping_link.cpp)
 target_link_libraries(bad_ping_peer PRIVATE wire ${rdmacm_LIBRARY} ${ibverbs_LIBRARY})

@@ -2,7 +2,7 @@
 #include <cstdio>
 #include <map>
 
-#include "tools/ibconform/ping_link.h"
+#include "harness/datapath/ping_link.h"
 
 namespace ibconform {
 namespace {

@@ -1,7 +1,7 @@
 // Choosing a port, and the small files that a connection reads.
 #include <gtest/gtest.h>
 
-#include "harness/inventory/name_map.h"
+#include "harness/fabric/name_map.h"
 #include "harness/sa/journal.h"
 #include "harness/transport/port_choice.h"
 #include "harness/transport/settings_files.h"

@@ -1,4 +1,4 @@
-#include "harness/inventory/inventory_file.h"
+#include "harness/inventory/formats/inventory_file.h"
 
 #include <gtest/gtest.h>
 

@@ -1,10 +1,10 @@
 // Who is blamed when a load falls behind, with an SA that is only arithmetic.
-#include "tools/ibconform/load_lag.h"
-
 #include <gtest/gtest.h>
 
 #include <functional>
 #include <map>
+
+#include "harness/load/lag.h"
 
 namespace ibconform {
 namespace {

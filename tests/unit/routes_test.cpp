@@ -1,4 +1,4 @@
-#include "harness/inventory/routes.h"
+#include "harness/fabric/routes.h"
 
 #include <gtest/gtest.h>
 

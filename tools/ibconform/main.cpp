@@ -7,7 +7,7 @@
 
 #include "harness/base/file_roles.h"
 #include "harness/base/text.h"
-#include "tools/ibconform/command.h"
+#include "tools/ibconform/cli/command.h"
 
 namespace {
 

@@ -5,7 +5,7 @@
 
 #include "harness/base/errors.h"
 #include "harness/base/text.h"
-#include "tools/lab/protocol.h"
+#include "tools/lab/process/protocol.h"
 
 namespace ibconform::lab {
 

@@ -6,7 +6,7 @@
 #include <csignal>
 
 #include "tools/lab/faults/catalogue.h"
-#include "tools/lab/isolation.h"
+#include "tools/lab/process/isolation.h"
 
 namespace ibconform::lab {
 namespace {

@@ -1,12 +1,12 @@
 // A simulated fabric under a real OpenSM. Build one only inside supervise().
 #pragma once
 
-#include "tools/lab/blueprint.h"
-#include "tools/lab/folder.h"
-#include "tools/lab/ibsim.h"
 #include "tools/lab/lab_options.h"
-#include "tools/lab/mad_server.h"
-#include "tools/lab/subnet_manager.h"
+#include "tools/lab/model/blueprint.h"
+#include "tools/lab/network/ibsim.h"
+#include "tools/lab/network/mad_server.h"
+#include "tools/lab/process/folder.h"
+#include "tools/lab/sm/subnet_manager.h"
 
 namespace ibconform::lab {
 

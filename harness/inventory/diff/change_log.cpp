@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/base/text.h"
-#include "harness/inventory/planned_changes.h"
+#include "harness/inventory/diff/planned_changes.h"
 
 namespace ibconform::diffing {
 namespace {

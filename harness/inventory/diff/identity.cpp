@@ -3,7 +3,7 @@
 
 #include "harness/base/text.h"
 #include "harness/inventory/diff/comparison.h"
-#include "harness/inventory/osmtest_dat.h"
+#include "harness/inventory/formats/osmtest_dat.h"
 
 namespace ibconform::diffing {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "harness/inventory/diff.h"
+#include "harness/inventory/diff/diff.h"
 
 namespace ibconform::diffing {
 

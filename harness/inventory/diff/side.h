@@ -1,7 +1,7 @@
 // One of the two inventories of a diff, and how its objects map to the other's.
 #pragma once
 
-#include "harness/inventory/diff.h"
+#include "harness/inventory/diff/diff.h"
 
 namespace ibconform::diffing {
 

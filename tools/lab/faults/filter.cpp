@@ -7,7 +7,7 @@
 #include "harness/base/text.h"
 #include "tools/lab/faults/catalogue.h"
 #include "tools/lab/faults/injector.h"
-#include "tools/lab/sa_filter.h"
+#include "tools/lab/faults/sa_filter.h"
 
 namespace ibconform::lab {
 namespace {

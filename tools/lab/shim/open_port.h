@@ -4,8 +4,8 @@
 #include <memory>
 #include <mutex>
 
-#include "tools/lab/packet.h"
-#include "tools/lab/protocol.h"
+#include "tools/lab/process/packet.h"
+#include "tools/lab/process/protocol.h"
 
 namespace ibconform::lab {
 

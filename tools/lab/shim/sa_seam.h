@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-#include "tools/lab/sa_filter.h"
+#include "tools/lab/faults/sa_filter.h"
 #include "tools/lab/shim/open_port.h"
 
 namespace ibconform::lab {

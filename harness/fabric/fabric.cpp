@@ -1,0 +1,260 @@
+#include "harness/fabric/fabric.h"
+
+#include <fmt/core.h>
+
+#include <unordered_map>
+#include <utility>
+
+#include "harness/base/interrupt.h"
+#include "harness/base/text.h"
+#include "harness/fabric/whole_tables.h"
+#include "harness/wire/link.h"
+
+namespace ibconform {
+namespace {
+
+uint32_t port_key(Lid lid, uint8_t number) { return raw(lid) << 8 | number; }
+
+template <class Map, class Key>
+typename Map::mapped_type or_null(const Map& map, const Key& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? nullptr : found->second;
+}
+
+void trim_zeros(std::vector<PKey>& keys) {
+  while (!keys.empty() && keys.back() == PKey{}) keys.pop_back();
+}
+
+// OpenSM returns the block number in its host's byte order. No port has 256 blocks.
+size_t block_number(const PKeyTableRecord& block) {
+  const uint16_t number = block[PKeyTableRecord::block_num];
+  return number % 256 == 0 ? number / 256 : number;
+}
+
+// The same for the same records in any order, leaving out what changes on a steady fabric.
+size_t fingerprint(const Table& table) {
+  const Layout& layout = table.layout();
+  Bytes steady(layout.size, 0xff);
+  for (const Field* field : layout.fields) {
+    if (field->nature == Nature::transient && field->width <= 64)
+      field->store(steady, Bytes(field->value_size()));
+  }
+  size_t sum = table.size();
+  std::string record(layout.size, '\0');
+  for (size_t index = 0; index < table.size(); ++index) {
+    std::ranges::transform(table[index], steady, record.begin(), [](uint8_t byte, uint8_t mask) {
+      return static_cast<char>(byte & mask);
+    });
+    sum += std::hash<std::string>()(record);
+  }
+  return sum;
+}
+
+}  // namespace
+
+std::optional<Rate> EndPort::rate() const {
+  return rate_of(info[PortInfoRecord::link_width_active], active_speed(info, info));
+}
+
+TableRefused::TableRefused(const AnyReply& reply)
+    : CouldNotTest(
+          fmt::format("{} was answered with {}", reply.request.describe(), to_text(reply.status))),
+      request(reply.request.describe()),
+      status(reply.status) {}
+
+struct Fabric::Cache {
+  std::map<const Layout*, Table> tables;
+  // A table that could not be had is not asked for again by every check.
+  std::map<const Layout*, std::exception_ptr> failures;
+
+  std::map<Lid, std::string> unread_switches;
+  std::optional<VirtualPorts> virtual_ports;
+  std::map<const Layout*, Table> physical;
+  std::optional<std::vector<EndPort>> end_ports;
+  std::unordered_map<Guid, const EndPort*> by_guid;
+  std::unordered_map<uint32_t, const PortInfoRecord*> ports;
+  std::unordered_map<uint32_t, const LinkRecord*> links;
+  std::optional<std::unordered_map<Lid, std::vector<PKey>>> pkeys;
+  std::optional<std::vector<PKey>> own_pkeys;
+};
+
+Fabric::Fabric(Client& client, NameMap names)
+    : client_(client), names_(std::move(names)), cache_(std::make_unique<Cache>()) {}
+Fabric::~Fabric() = default;
+
+Client& Fabric::client() const { return client_; }
+
+Table Fabric::fetch(const Layout& layout) {
+  if (&layout == &PathRecord::layout) return fetch_paths_from_here(client_);
+  if (&layout == &LinearForwardingRecord::layout)
+    return fetch_forwarding_tables(*this, cache_->unread_switches);
+  return fetch_whole_table(*this, layout);
+}
+
+bool Fabric::fetched(const Layout& layout) const { return cache_->tables.contains(&layout); }
+
+const std::map<Lid, std::string>& Fabric::unread_switches() {
+  table(LinearForwardingRecord::layout);
+  return cache_->unread_switches;
+}
+
+VirtualPorts& Fabric::virtual_ports() {
+  if (!cache_->virtual_ports) {
+    virtual_ports_seen_ =
+        std::max(virtual_ports_seen_, cache_->virtual_ports.emplace(*this).count());
+  }
+  return *cache_->virtual_ports;
+}
+
+const Table& Fabric::table(const Layout& layout) {
+  const Table& all = listed(layout);
+  if (!may_hold_virtual_ports(layout) || virtual_ports().count() == 0) return all;
+  if (!cache_->physical.contains(&layout))
+    cache_->physical.emplace(&layout, virtual_ports().without(all));
+  return cache_->physical.at(&layout);
+}
+
+const Table& Fabric::listed(const Layout& layout) {
+  if (const auto known = cache_->tables.find(&layout); known != cache_->tables.end())
+    return known->second;
+  if (const auto failure = or_null(cache_->failures, &layout)) std::rethrow_exception(failure);
+  try {
+    return cache_->tables.emplace(&layout, fetch(layout)).first->second;
+  } catch (const CouldNotTest&) {
+    cache_->failures[&layout] = std::current_exception();
+    throw;
+  }
+}
+
+std::span<const PathRecord> Fabric::paths_from_here() { return all<PathRecord>(); }
+
+const std::vector<EndPort>& Fabric::end_ports() {
+  if (cache_->end_ports) return *cache_->end_ports;
+  std::vector<EndPort> found;
+  for (const NodeRecord& node : all<NodeRecord>()) {
+    EndPort end{node, {}};
+    if (const PortInfoRecord* info = port(end.lid(), end.number())) found.push_back({node, *info});
+  }
+  std::ranges::stable_sort(found, {}, &EndPort::lid);
+  for (const EndPort& end : cache_->end_ports.emplace(std::move(found)))
+    cache_->by_guid.emplace(end.guid(), &end);
+  return *cache_->end_ports;
+}
+
+const EndPort& Fabric::self() {
+  if (const EndPort* port = find(client_.local().gid.guid)) return *port;
+  throw CouldNotTest(fmt::format("the SA's node and port tables do not list this port ({})",
+                                 to_text(client_.local().gid.guid)));
+}
+
+const EndPort* Fabric::find(Lid lid) {
+  const std::vector<EndPort>& ports = end_ports();
+  const auto after = std::ranges::upper_bound(ports, lid, {}, &EndPort::lid);
+  if (after == ports.begin()) return nullptr;
+  const EndPort& port = *std::prev(after);
+  return raw(lid) - raw(port.lid()) < port.lid_count() ? &port : nullptr;
+}
+
+const EndPort* Fabric::find(Guid port_guid) {
+  end_ports();
+  return or_null(cache_->by_guid, port_guid);
+}
+
+const PortInfoRecord* Fabric::port(Lid lid, uint8_t number) {
+  if (cache_->ports.empty()) {
+    for (const PortInfoRecord& info : all<PortInfoRecord>()) {
+      cache_->ports.emplace(port_key(info[PortInfoRecord::lid], info[PortInfoRecord::port_num]),
+                            &info);
+    }
+  }
+  const PortInfoRecord* info = or_null(cache_->ports, port_key(lid, number));
+  if (info || !cache_->end_ports) return info;
+  const EndPort* owner = find(lid);
+  return owner ? or_null(cache_->ports, port_key(owner->lid(), number)) : nullptr;
+}
+
+const LinkRecord* Fabric::link_from(Lid lid, uint8_t number) {
+  if (cache_->links.empty()) {
+    for (const LinkRecord& link : all<LinkRecord>()) {
+      cache_->links.emplace(port_key(link[LinkRecord::from_lid], link[LinkRecord::from_port]),
+                            &link);
+    }
+  }
+  if (const LinkRecord* link = or_null(cache_->links, port_key(lid, number))) return link;
+  const EndPort* owner = find(lid);
+  return owner ? or_null(cache_->links, port_key(owner->lid(), number)) : nullptr;
+}
+
+const std::vector<PKey>& Fabric::pkeys(const EndPort& port) {
+  if (!client_.trusted() && port.guid() == client_.local().gid.guid) {
+    if (!cache_->own_pkeys) trim_zeros(cache_->own_pkeys.emplace(client_.local().pkeys));
+    return *cache_->own_pkeys;
+  }
+  if (!cache_->pkeys) {
+    std::unordered_map<Lid, std::vector<PKey>> tables;
+    for (const PKeyTableRecord& block : all<PKeyTableRecord>()) {
+      const EndPort* owner = find(block[PKeyTableRecord::lid]);
+      if (!owner || (owner->is_switch() && block[PKeyTableRecord::port_num] != 0)) continue;
+      std::vector<PKey>& keys = tables[owner->lid()];
+      const size_t first = block_number(block) * PKeyTableRecord::keys_per_block;
+      for (size_t index = 0; index < PKeyTableRecord::keys_per_block; ++index) {
+        if (block.key(index) == PKey{} || first + index > UINT16_MAX) continue;
+        keys.resize(std::max(keys.size(), first + index + 1));
+        keys[first + index] = block.key(index);
+      }
+    }
+    cache_->pkeys = std::move(tables);
+  }
+  return (*cache_->pkeys)[port.lid()];
+}
+
+bool Fabric::share(const EndPort& a, const EndPort& b) {
+  if (a.guid() == b.guid()) return true;
+  const std::vector<PKey>& theirs = pkeys(b);
+  return std::ranges::any_of(pkeys(a), [&](PKey ours) {
+    return std::ranges::any_of(theirs, [&](PKey key) { return can_talk(ours, key); });
+  });
+}
+
+std::string Fabric::name(const NodeRecord& node) const {
+  const auto mapped = names_.find(node[NodeRecord::node_guid]);
+  return printable(mapped == names_.end() ? node[NodeRecord::description] : mapped->second);
+}
+
+std::string Fabric::label(const EndPort& port) const {
+  return fmt::format("\"{}\"{} ({}, LID {})", name(port.node),
+                     port.is_switch() ? "" : fmt::format(" port {}", port.number()),
+                     to_text(port.guid()), to_text(port.lid()));
+}
+
+std::string Fabric::label(Lid lid) {
+  const EndPort* port = find(lid);
+  return port ? label(*port) : "LID " + to_text(lid);
+}
+
+bool Fabric::refresh() {
+  client_.refresh_local();
+  std::map<const Layout*, std::optional<size_t>> before;
+  for (const auto& [layout, table] : cache_->tables) before[layout] = fingerprint(table);
+  for (const auto& [layout, failure] : cache_->failures) before[layout] = std::nullopt;
+  cache_ = std::make_unique<Cache>();
+  ++generation_;
+
+  bool changed = false;
+  for (const auto& [layout, old] : before) {
+    std::optional<size_t> now;
+    try {
+      now = fingerprint(listed(*layout));
+    } catch (const SaSilent&) {
+      throw;
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const CouldNotTest&) {
+      // It is thrown again to whoever asks for the table.
+    }
+    changed = changed || (old && now && old != now);
+  }
+  return changed;
+}
+
+}  // namespace ibconform

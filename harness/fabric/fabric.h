@@ -1,0 +1,103 @@
+// The live fabric as this port sees it through the SA. Each table is fetched once, when first
+// needed. What it returns stays valid until refresh().
+#pragma once
+
+#include <map>
+
+#include "harness/fabric/name_map.h"
+#include "harness/fabric/virtual_ports.h"
+#include "harness/sa/client.h"
+
+namespace ibconform {
+
+// A port with a LID: a port of an adapter or a router, or port 0 of a switch.
+struct EndPort {
+  NodeRecord node;
+  PortInfoRecord info;
+
+  Lid lid() const { return node[NodeRecord::lid]; }
+  unsigned lid_count() const { return 1U << info[PortInfoRecord::lmc]; }
+  Guid guid() const { return node[NodeRecord::port_guid]; }
+  Gid gid() const { return {info[PortInfoRecord::gid_prefix], guid()}; }
+  bool is_switch() const { return node[NodeRecord::node_type] == NodeType::switch_node; }
+  uint8_t number() const { return is_switch() ? 0 : node[NodeRecord::local_port_num]; }
+  Mtu mtu() const { return info[PortInfoRecord::mtu_cap]; }
+  std::optional<Rate> rate() const;
+};
+
+// The SA answered a request for a whole table with an error.
+class TableRefused : public CouldNotTest {
+ public:
+  explicit TableRefused(const AnyReply& reply);
+  std::string request;
+  Status status;
+};
+
+// A hardened SA ignores queries without the key, and only those list groups that have no members.
+class GroupsWithheld : public CouldNotTest {
+ public:
+  GroupsWithheld() : CouldNotTest("needs an SA that lists its groups without the key") {}
+};
+
+class Fabric {
+ public:
+  Fabric(Client& client, NameMap names);
+  ~Fabric();
+
+  Client& client() const;
+
+  // Every record of a type, in pieces if it is large. Not for paths or SLtoVL. MCMemberRecords
+  // come untrusted, one for each group; PortInfoRecords come with true speeds where the SA can.
+  const Table& listed(const Layout& layout);
+  // The same without the records of virtual ports, which all that follows leaves out too.
+  const Table& table(const Layout& layout);
+  template <class R>
+  std::span<const R> all() {
+    return table(R::layout).template as<R>();
+  }
+  // The switches whose linear forwarding tables could not be read safely, and why.
+  const std::map<Lid, std::string>& unread_switches();
+  bool fetched(const Layout& layout) const;
+  // One path from this port to each port that it can reach.
+  std::span<const PathRecord> paths_from_here();
+
+  VirtualPorts& virtual_ports();
+  // The most that any reading of the tables has shown. It fetches nothing.
+  size_t virtual_ports_seen() const { return virtual_ports_seen_; }
+
+  // In order of LID. A node record without its port record is left out.
+  const std::vector<EndPort>& end_ports();
+  const EndPort& self();
+  // Each of these is null if there is no such thing. Any LID of a port's LMC range will do.
+  const EndPort* find(Lid lid);
+  const EndPort* find(Guid port_guid);
+  const PortInfoRecord* port(Lid lid, uint8_t number);
+  const LinkRecord* link_from(Lid lid, uint8_t number);
+
+  // A port's P_Key table by index, without the zeros at its end. Needs the key, but for self().
+  const std::vector<PKey>& pkeys(const EndPort& port);
+  // Whether two ports hold the same partition, at least one as a full member. Needs the key.
+  bool share(const EndPort& a, const EndPort& b);
+
+  // For findings: `"node01 mlx5_0" port 1 (0x0002c90300a1b2c3, LID 7)`. Safe to print.
+  std::string label(const EndPort& port) const;
+  std::string label(Lid lid);
+  std::string name(const NodeRecord& node) const;
+
+  // Fetches again what has been fetched. Returns whether the fabric differs, counters aside.
+  bool refresh();
+  // Goes up with each refresh(), for those who keep something derived from the tables.
+  unsigned generation() const { return generation_; }
+
+ private:
+  struct Cache;
+
+  Table fetch(const Layout& layout);
+  Client& client_;
+  NameMap names_;
+  std::unique_ptr<Cache> cache_;
+  unsigned generation_ = 0;
+  size_t virtual_ports_seen_ = 0;
+};
+
+}  // namespace ibconform

@@ -1,0 +1,22 @@
+// Records the live fabric.
+#pragma once
+
+#include "harness/fabric/fabric.h"
+#include "harness/inventory/inventory.h"
+
+namespace ibconform {
+
+// Tables that are cut short or contradict each other.
+class InconsistentTables : public CouldNotTest {
+  using CouldNotTest::CouldNotTest;
+};
+
+Viewpoint viewpoint_of(const Client& client);
+
+// From the tables that `fabric` holds. Throws InconsistentTables.
+Inventory inventory_of(Fabric& fabric);
+
+// The same, but fetches inconsistent tables again a few times before it gives up.
+Inventory capture_inventory(Fabric& fabric);
+
+}  // namespace ibconform

@@ -1,0 +1,118 @@
+// What changed between two inventories, by cause. docs/diff.md lists the classes and kinds.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "harness/fabric/name_map.h"
+#include "harness/inventory/inventory.h"
+
+namespace ibconform {
+
+enum class ChangeClass {
+  nodes,
+  cabling,
+  links,
+  addresses,
+  names,
+  partitions,
+  groups,
+  paths,
+  qos,
+  sm,
+  sa,
+  settings,
+};
+
+enum class ChangeKind {
+  node_missing,
+  node_added,
+  node_replaced,
+  cable_missing,
+  cable_added,
+  cable_moved,
+  link_degraded,
+  link_improved,
+  port_state,
+  lids_reassigned,
+  subnet_prefix,
+  node_renamed,
+  pkey_membership,
+  pkey_index,
+  group_missing,
+  group_added,
+  group_changed,
+  path_missing,
+  path_added,
+  path_changed,
+  qos_changed,
+  sm_changed,
+  sa_capabilities,
+  setting_changed,
+};
+
+enum class Standing {
+  finding,
+  minor,     // A finding only under --strict.
+  accepted,  // Planned, or a host that may be off. Never a finding.
+};
+
+std::vector<ChangeClass> all_change_classes();
+std::vector<ChangeKind> all_change_kinds();
+ChangeClass class_of(ChangeKind kind);
+std::string to_text(ChangeClass category);
+std::string to_text(ChangeKind kind);
+std::string to_text(Standing standing);
+
+// One object that a change touches. All its text is safe to print.
+struct ChangeItem {
+  std::string object;  // Name and GUID, or an MGID.
+  std::string field;   // What about it changed.
+  std::string before;
+  std::string after;
+  // For drawing: the node (zero for a group or the SA), and both ends if it is about a cable.
+  // A node that is gone is in the earlier inventory only.
+  PortAddress at;
+  std::optional<PortAddress> peer;
+  bool consequence = false;  // It follows from the other items, as a host does from its switch.
+};
+
+struct Change {
+  ChangeKind kind;
+  std::string summary;            // One line, safe to print.
+  std::vector<ChangeItem> items;  // Never empty.
+  Standing standing = Standing::finding;
+  std::string reason;  // Why it is accepted.
+};
+
+// A line of a file of planned changes.
+struct PlannedChange {
+  std::string what;    // A glob on the kind or the class.
+  std::string object;  // A glob on a name, a GUID or an MGID.
+  std::string place;   // File and line.
+};
+
+struct DiffOptions {
+  std::set<ChangeClass> ignored;
+  std::vector<PlannedChange> planned;
+  bool allow_hosts_off = false;
+  NameMap names;
+};
+
+struct Diff {
+  std::string before;  // Where each side came from, and its size.
+  std::string after;
+  std::vector<Change> changes;  // In order of kind.
+  // The classes of which nothing was compared, each with the reason.
+  std::map<ChangeClass, std::string> not_compared;
+  std::vector<std::string> notes;
+
+  size_t count(Standing standing) const;
+};
+
+Diff diff_inventories(const Inventory& before, const Inventory& after, const DiffOptions& options);
+
+// Could not test if no class was compared.
+ExitStatus exit_status(const Diff& diff, bool strict);
+
+}  // namespace ibconform

@@ -1,0 +1,14 @@
+// The file of planned changes: lines of `KIND-OR-CLASS OBJECT`. See docs/diff.md.
+#pragma once
+
+#include "harness/base/files.h"
+#include "harness/inventory/diff/diff.h"
+
+namespace ibconform {
+
+// Throws UsageError with the line.
+std::vector<PlannedChange> parse_planned_changes(const TextFile& file);
+
+bool covers(const PlannedChange& planned, ChangeKind kind);
+
+}  // namespace ibconform

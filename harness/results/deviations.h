@@ -1,0 +1,36 @@
+// Known ways in which an SA breaks a rule. The file format is in docs/deviations.md.
+#pragma once
+
+#include "harness/base/files.h"
+#include "harness/results/results.h"
+
+namespace ibconform {
+
+struct Deviation {
+  std::string check;
+  std::vector<std::string> variants;  // Globs; none means every variant.
+  std::string symptom;
+  std::string summary;
+  std::string evidence;
+  std::string only_when;  // What a fabric needs for it to show; empty if it shows on any.
+  std::string source;     // The file that lists it.
+
+  bool applies_to(const CaseResult& result) const;
+  bool explains(const CaseResult& result, const Finding& finding) const;
+};
+
+// What one finding makes of its case: known, a warning or a failure.
+Verdict weight_of(const Finding& finding, const CaseResult& result,
+                  const std::vector<Deviation>& deviations);
+// Gives a case the verdict of its findings. They outweigh whatever else ended the case, but only a
+// failure outweighs an error.
+void judge(CaseResult& result, const std::vector<Deviation>& deviations);
+
+// Throws UsageError for a damaged file, or an entry that names no check in `checks`.
+std::vector<Deviation> parse_deviations(const TextFile& file, const std::vector<Check>& checks);
+
+// The built-in list, then the entries of each file.
+std::vector<Deviation> load_deviations(const std::vector<std::string>& paths,
+                                       const std::vector<Check>& checks);
+
+}  // namespace ibconform

@@ -1,0 +1,55 @@
+// What a command has to say. The console, JSON, JUnit and HTML reports are all written from this.
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <span>
+
+#include "harness/results/results.h"
+
+namespace ibconform {
+
+struct Comparison;
+struct FabricMap;
+struct Fleet;
+struct LoadTest;
+
+struct Report {
+  std::string command = "run";
+  Results results;
+  // How the fabric looks from this host, in words that are the same on hosts that are alike.
+  std::map<std::string, std::string> view;
+  std::shared_ptr<const Comparison> baseline;  // With one, only what got worse is a failure.
+  std::shared_ptr<const FabricMap> map;
+  std::shared_ptr<const LoadTest> load;
+  std::shared_ptr<const Fleet> fleet;
+};
+
+// Worst first.
+inline constexpr std::array all_verdicts = {Verdict::fail,  Verdict::error, Verdict::warning,
+                                            Verdict::known, Verdict::pass,  Verdict::skipped};
+
+size_t count_with(std::span<const CaseResult> cases, Verdict verdict);
+
+// The cases of each check, which are neighbours in a list that is in order of check id.
+std::vector<std::span<const CaseResult>> by_check(std::span<const CaseResult> cases);
+
+struct Conclusion {
+  ExitStatus status;
+  std::string word;    // PASSED, FAILED or COULD NOT TEST.
+  std::string detail;  // The counts, in a sentence.
+};
+
+Conclusion conclude(const Report& report);
+
+// Whether this case is one of the reasons for exit status 1.
+bool fails_the_run(const Report& report, const CaseResult& result);
+
+// The statement, with what it cites.
+std::string rule_of(const Check& check);
+
+// "a, b, c and 9 more".
+std::string list_of(const std::vector<std::string>& names, size_t most);
+
+}  // namespace ibconform

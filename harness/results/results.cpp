@@ -1,0 +1,44 @@
+#include "harness/results/results.h"
+
+#include <algorithm>
+#include <array>
+
+#include "harness/base/text.h"
+
+namespace ibconform {
+
+std::string to_text(Basis basis) {
+  constexpr std::array names = {"compliance", "consistency", "convention"};
+  return names.at(static_cast<size_t>(basis));
+}
+
+std::string to_text(Verdict verdict) {
+  constexpr std::array names = {"skipped", "pass", "known", "warning", "error", "fail"};
+  return names.at(static_cast<size_t>(verdict));
+}
+
+void add_error(Results& results, const std::string& id, const std::string& statement,
+               const std::string& reason) {
+  std::string one_line = reason;
+  std::ranges::replace(one_line, '\n', ' ');
+  results.cases.push_back({.check = {.id = id, .statement = statement},
+                           .verdict = Verdict::error,
+                           .reason = printable(one_line)});
+}
+
+bool counts_as_failure(Verdict verdict, bool strict) {
+  return verdict == Verdict::fail || (strict && verdict == Verdict::warning);
+}
+
+ExitStatus exit_status(const Results& results) {
+  bool something_ran = false;
+  bool something_erred = !results.incomplete.empty();
+  for (const CaseResult& result : results.cases) {
+    if (counts_as_failure(result.verdict, results.facts.strict)) return ExitStatus::findings;
+    something_ran = something_ran || result.verdict != Verdict::skipped;
+    something_erred = something_erred || result.verdict == Verdict::error;
+  }
+  return something_ran && !something_erred ? ExitStatus::clean : ExitStatus::could_not_test;
+}
+
+}  // namespace ibconform

@@ -1,0 +1,161 @@
+#include "reports/json/results_json.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "harness/results/baseline.h"
+#include "harness/results/fleet.h"
+
+namespace ibconform {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+double rounded(double seconds) { return std::round(seconds * 1e6) / 1e6; }
+
+Json json_of(const Check& check) {
+  return {{"id", check.id},
+          {"level", to_text(check.level)},
+          {"basis", to_text(check.basis)},
+          {"cites", check.cites},
+          {"statement", check.statement}};
+}
+
+Json json_of(const Finding& finding) {
+  return {{"symptom", finding.symptom},  {"request", finding.request},
+          {"object", finding.object},    {"expected", finding.expected},
+          {"actual", finding.actual},    {"advisory", finding.advisory},
+          {"affected", finding.affected}};
+}
+
+Json json_of(const CaseResult& result) {
+  Json findings = Json::array();
+  for (const Finding& finding : result.findings) findings.push_back(json_of(finding));
+  return {{"name", result.name()},       {"check", result.check.id},
+          {"variant", result.variant},   {"verdict", to_text(result.verdict)},
+          {"reason", result.reason},     {"seconds", rounded(result.seconds)},
+          {"requests", result.requests}, {"findings", std::move(findings)}};
+}
+
+Json json_of(const RunFacts& facts) {
+  return {{"version", facts.version},
+          {"started", facts.started},
+          {"host", facts.host},
+          {"port", facts.port},
+          {"port_guid", facts.port_guid},
+          {"sm", facts.sm},
+          {"trusted", facts.trusted},
+          {"level", to_text(facts.level)},
+          {"strict", facts.strict},
+          {"seed", facts.seed},
+          {"seconds", rounded(facts.seconds)},
+          {"requests", facts.requests},
+          {"reply_bytes", facts.reply_bytes},
+          {"membership_changes", facts.membership_changes},
+          {"ports_moved", facts.ports_moved},
+          {"forgiven", facts.forgiven}};
+}
+
+Json json_of(const Shift& shift) {
+  return {{"name", shift.name},
+          {"before", shift.before ? Json(to_text(*shift.before)) : Json()},
+          {"after", to_text(shift.after)},
+          {"new_objects", shift.new_objects}};
+}
+
+Json json_of(const HostGroup& group) {
+  return {{"case", group.case_name},
+          {"verdict", to_text(group.verdict)},
+          {"symptom", group.symptom},
+          {"hosts", group.hosts}};
+}
+
+Json json_of(const LoadStep& step) {
+  return {{"offered", step.offered},
+          {"throughput", rounded(step.throughput)},
+          {"requests", step.requests()},
+          {"lost", step.lost},
+          {"wrong", step.wrong},
+          {"sustained", step.sustained},
+          {"hosts", step.hosts},
+          {"latency_ms",
+           {{"p50", step.latency.percentile_ms(0.5)},
+            {"p90", step.latency.percentile_ms(0.9)},
+            {"p99", step.latency.percentile_ms(0.99)},
+            {"p99_9", step.latency.percentile_ms(0.999)},
+            {"max", step.latency.percentile_ms(1)}}},
+          {"histogram", step.latency.buckets()}};
+}
+
+template <class Items>
+Json array_of(const Items& items) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(json_of(item));
+  return array;
+}
+
+std::string one_line(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+// One check or case to a line, which suits grep and diff, and halves the size.
+std::string layout(const Json& document) {
+  std::string text;
+  for (const auto& [key, value] : document.items()) {
+    text += (text.empty() ? "{\n  \"" : ",\n  \"") + key + "\": ";
+    if (!value.is_array() || value.empty()) {
+      text += one_line(value);
+      continue;
+    }
+    for (const Json& item : value) {
+      text += (&item == &value.front() ? "[\n    " : ",\n    ") + one_line(item);
+    }
+    text += "\n  ]";
+  }
+  return text + "\n}\n";
+}
+
+}  // namespace
+
+std::string json_report(const Report& report) {
+  const Results& results = report.results;
+  Json counts;
+  for (const Verdict verdict : all_verdicts) {
+    counts[to_text(verdict)] = count_with(results.cases, verdict);
+  }
+  Json checks = Json::array();
+  for (const auto cases : by_check(results.cases)) checks.push_back(json_of(cases[0].check));
+
+  Json document = {{"format", results_format},
+                   {"version", results_version},
+                   {"command", report.command},
+                   {"exit_status", static_cast<int>(conclude(report).status)},
+                   {"incomplete", results.incomplete},
+                   {"counts", counts},
+                   {"run", json_of(results.facts)},
+                   {"notes", results.notes}};
+  if (!report.view.empty()) document["view"] = report.view;
+  if (const auto& baseline = report.baseline) {
+    document["baseline"] = {{"origin", baseline->origin},
+                            {"worse", array_of(baseline->worse)},
+                            {"better", array_of(baseline->better)},
+                            {"not_run", baseline->not_run}};
+  }
+  if (const auto& load = report.load) {
+    document["load"] = {{"mix", load->mix}, {"steps", array_of(load->steps)}};
+  }
+  if (const auto& fleet = report.fleet) {
+    document["hosts"] = {{"reported", fleet->reported},
+                         {"missing", fleet->missing},
+                         {"groups", array_of(fleet->groups)}};
+  }
+  document["checks"] = std::move(checks);
+  document["cases"] = array_of(results.cases);
+  return layout(document);
+}
+
+std::string catalogue_json(const std::vector<Check>& checks) {
+  return layout({{"format", "ibconform-checks"}, {"version", 1}, {"checks", array_of(checks)}});
+}
+
+}  // namespace ibconform

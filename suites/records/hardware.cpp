@@ -1,0 +1,193 @@
+// What the SA says against what the nodes themselves say, which shows an SA that is stale.
+#include "harness/fabric/hardware.h"
+
+#include <map>
+#include <set>
+
+#include "harness/runner/check.h"
+#include "suites/support/filter_oracle.h"
+#include "suites/support/port_keys.h"
+
+namespace ibconform {
+namespace {
+
+using Port = PortInfoRecord;
+
+void need_hardware() {
+  if (!run_options().hardware) skip("needs --hardware");
+}
+
+// One discovery serves every check. A check comes twice only when the fabric changed under it.
+const Hardware& hardware_for(const Layout& layout) {
+  need_hardware();
+  static std::optional<Hardware> hardware;
+  static std::set<const Layout*> served;
+  if (!hardware || served.contains(&layout)) {
+    hardware = discover_hardware(sa().local(), run_options().m_key);
+    served.clear();
+  }
+  served.insert(&layout);
+  return *hardware;
+}
+
+// These change only when the SM or a link does something, which may have been a moment ago.
+bool changes_rarely(const Field& field) {
+  const std::array<const Field*, 5> fields = {
+      &Port::init_type, &Port::init_type_reply, &Port::link_round_trip_latency,
+      &SwitchInfoRecord::linear_fdb_top, &SwitchInfoRecord::multicast_fdb_top};
+  return std::ranges::count(fields, &field) > 0;
+}
+
+bool is_steady(const Field& field) {
+  return field.nature != Nature::transient || changes_rarely(field);
+}
+
+template <class R>
+struct Comparison {
+  std::span<const R> real;
+  // Whether partitions let this port see the record.
+  std::function<bool(const R&)> is_owed;
+  std::function<bool(const Field&, const R& real)> is_compared = [](const Field& field, const R&) {
+    return is_steady(field);
+  };
+  std::function<Bytes(const R&)> key = [](const R& record) {
+    return R::layout.identity_of(record.bytes);
+  };
+
+  void run() const {
+    std::map<Bytes, const R*> unmatched;
+    for (const R& record : real) unmatched.emplace(key(record), &record);
+    const auto all = unmatched;
+    held();
+    for (const R& listed : fabric().all<R>()) {
+      const auto found = all.find(key(listed));
+      if (found == all.end()) {
+        differs(listed, "the SA lists what the hardware does not show", "no record", "a record");
+        continue;
+      }
+      unmatched.erase(found->first);
+      compare(*found->second, listed);
+    }
+    for (const auto& [identity, record] : unmatched) {
+      if (is_owed(*record)) differs(*record, "the SA does not list it", "a record", "none");
+    }
+  }
+
+ private:
+  void compare(const R& truth, const R& listed) const {
+    if (truth == listed) return;
+    for (const Field* field : R::layout.fields) {
+      if (same_value(*field, truth.bytes, listed.bytes) || !is_compared(*field, truth)) continue;
+      differs(listed, std::string(field->name) + " differs from the hardware's",
+              field->text_in(truth.bytes), field->text_in(listed.bytes), changes_rarely(*field));
+    }
+  }
+
+  static void differs(const R& record, std::string symptom, std::string expected,
+                      std::string actual, bool advisory = false) {
+    report({.symptom = std::move(symptom),
+            .request = "GetTable(" + std::string(R::layout.name) + ')',
+            .object = object_of(R::layout, record.bytes),
+            .expected = std::move(expected),
+            .actual = std::move(actual),
+            .advisory = advisory});
+  }
+};
+
+CHECK(Hardware, Nodes, .id = "hardware.nodes",
+      .statement = "The SA's NodeRecords say what the nodes themselves say") {
+  Comparison<NodeRecord>{
+      .real = hardware_for(NodeRecord::layout).nodes,
+      .is_owed = [](const NodeRecord&) { return sees_every_port(); },
+      .key = [](const NodeRecord& node) { return NodeRecord::port_guid.value_in(node.bytes); }}
+      .run();
+}
+
+bool is_compared(const Field& field, const Port& port) {
+  if (&field == &Port::port_state) return true;
+  // Of a port that is down only the state can be trusted, and it polls or sleeps as it likes.
+  if (port[Port::port_state] == PortState::down || !is_steady(field)) return false;
+  // Either side gives zero for an M_Key that it will not show.
+  if (&field == &Port::mkey) return sa().trusted() && port[Port::mkey] != 0;
+  // A port faster than QDR fills these in one way for the SM and in another for tools.
+  const bool legacy = &field == &Port::link_speed_active || &field == &Port::link_speed_enabled ||
+                      &field == &Port::link_speed_supported;
+  return !legacy ||
+         (port[Port::link_speed_ext_active] == 0 && port[Port::link_speed_ext_active2] == 0);
+}
+
+CHECK(Hardware, Ports, .id = "hardware.ports",
+      .statement = "The SA's PortInfoRecords say what the ports themselves say") {
+  Comparison<Port>{.real = hardware_for(Port::layout).ports,
+                   .is_owed =
+                       [](const Port& port) {
+                         return sees_every_port() ||
+                                (is_end_port(port) && fabric().find(port[Port::lid]));
+                       },
+                   .is_compared = is_compared}
+      .run();
+}
+
+CHECK(Hardware, Links, .id = "hardware.links",
+      .statement = "The SA's LinkRecords are the cables that the hardware shows") {
+  const auto& links = hardware_for(LinkRecord::layout).links;
+  const PortKeys* keys = sa().trusted() ? &PortKeys::current() : nullptr;
+  const auto is_owed = [&](const LinkRecord& link) {
+    const PortId from{link[LinkRecord::from_lid], link[LinkRecord::from_port]};
+    const PortId to{link[LinkRecord::to_lid], link[LinkRecord::to_port]};
+    if (!fabric().port(from.lid, from.number) || !fabric().port(to.lid, to.number)) return false;
+    if (keys) return keys->shows_link(from, to);
+    // Without the key, a limited member's cable cannot be told from one that the SA has lost.
+    const EndPort* near = fabric().find(from.lid);
+    const EndPort* far = fabric().find(to.lid);
+    return near && far && near->is_switch() && far->is_switch();
+  };
+  Comparison<LinkRecord>{.real = links, .is_owed = is_owed}.run();
+}
+
+CHECK(Hardware, Switches, .id = "hardware.switches",
+      .statement = "The SA's SwitchInfoRecords say what the switches themselves say") {
+  using Info = SwitchInfoRecord;
+  const auto& switches = hardware_for(Info::layout).switches;
+  if (switches.empty() && fabric().all<Info>().empty()) skip("needs a switch");
+  Comparison<Info>{
+      .real = switches,
+      .is_owed = [](const Info& info) { return fabric().find(info[Info::lid]) != nullptr; }}
+      .run();
+}
+
+// An SM that does not manage QoS never reads these tables, and lists zeros.
+template <class R>
+void expect_qos_tables(const Field& table) {
+  need_hardware();
+  const QosReader reader(sa().local(), run_options().m_key);
+  size_t left = run_options().exhaustive ? SIZE_MAX : 64;
+  const Table& listed = sampled_records(R::layout);
+  for (const R& record : listed.as<R>()) {
+    held();
+    if (table.zero_in(record.bytes)) continue;
+    const auto truth = reader.read(record);
+    if (truth != record) {
+      report({.symptom = std::string(table.name) + (truth ? " differs from the hardware's"
+                                                          : " is listed, but the port has none"),
+              .request = "GetTable(" + std::string(R::layout.name) + ')',
+              .object = object_of(R::layout, record.bytes),
+              .expected = truth ? table.text_in(truth->bytes) : "zeros",
+              .actual = table.text_in(record.bytes)});
+    }
+    if (--left == 0) break;
+  }
+}
+
+CHECK(Hardware, Mappings, .id = "hardware.sl2vl",
+      .statement = "An SLtoVL table that the SA lists is the one that the port holds") {
+  expect_qos_tables<SlToVlRecord>(SlToVlRecord::vls);
+}
+
+CHECK(Hardware, Arbitration, .id = "hardware.vlarb",
+      .statement = "A VL arbitration table that the SA lists is the one that the port holds") {
+  expect_qos_tables<VlArbitrationRecord>(VlArbitrationRecord::entries);
+}
+
+}  // namespace
+}  // namespace ibconform

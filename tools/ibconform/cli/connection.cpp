@@ -1,0 +1,158 @@
+#include "tools/ibconform/cli/connection.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "harness/base/text.h"
+#include "harness/transport/settings_files.h"
+#include "harness/transport/trace.h"
+
+namespace ibconform {
+namespace {
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+std::string lab_folder() { return environment("IBCONFORM_LAB"); }
+
+// The device's name too, so that a variable left over cannot lift a cap on real hardware.
+bool is_in_lab(const LocalPort& port) { return !lab_folder().empty() && port.device == "ibsim0"; }
+
+// The system's file describes the real fabric, and its keys are not the lab's.
+DiagConfig diag_config(const std::string& path) {
+  return path.empty() && !lab_folder().empty() ? DiagConfig() : read_diag_config(path);
+}
+
+std::optional<uint64_t> given_key(const std::string& flag_name, const std::string& flag,
+                                  const std::string& file) {
+  if (!file.empty()) return parse_key_file(read_text_file(file, mebibyte));
+  if (flag.empty()) return std::nullopt;
+  if (const auto key = parse_key(trim(flag))) return key;
+  throw UsageError(flag_name +
+                   " takes a 64-bit key: hexadecimal after 0x, or decimal with no leading zero");
+}
+
+std::string default_journal_folder(const LocalPort& port) {
+  if (is_in_lab(port)) return lab_folder() + "/journal";
+  if (const std::string state = environment("XDG_STATE_HOME"); !state.empty())
+    return state + "/ibconform";
+  if (const std::string home = environment("HOME"); !home.empty())
+    return home + "/.local/state/ibconform";
+  return "/var/tmp";
+}
+
+PortChoice port_choice(const ConnectionFlags& flags, const DiagConfig& config) {
+  PortChoice choice{
+      .device = flags.device, .number = flags.port, .grh = flags.grh, .gid_index = flags.gid_index};
+  if (!flags.port_guid.empty()) {
+    const auto guid = parse_hex(flags.port_guid);
+    if (!guid) throw UsageError("-g takes a port GUID, such as 0x0002c90300a1b2c3");
+    choice.guid = Guid{*guid};
+  } else {
+    if (choice.device.empty()) choice.device = config.device;
+    if (!choice.number) choice.number = config.port;
+  }
+  if (!flags.sa_gid.empty()) {
+    choice.sa_gid = parse_gid(flags.sa_gid);
+    if (!choice.sa_gid) throw UsageError("--sa-gid takes a GID, such as fe80::2:c903:a1:b2c3");
+  }
+  return choice;
+}
+
+}  // namespace
+
+Session::Session(std::unique_ptr<MadPort> port, const ClientOptions& options, NameMap names)
+    : client(std::move(port), options), fabric(client, std::move(names)) {}
+
+std::string Session::describe_sm() {
+  const Lid lid = client.local().sm_lid;
+  try {
+    const auto reply = client.get(Query<NodeRecord>().where(NodeRecord::lid, lid));
+    if (reply.ok()) return fabric.label(EndPort{reply.record(), {}});
+  } catch (const CouldNotTest&) {
+    // The checks say what is wrong.
+  }
+  return "LID " + to_text(lid);
+}
+
+std::string Session::describe() {
+  const LocalPort& port = client.local();
+  return fmt::format(
+      "Port   {} ({}, LID {})\nSM     {}\nTrust  {}\n", printable(port.name()),
+      to_text(port.gid.guid), to_text(port.lid), describe_sm(),
+      client.trusted() ? "trusted: the SA accepts the key" : "untrusted: no SA key was given");
+}
+
+void ConnectionFlags::declare(Flags& flags) {
+  flags
+      .add("-C,--Ca", device,
+           "The local adapter (default: the first with an active InfiniBand port)")
+      .value_name("NAME");
+  flags.add("-P,--Port", port, "The local port number").between(0, 254);
+  flags.add("-g,--guid", port_guid, "The local port, by GUID").value_name("GUID");
+  flags.add("-t,--timeout", timeout_ms, "Milliseconds to wait for each answer (default 1000)")
+      .between(1, 600'000);
+  const auto key_flag =
+      flags.add("--smkey", key, "The SA key; other users can see it in the process list")
+          .value_name("KEY");
+  flags.add("--smkey-file", key_file, "A file that holds the SA key")
+      .value_name("FILE")
+      .excludes(key_flag);
+  flags.add("--node-name-map", name_map, "Names for nodes, by GUID").value_name("FILE");
+  flags.add("-z,--config", config, "An ibdiag.conf to use in place of the system's")
+      .value_name("FILE");
+  flags.add("--rate", request_rate, "The most requests to send in a second (default 1000)")
+      .between(0.01, 1e6);
+  flags.add("--trace", trace, "Write the exchange as a capture for Wireshark, keys blanked")
+      .output();
+  flags.add("--grh", grh, "Address the SA with a global route header");
+  flags.add("--sa-gid", sa_gid, "Address the SA at this GID, from any active port")
+      .value_name("GID");
+  flags.add("--gid-index", gid_index, "The local GID for the global route header").between(0, 255);
+}
+
+void ConnectionFlags::declare_no_routes(Flags& flags) {
+  flags.add("--no-routes", no_routes, "Read no forwarding table, and skip what needs one");
+}
+
+void ConnectionFlags::declare_writing(Flags& flags) {
+  flags.add("--write-rate", write_rate, "The most joins and leaves in a second (default 5)")
+      .between(1, 1e6);
+  flags
+      .add("--journal", journal_folder, "Where undo journals go (default ~/.local/state/ibconform)")
+      .value_name("DIR");
+}
+
+std::unique_ptr<Session> ConnectionFlags::open(Level level) const {
+  const DiagConfig defaults = diag_config(config);
+  ClientOptions options{.level = level,
+                        .key = given_key("--smkey", key, key_file),
+                        .request_rate = request_rate,
+                        .read_routes = !no_routes};
+  if (!options.key) options.key = defaults.sa_key;
+  options.timeout =
+      Milliseconds(timeout_ms.value_or(defaults.timeout_ms.value_or(options.timeout.count())));
+  NameMap names = read_name_map(name_map);
+
+  std::unique_ptr<MadPort> mad_port = open_port(port_choice(*this, defaults));
+  if (is_in_lab(mad_port->local())) {
+    options.write_rate = 0;
+    options.fabric_name = std::to_string(std::hash<std::string>()(lab_folder()));
+  }
+  if (write_rate) options.write_rate = *write_rate;
+  options.journal_folder =
+      journal_folder.empty() ? default_journal_folder(mad_port->local()) : journal_folder;
+  if (!trace.empty()) mad_port = traced(std::move(mad_port), trace);
+  return std::make_unique<Session>(std::move(mad_port), options, std::move(names));
+}
+
+uint64_t ConnectionFlags::m_key(const std::string& flag, const std::string& file) const {
+  if (const auto given = given_key("--m-key", flag, file)) return *given;
+  return diag_config(config).m_key.value_or(0);
+}
+
+}  // namespace ibconform

@@ -1,0 +1,51 @@
+// The connection flags that commands share, and the session that they open.
+#pragma once
+
+#include "harness/fabric/fabric.h"
+#include "tools/ibconform/cli/command.h"
+
+namespace ibconform {
+
+struct Session {
+  Session(std::unique_ptr<MadPort> port, const ClientOptions& options, NameMap names);
+
+  Client client;
+  Fabric fabric;
+
+  // The master SM's name, GUID and LID, or only its LID if the SA does not say more.
+  std::string describe_sm();
+  // Three lines: the port, the SM and the trust level.
+  std::string describe();
+};
+
+struct ConnectionFlags {
+  std::string device;
+  std::optional<unsigned> port;
+  std::string port_guid;
+  std::optional<unsigned> timeout_ms;
+  std::string key;
+  std::string key_file;
+  std::string name_map;
+  std::string config;
+  std::string trace;
+  std::string sa_gid;
+  unsigned gid_index = 0;
+  bool grh = false;
+  bool no_routes = false;
+  double request_rate = 1000;
+  std::optional<unsigned> write_rate;
+  std::string journal_folder;
+
+  void declare(Flags& flags);
+  // --no-routes, for the commands that would read forwarding tables.
+  void declare_no_routes(Flags& flags);
+  // --write-rate and --journal, for the commands that write.
+  void declare_writing(Flags& flags);
+
+  // Throws UsageError for a bad flag or file, and CouldNotTest if the SA cannot be reached.
+  std::unique_ptr<Session> open(Level level) const;
+  // The M_Key from --m-key, else from its file, else from ibdiag.conf, else 0.
+  uint64_t m_key(const std::string& flag, const std::string& file) const;
+};
+
+}  // namespace ibconform

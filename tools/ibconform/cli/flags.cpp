@@ -1,0 +1,203 @@
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "harness/base/file_roles.h"
+#include "harness/base/files.h"
+#include "harness/base/version.h"
+#include "tools/ibconform/cli/command.h"
+#include "tools/ibconform/cli/flag_list.h"
+
+namespace ibconform {
+namespace {
+
+std::vector<Command>& registered() {
+  static std::vector<Command> all;
+  return all;
+}
+
+// Where each command that parses its own arguments wants them.
+std::map<const CLI::App*, std::vector<std::string>*> unparsed_arguments;
+
+std::set<const CLI::Option*> output_flags;
+
+// CLI11's own crowds each line with the flags that it excludes.
+class PlainHelp : public CLI::Formatter {
+  std::string make_option_opts(const CLI::Option* option) const override {
+    const bool takes_value = option->get_type_size() != 0;
+    return (takes_value ? ' ' + option->get_type_name() : "") +
+           (option->get_required() ? " (required)" : "");
+  }
+};
+
+std::vector<std::string> arguments_of(int argc, char** argv) {
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  const std::string program = argv[0];
+  if (program == "osmtest" || program.ends_with("/osmtest")) {
+    arguments.insert(arguments.begin(), "osmtest");
+  }
+  return arguments;
+}
+
+FlagFacts facts_of(const CLI::Option& option) {
+  FlagFacts facts{.help = option.get_description(), .required = option.get_required()};
+  for (const std::string& name : option.get_snames()) facts.names.push_back("-" + name);
+  for (const std::string& name : option.get_lnames()) facts.names.push_back("--" + name);
+  if (facts.names.empty()) facts.positional = option.get_name();
+  if (option.get_items_expected_max() == 0) return facts;
+  facts.repeats = option.get_expected_max() > 1;
+  const std::string type = option.get_type_name();  // With choices, as in "TEXT:{a,b}".
+  const size_t choices = type.find(":{");
+  facts.value = type.substr(0, choices);
+  if (choices != std::string::npos) {
+    facts.choices = CLI::detail::split(type.substr(choices + 2, type.size() - choices - 3), ',');
+  }
+  return facts;
+}
+
+// An input counts even if this command line gives no cause to read it.
+void settle_files(const CLI::App& parser) {
+  std::vector<std::string> outputs;
+  for (const CLI::Option* option : parser.get_options()) {
+    const std::string type = option->get_type_name();
+    if (type != "FILE" && type != "PATH") continue;
+    for (const std::string& path : option->results()) {
+      if (!output_flags.contains(option)) {
+        protect_input(path);
+      } else if (!path.empty()) {
+        outputs.push_back(path);
+      }
+    }
+  }
+  for (const std::string& path : outputs) require_writable(path);
+}
+
+}  // namespace
+
+Flags::Flag& Flags::Flag::required() {
+  option_->required();
+  return *this;
+}
+
+Flags::Flag& Flags::Flag::value_name(const std::string& name) {
+  option_->type_name(name);
+  return *this;
+}
+
+Flags::Flag& Flags::Flag::output() {
+  output_flags.insert(option_);
+  option_->transform([](const std::string& path) { return path == "-" ? "/dev/stdout" : path; });
+  return value_name("FILE");
+}
+
+Flags::Flag& Flags::Flag::between(double least, double most) {
+  option_->check(CLI::Range(least, most).description(""));
+  return *this;
+}
+
+Flags::Flag& Flags::Flag::one_of(const std::vector<std::string>& choices) {
+  option_->transform(CLI::IsMember(choices, CLI::ignore_case));
+  return *this;
+}
+
+Flags::Flag& Flags::Flag::excludes(const Flag& other) {
+  option_->excludes(other.option_);
+  return *this;
+}
+
+Flags::Flag Flags::add(const std::string& name, bool& value, const std::string& help) {
+  return Flag(app_.add_flag(name, value, help));
+}
+
+Flags::Flag Flags::add(const std::string& name, std::string& value, const std::string& help) {
+  return Flag(app_.add_option(name, value, help));
+}
+
+Flags::Flag Flags::add(const std::string& name, unsigned& value, const std::string& help) {
+  return Flag(app_.add_option(name, value, help)).value_name("N");
+}
+
+Flags::Flag Flags::add(const std::string& name, double& value, const std::string& help) {
+  return Flag(app_.add_option(name, value, help)).value_name("N");
+}
+
+Flags::Flag Flags::add(const std::string& name, std::optional<unsigned>& value,
+                       const std::string& help) {
+  const auto store = [&value](const unsigned& given) { value = given; };
+  return Flag(app_.add_option_function<unsigned>(name, store, help)).value_name("N");
+}
+
+Flags::Flag Flags::add(const std::string& name, std::vector<std::string>& values,
+                       const std::string& help) {
+  return Flag(app_.add_option(name, values, help)->allow_extra_args(!name.starts_with('-')));
+}
+
+void Flags::take_unparsed(std::vector<std::string>& arguments) {
+  unparsed_arguments[&app_] = &arguments;
+}
+
+CommandRegistration::CommandRegistration(Command command) {
+  const auto place = std::ranges::lower_bound(registered(), command.name, {}, &Command::name);
+  registered().insert(place, std::move(command));
+}
+
+const std::vector<Command>& commands() { return registered(); }
+
+std::vector<FlagFacts> flags_of(const Command& command) {
+  CLI::App parser;
+  parser.set_help_flag();
+  Flags flags(parser);
+  const Action owner = command.declare(flags);
+  unparsed_arguments.erase(&parser);
+  std::vector<FlagFacts> all;
+  for (const CLI::Option* option : parser.get_options()) {
+    all.push_back(facts_of(*option));
+    output_flags.erase(option);
+  }
+  return all;
+}
+
+ExitStatus dispatch(int argc, char** argv) {
+  CLI::App app("Tests an InfiniBand subnet manager and its SA.", "ibconform");
+  app.set_version_flag("-V,--version", "ibconform " + version());
+  app.footer(
+      "Example:\n  ibconform snapshot -o before.json\n"
+      "  ibconform run --inventory before.json --junit results.xml\n\n"
+      "Exit status: 0 clean, 1 findings, 2 bad usage or input, 3 could not test.");
+  app.formatter(std::make_shared<PlainHelp>());
+  app.require_subcommand(1);
+
+  std::vector<std::string> arguments = arguments_of(argc, argv);
+  Action chosen;
+  std::vector<Action> actions;  // They own what the flags write into.
+  for (const Command& command : commands()) {
+    CLI::App* parser = app.add_subcommand(command.name, command.summary);
+    parser->footer("Example:\n" + command.example);
+    Flags flags(*parser);
+    const Action& action = actions.emplace_back(command.declare(flags));
+    if (arguments.empty() || arguments.front() != command.name) continue;
+    if (unparsed_arguments.contains(parser)) {
+      unparsed_arguments[parser]->assign(arguments.begin() + 1, arguments.end());
+      return action();
+    }
+    chosen = [&actions, index = actions.size() - 1] { return actions[index](); };
+  }
+  if (!arguments.empty() && !chosen && !arguments.front().starts_with('-')) {
+    throw UsageError("no such command: " + arguments.front() + "; see ibconform --help");
+  }
+
+  try {
+    std::ranges::reverse(arguments);
+    app.parse(arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? ExitStatus::clean : ExitStatus::bad_usage;
+  }
+  if (!chosen) throw UsageError("the command must come first; see ibconform --help");
+  settle_files(*app.get_subcommands().front());
+  return chosen();
+}
+
+}  // namespace ibconform

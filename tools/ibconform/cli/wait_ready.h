@@ -1,0 +1,17 @@
+// --wait-ready: for use between the steps of a rolling upgrade.
+#pragma once
+
+#include "tools/ibconform/cli/connection.h"
+
+namespace ibconform {
+
+struct WaitReady {
+  double seconds = 0;
+
+  void declare(Flags& flags);
+  // Opens a session once there is one master SM and the fabric has stopped changing; at once
+  // without the flag. Throws CouldNotTest with the last obstacle when the time is up.
+  std::unique_ptr<Session> open(const ConnectionFlags& connection, Level level) const;
+};
+
+}  // namespace ibconform

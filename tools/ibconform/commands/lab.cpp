@@ -1,0 +1,124 @@
+#include "tools/lab/lab.h"
+
+#include <fmt/core.h>
+
+#include "harness/base/text.h"
+#include "harness/inventory/formats/ibnetdiscover.h"
+#include "tools/ibconform/cli/lab_flags.h"
+#include "tools/lab/faults/sa_filter.h"
+
+namespace ibconform {
+namespace {
+
+struct Arguments {
+  LabFlags lab;
+  std::string fabric = "plain";
+  std::string topology;
+  std::optional<unsigned> fat_tree;
+  std::string host;
+  bool list = false;
+  bool list_faults = false;
+  std::vector<std::string> command;
+};
+
+void list_fabrics() {
+  for (const std::string& name : lab::built_in_fabric_names()) {
+    fmt::print("{:<8}  {}\n", name, lab::built_in_fabric(name).summary);
+  }
+}
+
+void list_faults() {
+  for (const lab::FaultDescription& fault : lab::fault_catalogue()) {
+    fmt::print("{}  {}\n", fault.name, fault.summary);
+  }
+}
+
+lab::Blueprint choose_fabric(const Arguments& arguments) {
+  if (arguments.fat_tree) return lab::fat_tree(*arguments.fat_tree);
+  if (arguments.topology.empty()) return lab::built_in_fabric(arguments.fabric);
+  const TextFile file = read_text_file(arguments.topology, max_topology_bytes);
+  for (const std::string& doubt : doubts_about_scan(file)) {
+    fmt::print(stderr, "lab: {}: {}\n", printable(file.path), doubt);
+  }
+  return lab::blueprint_of(parse_ibnetdiscover(file));
+}
+
+std::string describe(const lab::Blueprint& blueprint) {
+  const auto name = [&](lab::PortRef port) {
+    return printable(blueprint.fabric.nodes[port.node].description);
+  };
+  return fmt::format("{}, with OpenSM at \"{}\"; this is \"{}\"",
+                     count_of(blueprint.fabric.nodes.size(), "node"), name(blueprint.sm),
+                     name(blueprint.client));
+}
+
+int run_lab(const Arguments& arguments) {
+  lab::Blueprint blueprint = choose_fabric(arguments);
+  arguments.lab.apply_to(blueprint);
+  if (!arguments.host.empty()) blueprint.client = lab::find_host(blueprint.fabric, arguments.host);
+  if (blueprint.spare == blueprint.client) blueprint.spare.reset();
+  const std::string description = describe(blueprint);
+  lab::Lab lab(std::move(blueprint), arguments.lab.options);
+  fmt::print(stderr, "lab: {}\n", description);
+  for (const std::string& complaint : lab.complaints()) fmt::print(stderr, "lab: {}\n", complaint);
+  if (!arguments.command.empty()) return lab.run(arguments.command);
+  fmt::print(stderr,
+             "lab: the SA key is in $IBCONFORM_LAB/smkey; leave the shell to end the lab\n");
+  const char* shell = std::getenv("SHELL");
+  return lab.run({shell != nullptr ? shell : "/bin/sh"});
+}
+
+Action declare(Flags& flags) {
+  const auto arguments = std::make_shared<Arguments>();
+  lab::LabOptions& options = arguments->lab.options;
+  const auto fabric =
+      flags.add("--fabric", arguments->fabric, "A built-in fabric; plain by default")
+          .value_name("NAME");
+  const auto topology = flags.add("--topology", arguments->topology, "The output of ibnetdiscover")
+                            .value_name("FILE")
+                            .excludes(fabric);
+  flags.add("--fat-tree", arguments->fat_tree, "A generated fat tree of this many hosts")
+      .value_name("N")
+      .between(2, lab::max_fat_tree_hosts)
+      .excludes(fabric)
+      .excludes(topology);
+  arguments->lab.declare(flags);
+  flags.add("--host", arguments->host, "Where the command runs: a name or GUID, and maybe :PORT")
+      .value_name("NAME");
+  const auto fault =
+      flags.add("--fault", options.faults, "Put this fault into the SA's answers; may be repeated")
+          .value_name("NAME");
+  const auto log = flags.add("--log-requests", options.log_requests,
+                             "List each SA request in $IBCONFORM_LAB/sa-requests.log");
+  const auto split = flags.add("--split-adapter", options.split_adapter,
+                               "Show the adapter as separate SMI and GSI devices");
+  const auto flow_control = flags.add("--flow-control", options.flow_control,
+                                      "Hold back an agent's SA requests beyond 16, as Linux does");
+  flags.add("--stock-ibsim", options.stock, "Use ibsim's own preload, which cuts tables short")
+      .excludes(fault)
+      .excludes(log)
+      .excludes(split)
+      .excludes(flow_control);
+  flags.add("--list", arguments->list, "List the built-in fabrics");
+  flags.add("--list-faults", arguments->list_faults, "List the faults");
+  flags.add("command", arguments->command, "What to run, after --; a shell by default");
+  return [arguments] {
+    if (!arguments->list && !arguments->list_faults) {
+      return static_cast<ExitStatus>(lab::supervise([&] { return run_lab(*arguments); }));
+    }
+    if (arguments->list) list_fabrics();
+    if (arguments->list_faults) list_faults();
+    return ExitStatus::clean;
+  };
+}
+
+const CommandRegistration registration({
+    .name = "lab",
+    .summary = "Run a command, or a shell, on a simulated fabric under a real OpenSM",
+    .example = "  ibconform lab -- ibconform run --writes\n"
+               "  ibconform lab --topology site.topo --opensm-config opensm.conf -- saquery NR",
+    .declare = declare,
+});
+
+}  // namespace
+}  // namespace ibconform

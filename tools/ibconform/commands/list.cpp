@@ -1,0 +1,58 @@
+#include <algorithm>
+#include <cstdio>
+
+#include "harness/base/text.h"
+#include "harness/runner/run.h"
+#include "reports/console/catalogue.h"
+#include "reports/json/results_json.h"
+#include "tools/ibconform/cli/command.h"
+
+namespace ibconform {
+namespace {
+
+struct List {
+  std::vector<std::string> filters;
+  bool json = false;
+  bool markdown = false;
+
+  std::vector<Check> chosen() const {
+    std::vector<Check> checks = catalogue();
+    const auto matches = [](const std::string& filter, const Check& check) {
+      return glob_matches(filter.substr(0, filter.find('/')), check.id);
+    };
+    for (const std::string& filter : filters) {
+      if (std::ranges::none_of(checks, [&](const Check& c) { return matches(filter, c); })) {
+        throw UsageError("--filter " + filter + " matches no check");
+      }
+    }
+    std::erase_if(checks, [&](const Check& check) {
+      return !filters.empty() &&
+             std::ranges::none_of(filters, [&](const auto& f) { return matches(f, check); });
+    });
+    return checks;
+  }
+
+  std::string text() const {
+    if (json) return catalogue_json(chosen());
+    return markdown ? catalogue_markdown(chosen()) : catalogue_text(chosen());
+  }
+};
+
+Action declare(Flags& flags) {
+  const auto list = std::make_shared<List>();
+  flags.add("--filter", list->filters, "List only the checks that match; may be repeated")
+      .value_name("GLOB");
+  const auto json = flags.add("--json", list->json, "Print JSON");
+  flags.add("--markdown", list->markdown, "Print a Markdown page").excludes(json);
+  return [list] {
+    std::fputs(list->text().c_str(), stdout);
+    return ExitStatus::clean;
+  };
+}
+
+const CommandRegistration registration(
+    {"list", "Print the catalogue of checks: id, safety level, basis and rule",
+     "  ibconform list --filter 'mcast.*'", declare});
+
+}  // namespace
+}  // namespace ibconform

@@ -1,0 +1,184 @@
+#include "harness/runner/run.h"
+
+#include <fmt/core.h>
+
+#include "harness/base/terminal.h"
+#include "harness/base/text.h"
+#include "harness/inventory/capture/capture.h"
+#include "harness/inventory/formats/inventory_file.h"
+#include "harness/results/baseline.h"
+#include "harness/runner/forecast.h"
+#include "harness/runner/host_view.h"
+#include "reports/html/html.h"
+#include "reports/json/results_file.h"
+#include "suites/health/inventory.h"
+#include "tools/ibconform/cli/diff_flags.h"
+#include "tools/ibconform/cli/host_flags.h"
+#include "tools/lab/control.h"
+
+namespace ibconform {
+namespace {
+
+std::optional<SpareHost> spare_host_of_the_lab() {
+  const auto spare = lab::spare_host();
+  if (!spare) return std::nullopt;
+  return SpareHost{Guid{spare->port_guid},
+                   [name = spare->name] {
+                     lab::control({"unplug", name});
+                   },
+                   [name = spare->name] {
+                     lab::control({"plug", name});
+                   }};
+}
+
+struct Run {
+  ConnectionFlags connection;
+  ReportFlags reports;
+  HostFlags hosts;
+  DiffFlags changes;
+  WaitReady wait;
+  RunOptions options;
+  std::string inventory;
+  std::string baseline;
+  bool light = false;
+  bool writes = false;
+  bool disruptive = false;
+  std::vector<std::string> deviation_files;
+  std::string m_key;
+  std::string m_key_file;
+
+  void declare(Flags& flags) {
+    flags.add("--inventory", inventory, "Also compare the fabric with this record of it")
+        .value_name("FILE");
+    flags.add("--writes", writes,
+              "Also join groups, register services and subscribe; each is undone");
+    flags.add("--disruptive", disruptive,
+              "Also run what can disturb a fabric; for a lab or a maintenance window");
+    flags.add("--filter", options.filters, "Run only the checks that match; may be repeated")
+        .value_name("GLOB");
+    flags.add("--require", options.required, "Exit 3 if a check that matches is skipped")
+        .value_name("GLOB");
+    flags.add("--strict", options.strict, "Count warnings as failures");
+    const auto fail_fast = flags.add("--fail-fast", options.fail_fast, "Stop at the first failure");
+    flags.add("--baseline", baseline, "Fail only for what is worse than in these JSON results")
+        .value_name("FILE")
+        .excludes(fail_fast);
+    flags.add("--light", light, "Ask only about this port, in about 20 small requests");
+    flags.add("--seed", options.seed, "Choose another sample of ports (default 1)");
+    flags.add("--exhaustive", options.exhaustive, "Ask about every port instead of a sample");
+    flags.add("--deviations", deviation_files, "Add a list of known deviations; may be repeated")
+        .value_name("FILE");
+    flags.add("--hardware", options.hardware,
+              "Compare the SA with the hardware, by read-only SMPs to every node");
+    const auto key = flags.add("--m-key", m_key, "The M_Key for --hardware").value_name("KEY");
+    flags.add("--m-key-file", m_key_file, "Read the M_Key from a file")
+        .value_name("FILE")
+        .excludes(key);
+    changes.declare(flags);
+    wait.declare(flags);
+    reports.declare(flags);
+    hosts.declare(flags);
+    connection.declare(flags);
+    connection.declare_no_routes(flags);
+    connection.declare_writing(flags);
+  }
+
+  Level level() const {
+    if (disruptive) return Level::disruptive;
+    return writes ? Level::write : Level::read;
+  }
+
+  void validate() const {
+    if (light && (level() != Level::read || options.hardware || wait.seconds > 0 ||
+                  !options.filters.empty() || !inventory.empty())) {
+      throw UsageError(
+          "--light goes with none of --writes, --disruptive, --hardware, --wait-ready, --filter "
+          "and --inventory");
+    }
+    if (hosts.count() > 1 && (level() != Level::read || options.hardware)) {
+      throw UsageError("--writes, --disruptive and --hardware are for one host at a time");
+    }
+  }
+
+  void read_inputs() {
+    if (light) options.filters = {"host.*"};
+    validate_selection(options);
+    options.deviations = load_deviations(deviation_files, catalogue());
+    options.m_key = connection.m_key(m_key, m_key_file);
+    if (!inventory.empty()) {
+      options.diff_options =
+          std::make_shared<DiffOptions>(changes.options(read_name_map(connection.name_map)));
+      options.inventory = std::make_shared<Inventory>(read_inventory(inventory));
+    } else if (changes.any_given()) {
+      throw UsageError("--only, --ignore, --accept and --allow-hosts-off need --inventory");
+    }
+  }
+
+  Results check(Session& session) {
+    if (options.exhaustive) announce_exhaustive_run(session.fabric);
+    ProgressLine progress;
+    size_t failures = 0;
+    options.progress = [&](const CaseResult& result, size_t done, size_t total) {
+      failures += counts_as_failure(result.verdict, options.strict) ? 1 : 0;
+      progress.show(
+          fmt::format("{}/{} cases, {} failed: {}", done, total, failures, result.name()));
+    };
+    return run_checks(session.fabric, options);
+  }
+
+  // From the tables that the checks have fetched. Tables that they found broken give no picture.
+  std::shared_ptr<const FabricMap> picture(Fabric& fabric) const {
+    const NameMap names = read_name_map(connection.name_map);
+    try {
+      return map_of(live_inventory() != nullptr ? *live_inventory() : inventory_of(fabric),
+                    options.inventory.get(), last_diff(), names);
+    } catch (const CouldNotTest&) {
+      return nullptr;
+    }
+  }
+
+  void examine(Session& session, Report& report) {
+    if (session.client.level() == Level::disruptive) options.spare_host = spare_host_of_the_lab();
+    if (light || !hosts.results_folder.empty()) report.view = view_from(session.client);
+    report.results = check(session);
+    add_inventory_notes(report.results);
+    if (!reports.html.empty() && !light && report.results.incomplete.empty()) {
+      report.map = picture(session.fabric);
+    }
+  }
+
+  ExitStatus operator()() {
+    hosts.apply(connection, reports);
+    validate();
+    read_inputs();
+    const Report earlier = baseline.empty() ? Report{} : read_report(baseline);
+    if (earlier.command != "run") {
+      throw UsageError(
+          fmt::format("{} holds the results of {}, not of run", baseline, earlier.command));
+    }
+    Report report = hosts.visit(connection, wait, reports, level(),
+                                [this](Session& session, Report& own) { examine(session, own); });
+    if (!baseline.empty()) {
+      Comparison comparison = compare_with_baseline(earlier.results, report.results);
+      comparison.origin = printable(baseline) + ", from " + earlier.results.facts.started;
+      report.baseline = std::make_shared<Comparison>(std::move(comparison));
+    }
+    return reports.publish(report);
+  }
+};
+
+Action declare(Flags& flags) {
+  const auto run = std::make_shared<Run>();
+  run->declare(flags);
+  return [run] { return (*run)(); };
+}
+
+const CommandRegistration registration(
+    {"run", "Check the SA. Read-only unless --writes or --disruptive is given",
+     "  ibconform run\n"
+     "  ibconform run --smkey-file key --writes --junit results.xml\n"
+     "  ibconform run --inventory before.json --baseline before-results.json --html after.html",
+     declare});
+
+}  // namespace
+}  // namespace ibconform

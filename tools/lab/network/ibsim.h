@@ -1,0 +1,33 @@
+// Debian's ibsim: its process, its net file and its console.
+#pragma once
+
+#include <memory>
+
+#include "tools/lab/model/names.h"
+#include "tools/lab/process/process.h"
+
+namespace ibconform::lab {
+
+// ibsim can attach a client only to a node's first port, so each port of an adapter is a node of
+// its own there. The ids are made of numbers alone: no text of the user's reaches ibsim.
+std::string ibsim_id(const Topology& fabric, PortRef port);
+
+class Ibsim {
+ public:
+  Ibsim(const Topology& fabric, const Path& folder);
+
+  const std::string& socket_name() const { return socket_name_; }
+  void link(const Topology& fabric, PortRef one, PortRef other);
+  void unlink(const Topology& fabric, PortRef port);
+
+ private:
+  void command(const std::string& line);
+  void await_prompt();
+
+  Path log_;
+  std::string socket_name_;
+  Descriptor console_;
+  std::unique_ptr<Process> process_;
+};
+
+}  // namespace ibconform::lab

@@ -1,0 +1,345 @@
+#include "tools/lab/network/mad_layer.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+namespace ibconform::lab {
+namespace {
+
+constexpr uint8_t rmpp_first = 2;
+constexpr uint8_t rmpp_last = 4;
+constexpr uint8_t rmpp_data = 1;
+constexpr uint16_t permissive_lid = 0xffff;
+// The kernel's default recv_queue_size, and the share of it that an SA agent gets.
+constexpr unsigned most_awaited = 512 / 32;
+
+bool is_segmented(Packet& packet) {
+  return packet.is_sa() && (packet.sa().rmpp_hdr.rmpp_rtime_flags & UMAD_RMPP_FLAG_ACTIVE) != 0;
+}
+
+// A reassembled message keeps its first segment's header, where each segment's SA header counts.
+void write_rmpp_header(Packet& packet) {
+  const size_t data = packet.length() - sa_header_size;
+  const size_t segments = std::max<size_t>(1, (data + UMAD_LEN_SA_DATA - 1) / UMAD_LEN_SA_DATA);
+  constexpr size_t per_segment = sa_header_size - offsetof(umad_sa_packet, sm_key);
+  packet.sa().rmpp_hdr = {.rmpp_version = UMAD_RMPP_VERSION,
+                          .rmpp_type = rmpp_data,
+                          .rmpp_rtime_flags = static_cast<uint8_t>(
+                              UMAD_RMPP_FLAG_ACTIVE | rmpp_first | (segments == 1 ? rmpp_last : 0)),
+                          .seg_num = htobe32(1),
+                          .paylen_newwin = htobe32(data + segments * per_segment)};
+}
+
+// Whether a node's own firmware answers it, and not a program.
+bool is_for_firmware(Packet& packet) {
+  if (packet.header().method != UMAD_METHOD_GET && !packet.is_set()) return false;
+  return packet.is_smp() ? packet.attribute() != UMAD_SM_ATTR_SM_INFO
+                         : packet.header().mgmt_class == UMAD_CLASS_PERF_MGMT;
+}
+
+// ibsim drops the others without a word, which would leave them in flight for ever.
+bool ibsim_understands(Packet& packet) {
+  if (packet.header().base_version != UMAD_BASE_VERSION || packet.header().class_version > 2) {
+    return false;
+  }
+  const umad_smp& smp = packet.smp();
+  return !packet.is_directed() ||
+         (smp.hop_ptr == 0 && (be16toh(smp.status) & UMAD_SMP_DIRECTION) == 0 &&
+          smp.dr_slid == permissive_lid && smp.dr_dlid == permissive_lid);
+}
+
+bool same_class(const AgentRequest& claims, unsigned management_class, unsigned version) {
+  return claims.management_class == management_class && claims.class_version == version;
+}
+
+}  // namespace
+
+MadLayer::MadLayer(Hardware& hardware, IbsimClients& ibsim, Deliver deliver, bool flow_control)
+    : hardware_(hardware),
+      ibsim_(ibsim),
+      deliver_(std::move(deliver)),
+      flow_control_(flow_control) {}
+
+void MadLayer::open(File file, PortRef port) { files_[file] = {port}; }
+
+void MadLayer::close(File file) {
+  remove_agent(file, every_agent);
+  files_.erase(file);
+}
+
+int MadLayer::add_agent(File file, const AgentRequest& request) {
+  const auto found = files_.find(file);
+  if (found == files_.end()) return -EBADF;
+  OpenFile& owner = found->second;
+  for (const auto& [tag, other] : agents_) {
+    const auto& taken = other.claims.methods;
+    if (other.port == owner.port &&
+        same_class(other.claims, request.management_class, request.class_version) &&
+        ((taken[0] & request.methods[0]) | (taken[1] & request.methods[1])) != 0) {
+      return -EINVAL;
+    }
+  }
+  const auto slot = std::find(owner.agents.begin(), owner.agents.end(), 0);
+  if (slot == owner.agents.end() || agents_.size() >= UINT16_MAX) return -ENOMEM;
+  do {
+    *slot = ++last_tag_;
+  } while (*slot == 0 || agents_.contains(*slot));
+  const auto id = static_cast<uint32_t>(slot - owner.agents.begin());
+  set_sm(agents_[*slot] = {file, id, owner.port, request}, true);
+  return static_cast<int>(id);
+}
+
+int MadLayer::remove_agent(File file, int32_t id) {
+  const auto found = files_.find(file);
+  int result = -EINVAL;
+  for (int32_t each = 0; found != files_.end() && each < UMAD_CA_MAX_AGENTS; ++each) {
+    AgentTag& tag = found->second.agents[each];
+    if (tag == 0 || (id != each && id != every_agent)) continue;
+    std::erase_if(pending_, [&](const auto& entry) { return entry.second.sender == tag; });
+    set_sm(agents_.at(tag), false);
+    agents_.erase(std::exchange(tag, 0));
+    result = 0;
+  }
+  return result;
+}
+
+void MadLayer::set_sm(const Agent& agent, bool present) {
+  if (agent.claims.management_class != UMAD_CLASS_SUBN_LID_ROUTED ||
+      !agent.claims.takes(UMAD_METHOD_TRAP)) {
+    return;
+  }
+  hardware_.mark_as_sm(agent.port, present);
+  ibsim_.mark_as_sm(agent.port, present);
+}
+
+uint64_t MadLayer::key_of(File file, Packet& packet) {
+  return static_cast<uint64_t>(file) << 40 | uint64_t{packet.header().mgmt_class} << 32 |
+         (be64toh(packet.header().tid) & UINT32_MAX);
+}
+
+int MadLayer::send(File file, Packet packet) {
+  const auto found = files_.find(file);
+  if (found == files_.end() || packet.bytes.size() < envelope_size + sa_header_size) return -EINVAL;
+  const uint32_t id = packet.envelope().agent_id;
+  const AgentTag tag = id < UMAD_CA_MAX_AGENTS ? found->second.agents[id] : 0;
+  if (tag == 0) return -EINVAL;
+  const Agent& sender = agents_.at(tag);
+  if (sender.claims.reassembles && is_segmented(packet)) {
+    write_rmpp_header(packet);
+    // Once a segmented request has been acknowledged, it is not sent again.
+    packet.envelope().retries = 0;
+  } else if (packet.length() > mad_size) {
+    return -EINVAL;
+  } else {
+    packet.resize(mad_size);
+  }
+
+  const std::chrono::milliseconds timeout(packet.envelope().timeout_ms);
+  if (packet.is_response()) {
+    if (timeout.count() != 0) after(timeout, [=, this] { time_out(tag, packet); });
+  } else {
+    const uint64_t key = key_of(file, packet);
+    if (pending_.contains(key)) return -EINVAL;
+    packet.header().tid = htobe64(uint64_t{tag} << 32 | (key & UINT32_MAX));
+    if (timeout.count() != 0) {
+      pending_[key] = {tag, packet, ++last_serial_};
+      if (is_flow_controlled(packet)) {
+        agents_.at(tag).held_back.push_back(key);
+        send_held_back(tag);
+        return 0;
+      }
+      if (!is_for_firmware(packet)) start_timer(key);
+    }
+  }
+  transmit(sender, std::move(packet));
+  return 0;
+}
+
+bool MadLayer::is_flow_controlled(Packet& request) const {
+  return flow_control_ && request.is_sa() && !is_segmented(request);
+}
+
+void MadLayer::send_held_back(AgentTag sender) {
+  const auto found = agents_.find(sender);
+  if (found == agents_.end()) return;
+  Agent& agent = found->second;
+  while (!agent.held_back.empty() && agent.awaited < most_awaited) {
+    const uint64_t key = agent.held_back.front();
+    agent.held_back.pop_front();
+    ++agent.awaited;
+    start_timer(key);
+    transmit(agent, pending_.at(key).request);
+  }
+}
+
+void MadLayer::end_request(std::unordered_map<uint64_t, Pending>::iterator pending) {
+  if (is_flow_controlled(pending->second.request)) {
+    const AgentTag sender = pending->second.sender;
+    Agent& agent = agents_.at(sender);
+    // An answer can be forged for a request that has not left.
+    if (std::erase(agent.held_back, pending->first) == 0) --agent.awaited;
+    if (!agent.held_back.empty()) after({}, [this, sender] { send_held_back(sender); });
+  }
+  pending_.erase(pending);
+}
+
+void MadLayer::transmit(const Agent& sender, Packet packet) {
+  if (packet.is_directed() && packet.is_response()) {
+    packet.address().lid = permissive_lid;
+    return take_response(std::nullopt, std::move(packet));
+  }
+  const std::optional<PortRef> to = hardware_.destination(sender.port, packet);
+  if (is_for_firmware(packet)) return send_to_ibsim(sender, to, std::move(packet));
+  if (!to || !readdress(sender.port, *to, packet)) return;
+  if (packet.is_response()) return take_response(to, std::move(packet));
+  take_request(sender.port, *to, std::move(packet));
+}
+
+// What ibsim takes, it answers, so no timer runs: a busy machine cannot make a sweep fail.
+void MadLayer::send_to_ibsim(const Agent& sender, std::optional<PortRef> arrival, Packet packet) {
+  if (packet.is_directed() && packet.smp().hop_cnt == 0 &&
+      packet.attribute() == UMAD_SM_ATTR_NODE_INFO && on_sweep) {
+    on_sweep(sender.port);
+  }
+  const auto pending = pending_.find(key_of(sender.file, packet));
+  const bool sent = arrival && ibsim_understands(packet) &&
+                    (!packet.is_smp() || hardware_.admits(*arrival, packet)) &&
+                    ibsim_.send(sender.port, *arrival, std::move(packet));
+  if (pending == pending_.end()) return;
+  if (sent) {
+    pending->second.arrival = *arrival;
+  } else {
+    start_timer(pending->first);
+  }
+}
+
+// Turns the address that a packet was sent to into the one that it is seen to come from.
+bool MadLayer::readdress(PortRef from, PortRef to, Packet& packet) const {
+  const ib_mad_addr_t sent = packet.address();
+  ib_mad_addr_t& seen = packet.address() = {.lid = permissive_lid, .sl = sent.sl};
+  if (packet.is_directed()) return true;
+  const unsigned own_lids = 1U << hardware_.lmc(from);
+  seen.lid = htobe16(hardware_.lid(from) + sent.path_bits % own_lids);
+  seen.path_bits = be16toh(sent.lid) - hardware_.lid(to);
+  if (packet.is_smp()) return true;
+  const auto index = hardware_.index_admitting(to, hardware_.pkey(from, sent.pkey_index));
+  if (!index || be32toh(sent.qpn) != 1) return false;
+  seen.qpn = htobe32(1);
+  seen.pkey_index = *index;
+  if (sent.grh_present != 0) {
+    seen.grh_present = 1;
+    seen.hop_limit = UINT8_MAX;
+    seen.traffic_class = sent.traffic_class;
+    seen.flow_label = sent.flow_label;
+    seen.ib_gid.global.subnet_prefix = htobe64(hardware_.status(from).gid_prefix);
+    seen.ib_gid.global.interface_id = htobe64(hardware_.guid(from, sent.gid_index));
+  }
+  return true;
+}
+
+void MadLayer::take_request(PortRef from, PortRef to, Packet request) {
+  umad_hdr& header = request.header();
+  for (const auto& [tag, agent] : agents_) {
+    const bool here = agent.port == to || (agent.port.node == to.node && agent.port.port == 0);
+    if (here && same_class(agent.claims, header.mgmt_class, header.class_version) &&
+        agent.claims.takes(header.method)) {
+      return hand_over(agent, std::move(request));
+    }
+  }
+  // The kernel refuses a Get or a Set that nobody takes, and drops the rest.
+  if (header.method != UMAD_METHOD_GET && !request.is_set()) return;
+  header.method = UMAD_METHOD_GET_RESP;
+  request.set_status(UMAD_STATUS_ATTR_NOT_SUPPORTED);
+  if (readdress(to, from, request)) take_response(from, std::move(request));
+}
+
+auto MadLayer::find_request(Packet& response) -> std::unordered_map<uint64_t, Pending>::iterator {
+  const auto sender = agents_.find(static_cast<AgentTag>(be64toh(response.header().tid) >> 32));
+  if (sender == agents_.end()) return pending_.end();
+  const auto pending = pending_.find(key_of(sender->second.file, response));
+  return pending != pending_.end() && pending->second.sender == sender->first ? pending
+                                                                              : pending_.end();
+}
+
+void MadLayer::take_response(std::optional<PortRef> to, Packet response) {
+  const auto pending = find_request(response);
+  if (pending == pending_.end()) return;
+  const Agent& asker = agents_.at(pending->second.sender);
+  Packet& request = pending->second.request;
+  if (to.value_or(asker.port) != asker.port || request.header().tid != response.header().tid ||
+      (request.address().grh_present != 0) != (response.address().grh_present != 0)) {
+    return;
+  }
+  end_request(pending);
+  hand_over(asker, std::move(response));
+}
+
+void MadLayer::hand_over(const Agent& agent, Packet packet) {
+  if (!agent.claims.reassembles) packet.resize(mad_size);
+  const ib_mad_addr_t address = packet.address();
+  packet.envelope() = {.agent_id = agent.id, .length = static_cast<uint32_t>(packet.bytes.size())};
+  packet.address() = address;
+  deliver_(agent.file, Op::received, std::move(packet));
+}
+
+void MadLayer::receive_from_ibsim(PortRef port) {
+  while (auto reply = ibsim_.receive(port)) {
+    if (reply->header().method == UMAD_METHOD_TRAP) {
+      take_request(port, port, std::move(*reply));
+      continue;
+    }
+    const auto found = find_request(*reply);
+    if (found == pending_.end()) continue;
+    Pending pending = std::move(pending_.extract(found).mapped());
+    Packet& request = pending.request;
+    if (reply->envelope().status != 0) {
+      time_out(pending.sender, std::move(request));
+      continue;
+    }
+    reply->header().tid = request.header().tid;
+    reply->header().attr_mod = request.header().attr_mod;
+    if (request.is_directed()) reply->smp().initial_path[1] = request.smp().initial_path[1];
+    if (request.is_smp()) hardware_.complete(pending.arrival, request, *reply);
+    hand_over(agents_.at(pending.sender), std::move(*reply));
+  }
+}
+
+void MadLayer::start_timer(uint64_t key) {
+  Pending& started = pending_.at(key);
+  const std::chrono::milliseconds timeout(started.request.envelope().timeout_ms);
+  after(timeout, [this, key, serial = started.serial] {
+    const auto found = pending_.find(key);
+    if (found == pending_.end() || found->second.serial != serial) return;
+    Pending& pending = found->second;
+    if (pending.request.envelope().retries == 0) {
+      time_out(pending.sender, pending.request);
+      end_request(found);
+      return;
+    }
+    --pending.request.envelope().retries;
+    if (!is_for_firmware(pending.request)) start_timer(key);
+    transmit(agents_.at(pending.sender), pending.request);
+  });
+}
+
+void MadLayer::time_out(AgentTag sender, Packet request) {
+  const auto agent = agents_.find(sender);
+  if (agent == agents_.end()) return;
+  request.resize(sizeof(umad_hdr));
+  request.envelope().status = ETIMEDOUT;
+  deliver_(agent->second.file, Op::received, std::move(request));
+}
+
+void MadLayer::after(std::chrono::milliseconds delay, std::function<void()> action) {
+  timers_.emplace(Clock::now() + delay, std::move(action));
+}
+
+std::optional<Clock::time_point> MadLayer::run_timers() {
+  while (!timers_.empty() && timers_.begin()->first <= Clock::now()) {
+    timers_.extract(timers_.begin()).mapped()();
+  }
+  return timers_.empty() ? std::nullopt : std::optional(timers_.begin()->first);
+}
+
+}  // namespace ibconform::lab

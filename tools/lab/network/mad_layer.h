@@ -1,0 +1,89 @@
+// The kernel's MAD layer, for every host of the lab at once: agents, TIDs, timeouts and RMPP.
+// SMPs go on to ibsim. SA traffic goes straight from port to port, as ibsim cannot carry it whole.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <unordered_map>
+
+#include "tools/lab/network/hardware.h"
+#include "tools/lab/network/ibsim_clients.h"
+#include "tools/lab/process/process.h"
+
+namespace ibconform::lab {
+
+// Not thread-safe. Results below zero are negative errnos.
+class MadLayer {
+ public:
+  // One open umad descriptor.
+  using File = int32_t;
+  using Deliver = std::function<void(File, Op, Packet)>;
+
+  // With `flow_control`, an agent awaits only so many SA answers. Its further requests wait their
+  // turn, and their timers start when they leave.
+  MadLayer(Hardware& hardware, IbsimClients& ibsim, Deliver deliver, bool flow_control);
+
+  void open(File file, PortRef port);
+  void close(File file);
+  int add_agent(File file, const AgentRequest& request);
+  int remove_agent(File file, int32_t id);
+  int send(File file, Packet packet);
+  void receive_from_ibsim(PortRef port);
+
+  void after(std::chrono::milliseconds delay, std::function<void()> action);
+  // Runs what is due, and returns when to call again.
+  std::optional<Clock::time_point> run_timers();
+
+  // Called when an SM begins to discover the fabric afresh.
+  std::function<void(PortRef)> on_sweep;
+
+ private:
+  // Stands in the upper half of its requests' TIDs. ibsim overwrites the top 16 bits.
+  using AgentTag = uint16_t;
+  struct Agent {
+    File file;
+    uint32_t id;
+    PortRef port;
+    AgentRequest claims;
+    unsigned awaited = 0;
+    std::deque<uint64_t> held_back;  // Keys of pending requests.
+  };
+  struct OpenFile {
+    PortRef port;
+    std::array<AgentTag, UMAD_CA_MAX_AGENTS> agents{};
+  };
+  struct Pending {
+    AgentTag sender;
+    Packet request;
+    uint64_t serial;
+    PortRef arrival;
+  };
+
+  static uint64_t key_of(File file, Packet& packet);
+  std::unordered_map<uint64_t, Pending>::iterator find_request(Packet& response);
+  void transmit(const Agent& sender, Packet packet);
+  void send_to_ibsim(const Agent& sender, std::optional<PortRef> arrival, Packet packet);
+  bool readdress(PortRef from, PortRef to, Packet& packet) const;
+  void take_request(PortRef from, PortRef to, Packet request);
+  void take_response(std::optional<PortRef> to, Packet response);
+  void hand_over(const Agent& agent, Packet packet);
+  bool is_flow_controlled(Packet& request) const;
+  void send_held_back(AgentTag sender);
+  void end_request(std::unordered_map<uint64_t, Pending>::iterator pending);
+  void start_timer(uint64_t key);
+  void time_out(AgentTag sender, Packet request);
+  void set_sm(const Agent& agent, bool present);
+
+  Hardware& hardware_;
+  IbsimClients& ibsim_;
+  Deliver deliver_;
+  bool flow_control_;
+  std::map<File, OpenFile> files_;
+  std::map<AgentTag, Agent> agents_;
+  std::unordered_map<uint64_t, Pending> pending_;
+  std::multimap<Clock::time_point, std::function<void()>> timers_;
+  AgentTag last_tag_ = 0;
+  uint64_t last_serial_ = 0;
+};
+
+}  // namespace ibconform::lab

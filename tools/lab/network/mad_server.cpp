@@ -1,0 +1,216 @@
+#include "tools/lab/network/mad_server.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "harness/base/errors.h"
+#include "tools/lab/network/port_info.h"
+
+namespace ibconform::lab {
+namespace {
+
+constexpr size_t chunk = size_t{64} * 1024;
+
+int milliseconds_until(std::optional<Clock::time_point> time) {
+  if (!time) return -1;
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(*time - Clock::now()).count();
+  return static_cast<int>(std::clamp<int64_t>(left, 0, 60'000));
+}
+
+}  // namespace
+
+MadServer::MadServer(Topology fabric, const Path& folder, const std::string& ibsim_socket,
+                     bool flow_control)
+    : hardware_(std::move(fabric)),
+      ibsim_(hardware_.fabric(), ibsim_socket),
+      layer_(hardware_, ibsim_, std::bind_front(&MadServer::deliver, this), flow_control),
+      listener_(listen_at(folder, mad_socket)),
+      stop_(eventfd(0, EFD_CLOEXEC)) {
+  if (!listener_) throw CouldNotTest("cannot make a socket in " + folder.string());
+  fcntl(listener_.get(), F_SETFL, O_NONBLOCK);
+  thread_ = std::thread(&MadServer::serve, this);
+}
+
+MadServer::~MadServer() {
+  eventfd_write(stop_.get(), 1);
+  thread_.join();
+}
+
+void MadServer::connect(PortRef one, PortRef other, topology::Link link) {
+  const std::lock_guard lock(mutex_);
+  hardware_.connect(one, other, link);
+}
+
+void MadServer::disconnect(PortRef port) {
+  const std::lock_guard lock(mutex_);
+  hardware_.disconnect(port);
+}
+
+PortStatus MadServer::status(PortRef port) {
+  const std::lock_guard lock(mutex_);
+  return hardware_.status(port);
+}
+
+void MadServer::watch_sweeps(std::function<void(PortRef)> callback) {
+  const std::lock_guard lock(mutex_);
+  layer_.on_sweep = std::move(callback);
+}
+
+void MadServer::serve() {
+  std::vector<pollfd> watched;
+  std::vector<MadLayer::File> files;
+  for (std::unique_lock lock(mutex_);;) {
+    const int timeout = milliseconds_until(layer_.run_timers());
+    watched = {{stop_.get(), POLLIN}, {listener_.get(), POLLIN}};
+    const auto clients = ibsim_.descriptors();
+    for (const auto& [fd, port] : clients) watched.push_back({fd, POLLIN});
+    files.clear();
+    for (auto& [file, connection] : connections_) {
+      flush(connection);
+      const short events = connection.output.empty() ? POLLIN : POLLIN | POLLOUT;
+      watched.push_back({connection.socket.get(), events});
+      files.push_back(file);
+    }
+
+    lock.unlock();
+    poll(watched.data(), watched.size(), timeout);
+    lock.lock();
+
+    const pollfd* next = watched.data();
+    if (next++->revents != 0) return;
+    if (next++->revents != 0) accept_all();
+    for (const auto& [fd, port] : clients) {
+      if (next++->revents != 0) layer_.receive_from_ibsim(port);
+    }
+    for (const MadLayer::File file : files) {
+      if ((next++->revents & ~POLLOUT) == 0 || read_from(file)) continue;
+      layer_.close(file);
+      connections_.erase(file);
+    }
+  }
+}
+
+void MadServer::accept_all() {
+  while (Descriptor socket{accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {
+    connections_[++last_file_].socket = std::move(socket);
+  }
+}
+
+bool MadServer::read_from(MadLayer::File file) {
+  Connection& connection = connections_.at(file);
+  char buffer[4 * chunk];
+  const ssize_t got = recv(connection.socket.get(), buffer, sizeof buffer, MSG_DONTWAIT);
+  if (got <= 0) return got < 0 && (errno == EAGAIN || errno == EINTR);
+  std::string& input = connection.input.append(buffer, got);
+  size_t used = 0;
+  for (FrameHeader header{}; input.size() - used >= sizeof header;) {
+    std::memcpy(&header, input.data() + used, sizeof header);
+    if (input.size() - used - sizeof header < header.size) break;
+    handle(file, {header.op, header.value, input.substr(used + sizeof header, header.size)});
+    used += sizeof header + header.size;
+  }
+  input.erase(0, used);
+  if (input.empty() && input.capacity() > sizeof buffer) input.shrink_to_fit();
+  return true;
+}
+
+void MadServer::handle(MadLayer::File file, Frame frame) {
+  Connection& connection = connections_.at(file);
+  const std::chrono::milliseconds delay(frame.value);
+  switch (frame.op) {
+    case Op::describe:
+    case Op::open: return handle_port_request(file, frame);
+    case Op::listen:
+      if (connections_.contains(frame.value)) connections_.at(frame.value).listener = file;
+      return queue(connection, Op::answer, 0);
+    case Op::add_agent: {
+      AgentRequest request{};
+      frame.payload.copy(reinterpret_cast<char*>(&request), sizeof request);
+      return queue(connection, Op::answer, layer_.add_agent(file, request));
+    }
+    case Op::remove_agent:
+      return queue(connection, Op::answer, layer_.remove_agent(file, frame.value));
+    case Op::send:
+      return queue(connection, Op::answer, layer_.send(file, {std::move(frame.payload)}));
+    case Op::post:
+      if (delay.count() > 0) {
+        return layer_.after(delay, [=, this] { layer_.send(file, {frame.payload}); });
+      }
+      layer_.send(file, {std::move(frame.payload)});
+      return;
+    case Op::loop_back:
+      return layer_.after(delay, [=, this] { deliver(file, Op::loop_back, {frame.payload}); });
+    default: return queue(connection, Op::answer, -EINVAL);
+  }
+}
+
+std::optional<MadServer::Host> MadServer::host_named(const std::string& name) {
+  try {
+    if (!hosts_.contains(name)) {
+      hosts_.emplace(name,
+                     Host{find_host(fabric(), name), find_named(fabric(), name).port.has_value()});
+    }
+    return hosts_.at(name);
+  } catch (const UsageError&) {
+    return std::nullopt;
+  }
+}
+
+void MadServer::handle_port_request(MadLayer::File file, const Frame& frame) {
+  Connection& connection = connections_.at(file);
+  const auto host = host_named(frame.payload);
+  if (!host) return queue(connection, Op::answer, -ENODEV);
+  if (static_cast<uint32_t>(frame.value) > hardware_.status(host->port).port_count) {
+    return queue(connection, Op::answer, -EINVAL);
+  }
+  const PortRef port =
+      frame.value == 0 ? host->port : PortRef{host->port.node, static_cast<uint8_t>(frame.value)};
+  if (frame.op == Op::open) {
+    layer_.open(file, port);
+    return queue(connection, Op::answer, file);
+  }
+  PortStatus status = hardware_.status(port);
+  if (host->only_port && port != host->port) {
+    status.state = port_down;
+    status.physical_state = physical_polling;
+  }
+  queue(connection, Op::answer, 0, std::string(bytes_of(status)));
+}
+
+void MadServer::deliver(MadLayer::File file, Op op, Packet packet) {
+  const auto owner = connections_.find(file);
+  if (owner == connections_.end() || !owner->second.listener) return;
+  const auto listener = connections_.find(*owner->second.listener);
+  if (listener != connections_.end()) queue(listener->second, op, 0, std::move(packet.bytes));
+}
+
+// Small frames are gathered into one write, and large ones are not copied.
+void MadServer::queue(Connection& connection, Op op, int32_t value, std::string payload) {
+  std::deque<std::string>& output = connection.output;
+  if (output.empty() || output.back().size() > chunk) output.emplace_back();
+  output.back() += bytes_of(FrameHeader{op, value, static_cast<uint32_t>(payload.size())});
+  if (payload.size() > chunk) {
+    output.push_back(std::move(payload));
+  } else {
+    output.back() += payload;
+  }
+}
+
+void MadServer::flush(Connection& connection) {
+  for (; !connection.output.empty(); connection.output.pop_front()) {
+    const auto rest = std::string_view(connection.output.front()).substr(connection.output_sent);
+    const ssize_t sent =
+        send(connection.socket.get(), rest.data(), rest.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+    if (sent < 0) return;
+    connection.output_sent += sent;
+    if (static_cast<size_t>(sent) < rest.size()) return;
+    connection.output_sent = 0;
+  }
+}
+
+}  // namespace ibconform::lab

@@ -1,0 +1,61 @@
+// Serves the MAD layer to the shims of all programs in the lab, from a thread of its own.
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "tools/lab/network/mad_layer.h"
+
+namespace ibconform::lab {
+
+class MadServer {
+ public:
+  MadServer(Topology fabric, const Path& folder, const std::string& ibsim_socket,
+            bool flow_control);
+  ~MadServer();
+
+  // Only the thread that calls connect and disconnect may read this.
+  const Topology& fabric() const { return hardware_.fabric(); }
+  void connect(PortRef one, PortRef other, topology::Link link);
+  void disconnect(PortRef port);
+  PortStatus status(PortRef port);
+  // The callback runs in the server's thread.
+  void watch_sweeps(std::function<void(PortRef)> callback);
+
+ private:
+  struct Connection {
+    Descriptor socket;
+    std::string input;
+    std::deque<std::string> output;
+    size_t output_sent = 0;  // Of the first piece.
+    std::optional<MadLayer::File> listener;
+  };
+  struct Host {
+    PortRef port;
+    bool only_port;  // The adapter's other ports are shown as down.
+  };
+
+  void serve();
+  void accept_all();
+  bool read_from(MadLayer::File file);
+  void handle(MadLayer::File file, Frame frame);
+  void handle_port_request(MadLayer::File file, const Frame& frame);
+  std::optional<Host> host_named(const std::string& name);
+  void deliver(MadLayer::File file, Op op, Packet packet);
+  static void queue(Connection& connection, Op op, int32_t value, std::string payload = {});
+  static void flush(Connection& connection);
+
+  std::mutex mutex_;
+  Hardware hardware_;
+  IbsimClients ibsim_;
+  MadLayer layer_;
+  Descriptor listener_;
+  Descriptor stop_;
+  std::map<MadLayer::File, Connection> connections_;
+  std::map<std::string, Host> hosts_;
+  MadLayer::File last_file_ = 0;
+  std::thread thread_;
+};
+
+}  // namespace ibconform::lab

@@ -1,0 +1,164 @@
+#include "tools/lab/network/port_info.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "harness/wire/link.h"
+#include "tools/lab/model/blueprint.h"
+
+namespace ibconform::lab {
+namespace {
+
+using topology::Link;
+using topology::Speed;
+
+// Traps, SL mapping and a system image GUID.
+constexpr uint32_t basic_capabilities = 0x848;
+// Communication management, notice of capability changes and client reregistration.
+constexpr uint32_t adapter_capabilities = 0x2410000;
+constexpr uint32_t extended_speeds = 0x4000;
+constexpr uint32_t second_mask = 0x8000;
+
+struct SpeedCodes {
+  uint32_t basic;
+  uint32_t extended;
+  unsigned lane_megabits;
+};
+
+SpeedCodes codes_of(Speed speed) {
+  // XDR has fields of its own, and leaves LinkSpeedExtActive at zero.
+  constexpr SpeedCodes codes[] = {{1, 0, 2500},  {2, 0, 5000},   {4, 0, 10000},
+                                  {4, 0, 10000}, {4, 1, 14000},  {4, 2, 25000},
+                                  {4, 4, 50000}, {4, 8, 100000}, {4, 0, 200000}};
+  return codes[static_cast<size_t>(speed)];
+}
+
+uint32_t width_code(unsigned lanes) { return lanes == 1 ? 1 : lanes == 2 ? 16 : 1U << (lanes / 4); }
+
+uint32_t with_all_below(uint32_t code) { return code == 0 ? 0 : code * 2 - 1; }
+
+uint32_t mtu_code(unsigned bytes) { return std::countr_zero(bytes / 128); }
+
+// By our own table, as libibmad knows XDR only in recent releases.
+void set_record_field(uint8_t* info, const Field& field, uint64_t value) {
+  write_bits({info, IB_SMP_DATA_SIZE}, field.offset - PortInfoRecord::mkey.offset, field.width,
+             value);
+}
+
+// Port 0 of a switch holds the capabilities of all its ports.
+Speed fastest_served_by(const Topology& fabric, PortRef end_port) {
+  Speed fastest = fabric.at(end_port).link->speed;
+  if (end_port.port != 0) return fastest;
+  for (const topology::Port& port : fabric.nodes[end_port.node].ports) {
+    fastest = std::max(fastest, port.link->speed);
+  }
+  return fastest;
+}
+
+uint32_t second_capabilities(Speed fastest) {
+  using namespace port_capability2;
+  return width_2x | hdr | (fastest >= Speed::ndr ? ndr : 0) |
+         (fastest >= Speed::xdr ? extended_speeds2 | xdr : 0);
+}
+
+}  // namespace
+
+std::array<uint8_t, IB_SMP_DATA_SIZE> initial_port_info(const Topology& fabric, PortRef port) {
+  const topology::Port& own = fabric.at(port);
+  std::array<uint8_t, IB_SMP_DATA_SIZE> result{};
+  uint8_t* info = result.data();
+  set(info, IB_PORT_LINK_DOWN_DEF_F, physical_polling);
+  set(info, IB_PORT_MTU_CAP_F, mtu_code(own.mtu));
+  set(info, IB_PORT_NEIGHBOR_MTU_F,
+      mtu_code(own.peer ? std::min(own.mtu, fabric.at(*own.peer).mtu) : own.mtu));
+  set(info, IB_PORT_VL_CAP_F, own.vl_cap);
+  set(info, IB_PORT_OPER_VLS_F, own.vl_cap);
+  set(info, IB_PORT_VL_ARBITRATION_HIGH_CAP_F, arbitration_entries);
+  set(info, IB_PORT_VL_ARBITRATION_LOW_CAP_F, arbitration_entries);
+  if (!fabric.is_end_port(port)) return result;
+
+  const bool is_switch = port.port == 0;
+  const Link link = *own.link;
+  uint32_t capabilities = basic_capabilities | (is_switch ? 0 : adapter_capabilities);
+  if (is_switch || link.speed >= Speed::fdr) capabilities |= extended_speeds;
+  if (is_switch || link.speed >= Speed::hdr || link.lanes == 2) {
+    capabilities |= second_mask;
+    set(info, IB_PORT_CAPMASK2_F, second_capabilities(fastest_served_by(fabric, port)));
+  }
+  if (own.virtualization) {
+    capabilities |= second_mask;
+    set(info, IB_PORT_CAPMASK2_F, get(info, IB_PORT_CAPMASK2_F) | port_capability2::virtualization);
+  }
+  set(info, IB_PORT_CAPMASK_F, capabilities);
+  set64(info, IB_PORT_GID_PREFIX_F, 0xfe80000000000000);
+  set(info, IB_PORT_LID_F, own.lid);
+  set(info, IB_PORT_LMC_F, own.lmc);
+  set(info, IB_PORT_GUID_CAP_F, is_switch ? 1 : 32);
+  set(info, IB_PORT_RESP_TIME_VAL_F, 16);
+  // A one-lane port has had trouble, so that these fields are not zero on every port.
+  if (!is_switch && link.lanes == 1) {
+    for (const MAD_FIELDS field : {IB_PORT_DIAG_F, IB_PORT_INIT_TYPE_F, IB_PORT_MKEY_VIOL_F,
+                                   IB_PORT_PKEY_VIOL_F, IB_PORT_QKEY_VIOL_F}) {
+      set(info, field, 2);
+    }
+  }
+  return result;
+}
+
+void set_link_fields(uint8_t* info, Link best, Link active) {
+  uint32_t widths = width_code(1) | width_code(best.lanes) | width_code(active.lanes);
+  if (best.lanes > 4) widths |= width_code(4);
+  set(info, IB_PORT_LINK_WIDTH_SUPPORTED_F, widths);
+  set(info, IB_PORT_LINK_WIDTH_ENABLED_F, widths);
+  set(info, IB_PORT_LINK_WIDTH_ACTIVE_F, width_code(active.lanes));
+  const SpeedCodes most = codes_of(std::min(best.speed, Speed::ndr));
+  set(info, IB_PORT_LINK_SPEED_SUPPORTED_F, with_all_below(most.basic));
+  set(info, IB_PORT_LINK_SPEED_ENABLED_F, with_all_below(most.basic));
+  set(info, IB_PORT_LINK_SPEED_ACTIVE_F, codes_of(active.speed).basic);
+  set(info, IB_PORT_LINK_SPEED_EXT_SUPPORTED_F, with_all_below(most.extended));
+  set(info, IB_PORT_LINK_SPEED_EXT_ENABLED_F, with_all_below(most.extended));
+  set(info, IB_PORT_LINK_SPEED_EXT_ACTIVE_F, codes_of(active.speed).extended);
+  set_record_field(info, PortInfoRecord::link_speed_ext_supported2,
+                   best.speed == Speed::xdr ? 1 : 0);
+  set_record_field(info, PortInfoRecord::link_speed_ext_enabled2, best.speed == Speed::xdr ? 1 : 0);
+  set_record_field(info, PortInfoRecord::link_speed_ext_active2,
+                   active.speed == Speed::xdr ? 1 : 0);
+}
+
+void clear_reserved_on_base_port0(uint8_t* info) {
+  for (const Field* field : fields_reserved_on_base_port0()) set_record_field(info, *field, 0);
+}
+
+void set_fdr10_fields(uint8_t* extended_info, bool is_fdr10) {
+  for (const MAD_FIELDS field :
+       {IB_MLNX_EXT_PORT_LINK_SPEED_SUPPORTED_F, IB_MLNX_EXT_PORT_LINK_SPEED_ENABLED_F,
+        IB_MLNX_EXT_PORT_LINK_SPEED_ACTIVE_F}) {
+    set(extended_info, field, is_fdr10 ? 1 : 0);
+  }
+}
+
+void copy_writable_fields(const uint8_t* from, uint8_t* to, bool is_end_port) {
+  for (const MAD_FIELDS field :
+       {IB_PORT_NEIGHBOR_MTU_F, IB_PORT_VL_HIGH_LIMIT_F, IB_PORT_VL_STALL_COUNT_F,
+        IB_PORT_HOQ_LIFE_F, IB_PORT_PART_EN_INB_F, IB_PORT_PART_EN_OUTB_F, IB_PORT_FILTER_RAW_INB_F,
+        IB_PORT_FILTER_RAW_OUTB_F, IB_PORT_LOCAL_PHYS_ERR_F, IB_PORT_OVERRUN_ERR_F}) {
+    set(to, field, get(from, field));
+  }
+  // Zero leaves these as they are.
+  for (const MAD_FIELDS field : {IB_PORT_LINK_DOWN_DEF_F, IB_PORT_OPER_VLS_F}) {
+    if (const uint32_t value = get(from, field); value != 0) set(to, field, value);
+  }
+  if (!is_end_port) return;
+  for (const MAD_FIELDS field : {IB_PORT_MKEY_F, IB_PORT_GID_PREFIX_F}) {
+    set64(to, field, get64(from, field));
+  }
+  for (const MAD_FIELDS field :
+       {IB_PORT_LID_F, IB_PORT_LMC_F, IB_PORT_SMLID_F, IB_PORT_SMSL_F, IB_PORT_MKEY_LEASE_F,
+        IB_PORT_MKEY_PROT_BITS_F, IB_PORT_SUBN_TIMEOUT_F}) {
+    set(to, field, get(from, field));
+  }
+}
+
+unsigned gigabits(Link link) { return link.lanes * codes_of(link.speed).lane_megabits / 1000; }
+
+}  // namespace ibconform::lab

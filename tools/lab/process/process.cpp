@@ -1,0 +1,189 @@
+#include "tools/lab/process/process.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <deque>
+#include <fstream>
+#include <sstream>
+
+#include "harness/base/errors.h"
+#include "harness/base/text.h"
+
+namespace ibconform::lab {
+namespace {
+
+// From the supervisor to the lab: one carries a signal that only the supervisor may have had, and
+// the other says that the supervisor is dead.
+const int relayed_signal = SIGRTMIN;
+const int orphaned_signal = SIGRTMIN + 1;
+
+sigset_t handled_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int each :
+       {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGCHLD, SIGPIPE, relayed_signal, orphaned_signal}) {
+    sigaddset(&signals, each);
+  }
+  return signals;
+}
+
+int shell_status(int status) {
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+pid_t fork_dependent(int signal_on_our_death) {
+  const pid_t parent = getpid();
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child < 0) throw CouldNotTest(fmt::format("cannot start a process: {}", strerror(errno)));
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, signal_on_our_death);
+    if (getppid() != parent) _exit(1);
+  }
+  return child;
+}
+
+[[noreturn]] void become(const Launch& launch) {
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  if (launch.server_folder && (setsid() < 0 || chdir(launch.server_folder->c_str()) != 0)) _exit(1);
+  if (launch.input >= 0) dup2(launch.input, STDIN_FILENO);
+  if (launch.output >= 0) dup2(launch.output, STDOUT_FILENO);
+  if (launch.errors >= 0) dup2(launch.errors, STDERR_FILENO);
+  for (const auto& [name, value] : launch.environment) setenv(name.c_str(), value.c_str(), 1);
+  replace_with(launch.arguments);
+}
+
+}  // namespace
+
+void replace_with(const std::vector<std::string>& arguments) {
+  std::vector<char*> pointers;
+  for (const std::string& each : arguments) pointers.push_back(const_cast<char*>(each.c_str()));
+  pointers.push_back(nullptr);
+  execvp(pointers[0], pointers.data());
+  const int error = errno;
+  dprintf(STDERR_FILENO, "ibconform: cannot run %s: %s\n", pointers[0], strerror(error));
+  _exit(error == ENOENT ? 127 : 126);
+}
+
+Process::Process(const Launch& launch) : pid_(fork_dependent(SIGKILL)) {
+  if (pid_ == 0) become(launch);
+}
+
+Process::~Process() {
+  if (exit_status()) return;
+  kill(pid_, SIGKILL);
+  waitpid(pid_, nullptr, 0);
+}
+
+void Process::signal(int number) {
+  if (!exit_status()) kill(pid_, number);
+}
+
+std::optional<int> Process::exit_status() {
+  int status = 0;
+  if (!status_ && waitpid(pid_, &status, WNOHANG) != 0) status_ = shell_status(status);
+  return status_;
+}
+
+Descriptor open_log(const Path& path) {
+  Descriptor log(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
+  if (!log) throw CouldNotTest(fmt::format("cannot write {}: {}", path.string(), strerror(errno)));
+  return log;
+}
+
+std::string tail_of(const Path& log) {
+  std::ifstream file(log);
+  std::deque<std::string> last;
+  for (std::string line; std::getline(file, line);) {
+    if (!trim(line).empty()) last.emplace_back(trim(line).substr(0, 300));
+    if (last.size() > 6) last.pop_front();
+  }
+  std::string text;
+  for (const std::string& line : last) text += "\n" + line;
+  return text;
+}
+
+std::optional<Path> find_program(const std::string& name) {
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(fmt::format("{}:/usr/sbin:/usr/bin", path != nullptr ? path : ""));
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const Path program = Path(folder) / name;
+    if (!folder.empty() && access(program.c_str(), X_OK) == 0) return absolute(program);
+  }
+  return std::nullopt;
+}
+
+Path own_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+// Orphans come to us as their subreaper, so each round finds the next generation.
+void kill_descendants() {
+  do {
+    std::ifstream children(fmt::format("/proc/self/task/{}/children", getpid()));
+    if (!children) return;
+    for (pid_t child = 0; children >> child;) kill(child, SIGKILL);
+  } while (wait(nullptr) > 0);
+}
+
+int supervise(const std::function<int()>& work) {
+  const sigset_t signals = handled_signals();
+  std::signal(SIGCHLD, SIG_DFL);
+  sigprocmask(SIG_BLOCK, &signals, nullptr);
+  const pid_t lab = fork_dependent(orphaned_signal);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  if (lab == 0) {
+    try {
+      return work();
+    } catch (const Stopped& stopped) {
+      return 128 + stopped.signal;
+    }
+  }
+  int status = 0;
+  while (waitpid(lab, &status, WNOHANG) == 0) {
+    const int received = sigwaitinfo(&signals, nullptr);
+    if (received > 0 && received != SIGCHLD) sigqueue(lab, relayed_signal, {.sival_int = received});
+  }
+  if (WIFSIGNALED(status)) kill_descendants();
+  return shell_status(status);
+}
+
+int signal_descriptor() {
+  static const sigset_t signals = handled_signals();
+  static const Descriptor descriptor(signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC));
+  return descriptor.get();
+}
+
+std::optional<StopRequest> take_stop_request() {
+  // A signal to the whole group arrives twice: directly, and then from the supervisor.
+  static int awaited_echo = 0;
+  for (signalfd_siginfo info{}; read(signal_descriptor(), &info, sizeof info) > 0;) {
+    const int number = static_cast<int>(info.ssi_signo);
+    if (number == SIGCHLD || number == SIGPIPE) continue;
+    if (number == orphaned_signal) throw Stopped{SIGKILL};
+    if (number != relayed_signal) return StopRequest{awaited_echo = number, true};
+    if (std::exchange(awaited_echo, 0) != info.ssi_int) return StopRequest{info.ssi_int, false};
+  }
+  return std::nullopt;
+}
+
+void wait_until(const std::string& what, Clock::duration limit, const std::function<bool()>& done) {
+  const auto start = Clock::now();
+  while (!done()) {
+    const auto waited = Clock::now() - start;
+    if (waited > limit) throw CouldNotTest("the lab gave up waiting for " + what);
+    pollfd signals{.fd = signal_descriptor(), .events = POLLIN};
+    poll(&signals, 1, waited < std::chrono::seconds(1) ? 3 : 50);
+    if (const auto request = take_stop_request()) throw Stopped{request->signal};
+  }
+}
+
+}  // namespace ibconform::lab

@@ -1,0 +1,165 @@
+#include "tools/lab/sm/subnet_manager.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <fstream>
+
+#include "harness/base/text.h"
+
+namespace ibconform::lab {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto patience = std::chrono::minutes(30);
+constexpr unsigned max_failed_sweeps = 20;
+constexpr size_t max_complaints = 10;
+
+bool holds(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+std::string libraries_beside(const Path& program) {
+  const Path prefix = program.parent_path().parent_path();
+  std::vector<Path> folders{prefix / "lib", prefix / "lib64"};
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(prefix / "lib", ignored)) {
+    if (holds(entry.path().filename().string(), "-linux-")) {
+      folders.push_back(entry.path());
+    }
+  }
+  for (const Path& folder : folders) {
+    for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+      if (entry.path().filename().string().starts_with("libosmvendor.so")) return folder;
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+OpensmInstall find_opensm(const std::string& path) {
+  std::optional<Path> program = path;
+  if (path.empty()) {
+    program = own_program().parent_path() / "opensm/usr/sbin/opensm";
+    if (!exists(*program)) program = find_program("opensm");
+    if (!program) {
+      throw CouldNotTest(
+          "the lab needs OpenSM: name it with --opensm\n"
+          "Installing Debian's package starts an SM on every port, so unpack it instead, with "
+          "apt-get download and dpkg -x.");
+    }
+  } else if (access(path.c_str(), X_OK) != 0 || !is_regular_file(*program)) {
+    throw UsageError(fmt::format("--opensm: {} is not a program", path));
+  }
+  const Path real = canonical(*program);
+  return {real, libraries_beside(real)};
+}
+
+SubnetManager::SubnetManager(Launch launch, PortRef port, const std::string& name,
+                             const SmSettings& settings)
+    : port_(port),
+      log_(*launch.server_folder / (name + ".log")),
+      output_(*launch.server_folder / (name + ".out")),
+      log_read_(log_size()) {
+  if (settings.contains("routing_engine")) routing_engines_ = settings.at("routing_engine");
+  const Path files = *launch.server_folder / (name + "-files");
+  create_directory(files);
+  write_file(*launch.server_folder / (name + ".conf"), sm_config_text(settings, name));
+  launch.arguments.insert(launch.arguments.end(), {"-F", name + ".conf"});
+  launch.environment["OSM_CACHE_DIR"] = launch.environment["OSM_TMP_DIR"] = files;
+  const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const Descriptor output = open_log(output_);
+  launch.input = nothing.get();
+  launch.output = launch.errors = output.get();
+  process_.emplace(launch);
+}
+
+uintmax_t SubnetManager::log_size() const {
+  std::error_code missing;
+  const uintmax_t size = file_size(log_, missing);
+  return missing ? 0 : size;
+}
+
+bool SubnetManager::log_gains(const std::string& text) {
+  const auto status = process_->exit_status();
+  std::ifstream log(log_);
+  log.seekg(static_cast<std::streamoff>(log_read_));
+  for (std::string line; std::getline(log, line) && !log.eof();) {
+    log_read_ += line.size() + 1;
+    // An SM without a cable has done all that it can.
+    if (holds(line, text) || holds(line, "SM port is down")) {
+      failed_sweeps_ = 0;
+      return true;
+    }
+    if (holds(line, "No routing engine able")) {
+      throw CouldNotTest("OpenSM cannot route this fabric:\n" + line);
+    }
+    if (holds(line, "Errors during initialization") && ++failed_sweeps_ > max_failed_sweeps) {
+      throw CouldNotTest("OpenSM cannot bring the subnet up:" + tail_of(log_));
+    }
+  }
+  if (status) {
+    throw CouldNotTest(
+        fmt::format("OpenSM ended with status {}:{}{}", *status, tail_of(output_), tail_of(log_)));
+  }
+  return false;
+}
+
+void SubnetManager::await_log(const std::string& text) {
+  wait_until("OpenSM to open its log", std::chrono::minutes(2),
+             [&] { return log_size() > 0 || process_->exit_status(); });
+  wait_until("OpenSM to log " + text, patience, [&] { return log_gains(text); });
+}
+
+std::vector<std::string> SubnetManager::complaints() const {
+  std::vector<std::string> found;
+  const auto add = [&](std::string_view text) {
+    const std::string line = "OpenSM " + printable(text.substr(0, 300));
+    if (found.size() < max_complaints && std::ranges::count(found, line) == 0)
+      found.push_back(line);
+  };
+  const bool wants_minhop = routing_engines_.empty() || routing_engines_ == "(null)" ||
+                            routing_engines_.starts_with("minhop");
+  for (const Path& path : {output_, log_}) {
+    std::ifstream file(path);
+    for (std::string line; std::getline(file, line);) {
+      for (const char* mark : {"PARSE ERROR", "Invalid Cached Option", "Syntax error"}) {
+        if (holds(line, mark)) add(fmt::format("says: {}", trim(line.substr(line.find(mark)))));
+      }
+      if (!wants_minhop && holds(line, "minhop tables configured")) {
+        add(fmt::format("could not route with {}, and fell back to minhop", routing_engines_));
+      }
+    }
+  }
+  return found;
+}
+
+void SubnetManager::note_sweep() {
+  uintmax_t expected = no_sweep;
+  sweep_start_.compare_exchange_strong(expected, log_size());
+}
+
+void SubnetManager::prompt_sweep() { process_->signal(SIGHUP); }
+
+// A trap usually starts the sweep. But OpenSM ignores a switch that sends many, and can sleep
+// through a signal.
+void SubnetManager::await_sweep(Clock::duration before_prompting) {
+  auto next_prompt = Clock::now() + before_prompting;
+  wait_until("OpenSM to sweep", patience, [&] {
+    if (sweep_start_ != no_sweep || process_->exit_status()) return true;
+    if (Clock::now() >= next_prompt) {
+      prompt_sweep();
+      next_prompt = Clock::now() + std::chrono::seconds(1);
+    }
+    return false;
+  });
+  if (sweep_start_ != no_sweep) log_read_ = sweep_start_;
+  await_log("SUBNET UP");
+}
+
+}  // namespace ibconform::lab

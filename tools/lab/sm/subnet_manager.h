@@ -1,0 +1,54 @@
+// An unmodified OpenSM, running at one port of the lab.
+#pragma once
+
+#include <atomic>
+
+#include "tools/lab/model/names.h"
+#include "tools/lab/model/sm_config.h"
+#include "tools/lab/process/process.h"
+
+namespace ibconform::lab {
+
+struct OpensmInstall {
+  Path program;
+  std::string library_path;  // For a tree that is unpacked but not installed.
+};
+
+// The program at `path`; if that is empty, the one unpacked beside us, or else the system's.
+OpensmInstall find_opensm(const std::string& path);
+
+class SubnetManager {
+ public:
+  // `launch` starts OpenSM at `port`. `name` is the stem of its files in the lab's folder.
+  SubnetManager(Launch launch, PortRef port, const std::string& name, const SmSettings& settings);
+
+  PortRef port() const { return port_; }
+  pid_t pid() const { return process_->pid(); }
+  void await_log(const std::string& text);
+  // What it has said against its files, which it reads as far as it can and then carries on.
+  std::vector<std::string> complaints() const;
+
+  // Call when the SM begins to discover the fabric; from any thread.
+  void note_sweep();
+  // Call after a change, then await_sweep: it returns once a whole sweep has seen the change.
+  void expect_sweep() { sweep_start_ = no_sweep; }
+  void await_sweep(Clock::duration before_prompting);
+  void prompt_sweep();
+
+ private:
+  static constexpr uintmax_t no_sweep = UINTMAX_MAX;
+
+  uintmax_t log_size() const;
+  bool log_gains(const std::string& text);
+
+  PortRef port_;
+  Path log_;
+  Path output_;
+  std::string routing_engines_;
+  uintmax_t log_read_;
+  std::atomic<uintmax_t> sweep_start_ = no_sweep;  // The log's size at that moment.
+  unsigned failed_sweeps_ = 0;
+  std::optional<Process> process_;
+};
+
+}  // namespace ibconform::lab

@@ -1,0 +1,122 @@
+// Takes out of an inventory what a twin cannot reproduce, so that it is never called a change.
+#include <algorithm>
+#include <map>
+
+#include "tools/lab/twin/twin.h"
+
+namespace ibconform::lab {
+namespace {
+
+using Info = PortInfoRecord;
+
+template <class R>
+void keep_only(Settings<R>& settings, const std::vector<const Field*>& kept) {
+  for (const Field* field : setting_fields(R::layout)) {
+    if (std::ranges::count(kept, field) == 0) settings.forget(*field);
+  }
+}
+
+// The fields that the SM decides, and that real ports of this kind store as they are told.
+std::vector<const Field*> decided_by_sm(bool is_end_port, bool has_cable, bool qos) {
+  std::vector<const Field*> fields;
+  if (has_cable) {
+    fields = {&Info::neighbor_mtu, &Info::operational_vls, &Info::local_phy_errors,
+              &Info::overrun_errors};
+    if (qos) fields.push_back(&Info::vl_high_limit);
+    if (!is_end_port) fields.insert(fields.end(), {&Info::hoq_life, &Info::vl_stall_count});
+  }
+  if (is_end_port) {
+    fields.insert(fields.end(), {&Info::mkey_lease_period, &Info::mkey_protect_bits,
+                                 &Info::master_sm_sl, &Info::subnet_timeout});
+  }
+  return fields;
+}
+
+bool has_simulated_table_sizes(const RecordedPort& port) {
+  return port.settings.get(Info::vl_arbitration_low_cap) == arbitration_entries &&
+         port.settings.get(Info::vl_arbitration_high_cap) == arbitration_entries;
+}
+
+void limit_ports(RecordedNode& node, bool config, bool qos) {
+  // Such a port has a cable, to a host that the recording port could not see.
+  std::erase_if(node.ports, [&](const RecordedPort& port) {
+    return node.is_switch() && !port.peer && port.number != 0 && port.state != PortState::down &&
+           port.state != PortState{};
+  });
+  for (RecordedPort& port : node.ports) {
+    const bool is_end_port = node.is_switch() == (port.number == 0);
+    if (!config || !qos || !port.peer || !has_simulated_table_sizes(port)) port.qos.reset();
+    if (port.peer && port.state != PortState{}) port.state = PortState::active;
+    keep_only(port.settings, config ? decided_by_sm(is_end_port, port.peer.has_value(), qos)
+                                    : std::vector<const Field*>{});
+  }
+}
+
+// A partition gives all its paths one SL, so several mean a QoS policy or a routing engine.
+bool paths_follow_partitions(const Inventory& inventory) {
+  std::map<uint16_t, uint8_t> levels;
+  for (const RecordedNode& node : inventory.nodes) {
+    for (const RecordedPort& port : node.ports) {
+      if (!port.path) continue;
+      const uint8_t sl = port.path->sl;
+      if (levels.emplace(partition_of(port.path->pkey), sl).first->second != sl) return false;
+    }
+  }
+  return true;
+}
+
+void forget_paths(Inventory& inventory) {
+  inventory.has_paths = false;
+  for (RecordedNode& node : inventory.nodes) {
+    for (RecordedPort& port : node.ports) port.path.reset();
+  }
+}
+
+void limit_managers(Expectation& result, uint64_t twin_sm) {
+  auto& sms = result.inventory.sms;
+  if (!sms) return;
+  const size_t others = std::erase_if(*sms, [&](const RecordedSm& sm) {
+    return raw(sm.port_guid) != twin_sm || sm.state != SmState::master;
+  });
+  if (others > 0) result.limits.emplace_back("standby SMs: it runs the master alone");
+  if (sms->empty()) sms.reset();
+}
+
+}  // namespace
+
+Expectation expectation_for(Inventory recorded, const Blueprint& twin, Supplied supplied) {
+  Expectation result{std::move(recorded)};
+  Inventory& inventory = result.inventory;
+  result.limits = {
+      "firmware, the capabilities and table sizes of real devices, timing, load or data traffic",
+      "what hosts have registered: their groups, services and subscriptions, and their virtual "
+      "ports"};
+
+  const auto qos = twin.settings.find("qos");
+  for (RecordedNode& node : inventory.nodes) {
+    limit_ports(node, supplied.config, qos != twin.settings.end() && qos->second == "TRUE");
+    keep_only(node.settings, {&NodeRecord::vendor_id, &NodeRecord::device_id});
+    keep_only(node.switch_settings,
+              supplied.config ? std::vector<const Field*>{&SwitchInfoRecord::life_time_value}
+                              : std::vector<const Field*>{});
+  }
+  limit_managers(result, twin.fabric.at(twin.sm).guid);
+  if (!supplied.config) {
+    result.limits.emplace_back(
+        "your SM's options, and so the settings and QoS tables of ports: give --opensm-config");
+    if (!paths_follow_partitions(inventory)) {
+      forget_paths(inventory);
+      result.limits.emplace_back("paths whose SL does not come from their partition, likewise");
+    }
+  }
+  if (inventory.recorded_by && !inventory.recorded_by->sees_every_port()) {
+    result.limits.emplace_back("ports and cables that the recording port could not see");
+  }
+  if (!supplied.partitions && !(inventory.recorded_by && inventory.recorded_by->trusted)) {
+    result.limits.emplace_back(
+        "partitions, which were not recorded: give --partitions, or record with the SA key");
+  }
+  return result;
+}
+
+}  // namespace ibconform::lab
