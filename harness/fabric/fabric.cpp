@@ -221,15 +221,14 @@ std::string Fabric::name(const NodeRecord& node) const {
   return printable(mapped == names_.end() ? node[NodeRecord::description] : mapped->second);
 }
 
-std::string Fabric::label(const EndPort& port) const {
-  return fmt::format("\"{}\"{} ({}, LID {})", name(port.node),
-                     port.is_switch() ? "" : fmt::format(" port {}", port.number()),
-                     to_text(port.guid()), to_text(port.lid()));
+Subject Fabric::label(const EndPort& port) const {
+  return NamedPort{name(port.node), port.guid(),
+                   port.is_switch() ? std::nullopt : std::optional(port.number()), port.lid()};
 }
 
-std::string Fabric::label(Lid lid) {
+Subject Fabric::label(Lid lid) {
   const EndPort* port = find(lid);
-  return port ? label(*port) : "LID " + to_text(lid);
+  return port ? label(*port) : NamedPort{.lid = lid};
 }
 
 bool Fabric::refresh() {

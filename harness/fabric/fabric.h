@@ -5,6 +5,7 @@
 #include <map>
 
 #include "harness/fabric/name_map.h"
+#include "harness/fabric/subject.h"
 #include "harness/fabric/virtual_ports.h"
 #include "harness/sa/client.h"
 
@@ -79,9 +80,8 @@ class Fabric {
   // Whether two ports hold the same partition, at least one as a full member. Needs the key.
   bool share(const EndPort& a, const EndPort& b);
 
-  // For findings: `"node01 mlx5_0" port 1 (0x0002c90300a1b2c3, LID 7)`. Safe to print.
-  std::string label(const EndPort& port) const;
-  std::string label(Lid lid);
+  Subject label(const EndPort& port) const;
+  Subject label(Lid lid);
   std::string name(const NodeRecord& node) const;
 
   // Fetches again what has been fetched. Returns whether the fabric differs, counters aside.

@@ -2,12 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <iomanip>
 #include <map>
-#include <sstream>
-
-#include "harness/base/text.h"
-#include "harness/wire/types.h"
 
 namespace ibconform {
 namespace {
@@ -16,54 +11,28 @@ bool is_breach(Verdict verdict) {
   return verdict == Verdict::known || verdict == Verdict::warning || verdict == Verdict::fail;
 }
 
-// Groups and services that a run creates have a random tag in their names.
-bool differs_between_runs(const std::string& word) {
-  const std::string name = word.substr(0, word.find('='));
-  if (name != word && (name.ends_with("LID") || name.starts_with("Service"))) return true;
-  const auto gid = parse_gid(word.substr(word.find('=') + 1));
-  return gid && gid->multicast() && !is_ipoib_broadcast(*gid);
-}
-
-// An upgrade may hand out new LIDs, and a host may be renamed: neither makes a new object.
-std::string lasting_identity(std::string object) {
-  std::ranges::replace_if(
-      object, [](char c) { return c == ',' || c == '(' || c == ')'; }, ' ');
-  const bool has_guid = object.find("0x") != object.npos;
-  std::istringstream words(object);
-  std::string identity;
-  for (std::string word; words >> std::ws && !words.eof();) {
-    const bool is_name = words.peek() == '"';
-    words >> std::quoted(word);
-    if (has_guid && is_name) continue;
-    if (has_guid && word == "LID") {
-      words >> word;
-    } else if (!differs_between_runs(word) || (!has_guid && word.starts_with("LID="))) {
-      identity += word + ' ';
-    }
-  }
-  return identity;
-}
-
-std::map<std::string, const std::string*> objects_of(const CaseResult& result, bool strict) {
-  std::map<std::string, const std::string*> objects;
+// What a case's findings are about, by symptom and identity.
+std::map<std::string, std::string> objects_of(const CaseResult& result, bool strict, bool by_text) {
+  std::map<std::string, std::string> objects;
   for (const Finding& finding : result.findings) {
     if (finding.advisory && !strict) continue;
-    const std::string prefix = finding.symptom + '\n';
-    objects.emplace(prefix + lasting_identity(finding.object),
-                    finding.object.empty() ? &finding.symptom : &finding.object);
-    for (const std::string& other : finding.affected) {
-      objects.emplace(prefix + lasting_identity(other), &other);
-    }
+    const auto add = [&](const Subject& object) {
+      const std::string identity = (by_text ? subject_in(object.text()) : object).identity();
+      objects.emplace(finding.symptom + '\n' + identity,
+                      object.empty() ? finding.symptom : object.text());
+    };
+    add(finding.object);
+    std::ranges::for_each(finding.affected, add);
   }
   return objects;
 }
 
-std::vector<std::string> new_objects(const CaseResult& before, const CaseResult& after,
-                                     bool strict) {
-  const auto old = objects_of(before, true);
+std::vector<std::string> new_objects(const CaseResult& before, const CaseResult& after, bool strict,
+                                     bool by_text) {
+  const auto old = objects_of(before, true, by_text);
   std::vector<std::string> found;
-  for (const auto& [identity, object] : objects_of(after, strict)) {
-    if (!old.contains(identity)) found.push_back(*object);
+  for (const auto& [identity, object] : objects_of(after, strict, by_text)) {
+    if (!old.contains(identity)) found.push_back(object);
   }
   return found;
 }
@@ -118,7 +87,8 @@ Comparison compare_with_baseline(const Results& baseline, const Results& now) {
     if (const auto found = earlier.extract(shift.name)) {
       shift.before = found.mapped()->verdict;
       if (is_breach(*shift.before) && is_breach(shift.after)) {
-        shift.new_objects = new_objects(*found.mapped(), result, now.facts.strict);
+        shift.new_objects =
+            new_objects(*found.mapped(), result, now.facts.strict, baseline.subjects_from_text);
       }
     }
     if (got_worse(shift, now)) {

@@ -12,9 +12,9 @@ namespace {
 
 // The request is left out: many requests can meet one wrong record.
 std::string identity_of(const Finding& finding) {
-  std::string identity =
-      finding.symptom + '\n' + finding.object + '\n' + finding.expected + '\n' + finding.actual;
-  for (const std::string& other : finding.affected) identity += '\n' + other;
+  std::string identity = finding.symptom + '\n' + finding.object.text() + '\n' + finding.expected +
+                         '\n' + finding.actual;
+  for (const Subject& other : finding.affected) identity += '\n' + other.text();
   return identity;
 }
 
@@ -77,16 +77,6 @@ std::vector<std::string> check_ids(const std::vector<const CaseResult*>& cases) 
     if (ids.empty() || ids.back() != result->check.id) ids.push_back(result->check.id);
   }
   return ids;
-}
-
-std::vector<uint64_t> guids_in(std::string_view text) {
-  constexpr size_t length = 18;
-  std::vector<uint64_t> guids;
-  for (size_t at = text.find("0x"); at != text.npos; at = text.find("0x", at + 2)) {
-    const auto guid = parse_hex(text.substr(at, length));
-    if (guid && at + length <= text.size()) guids.push_back(*guid);
-  }
-  return guids;
 }
 
 }  // namespace ibconform

@@ -27,7 +27,4 @@ std::vector<Reason> reasons_for(std::span<const CaseResult> cases, Verdict verdi
 
 std::vector<std::string> check_ids(const std::vector<const CaseResult*>& cases);
 
-// Every 0x and 16 digits in a finding's text.
-std::vector<uint64_t> guids_in(std::string_view text);
-
 }  // namespace ibconform

@@ -9,7 +9,6 @@
 
 #include "harness/base/text.h"
 #include "harness/base/version.h"
-#include "harness/results/digest.h"
 #include "harness/results/hostlist.h"
 
 namespace ibconform {
@@ -37,9 +36,9 @@ bool in_natural_order(const std::string& a, const std::string& b) {
 
 // Hosts whose ports are down have one reason, though each names its own port.
 std::string without_guids(std::string reason) {
-  for (const uint64_t guid : guids_in(reason)) {
-    const std::string text = " (" + to_text(Guid{guid}) + ')';
-    if (const size_t at = reason.find(text); at != reason.npos) reason.erase(at, text.size());
+  constexpr size_t length = std::string_view(" (0x0123456789abcdef)").size();
+  for (size_t at = 0; (at = reason.find(" (0x", at)) != reason.npos; ++at) {
+    if (reason.find(')', at) == at + length - 1) reason.erase(at, length);
   }
   return reason;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "harness/base/errors.h"
+#include "harness/fabric/subject.h"
 #include "harness/sa/level.h"
 
 namespace ibconform {
@@ -35,12 +36,12 @@ struct Finding {
   // The kind of breach, in words that are the same on every fabric. Deviations match on it.
   std::string symptom;
   std::string request;
-  std::string object;  // Name and GUID.
+  Subject object;
   std::string expected;
   std::string actual;
   bool advisory = false;  // Something that an operator may have chosen.
-  // What else this one cause touches, by name and GUID: the hosts under a dead switch.
-  std::vector<std::string> affected;
+  // What else this one cause touches: the hosts under a dead switch.
+  std::vector<Subject> affected;
 };
 
 // One rule with one parameter.
@@ -82,6 +83,7 @@ struct Results {
   std::vector<CaseResult> cases;  // In order of check id.
   std::string incomplete;         // Why the run stopped early; empty if it did not.
   std::vector<std::string> notes;
+  bool subjects_from_text = false;  // They were stored before a subject had parts.
 };
 
 // Adds a case for a step outside the checks that went wrong, such as connecting or undoing.

@@ -1,7 +1,5 @@
 #include "harness/runner/attempt.h"
 
-#include <gtest/gtest-spi.h>
-
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 
@@ -10,28 +8,13 @@ namespace {
 
 constexpr unsigned most_lost_answers = 10;
 
-CaseContext* running = nullptr;
+thread_local CaseContext* running = nullptr;
 
 void begin(CaseContext& context) {
   running = &context;
   context.expectations = 0;
   context.findings.clear();
   context.fabric.client().forget_reports();
-}
-
-// GoogleTest's own assertions may be used in a body too.
-void run_collecting_assertions(const std::function<void()>& body, CaseContext& context) {
-  ::testing::TestPartResultArray assertions;
-  {
-    const ::testing::ScopedFakeTestPartResultReporter collect(&assertions);
-    body();
-  }
-  for (int index = 0; index < assertions.size(); ++index) {
-    const ::testing::TestPartResult& part = assertions.GetTestPartResult(index);
-    if (part.failed())
-      context.findings.push_back(
-          {.symptom = "assertion failed", .actual = printable(part.summary())});
-  }
 }
 
 // Sets the verdict as if there were no findings.
@@ -42,7 +25,7 @@ void run_body(CaseContext& context, const std::function<void()>& body, CaseResul
   };
   end_with(Verdict::pass, "");
   try {
-    run_collecting_assertions(body, context);
+    body();
     if (context.expectations == 0)
       end_with(Verdict::skipped, "this fabric has nothing to try it on");
   } catch (const Skipped& skipped) {

@@ -1,6 +1,7 @@
 // Running the body of a check once, and the state that the body reaches through expect.h.
 #pragma once
 
+#include "harness/runner/cache.h"
 #include "harness/runner/run.h"
 
 namespace ibconform {
@@ -13,7 +14,10 @@ struct Abandoned {};
 struct CaseContext {
   Fabric& fabric;
   const RunOptions& options;
-  std::optional<std::vector<const EndPort*>> sample;  // Until the fabric is refreshed.
+  Cache per_run;
+  Cache per_tables;
+  unsigned generation = 0;                        // Of the tables that per_tables was made from.
+  std::optional<InventoryComparison> comparison;  // The latest.
   size_t expectations = 0;
   std::vector<Finding> findings;
 };

@@ -1,7 +1,6 @@
 #include "harness/runner/catalogue.h"
 
 #include "harness/base/text.h"
-#include "harness/runner/check.h"
 
 namespace ibconform {
 namespace {
@@ -22,12 +21,13 @@ void require_a_match(const std::string& flag, const std::string& glob) {
 
 }  // namespace
 
-CheckRegistration::CheckRegistration(Check declared, std::vector<std::string> (*variants)())
+CheckRegistration::CheckRegistration(Check declared, void (*body)(size_t),
+                                     std::vector<std::string> (*variants)())
     : check(std::move(declared)) {
   const auto place = std::ranges::upper_bound(
       entries(), check.id, {},
       [](const CatalogueEntry& entry) -> const std::string& { return entry.check->id; });
-  entries().insert(place, {&check, variants});
+  entries().insert(place, {&check, body, variants});
 }
 
 RunsLast::RunsLast(const CheckRegistration& registration, void (*prepare)()) {

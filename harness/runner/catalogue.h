@@ -7,9 +7,23 @@ namespace ibconform {
 
 struct CatalogueEntry {
   const Check* check;
+  void (*body)(size_t variant);
   std::vector<std::string> (*variants)();
   bool runs_last = false;
   void (*prepare)() = nullptr;
+};
+
+// A constant of this type at namespace scope adds a check. See check.h.
+struct CheckRegistration {
+  CheckRegistration(Check declared, void (*body)(size_t),
+                    std::vector<std::string> (*variants)() = nullptr);
+  Check check;
+};
+
+// Makes a check run after all others. `prepare`, if given, runs before all others, and its writes
+// last until the end of the run. What it throws is thrown again from the check.
+struct RunsLast {
+  RunsLast(const CheckRegistration& registration, void (*prepare)());
 };
 
 const std::vector<CatalogueEntry>& catalogue_entries();

@@ -1,4 +1,4 @@
-// How a check is written.
+// How a check is written. about.h and expect.h have the words for its body.
 //
 //   SUITE(NodeFilter, maskable_fields(NodeRecord::layout));
 //
@@ -13,8 +13,8 @@
 // body keeps no state between calls.
 #pragma once
 
-#include <gtest/gtest.h>
-
+#include "harness/runner/about.h"
+#include "harness/runner/catalogue.h"
 #include "harness/runner/expect.h"
 
 namespace ibconform {
@@ -27,24 +27,11 @@ auto variant_name(const T& param) -> decltype(std::string(param.name)) {
   return std::string(param.name);
 }
 
-struct CheckRegistration {
-  CheckRegistration(Check declared, std::vector<std::string> (*variants)());
-  Check check;
-};
-
-// Makes a check run after all others. `prepare`, if given, runs before all others, and its writes
-// last until the end of the run. What it throws is thrown again from the check.
-struct RunsLast {
-  RunsLast(const CheckRegistration& registration, void (*prepare)());
-};
-
-void run_case(const Check& check, const std::string& variant, const std::function<void()>& body);
-
 }  // namespace ibconform
 
-// `values` is a container of parameters that do not depend on the fabric.
+// The other arguments make a container of parameters that do not depend on the fabric.
 #define SUITE(Suite, ...)                                                    \
-  struct Suite : ::testing::TestWithParam<size_t> {                          \
+  struct Suite {                                                             \
     static const auto& values() {                                            \
       static const auto all = __VA_ARGS__;                                   \
       return all;                                                            \
@@ -54,23 +41,19 @@ void run_case(const Check& check, const std::string& variant, const std::functio
       for (const auto& value : values()) all.push_back(variant_name(value)); \
       return all;                                                            \
     }                                                                        \
-  };                                                                         \
-  INSTANTIATE_TEST_SUITE_P(Each, Suite, ::testing::Range<size_t>(0, Suite::values().size()))
+  }
 
 // The body sees its parameter as `param`. The other arguments initialise a Check.
-#define CHECK_P(Suite, Name, ...)                                                         \
-  const CheckRegistration Suite##Name##Check{Check{__VA_ARGS__}, &Suite::names};          \
-  void Suite##Name(decltype(Suite::values()[0]) param);                                   \
-  TEST_P(Suite, Name) {                                                                   \
-    const auto& param = values()[GetParam()];                                             \
-    run_case(Suite##Name##Check.check, variant_name(param), [&] { Suite##Name(param); }); \
-  }                                                                                       \
+#define CHECK_P(Suite, Name, ...)                                                        \
+  void Suite##Name(decltype(Suite::values()[0]) param);                                  \
+  const CheckRegistration Suite##Name##Check{                                            \
+      Check{__VA_ARGS__}, [](size_t variant) { Suite##Name(Suite::values()[variant]); }, \
+      &Suite::names};                                                                    \
   void Suite##Name(decltype(Suite::values()[0]) param)
 
-#define CHECK(Topic, Name, ...)                                              \
-  const CheckRegistration Topic##Name##Check{Check{__VA_ARGS__}, nullptr};   \
-  void Topic##Name();                                                        \
-  TEST(Topic, Name) { run_case(Topic##Name##Check.check, {}, Topic##Name); } \
+#define CHECK(Topic, Name, ...)                                                                  \
+  void Topic##Name();                                                                            \
+  const CheckRegistration Topic##Name##Check{Check{__VA_ARGS__}, [](size_t) { Topic##Name(); }}; \
   void Topic##Name()
 
 #define RUNS_LAST(Topic, Name, prepare) \

@@ -14,7 +14,7 @@ bool went_wrong(const CaseResult& result) { return result.verdict > Verdict::kno
 
 std::string Confirmation::sign_of(const Finding& finding) const {
   // What a case creates has another name each time.
-  return finding.symptom + (latest_.check.level == Level::read ? finding.object : "");
+  return finding.symptom + (latest_.check.level == Level::read ? finding.object.text() : "");
 }
 
 bool Confirmation::is_new(const Finding& finding) const {

@@ -76,7 +76,7 @@ void add_changes(const Fabric& fabric, const Motion& motion, bool sm_swept,
   const std::vector<NodeRecord> movers = motion.movers();
   std::vector<std::string> names;
   for (size_t index = 0; index < std::min(movers.size(), most_named); ++index) {
-    names.push_back(fabric.label(EndPort{movers[index], {}}));
+    names.push_back(fabric.label(EndPort{movers[index], {}}).text());
   }
   if (movers.size() > most_named)
     names.push_back(fmt::format("{} more", movers.size() - most_named));
@@ -133,6 +133,19 @@ void finish_run(Client& client, const RunOptions& options, Results& results) {
   results.facts.strict = options.strict;
   results.facts.seed = options.seed;
   add_session_facts(results.facts, client);
+}
+
+void add_inventory_notes(const Diff& diff, Results& results) {
+  std::map<std::string, std::vector<const Change*>> by_reason;
+  for (const Change& change : diff.changes) {
+    if (change.standing == Standing::accepted) by_reason[change.reason].push_back(&change);
+  }
+  for (const auto& [reason, changes] : by_reason) {
+    const std::string more =
+        changes.size() > 1 ? fmt::format(", and {} more", changes.size() - 1) : "";
+    results.notes.push_back(fmt::format("Accepted ({}): {}{}", reason, changes[0]->summary, more));
+  }
+  results.notes.insert(results.notes.end(), diff.notes.begin(), diff.notes.end());
 }
 
 void add_session_facts(RunFacts& facts, const Client& client) {

@@ -23,6 +23,9 @@ void add_changes(const Fabric& fabric, const Motion& motion, bool sm_swept,
 // Undoes the last writes, applies --require, and adds the facts and notes of the run.
 void finish_run(Client& client, const RunOptions& options, Results& results);
 
+// The accepted changes, which are no findings, and the notes of the diff.
+void add_inventory_notes(const Diff& diff, Results& results);
+
 // The port, the SM, the access and the traffic so far.
 void add_session_facts(RunFacts& facts, const Client& client);
 

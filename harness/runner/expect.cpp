@@ -5,6 +5,8 @@
 #include <map>
 
 #include "harness/base/text.h"
+#include "harness/inventory/capture/capture.h"
+#include "harness/runner/about.h"
 #include "harness/runner/attempt.h"
 #include "harness/runner/sampling.h"
 
@@ -14,32 +16,14 @@ namespace {
 // Enough to see the pattern when a whole table is wrong.
 constexpr size_t most_examples = 20;
 
-std::string field_symptom(const Field& field, Bytes actual, ByteView expected) {
-  const bool zero = std::ranges::count(actual, 0) == std::ssize(actual);
-  std::ranges::reverse(actual);
-  const bool swapped = std::ranges::equal(actual, expected);
-  return fmt::format("{} is {}", field.name, swapped ? "byte-swapped" : zero ? "zero" : "wrong");
-}
-
-std::string port_label(const Field& field, ByteView record) {
-  const EndPort* port = nullptr;
-  if (field.to_text == &Codec<Lid>::text) port = fabric().find(Codec<Lid>::read(field, record));
-  if (field.to_text == &Codec<Gid>::text)
-    port = fabric().find(Codec<Gid>::read(field, record).guid);
-  return port ? fabric().label(*port) : "";
-}
-
-void report_records(const AnyReply& reply, const std::string& symptom,
-                    const std::vector<ByteView>& records, const std::string& expected,
-                    const std::string& actual) {
+void report_records(const AnyReply& reply, const char* symptom,
+                    const std::vector<ByteView>& records, Shown expected, Shown actual) {
   if (records.empty()) return;
-  const Layout& layout = reply.table.layout();
-  Finding finding{symptom, reply.request.describe(), object_of(layout, records[0]), expected,
-                  actual};
+  std::vector<Subject> others;
   for (size_t index = 1; index < std::min(records.size(), most_examples); ++index) {
-    finding.affected.push_back(object_of(layout, records[index]));
+    others.push_back(subject_of(reply.table.layout(), records[index]));
   }
-  report(std::move(finding));
+  about(reply, records[0]).affecting(std::move(others)).fail(symptom, expected, actual);
 }
 
 void compare_fields(const AnyReply& reply, ByteView actual, ByteView expected,
@@ -51,7 +35,7 @@ void compare_fields(const AnyReply& reply, ByteView actual, ByteView expected,
         current_case().findings.size() >= most_examples) {
       continue;
     }
-    expect_field_value(reply, actual, *field, field->value_in(expected));
+    about(reply, actual).expect_like(*field, expected);
   }
 }
 
@@ -61,10 +45,31 @@ Client& sa() { return fabric().client(); }
 Fabric& fabric() { return current_case().fabric; }
 const RunOptions& run_options() { return current_case().options; }
 
+Cache& per_run() { return current_case().per_run; }
+
+Cache& per_tables() {
+  CaseContext& context = current_case();
+  const unsigned generation = context.fabric.generation();
+  if (std::exchange(context.generation, generation) != generation) context.per_tables.clear();
+  return context.per_tables;
+}
+
 const std::vector<const EndPort*>& sampled_ports() {
-  auto& sample = current_case().sample;
-  if (!sample) sample = sample_ports(fabric(), run_options().seed, run_options().exhaustive);
-  return *sample;
+  return per_tables().get(
+      [] { return sample_ports(fabric(), run_options().seed, run_options().exhaustive); });
+}
+
+const Diff& diff_from_inventory() {
+  const RunOptions& options = run_options();
+  need(options.inventory, "--inventory, with a file from `ibconform snapshot`");
+  return *per_tables().get([&] {
+    Inventory live = inventory_of(fabric());
+    Diff diff = diff_inventories(*options.inventory, live,
+                                 options.diff_options ? *options.diff_options : DiffOptions{});
+    return &current_case()
+                .comparison.emplace(InventoryComparison{std::move(live), std::move(diff)})
+                .diff;
+  });
 }
 
 void skip(const std::string& reason) { throw Skipped{reason}; }
@@ -107,7 +112,7 @@ bool expect_status(const AnyReply& reply, Status expected) {
       std::ranges::any_of(identity, [&](const Field* field) { return request.names(*field); });
   report({fmt::format("{} instead of {}", to_text(reply.status), to_text(expected)),
           request.describe(),
-          names_object ? object_of(*request.layout, request.payload, request.mask) : "",
+          names_object ? subject_of(*request.layout, request.payload, request.mask) : "",
           to_text(expected), to_text(reply.status)});
   return false;
 }
@@ -120,16 +125,7 @@ bool expect_field_value(const AnyReply& reply, ByteView record, const Field& fie
                         ByteView expected) {
   Bytes wanted(record.begin(), record.end());
   field.store(wanted, expected);
-  if (field.equal_in(record, wanted)) {
-    held();
-    return true;
-  }
-  const Layout& layout = reply.table.layout();
-  report({field_symptom(field, field.value_in(record), field.value_in(wanted)),
-          reply.request.describe(), record.size() == layout.size ? object_of(layout, record) : "",
-          fmt::format("{} {}", field.name, field.text_in(wanted)),
-          fmt::format("{} {}", field.name, field.text_in(record))});
-  return false;
+  return about(reply, record).expect_like(field, wanted);
 }
 
 bool expect_records(const AnyReply& reply, const Table& expected,
@@ -172,19 +168,6 @@ bool expect_records(const AnyReply& reply, const Table& expected,
 
 bool expect_no_records(const AnyReply& reply) {
   return expect_records(reply, Table(reply.table.layout()));
-}
-
-std::string object_of(const Layout& layout, ByteView record, uint64_t mask) {
-  std::string ports;
-  std::string identity;
-  for (const Field* field : layout.identity) {
-    if (!(field->mask & mask)) continue;
-    identity += fmt::format(" {}={}", field->name, field->text_in(record));
-    const std::string label = port_label(*field, record);
-    if (!label.empty()) ports += (ports.empty() ? "" : " to ") + label;
-  }
-  if (ports.empty()) return std::string(trim(identity));
-  return layout.identity.size() == 1 ? ports : ports + ',' + identity;
 }
 
 }  // namespace ibconform

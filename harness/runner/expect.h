@@ -1,6 +1,7 @@
-// What a running check can ask, and how it states what should hold.
+// What a running check can ask, when it is skipped, and what it expects of a whole reply.
 #pragma once
 
+#include "harness/runner/cache.h"
 #include "harness/runner/run.h"
 
 namespace ibconform {
@@ -13,27 +14,45 @@ const RunOptions& run_options();
 // switch, a second port of an adapter, each rate and MTU. With --exhaustive, all of them.
 const std::vector<const EndPort*>& sampled_ports();
 
+// Skips the case without --inventory.
+const Diff& diff_from_inventory();
+
+// What `make` returns, made once in the run, or once until the fabric's tables are fetched again:
+//   return per_tables().get([] { return Routes(...); });
+Cache& per_run();
+Cache& per_tables();
+
 // Ends the case. The reason says what would enable it: "needs a port with LMC above 0".
 [[noreturn]] void skip(const std::string& reason);
 // Ends the case with the findings that it has, when nothing more can be learnt.
 [[noreturn]] void abandon();
+// Gives back a pointer, an optional, a container or a bool, unless it is null, empty or false:
+//   for (const Node& adapter : need(two_port_adapters(), "an adapter with two ports")) ...
+template <class T>
+T need(T&& thing, std::string_view what) {
+  if constexpr (std::is_constructible_v<bool, T>) {
+    if (!thing) skip("needs " + std::string(what));
+  } else if (thing.empty()) {
+    skip("needs " + std::string(what));
+  }
+  return std::forward<T>(thing);
+}
 void need_key();
 void need_capability(uint16_t capability, const std::string& name);
 void need_capability2(uint32_t capability, const std::string& name);
 
-// Each expectation returns whether it held, and the case goes on either way.
-
-// In a loop over a whole table, call held() and report() instead, to build text only on failure.
-bool expect(bool holds, Finding finding);
+// Counts an expectation that held, for a case whose rule holds because it found nothing to fault.
 void held();
+// What about() is built on.
 void report(Finding finding);
+bool expect(bool holds, Finding finding);  // TRANSITION
 
 // Symptom: "OK instead of REQ_INVALID (0x0200)".
 bool expect_status(const AnyReply& reply, Status expected);
 // The same for a step that the rest depends on: abandons the case unless the status is OK.
 void require_ok(const AnyReply& reply);
 
-// Symptom: "<Field> is byte-swapped", "<Field> is zero" or "<Field> is wrong".
+// TRANSITION
 bool expect_field_value(const AnyReply& reply, ByteView record, const Field& field,
                         ByteView expected);
 template <class R, class T>
@@ -49,8 +68,5 @@ bool expect_field(const AnyReply& reply, const R& record, const FieldOf<R, T>& f
 bool expect_records(const AnyReply& reply, const Table& expected,
                     const std::vector<const Field*>& ignored = {});
 bool expect_no_records(const AnyReply& reply);
-
-// What a record is about, for Finding::object: the port that it names, and its identity.
-std::string object_of(const Layout& layout, ByteView record, uint64_t mask = ~uint64_t{0});
 
 }  // namespace ibconform

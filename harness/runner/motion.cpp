@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include "harness/base/text.h"
-
 namespace ibconform {
 namespace {
 
@@ -11,16 +9,6 @@ constexpr uint8_t in_nodes = 1, in_ports = 2, in_links = 4;
 
 uint32_t id_of(Lid lid, uint8_t number) { return raw(lid) << 8 | number; }
 Lid lid_of(uint32_t port) { return static_cast<Lid>(port >> 8); }
-
-// The words that follow each `marker`.
-std::vector<std::string_view> words_after(std::string_view marker, std::string_view text) {
-  std::vector<std::string_view> words;
-  for (size_t at; (at = text.find(marker)) != text.npos;) {
-    text.remove_prefix(at + marker.size());
-    words.push_back(text.substr(0, text.find_first_not_of("0123456789abcdef")));
-  }
-  return words;
-}
 
 }  // namespace
 
@@ -69,17 +57,9 @@ void Motion::mark(PortId port) {
 }
 
 std::vector<Lid> Motion::named_in(const Finding& finding) const {
-  std::string text =
-      finding.object + ' ' + finding.request + ' ' + finding.expected + ' ' + finding.actual;
-  std::vector<Lid> named;
-  for (const std::string_view marker : {"LID ", "LID="}) {
-    for (const std::string_view word : words_after(marker, text)) {
-      if (const auto lid = parse_number(word)) named.push_back(static_cast<Lid>(*lid));
-    }
-  }
-  for (const std::string_view word : words_after("0x", text)) {
-    const auto known = lids_.find(Guid{parse_hex(word).value_or(0)});
-    if (known != lids_.end()) named.push_back(known->second);
+  std::vector<Lid> named = finding.object.lids();
+  for (const Guid guid : finding.object.guids()) {
+    if (const auto known = lids_.find(guid); known != lids_.end()) named.push_back(known->second);
   }
   return named;
 }

@@ -1,4 +1,4 @@
-// GoogleTest goes through the cases in rounds. The first runs most of them, the second those that
+// A run goes through the cases in rounds. The first runs most of them, the second those that
 // run last, and later ones only what Confirmation wants to see again.
 #include "harness/runner/run.h"
 
@@ -12,8 +12,8 @@
 #include "harness/base/version.h"
 #include "harness/runner/attempt.h"
 #include "harness/runner/catalogue.h"
-#include "harness/runner/check.h"
 #include "harness/runner/epilogue.h"
+#include "harness/runner/expect.h"
 #include "harness/runner/weather_watch.h"
 
 namespace ibconform {
@@ -25,56 +25,39 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-class Runner : public ::testing::EmptyTestEventListener {
+}  // namespace
+
+class Run::Rounds {
  public:
-  Runner(Fabric& fabric, const RunOptions& options) : context_{fabric, options} {
+  Rounds(Fabric& fabric, const RunOptions& options) : context_{fabric, options} {
+    std::set<std::string> names;
     for (const CatalogueEntry& entry : catalogue_entries()) {
+      size_t variants = 0;
       for (CaseResult& blank : cases_of(entry)) {
+        const size_t variant = variants++;
         if (!options.filters.empty() && !is_named_by(blank, options.filters)) continue;
-        if (!index_.emplace(blank.name(), cases_.size()).second)
+        if (!names.insert(blank.name()).second)
           throw std::logic_error("two cases are named " + blank.name());
-        cases_.push_back({&entry, std::move(blank), {motion_, options.deviations}});
+        cases_.push_back({&entry, variant, std::move(blank), {motion_, options.deviations}});
       }
     }
   }
 
-  void OnTestIterationStart(const ::testing::UnitTest& /*tests*/, int round) override {
-    round_ = round;
-    halted_ = failed_fast();
-    if (round == 0) guarded([this] { begin(); });
-  }
+  CaseContext& context() { return context_; }
 
-  void OnTestEnd(const ::testing::TestInfo& /*test*/) override {
-    if (!outcome_) return;
-    auto [running, result] = *std::exchange(outcome_, std::nullopt);
-    if (!running->confirmation.attempted() && options().progress)
-      options().progress(result, ++done_, cases_.size());
-    halted_ = options().fail_fast && counts_as_failure(result.verdict, options().strict);
-    const bool reads = result.check.level == Level::read;
-    running->confirmation.observe(std::move(result));
-    if (!reads || !running->confirmation.awaits_weather()) return;
-    guarded([this] {
-      if (watch_->worth_a_look()) confirm();
-    });
-  }
-
-  void OnTestIterationEnd(const ::testing::UnitTest& /*tests*/, int round) override {
-    const auto is_open = [](const Case& each) { return !each.confirmation.settled(); };
-    if ((round == 0 && !halted_) || failed_fast() || std::ranges::none_of(cases_, is_open)) return;
-    guarded([this] {
-      watch_->pause_if_active();
-      confirm();
-    });
-  }
-
-  void run(const Check& check, const std::string& variant, const std::function<void()>& body) {
-    const auto found = index_.find(variant.empty() ? check.id : check.id + '/' + variant);
-    if (found == index_.end() || halted_) return;
-    Case& next = cases_[found->second];
-    if (next.confirmation.settled() || next.confirmation.awaits_weather() ||
-        (next.entry->runs_last && round_ == 0))
-      return;
-    guarded([&] { outcome_.emplace(&next, attempt_case(next, body)); });
+  void run() {
+    guarded([this] { begin(); });
+    const auto is_settled = [](const Case& each) { return each.confirmation.settled(); };
+    for (int round = 0; round < rounds; ++round) {
+      const bool halted = !run_round(round);
+      if (failed_fast() || std::ranges::all_of(cases_, is_settled)) return;
+      if (round == 0 && !halted) continue;
+      guarded([this] {
+        watch_->pause_if_active();
+        confirm();
+      });
+      if (failed_fast()) return;
+    }
   }
 
   void conclude(Results& results) {
@@ -99,6 +82,7 @@ class Runner : public ::testing::EmptyTestEventListener {
  private:
   struct Case {
     const CatalogueEntry* entry;
+    size_t variant;
     CaseResult blank;
     Confirmation confirmation;
   };
@@ -126,6 +110,35 @@ class Runner : public ::testing::EmptyTestEventListener {
            });
   }
 
+  // Reads go first, so that the run's own writes do not stir the SM under them. Returns false if
+  // --fail-fast ended the round.
+  bool run_round(int round) {
+    for (const Level level : {Level::read, Level::write, Level::disruptive}) {
+      for (Case& next : cases_) {
+        if (next.blank.check.level != level || next.confirmation.settled() ||
+            next.confirmation.awaits_weather() || (next.entry->runs_last && round == 0))
+          continue;
+        bool failed = false;
+        guarded([&] { failed = run_case(next); });
+        if (failed && options().fail_fast) return false;
+      }
+    }
+    return true;
+  }
+
+  // Returns whether this attempt failed.
+  bool run_case(Case& next) {
+    CaseResult result = attempt_case(next);
+    if (!next.confirmation.attempted() && options().progress)
+      options().progress(result, ++done_, cases_.size());
+    const bool failed = counts_as_failure(result.verdict, options().strict);
+    next.confirmation.observe(std::move(result));
+    if (next.blank.check.level == Level::read && next.confirmation.awaits_weather() &&
+        watch_->worth_a_look())
+      confirm();
+    return failed;
+  }
+
   void begin() {
     watch_.emplace(context_.fabric, motion_);
     prepare_all();
@@ -147,7 +160,7 @@ class Runner : public ::testing::EmptyTestEventListener {
     prepared.findings = std::move(context_.findings);
   }
 
-  CaseResult attempt_case(const Case& next, const std::function<void()>& body) {
+  CaseResult attempt_case(const Case& next) {
     CaseResult result = next.blank;
     if (result.check.level > client().level()) {
       result.verdict = Verdict::skipped;
@@ -164,7 +177,7 @@ class Runner : public ::testing::EmptyTestEventListener {
         std::ranges::for_each(first_half->second.findings, report);
         if (first_half->second.thrown) std::rethrow_exception(first_half->second.thrown);
       }
-      body();
+      next.entry->body(next.variant);
     };
     attempt(context_, whole_body, result);
     result.seconds = seconds_since(start);
@@ -179,7 +192,6 @@ class Runner : public ::testing::EmptyTestEventListener {
         worst = std::max(worst, each.confirmation.latest().verdict);
     }
     if (worst == Verdict::pass) return;
-    context_.sample.reset();
     // A warning alone is not worth fetching every table of a quiet fabric again.
     const Weather weather = watch_->look(worst == Verdict::warning);
     for (Case& each : cases_) each.confirmation.weigh(weather);
@@ -188,39 +200,12 @@ class Runner : public ::testing::EmptyTestEventListener {
   CaseContext context_;
   Motion motion_;
   std::vector<Case> cases_;
-  std::map<std::string, size_t> index_;
   std::map<const CatalogueEntry*, Prepared> prepared_;
   std::optional<WeatherWatch> watch_;
-  std::optional<std::pair<Case*, CaseResult>> outcome_;
   std::string incomplete_;
-  int round_ = 0;
   size_t done_ = 0;
   size_t outages_when_prepared_ = 0;
-  bool halted_ = false;
 };
-
-Runner* active_runner = nullptr;
-
-// GoogleTest also reads its flags from the environment, where a CI job may have left some.
-void start_google_test() {
-  for (const char* name : {"GTEST_TOTAL_SHARDS", "GTEST_SHARD_INDEX", "GTEST_SHARD_STATUS_FILE",
-                           "TEST_PREMATURE_EXIT_FILE"})
-    unsetenv(name);
-  GTEST_FLAG_SET(output, "");
-  GTEST_FLAG_SET(filter, "*");
-  GTEST_FLAG_SET(shuffle, false);
-  GTEST_FLAG_SET(stream_result_to, "");
-  GTEST_FLAG_SET(repeat, rounds);
-  ::testing::InitGoogleTest();
-  auto& listeners = ::testing::UnitTest::GetInstance()->listeners();
-  delete listeners.Release(listeners.default_result_printer());
-}
-
-}  // namespace
-
-void run_case(const Check& check, const std::string& variant, const std::function<void()>& body) {
-  active_runner->run(check, variant, body);
-}
 
 RunFacts facts_of_this_host() {
   std::array<char, 256> host{};
@@ -228,28 +213,30 @@ RunFacts facts_of_this_host() {
   return {.version = version(), .started = utc_timestamp(), .host = printable(host.data())};
 }
 
-Results run_checks(Fabric& fabric, const RunOptions& options) {
+Run::Run(Fabric& fabric, const RunOptions& options)
+    : rounds_(std::make_unique<Rounds>(fabric, options)) {}
+
+Run::~Run() = default;
+
+const InventoryComparison* Run::comparison() const {
+  const auto& comparison = rounds_->context().comparison;
+  return comparison ? &*comparison : nullptr;
+}
+
+Results Run::check() {
   const Clock::time_point start = Clock::now();
-  Client& client = fabric.client();
+  const CaseContext& context = rounds_->context();
+  Client& client = context.fabric.client();
   Results results{facts_of_this_host()};
   if (client.level() != Level::read) recover_leftovers(client, results);
-
-  Runner runner(fabric, options);
-  active_runner = &runner;
-  start_google_test();
-  auto& listeners = ::testing::UnitTest::GetInstance()->listeners();
-  listeners.Append(&runner);
-  if (RUN_ALL_TESTS() != 0)
-    add_error(results, "run.framework", "The checks run",
-              "GoogleTest reported a failure outside every check");
-  listeners.Release(&runner);
-
-  runner.conclude(results);
-  if (const size_t count = fabric.virtual_ports_seen()) {
+  rounds_->run();
+  rounds_->conclude(results);
+  if (const size_t count = context.fabric.virtual_ports_seen()) {
     results.notes.push_back("The checks left out the records of " +
                             count_of(count, "virtual port") + ".");
   }
-  finish_run(client, options, results);
+  finish_run(client, context.options, results);
+  if (comparison()) add_inventory_notes(comparison()->diff, results);
   results.facts.seconds = seconds_since(start);
   return results;
 }

@@ -2,13 +2,11 @@
 #pragma once
 
 #include "harness/fabric/fabric.h"
+#include "harness/inventory/diff/diff.h"
 #include "harness/results/deviations.h"
 #include "harness/results/results.h"
 
 namespace ibconform {
-
-struct Inventory;
-struct DiffOptions;
 
 // Pulls and replaces the cable of a host that no check depends on. Only a lab has one.
 struct SpareHost {
@@ -40,8 +38,28 @@ std::vector<Check> catalogue();
 // Throws UsageError for a glob that matches no check.
 void validate_selection(const RunOptions& options);
 
-// Leaves nothing behind at the SA, and returns results however the run ends. Once a process.
-Results run_checks(Fabric& fabric, const RunOptions& options);
+// The live fabric against RunOptions::inventory.
+struct InventoryComparison {
+  Inventory live;
+  Diff diff;
+};
+
+// One pass through the checks. It owns all that they remember, so a process may make any number.
+class Run {
+ public:
+  // Both must outlive the run.
+  Run(Fabric& fabric, const RunOptions& options);
+  ~Run();
+
+  // Call it once. It leaves nothing behind at the SA, and returns results however the run ends.
+  Results check();
+  // Null unless a check has compared the fabric with the inventory.
+  const InventoryComparison* comparison() const;
+
+ private:
+  class Rounds;
+  std::unique_ptr<Rounds> rounds_;
+};
 
 // The facts of a run that has not reached the SA yet.
 RunFacts facts_of_this_host();

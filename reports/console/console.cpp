@@ -273,13 +273,13 @@ std::string finding_text(const Finding& finding, std::string_view indent, size_t
   const auto add = [&](std::string_view label, const std::string& value) {
     if (!value.empty()) text += fmt::format("{}{:<9} {}\n", indent, label, printable(value));
   };
-  add("object", finding.object);
+  add("object", finding.object.text());
   add("request", finding.request);
   add("expected", finding.expected);
   add("actual", finding.actual);
   const size_t shown = std::min(finding.affected.size(), most_affected);
   for (size_t index = 0; index < shown; ++index) {
-    add(index == 0 ? "affects" : "", finding.affected[index]);
+    add(index == 0 ? "affects" : "", finding.affected[index].text());
   }
   if (shown < finding.affected.size()) {
     add("", fmt::format("and {} more", finding.affected.size() - shown));

@@ -96,8 +96,9 @@ std::string item_json(const ChangeItem& item) {
                          item.peer->port);
   }
   return fmt::format(R"({{"object":{},"field":{},"before":{},"after":{},"consequence":{}{}}})",
-                     json_string(item.object), json_string(item.field), json_string(item.before),
-                     json_string(item.after), item.consequence, place);
+                     json_string(item.object.text()), json_string(item.field),
+                     json_string(item.before.text()), json_string(item.after.text()),
+                     item.consequence, place);
 }
 
 std::string change_json(const Change& change) {
@@ -106,7 +107,7 @@ std::string change_json(const Change& change) {
   return fmt::format(
       R"({{"kind":"{}","class":"{}","standing":"{}","summary":{},"reason":{},"items":[{}]}})",
       to_text(change.kind), to_text(class_of(change.kind)), to_text(change.standing),
-      json_string(change.summary), json_string(change.reason), fmt::join(items, ","));
+      json_string(change.summary.text()), json_string(change.reason), fmt::join(items, ","));
 }
 
 }  // namespace

@@ -14,13 +14,13 @@ namespace {
 Entry entry_of(const Change& change) {
   Entry entry{.label = to_text(change.standing),
               .tone = std::array{"fail", "warning", "known"}.at(raw(change.standing)),
-              .title = change.summary,
+              .title = change.summary.text(),
               .remarks = {fmt::format("{}, in class {}", to_text(change.kind),
                                       to_text(class_of(change.kind))),
                           change.reason},
               .columns = {"Object", "What", "Before", "After"}};
   for (const ChangeItem& item : change.items) {
-    entry.rows.push_back({item.object, item.field, item.before, item.after});
+    entry.rows.push_back({item.object.text(), item.field, item.before.text(), item.after.text()});
   }
   return entry;
 }

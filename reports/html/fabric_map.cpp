@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "harness/base/text.h"
-#include "harness/results/digest.h"
 
 namespace ibconform {
 namespace {
@@ -104,9 +103,9 @@ void FabricMap::mark(const Results& results) {
     owners[guid] = &node;
     for (const Guid port : node.port_guids) owners[port] = &node;
   }
-  const auto mark_named = [&](const std::string& text, Trouble trouble) {
-    for (const uint64_t guid : guids_in(text)) {
-      const auto owner = owners.find(Guid{guid});
+  const auto mark_named = [&](const Subject& subject, Trouble trouble) {
+    for (const Guid guid : subject.guids()) {
+      const auto owner = owners.find(guid);
       if (owner != owners.end()) worsen(owner->second->trouble, trouble);
     }
   };
@@ -117,7 +116,7 @@ void FabricMap::mark(const Results& results) {
     for (const Finding& finding : result.findings) {
       const bool minor = result.verdict == Verdict::warning || finding.advisory;
       mark_named(finding.object, minor ? Trouble::minor : Trouble::finding);
-      for (const std::string& other : finding.affected) {
+      for (const Subject& other : finding.affected) {
         mark_named(other, minor ? Trouble::minor : Trouble::consequence);
       }
     }

@@ -32,9 +32,10 @@ Entry entry_of(const Problem& problem, Verdict verdict) {
     entry.remarks.push_back("In " + list_of(names_of(problem.cases), most_names));
   }
   for (const Finding* finding : problem.findings) {
-    entry.rows.push_back({finding->object, finding->request, finding->expected, finding->actual});
-    for (const std::string& other : finding->affected)
-      entry.rows.push_back({"↳ " + other, "", "", ""});
+    entry.rows.push_back(
+        {finding->object.text(), finding->request, finding->expected, finding->actual});
+    for (const Subject& other : finding->affected)
+      entry.rows.push_back({"↳ " + other.text(), "", "", ""});
   }
   return entry;
 }

@@ -66,17 +66,46 @@ Check check_from(JsonValue check) {
           .statement = text(check["statement"])};
 }
 
-Finding finding_from(JsonValue finding) {
-  return {.symptom = text(finding["symptom"]),
-          .request = text(finding["request"]),
-          .object = text(finding["object"]),
-          .expected = text(finding["expected"]),
-          .actual = text(finding["actual"]),
-          .advisory = finding["advisory"].boolean(),
-          .affected = texts(finding["affected"])};
+Subject subject_from(JsonValue parts) {
+  Subject subject;
+  for (const JsonValue part : parts.items()) {
+    if (part.is_text()) {
+      subject += text(part);
+    } else if (const auto field = part.find("field")) {
+      subject += RecordKey{text(*field), text(part["value"])};
+    } else {
+      NamedPort port{text(part["name"]), Guid{part["guid"].number()}};
+      if (const auto number = part.find("port")) port.number = number->number(UINT8_MAX);
+      if (const auto lid = part.find("lid")) port.lid = static_cast<Lid>(lid->number(UINT16_MAX));
+      subject += port;
+    }
+  }
+  return subject;
 }
 
-CaseResult case_from(JsonValue item, const std::map<std::string, Check>& checks) {
+// Results of the first release hold each subject only as text.
+Finding finding_from(JsonValue item, Results& results) {
+  std::vector<std::string> shown = texts(item["affected"]);
+  shown.insert(shown.begin(), text(item["object"]));
+  const std::vector<JsonValue> stored = item.items_of("subjects");
+  std::vector<Subject> subjects;
+  for (size_t index = 0; index < shown.size(); ++index) {
+    Subject& subject =
+        subjects.emplace_back(index < stored.size() ? subject_from(stored[index]) : Subject());
+    if (subject.text() == shown[index]) continue;
+    subject = subject_in(shown[index]);
+    results.subjects_from_text = true;
+  }
+  return {.symptom = text(item["symptom"]),
+          .request = text(item["request"]),
+          .object = subjects.front(),
+          .expected = text(item["expected"]),
+          .actual = text(item["actual"]),
+          .advisory = item["advisory"].boolean(),
+          .affected = {subjects.begin() + 1, subjects.end()}};
+}
+
+CaseResult case_from(JsonValue item, const std::map<std::string, Check>& checks, Results& results) {
   const auto check = checks.find(lower_case(name(item["check"])));
   if (check == checks.end()) throw item["check"].error("this check is not in .checks");
   CaseResult result{
@@ -88,29 +117,31 @@ CaseResult case_from(JsonValue item, const std::map<std::string, Check>& checks)
       .seconds = amount(item["seconds"]),
       .requests = item["requests"].number(largest_count)};
   for (const JsonValue finding : item["findings"].items()) {
-    result.findings.push_back(finding_from(finding));
+    result.findings.push_back(finding_from(finding, results));
   }
   return result;
 }
 
-std::vector<CaseResult> cases_from(JsonValue root) {
+Results results_from(JsonValue root) {
+  Results results{.facts = facts_from(root["run"]),
+                  .incomplete = text(root["incomplete"]),
+                  .notes = texts(root["notes"])};
   std::map<std::string, Check> checks;
   for (const JsonValue item : root["checks"].items()) {
     const Check check = check_from(item);
     checks.emplace(check.id, check);
   }
-  std::vector<CaseResult> cases;
   std::set<std::string> names;
   for (const JsonValue item : root["cases"].items()) {
-    const CaseResult& result = cases.emplace_back(case_from(item, checks));
+    const CaseResult& result = results.cases.emplace_back(case_from(item, checks, results));
     // A step outside the checks, such as undoing, can go wrong more than once.
     if (!names.insert(result.name()).second && result.verdict != Verdict::error) {
       throw item.error(result.name() + " is listed twice");
     }
   }
   std::ranges::stable_sort(
-      cases, {}, [](const CaseResult& c) -> auto& { return c.check.id; });
-  return cases;
+      results.cases, {}, [](const CaseResult& c) -> auto& { return c.check.id; });
+  return results;
 }
 
 LoadStep step_from(JsonValue item) {
@@ -133,11 +164,7 @@ LoadStep step_from(JsonValue item) {
 Report read_report(const std::string& path) {
   const JsonFile file(read_text_file(path, largest_file), results_format, results_version);
   const JsonValue root = file.root();
-  Report report{.command = lower_case(name(root["command"])),
-                .results = {.facts = facts_from(root["run"]),
-                            .cases = cases_from(root),
-                            .incomplete = text(root["incomplete"]),
-                            .notes = texts(root["notes"])}};
+  Report report{.command = lower_case(name(root["command"])), .results = results_from(root)};
   if (const auto view = root.find("view")) {
     for (const auto& [aspect, value] : view->members()) {
       report.view[printable(lower_case(aspect))] = text(value);

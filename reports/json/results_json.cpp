@@ -21,11 +21,35 @@ Json json_of(const Check& check) {
           {"statement", check.statement}};
 }
 
+Json json_of(const std::string& words) { return words; }
+Json json_of(const RecordKey& key) { return {{"field", key.field}, {"value", key.value}}; }
+
+Json json_of(const NamedPort& port) {
+  Json json{{"name", port.name}, {"guid", to_text(port.guid)}};
+  if (port.number) json["port"] = *port.number;
+  if (port.lid) json["lid"] = raw(*port.lid);
+  return json;
+}
+
+Json json_of(const Subject& subject) {
+  Json parts = Json::array();
+  for (const Subject::Part& part : subject.parts()) {
+    parts.push_back(std::visit([](const auto& each) { return json_of(each); }, part));
+  }
+  return parts;
+}
+
 Json json_of(const Finding& finding) {
-  return {{"symptom", finding.symptom},  {"request", finding.request},
-          {"object", finding.object},    {"expected", finding.expected},
-          {"actual", finding.actual},    {"advisory", finding.advisory},
-          {"affected", finding.affected}};
+  Json affected = Json::array();
+  Json subjects = Json::array({json_of(finding.object)});
+  for (const Subject& other : finding.affected) {
+    affected.push_back(other.text());
+    subjects.push_back(json_of(other));
+  }
+  return {{"symptom", finding.symptom},      {"request", finding.request},
+          {"object", finding.object.text()}, {"expected", finding.expected},
+          {"actual", finding.actual},        {"advisory", finding.advisory},
+          {"affected", std::move(affected)}, {"subjects", std::move(subjects)}};
 }
 
 Json json_of(const CaseResult& result) {

@@ -29,7 +29,7 @@ std::string message_of(const CaseResult& result) {
   if (result.findings.empty() || result.verdict == Verdict::known) return result.reason;
   const Finding& first = result.findings[0];
   std::string message = first.symptom;
-  if (!first.object.empty()) message += ": " + first.object;
+  if (!first.object.empty()) message += ": " + first.object.text();
   if (result.findings.size() > 1) {
     message += fmt::format(" (and {} more)", result.findings.size() - 1);
   }

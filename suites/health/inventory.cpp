@@ -1,33 +1,10 @@
 // The live fabric against --inventory: one check for each class of change.
-#include "suites/health/inventory.h"
-
 #include <fmt/core.h>
 
-#include "harness/inventory/capture/capture.h"
 #include "harness/runner/check.h"
 
 namespace ibconform {
 namespace {
-
-struct Compared {
-  Inventory live;
-  Diff diff;
-  unsigned generation;
-};
-
-std::optional<Compared> compared;
-
-const Diff& diff_against_inventory() {
-  const RunOptions& options = run_options();
-  if (!options.inventory) skip("needs --inventory, with a file from `ibconform snapshot`");
-  if (!compared || compared->generation != fabric().generation()) {
-    Inventory live = inventory_of(fabric());
-    Diff diff = diff_inventories(*options.inventory, live,
-                                 options.diff_options ? *options.diff_options : DiffOptions{});
-    compared = Compared{std::move(live), std::move(diff), fabric().generation()};
-  }
-  return compared->diff;
-}
 
 Finding finding_of(const Change& change) {
   const ChangeItem& first = change.items.front();
@@ -38,14 +15,14 @@ Finding finding_of(const Change& change) {
                   .advisory = change.standing == Standing::minor};
   std::ranges::replace(finding.symptom, '_', ' ');
   for (const ChangeItem& item : std::span(change.items).subspan(1)) {
-    finding.affected.push_back(
-        fmt::format("{} {}: was {}, now {}", item.object, item.field, item.before, item.after));
+    finding.affected.push_back(item.object + " " + item.field + ": was " + item.before + ", now " +
+                               item.after);
   }
   return finding;
 }
 
 void expect_unchanged(ChangeClass category) {
-  const Diff& diff = diff_against_inventory();
+  const Diff& diff = diff_from_inventory();
   if (diff.not_compared.contains(category)) skip(diff.not_compared.at(category));
   held();
   for (const Change& change : diff.changes) {
@@ -115,23 +92,5 @@ CHECK(Recorded, Settings, .id = "inventory.settings",
 }
 
 }  // namespace
-
-const Diff* last_diff() { return compared ? &compared->diff : nullptr; }
-const Inventory* live_inventory() { return compared ? &compared->live : nullptr; }
-
-void add_inventory_notes(Results& results) {
-  if (!compared) return;
-  std::map<std::string, std::vector<const Change*>> by_reason;
-  for (const Change& change : compared->diff.changes) {
-    if (change.standing == Standing::accepted) by_reason[change.reason].push_back(&change);
-  }
-  for (const auto& [reason, changes] : by_reason) {
-    const std::string more =
-        changes.size() > 1 ? fmt::format(", and {} more", changes.size() - 1) : "";
-    results.notes.push_back(fmt::format("Accepted ({}): {}{}", reason, changes[0]->summary, more));
-  }
-  results.notes.insert(results.notes.end(), compared->diff.notes.begin(),
-                       compared->diff.notes.end());
-}
 
 }  // namespace ibconform

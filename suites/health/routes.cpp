@@ -19,7 +19,7 @@ std::string symptom_of(RouteEnd end) {
 }
 
 Finding finding_of(const RouteFault& fault, bool advisory) {
-  const std::string at = fabric().label(fault.at.lid);
+  const Subject at = fabric().label(fault.at.lid);
   const std::string exit =
       fault.end == RouteEnd::no_entry ? "has no entry" : fmt::format("says port {}", fault.at.port);
   return {.symptom = symptom_of(fault.end),

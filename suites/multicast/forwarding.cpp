@@ -154,7 +154,7 @@ std::optional<std::vector<Finding>> flaws_in_tree(const Member& group) {
 
 // False if there was no tree to judge.
 bool expect_tree(const Member& group) {
-  static Patience routing(routing_time);
+  Patience& routing = per_run().get([] { return Patience(routing_time); });
   auto flaws = flaws_in_tree(group);
   if (!flaws) return false;
   bool fresh = true;

@@ -227,7 +227,7 @@ CHECK(McastQuery, Members, .id = "mcast.query.members",
       if (named && seen.insert(port).second) continue;
       report({.symptom = named ? "record repeated" : "a member is hidden",
               .request = reply.request.describe(),
-              .object = object_of(Member::layout, member.bytes),
+              .object = subject_of(Member::layout, member.bytes),
               .expected = "one record for each member, with its PortGID and JoinState",
               .actual = "JoinState " + Member::join_state.text_in(member.bytes)});
     }

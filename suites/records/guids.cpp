@@ -246,7 +246,7 @@ CHECK(Aliases, Activity, .id = "sminfo.activity", .level = Level::disruptive,
   const uint32_t before = activity();
   require_ok(sa().set(slot.holding(fresh_alias())));
 
-  static Patience programming(std::chrono::seconds(10));
+  Patience& programming = per_run().get([] { return Patience(std::chrono::seconds(10)); });
   uint32_t rise = 0;
   programming.poll([&] {
     rise = activity() - before;

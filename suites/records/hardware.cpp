@@ -20,8 +20,8 @@ void need_hardware() {
 // One discovery serves every check. A check comes twice only when the fabric changed under it.
 const Hardware& hardware_for(const Layout& layout) {
   need_hardware();
-  static std::optional<Hardware> hardware;
-  static std::set<const Layout*> served;
+  auto& [hardware, served] =
+      per_run().get([] { return std::pair<std::optional<Hardware>, std::set<const Layout*>>(); });
   if (!hardware || served.contains(&layout)) {
     hardware = discover_hardware(sa().local(), run_options().m_key);
     served.clear();
@@ -87,7 +87,7 @@ struct Comparison {
                       std::string actual, bool advisory = false) {
     report({.symptom = std::move(symptom),
             .request = "GetTable(" + std::string(R::layout.name) + ')',
-            .object = object_of(R::layout, record.bytes),
+            .object = subject_of(R::layout, record.bytes),
             .expected = std::move(expected),
             .actual = std::move(actual),
             .advisory = advisory});
@@ -171,7 +171,7 @@ void expect_qos_tables(const Field& table) {
       report({.symptom = std::string(table.name) + (truth ? " differs from the hardware's"
                                                           : " is listed, but the port has none"),
               .request = "GetTable(" + std::string(R::layout.name) + ')',
-              .object = object_of(R::layout, record.bytes),
+              .object = subject_of(R::layout, record.bytes),
               .expected = truth ? table.text_in(truth->bytes) : "zeros",
               .actual = table.text_in(record.bytes)});
     }

@@ -62,7 +62,7 @@ CHECK(Nodes, Siblings, .id = "node.siblings",
       }
       report({.symptom = std::string(field->name) + " differs between the ports of a node",
               .request = "GetTable(NodeRecord)",
-              .object = object_of(Node::layout, node.bytes),
+              .object = subject_of(Node::layout, node.bytes),
               .expected = field->text_in(first->second->bytes),
               .actual = field->text_in(node.bytes)});
     }
@@ -79,7 +79,7 @@ CHECK(Nodes, Ports, .id = "node.ports",
     }
     report({.symptom = "no PortInfoRecord",
             .request = "GetTable(PortInfoRecord)",
-            .object = object_of(Node::layout, node.bytes),
+            .object = subject_of(Node::layout, node.bytes),
             .expected = "a record with the NodeRecord's LID and port number",
             .actual = "none"});
   }

@@ -216,7 +216,7 @@ CHECK(
          {.symptom = "the right M_Key gets " + to_text(right.status) + ", a wrong one " +
                      to_text(wrong.status),
           .request = right.request.describe(),
-          .object = object_of(Port::layout, port.bytes),
+          .object = subject_of(Port::layout, port.bytes),
           .expected = "the same answer to both",
           .actual = to_text(right.status) + " and " + to_text(wrong.status)});
 }

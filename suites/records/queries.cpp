@@ -1,7 +1,6 @@
 // The same rules for each table that describes the topology: filters, Get, trust and methods.
-#include "suites/support/record_queries.h"
-
 #include "harness/runner/check.h"
+#include "suites/support/record_queries.h"
 
 namespace ibconform {
 namespace {

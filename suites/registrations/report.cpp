@@ -70,7 +70,7 @@ std::string what_came() {
 }
 
 Patience& patience_for(uint16_t number) {
-  static std::map<uint16_t, Patience> by_trap;
+  auto& by_trap = per_run().get([] { return std::map<uint16_t, Patience>(); });
   const bool of_a_port = number == trap::port_up || number == trap::port_down;
   return by_trap.try_emplace(number, of_a_port ? sweep_time : report_time).first->second;
 }

@@ -179,7 +179,7 @@ CHECK(
     if (!is_valid(key) || is_own_partition(key)) continue;
     report({.symptom = "a service of another partition is visible",
             .request = reply.request.describe(),
-            .object = object_of(Service::layout, service.bytes),
+            .object = subject_of(Service::layout, service.bytes),
             .expected = "only P_Keys that this port holds",
             .actual = to_text(key)});
   }
@@ -309,7 +309,9 @@ struct Leases {
   Service brief, renewed, long_lived, endless;
   Clock::time_point brief_ends;
 };
-Leases leases;
+Leases& leases() {
+  return per_run().get([] { return Leases(); });
+}
 
 constexpr uint32_t brief_lease = 2;
 
@@ -318,24 +320,26 @@ void start_leases() {
     return enrol(fresh_service().set(Service::lease, seconds));
   };
   constexpr uint32_t a_day = 86'400;
-  leases.endless = enrol_for(Service::endless_lease);
-  leases.long_lived = enrol_for(a_day);
-  leases.renewed = enrol(enrol_for(brief_lease).set(Service::lease, a_day));
-  leases.brief = enrol_for(brief_lease);
-  leases.brief_ends = Clock::now() + std::chrono::seconds(brief_lease);
+  leases().endless = enrol_for(Service::endless_lease);
+  leases().long_lived = enrol_for(a_day);
+  leases().renewed = enrol(enrol_for(brief_lease).set(Service::lease, a_day));
+  leases().brief = enrol_for(brief_lease);
+  leases().brief_ends = Clock::now() + std::chrono::seconds(brief_lease);
 }
 
 CHECK(ServiceLease, Expires, .id = "service.lease.expires", .level = Level::write,
       .statement = "A service goes when its lease ends; a long, endless or renewed one stays") {
-  static Patience grace(std::chrono::seconds(6));
+  Patience& grace = per_run().get([] { return Patience(std::chrono::seconds(6)); });
   std::optional<AnyReply> reply;
-  const auto is_gone = [&] { return reply.emplace(sa().table(by_id(leases.brief))).table.empty(); };
-  const bool gone = grace.poll(is_gone, leases.brief_ends);
+  const auto is_gone = [&] {
+    return reply.emplace(sa().table(by_id(leases().brief))).table.empty();
+  };
+  const bool gone = grace.poll(is_gone, leases().brief_ends);
   require_ok(*reply);
   expect(gone, finding_in(*reply, "the lease does not end", "no record after a lease of 2 s",
                           "still there"));
 
-  for (const Service& service : {leases.renewed, leases.long_lived, leases.endless}) {
+  for (const Service& service : {leases().renewed, leases().long_lived, leases().endless}) {
     expect_stored(service);
   }
 }

@@ -7,7 +7,7 @@
 //   }
 #pragma once
 
-#include "harness/runner/expect.h"
+#include "harness/runner/check.h"
 
 namespace ibconform {
 

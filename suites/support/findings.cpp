@@ -8,7 +8,7 @@ Finding finding_in(const AnyReply& reply, std::string symptom, std::string expec
                    std::string actual) {
   return {.symptom = std::move(symptom),
           .request = reply.request.describe(),
-          .object = reply.table.size() == 1 ? object_of(reply.table.layout(), reply.table[0]) : "",
+          .object = reply.table.size() == 1 ? subject_of(reply.table.layout(), reply.table[0]) : "",
           .expected = std::move(expected),
           .actual = std::move(actual)};
 }

@@ -1,7 +1,7 @@
 // Expectations about the record in a reply to Get, Set or Delete.
 #pragma once
 
-#include "harness/runner/expect.h"
+#include "harness/runner/check.h"
 
 namespace ibconform {
 

@@ -89,7 +89,7 @@ void expect_not_created(const Query<Member>& request, Status status) {
 }
 
 Member widest_group() {
-  static const Gid mgid = fresh_mgid();
+  const Gid mgid = per_run().get([] { return fresh_mgid(); });
   return standing_group(mgid, create_widest);
 }
 
@@ -109,7 +109,7 @@ Query<Member> marked_creation(Gid mgid) {
 }
 
 Member marked_group() {
-  static const Gid mgid = fresh_mgid();
+  const Gid mgid = per_run().get([] { return fresh_mgid(); });
   return standing_group(mgid, [](Gid own) { join(marked_creation(own)); });
 }
 

@@ -28,7 +28,7 @@ PKey foreign_pkey() {
 }
 
 uint64_t fresh_id() {
-  static uint32_t serial = 0;
+  uint32_t& serial = per_run().get([] { return uint32_t{0}; });
   return uint64_t{sa().run_tag()} << 32 | ++serial;
 }
 

@@ -4,7 +4,6 @@
 
 #include "harness/base/text.h"
 #include "harness/wire/link.h"
-#include "suites/support/per_generation.h"
 
 namespace ibconform {
 
@@ -35,8 +34,7 @@ PathQuery with_selector(PathQuery query, Selector selector, uint8_t lifetime) {
 }
 
 std::vector<const EndPort*> peers(size_t most) {
-  static PerGeneration<std::set<Lid>> destinations;
-  const std::set<Lid>& reached = destinations.get([] {
+  const std::set<Lid>& reached = per_tables().get([] {
     std::set<Lid> lids;
     for (const PathRecord& path : fabric().paths_from_here()) lids.insert(path[PathRecord::dlid]);
     return lids;
@@ -116,9 +114,8 @@ bool has_router() {
 }
 
 const Routes& known_routes() {
-  static PerGeneration<Routes> kept;
   try {
-    return kept.get([] {
+    return per_tables().get([] {
       std::span<const LinearForwardingRecord> tables;
       if (sa().reads_routes()) tables = fabric().all<LinearForwardingRecord>();
       Routes routes{fabric().end_ports(), fabric().all<PortInfoRecord>(),

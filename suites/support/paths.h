@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/fabric/routes.h"
-#include "harness/runner/expect.h"
+#include "harness/runner/check.h"
 
 namespace ibconform {
 

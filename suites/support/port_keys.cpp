@@ -1,13 +1,10 @@
 #include "suites/support/port_keys.h"
 
-#include "suites/support/per_generation.h"
-
 namespace ibconform {
 
 const PortKeys& PortKeys::current() {
   need_key();
-  static PerGeneration<PortKeys> keys;
-  return keys.get([] { return PortKeys(); });
+  return per_tables().get([] { return PortKeys(); });
 }
 
 PortKeys::PortKeys() : self_(id_of(fabric().self())) {

@@ -1,6 +1,6 @@
 #include "suites/support/rate_codes.h"
 
-#include "harness/runner/expect.h"
+#include "harness/runner/check.h"
 
 namespace ibconform {
 

@@ -373,7 +373,7 @@ void expect_unique(const Layout& layout) {
     if (keys[i].first != keys[i - 1].first) continue;
     report({.symptom = "record repeated",
             .request = "GetTable(" + std::string(layout.name) + ')',
-            .object = object_of(layout, table[keys[i].second]),
+            .object = subject_of(layout, table[keys[i].second]),
             .expected = "one record",
             .actual = "more than one"});
   }

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "harness/fabric/whole_tables.h"
-#include "suites/support/per_generation.h"
 
 namespace ibconform {
 namespace {
@@ -116,8 +115,7 @@ const Table& sampled_records(const Layout& layout) {
   if (&layout == &PKeyTableRecord::layout) need_key();
   if (&layout == &SmInfoRecord::layout) return fabric().table(layout);
   using Samples = std::map<const Layout*, Table>;
-  static PerGeneration<Samples> kept;
-  Samples& samples = kept.get([] { return Samples(); });
+  Samples& samples = per_tables().get([] { return Samples(); });
   if (const auto known = samples.find(&layout); known != samples.end()) return known->second;
 
   std::set<Lid> lids;
@@ -215,7 +213,7 @@ void expect_of(const Layout& layout, ByteView record, bool holds, const Field& s
   if (holds) return held();
   report({.symptom = std::string(shown.name) + " is not " + std::string(expected),
           .request = "GetTable(" + std::string(layout.name) + ')',
-          .object = object_of(layout, record),
+          .object = subject_of(layout, record),
           .expected = std::string(expected),
           .actual = shown.text_in(record)});
 }

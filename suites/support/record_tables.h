@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "harness/runner/expect.h"
+#include "harness/runner/check.h"
 
 namespace ibconform {
 

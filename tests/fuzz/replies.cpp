@@ -134,7 +134,7 @@ void follow_routes(Fabric& fabric) {
                       fabric.all<LinearForwardingRecord>());
   routes.survey([&](const EndPort& from, const EndPort& to) { return fabric.share(from, to); });
   for (const EndPort& port : fabric.end_ports()) {
-    require_harmless(fabric.label(port));
+    require_harmless(fabric.label(port).text());
     routes.walk(port, fabric.end_ports().front().lid());
   }
 }

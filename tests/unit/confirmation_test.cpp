@@ -25,7 +25,9 @@ void show(Motion& motion, std::string_view in_nodes, std::string_view in_ports) 
   motion.observe(nodes, ports, {});
 }
 
-Finding about(char host) { return {.symptom = "wrong", .object = "LID " + std::to_string(host)}; }
+Finding about(char host) {
+  return {.symptom = "wrong", .object = NamedPort{.lid = static_cast<Lid>(host)}};
+}
 
 class Confirming : public ::testing::Test {
  protected:

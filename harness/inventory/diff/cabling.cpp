@@ -73,7 +73,7 @@ class Recabling {
   }
 
   // A port of an adapter is in an inventory only while it has a cable.
-  std::string label(PortAddress end) const {
+  Subject label(PortAddress end) const {
     if (comparison_.after.inventory.port(end)) return comparison_.after.label(end);
     return comparison_.before.label(*comparison_.after.counterpart(end));
   }
@@ -102,15 +102,13 @@ class Recabling {
     if (const std::vector<ChangeItem> moved = moved_cables(ends); !moved.empty()) {
       const std::string others =
           moved.size() == 1 ? "" : fmt::format(" and {} more", moved.size() - 1);
-      return {
-          ChangeKind::cable_moved,
-          fmt::format("Moved {}: {}{}", count_of(moved.size(), "cable"), moved[0].object, others),
-          moved};
+      return {ChangeKind::cable_moved,
+              "Moved " + count_of(moved.size(), "cable") + ": " + moved[0].object + others, moved};
     }
     const bool missing = gone_.contains(ends[0]);
     return {missing ? ChangeKind::cable_missing : ChangeKind::cable_added,
-            fmt::format("{} link between {} and {}", missing ? "Missing" : "New", label(ends[0]),
-                        label(ends.back())),
+            (missing ? "Missing link between " : "New link between ") + label(ends[0]) + " and " +
+                label(ends.back()),
             {item(ends[0])}};
   }
 

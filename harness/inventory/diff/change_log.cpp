@@ -13,11 +13,11 @@ void accept(Change& change, const PlannedChange& plan) {
   change.reason = "planned in " + plan.place;
 }
 
-std::string objects_of(const Change& change) {
-  std::set<std::string_view> objects;
-  for (const ChangeItem& item : change.items) objects.insert(item.object);
-  const std::string& first = change.items.front().object;
-  return objects.size() == 1 ? first : fmt::format("{} and {} more", first, objects.size() - 1);
+Subject objects_of(const Change& change) {
+  std::set<std::string> objects;
+  for (const ChangeItem& item : change.items) objects.insert(item.object.text());
+  const Subject& first = change.items.front().object;
+  return objects.size() == 1 ? first : first + fmt::format(" and {} more", objects.size() - 1);
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ void ChangeLog::finish(Diff& diff) && {
 }
 
 std::vector<std::string> ChangeLog::names_of(ChangeKind kind, const ChangeItem& item) const {
-  if (item.at.node == Guid{}) return {item.object};
+  if (item.at.node == Guid{}) return {item.object.text()};
   std::vector<std::string> names;
   for (const PortAddress address : {item.at, item.peer.value_or(item.at)}) {
     for (const Side* side : {&before_, &after_}) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "harness/fabric/name_map.h"
+#include "harness/fabric/subject.h"
 #include "harness/inventory/inventory.h"
 
 namespace ibconform {
@@ -66,10 +67,10 @@ std::string to_text(Standing standing);
 
 // One object that a change touches. All its text is safe to print.
 struct ChangeItem {
-  std::string object;  // Name and GUID, or an MGID.
-  std::string field;   // What about it changed.
-  std::string before;
-  std::string after;
+  Subject object;     // A node, a port or a group.
+  std::string field;  // What about it changed.
+  Subject before;
+  Subject after;
   // For drawing: the node (zero for a group or the SA), and both ends if it is about a cable.
   // A node that is gone is in the earlier inventory only.
   PortAddress at;
@@ -79,7 +80,7 @@ struct ChangeItem {
 
 struct Change {
   ChangeKind kind;
-  std::string summary;            // One line, safe to print.
+  Subject summary;                // One line, safe to print.
   std::vector<ChangeItem> items;  // Never empty.
   Standing standing = Standing::finding;
   std::string reason;  // Why it is accepted.

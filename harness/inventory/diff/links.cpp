@@ -74,8 +74,8 @@ class LinkComparer {
   Speed known_speed(const RecordedPort& port) const { return std::min(port.speed, fastest_known_); }
 
   void report(const PortPair& port, ChangeKind kind, std::string_view how, ChangeItem item) {
-    const std::string far = item.peer ? " to " + comparison_.after.label(*item.peer) : "";
-    const std::string summary = fmt::format("{} link from {}{}", how, item.object, far);
+    const Subject far = item.peer ? " to " + comparison_.after.label(*item.peer) : "";
+    const Subject summary = std::string(how) + " link from " + item.object + far;
     mark(port, comparison_.log.add({kind, summary, {std::move(item)}}));
   }
 

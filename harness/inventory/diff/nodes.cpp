@@ -48,9 +48,9 @@ std::optional<Guid> replacement_of(const Side& before, const RecordedNode& missi
 void record_replacement(Comparison& comparison, const RecordedNode& old, Guid replacement) {
   comparison.before.pair(old.guid, replacement);
   comparison.after.pair(replacement, old.guid);
-  const std::string was = comparison.before.label(old.guid);
-  const std::string is = comparison.after.label(replacement);
-  const std::string place =
+  const Subject was = comparison.before.label(old.guid);
+  const Subject is = comparison.after.label(replacement);
+  const Subject place =
       old.is_switch() ? "" : " on " + comparison.before.label(*first_cabled_port(old)->peer);
   const ChangeItem item{is, "replacement", was, is, {replacement}, PortAddress{old.guid}};
   // An aggregation node is replaced along with its switch.
@@ -59,10 +59,10 @@ void record_replacement(Comparison& comparison, const RecordedNode& old, Guid re
   if (cause) {
     comparison.log.add_under(cause, ChangeKind::node_replaced, {}, item);
   } else {
-    cause = comparison.log.add(
-        {.kind = ChangeKind::node_replaced,
-         .summary = fmt::format("Replaced {}{}: {} by {}", old.kind(), place, was, is),
-         .items = {item}});
+    cause =
+        comparison.log.add({.kind = ChangeKind::node_replaced,
+                            .summary = "Replaced " + old.kind() + place + ": " + was + " by " + is,
+                            .items = {item}});
   }
   comparison.node_causes[old.guid] = comparison.node_causes[replacement] = cause;
 }
@@ -133,7 +133,7 @@ class OneSided {
            });
   }
 
-  ChangeItem item(std::string object, std::string field, std::string present) const {
+  ChangeItem item(Subject object, std::string field, Subject present) const {
     ChangeItem made{std::move(object), std::move(field), "absent", "absent"};
     (missing() ? made.before : made.after) = std::move(present);
     return made;
@@ -141,7 +141,7 @@ class OneSided {
 
   ChangeItem node_item(const RecordedNode& node, bool consequence) const {
     const RecordedPort* port = node.is_switch() ? nullptr : first_cabled_port(node);
-    std::string present = node.kind();
+    Subject present = node.kind();
     if (port && port->guid != node.guid) present += " with port GUID " + to_text(port->guid);
     if (port) present += " on " + side_.label(*port->peer);
     ChangeItem made = item(side_.label(node.guid), "node", present);
@@ -165,10 +165,10 @@ class OneSided {
     }
   }
 
-  std::string summary_of(const Nodes& island, size_t causes) const {
+  Subject summary_of(const Nodes& island, size_t causes) const {
     const RecordedNode& first = *island.front();
-    std::string summary = fmt::format("{} {} {}", missing() ? "Missing" : "New", first.kind(),
-                                      side_.label(first.guid));
+    Subject summary =
+        (missing() ? "Missing " : "New ") + first.kind() + " " + side_.label(first.guid);
     if (causes > 1) summary += " and " + count_of(causes - 1, "more switch", "more switches");
     const auto behind = std::ranges::count(std::span(island).subspan(causes), false,
                                            &RecordedNode::is_aggregation_node);

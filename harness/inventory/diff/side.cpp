@@ -52,15 +52,13 @@ std::string Side::name(const RecordedNode& node) const {
   return printable(mapped != names_.end() ? mapped->second : node.description.value_or(""));
 }
 
-std::string Side::label(Guid node) const {
-  return fmt::format("\"{}\" ({})", name(*inventory.node(node)), to_text(node));
-}
+Subject Side::label(Guid node) const { return NamedPort{name(*inventory.node(node)), node}; }
 
-std::string Side::label(PortAddress address) const {
+Subject Side::label(PortAddress address) const {
   const RecordedNode& node = *inventory.node(address.node);
   const RecordedPort* port = node.port(address.port);
   const Guid guid = port && port->guid != Guid{} ? port->guid : node.guid;
-  return fmt::format("\"{}\" port {} ({})", name(node), address.port, to_text(guid));
+  return NamedPort{name(node), guid, address.port};
 }
 
 }  // namespace ibconform::diffing

@@ -1,6 +1,7 @@
 // One of the two inventories of a diff, and how its objects map to the other's.
 #pragma once
 
+#include "harness/fabric/subject.h"
 #include "harness/inventory/diff/diff.h"
 
 namespace ibconform::diffing {
@@ -23,8 +24,8 @@ class Side {
 
   // All safe to print.
   std::string name(const RecordedNode& node) const;
-  std::string label(Guid node) const;
-  std::string label(PortAddress address) const;
+  Subject label(Guid node) const;
+  Subject label(PortAddress address) const;
 
  private:
   const NameMap& names_;

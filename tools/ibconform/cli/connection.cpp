@@ -72,7 +72,7 @@ std::string Session::describe_sm() {
   const Lid lid = client.local().sm_lid;
   try {
     const auto reply = client.get(Query<NodeRecord>().where(NodeRecord::lid, lid));
-    if (reply.ok()) return fabric.label(EndPort{reply.record(), {}});
+    if (reply.ok()) return fabric.label(EndPort{reply.record(), {}}).text();
   } catch (const CouldNotTest&) {
     // The checks say what is wrong.
   }

@@ -163,7 +163,7 @@ class Osmtest {
       inventory_->recorded_by->trusted = false;
       options_.inventory = inventory_;
     }
-    Results results = run_checks(fabric, options_);
+    Results results = Run(fabric, options_).check();
     if (recorded_ && results.incomplete.empty()) {
       results.cases.push_back(step("osmtest.paths",
                                    "All pairs of ports have the paths that the inventory lists",

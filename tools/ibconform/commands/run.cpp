@@ -11,7 +11,6 @@
 #include "harness/runner/host_view.h"
 #include "reports/html/html.h"
 #include "reports/json/results_file.h"
-#include "suites/health/inventory.h"
 #include "tools/ibconform/cli/diff_flags.h"
 #include "tools/ibconform/cli/host_flags.h"
 #include "tools/lab/control.h"
@@ -31,7 +30,7 @@ std::optional<SpareHost> spare_host_of_the_lab() {
                    }};
 }
 
-struct Run {
+struct RunCommand {
   ConnectionFlags connection;
   ReportFlags reports;
   HostFlags hosts;
@@ -114,7 +113,7 @@ struct Run {
     }
   }
 
-  Results check(Session& session) {
+  Results check(Session& session, Run& run) {
     if (options.exhaustive) announce_exhaustive_run(session.fabric);
     ProgressLine progress;
     size_t failures = 0;
@@ -123,15 +122,16 @@ struct Run {
       progress.show(
           fmt::format("{}/{} cases, {} failed: {}", done, total, failures, result.name()));
     };
-    return run_checks(session.fabric, options);
+    return run.check();
   }
 
   // From the tables that the checks have fetched. Tables that they found broken give no picture.
-  std::shared_ptr<const FabricMap> picture(Fabric& fabric) const {
+  std::shared_ptr<const FabricMap> picture(Fabric& fabric,
+                                           const InventoryComparison* compared) const {
     const NameMap names = read_name_map(connection.name_map);
     try {
-      return map_of(live_inventory() != nullptr ? *live_inventory() : inventory_of(fabric),
-                    options.inventory.get(), last_diff(), names);
+      return map_of(compared ? compared->live : inventory_of(fabric), options.inventory.get(),
+                    compared ? &compared->diff : nullptr, names);
     } catch (const CouldNotTest&) {
       return nullptr;
     }
@@ -140,10 +140,10 @@ struct Run {
   void examine(Session& session, Report& report) {
     if (session.client.level() == Level::disruptive) options.spare_host = spare_host_of_the_lab();
     if (light || !hosts.results_folder.empty()) report.view = view_from(session.client);
-    report.results = check(session);
-    add_inventory_notes(report.results);
+    Run run(session.fabric, options);
+    report.results = check(session, run);
     if (!reports.html.empty() && !light && report.results.incomplete.empty()) {
-      report.map = picture(session.fabric);
+      report.map = picture(session.fabric, run.comparison());
     }
   }
 
@@ -168,7 +168,7 @@ struct Run {
 };
 
 Action declare(Flags& flags) {
-  const auto run = std::make_shared<Run>();
+  const auto run = std::make_shared<RunCommand>();
   run->declare(flags);
   return [run] { return (*run)(); };
 }

@@ -88,7 +88,7 @@ class PathDifferences {
     if (count++ > 0) return;
     const EndPort* port = fabric_.find(blamed);
     finding = {.symptom = symptom,
-               .object = port ? fabric_.label(*port) : "port " + to_text(blamed),
+               .object = port ? fabric_.label(*port) : Subject("port " + to_text(blamed)),
                .expected = fmt::format("from LID {} to LID {}, {}", to_text(path[P::slid]),
                                        to_text(path[P::dlid]), expected),
                .actual = actual};

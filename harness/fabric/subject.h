@@ -1,0 +1,70 @@
+// What a finding or a change is about. It keeps ports and the keys of records apart from the words
+// around them, so that nothing has to be read back from its text.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <variant>
+
+#include "harness/wire/types.h"
+
+namespace ibconform {
+
+// `"node01 mlx5_0" port 1 (0x0002c90300a1b2c3, LID 7)`, or "LID 7" if only that is known.
+struct NamedPort {
+  std::string name;  // Safe to print.
+  Guid guid{};
+  std::optional<uint8_t> number;
+  std::optional<Lid> lid;
+
+  bool operator==(const NamedPort&) const = default;
+};
+
+// "PortNum=3": one of the fields that tell a record from the others of its table.
+struct RecordKey {
+  std::string field;
+  std::string value;
+
+  bool operator==(const RecordKey&) const = default;
+};
+
+class Subject {
+ public:
+  using Part = std::variant<std::string, NamedPort, RecordKey>;
+
+  Subject() = default;
+  Subject(std::string words);
+  Subject(const char* words) : Subject(std::string(words)) {}
+  Subject(NamedPort port) : parts_{std::move(port)} {}
+  Subject(RecordKey key) : parts_{std::move(key)} {}
+
+  Subject& operator+=(const Subject& more);
+  friend Subject operator+(Subject first, const Subject& second) { return first += second; }
+  bool operator==(const Subject&) const = default;
+
+  const std::vector<Part>& parts() const { return parts_; }
+  bool empty() const { return parts_.empty(); }
+  std::string text() const;
+  operator std::string() const { return text(); }  // TRANSITION
+  // The same for the same object in another run, which may have other LIDs, names and run tags.
+  std::string identity() const;
+  std::vector<Guid> guids() const;
+  std::vector<Lid> lids() const;
+
+ private:
+  std::vector<Part> parts_;
+};
+
+inline std::string to_text(const Subject& subject) { return subject.text(); }
+
+// Finds the parts in text, for results that were stored without them.
+Subject subject_in(std::string_view text);
+
+}  // namespace ibconform
+
+template <>
+struct fmt::formatter<ibconform::Subject> : formatter<std::string> {
+  auto format(const ibconform::Subject& subject, format_context& context) const {
+    return formatter<std::string>::format(subject.text(), context);
+  }
+};
