@@ -1,38 +1,110 @@
 #include "tools/lab/control.h"
 
+#include <fmt/core.h>
+#include <sys/socket.h>
+
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
+#include <sstream>
 
-#include "harness/base/errors.h"
 #include "harness/base/text.h"
-#include "tools/lab/process/protocol.h"
+#include "tools/lab/lab.h"
 
 namespace ibconform::lab {
+namespace {
 
-bool inside_lab() { return std::getenv(folder_variable) != nullptr; }
-
-std::optional<SpareHost> spare_host() {
-  if (!inside_lab()) return std::nullopt;
-  std::string guid;
-  std::ifstream(std::string(std::getenv(folder_variable)) + "/spare") >> guid;
-  const auto number = parse_hex(guid);
-  return number ? std::optional(SpareHost{guid, *number}) : std::nullopt;
+template <class Kind, size_t... Index>
+Event made_of([[maybe_unused]] const Words& operands) {
+  return Kind{operands.at(Index)...};
 }
 
-std::string control(const std::vector<std::string>& words, bool wait) {
-  if (!inside_lab()) throw UsageError("lab-control works only inside `ibconform lab`");
-  std::string request;
-  for (const std::string& word : words) {
+Event restart(const Words& operands) { return RestartSms{operands.at(0), !operands.at(1).empty()}; }
+Event set_faults(const Words& names) { return SetFaults{names}; }
+
+constexpr ControlAction actions[] = {
+    {"unplug", "NODE[:PORT]", 1, 1, "Pull one cable, or all of a node's", made_of<Unplug, 0>},
+    {"plug", "NODE[:PORT]", 1, 1, "Put back what was unplugged", made_of<Plug, 0>},
+    {"link", "NODE[:PORT] NODE[:PORT]", 2, 2, "Cable two ports, pulling what they held",
+     made_of<Recable, 0, 1>},
+    {"slow", "NODE[:PORT] 1xSDR", 2, 2, "Change a link's width and speed",
+     made_of<ChangeSpeed, 0, 1>},
+    {"partitions", "FILE", 1, 1, "Replace the partition file", made_of<SetPartitions, 0>},
+    {"restart-sm", "", 0, 0, "Restart OpenSM; takes --opensm-config, --reassign-lids", restart},
+    {"stop-sm", "", 0, 0, "Kill the master, so that a standby takes over", made_of<StopMaster>},
+    {"fault", "[NAME...]", 0, SIZE_MAX, "Make these faults the active ones", set_faults},
+    {"exec", "--host NODE -- COMMAND", 1, SIZE_MAX, "Run a command at another host", nullptr},
+};
+
+std::string perform(const Frame& request, Lab& lab) {
+  std::istringstream stream(request.payload);
+  std::string name;
+  std::getline(stream, name, '\0');
+  Words operands;
+  for (std::string word; std::getline(stream, word, '\0');) operands.push_back(word);
+  const auto event = action_named(name).event;
+  if (event == nullptr) return lab.host_named(operands.at(0));
+  lab.apply(event(operands), request.value != 0);
+  return "";
+}
+
+}  // namespace
+
+const ControlAction& action_named(std::string_view name) {
+  const auto* action = std::ranges::find(actions, name, &ControlAction::name);
+  if (action != std::end(actions)) return *action;
+  throw UsageError(fmt::format("there is no action '{}'. {}", name, action_help()));
+}
+
+std::string action_help() {
+  std::string help = "One of:";
+  for (const ControlAction& action : actions) {
+    help += fmt::format("\n{:<29} {}", fmt::format("{} {}", action.name, action.operands),
+                        action.effect);
+  }
+  return help;
+}
+
+std::optional<uint64_t> spare_host() {
+  const char* folder = std::getenv(folder_variable);
+  std::string guid;
+  if (folder != nullptr) std::ifstream(Path(folder) / "spare") >> guid;
+  return parse_hex(guid);
+}
+
+std::string control(std::string_view action, const Words& operands, bool wait) {
+  const char* folder = std::getenv(folder_variable);
+  if (folder == nullptr) throw UsageError("lab-control works only inside `ibconform lab`");
+  std::string request = std::string(action) + '\0';
+  for (const std::string& word : operands) {
     if (word.find('\0') != std::string::npos) throw UsageError("the file holds a zero byte");
     request += word + '\0';
   }
-  const Descriptor lab = connect_to(std::getenv(folder_variable), control_socket);
+  const Descriptor lab = connect_to(folder, control_socket);
   const auto answer = ask(lab.get(), Op::control, wait ? 1 : 0, request);
   if (!answer) throw CouldNotTest("the lab is no longer running");
   const auto status = static_cast<ExitStatus>(answer->value);
   if (status == ExitStatus::bad_usage) throw UsageError(answer->payload);
   if (status != ExitStatus::clean) throw CouldNotTest(answer->payload);
   return answer->payload;
+}
+
+void serve_control(int listener, Lab& lab) {
+  const Descriptor client(accept4(listener, nullptr, nullptr, SOCK_CLOEXEC));
+  const timeval patience{.tv_sec = 10};
+  setsockopt(client.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+  const auto request = read_frame(client.get());
+  if (!request) return;
+  const auto answer = [&](ExitStatus status, const std::string& text) {
+    write_frame(client.get(), Op::answer, static_cast<int32_t>(status), text);
+  };
+  try {
+    answer(ExitStatus::clean, perform(*request, lab));
+  } catch (const UsageError& error) {
+    answer(ExitStatus::bad_usage, error.what());
+  } catch (const std::exception& error) {
+    answer(ExitStatus::could_not_test, error.what());
+  }
 }
 
 }  // namespace ibconform::lab

@@ -1,26 +1,38 @@
-// Changing the lab from inside it.
+// Changing the lab from inside it: the actions of `ibconform lab-control`, and both ends of the
+// socket that carries them.
 #pragma once
 
 #include <cstdint>
 #include <optional>
-#include <string>
-#include <vector>
+
+#include "tools/lab/events.h"
 
 namespace ibconform::lab {
 
-bool inside_lab();
+class Lab;
+using Words = std::vector<std::string>;
 
-struct SpareHost {
-  std::string name;  // For "unplug" and "plug".
-  uint64_t port_guid;
+struct ControlAction {
+  std::string_view name;
+  std::string_view operands;
+  size_t least;
+  size_t most;
+  std::string_view effect;
+  Event (*event)(const Words& operands);  // Null for exec, which changes nothing.
 };
 
-// A host that checks may unplug; nothing outside a lab, or in one that has none.
-std::optional<SpareHost> spare_host();
+// Throws UsageError.
+const ControlAction& action_named(std::string_view name);
+std::string action_help();
 
-// Performs an action of `ibconform lab-control`, as in {"unplug", name}, and returns what it has
-// to say. With `wait`, that is once the SM has taken the change in. Files are passed by content.
-// Throws UsageError or CouldNotTest.
-std::string control(const std::vector<std::string>& words, bool wait = true);
+// The port GUID of a host that checks may unplug; nothing outside a lab, or in one that has none.
+std::optional<uint64_t> spare_host();
+
+// Has the lab perform an action; with `wait`, until the SM has taken the change in. Files are
+// passed by content. For exec it returns the host's exact name. Throws UsageError or CouldNotTest.
+std::string control(std::string_view action, const Words& operands, bool wait = true);
+
+// Answers one call of control().
+void serve_control(int listener, Lab& lab);
 
 }  // namespace ibconform::lab

@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 #include <poll.h>
 
+#include <algorithm>
 #include <csignal>
 
-#include "tools/lab/faults/catalogue.h"
+#include "tools/lab/control.h"
 #include "tools/lab/process/isolation.h"
 
 namespace ibconform::lab {
@@ -26,26 +27,18 @@ Path find_shim() {
                                  (folder / shim_name).string()));
 }
 
-// A list such as PATH, with `entry` first or last.
-std::string extended(const char* variable, const std::string& entry, bool first) {
-  const char* list = std::getenv(variable);
-  if (list == nullptr || *list == '\0') return entry;
-  return first ? entry + ':' + list : list + (':' + entry);
-}
-
 std::string key_text(uint64_t key) { return fmt::format("{:#018x}\n", key); }
 
 }  // namespace
 
 Lab::Lab(Blueprint blueprint, const LabOptions& options)
     : blueprint_(std::move(blueprint)),
-      stock_(options.stock),
-      split_adapter_(options.split_adapter),
+      options_(options),
       opensm_(find_opensm(options.opensm)),
       folder_(options.keep) {
   hide_real_adapters();
   add_faults(blueprint_, options.faults);
-  set_faults(blueprint_.faults);
+  perform(SetFaults{blueprint_.faults});
   install_programs();
   if (options.log_requests) write_file(folder_ / "sa-requests.log", "");
   if (!blueprint_.partitions.empty())
@@ -54,28 +47,37 @@ Lab::Lab(Blueprint blueprint, const LabOptions& options)
     write_file(folder_ / "sa-database", blueprint_.sa_database);
     blueprint_.settings.try_emplace("sa_db_file", "sa-database");
   }
-  if (blueprint_.spare && !stock_) {
+  if (blueprint_.spare && !options_.stock) {
     write_file(folder_ / "spare", key_text(blueprint_.fabric.at(*blueprint_.spare).guid));
   }
   control_ = listen_at(folder_.path(), control_socket);
   ibsim_.emplace(blueprint_.fabric, folder_.path());
-  if (stock_) {
+  if (options_.stock) {
     blueprint_.standby.reset();
     // Stock ibsim stalls when more SMPs are in flight than a socket holds.
     blueprint_.settings = overlaid(blueprint_.settings, {{"max_wire_smps", "4"}, {"m_key", "0"}});
   } else {
     server_.emplace(blueprint_.fabric, folder_.path(), ibsim_->socket_name(),
                     options.flow_control || blueprint_.flow_control);
-    server_->watch_sweeps([this](PortRef port) { note_sweep(port); });
   }
-  start_managers(blueprint_.settings);
+  managers_.emplace_back(SmSetup{"sm", blueprint_.sm, opensm_, blueprint_.settings},
+                         folder_.path());
+  if (const auto port = blueprint_.standby) {
+    managers_.emplace_back(SmSetup{"standby", *port, opensm_, blueprint_.settings}, folder_.path());
+  }
+  if (server_) {
+    server_->watch_sweeps([this](PortRef port) {
+      for (SubnetManager& sm : managers_) sm.note_sweep(port);
+    });
+  }
+  start_managers({});
 }
 
 void Lab::install_programs() {
   const Path bin = folder_ / "bin";
   create_directory(bin);
   create_symlink(own_program(), bin / "ibconform");
-  if (!stock_) create_symlink(find_shim(), bin / shim_name);
+  if (!options_.stock) create_symlink(find_shim(), bin / shim_name);
   if (!opensm_.library_path.empty()) fs::create_symlink(opensm_.library_path, bin / "opensm-lib");
   const Path osmtest = opensm_.program.parent_path() / "osmtest";
   if (!exists(osmtest)) return;
@@ -88,21 +90,12 @@ void Lab::install_programs() {
   permissions(bin / "osmtest", fs::perms::owner_all);
 }
 
-void Lab::set_faults(const Words& names) {
-  std::string text;
-  for (const std::string& name : names) {
-    faults::validate(name);
-    text += name + '\n';
-  }
-  write_file(folder_ / "faults", text);
-}
-
 Launch Lab::launch_at(PortRef port, const Words& command) const {
   const Path bin = folder_ / "bin";
   Launch launch{.arguments = command,
                 .environment = {{folder_variable, folder_.path()},
                                 {"PATH", extended("PATH", bin, true) + ":/usr/sbin"}}};
-  if (stock_) {
+  if (options_.stock) {
     launch.arguments.insert(launch.arguments.begin(), "ibsim-run");
     launch.environment["IBSIM_SOCKNAME"] = ibsim_->socket_name();
     launch.environment["SIM_HOST"] = ibsim_id(blueprint_.fabric, port);
@@ -113,45 +106,48 @@ Launch Lab::launch_at(PortRef port, const Words& command) const {
   return launch;
 }
 
-void Lab::replace(std::unique_ptr<SubnetManager>& slot, std::unique_ptr<SubnetManager> manager) {
-  const std::lock_guard lock(managers_mutex_);
-  slot = std::move(manager);
+SubnetManager* Lab::master() {
+  const auto first = std::ranges::find_if(managers_, &SubnetManager::started);
+  return first == managers_.end() ? nullptr : &*first;
 }
 
-void Lab::note_sweep(PortRef port) {
-  const std::lock_guard lock(managers_mutex_);
-  if (master_ && master_->port() == port) master_->note_sweep();
+void Lab::publish_master() {
+  if (master() != nullptr)
+    return write_file(folder_ / "sm.pid", fmt::format("{}\n", master()->pid()));
+  fs::remove(folder_ / "sm.pid");
 }
 
-void Lab::start_managers(const SmSettings& settings) {
-  const auto start = [&](PortRef port, const std::string& name, const SmSettings& own) {
-    Launch launch = launch_at(port, {opensm_.program});
-    launch.server_folder = folder_.path();
-    launch.environment[sm_variable] = name;
-    launch.environment[split_variable] = "";
-    launch.environment["LD_LIBRARY_PATH"] =
-        extended("LD_LIBRARY_PATH", folder_ / "bin/opensm-lib", true);
-    return std::make_unique<SubnetManager>(launch, port, name, own);
-  };
-  write_file(folder_ / "smkey", key_text(number_in(settings, "sa_key", 1)));
-  write_file(folder_ / "mkey", key_text(number_in(settings, "m_key", 0)));
-  replace(master_, start(blueprint_.sm, "sm", settings));
-  write_file(folder_ / "sm.pid", fmt::format("{}\n", master_->pid()));
-  master_->await_log("SUBNET UP");
-  if (!blueprint_.standby) return;
+std::string Lab::host_named(const std::string& name) const {
+  if (options_.stock) throw UsageError("a lab on stock ibsim cannot be changed");
+  const Topology& fabric = server_->fabric();
+  const Named named = find_named(fabric, name);
+  return named.port ? exact_name(fabric, find_host(fabric, name))
+                    : fmt::format("{:#018x}", fabric.nodes[named.node].guid);
+}
 
-  const uint64_t priority = number_in(settings, "sm_priority", 0) / 2;
-  replace(standby_, start(*blueprint_.standby, "standby",
-                          overlaid(settings, {{"sm_priority", std::to_string(priority)}})));
-  standby_->await_log("Entering STANDBY state");
-  // Only then does the master list the standby in its final state.
-  master_->expect_sweep();
-  master_->await_sweep({});
+void Lab::start_managers(const SmSettings& this_once) {
+  SubnetManager& first = managers_.front();
+  write_file(folder_ / "smkey", key_text(number_in(first.setup.settings, "sa_key", 1)));
+  write_file(folder_ / "mkey", key_text(number_in(first.setup.settings, "m_key", 0)));
+  first.start(launch_at(first.setup.port, {}), this_once);
+  publish_master();
+  first.await_log("SUBNET UP");
+  const std::string priority =
+      std::to_string(number_in(first.setup.settings, "sm_priority", 0) / 2);
+  for (SubnetManager& standby : managers_) {
+    if (standby.started()) continue;
+    standby.start(launch_at(standby.setup.port, {}),
+                  overlaid(this_once, {{"sm_priority", priority}}));
+    standby.await_log("Entering STANDBY state");
+    // Only then does the master list the standby in its final state.
+    first.expect_sweep();
+    first.await_sweep({});
+  }
 }
 
 int Lab::run(const Words& command, int output) {
   Launch launch = launch_at(blueprint_.client, command);
-  launch.environment[split_variable] = split_adapter_ ? "yes" : "";
+  launch.environment[split_variable] = options_.split_adapter ? "yes" : "";
   launch.output = output;
   Process process(launch);
   std::optional<Clock::time_point> deadline;
@@ -164,7 +160,7 @@ int Lab::run(const Words& command, int output) {
       if (request->signal != SIGINT && !deadline) deadline = Clock::now() + grace;
     }
     if (deadline && Clock::now() > *deadline) throw Stopped{SIGTERM};
-    if (watched[1].revents != 0) serve_control();
+    if (watched[1].revents != 0) serve_control(control_.get(), *this);
   }
   return *process.exit_status();
 }

@@ -1,6 +1,9 @@
 // A simulated fabric under a real OpenSM. Build one only inside supervise().
 #pragma once
 
+#include <deque>
+
+#include "tools/lab/events.h"
 #include "tools/lab/lab_options.h"
 #include "tools/lab/model/blueprint.h"
 #include "tools/lab/network/ibsim.h"
@@ -16,8 +19,12 @@ class Lab {
   Lab(Blueprint blueprint, const LabOptions& options);
 
   const Folder& folder() const { return folder_; }
-  // Call it before any command: what OpenSM had against its configuration as it started.
-  std::vector<std::string> complaints() const { return master_->complaints(); }
+  // The first SM of the list that is running; null if none is.
+  SubnetManager* master();
+  // With `wait`, returns once the master has taken the change in.
+  void apply(const Event& event, bool wait = true);
+  // The exact name of a host. Without a port in it, programs there see all its ports.
+  std::string host_named(const std::string& name) const;
   // Runs a command at the client's host, serving lab-control meanwhile, and returns its status.
   int run(const std::vector<std::string>& command, int output = -1);
 
@@ -28,36 +35,33 @@ class Lab {
     topology::Link link;
   };
 
-  void install_programs();
-  void set_faults(const Words& names);
-  Launch launch_at(PortRef port, const Words& command) const;
-  void start_managers(const SmSettings& settings);
-  void replace(std::unique_ptr<SubnetManager>& slot, std::unique_ptr<SubnetManager> manager);
-  void note_sweep(PortRef port);
+  // What follows an event: a sweep by itself, a sweep once the master is told to, or a new master.
+  enum class Sequel { none, trap, reread, takeover };
 
-  // In actions.cpp.
-  void serve_control();
-  std::string perform(const Words& words, bool wait);
-  void change_fabric(const Words& words);
+  void install_programs();
+  Launch launch_at(PortRef port, const Words& command) const;
+  void start_managers(const SmSettings& this_once);
+  void publish_master();
+
+  // In events.cpp.
+  Sequel perform(const Unplug& event);
+  Sequel perform(const Plug& event);
+  Sequel perform(const Recable& event);
+  Sequel perform(const ChangeSpeed& event);
+  Sequel perform(const SetPartitions& event);
+  Sequel perform(const RestartSms& event);
+  Sequel perform(const StopMaster& event);
+  Sequel perform(const SetFaults& event);
   std::vector<PortRef> sockets_named(const std::string& name) const;
   void remove_cable(PortRef port);
   void add_cable(PortRef one, PortRef other, topology::Link link);
-  void unplug(const std::string& name);
-  void plug(const std::string& name);
-  void link(const std::string& from, const std::string& to);
-  void slow(const std::string& name, const std::string& speed);
-  void restart_sm(const std::string& config, bool reassign_lids);
-  void stop_sm(bool wait);
 
   Blueprint blueprint_;
-  bool stock_;
-  bool split_adapter_;
+  LabOptions options_;
   OpensmInstall opensm_;
   Folder folder_;
   std::optional<Ibsim> ibsim_;
-  std::mutex managers_mutex_;  // Guards the two pointers against the server's thread.
-  std::unique_ptr<SubnetManager> master_;
-  std::unique_ptr<SubnetManager> standby_;
+  std::deque<SubnetManager> managers_;  // By rank. The server's thread reads the list too.
   std::optional<MadServer> server_;
   Descriptor control_;
   std::map<PortRef, Cable> unplugged_;

@@ -60,7 +60,8 @@ int run_lab(const Arguments& arguments) {
   const std::string description = describe(blueprint);
   lab::Lab lab(std::move(blueprint), arguments.lab.options);
   fmt::print(stderr, "lab: {}\n", description);
-  for (const std::string& complaint : lab.complaints()) fmt::print(stderr, "lab: {}\n", complaint);
+  for (const std::string& complaint : lab.master()->complaints())
+    fmt::print(stderr, "lab: {}\n", complaint);
   if (!arguments.command.empty()) return lab.run(arguments.command);
   fmt::print(stderr,
              "lab: the SA key is in $IBCONFORM_LAB/smkey; leave the shell to end the lab\n");

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <memory>
 
@@ -21,49 +20,15 @@ struct Arguments {
   bool no_wait = false;
 };
 
-struct Usage {
-  std::string_view action;
-  std::string_view operands;
-  size_t least;
-  size_t most;
-  std::string_view effect;
-};
-
-constexpr Usage usages[] = {
-    {"unplug", "NODE[:PORT]", 1, 1, "Pull one cable, or all of a node's"},
-    {"plug", "NODE[:PORT]", 1, 1, "Put back what was unplugged"},
-    {"link", "NODE[:PORT] NODE[:PORT]", 2, 2, "Cable two ports, pulling what they held"},
-    {"slow", "NODE[:PORT] 1xSDR", 2, 2, "Change a link's width and speed"},
-    {"partitions", "FILE", 1, 1, "Replace the partition file"},
-    {"restart-sm", "", 0, 0, "Restart OpenSM; takes --opensm-config, --reassign-lids"},
-    {"stop-sm", "", 0, 0, "Kill the master, so that a standby takes over"},
-    {"fault", "[NAME...]", 0, SIZE_MAX, "Make these faults the active ones"},
-    {"exec", "--host NODE -- COMMAND", 1, SIZE_MAX, "Run a command at another host"},
-};
-
-std::string action_help() {
-  std::string help = "One of:";
-  for (const Usage& usage : usages) {
-    help += fmt::format("\n{:<29} {}", fmt::format("{} {}", usage.action, usage.operands),
-                        usage.effect);
-  }
-  return help;
-}
-
 void check(const Arguments& arguments) {
-  const auto* usage = std::find_if(std::begin(usages), std::end(usages), [&](const Usage& each) {
-    return each.action == arguments.action;
-  });
-  if (usage == std::end(usages)) {
-    throw UsageError(fmt::format("there is no action '{}'. {}", arguments.action, action_help()));
-  }
+  const lab::ControlAction& action = lab::action_named(arguments.action);
   const size_t count = arguments.operands.size();
   const bool restart_flags = arguments.reassign_lids || !arguments.config.empty();
-  if (count < usage->least || count > usage->most ||
+  if (count < action.least || count > action.most ||
       arguments.host.empty() == (arguments.action == "exec") ||
       (restart_flags && arguments.action != "restart-sm")) {
     throw UsageError(
-        fmt::format("usage: ibconform lab-control {} {}", usage->action, usage->operands));
+        fmt::format("usage: ibconform lab-control {} {}", action.name, action.operands));
   }
 }
 
@@ -79,21 +44,20 @@ ExitStatus perform(Arguments arguments) {
   check(arguments);
   std::vector<std::string> words = arguments.operands;
   if (arguments.action == "exec") {
-    setenv(lab::host_variable, lab::control({"host", arguments.host}).c_str(), 1);
+    setenv(lab::host_variable, lab::control("exec", {arguments.host}).c_str(), 1);
     lab::replace_with(words);
   }
   if (arguments.action == "partitions") words = {read_partitions(words[0])};
   if (arguments.action == "restart-sm") {
     words = {settings_text(arguments.config), arguments.reassign_lids ? "reassign" : ""};
   }
-  words.insert(words.begin(), arguments.action);
-  lab::control(words, !arguments.no_wait);
+  lab::control(arguments.action, words, !arguments.no_wait);
   return ExitStatus::clean;
 }
 
 Action declare(Flags& flags) {
   const auto arguments = std::make_shared<Arguments>();
-  flags.add("action", arguments->action, action_help()).required();
+  flags.add("action", arguments->action, lab::action_help()).required();
   flags.add("operands", arguments->operands, "A node is a description, its first word or a GUID");
   flags.add("--host", arguments->host, "For exec: where to run the command").value_name("NODE");
   flags.add("--opensm-config", arguments->config, "For restart-sm: options to change")

@@ -137,7 +137,7 @@ struct Rehearse {
                      const DiffOptions& diff_options) const {
     const unsigned port = twin.client.port;
     lab::Lab lab(std::move(twin), candidate.options);
-    const Words complaints = lab.complaints();
+    const Words complaints = lab.master()->complaints();
     write_file(lab.folder() / "expected.json", inventory_json(expected));
     const lab::Descriptor log = lab::open_log(lab.folder() / "run.log");
     const auto run = [&](const Words& command) {

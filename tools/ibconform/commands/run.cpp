@@ -21,13 +21,9 @@ namespace {
 std::optional<SpareHost> spare_host_of_the_lab() {
   const auto spare = lab::spare_host();
   if (!spare) return std::nullopt;
-  return SpareHost{Guid{spare->port_guid},
-                   [name = spare->name] {
-                     lab::control({"unplug", name});
-                   },
-                   [name = spare->name] {
-                     lab::control({"plug", name});
-                   }};
+  const lab::Words name{to_text(Guid{*spare})};
+  return SpareHost{Guid{*spare}, [name] { lab::control("unplug", name); },
+                   [name] { lab::control("plug", name); }};
 }
 
 struct RunCommand {

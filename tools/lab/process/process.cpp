@@ -125,6 +125,12 @@ std::optional<Path> find_program(const std::string& name) {
 
 Path own_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
+std::string extended(const char* variable, const std::string& entry, bool first) {
+  const char* list = std::getenv(variable);
+  if (list == nullptr || *list == '\0') return entry;
+  return first ? entry + ':' + list : list + (':' + entry);
+}
+
 // Orphans come to us as their subreaper, so each round finds the next generation.
 void kill_descendants() {
   do {

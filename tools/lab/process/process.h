@@ -53,6 +53,8 @@ Descriptor open_log(const Path& path);
 std::string tail_of(const Path& log);
 std::optional<Path> find_program(const std::string& name);
 Path own_program();
+// The value of a list such as PATH, with `entry` first or last.
+std::string extended(const char* variable, const std::string& entry, bool first);
 
 // Thrown to take the lab down when it is told to stop.
 struct Stopped {

@@ -60,17 +60,30 @@ OpensmInstall find_opensm(const std::string& path) {
   return {real, libraries_beside(real)};
 }
 
-SubnetManager::SubnetManager(Launch launch, PortRef port, const std::string& name,
-                             const SmSettings& settings)
-    : port_(port),
-      log_(*launch.server_folder / (name + ".log")),
-      output_(*launch.server_folder / (name + ".out")),
-      log_read_(log_size()) {
-  if (settings.contains("routing_engine")) routing_engines_ = settings.at("routing_engine");
-  const Path files = *launch.server_folder / (name + "-files");
+SubnetManager::SubnetManager(SmSetup initial, const Path& folder)
+    : setup(std::move(initial)),
+      folder_(folder),
+      log_(folder / (setup.name + ".log")),
+      output_(folder / (setup.name + ".out")) {}
+
+void SubnetManager::start(Launch launch, const SmSettings& this_once) {
+  log_read_ = log_size();
+  failed_sweeps_ = 0;
+  const Path files = folder_ / (setup.name + "-files");
   create_directory(files);
-  write_file(*launch.server_folder / (name + ".conf"), sm_config_text(settings, name));
-  launch.arguments.insert(launch.arguments.end(), {"-F", name + ".conf"});
+  const std::string config = setup.name + ".conf";
+  write_file(folder_ / config, sm_config_text(overlaid(setup.settings, this_once), setup.name));
+  launch.arguments.insert(launch.arguments.end(), {setup.opensm.program, "-F", config});
+  launch.server_folder = folder_;
+  launch.environment[sm_variable] = setup.name;
+  launch.environment[split_variable] = "";
+  if (!setup.opensm.library_path.empty()) {
+    // By a link, as the path itself may hold a colon.
+    const Path libraries = folder_ / "bin" / (setup.name + "-lib");
+    fs::remove(libraries);
+    fs::create_symlink(setup.opensm.library_path, libraries);
+    launch.environment["LD_LIBRARY_PATH"] = extended("LD_LIBRARY_PATH", libraries, true);
+  }
   launch.environment["OSM_CACHE_DIR"] = launch.environment["OSM_TMP_DIR"] = files;
   const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
   const Descriptor output = open_log(output_);
@@ -123,8 +136,9 @@ std::vector<std::string> SubnetManager::complaints() const {
     if (found.size() < max_complaints && std::ranges::count(found, line) == 0)
       found.push_back(line);
   };
-  const bool wants_minhop = routing_engines_.empty() || routing_engines_ == "(null)" ||
-                            routing_engines_.starts_with("minhop");
+  const auto chosen = setup.settings.find("routing_engine");
+  const std::string engines = chosen == setup.settings.end() ? "(null)" : chosen->second;
+  const bool wants_minhop = engines == "(null)" || engines.starts_with("minhop");
   for (const Path& path : {output_, log_}) {
     std::ifstream file(path);
     for (std::string line; std::getline(file, line);) {
@@ -132,14 +146,15 @@ std::vector<std::string> SubnetManager::complaints() const {
         if (holds(line, mark)) add(fmt::format("says: {}", trim(line.substr(line.find(mark)))));
       }
       if (!wants_minhop && holds(line, "minhop tables configured")) {
-        add(fmt::format("could not route with {}, and fell back to minhop", routing_engines_));
+        add(fmt::format("could not route with {}, and fell back to minhop", engines));
       }
     }
   }
   return found;
 }
 
-void SubnetManager::note_sweep() {
+void SubnetManager::note_sweep(PortRef from) {
+  if (from != setup.port) return;
   uintmax_t expected = no_sweep;
   sweep_start_.compare_exchange_strong(expected, log_size());
 }

@@ -17,19 +17,30 @@ struct OpensmInstall {
 // The program at `path`; if that is empty, the one unpacked beside us, or else the system's.
 OpensmInstall find_opensm(const std::string& path);
 
+struct SmSetup {
+  std::string name;  // The stem of its files in the lab's folder.
+  PortRef port;
+  OpensmInstall opensm;
+  SmSettings settings;
+};
+
 class SubnetManager {
  public:
-  // `launch` starts OpenSM at `port`. `name` is the stem of its files in the lab's folder.
-  SubnetManager(Launch launch, PortRef port, const std::string& name, const SmSettings& settings);
+  SubnetManager(SmSetup initial, const Path& folder);
 
-  PortRef port() const { return port_; }
+  SmSetup setup;  // A change counts from the next start.
+
+  // `launch` puts a program at the SM's port. `this_once` goes on top of its settings.
+  void start(Launch launch, const SmSettings& this_once);
+  void stop() { process_.reset(); }
+  bool started() const { return process_.has_value(); }
   pid_t pid() const { return process_->pid(); }
   void await_log(const std::string& text);
   // What it has said against its files, which it reads as far as it can and then carries on.
   std::vector<std::string> complaints() const;
 
-  // Call when the SM begins to discover the fabric; from any thread.
-  void note_sweep();
+  // Call when an SM begins to discover the fabric; from any thread.
+  void note_sweep(PortRef from);
   // Call after a change, then await_sweep: it returns once a whole sweep has seen the change.
   void expect_sweep() { sweep_start_ = no_sweep; }
   void await_sweep(Clock::duration before_prompting);
@@ -41,11 +52,10 @@ class SubnetManager {
   uintmax_t log_size() const;
   bool log_gains(const std::string& text);
 
-  PortRef port_;
+  Path folder_;
   Path log_;
   Path output_;
-  std::string routing_engines_;
-  uintmax_t log_read_;
+  uintmax_t log_read_ = 0;
   std::atomic<uintmax_t> sweep_start_ = no_sweep;  // The log's size at that moment.
   unsigned failed_sweeps_ = 0;
   std::optional<Process> process_;

@@ -1,0 +1,134 @@
+// What each event does to the lab.
+#include <fmt/core.h>
+
+#include "tools/lab/faults/catalogue.h"
+#include "tools/lab/lab.h"
+
+namespace ibconform::lab {
+
+void Lab::apply(const Event& event, bool wait) {
+  if (options_.stock) throw UsageError("a lab on stock ibsim cannot be changed");
+  const Sequel sequel = std::visit([this](const auto& each) { return perform(each); }, event);
+  SubnetManager* sm = master();
+  if (sequel == Sequel::none || sm == nullptr) return;
+  if (sequel == Sequel::takeover) {
+    if (wait) sm->await_log("SUBNET UP");
+    return;
+  }
+  if (sm->setup.port.port != 0 && !server_->fabric().at(sm->setup.port).peer) return;
+  sm->expect_sweep();
+  if (wait) sm->await_sweep(std::chrono::milliseconds(sequel == Sequel::trap ? 100 : 0));
+  if (!wait && sequel == Sequel::reread) sm->prompt_sweep();
+}
+
+std::vector<PortRef> Lab::sockets_named(const std::string& name) const {
+  const Named named = find_named(server_->fabric(), name);
+  if (named.port.value_or(0) != 0) return {{named.node, *named.port}};
+  std::vector<PortRef> sockets;
+  for (unsigned port = 1; port <= server_->fabric().nodes[named.node].port_count(); ++port) {
+    sockets.push_back({named.node, static_cast<uint8_t>(port)});
+  }
+  return sockets;
+}
+
+void Lab::remove_cable(PortRef port) {
+  const topology::Port& own = server_->fabric().at(port);
+  if (!own.peer) return;
+  unplugged_[port] = {*own.peer, *own.link};
+  unplugged_[*own.peer] = {port, *own.link};
+  ibsim_->unlink(server_->fabric(), port);
+  server_->disconnect(port);
+}
+
+void Lab::add_cable(PortRef one, PortRef other, topology::Link link) {
+  server_->connect(one, other, link);
+  ibsim_->link(server_->fabric(), one, other);
+}
+
+Lab::Sequel Lab::perform(const Unplug& event) {
+  const std::string& name = event.cables;
+  const Topology& fabric = server_->fabric();
+  std::vector<PortRef> sockets = sockets_named(name);
+  std::erase_if(sockets, [&](PortRef port) { return !fabric.at(port).peer; });
+  if (sockets.empty()) throw UsageError(fmt::format("'{}' has no cable to unplug", name));
+  for (const PortRef port : sockets) remove_cable(port);
+  return Sequel::trap;
+}
+
+Lab::Sequel Lab::perform(const Plug& event) {
+  const std::string& name = event.cables;
+  const Topology& fabric = server_->fabric();
+  bool plugged = false;
+  for (const PortRef port : sockets_named(name)) {
+    const auto cable = unplugged_.find(port);
+    if (cable == unplugged_.end() || fabric.at(port).peer || fabric.at(cable->second.peer).peer) {
+      continue;
+    }
+    add_cable(port, cable->second.peer, cable->second.link);
+    plugged = true;
+  }
+  if (!plugged) throw UsageError(fmt::format("'{}' has no unplugged cable to put back", name));
+  return Sequel::trap;
+}
+
+Lab::Sequel Lab::perform(const Recable& event) {
+  const Topology& fabric = server_->fabric();
+  const PortRef one = find_socket(fabric, event.from);
+  const PortRef other = find_socket(fabric, event.to);
+  if (one == other) throw UsageError("a cable needs two different ports");
+  // A cable that moves keeps its speed, and a new adapter takes over that of the old.
+  const bool moves = fabric.at(one).peer || unplugged_.contains(one);
+  const topology::Link speed = *fabric.at(moves ? one : other).link;
+  remove_cable(one);
+  remove_cable(other);
+  add_cable(one, other, speed);
+  return Sequel::trap;
+}
+
+Lab::Sequel Lab::perform(const ChangeSpeed& event) {
+  const auto& [name, speed] = event;
+  const auto link = topology::parse_link(speed);
+  if (!link) throw UsageError(fmt::format("'{}' is not a width and speed, such as 1xSDR", speed));
+  const PortRef port = find_socket(server_->fabric(), name);
+  const auto peer = server_->fabric().at(port).peer;
+  if (!peer) throw UsageError(fmt::format("'{}' has no cable", name));
+  // A link goes down to change its speed.
+  remove_cable(port);
+  add_cable(port, *peer, *link);
+  return Sequel::trap;
+}
+
+Lab::Sequel Lab::perform(const SetPartitions& event) {
+  write_file(folder_ / "sa-database", "");
+  write_file(folder_ / "partitions.conf", event.text);
+  return Sequel::reread;
+}
+
+Lab::Sequel Lab::perform(const RestartSms& event) {
+  const SmSettings changes = parse_sm_config({"", event.options}).settings;
+  for (SubnetManager& sm : managers_) {
+    sm.stop();
+    sm.setup.settings = overlaid(sm.setup.settings, changes);
+  }
+  start_managers(event.reassign_lids ? SmSettings{{"reassign_lids", "TRUE"}} : SmSettings{});
+  return Sequel::none;
+}
+
+Lab::Sequel Lab::perform(const StopMaster&) {
+  if (master() == nullptr) throw UsageError("no SM is running");
+  master()->stop();
+  publish_master();
+  return Sequel::takeover;
+}
+
+Lab::Sequel Lab::perform(const SetFaults& event) {
+  std::string text;
+  for (const std::string& name : event.names) {
+    faults::validate(name);
+    text += name + '\n';
+  }
+  write_file(folder_ / "faults", text);
+  return Sequel::none;
+}
+
+}  // namespace ibconform::lab

@@ -1,0 +1,39 @@
+// What can happen to a running lab. Nodes and ports are named as in model/names.h.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace ibconform::lab {
+
+struct Unplug {
+  std::string cables;
+};
+struct Plug {
+  std::string cables;
+};
+struct Recable {
+  std::string from;
+  std::string to;
+};
+struct ChangeSpeed {
+  std::string port;
+  std::string speed;  // Such as 1xSDR.
+};
+struct SetPartitions {
+  std::string text;
+};
+struct RestartSms {
+  std::string options;  // Lines of an options file, on top of each SM's own.
+  bool reassign_lids = false;
+};
+struct StopMaster {};
+struct SetFaults {
+  std::vector<std::string> names;
+};
+
+using Event = std::variant<Unplug, Plug, Recable, ChangeSpeed, SetPartitions, RestartSms,
+                           StopMaster, SetFaults>;
+
+}  // namespace ibconform::lab
