@@ -1,6 +1,4 @@
 // Every pair of ports has a route, shown from the tables without asking about any pair.
-#include <fmt/core.h>
-
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "suites/support/paths.h"
@@ -18,27 +16,30 @@ std::string symptom_of(RouteEnd end) {
   }
 }
 
-Finding finding_of(const RouteFault& fault, bool advisory) {
+void blame(const RouteFault& fault, bool advisory = false) {
   const Subject at = fabric().label(fault.at.lid);
+  const Subject destination = fabric().label(*fault.destination);
   const std::string exit =
-      fault.end == RouteEnd::no_entry ? "has no entry" : fmt::format("says port {}", fault.at.port);
-  return {.symptom = symptom_of(fault.end),
-          .object = fault.everywhere ? fabric().label(*fault.destination) : at,
-          .expected = fmt::format("a route from {} to {}", fabric().label(*fault.source),
-                                  fabric().label(*fault.destination)),
-          .actual = fmt::format("for LID {}, {} {}{}; {} cut off", to_text(fault.destination_lid),
-                                fault.everywhere ? at : "this switch", exit,
-                                fault.everywhere ? ", and other switches fail likewise" : "",
-                                count_of(fault.destinations, "LID is", "LIDs are")),
-          .advisory = advisory};
+      fault.end == RouteEnd::no_entry ? "has no entry" : "says port " + show(fault.at.port);
+  const std::string cause = fault.everywhere
+                                ? at.text() + ' ' + exit + ", and other switches fail likewise"
+                                : "this switch " + exit;
+  about(fault.everywhere ? destination : at)
+      .advisory(advisory)
+      .fail(symptom_of(fault.end),
+            words("a route from {} to {}", fabric().label(*fault.source), destination),
+            words("for LID {}, {}; {} cut off", fault.destination_lid, cause,
+                  count_of(fault.destinations, "LID is", "LIDs are")));
 }
+
+bool are_hosts(const EndPort& a, const EndPort& b) { return is_host(a.node) && is_host(b.node); }
 
 // Follows the routes of the pairs that may talk and that `chosen` accepts.
 std::vector<RouteFault> faults_between(const Routes::PairFilter& chosen) {
   const RouteSurvey survey = current_routes().survey([&](const EndPort& a, const EndPort& b) {
     return chosen(a, b) && may_talk(a, b).value_or(true);
   });
-  if (survey.followed == 0) skip("needs a switch that shares a partition with this port");
+  need(survey.followed > 0, "a switch that shares a partition with this port");
   held();
   return survey.faults;
 }
@@ -47,33 +48,29 @@ CHECK(Route, Hosts, .id = "route.hosts",
       .statement =
           "Every two visible hosts that share a partition have a complete, loop-free route") {
   warn_of_unread_switches();
-  for (const RouteFault& fault : faults_between(
-           [](const EndPort&a, const EndPort&b) { return is_host(a.node) && is_host(b.node); })) {
+  for (const RouteFault& fault : faults_between(are_hosts)) {
     // Without the key, we cannot tell whether the two share a partition.
     const bool unsure = !may_talk(*fault.source, *fault.destination);
-    report(finding_of(fault, unsure && fault.end == RouteEnd::no_entry));
+    blame(fault, unsure && fault.end == RouteEnd::no_entry);
   }
 }
 
 CHECK(Route, Switches, .id = "route.switches",
       .statement =
           "Routes to and from switches go astray nowhere, and those of the SM are complete") {
-  const EndPort* sm = fabric().find(sa().local().sm_lid);
   // An aggregation node is part of its switch.
-  const auto switch_end = [](const EndPort& a, const EndPort& b) {
-    return !is_host(a.node) || !is_host(b.node);
-  };
-  // To stay free of credit loops, up/down and fat-tree routing leave out some routes of switches.
-  bool incomplete = false;
-  for (const RouteFault& fault : faults_between(switch_end)) {
-    incomplete |= fault.end == RouteEnd::no_entry;
-    if (fault.end != RouteEnd::no_entry) report(finding_of(fault, false));
+  const auto faults = faults_between(std::not_fn(are_hosts));
+  for (const RouteFault& fault : faults) {
+    if (fault.end != RouteEnd::no_entry) blame(fault);
   }
-  if (!incomplete) return;
-  for (const RouteFault& fault : faults_between([&](const EndPort&a, const EndPort&b) {
-         return (&a == sm || &b == sm) && switch_end(a, b);
-       })) {
-    if (fault.end == RouteEnd::no_entry) report(finding_of(fault, true));
+  // To stay free of credit loops, up/down and fat-tree routing leave out some routes of switches.
+  if (std::ranges::count(faults, RouteEnd::no_entry, &RouteFault::end) == 0) return;
+  const EndPort* sm = fabric().find(sa().local().sm_lid);
+  const auto of_the_sm = [sm](const EndPort& a, const EndPort& b) {
+    return (&a == sm || &b == sm) && !are_hosts(a, b);
+  };
+  for (const RouteFault& fault : faults_between(of_the_sm)) {
+    if (fault.end == RouteEnd::no_entry) blame(fault, true);
   }
 }
 

@@ -50,8 +50,7 @@ std::vector<const EndPort*> peers(size_t most) {
       }
     }
   }
-  if (found.empty()) skip("needs another port that this one has a path to");
-  return found;
+  return need(std::move(found), "another port that this one has a path to");
 }
 
 PathRecord path_to(const EndPort& peer) {
@@ -192,8 +191,7 @@ std::vector<std::pair<const EndPort*, const EndPort*>> pairs_that_cannot_talk() 
       if (a != b && pairs.size() < 6 && !may_talk(*a, *b).value()) pairs.emplace_back(a, b);
     }
   }
-  if (pairs.empty()) skip("needs two visible ports that share no partition with each other");
-  return pairs;
+  return need(std::move(pairs), "two visible ports that share no partition with each other");
 }
 
 bool qos_is_on() {
@@ -210,24 +208,20 @@ bool sl_varies(const PathRecord& path) {
   return false;
 }
 
-std::string ends_of(const PathRecord& path) {
+Subject ends_of(const PathRecord& path) {
   return "from " + fabric().label(path[PathRecord::slid]) + " to " +
          fabric().label(path[PathRecord::dlid]);
 }
 
 void expect_no_path(const AnyReply& reply, Status usual) {
-  if (!reply.table.empty()) {
-    return report({.symptom = "a path that should not exist",
-                   .request = reply.request.describe(),
-                   .object = ends_of(PathRecord::from(reply.table[0])),
-                   .expected = "no path",
-                   .actual = count_of(reply.table.size(), "path")});
+  if (reply.table.empty()) {
+    about().in(reply).advisory().expect(
+        reply.status == usual, words("{} instead of {}", reply.status, usual), usual, reply.status);
+  } else {
+    about(ends_of(PathRecord::from(reply.table[0])))
+        .in(reply)
+        .fail("a path that should not exist", "no path", count_of(reply.table.size(), "path"));
   }
-  expect(reply.status == usual, {.symptom = to_text(reply.status) + " instead of " + to_text(usual),
-                                 .request = reply.request.describe(),
-                                 .expected = to_text(usual),
-                                 .actual = to_text(reply.status),
-                                 .advisory = true});
 }
 
 void expect_path(const AnyReply& reply, const PathRecord& path, std::vector<const Field*> ignored) {

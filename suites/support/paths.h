@@ -57,7 +57,7 @@ bool qos_is_on();
 bool sl_varies(const PathRecord& path);
 
 // "from <port> to <port>".
-std::string ends_of(const PathRecord& path);
+Subject ends_of(const PathRecord& path);
 // A path in the reply is a failure. A refusal with another status than `usual` is an advisory.
 void expect_no_path(const AnyReply& reply, Status usual);
 // The reply holds this path and no other. Preference, and an SL that varies, may differ.

@@ -1,6 +1,6 @@
 #include "suites/support/rate_codes.h"
 
-#include "harness/runner/check.h"
+#include "harness/runner/expect.h"
 
 namespace ibconform {
 
@@ -13,5 +13,7 @@ bool is_advertised(Rate rate) {
   if (rate.code <= 22) return (advertised & sa_capability2::hdr) != 0;
   return rate.code <= 24 && (advertised & sa_capability2::ndr) != 0;
 }
+
+bool surely_slower(Rate a, Rate b) { return a < b && !order_is_disputed(a, b); }
 
 }  // namespace ibconform

@@ -1,4 +1,4 @@
-// Which rate codes an SA has to know.
+// Which rate codes an SA has to know, and how they compare.
 #pragma once
 
 #include "harness/wire/types.h"
@@ -8,5 +8,7 @@ namespace ibconform {
 // Whether the SA advertises a speed or a width that this code came with. It may refuse the others
 // in any request, as it does an undefined code.
 bool is_advertised(Rate rate);
+// In every order of rates that is in use.
+bool surely_slower(Rate a, Rate b);
 
 }  // namespace ibconform
