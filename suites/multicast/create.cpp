@@ -8,16 +8,16 @@ namespace ibconform {
 namespace {
 
 constexpr uint32_t sa_signature = 0xa01b;
+constexpr const char* beyond_tables = "MLID is beyond the switches' tables";
 
 // For a creation that an SA could take and then not let go of.
-void need_disruptive() {
-  if (sa().level() != Level::disruptive) skip("needs " + flag_for(Level::disruptive));
-}
+void need_disruptive() { need(sa().level() == Level::disruptive, flag_for(Level::disruptive)); }
 
-void expect_multicast_lid(const Reply<Member>& reply) {
-  const Lid mlid = reply.record()[Member::mlid];
-  expect(mlid >= first_multicast_lid && mlid != permissive_lid,
-         finding_in(reply, "MLID is not a multicast LID", "0xc000 to 0xfffe", to_text(mlid)));
+std::vector<const Field*> all_but_mlid_and_sl() {
+  std::vector<const Field*> fields = Member::layout.fields;
+  std::erase(fields, &Member::mlid);
+  std::erase(fields, &Member::sl);
+  return fields;
 }
 
 CHECK(McastCreate, Granted, .id = "mcast.create.granted", .level = Level::write,
@@ -27,21 +27,15 @@ CHECK(McastCreate, Granted, .id = "mcast.create.granted", .level = Level::write,
   const Query<Member> request = marked_creation(mgid);
   const auto reply = sa().set(request);
   require_ok(reply);
+  const Member group = reply.record();
 
-  std::vector<const Field*> echoed = Member::layout.fields;
-  std::erase(echoed, &Member::mlid);
-  std::erase(echoed, &Member::sl);
-  expect_fields(reply, request.record().bytes, echoed);
-  expect_multicast_lid(reply);
-  expect_fields(sa().get(group_query(mgid)), reply.record().bytes, group_fields());
-
+  expect_fields(reply, request.record().bytes, all_but_mlid_and_sl());
+  about(reply).expect_that(group[Member::mlid], among_mlids(all_mlids),
+                           "MLID is not a multicast LID");
+  expect_fields(sa().get(group_query(mgid)), group.bytes, group_fields());
   // An SM can be set to give every group its partition's SL.
-  const uint8_t asked = request.record()[Member::sl];
-  const uint8_t granted = reply.record()[Member::sl];
-  Finding overridden =
-      finding_in(reply, "SL is overridden", std::to_string(asked), std::to_string(granted));
-  overridden.advisory = true;
-  expect(granted == asked, overridden);
+  about(reply).advisory().expect_that(group[Member::sl], Eq(request.record()[Member::sl]),
+                                      "SL is overridden");
 }
 
 CHECK(McastCreate, Defaults, .id = "mcast.create.defaults", .level = Level::write,
@@ -51,17 +45,15 @@ CHECK(McastCreate, Defaults, .id = "mcast.create.defaults", .level = Level::writ
   const auto reply = sa().set(creation(fresh_mgid()));
   require_ok(reply);
 
-  const Mtu mtu = reply.record()[Member::mtu];
-  expect(mtu_bytes(mtu) > 0 && mtu <= widest[Member::mtu],
-         finding_in(reply, "MTU is unusable", "at most " + to_text(widest[Member::mtu]),
-                    to_text(mtu)));
-  const Rate rate = reply.record()[Member::rate];
-  expect(rate.defined() && rate <= widest[Member::rate],
-         finding_in(reply, "Rate is unusable", "at most " + to_text(widest[Member::rate]),
-                    to_text(rate)));
+  const Mtu most = std::min(widest[Member::mtu], all_mtus.back());
+  about(reply).expect_that(reply.record()[Member::mtu], AllOf(Ge(all_mtus.front()), Le(most)),
+                           "MTU is unusable");
+  about(reply).expect_that(reply.record()[Member::rate],
+                           AllOf(Ge(all_rates().front()), Le(widest[Member::rate])),
+                           "Rate is unusable");
   for (const auto* selector :
        {&Member::mtu_selector, &Member::rate_selector, &Member::lifetime_selector}) {
-    expect_field(reply, *selector, Selector::exactly);
+    about(reply).expect_field(*selector, Selector::exactly);
   }
 }
 
@@ -145,27 +137,27 @@ CHECK_P(McastGoodMgid, Accepted, .id = "mcast.create.mgid.valid", .level = Level
   expect_fields(sa().set(request), request.record().bytes, {&Member::mgid});
 }
 
+// The group must be listed under an MGID that has the SA's signature and this scope.
+Reply<Member> create_unnamed(const Query<Member>& request, uint8_t scope) {
+  auto reply = sa().set(request);
+  require_ok(reply);
+  const Gid mgid = reply.record()[Member::mgid];
+  const uint64_t head = 0xff10'0000 | scope << 16 | sa_signature;
+  about(reply).expect(mgid.prefix >> 32 == head, "MGID has the wrong form",
+                      words("an MGID in {}/32", Gid{head << 32, {}}), mgid);
+  expect_fields(sa().get(group_query(mgid)), reply.record().bytes, group_fields());
+  return reply;
+}
+
 CHECK(McastCreate, AssignedMgid, .id = "mcast.create.mgid.assigned", .level = Level::write,
       .basis = Basis::compliance, .cites = "o15.0.1.4, o15.0.1.5",
       .statement = "MGID 0 gets a new MGID with the SA's signature and the scope asked for") {
   constexpr uint8_t link_local = 2, site_local = 5;
-  const auto assign = [](const Query<Member>& request, uint8_t scope) {
-    const auto reply = sa().set(request);
-    require_ok(reply);
-    const Gid mgid = reply.record()[Member::mgid];
-    const uint64_t head = 0xff10'0000 | scope << 16 | sa_signature;
-    expect(mgid.prefix >> 32 == head,
-           finding_in(reply, "MGID has the wrong form",
-                      "an MGID in " + to_text(Gid{head << 32, {}}) + "/32", to_text(mgid)));
-    expect_fields(sa().get(group_query(mgid)), reply.record().bytes, group_fields());
-    return reply;
-  };
-
-  const auto first = assign(creation({}), link_local);
-  const auto second = assign(creation({}), link_local);
-  expect(first.record()[Member::mgid] != second.record()[Member::mgid],
-         finding_in(second, "MGID is in use", "a new MGID", "the MGID of the group before"));
-  assign(creation({}).where(Member::scope, site_local), site_local);
+  const auto first = create_unnamed(creation({}), link_local);
+  const auto second = create_unnamed(creation({}), link_local);
+  about(second).expect_that(second.record()[Member::mgid], Ne(first.record()[Member::mgid]),
+                            "MGID is in use");
+  create_unnamed(creation({}).where(Member::scope, site_local), site_local);
 }
 
 CHECK(McastCreate, OwnMlid, .id = "mcast.create.mlid.distinct", .level = Level::write,
@@ -179,17 +171,11 @@ CHECK(McastCreate, OwnMlid, .id = "mcast.create.mlid.distinct", .level = Level::
 
 CHECK(McastCreate, MlidTooHigh, .id = "mcast.create.mlid.beyond", .level = Level::write,
       .statement = "A creation that asks for the last MLID gets one that the switches hold") {
-  const std::optional<unsigned> capacity = mlid_capacity();
-  if (!capacity) skip("needs a switch that this port can see");
+  const unsigned capacity = *need(mlid_capacity(), "a switch that this port can see");
   const auto reply = sa().set(creation(fresh_mgid()).where(Member::mlid, Lid{0xfffe}));
   if (reply.status == Status::invalid) return held();
   require_ok(reply);
-
-  const Lid mlid = reply.record()[Member::mlid];
-  const Lid last = first_multicast_lid + (*capacity - 1);
-  expect(mlid >= first_multicast_lid && mlid <= last,
-         finding_in(reply, "MLID is beyond the switches' tables", "0xc000 to " + to_text(last),
-                    to_text(mlid)));
+  about(reply).expect_that(reply.record()[Member::mlid], among_mlids(capacity), beyond_tables);
 }
 
 struct LifetimeRequest {
@@ -214,11 +200,9 @@ CHECK_P(McastLifetime, Selected, .id = "mcast.create.lifetime", .level = Level::
     return;
   }
   const uint8_t granted = reply.record()[Member::lifetime];
-  expect(
-      less ? granted < param.value : granted > param.value,
-      finding_in(reply, granted == param.value ? "Lifetime is taken as exact" : "Lifetime is wrong",
-                 to_text(param.selector) + " than " + std::to_string(param.value),
-                 std::to_string(granted)));
+  about(reply).expect(less ? granted < param.value : granted > param.value,
+                      granted == param.value ? "Lifetime is taken as exact" : "Lifetime is wrong",
+                      words("{} than {}", param.selector, param.value), granted);
 }
 
 // OpenSM before 3.3.17 makes the group, and refuses every leave of it.
@@ -240,10 +224,10 @@ CHECK(McastCreate, LinkLocalPrefix, .id = "mcast.create.port_gid.link_local", .l
       creation(fresh_mgid()).where(Member::port_gid, Gid{link_local_prefix, own_gid().guid});
   const auto reply = sa().set(request);
   if (reply.status == Status::invalid_gid && own_gid().prefix != link_local_prefix) {
-    return report(
-        finding_in(reply, "refused on a subnet with another prefix", "OK", to_text(reply.status)));
+    about(reply).fail("refused on a subnet with another prefix", Status::ok, reply.status);
+  } else {
+    expect_fields(reply, request.record().bytes, {&Member::mgid, &Member::port_gid});
   }
-  expect_fields(reply, request.record().bytes, {&Member::mgid, &Member::port_gid});
 }
 
 // An IPv4 group beside `broadcast`. The tag lies where no IPv4 address reaches.
@@ -269,33 +253,30 @@ CHECK(McastCreate, Ipoib, .id = "mcast.create.ipoib", .level = Level::write,
                 {&Member::mgid, &Member::qkey, &Member::pkey, &Member::sl});
 }
 
+// Each creation sends the blocks in use to every switch.
+void need_time_to_take(unsigned mlids) {
+  constexpr size_t most_table_entries = 16384;
+  need(mlids * fabric().all<SwitchInfoRecord>().size() <= most_table_entries ||
+           run_options().exhaustive,
+       "--exhaustive: taking " + std::to_string(mlids) + " MLIDs is slow here");
+}
+
 CHECK(McastCreate, Exhaustion, .id = "mcast.create.mlid.exhausted", .level = Level::disruptive,
       .basis = Basis::convention,
       .statement = "With every MLID taken a creation gets NO_RESOURCES, until a group goes") {
-  // Each creation sends the blocks in use to every switch.
-  constexpr size_t most_table_entries = 16384;
-  const std::optional<unsigned> capacity = mlid_capacity();
-  if (!capacity) skip("needs a switch that this port can see");
-  if (*capacity * fabric().all<SwitchInfoRecord>().size() > most_table_entries &&
-      !run_options().exhaustive) {
-    skip("needs --exhaustive: taking " + std::to_string(*capacity) + " MLIDs is slow here");
-  }
-
+  const unsigned capacity = *need(mlid_capacity(), "a switch that this port can see");
+  need_time_to_take(capacity);
   std::map<Lid, Gid> taken;
   auto reply = sa().set(creation(fresh_mgid()));
   for (; reply.ok(); reply = sa().set(creation(fresh_mgid()))) {
     const Lid mlid = reply.record()[Member::mlid];
-    const bool in_range = mlid >= first_multicast_lid && mlid < first_multicast_lid + *capacity;
-    if (!in_range || !taken.emplace(mlid, reply.record()[Member::mgid]).second) {
-      return report(finding_in(reply,
-                               in_range ? "MLID is in use" : "MLID is beyond the switches' tables",
-                               "a free MLID, or NO_RESOURCES", to_text(mlid)));
-    }
+    const bool is_free = taken.emplace(mlid, reply.record()[Member::mgid]).second;
+    if (!about(reply).expect_that(mlid, among_mlids(capacity), beyond_tables)) return;
+    if (!about(reply).expect(is_free, "MLID is in use", "a free one", mlid)) return;
   }
   expect_status(reply, Status::no_resources);
-  if (taken.empty()) skip("needs a free MLID");
 
-  const Gid last = taken.rbegin()->second;
+  const Gid last = need(taken, "a free MLID").rbegin()->second;
   expect_status(sa().set(membership(last)), Status::ok);
   leave(last);
   expect_status(sa().set(creation(fresh_mgid())), Status::ok);

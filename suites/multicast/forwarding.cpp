@@ -22,7 +22,7 @@ using Exits = std::map<Lid, std::set<uint8_t>>;
 Exits exits_for(Lid mlid) {
   const size_t index = raw(mlid) - raw(first_multicast_lid);
   const auto reply = sa().table(Query<Mft>().where(Mft::block_num, index / Mft::mlids_per_block));
-  if (reply.status == Status::unsupported) skip("needs an SA that serves multicast tables");
+  need(reply.status != Status::unsupported, "an SA that serves multicast tables");
   require_ok(reply);
   Exits exits;
   for (const Mft& record : reply.records()) {
@@ -34,7 +34,7 @@ Exits exits_for(Lid mlid) {
   return exits;
 }
 
-struct Members {
+struct Roster {
   std::map<Lid, uint8_t> states;  // Of those that are visible hosts on a visible switch.
   bool all_placed = true;         // A member known by an alias GUID could be behind any port.
 };
@@ -43,10 +43,10 @@ const LinkRecord* uplink(const EndPort& host) {
   return fabric().link_from(host.lid(), host.number());
 }
 
-Members members_of(Gid mgid) {
+Roster members_of(Gid mgid) {
   const auto reply = sa().table(Query<Member>().where(Member::mgid, mgid));
   require_ok(reply);
-  Members members;
+  Roster members;
   for (const Member& member : reply.records()) {
     const EndPort* port = fabric().find(member[Member::port_gid].guid);
     const LinkRecord* link = port && !port->is_switch() ? uplink(*port) : nullptr;
@@ -72,7 +72,7 @@ class Flood {
   void require_reached(Lid member) {
     const auto arrival = arrivals_.find(member);
     if (member != sender_ && arrival == arrivals_.end()) {
-      return add("a member is cut off", member, "packets from " + fabric().label(sender_),
+      return add("a member is cut off", member, "packets from " + fabric().label(sender_).text(),
                  "no switch forwards them to it");
     }
     for (Lid at = member; at != sender_; at = arrivals_.at(at)[LinkRecord::from_lid]) {
@@ -85,11 +85,11 @@ class Flood {
     }
   }
 
-  void forbid_hosts_but(const Members& members) {
+  void forbid_hosts_but(const Roster& members) {
     for (const auto& [lid, link] : arrivals_) {
       if (fabric().find(lid)->is_switch() || members.states.contains(lid)) continue;
       add("a non-member receives the group", lid, "no packets",
-          "packets from " + fabric().label(link[LinkRecord::from_lid]));
+          "packets from " + fabric().label(link[LinkRecord::from_lid]).text());
     }
   }
 
@@ -101,7 +101,7 @@ class Flood {
     if (!next) return;
     if (!arrivals_.emplace(next->lid(), link).second) {
       return add("the tree has a loop", next->lid(), "one copy of each packet",
-                 "a second copy from " + fabric().label(link[LinkRecord::from_lid]));
+                 "a second copy from " + fabric().label(link[LinkRecord::from_lid]).text());
     }
     if (next->is_switch()) waiting_.push_back(next->lid());
   }
@@ -137,9 +137,9 @@ bool shares_its_mlid(const Member& group) {
 
 // Nothing if fewer than two members receive. Ports that join or leave meanwhile are not judged.
 std::optional<std::vector<Finding>> flaws_in_tree(const Member& group) {
-  const Members before = members_of(group[Member::mgid]);
+  const Roster before = members_of(group[Member::mgid]);
   Exits exits = exits_for(group[Member::mlid]);
-  Members ever = members_of(group[Member::mgid]);
+  Roster ever = members_of(group[Member::mgid]);
   std::vector<Lid> receivers;
   for (const auto& [lid, state] : before.states) {
     if (!ever.states.emplace(lid, state).second && receives(state)) receivers.push_back(lid);
@@ -174,7 +174,7 @@ CHECK(McastForwarding, Broadcast, .id = "mcast.forwarding.broadcast",
   need_key();
   bool judged = false;
   for (const Member& group : existing_groups()) judged |= expect_tree(group);
-  if (!judged) skip("needs a broadcast group with two members that this port can see");
+  need(judged, "a broadcast group with two members that this port can see");
 }
 
 CHECK(McastForwarding, SecondBlock, .id = "mcast.forwarding.second_block",
@@ -183,13 +183,14 @@ CHECK(McastForwarding, SecondBlock, .id = "mcast.forwarding.second_block",
   need_key();
   const Lid wanted = first_multicast_lid + (Mft::mlids_per_block + 1);
   const Member group = join(marked_creation(fresh_mgid()).where(Member::mlid, wanted));
-  if (group[Member::mlid] != wanted) skip("needs an SA that grants a requested MLID");
+  need(group[Member::mlid] == wanted, "an SA that grants a requested MLID");
   join(membership(group[Member::mgid]).where(Member::port_gid, partners().front()->gid()));
-  if (!expect_tree(group)) skip("needs two hosts on switches that this port can see");
+  need(expect_tree(group), "two hosts on switches that this port can see");
 
   for (const uint16_t block : {uint16_t{0}, uint16_t{1}}) {
     const auto reply = sa().table(Query<Mft>().where(Mft::block_num, block));
-    for (const Mft& record : reply.records()) expect_field(reply, record, Mft::block_num, block);
+    for (const Mft& record : reply.records())
+      about(reply, record).expect_field(Mft::block_num, block);
   }
 }
 
@@ -205,7 +206,7 @@ CHECK(McastForwarding, Follows, .id = "mcast.forwarding.follows", .level = Level
   };
 
   for (const EndPort* port : others) join(membership_of(port));
-  if (!expect_tree(group)) skip("needs two hosts on switches that this port can see");
+  need(expect_tree(group), "two hosts on switches that this port can see");
   require_ok(sa().remove(membership_of(others.back())));
   expect_tree(group);
 }

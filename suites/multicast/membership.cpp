@@ -10,16 +10,21 @@ using join_state::full;
 using join_state::non_member;
 using join_state::send_only;
 
+Query<Member> member_query(Gid mgid, Gid port) {
+  return Query<Member>().where(Member::mgid, mgid).where(Member::port_gid, port);
+}
+
 // The reply, and the table if we may see it, give the port this JoinState.
 void expect_state(const Reply<Member>& reply, uint8_t state) {
   require_ok(reply);
   const Member request = Member::from(reply.request.payload);
   expect_fields(reply, request.bytes, {&Member::mgid, &Member::port_gid});
-  expect_field(reply, Member::join_state, state);
+  about(reply).expect_field(Member::join_state, state);
   if (!sa().trusted()) return;
-  const uint8_t stored = stored_state(request[Member::mgid], request[Member::port_gid]);
-  expect(stored == state, finding_in(reply, "the table holds another JoinState",
-                                     std::to_string(state), std::to_string(stored)));
+  const auto stored = sa().table(member_query(request[Member::mgid], request[Member::port_gid]));
+  require_ok(stored);
+  about(reply).expect_that(stored.record()[Member::join_state], Eq(state),
+                           "the table holds another JoinState");
 }
 
 CHECK(McastJoin, Least, .id = "mcast.join.least", .level = Level::write, .basis = Basis::compliance,
@@ -177,13 +182,11 @@ CHECK(McastJoin, Broadcast, .id = "mcast.join.broadcast", .level = Level::disrup
       .statement = "IPoIB's join of the broadcast group succeeds, also with its MTU and rate") {
   const Member group = existing_groups().front();
   const Gid mgid = group[Member::mgid];
-  if (!sa().table(group_query(mgid).where(Member::port_gid, own_gid())).table.empty()) {
-    skip("needs a port that is not in the broadcast group already");
-  }
+  need(sa().table(group_query(mgid).where(Member::port_gid, own_gid())).table.empty(),
+       "a port that is not in the broadcast group already");
   const Member widest = widest_group();
-  if (group[Member::rate] > widest[Member::rate] || group[Member::mtu] > widest[Member::mtu]) {
-    skip("needs a port that has the broadcast group's MTU and rate");
-  }
+  need(group[Member::rate] <= widest[Member::rate] && group[Member::mtu] <= widest[Member::mtu],
+       "a port that has the broadcast group's MTU and rate");
   Query<Member> request = membership(mgid).like(Member::pkey, group);
   expect_fields(sa().set(request), group.bytes, group_fields());
   request.like(Member::mtu_selector, group).like(Member::mtu, group);
@@ -227,6 +230,12 @@ CHECK(McastProxy, Members, .id = "mcast.proxy.members", .level = Level::disrupti
   expect_no_group(mgid);
 }
 
+// The byte whose highest bit is ProxyJoin.
+std::string flag_byte(const Reply<Member>& reply) {
+  require_ok(reply);
+  return "0x" + to_hex(Bytes{reply.record().bytes[Member::proxy_join.offset / 8]});
+}
+
 CHECK(McastProxy, Flag, .id = "mcast.proxy.flag", .level = Level::disruptive,
       .basis = Basis::compliance, .cites = "o15-0.1.2",
       .statement = "ProxyJoin is set in, and selects, the memberships made for another port") {
@@ -235,27 +244,18 @@ CHECK(McastProxy, Flag, .id = "mcast.proxy.flag", .level = Level::disruptive,
   const Gid mgid = fresh_mgid();
   join(marked_creation(mgid));
   join(membership(mgid).where(Member::port_gid, other));
-  const auto record_of = [&](Gid port) {
-    return Query<Member>().where(Member::mgid, mgid).where(Member::port_gid, port);
-  };
-  const auto flag_byte = [](const Reply<Member>& reply) {
-    require_ok(reply);
-    return reply.record().bytes[Member::proxy_join.offset / 8];
-  };
 
-  const auto own = sa().get(record_of(own_gid()));
-  expect(flag_byte(own) == 0, finding_in(own, "ProxyJoin is set for the port itself", "0x00",
-                                         "0x" + to_hex(Bytes{flag_byte(own)})));
-  const auto proxy = sa().get(record_of(other));
-  const uint8_t byte = flag_byte(proxy);
-  if (!expect(proxy.record()[Member::proxy_join],
-              finding_in(proxy, byte == 1 ? "ProxyJoin is in the lowest bit" : "ProxyJoin is zero",
-                         "0x80", "0x" + to_hex(Bytes{byte})))) {
+  const auto own = sa().get(member_query(mgid, own_gid()));
+  about(own).expect(flag_byte(own) == "0x00", "ProxyJoin is set for the port itself", "0x00",
+                    flag_byte(own));
+  const auto proxy = sa().get(member_query(mgid, other));
+  const char* symptom =
+      flag_byte(proxy) == "0x01" ? "ProxyJoin is in the lowest bit" : "ProxyJoin is zero";
+  if (!about(proxy).expect(proxy.record()[Member::proxy_join], symptom, "0x80", flag_byte(proxy)))
     return;
-  }
-  expect_records(
-      sa().table(record_of(other).without(Member::port_gid).where(Member::proxy_join, true)),
-      proxy.table);
+  const auto by_flag =
+      member_query(mgid, other).without(Member::port_gid).where(Member::proxy_join, true);
+  expect_records(sa().table(by_flag), proxy.table);
 }
 
 CHECK(McastProxy, Unknown, .id = "mcast.proxy.unknown_port", .level = Level::disruptive,
@@ -279,20 +279,22 @@ CHECK(McastProxy, Outsider, .id = "mcast.proxy.partition", .level = Level::disru
   skip("needs a host that is outside one of this port's partitions");
 }
 
+bool may_carry(const EndPort& port, const Member& group) {
+  const Rate rate = group[Member::rate];
+  const Rate own = port.rate().value_or(rate);
+  const bool slower = own < rate && !order_is_disputed(own, rate);
+  return !slower && port.info[PortInfoRecord::neighbor_mtu] >= group[Member::mtu];
+}
+
 CHECK(McastProxy, TooSlow, .id = "mcast.proxy.too_slow", .level = Level::disruptive,
       .statement = "A port whose MTU or rate is below a group's cannot be joined to it") {
   const Member group = widest_group();
-  const Rate rate = group[Member::rate];
-  bool tried = false;
-  for (const EndPort* port : partners()) {
-    const Rate own = port->rate().value_or(rate);
-    const bool slower = own < rate && !order_is_disputed(own, rate);
-    if (!slower && port->info[PortInfoRecord::neighbor_mtu] >= group[Member::mtu]) continue;
-    tried = true;
+  std::vector<const EndPort*> lesser = partners();
+  std::erase_if(lesser, [&](const EndPort* port) { return may_carry(*port, group); });
+  for (const EndPort* port : need(lesser, "a host with a lower MTU or rate than this port")) {
     expect_status(sa().set(membership(group[Member::mgid]).where(Member::port_gid, port->gid())),
                   Status::invalid);
   }
-  if (!tried) skip("needs a host with a lower MTU or rate than this port");
 }
 
 }  // namespace

@@ -9,9 +9,16 @@ Query<PathRecord> path_to(Gid mgid) {
   return Query<PathRecord>().where(PathRecord::dgid, mgid).where(PathRecord::numb_path, 1);
 }
 
-void expect_path_of(const Member& group, const Reply<PathRecord>& reply) {
-  PathRecord path;
-  path.set(PathRecord::dgid, group[Member::mgid])
+const std::vector<const Field*> path_fields = {&PathRecord::dgid,    &PathRecord::dlid,
+                                               &PathRecord::tclass,  &PathRecord::pkey,
+                                               &PathRecord::sl,      &PathRecord::mtu_selector,
+                                               &PathRecord::mtu,     &PathRecord::rate_selector,
+                                               &PathRecord::rate,    &PathRecord::lifetime_selector,
+                                               &PathRecord::lifetime};
+
+PathRecord path_of(const Member& group) {
+  return PathRecord()
+      .set(PathRecord::dgid, group[Member::mgid])
       .set(PathRecord::dlid, group[Member::mlid])
       .set(PathRecord::tclass, group[Member::tclass])
       .set(PathRecord::pkey, group[Member::pkey])
@@ -22,17 +29,12 @@ void expect_path_of(const Member& group, const Reply<PathRecord>& reply) {
       .set(PathRecord::rate, group[Member::rate])
       .set(PathRecord::lifetime_selector, Selector::exactly)
       .set(PathRecord::lifetime, group[Member::lifetime]);
-  expect_fields(
-      reply, path.bytes,
-      {&PathRecord::dgid, &PathRecord::dlid, &PathRecord::tclass, &PathRecord::pkey,
-       &PathRecord::sl, &PathRecord::mtu_selector, &PathRecord::mtu, &PathRecord::rate_selector,
-       &PathRecord::rate, &PathRecord::lifetime_selector, &PathRecord::lifetime});
 }
 
 CHECK(McastPath, Existing, .id = "mcast.path.broadcast", .basis = Basis::convention,
       .statement = "The path to a broadcast group has the group's MLID and parameters") {
   for (const Member& group : existing_groups()) {
-    expect_path_of(group, sa().get(path_to(group[Member::mgid])));
+    expect_fields(sa().get(path_to(group[Member::mgid])), path_of(group).bytes, path_fields);
   }
 }
 
@@ -47,8 +49,10 @@ CHECK(McastPath, FromMember, .id = "mcast.path.member", .level = Level::write,
       .statement = "A member's path to its group has the group's MLID and parameters") {
   const Member group = marked_group();
   const Gid mgid = group[Member::mgid];
-  expect_path_of(group, sa().get(path_to(mgid).where(PathRecord::sgid, own_gid())));
-  expect_path_of(group, sa().table(path_to(mgid).where(PathRecord::slid, fabric().self().lid())));
+  expect_fields(sa().get(path_to(mgid).where(PathRecord::sgid, own_gid())), path_of(group).bytes,
+                path_fields);
+  expect_fields(sa().table(path_to(mgid).where(PathRecord::slid, fabric().self().lid())),
+                path_of(group).bytes, path_fields);
 }
 
 CHECK(McastPath, FromOutsider, .id = "mcast.path.non_member", .level = Level::write,
@@ -70,12 +74,12 @@ CHECK(McastPath, Routing, .id = "mcast.path.flow_label", .level = Level::write,
   const uint32_t label = group[Member::flow_label] << 8;
   const uint64_t actual = read_bits(reply.record().bytes, word, 32);
   if (actual == (__builtin_bswap32(label) | group[Member::hop_limit])) {
-    return report(finding_in(reply, "FlowLabel is in host byte order",
-                             Member::flow_label.text_in(group.bytes),
-                             PathRecord::flow_label.text_in(reply.record().bytes)));
+    about(reply).fail("FlowLabel is in host byte order", Member::flow_label.text_in(group.bytes),
+                      PathRecord::flow_label.text_in(reply.record().bytes));
+    return;
   }
-  expect_field(reply, PathRecord::flow_label, group[Member::flow_label]);
-  expect_field(reply, PathRecord::hop_limit, group[Member::hop_limit]);
+  about(reply).expect_field(PathRecord::flow_label, group[Member::flow_label]);
+  about(reply).expect_field(PathRecord::hop_limit, group[Member::hop_limit]);
 }
 
 struct Component {
@@ -102,7 +106,7 @@ CHECK_P(McastPathFilter, Matches, .id = "mcast.path.filter", .level = Level::wri
   Query<PathRecord> query = path_to(group[Member::mgid]).where(PathRecord::sgid, own_gid());
   Bytes value = param.of_group.value_in(group.bytes);
   query.AnyQuery::where(param.of_path, value);
-  expect_path_of(group, sa().table(query));
+  expect_fields(sa().table(query), path_of(group).bytes, path_fields);
 
   value.back() ^= 4;
   query.AnyQuery::where(param.of_path, value);
@@ -117,13 +121,12 @@ CHECK(McastPath, Partition, .id = "mcast.path.partition", .basis = Basis::conven
       .statement = "There is no path to a group in a partition that the requester is not in") {
   need_multicast();
   need_key();
-  const std::vector<PKey> keys = others_partitions();
-  if (keys.empty()) skip("needs a port that is in a partition that this port is not in");
-  for (const PKey key : keys) {
+  for (const PKey key :
+       need(others_partitions(), "a port that is in a partition that this port is not in")) {
     const auto reply = sa().table(path_to(ipoib_broadcast_gid(key)));
     if (!expect_status(reply, Status::ok)) continue;
-    expect(reply.table.empty(), finding_in(reply, "a group of another partition is visible",
-                                           "no records", "a path with P_Key " + to_text(key)));
+    about(reply).expect(reply.table.empty(), "a group of another partition is visible",
+                        "no records", words("a path with P_Key {}", key));
   }
 }
 

@@ -12,6 +12,17 @@ namespace {
 const std::vector<const Field*> private_fields = {&Member::port_gid, &Member::join_state,
                                                   &Member::proxy_join};
 
+// Names the group alone, whatever the record shows of a member.
+About about_group(const AnyReply& reply, const Member& group) {
+  const auto mgid = [&group] { return Subject(to_text(group[Member::mgid])); };
+  return About(mgid, &Member::layout, group.bytes).in(reply);
+}
+
+// This port's record in the marked group.
+Member own_membership() {
+  return marked_group().set(Member::port_gid, own_gid()).set(Member::join_state, join_state::full);
+}
+
 // A limited key finds a group of its partition as well as a full one does.
 std::optional<bool> pkey_matches(const Request& request, const Field& field, ByteView record) {
   if (&field != &Member::pkey) return std::nullopt;
@@ -67,9 +78,20 @@ CHECK(McastQuery, Lifetime, .id = "mcast.query.lifetime",
   for (const Selector selector : {Selector::greater, Selector::less}) {
     const auto reply = with(selector);
     if (!expect_status(reply, Status::ok)) continue;
-    expect(reply.table.empty(), finding_in(reply, "the component is ignored", "no records",
-                                           count_of(reply.table.size(), "record")));
+    about(reply).expect(reply.table.empty(), "the component is ignored", "no records",
+                        count_of(reply.table.size(), "record"));
   }
+}
+
+// A port answers to more than one prefix.
+std::optional<bool> same_port(const Request& request, const Field& field, ByteView record) {
+  if (&field != &Member::port_gid) return std::nullopt;
+  return Member::port_gid.read(request.payload).guid == Member::port_gid.read(record).guid;
+}
+
+bool has_plain_prefix(const Request& request) {
+  const Gid asked = Member::port_gid.read(request.payload);
+  return asked == Gid{} || asked.prefix == own_gid().prefix;
 }
 
 SUITE(McastMemberFilter, std::vector<const Field*>{&Member::port_gid, &Member::join_state});
@@ -77,24 +99,13 @@ SUITE(McastMemberFilter, std::vector<const Field*>{&Member::port_gid, &Member::j
 CHECK_P(McastMemberFilter, Own, .id = "mcast.query.filter_member", .level = Level::write,
         .statement = "PortGID and JoinState select members, and zero is a value") {
   need_key();
-  Member member = marked_group();
-  member.set(Member::port_gid, own_gid()).set(Member::join_state, join_state::full);
+  const Member member = own_membership();
   const Table whole = table_of(Member::layout, member.bytes);
-  // A port answers to more than one prefix.
-  const auto same_port = [](const Request& request, const Field& field,
-                            ByteView record) -> std::optional<bool> {
-    if (&field != &Member::port_gid) return std::nullopt;
-    return Member::port_gid.read(request.payload).guid == Member::port_gid.read(record).guid;
-  };
-  const auto plain_prefix = [](const Request& request) {
-    const Gid asked = Member::port_gid.read(request.payload);
-    return asked == Gid{} || asked.prefix == own_gid().prefix;
-  };
   expect_filter({.whole = whole,
                  .narrowing = {&Member::mgid},
                  .also_alone = false,
                  .matches = same_port,
-                 .may_send = plain_prefix},
+                 .may_send = has_plain_prefix},
                 *param, member.bytes);
 }
 
@@ -106,21 +117,15 @@ CHECK(McastQuery, Table, .id = "mcast.query.table", .basis = Basis::compliance,
   require_ok(reply);
   std::set<Gid> seen;
   for (const Member& group : reply.records()) {
-    const auto unless = [&](bool holds, const Field& field, const char* problem) {
-      if (holds) return held();
-      report({.symptom = std::string(field.name) + problem,
-              .request = reply.request.describe(),
-              .object = to_text(group[Member::mgid]),
-              .expected = "a valid " + std::string(field.name),
-              .actual = field.text_in(group.bytes)});
-    };
-    const Lid mlid = group[Member::mlid];
-    unless(seen.insert(group[Member::mgid]).second, Member::mgid, " is repeated");
-    unless(group[Member::mgid].multicast(), Member::mgid, " is not multicast");
-    unless(mlid >= first_multicast_lid && mlid != permissive_lid, Member::mlid,
-           " is not multicast");
-    unless(mtu_bytes(group[Member::mtu]) > 0, Member::mtu, " is undefined");
-    unless(group[Member::rate].code >= all_rates().front().code, Member::rate, " is undefined");
+    const About listed = about_group(reply, group);
+    const Gid mgid = group[Member::mgid];
+    const Mtu mtu = group[Member::mtu];
+    const Rate rate = group[Member::rate];
+    listed.expect(seen.insert(mgid).second, "MGID is repeated", "one record", "another");
+    listed.expect_field(Member::mgid, mgid.multicast(), "multicast");
+    listed.expect_field(Member::mlid, among_mlids(all_mlids), "multicast");
+    listed.expect(mtu_bytes(mtu) > 0, "MTU is undefined", "a valid MTU", mtu);
+    listed.expect(rate.code >= all_rates().front().code, "Rate is undefined", "a valid Rate", rate);
   }
 }
 
@@ -166,11 +171,9 @@ void expect_anonymous(const Reply<Member>& reply) {
     held();
     for (const Field* field : private_fields) {
       if (field->zero_in(record.bytes)) continue;
-      return report({.symptom = std::string(field->name) + " is shown",
-                     .request = reply.request.describe(),
-                     .object = to_text(record[Member::mgid]),
-                     .expected = "zero",
-                     .actual = field->text_in(record.bytes)});
+      about_group(reply, record)
+          .fail(words("{} is shown", field->name), "zero", field->text_in(record.bytes));
+      return;
     }
   }
 }
@@ -181,7 +184,7 @@ CHECK(McastTrust, Existing, .id = "mcast.trust.groups",
   need_multicast();
   const auto reply = sa().table(any_group());
   expect_anonymous(reply);
-  if (reply.table.empty()) skip("needs a multicast group in a partition of this port");
+  need(reply.table, "a multicast group in a partition of this port");
 }
 
 CHECK(McastTrust, Own, .id = "mcast.trust.hidden", .level = Level::write,
@@ -200,11 +203,14 @@ CHECK(McastTrust, Own, .id = "mcast.trust.hidden", .level = Level::write,
 CHECK(McastTrust, Shown, .id = "mcast.trust.shown", .level = Level::write,
       .statement = "A trusted requester sees a group's member, with its JoinState") {
   need_key();
-  Member member = marked_group();
-  member.set(Member::port_gid, own_gid()).set(Member::join_state, join_state::full);
+  const Member member = own_membership();
   const auto query = Query<Member>().like(Member::mgid, member);
   expect_fields(sa().table(query), member.bytes, Member::layout.fields);
   expect_fields(sa().get(query), member.bytes, Member::layout.fields);
+}
+
+bool is_named(const Member& member) {
+  return member[Member::port_gid].guid != Guid{} && member[Member::join_state] != 0;
 }
 
 CHECK(McastQuery, Members, .id = "mcast.query.members",
@@ -217,22 +223,15 @@ CHECK(McastQuery, Members, .id = "mcast.query.members",
     members += reply.table.size();
     std::set<Gid> seen;
     for (const Member& member : reply.records()) {
-      for (const Field* field : group_fields()) {
-        if (field->equal_in(member.bytes, group.bytes)) continue;
-        expect_field_value(reply, member.bytes, *field, field->value_in(group.bytes));
-      }
-      const Gid port = member[Member::port_gid];
-      const bool named = port.guid != Guid{} && member[Member::join_state] != 0;
-      held();
-      if (named && seen.insert(port).second) continue;
-      report({.symptom = named ? "record repeated" : "a member is hidden",
-              .request = reply.request.describe(),
-              .object = subject_of(Member::layout, member.bytes),
-              .expected = "one record for each member, with its PortGID and JoinState",
-              .actual = "JoinState " + Member::join_state.text_in(member.bytes)});
+      const About record = about(reply, member);
+      for (const Field* field : group_fields()) record.expect_like(*field, group.bytes);
+      if (!record.expect(is_named(member), "a member is hidden", "PortGID and JoinState", "a zero"))
+        continue;
+      record.expect(seen.insert(member[Member::port_gid]).second, "record repeated",
+                    "one record for each member", "another");
     }
   }
-  if (members == 0) skip("needs a broadcast group with members");
+  need(members > 0, "a broadcast group with members");
 }
 
 CHECK(McastQuery, Partition, .id = "mcast.query.partition",
@@ -247,13 +246,12 @@ CHECK(McastQuery, Partition, .id = "mcast.query.partition",
     const auto reply = sa().table(query);
     require_ok(reply);
     for (const Member& group : reply.records()) {
-      held();
-      if (std::ranges::count(own, partition_of(group[Member::pkey]), partition_of) > 0) continue;
-      return report({.symptom = "a group of another partition is visible",
-                     .request = reply.request.describe(),
-                     .object = to_text(group[Member::mgid]),
-                     .expected = "only P_Keys that this port holds",
-                     .actual = to_text(group[Member::pkey])});
+      const PKey key = group[Member::pkey];
+      const bool is_own = std::ranges::count(own, partition_of(key), partition_of) > 0;
+      if (!about_group(reply, group)
+               .expect(is_own, "a group of another partition is visible",
+                       "only P_Keys that this port holds", key))
+        return;
     }
   }
 }

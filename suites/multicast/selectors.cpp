@@ -121,8 +121,7 @@ bool expect_accepted(const AnyReply& reply, T asked) {
   if (reply.status != Status::invalid || !Quantity<T>::came_with_ndr(asked)) {
     return expect_status(reply, Status::ok);
   }
-  report(finding_in(reply, "a rate code above 22 is refused", "OK", to_text(reply.status)));
-  return false;
+  return about(reply).fail("a rate code above 22 is refused", Status::ok, reply.status);
 }
 
 enum class Outcome { granted, refused, either };
@@ -173,20 +172,19 @@ template <class T>
 void expect_granted(const Reply<Member>& reply, Selector selector, T asked, T limit) {
   const auto& field = Quantity<T>::value;
   const T granted = reply.record()[field];
-  const std::string name(field.name);
-  expect_field(reply, Quantity<T>::selector, Selector::exactly);
+  about(reply).expect_field(Quantity<T>::selector, Selector::exactly);
   if (selector == Selector::best) {
-    expect_field(reply, field, limit);
+    about(reply).expect_field(field, limit);
     return;
   }
   const bool defined = std::ranges::count(Quantity<T>::all(), granted) > 0;
   const bool disputed = selector != Selector::exactly && Quantity<T>::disputed(granted, asked);
-  expect(defined && (satisfies(granted, selector, asked) || disputed),
-         finding_in(reply, name + " breaks the selector", to_text(selector) + ' ' + to_text(asked),
-                    to_text(granted)));
-  expect(granted <= limit || Quantity<T>::disputed(granted, limit),
-         finding_in(reply, name + " is more than the port can use", "at most " + to_text(limit),
-                    to_text(granted)));
+  about(reply).expect(defined && (satisfies(granted, selector, asked) || disputed),
+                      words("{} breaks the selector", field.name), words("{} {}", selector, asked),
+                      granted);
+  about(reply).expect(granted <= limit || Quantity<T>::disputed(granted, limit),
+                      words("{} is more than the port can use", field.name),
+                      words("at most {}", limit), granted);
 }
 
 template <class T>
@@ -212,9 +210,8 @@ void check_creation(const Band<T>& band) {
       expect_granted(reply, band.selector, value, limit);
     }
   }
-  if (asked.refused.empty() && asked.granted.empty()) {
-    skip("needs an SA that grants this port's own " + to_text(port));
-  }
+  need(!asked.refused.empty() || !asked.granted.empty(),
+       "an SA that grants this port's own " + to_text(port));
 }
 
 template <class T>
@@ -304,33 +301,36 @@ std::optional<Rate> legacy_rate(const PortInfoRecord& port) {
                  fastest(port[PortInfoRecord::link_speed_active], 0));
 }
 
+struct Cause {
+  const char* symptom;
+  bool advisory = false;
+};
+
+// A cap on rates, or a speed that the SM does not know, lowers this port's paths alike.
+Cause cause_of(Rate granted, Rate port) {
+  const EndPort& self = fabric().self();
+  const auto loopback = sa().get(
+      Query<PathRecord>().where(PathRecord::slid, self.lid()).where(PathRecord::dlid, self.lid()));
+  const bool like_paths = granted < port && granted == loopback.record()[PathRecord::rate];
+  if (!like_paths) return {"Rate is not the port's"};
+  const Speed speed = active_speed(self.info, self.info);
+  const std::optional<Rate> legacy = legacy_rate(self.info);
+  if (speed == Speed::ndr && granted <= legacy) return {"an NDR port gets its legacy rate"};
+  if (speed == Speed::xdr && granted == legacy) return {"an XDR port gets its legacy rate", true};
+  return {"Rate is capped", true};
+}
+
 CHECK(McastBest, Rate, .id = "mcast.create.best", .level = Level::write,
       .statement = "The best MTU and rate for a new group are those of its port") {
   const auto reply = sa().get(group_query(widest_group()[Member::mgid]));
   require_ok(reply);
-  const EndPort& self = fabric().self();
-  expect_field(reply, Member::mtu, *Quantity<Mtu>::of_port());
+  about(reply).expect_field(Member::mtu, *Quantity<Mtu>::of_port());
 
   const Rate granted = reply.record()[Member::rate];
-  const std::optional<Rate> port = self.rate();
+  const std::optional<Rate> port = fabric().self().rate();
   if (!port || granted == *port) return held();
-
-  // A cap on rates, or a speed that the SM does not know, lowers this port's paths alike.
-  const auto loopback = sa().get(
-      Query<PathRecord>().where(PathRecord::slid, self.lid()).where(PathRecord::dlid, self.lid()));
-  const bool like_paths = granted < *port && granted == loopback.record()[PathRecord::rate];
-  Finding finding = finding_in(reply, "Rate is not the port's", to_text(*port), to_text(granted));
-  const Speed speed = active_speed(self.info, self.info);
-  if (like_paths && speed == Speed::ndr && granted <= legacy_rate(self.info)) {
-    finding.symptom = "an NDR port gets its legacy rate";
-  } else if (like_paths && speed == Speed::xdr && granted == legacy_rate(self.info)) {
-    finding.symptom = "an XDR port gets its legacy rate";
-    finding.advisory = true;
-  } else if (like_paths) {
-    finding.symptom = "Rate is capped";
-    finding.advisory = true;
-  }
-  report(finding);
+  const Cause cause = cause_of(granted, *port);
+  about(reply).advisory(cause.advisory).fail(cause.symptom, *port, granted);
 }
 
 struct UndefinedCode {
@@ -348,24 +348,27 @@ SUITE(McastUndefined,
                                  {"rate_1", Member::rate_selector, Member::rate, 1},
                                  {"rate_63", Member::rate_selector, Member::rate, 63}});
 
-void expect_code_refused(Query<Member> query, Method method, const UndefinedCode& undefined) {
+// With each selector that looks at the code.
+std::array<Query<Member>, 3> naming(const UndefinedCode& undefined, Query<Member> query) {
   query.AnyQuery::where(undefined.field, Bytes{undefined.code});
-  for (const Selector selector : {Selector::greater, Selector::less, Selector::exactly}) {
-    expect_status(sa().exchange(query.where(undefined.selector, selector).request(method)),
-                  Status::invalid);
-  }
+  const auto with = [&](Selector selector) { return query.where(undefined.selector, selector); };
+  return {with(Selector::greater), with(Selector::less), with(Selector::exactly)};
 }
 
 CHECK_P(McastUndefined, Create, .id = "mcast.create.undefined_code", .level = Level::write,
         .basis = Basis::convention,
         .statement = "A creation with an undefined MTU or rate code is refused") {
-  expect_code_refused(creation(fresh_mgid()), Method::set, param);
+  for (const auto& request : naming(param, creation(fresh_mgid()))) {
+    expect_status(sa().set(request), Status::invalid);
+  }
 }
 
 CHECK_P(McastUndefined, Find, .id = "mcast.query.undefined_code", .basis = Basis::convention,
         .statement = "A query with an undefined MTU or rate code is refused") {
   need_multicast();
-  expect_code_refused(group_query(fresh_mgid()), Method::get_table, param);
+  for (const auto& query : naming(param, group_query(fresh_mgid()))) {
+    expect_status(sa().table(query), Status::invalid);
+  }
 }
 
 }  // namespace

@@ -17,13 +17,10 @@ Subscription quiet_subscription(uint16_t trap_number = trap::group_created) {
   return subscription_to(trap_number).unmasked(InformInfo::producer_type, own_producer());
 }
 
-AnyReply ours_in(const AnyReply& reply) {
-  return only(reply,
-              [](ByteView record) { return Listed::producer_type.read(record) == own_producer(); });
-}
+bool is_ours(ByteView record) { return Listed::producer_type.read(record) == own_producer(); }
 
-// The SA chooses Enum, and shows the QPN to the trusted alone.
-void expect_listed(const std::vector<Subscription>& subscriptions) {
+// The SA shows the QPN to the trusted alone.
+Table records_of(const std::vector<Subscription>& subscriptions) {
   Table expected(Listed::layout);
   for (const Subscription& subscription : subscriptions) {
     Listed record;
@@ -31,13 +28,18 @@ void expect_listed(const std::vector<Subscription>& subscriptions) {
     record.set(Listed::subscriber_gid, own_gid()).set(Listed::qpn, sa().trusted() ? gsi_qp : 0);
     expected.add(record.bytes);
   }
-  AnyReply reply = ours_in(sa().table(own_subscriptions()));
+  return expected;
+}
+
+// Our subscriptions, without the Enum that the SA chose.
+AnyReply listed() {
+  AnyReply reply = only(sa().table(own_subscriptions()), is_ours);
   Table unnumbered(Listed::layout);
   for (Listed record : reply.table.as<Listed>()) {
     unnumbered.add(record.set(Listed::enumeration, 0).bytes);
   }
   reply.table = unnumbered;
-  expect_records(reply, expected);
+  return reply;
 }
 
 void expect_echo(const Subscription& request) {
@@ -50,8 +52,8 @@ void expect_refused(const Subscription& request) {
   const auto reply = sa().set(request);
   if (!expect_status(reply, Status::invalid)) return;
   const uint8_t flag = InformInfo::from(reply.echo)[InformInfo::subscribe];
-  expect(flag == 0, finding_in(reply, "the refusal keeps Subscribe", "0", std::to_string(flag)));
-  expect_listed({});
+  about(reply).expect_that(flag, Eq(0), "the refusal keeps Subscribe");
+  expect_no_records(listed());
 }
 
 struct Kind {
@@ -92,18 +94,18 @@ CHECK_P(InformKind, Lifecycle, .id = "inform.subscribe", .level = Level::write,
   Subscription subscription = param.make();
   if (subscription.record()[InformInfo::trap_number] == InformInfo::any) need_key();
   expect_echo(subscription);
-  expect_listed({subscription});
+  expect_records(listed(), records_of({subscription}));
   expect_echo(ending(subscription));
-  expect_listed({});
+  expect_no_records(listed());
 }
 
 CHECK(Inform, Repeat, .id = "inform.repeat", .level = Level::write, .basis = Basis::convention,
       .statement = "Subscribing again, whatever QPN is named, leaves one subscription") {
   subscribe(quiet_subscription());
   subscribe(quiet_subscription().unmasked(InformInfo::qpn, 0));
-  expect_listed({quiet_subscription()});
+  expect_records(listed(), records_of({quiet_subscription()}));
   unsubscribe(quiet_subscription());
-  expect_listed({});
+  expect_no_records(listed());
 }
 
 CHECK(Inform, Several, .id = "inform.several", .level = Level::write,
@@ -112,17 +114,17 @@ CHECK(Inform, Several, .id = "inform.several", .level = Level::write,
   const Subscription second = quiet_subscription(trap::group_deleted);
   subscribe(first);
   subscribe(second);
-  expect_listed({first, second});
+  expect_records(listed(), records_of({first, second}));
   unsubscribe(second);
-  expect_listed({first});
+  expect_records(listed(), records_of({first}));
   unsubscribe(first);
-  expect_listed({});
+  expect_no_records(listed());
 }
 
 CHECK(Inform, UndefinedFlag, .id = "inform.subscribe_undefined", .level = Level::write,
       .basis = Basis::convention, .statement = "A Subscribe value above 1 is refused") {
   expect_status(sa().set(quiet_subscription().unmasked(InformInfo::subscribe, 2)), Status::invalid);
-  expect_listed({});
+  expect_no_records(listed());
 }
 
 CHECK(Inform, Nothing, .id = "inform.unsubscribe.absent", .level = Level::write,
@@ -145,7 +147,7 @@ CHECK_P(InformMismatch, Refused, .id = "inform.unsubscribe.mismatch", .level = L
   other.back() ^= 1;
   request.AnyQuery::where(*param, other);
   expect_status(sa().set(request), Status::invalid);
-  expect_listed({subscription});
+  expect_records(listed(), records_of({subscription}));
 }
 
 CHECK(InformAccess, Partner, .id = "inform.access.shared", .level = Level::write,
@@ -171,10 +173,9 @@ CHECK(InformAccess, Beyond, .id = "inform.access.beyond", .level = Level::write,
 CHECK(InformAccess, Hidden, .id = "inform.access.partition", .level = Level::write,
       .basis = Basis::compliance, .cites = "o13-14.1.1",
       .statement = "A LID range that holds a port outside the subscriber's partitions is refused") {
-  const std::vector<Lid> hidden = hidden_lids();
-  if (hidden.empty()) skip("needs a port that shares no partition with this one");
-  expect_refused(by_lids(hidden[0], hidden[0]));
-  const auto [first, last] = std::minmax({hidden[0], fabric().self().lid()});
+  const Lid hidden = need(hidden_lids(), "a port that shares no partition with this one").front();
+  expect_refused(by_lids(hidden, hidden));
+  const auto [first, last] = std::minmax({hidden, fabric().self().lid()});
   expect_refused(by_lids(first, last));
 }
 
@@ -190,7 +191,7 @@ CHECK_P(InformSecurity, Untrusted, .id = "inform.trust.refused", .level = Level:
         .basis = Basis::compliance, .cites = "C15-0.2-1.16",
         .statement = "An untrusted requester cannot subscribe to a security trap") {
   expect_status(sa().set(quiet_subscription(param.number).untrusted()), Status::invalid);
-  expect_listed({});
+  expect_no_records(listed());
 }
 
 CHECK_P(InformSecurity, Trusted, .id = "inform.trust.accepted", .level = Level::write,
@@ -204,11 +205,12 @@ CHECK(InformTrust, Qpn, .id = "inform.trust.qpn", .level = Level::write, .basis 
       .cites = "C15-0.2-1.16",
       .statement = "A subscriber's QPN is shown to a trusted requester and to no other") {
   subscribe(quiet_subscription());
-  const auto expect_qpn = [](const Query<Listed>& query, uint32_t qpn) {
-    expect_fields(ours_in(sa().table(query)), Listed{}.set(Listed::qpn, qpn).bytes, {&Listed::qpn});
-  };
-  if (sa().answers_untrusted()) expect_qpn(own_subscriptions().untrusted(), 0);
-  if (sa().trusted()) expect_qpn(own_subscriptions(), gsi_qp);
+  for (const bool trusted : {false, true}) {
+    if (!(trusted ? sa().trusted() : sa().answers_untrusted())) continue;
+    const auto reply = sa().table(trusted ? own_subscriptions() : own_subscriptions().untrusted());
+    const Listed shown = Listed{}.set(Listed::qpn, trusted ? gsi_qp : 0);
+    expect_fields(only(reply, is_ours), shown.bytes, {&Listed::qpn});
+  }
 }
 
 SUITE(InformFilter, maskable_fields(Listed::layout));
@@ -218,14 +220,12 @@ CHECK_P(InformFilter, Selects, .id = "inform.record.filter", .level = Level::wri
   // An untrusted requester is shown every QPN as zero.
   if (param == &Listed::qpn) need_key();
   subscribe(quiet_subscription().unmasked(InformInfo::type, 3));
-  const AnyReply whole = ours_in(sa().table(own_subscriptions()));
+  const AnyReply whole = only(sa().table(own_subscriptions()), is_ours);
   if (!expect_fields(whole, {}, {})) return;
   const FilterOracle oracle{.whole = whole.table,
                             .narrowing = {&Listed::subscriber_gid},
                             .also_alone = false,
-                            .judged = [](ByteView record) {
-                              return Listed::producer_type.read(record) == own_producer();
-                            }};
+                            .judged = is_ours};
   expect_filter(oracle, *param, whole.table[0]);
 }
 
@@ -257,16 +257,15 @@ CHECK(InformRecord, Visible, .id = "inform.record.visible",
   if (sa().level() >= Level::write) subscribe(quiet_subscription());
   const auto reply = sa().table(Query<Listed>().untrusted());
   require_ok(reply);
-  if (reply.table.empty()) skip("needs a subscriber, or --writes");
+  need(reply.table, "a subscriber, or --writes");
   for (const Listed& record : reply.records()) {
-    expect_field(reply, record, Listed::qpn, 0);
+    about(reply, record).expect_field(Listed::qpn, 0);
     const Gid subscriber = record[Listed::subscriber_gid];
     if (fabric().find(subscriber.guid)) continue;
-    report({.symptom = "a subscriber of another partition is visible",
-            .request = reply.request.describe(),
-            .object = to_text(subscriber),
-            .expected = "only ports that have a NodeRecord",
-            .actual = "a subscription to trap " + Listed::trap_number.text_in(record.bytes)});
+    about(to_text(subscriber))
+        .in(reply)
+        .fail("a subscriber of another partition is visible", "only ports that have a NodeRecord",
+              "a subscription to trap " + Listed::trap_number.text_in(record.bytes));
   }
 }
 
@@ -283,10 +282,8 @@ CHECK(InformMethod, Write, .id = "inform.method.write", .level = Level::disrupti
   if (const auto reply = sa().exchange_or_silence(request)) {
     expect_status(*reply, Status::unsupported);
   } else {
-    report({.symptom = "no answer",
-            .request = request.describe(),
-            .expected = to_text(Status::unsupported),
-            .actual = "silence, from an SA that answers other requests"});
+    about().in(request).fail("no answer", Status::unsupported,
+                             "silence, from an SA that answers other requests");
   }
 }
 

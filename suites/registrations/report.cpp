@@ -45,12 +45,13 @@ struct Event {
   bool operator()(const Notice& notice) const {
     return notice[Notice::trap_number] == trap && notice[Notice::subject_gid] == subject;
   }
-  Finding finding(std::string symptom, std::string expected, std::string actual) const {
-    return {.symptom = std::move(symptom),
-            .request = "Report of trap " + std::to_string(trap),
-            .object = to_text(subject),
-            .expected = std::move(expected),
-            .actual = std::move(actual)};
+  void expect(bool holds, Shown symptom, Shown expected, Shown actual) const {
+    holds ? held() : fail(symptom, expected, actual);
+  }
+  // A Report answers no request of ours, so about() has none to name.
+  void fail(Shown symptom, Shown expected, Shown actual) const {
+    report({symptom.text(), "Report of trap " + std::to_string(trap), to_text(subject),
+            expected.text(), actual.text()});
   }
   // A Report that is sent again for want of an answer counts once.
   size_t count() const {
@@ -86,19 +87,20 @@ Notice await(const Event& event) {
   }
   patience.stayed_away();
   const bool in_full = wait == report_time || wait == sweep_time;
-  report(event.finding(
+  event.fail(
       "no Report",
       in_full ? fmt::format("a Report within {} s", wait.count() / 1000)
               : fmt::format("a Report within {} ms, since an earlier one never came", wait.count()),
-      what_came()));
+      what_came());
   abandon();
 }
 
 void expect_none(const Event& event) {
-  expect(event.count() == 0, event.finding("an unwanted Report", "no Report", "a Report"));
+  event.expect(event.count() == 0, "an unwanted Report", "no Report", "a Report");
 }
 
-void expect_issued_by_sm(const Event& event, const Notice& notice) {
+void expect_from_sm(const Event& event) {
+  const Notice notice = await(event);
   const EndPort* sm = fabric().find(sa().local().sm_lid);
   Notice expected = notice;
   expected.set(Notice::is_generic, true)
@@ -107,9 +109,8 @@ void expect_issued_by_sm(const Event& event, const Notice& notice) {
       .set(Notice::issuer_lid, sa().local().sm_lid);
   if (sm) expected.set(Notice::issuer_gid, sm->gid());
   for (const Field* field : Notice::layout.fields) {
-    expect(field->equal_in(notice.bytes, expected.bytes),
-           event.finding(std::string(field->name) + " is wrong", field->text_in(expected.bytes),
-                         field->text_in(notice.bytes)));
+    event.expect(field->equal_in(notice.bytes, expected.bytes), words("{} is wrong", field->name),
+                 field->text_in(expected.bytes), field->text_in(notice.bytes));
   }
 }
 
@@ -138,10 +139,10 @@ CHECK(Report, Groups, .id = "report.group", .level = Level::write, .basis = Basi
   const Event created{trap::group_created, mgid};
   const Event deleted{trap::group_deleted, mgid};
   join(creation(mgid));
-  expect_issued_by_sm(created, await(created));
+  expect_from_sm(created);
   expect_none(deleted);
   leave(mgid);
-  expect_issued_by_sm(deleted, await(deleted));
+  expect_from_sm(deleted);
 }
 
 CHECK(Report, Once, .id = "report.once", .level = Level::write, .basis = Basis::convention,
@@ -155,16 +156,31 @@ CHECK(Report, Once, .id = "report.once", .level = Level::write, .basis = Basis::
   await(first);
   join(membership(first.subject, join_state::full | join_state::non_member));
   await({trap::group_created, create_and_delete()});
-  expect(first.count() == 1, first.finding("the Report is repeated", "1 Report",
-                                           std::to_string(first.count()) + " Reports"));
+  first.expect(first.count() == 1, "the Report is repeated", "1 Report",
+               words("{} Reports", first.count()));
+}
+
+// OpenSM sends an unanswered Report every 200 ms. One repeat may be due to a late answer.
+bool comes_three_times(const Event& event) {
+  constexpr Milliseconds two_repeats{500};
+  std::map<uint32_t, int> copies;
+  size_t seen = 0;
+  const auto third_copy = [&](const Notice& notice) {
+    const uint32_t transaction = sa().reports()[seen++].header[SaHeader::tid];
+    return event(notice) && ++copies[transaction] == 3;
+  };
+  return sa().await_report(third_copy, two_repeats).has_value();
+}
+
+bool answers_promptly(const Query<Member>& query) {
+  const Clock::time_point asked = Clock::now();
+  sa().get(query);
+  return Clock::now() - asked <= Milliseconds{50};
 }
 
 CHECK(Report, Acknowledged, .id = "report.acknowledged", .level = Level::write,
       .basis = Basis::convention,
       .statement = "A Report that has been answered is not sent again") {
-  // OpenSM sends an unanswered Report every 200 ms. One repeat may be due to a late answer.
-  constexpr Milliseconds two_repeats{500};
-  constexpr Milliseconds prompt{50};
   constexpr int tries = 2;
   listen();
   subscribe(subscription_to(trap::group_created));
@@ -174,18 +190,11 @@ CHECK(Report, Acknowledged, .id = "report.acknowledged", .level = Level::write,
     created.subject = fresh_mgid();
     join(creation(created.subject));
     await(created);
-    std::map<uint32_t, int> copies;
-    size_t seen = 0;
-    const auto third_copy = [&](const Notice& notice) {
-      const uint32_t transaction = sa().reports()[seen++].header[SaHeader::tid];
-      return created(notice) && ++copies[transaction] == 3;
-    };
-    if (!sa().await_report(third_copy, two_repeats)) return;
+    if (!comes_three_times(created)) return;
   }
-  const Clock::time_point asked = Clock::now();
-  sa().get(group_query(created.subject));
-  if (Clock::now() - asked > prompt) skip("needs an SA that gets our answer before it repeats");
-  report(created.finding("the answer is ignored", "1 copy", "3 copies or more"));
+  need(answers_promptly(group_query(created.subject)),
+       "an SA that gets our answer before it repeats");
+  created.fail("the answer is ignored", "1 copy", "3 copies or more");
 }
 
 CHECK(Report, Stops, .id = "report.unsubscribed", .level = Level::write,
@@ -252,8 +261,8 @@ CHECK_P(ReportWanted, Arrives, .id = "report.match", .level = Level::write,
   subscribe_narrowly(param);
   Event created = past_creation();
   for (int i = 1; i < tries && created.count() == 0; ++i) created = past_creation();
-  expect(created.count() > 0,
-         created.finding("the subscription does not match", "a Report", "only the next trap's"));
+  created.expect(created.count() > 0, "the subscription does not match", "a Report",
+                 "only the next trap's");
 }
 
 SUITE(ReportUnwanted,
@@ -292,22 +301,22 @@ class Unplugged {
 CHECK(Report, Ports, .id = "report.port", .level = Level::disruptive, .basis = Basis::compliance,
       .cites = "C14-72.1.1, C14-72.1.2",
       .statement = "Traps 65 and 64 are reported when a port goes and comes, and name it") {
-  const std::optional<SpareHost>& host = run_options().spare_host;
-  if (!host) skip("needs a host that can be unplugged, which `ibconform lab` has");
-  if (!fabric().find(host->port_guid)) skip("needs a partition in common with the spare host");
+  const SpareHost& host =
+      *need(run_options().spare_host, "a host that can be unplugged, which `ibconform lab` has");
+  need(fabric().find(host.port_guid), "a partition in common with the spare host");
   listen();
   subscribe(subscription_to(trap::port_up));
   subscribe(subscription_to(trap::port_down));
 
-  const Gid gid{own_gid().prefix, host->port_guid};
+  const Gid gid{own_gid().prefix, host.port_guid};
   const Event gone{trap::port_down, gid};
   const Event back{trap::port_up, gid};
   {
-    const Unplugged unplugged(*host);
-    expect_issued_by_sm(gone, await(gone));
+    const Unplugged unplugged(host);
+    expect_from_sm(gone);
     expect_none(back);
   }
-  expect_issued_by_sm(back, await(back));
+  expect_from_sm(back);
 }
 
 }  // namespace

@@ -169,19 +169,14 @@ CHECK(
   need_untrusted_answers();
   const auto reply = sa().table(Query<Service>().untrusted());
   require_ok(reply);
-  if (reply.table.empty()) skip("needs a registered service, or --writes");
+  need(reply.table, "a registered service, or --writes");
   for (const Service& service : reply.records()) {
-    held();
-    if (!Service::service_key.zero_in(service.bytes)) {
-      expect_field(reply, service, Service::service_key, {});
-    }
     const PKey key = service[Service::service_pkey];
-    if (!is_valid(key) || is_own_partition(key)) continue;
-    report({.symptom = "a service of another partition is visible",
-            .request = reply.request.describe(),
-            .object = subject_of(Service::layout, service.bytes),
-            .expected = "only P_Keys that this port holds",
-            .actual = to_text(key)});
+    about(reply, service).expect_field(Service::service_key, {});
+    about(reply, service)
+        .expect(!is_valid(key) || is_own_partition(key),
+                "a service of another partition is visible", "only P_Keys that this port holds",
+                key);
   }
 }
 
@@ -203,13 +198,13 @@ CHECK(Service, DeleteAbsent, .id = "service.delete.absent", .level = Level::writ
 CHECK(ServiceKey, Hidden, .id = "service.key.hidden", .level = Level::write,
       .statement = "ServiceKey is zero in every reply to an untrusted requester") {
   const Service service = keyed_service();
-  const auto expect_zero = [](const AnyReply& reply) {
-    expect_fields(reply, Service{}.bytes, {&Service::service_key});
-  };
-  expect_zero(sa().set(whole(service).untrusted()));
-  expect_zero(sa().get(by_id(service).untrusted()));
-  if (sa().answers_untrusted()) expect_zero(sa().table(by_id(service).untrusted()));
-  expect_zero(sa().remove(whole(service).untrusted()));
+  const Service blank;
+  const std::vector<const Field*> key = {&Service::service_key};
+  expect_fields(sa().set(whole(service).untrusted()), blank.bytes, key);
+  expect_fields(sa().get(by_id(service).untrusted()), blank.bytes, key);
+  if (sa().answers_untrusted())
+    expect_fields(sa().table(by_id(service).untrusted()), blank.bytes, key);
+  expect_fields(sa().remove(whole(service).untrusted()), blank.bytes, key);
 }
 
 CHECK(ServiceKey, Shown, .id = "service.key.shown", .level = Level::write,
@@ -237,7 +232,7 @@ CHECK_P(ServiceGuard, WrongKey, .id = "service.key.guards", .level = Level::writ
   const Service service = enrol(keyed_service());
   const Service intruder = with_data(service, 0x51).set(Service::service_key, {0xff});
   const AnyReply reply = sa().exchange(whole(intruder).untrusted().request(param.method));
-  if (expect(!reply.ok(), finding_in(reply, "the key is not checked", "a refusal", "OK"))) {
+  if (about(reply).expect(!reply.ok(), "the key is not checked", "a refusal", "OK")) {
     expect_stored(service);
   }
 }
@@ -252,7 +247,7 @@ CHECK(ServicePartition, Foreign, .id = "service.partition.foreign", .level = Lev
 CHECK(ServicePartition, Apart, .id = "service.partition.apart", .level = Level::write,
       .statement = "One ServiceID in two partitions is two services") {
   const std::vector<PKey> keys = own_pkeys();
-  if (keys.size() < 2) skip("needs this port to be in two partitions");
+  need(keys.size() >= 2, "this port to be in two partitions");
   const Service first = enrol(fresh_service());
   const Service second = enrol(with_data(first, 0x51).set(Service::service_pkey, keys.back()));
   Table both = table_of(Service::layout, first.bytes);
@@ -273,9 +268,8 @@ CHECK(ServicePartition, Unnamed, .id = "service.partition.unnamed", .level = Lev
   const PKey told = reply.record()[Service::service_pkey];
   const PKey kept = stored.record()[Service::service_pkey];
   const bool as_sent = told == default_pkey && kept == PKey{0};
-  expect(kept == told,
-         finding_in(stored, as_sent ? "the unnamed P_Key is stored" : "ServiceP_Key is wrong",
-                    to_text(told), to_text(kept)));
+  about(stored).expect_that(kept, Eq(told),
+                            as_sent ? "the unnamed P_Key is stored" : "ServiceP_Key is wrong");
 }
 
 CHECK(ServicePartition, Nobody, .id = "service.partition.unknown_port", .level = Level::disruptive,
@@ -298,10 +292,8 @@ CHECK(ServiceLease, Listed, .id = "service.lease.listed", .level = Level::write,
       .statement = "A query shows a service's lease, or what is left of it") {
   const auto reply = sa().get(by_id(enrol(fresh_service())));
   require_ok(reply);
-  const uint32_t shown = reply.record()[Service::lease];
-  expect(shown > 0 && shown <= usual_lease,
-         finding_in(reply, "Lease is wrong", "from 1 to " + std::to_string(usual_lease),
-                    std::to_string(shown)));
+  about(reply).expect_that(reply.record()[Service::lease], AllOf(Gt(0U), Le(usual_lease)),
+                           "Lease is wrong");
 }
 
 // Registered when the run starts, so that the short lease runs out while other checks go on.
@@ -336,8 +328,8 @@ CHECK(ServiceLease, Expires, .id = "service.lease.expires", .level = Level::writ
   };
   const bool gone = grace.poll(is_gone, leases().brief_ends);
   require_ok(*reply);
-  expect(gone, finding_in(*reply, "the lease does not end", "no record after a lease of 2 s",
-                          "still there"));
+  about(*reply).expect(gone, "the lease does not end", "no record after a lease of 2 s",
+                       "still there");
 
   for (const Service& service : {leases().renewed, leases().long_lived, leases().endless}) {
     expect_stored(service);

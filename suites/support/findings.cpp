@@ -4,27 +4,15 @@
 
 namespace ibconform {
 
-Finding finding_in(const AnyReply& reply, std::string symptom, std::string expected,
-                   std::string actual) {
-  return {.symptom = std::move(symptom),
-          .request = reply.request.describe(),
-          .object = reply.table.size() == 1 ? subject_of(reply.table.layout(), reply.table[0]) : "",
-          .expected = std::move(expected),
-          .actual = std::move(actual)};
-}
-
 bool expect_fields(const AnyReply& reply, ByteView expected,
                    const std::vector<const Field*>& fields) {
   if (!expect_status(reply, Status::ok)) return false;
   if (reply.table.size() != 1) {
-    report(finding_in(reply, reply.table.empty() ? "no records" : "extra records", "1 record",
-                      count_of(reply.table.size(), "record")));
-    return false;
+    return about(reply).fail(reply.table.empty() ? "no records" : "extra records", "1 record",
+                             count_of(reply.table.size(), "record"));
   }
   bool all_held = true;
-  for (const Field* field : fields) {
-    all_held &= expect_field_value(reply, reply.table[0], *field, field->value_in(expected));
-  }
+  for (const Field* field : fields) all_held &= about(reply).expect_like(*field, expected);
   return all_held;
 }
 

@@ -5,15 +5,6 @@
 
 namespace ibconform {
 
-Finding finding_in(const AnyReply& reply, std::string symptom, std::string expected,
-                   std::string actual);
-
-template <class R, class T>
-bool expect_field(const Reply<R>& reply, const FieldOf<R, T>& field,
-                  const typename FieldOf<R, T>::Value& expected) {
-  return expect_field(reply, reply.record(), field, expected);
-}
-
 // The reply is OK and its one record agrees with `expected` in these fields.
 bool expect_fields(const AnyReply& reply, ByteView expected,
                    const std::vector<const Field*>& fields);

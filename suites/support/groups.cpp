@@ -80,8 +80,8 @@ const std::vector<const Field*>& group_fields() {
 bool expect_no_group(Gid mgid) {
   const auto reply = sa().table(group_query(mgid));
   return expect_status(reply, Status::ok) &&
-         expect(reply.table.empty(),
-                finding_in(reply, "the group exists", "no such group", "the group is listed"));
+         about(reply).expect(reply.table.empty(), "the group exists", "no such group",
+                             "the group is listed");
 }
 
 void expect_not_created(const Query<Member>& request, Status status) {
@@ -125,26 +125,17 @@ std::vector<Member> existing_groups() {
     std::ranges::copy_if(sa().table(any_group()).records(), std::back_inserter(groups),
                          is_broadcast);
   }
-  if (groups.empty()) skip("needs an IPoIB broadcast group in a partition of this port");
   groups.resize(std::min(groups.size(), most_existing_groups));
-  return groups;
+  return need(groups, "an IPoIB broadcast group in a partition of this port");
 }
 
 std::optional<unsigned> mlid_capacity() {
-  constexpr unsigned all_mlids = raw(permissive_lid) - raw(first_multicast_lid);
   std::optional<unsigned> least;
   for (const SwitchInfoRecord& info : fabric().all<SwitchInfoRecord>()) {
     const unsigned capacity = info[SwitchInfoRecord::multicast_fdb_cap];
     if (capacity > 0) least = std::min(capacity, least.value_or(all_mlids));
   }
   return least;
-}
-
-uint8_t stored_state(Gid mgid, Gid port) {
-  const auto reply =
-      sa().table(Query<Member>().where(Member::mgid, mgid).where(Member::port_gid, port));
-  require_ok(reply);
-  return reply.record()[Member::join_state];
 }
 
 }  // namespace ibconform

@@ -47,10 +47,11 @@ Query<Member> marked_creation(Gid mgid);
 // Skips if there is none.
 std::vector<Member> existing_groups();
 
+constexpr unsigned all_mlids = raw(permissive_lid) - raw(first_multicast_lid);
+inline auto among_mlids(unsigned count) {
+  return AllOf(Ge(first_multicast_lid), Le(first_multicast_lid + (count - 1)));
+}
 // How many MLIDs the smallest switch holds; nothing if this port sees no switch that holds any.
 std::optional<unsigned> mlid_capacity();
-
-// A member's JoinState in the SA's table; 0 if it is not a member. Needs the key.
-uint8_t stored_state(Gid mgid, Gid port);
 
 }  // namespace ibconform

@@ -13,8 +13,7 @@ std::vector<PKey> own_pkeys() {
       keys.push_back(key);
     }
   }
-  if (keys.empty()) skip("needs a valid P_Key on this port");
-  return keys;
+  return need(keys, "a valid P_Key on this port");
 }
 
 bool is_own_partition(PKey key) {
@@ -51,8 +50,7 @@ std::vector<const EndPort*> partners() {
     if (!is_host(port->node) || port->guid() == own_gid().guid) return true;
     return !(sa().trusted() ? is_in_partition(*port, key) : can_be_reached(*port));
   });
-  if (hosts.empty()) skip("needs another host in this port's first partition");
-  return hosts;
+  return need(hosts, "another host in this port's first partition");
 }
 
 std::vector<PKey> others_partitions() {

@@ -27,9 +27,7 @@ Query<InformInfoRecord> own_subscriptions() {
 }
 
 const EndPort& sm_port() {
-  const EndPort* port = fabric().find(sa().local().sm_lid);
-  if (!port) skip("needs a partition in common with the SM's port");
-  return *port;
+  return *need(fabric().find(sa().local().sm_lid), "a partition in common with the SM's port");
 }
 
 }  // namespace ibconform
