@@ -1,6 +1,4 @@
 // The state of the fabric as a whole: its master, its addresses and its links.
-#include <fmt/core.h>
-
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "harness/wire/link.h"
@@ -22,17 +20,12 @@ CHECK(Master, IsAlone, .id = "fabric.master.single",
       .statement = "Exactly one SM is master, and it is the one that this port uses") {
   const auto masters = sms_in(SmState::master);
   const Lid ours = sa().local().sm_lid;
-  expect(!masters.empty(), {.symptom = "no master",
-                            .object = fabric().label(ours),
-                            .expected = "one master",
-                            .actual = "none"});
-  for (size_t i = 0; i < masters.size(); ++i) {
-    const Lid lid = masters[i][SmInfoRecord::lid];
-    expect(fabric().find(lid) == fabric().find(ours),
-           {.symptom = masters.size() > 1 ? "a second master" : "another master than this port's",
-            .object = fabric().label(lid),
-            .expected = "the master at " + fabric().label(ours),
-            .actual = count_of(masters.size(), "master")});
+  about(ours).expect(!masters.empty(), "no master", "one master", "none");
+  for (const SmInfoRecord& master : masters) {
+    const Lid lid = master[SmInfoRecord::lid];
+    about(lid).expect(fabric().find(lid) == fabric().find(ours),
+                      masters.size() > 1 ? "a second master" : "another master than this port's",
+                      "the master at " + fabric().label(ours), count_of(masters.size(), "master"));
   }
 }
 
@@ -42,12 +35,12 @@ CHECK(Master, HasBestPriority, .id = "fabric.master.priority",
   for (const SmInfoRecord& master : sms_in(SmState::master)) {
     held();
     for (const SmInfoRecord& standby : sms_in(SmState::standby)) {
-      expect(standby[SmInfoRecord::priority] <= master[SmInfoRecord::priority],
-             {.symptom = "a standby outranks the master",
-              .object = fabric().label(standby[SmInfoRecord::lid]),
-              .expected = fmt::format("priority {} at most", master[SmInfoRecord::priority]),
-              .actual = fmt::format("priority {}", standby[SmInfoRecord::priority]),
-              .advisory = true});
+      const uint8_t most = master[SmInfoRecord::priority];
+      const uint8_t priority = standby[SmInfoRecord::priority];
+      about(standby[SmInfoRecord::lid])
+          .advisory()
+          .expect(priority <= most, "a standby outranks the master",
+                  words("priority {} at most", most), words("priority {}", priority));
     }
   }
 }
@@ -56,18 +49,23 @@ CHECK(Master, OthersSettled, .id = "fabric.master.settled",
       .statement = "Beside the master, no SM is still discovering the fabric") {
   if (!sms_in(SmState::master).empty()) held();
   for (const SmInfoRecord& sm : sms_in(SmState::discovering)) {
-    report({.symptom = "an SM is still discovering",
-            .object = fabric().label(sm[SmInfoRecord::lid]),
-            .expected = to_text(SmState::standby),
-            .actual = to_text(SmState::discovering),
-            .advisory = true});
+    about(sm[SmInfoRecord::lid])
+        .advisory()
+        .fail("an SM is still discovering", SmState::standby, SmState::discovering);
   }
 }
 
 // From the record alone, as a zero or a duplicate LID would name another port.
-std::string label_of(const NodeRecord& node) {
-  return fmt::format("\"{}\" ({}, LID {})", fabric().name(node),
-                     to_text(node[NodeRecord::port_guid]), to_text(node[NodeRecord::lid]));
+Subject label_of(const NodeRecord& node) {
+  return NamedPort{fabric().name(node), node[NodeRecord::port_guid], {}, node[NodeRecord::lid]};
+}
+
+// The node that had `key` first, or null if that is this one.
+template <class Key>
+const NodeRecord* rival(std::map<Key, const NodeRecord*>& holders, Key key,
+                        const NodeRecord& node) {
+  const auto [holder, first] = holders.try_emplace(key, &node);
+  return first ? nullptr : holder->second;
 }
 
 CHECK(Addresses, Lids, .id = "fabric.lids",
@@ -77,23 +75,13 @@ CHECK(Addresses, Lids, .id = "fabric.lids",
     const Lid base = node[NodeRecord::lid];
     const EndPort* port = fabric().find(node[NodeRecord::port_guid]);
     const unsigned count = port ? port->lid_count() : 1;
-    const auto reject = [&](const char* symptom, const std::string& expected) {
-      report({.symptom = symptom,
-              .object = label_of(node),
-              .expected = expected,
-              .actual = count_of(count, "LID") + " from " + to_text(base)});
-    };
-    held();
-    if (base == Lid{} || raw(base) + count > raw(first_multicast_lid)) {
-      reject("not a unicast LID", "LIDs from 1 to 49151");
-      continue;
-    }
-    for (unsigned offset = 0; offset < count; ++offset) {
-      const auto [holder, first] = holders.try_emplace(base + offset, &node);
-      if (first) continue;
-      reject("duplicate LID", "none that " + label_of(*holder->second) + " holds");
-      break;
-    }
+    const auto range = [&] { return count_of(count, "LID") + " from " + to_text(base); };
+    const About it([&] { return label_of(node); });
+    const bool unicast = base != Lid{} && raw(base) + count <= raw(first_multicast_lid);
+    if (!it.expect(unicast, "not a unicast LID", "LIDs from 1 to 49151", range)) continue;
+    const NodeRecord* other = nullptr;
+    for (unsigned i = 0; i < count && !other; ++i) other = rival(holders, base + i, node);
+    if (other) it.fail("duplicate LID", words("none that {} holds", label_of(*other)), range);
   }
 }
 
@@ -102,50 +90,37 @@ CHECK(Addresses, Guids, .id = "fabric.guids",
   std::map<Guid, const NodeRecord*> ports;
   std::map<std::pair<Guid, uint8_t>, const NodeRecord*> node_ports;
   for (const NodeRecord& node : fabric().all<NodeRecord>()) {
-    const auto reject = [&](const char* symptom, const std::string& actual) {
-      report({.symptom = symptom,
-              .object = label_of(node),
-              .expected = "a GUID of its own",
-              .actual = actual});
-    };
-    const bool is_switch = node[NodeRecord::node_type] == NodeType::switch_node;
-    const Guid node_guid = node[NodeRecord::node_guid];
-    const auto port = ports.try_emplace(node[NodeRecord::port_guid], &node);
-    const auto place = node_ports.try_emplace(
-        {node_guid, is_switch ? 0 : node[NodeRecord::local_port_num]}, &node);
-    if (node[NodeRecord::port_guid] == Guid{} || node_guid == Guid{}) {
-      reject("zero GUID", "node GUID " + to_text(node_guid));
-    } else if (!port.second) {
-      reject("duplicate port GUID", "that of " + label_of(*port.first->second));
-    } else if (!place.second) {
-      reject("duplicate node GUID", "that of " + label_of(*place.first->second));
-    } else {
-      held();
+    const Guid guid = node[NodeRecord::node_guid];
+    const NodeRecord* same_port = rival(ports, node[NodeRecord::port_guid], node);
+    const NodeRecord* same_node = rival(node_ports, {guid, EndPort{node}.number()}, node);
+    const About it([&] { return label_of(node); });
+    const bool nonzero = guid != Guid{} && node[NodeRecord::port_guid] != Guid{};
+    if (!it.expect(nonzero, "zero GUID", "a GUID of its own", words("node GUID {}", guid)))
+      continue;
+    if (const NodeRecord* other = same_port ? same_port : same_node) {
+      it.fail(same_port ? "duplicate port GUID" : "duplicate node GUID", "a GUID of its own",
+              "that of " + label_of(*other));
     }
   }
 }
 
-std::string label_of(const Info& port) {
+Subject label_of(const Info& port) {
   const EndPort* owner = fabric().find(port[Info::lid]);
-  const std::string label = fabric().label(port[Info::lid]);
+  const Subject label = fabric().label(port[Info::lid]);
   return owner && !owner->is_switch() ? label
-                                      : fmt::format("port {} of {}", port[Info::port_num], label);
+                                      : "port " + show(port[Info::port_num]) + " of " + label;
 }
 
 CHECK(Ports, Active, .id = "fabric.ports.active",
       .statement = "No port with a link is stuck short of Active") {
   for (const Info& port : fabric().all<Info>()) {
     const PortState state = port[Info::port_state];
+    const bool unplugged =
+        state == PortState::down && !fabric().link_from(port[Info::lid], port[Info::port_num]);
     // The state of a base port 0 means nothing.
-    if (port[Info::port_num] == 0 || state == PortState::active ||
-        (state == PortState::down && !fabric().link_from(port[Info::lid], port[Info::port_num]))) {
-      held();
-      continue;
-    }
-    report({.symptom = "a port with a link is not Active",
-            .object = label_of(port),
-            .expected = to_text(PortState::active),
-            .actual = to_text(state)});
+    About([&] { return label_of(port); })
+        .expect(state == PortState::active || unplugged || port[Info::port_num] == 0,
+                "a port with a link is not Active", PortState::active, state);
   }
 }
 
@@ -165,14 +140,7 @@ struct Cable {
   CableEnd a;
   CableEnd b;
 
-  void warn(const std::string& symptom, const std::string& expected,
-            const std::string& actual) const {
-    report({.symptom = symptom,
-            .object = label_of(a.info) + " to " + label_of(b.info),
-            .expected = expected,
-            .actual = actual,
-            .advisory = true});
-  }
+  Subject label() const { return label_of(a.info) + " to " + label_of(b.info); }
 };
 
 std::optional<CableEnd> active_end(Lid lid, uint8_t number) {
@@ -193,7 +161,7 @@ std::vector<Cable> cables() {
     const auto b = active_end(to.first, to.second);
     if (a && b) found.push_back({*a, *b});
   }
-  if (found.empty()) skip("needs a cable whose ends this port may see: run from a full member");
+  need(found, "a cable whose ends this port may see: run from a full member");
   held();
   return found;
 }
@@ -206,7 +174,7 @@ CHECK(Cables, FullWidth, .id = "fabric.links.width",
         widest(cable.a.info[Info::link_width_supported] & cable.b.info[Info::link_width_supported]);
     const Width width = std::ranges::min(cable.a.width(), cable.b.width(), {}, lanes);
     if (best && lanes(width) < lanes(*best)) {
-      cable.warn("narrower than both ends support", to_text(*best), to_text(width));
+      about(cable.label()).advisory().fail("narrower than both ends support", *best, width);
     }
   }
 }
@@ -221,9 +189,8 @@ CHECK(Cables, FullSpeed, .id = "fabric.links.speed",
             : fastest(a.info[Info::link_speed_supported] & b.info[Info::link_speed_supported],
                       a.extended_speeds() & b.extended_speeds());
     const Speed speed = std::min(a.speed(), b.speed());
-    if (speed < best) {
-      cable.warn("slower than both ends support", to_text(best), to_text(speed));
-    }
+    if (speed < best)
+      about(cable.label()).advisory().fail("slower than both ends support", best, speed);
   }
 }
 

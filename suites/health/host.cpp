@@ -18,8 +18,8 @@ CHECK(Host, Node, .id = "host.node",
   const LocalPort& port = sa().local();
   const auto reply = sa().get(Query<NodeRecord>().where(NodeRecord::port_guid, port.gid.guid));
   require_ok(reply);
-  expect_field(reply, reply.record(), NodeRecord::port_guid, port.gid.guid);
-  expect_field(reply, reply.record(), NodeRecord::lid, port.lid);
+  about(reply).expect_field(NodeRecord::port_guid, port.gid.guid);
+  about(reply).expect_field(NodeRecord::lid, port.lid);
 }
 
 CHECK(Host, Port, .id = "host.port",
@@ -30,18 +30,18 @@ CHECK(Host, Port, .id = "host.port",
                                            .where(PortInfoRecord::port_num, port.number));
   require_ok(reply);
   if (!is_stateless_port0(reply.record())) {
-    expect_field(reply, reply.record(), PortInfoRecord::port_state, PortState::active);
+    about(reply).expect_field(PortInfoRecord::port_state, PortState::active);
   }
-  expect_field(reply, reply.record(), PortInfoRecord::gid_prefix, port.gid.prefix);
-  expect_field(reply, reply.record(), PortInfoRecord::master_sm_lid, port.sm_lid);
+  about(reply).expect_field(PortInfoRecord::gid_prefix, port.gid.prefix);
+  about(reply).expect_field(PortInfoRecord::master_sm_lid, port.sm_lid);
 }
 
 CHECK(Host, PathToSm, .id = "host.path", .statement = "The SA gives this port a path to the SM") {
   const LocalPort& port = sa().local();
   const auto reply = sa().get(path_from_here().where(PathRecord::dlid, port.sm_lid));
   require_ok(reply);
-  expect_field(reply, reply.record(), PathRecord::sgid, port.gid);
-  expect_field(reply, reply.record(), PathRecord::dlid, port.sm_lid);
+  about(reply).expect_field(PathRecord::sgid, port.gid);
+  about(reply).expect_field(PathRecord::dlid, port.sm_lid);
 }
 
 CHECK(Host, Partitions, .id = "host.partitions",
@@ -50,13 +50,12 @@ CHECK(Host, Partitions, .id = "host.partitions",
   const LocalPort port = sa().local();
   std::vector<PKey> keys = port.pkeys;
   std::erase_if(keys, [](PKey key) { return !is_valid(key) || !is_full_member(key); });
-  if (keys.empty()) skip("needs a port that is a full member of a partition");
+  need(keys, "a port that is a full member of a partition");
   if (!run_options().exhaustive) keys.resize(std::min(keys.size(), most_partitions));
   for (const PKey key : keys) {
     const auto reply =
         sa().get(path_from_here().where(PathRecord::dgid, port.gid).where(PathRecord::pkey, key));
-    if (expect_status(reply, Status::ok))
-      expect_field(reply, reply.record(), PathRecord::pkey, key);
+    if (expect_status(reply, Status::ok)) about(reply).expect_field(PathRecord::pkey, key);
   }
 }
 

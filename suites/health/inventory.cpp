@@ -1,24 +1,23 @@
 // The live fabric against --inventory: one check for each class of change.
-#include <fmt/core.h>
-
 #include "harness/runner/check.h"
 
 namespace ibconform {
 namespace {
 
-Finding finding_of(const Change& change) {
-  const ChangeItem& first = change.items.front();
-  Finding finding{.symptom = to_text(change.kind),
-                  .object = change.summary,
-                  .expected = fmt::format("{}: {}", first.field, first.before),
-                  .actual = fmt::format("{}: {}", first.field, first.after),
-                  .advisory = change.standing == Standing::minor};
-  std::ranges::replace(finding.symptom, '_', ' ');
+void blame(const Change& change) {
+  std::string symptom = to_text(change.kind);
+  std::ranges::replace(symptom, '_', ' ');
+  std::vector<Subject> others;
   for (const ChangeItem& item : std::span(change.items).subspan(1)) {
-    finding.affected.push_back(item.object + " " + item.field + ": was " + item.before + ", now " +
-                               item.after);
+    others.push_back(item.object + " " + item.field + ": was " + item.before + ", now " +
+                     item.after);
   }
-  return finding;
+  const ChangeItem& first = change.items.front();
+  about(change.summary)
+      .affecting(std::move(others))
+      .advisory(change.standing == Standing::minor)
+      .fail(symptom, words("{}: {}", first.field, first.before),
+            words("{}: {}", first.field, first.after));
 }
 
 void expect_unchanged(ChangeClass category) {
@@ -26,9 +25,7 @@ void expect_unchanged(ChangeClass category) {
   if (diff.not_compared.contains(category)) skip(diff.not_compared.at(category));
   held();
   for (const Change& change : diff.changes) {
-    if (class_of(change.kind) == category && change.standing != Standing::accepted) {
-      report(finding_of(change));
-    }
+    if (class_of(change.kind) == category && change.standing != Standing::accepted) blame(change);
   }
 }
 

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "harness/runner/check.h"
+#include "suites/support/rate_codes.h"
 
 namespace ibconform {
 namespace {
@@ -30,9 +31,7 @@ std::vector<Group> broadcast_groups() {
 }
 
 std::vector<Group> needed_broadcast_groups() {
-  std::vector<Group> groups = broadcast_groups();
-  if (groups.empty()) skip("needs an IPoIB broadcast group in one of this port's partitions");
-  return groups;
+  return need(broadcast_groups(), "an IPoIB broadcast group in one of this port's partitions");
 }
 
 // The hosts in the group's partition. Without the key, only this one is known to be.
@@ -47,7 +46,7 @@ std::vector<const EndPort*> hosts_of(const Group& group) {
   return hosts;
 }
 
-std::string label_of(const Group& group) {
+Subject label_of(const Group& group) {
   return "group " + to_text(group[Group::mgid]) + " of partition " + to_text(group[Group::pkey]);
 }
 
@@ -59,39 +58,33 @@ CHECK(Ipoib, GroupExists, .id = "fabric.ipoib.group",
   for (const Group& group : fabric().all<Group>()) {
     if (const auto key = ipoib_key_of(group[Group::mgid])) wanted.insert(*key);
   }
-  if (wanted.empty()) skip("needs the default partition, or one with IP groups");
+  need(wanted, "the default partition, or one with IP groups");
 
   std::set<PKey> served;
   for (const Group& group : broadcast_groups()) served.insert(*ipoib_key_of(group[Group::mgid]));
   for (const PKey key : wanted) {
-    expect(served.contains(key), {.symptom = "no broadcast group",
-                                  .object = "partition " + to_text(key),
-                                  .expected = "group " + to_text(ipoib_broadcast_gid(key)),
-                                  .actual = "none, so no port can bring IPoIB up in it",
-                                  .advisory = true});
+    about("partition " + to_text(key))
+        .advisory()
+        .expect(served.contains(key), "no broadcast group",
+                words("group {}", ipoib_broadcast_gid(key)),
+                "none, so no port can bring IPoIB up in it");
   }
 }
 
 CHECK(Ipoib, GroupIsUsable, .id = "fabric.ipoib.parameters",
       .statement = "A broadcast group has the P_Key in its MGID, an MLID, an MTU and a rate") {
   for (const Group& group : needed_broadcast_groups()) {
-    const auto require = [&](bool valid, const Field& field, const std::string& expected) {
-      expect(valid, {.symptom = std::string(field.name) + " is unusable",
-                     .object = label_of(group),
-                     .expected = expected,
-                     .actual = field.text_in(group.bytes)});
+    const auto require = [&](bool valid, const Field& field, Shown expected) {
+      about(label_of(group))
+          .expect(valid, words("{} is unusable", field.name), expected, field.text_in(group.bytes));
     };
     const PKey key = *ipoib_key_of(group[Group::mgid]);
     const Lid mlid = group[Group::mlid];
-    require(as_full_member(group[Group::pkey]) == key, Group::pkey, to_text(key));
+    require(as_full_member(group[Group::pkey]) == key, Group::pkey, key);
     require(mlid >= first_multicast_lid && mlid != permissive_lid, Group::mlid, "a multicast LID");
     require(mtu_bytes(group[Group::mtu]) > 0, Group::mtu, "a defined MTU");
     require(group[Group::rate].code >= all_rates().front().code, Group::rate, "a defined rate");
   }
-}
-
-bool surely_slower(std::optional<Rate> a, Rate b) {
-  return a && *a < b && !order_is_disputed(*a, b);
 }
 
 // Warnings: a host need not use IPoIB.
@@ -100,21 +93,16 @@ CHECK(
     .statement = "Each host of a partition has the MTU and the rate to join its broadcast group") {
   for (const Group& group : needed_broadcast_groups()) {
     held();
+    const Subject name = label_of(group);
+    const Mtu mtu = group[Group::mtu];
+    const Rate rate = group[Group::rate];
     for (const EndPort* host : hosts_of(group)) {
-      const auto reject = [&](const char* symptom, const std::string& least,
-                              const std::string& has) {
-        report({.symptom = symptom,
-                .object = fabric().label(*host),
-                .expected = least + " for " + label_of(group),
-                .actual = has,
-                .advisory = true});
-      };
-      if (host->mtu() < group[Group::mtu]) {
-        reject("MTU is below the group's", to_text(group[Group::mtu]), to_text(host->mtu()));
-      }
-      if (surely_slower(host->rate(), group[Group::rate])) {
-        reject("rate is below the group's", to_text(group[Group::rate]), to_text(*host->rate()));
-      }
+      const About it = about(host).advisory();
+      it.expect(host->mtu() >= mtu, "MTU is below the group's", words("{} for {}", mtu, name),
+                host->mtu());
+      if (const auto own = host->rate())
+        it.expect(!surely_slower(*own, rate), "rate is below the group's",
+                  words("{} for {}", rate, name), *own);
     }
   }
 }
@@ -128,12 +116,11 @@ CHECK(Ipoib, FullRate, .id = "fabric.ipoib.rate",
       if (host->rate() && (!slowest || *host->rate() < *slowest)) slowest = host->rate();
     }
     const Rate rate = group[Group::rate];
-    expect(!slowest || rate.gbps() > 10 || !surely_slower(rate, *slowest),
-           {.symptom = "slower than all its hosts",
-            .object = label_of(group),
-            .expected = "up to " + to_text(slowest.value_or(rate)),
-            .actual = to_text(rate),
-            .advisory = true});
+    const Rate most = slowest.value_or(rate);
+    about(label_of(group))
+        .advisory()
+        .expect(rate.gbps() > 10 || !surely_slower(rate, most), "slower than all its hosts",
+                words("up to {}", most), rate);
   }
 }
 

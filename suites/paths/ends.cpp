@@ -1,11 +1,9 @@
-// How the two ends of a unicast path are named, and which pairs have one.
+// How the two ends of a unicast path are named, and how many paths join them.
 #include <set>
 
-#include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "suites/support/findings.h"
 #include "suites/support/paths.h"
-#include "suites/support/record_tables.h"
 
 namespace ibconform {
 namespace {
@@ -19,12 +17,12 @@ struct Naming {
 
 void expect_ends(const AnyReply& reply, const P& path, const EndPort& source,
                  const EndPort& destination) {
-  expect_field(reply, path, P::sgid, source.gid());
-  expect_field(reply, path, P::dgid, destination.gid());
-  if (fabric().find(path[P::slid]) != &source) expect_field(reply, path, P::slid, source.lid());
-  if (fabric().find(path[P::dlid]) != &destination) {
-    expect_field(reply, path, P::dlid, destination.lid());
-  }
+  const About it = about(reply, path);
+  it.expect_field(P::sgid, source.gid());
+  it.expect_field(P::dgid, destination.gid());
+  // Any LID of a port's range will do.
+  if (fabric().find(path[P::slid]) != &source) it.expect_field(P::slid, source.lid());
+  if (fabric().find(path[P::dlid]) != &destination) it.expect_field(P::dlid, destination.lid());
 }
 
 SUITE(PathEnds, std::vector<Naming>{{"gids", {&P::sgid, &P::dgid}},
@@ -126,102 +124,80 @@ struct OneEnd {
   bool from;  // The end that is named is the source.
   bool by_lid;
   bool peer;  // It is another port than this one, where the key lets us tell what to expect.
+
+  PathQuery naming(const EndPort& port) const {
+    PathQuery query = PathQuery().where(P::numb_path, 1);
+    return by_lid ? query.where(from ? P::slid : P::dlid, port.lid())
+                  : query.where(from ? P::sgid : P::dgid, port.gid());
+  }
 };
 SUITE(OneEnded, std::vector<OneEnd>{{"sgid", true, false, true},
                                     {"slid", true, true, false},
                                     {"dgid", false, false, false},
                                     {"dlid", false, true, true}});
 
-// The ports at the open end of the paths, each path of an alias GUID aside.
+bool has_alias_end(const P& path) {
+  return !fabric().find(path[P::sgid].guid) || !fabric().find(path[P::dgid].guid);
+}
+
+// The ports at the open end of the paths. Each path must have the ends of its two ports.
 std::multiset<const EndPort*> far_ends(const Reply<P>& reply, const EndPort& fixed, bool from) {
   std::multiset<const EndPort*> found;
   for (const P& path : reply.records()) {
     const EndPort* far = fabric().find(path[from ? P::dlid : P::slid]);
-    if (far && (!fabric().find(path[P::sgid].guid) || !fabric().find(path[P::dgid].guid))) continue;
     if (!far) {
-      report({.symptom = "a path to or from a port that has no NodeRecord",
-              .request = reply.request.describe(),
-              .object = ends_of(path),
-              .expected = "only ports that share a partition with this one",
-              .actual = "GID " + to_text(path[from ? P::dgid : P::sgid])});
-      continue;
+      about(ends_of(path))
+          .in(reply)
+          .fail("a path to or from a port that has no NodeRecord",
+                "only ports that share a partition with this one",
+                words("GID {}", path[from ? P::dgid : P::sgid]));
+    } else if (!has_alias_end(path)) {
+      expect_ends(reply, path, from ? fixed : *far, from ? *far : fixed);
+      found.insert(far);
     }
-    expect_ends(reply, path, from ? fixed : *far, from ? *far : fixed);
-    found.insert(far);
   }
   return found;
+}
+
+// Hosts are taken to have a route where we cannot see it. An engine may leave out a switch's.
+bool is_routed(const EndPort& source, const EndPort& destination) {
+  const Route route = known_routes().walk(source, destination.lid());
+  return route.arrived() || (!route.broken() && is_host(source.node) && is_host(destination.node));
+}
+
+Members<const EndPort*> partners_of(const EndPort& fixed, bool from) {
+  // Whether a limited member has a path to itself is the SA's choice.
+  Members<const EndPort*> partners{.may = {&fixed}};
+  for (const EndPort& far : fabric().end_ports()) {
+    if (!may_talk(fixed, far).value()) continue;
+    const bool routed = from ? is_routed(fixed, far) : is_routed(far, fixed);
+    (routed ? partners.must : partners.may).insert(&far);
+  }
+  return partners;
 }
 
 CHECK_P(OneEnded, ReachesEveryPort, .id = "path.one_ended",
         .statement = "Naming one end gives a path for each port that may talk to it, and no more") {
   const EndPort& fixed = param.peer && sa().trusted() ? *peers(1)[0] : fabric().self();
-  PathQuery query = PathQuery().where(P::numb_path, 1);
-  if (param.by_lid) {
-    query.where(param.from ? P::slid : P::dlid, fixed.lid());
-  } else {
-    query.where(param.from ? P::sgid : P::dgid, fixed.gid());
-  }
-  const auto reply = sa().table(query);
+  const Reply<P> reply(without_virtual_ports(sa().table(param.naming(fixed))));
   require_ok(reply);
-  const auto found = far_ends(Reply<P>(without_virtual_ports(reply)), fixed, param.from);
-
-  const Routes& routes = known_routes();
-  for (const EndPort& far : fabric().end_ports()) {
-    const size_t count = found.count(&far);
-    const bool talk = may_talk(fixed, far).value();
-    // Whether a limited member has a path to itself is the SA's choice.
-    if (count == (talk ? 1 : 0) || (&far == &fixed && count == 1)) continue;
-    const Route route = param.from ? routes.walk(fixed, far.lid()) : routes.walk(far, fixed.lid());
-    const bool hosts = is_host(fixed.node) && is_host(far.node);
-    if (count == 0 && (route.broken() || !(route.arrived() || hosts))) continue;
-    report({.symptom = count == 0 ? "a port has no path"
-                       : talk     ? "more paths than NumbPath"
-                                  : "a path between ports that share no partition",
-            .request = reply.request.describe(),
-            .object = fabric().label(far),
-            .expected = count_of(talk ? 1 : 0, "path"),
-            .actual = count_of(count, "path")});
-  }
-  held();
+  about(reply).expect_set(far_ends(reply, fixed, param.from), partners_of(fixed, param.from),
+                          {.missing = "a port has no path",
+                           .extra = "a path between ports that share no partition",
+                           .repeated = "more paths than NumbPath"});
 }
 
-CHECK(PathPartition, Ends, .id = "path.partition.ends",
-      .statement = "Two ports that share no partition with each other have no path") {
-  for (const auto& [a, b] : pairs_that_cannot_talk()) {
-    expect_no_path(sa().get(between(*a, *b)), Status::no_records);
-    expect_no_path(sa().table(between(*a, *b)), Status::ok);
-  }
+const EndPort& peer_with_most_lids() {
+  return *std::ranges::max(peers(SIZE_MAX), {}, &EndPort::lid_count);
 }
 
-CHECK(PathPartition, Hidden, .id = "path.partition.hidden",
-      .statement = "No path is given to or from a port that shares no partition with this one") {
-  const Routes& routes = current_routes();
-  // The forwarding tables give such ports away: they have entries and no NodeRecord.
-  std::vector<Lid> hidden;
-  const Lid last = fabric().end_ports().back().lid() + 256;
-  for (Lid lid{1}; lid < std::min(last, first_multicast_lid) && hidden.size() < 3; lid = lid + 1) {
-    if (routes.forwarded(lid) && is_unclaimed(lid)) hidden.push_back(lid);
-  }
-  if (hidden.empty()) skip("needs a port that shares no partition with this one");
-
-  // The SM's port shares a partition with every other, so only the requester's own stand between.
-  for (const EndPort* other : {&fabric().self(), fabric().find(sa().local().sm_lid)}) {
-    if (!other) continue;
-    for (const Lid lid : hidden) {
-      expect_no_path(sa().get(PathQuery().where(P::sgid, other->gid()).where(P::dlid, lid)),
-                     Status::no_records);
-      expect_no_path(sa().table(PathQuery().where(P::slid, lid).where(P::dgid, other->gid())),
-                     Status::ok);
-    }
-  }
+size_t lid_pairs_to(const EndPort& peer) {
+  return size_t{fabric().self().lid_count()} * peer.lid_count();
 }
 
-// The peer with the most LIDs.
 const EndPort& peer_with_lid_range() {
-  const auto ports = peers(SIZE_MAX);
-  const EndPort& peer = **std::ranges::max_element(ports, {}, &EndPort::lid_count);
-  if (peer.lid_count() * fabric().self().lid_count() == 1) skip("needs a port with LMC above 0");
-  return peer;
+  need(lid_pairs_to(peer_with_most_lids()) > 1, "a port with LMC above 0");
+  return peer_with_most_lids();
 }
 
 CHECK(PathLmc, EachLid, .id = "path.lmc.each_lid",
@@ -235,15 +211,12 @@ CHECK(PathLmc, EachLid, .id = "path.lmc.each_lid",
     const auto reply =
         sa().table(between(self, peer).where(P::slid, source).where(P::dlid, destination));
     require_ok(reply);
-    expect(reply.table.size() == 1, {.symptom = "a pair of LIDs does not have exactly one path",
-                                     .request = reply.request.describe(),
-                                     .object = fabric().label(peer),
-                                     .expected = "1 path",
-                                     .actual = count_of(reply.table.size(), "path")});
+    about(peer).in(reply).expect_that(reply.table.size(), Eq(1U),
+                                      "a pair of LIDs does not have exactly one path");
     for (const P& path : reply.records()) {
       expect_ends(reply, path, self, peer);
-      expect_field(reply, path, P::slid, source);
-      expect_field(reply, path, P::dlid, destination);
+      about(reply, path).expect_field(P::slid, source);
+      about(reply, path).expect_field(P::dlid, destination);
     }
   }
 }
@@ -256,41 +229,35 @@ CHECK(PathLmc, Preference, .id = "path.lmc.preference", .basis = Basis::conventi
   require_ok(reply);
   for (const P& path : reply.records()) {
     const bool level = raw(path[P::slid]) - raw(self.lid()) == raw(path[P::dlid]) - raw(peer.lid());
-    expect_field(reply, path, P::preference, level ? 0 : 2);
+    about(reply, path).expect_field(P::preference, level ? 0 : 2);
   }
+}
+
+void expect_different_paths(const Reply<P>& reply, const EndPort& peer, size_t most) {
+  if (!expect_status(reply, Status::ok)) return;
+  std::set<std::pair<Lid, Lid>> different;
+  for (const P& path : reply.records()) {
+    expect_ends(reply, path, fabric().self(), peer);
+    different.insert({path[P::slid], path[P::dlid]});
+  }
+  const size_t count = reply.table.size();
+  About paths = about(peer).in(reply);
+  if (!paths.expect_that(count, Eq(different.size()), "path repeated")) return;
+  paths.expect_that(count, Le(most), "more paths than NumbPath");
+  // An SA need not offer every pair of LIDs.
+  paths.advisory(count > 0).expect_that(count, Ge(most), "fewer paths than pairs of LIDs");
 }
 
 CHECK(PathCount, NumbPath, .id = "path.numb_path",
       .statement = "A table holds different paths, up to NumbPath or the number of LID pairs") {
-  const EndPort& self = fabric().self();
-  const auto ports = peers(SIZE_MAX);
-  const EndPort& peer = **std::ranges::max_element(ports, {}, &EndPort::lid_count);
-  const size_t lid_pairs = size_t{self.lid_count()} * peer.lid_count();
-
-  const auto expect_count = [&](const PathQuery& query, size_t most) {
-    const auto reply = sa().table(query);
-    if (!expect_status(reply, Status::ok)) return;
-    std::set<std::pair<Lid, Lid>> different;
-    for (const P& path : reply.records()) {
-      expect_ends(reply, path, self, peer);
-      different.insert({path[P::slid], path[P::dlid]});
-    }
-    const size_t count = reply.table.size();
-    expect(count == most && different.size() == count,
-           {.symptom = different.size() < count ? "path repeated"
-                       : count > most           ? "more paths than NumbPath"
-                                                : "fewer paths than pairs of LIDs",
-            .request = reply.request.describe(),
-            .object = fabric().label(peer),
-            .expected = count_of(most, "path"),
-            .actual = count_of(count, "path"),
-            // An SA need not offer every pair of LIDs.
-            .advisory = count > 0 && count < most && different.size() == count});
-  };
+  const EndPort& peer = peer_with_most_lids();
+  const PathQuery all = between(fabric().self(), peer);
+  const size_t lid_pairs = lid_pairs_to(peer);
   for (const size_t limit : {0, 1, 2, 3, 127}) {
-    expect_count(between(self, peer).where(P::numb_path, limit), std::min(limit, lid_pairs));
+    const auto reply = sa().table(PathQuery(all).where(P::numb_path, limit));
+    expect_different_paths(reply, peer, std::min(limit, lid_pairs));
   }
-  if (lid_pairs <= 1024) expect_count(between(self, peer), lid_pairs);
+  if (lid_pairs <= 1024) expect_different_paths(sa().table(all), peer, lid_pairs);
 }
 
 CHECK(PathCount, Get, .id = "path.get",
@@ -309,12 +276,10 @@ CHECK(PathMethods, Unsupported, .id = "path.methods", .level = Level::disruptive
     const Request request = query.request(method);
     if (const auto reply = sa().exchange_or_silence(request)) {
       expect_status(*reply, Status::unsupported);
-      continue;
+    } else {
+      about().in(request).fail(request.is_query() ? "no answer to a query" : "no answer to a write",
+                               Status::unsupported, "silence, while other requests are answered");
     }
-    report({.symptom = request.is_query() ? "no answer to a query" : "no answer to a write",
-            .request = request.describe(),
-            .expected = to_text(Status::unsupported),
-            .actual = "silence, while other requests are answered"});
   }
 }
 

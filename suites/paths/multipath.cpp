@@ -49,18 +49,13 @@ bool path_record_grants_sl(const P& path) {
   return false;
 }
 
-// Reports it if the first path has an SL that a PathRecord query refuses, and says whether it did.
-bool report_refused_sl(const AnyReply& reply) {
-  if (reply.table.empty()) return false;
+// The first path, if it has an SL that a PathRecord query refuses.
+std::optional<P> path_with_refused_sl(const AnyReply& reply) {
+  if (reply.table.empty()) return std::nullopt;
   const P path = P::from(reply.table[0]);
   if (path_record_grants_sl(path) || !sa().get(same_ends_as(path).like(P::pkey, path)).ok())
-    return false;
-  report({.symptom = "an SL that PathRecord refuses for the pair",
-          .request = reply.request.describe(),
-          .object = ends_of(path),
-          .expected = "an SL that the routing engine allows",
-          .actual = "SL " + std::to_string(path[P::sl])});
-  return true;
+    return std::nullopt;
+  return path;
 }
 
 struct Conditions {
@@ -100,8 +95,7 @@ std::vector<Rate> rates_around(Rate own) {
 // OpenSM logs an error for each pair of LIDs that a P_Key is refused for, and GetMulti cannot name
 // LIDs. So keys that should be refused go to the ends that have the fewest.
 PathQuery with_few_lids() {
-  const auto ports = peers(SIZE_MAX);
-  const EndPort& least = **std::ranges::min_element(ports, {}, &EndPort::lid_count);
+  const EndPort& least = *std::ranges::min(peers(SIZE_MAX), {}, &EndPort::lid_count);
   const bool loopback =
       least.lid_count() < fabric().self().lid_count() && sa().get(between(least, least)).ok();
   return between(loopback ? least : fabric().self(), least).where(P::numb_path, 1);
@@ -182,17 +176,23 @@ CHECK(MultiPath, Sl, .id = "multipath.sl",
   first_peer();
   const P path = path_with_an_sl();
   const bool varies = sl_varies(path);
-  const EndPort* peer = fabric().find(path[P::dgid].guid);
-  if (!peer) skip("needs a PathRecord that names its destination");
+  const EndPort* peer =
+      need(fabric().find(path[P::dgid].guid), "a PathRecord that names its destination");
   const PathQuery base = between(fabric().self(), *peer).where(P::numb_path, 1).like(P::pkey, path);
   std::vector<PathQuery> queries = each_value(base, P::sl, {0, 1, 7});
   queries.insert(queries.end(), {base, PathQuery(base).without(P::pkey)});
   for (const PathQuery& query : queries) {
     const AnyReply reply = sa().exchange(request_for(*peer, as_multipath(query)));
-    if (report_refused_sl(reply) || varies) continue;
-    const auto expected = sa().table(query);
-    require_ok(expected);
-    expect_records(reply, expected.table, {&P::reversible});
+    if (const auto given = path_with_refused_sl(reply)) {
+      about(ends_of(*given))
+          .in(reply)
+          .fail("an SL that PathRecord refuses for the pair",
+                "an SL that the routing engine allows", words("SL {}", (*given)[P::sl]));
+    } else if (!varies) {
+      const auto expected = sa().table(query);
+      require_ok(expected);
+      expect_records(reply, expected.table, {&P::reversible});
+    }
   }
   held();
 }
@@ -210,7 +210,7 @@ std::pair<Gids, Gids> several_ends() {
     if (source_lids * destination_lids > most_paths) break;
     (source ? sources : destinations).push_back(peer->gid());
   }
-  if (destinations.size() < 2) skip("needs two other ports, and an LMC of 2 at most");
+  need(destinations.size() >= 2, "two other ports, and an LMC of 2 at most");
   return {sources, destinations};
 }
 
@@ -229,20 +229,14 @@ Table paths_between(const Gids& sources, const Gids& destinations) {
   return paths;
 }
 
-// The reply holds `count` of these paths. Their SL is left to multipath.sl.
-void expect_some_of(const AnyReply& reply, const Table& all, size_t count) {
+Table those_given(const Table& all, const AnyReply& reply) {
   std::set<Bytes> given;
   for (const P& path : reply.table.as<P>()) given.insert(P::layout.identity_of(path.bytes));
   Table chosen(P::layout);
   for (const P& path : all.as<P>()) {
     if (given.contains(P::layout.identity_of(path.bytes))) chosen.add(path.bytes);
   }
-  expect_records(reply, chosen, {&P::sl});
-  expect(reply.table.size() == count,
-         {.symptom = reply.table.size() > count ? "more paths than NumbPath" : "too few paths",
-          .request = reply.request.describe(),
-          .expected = count_of(count, "path"),
-          .actual = count_of(reply.table.size(), "path")});
+  return chosen;
 }
 
 CHECK(MultiPath, Several, .id = "multipath.several",
@@ -251,8 +245,12 @@ CHECK(MultiPath, Several, .id = "multipath.several",
   const Table all = paths_between(sources, destinations);
   for (const size_t limit : {size_t{most_paths}, size_t{3}, size_t{1}}) {
     const auto query = Query<M>().where(M::numb_path, limit);
-    expect_some_of(sa().exchange(multipath_request(query, sources, destinations)), all,
-                   std::min(limit, all.size()));
+    const AnyReply reply = sa().exchange(multipath_request(query, sources, destinations));
+    // Their SL is left to multipath.sl.
+    expect_records(reply, those_given(all, reply), {&P::sl});
+    const size_t count = std::min(limit, all.size());
+    about().in(reply).expect_that(reply.table.size(), Le(count), "more paths than NumbPath");
+    about().in(reply).expect_that(reply.table.size(), Ge(count), "too few paths");
   }
 }
 
@@ -295,7 +293,17 @@ CHECK(MultiPath, Hidden, .id = "multipath.partition.hidden",
       }
     }
   }
-  if (exist == 0) skip("needs an adapter of which one port shares no partition with this one");
+  need(exist > 0, "an adapter of which one port shares no partition with this one");
+}
+
+Gids two_ports_reached_from(const EndPort& other) {
+  Gids gids;
+  for (const EndPort* peer : peers(12)) {
+    if (gids.size() < 2 && peer->gid() != other.gid() && sa().get(between(other, *peer)).ok())
+      gids.push_back(peer->gid());
+  }
+  need(gids.size() == 2, "four ports with paths between them");
+  return gids;
 }
 
 // Older releases of OpenSM crash on this request if one of the four pairs has no path.
@@ -303,43 +311,32 @@ CHECK(MultiPath, Migration, .id = "multipath.migration", .level = Level::disrupt
       .basis = Basis::convention,
       .statement =
           "Two sources, two destinations and NumbPath 2 give two paths with no end in common") {
-  first_peer();
-  const Gids sources = {fabric().self().gid(), peers(1)[0]->gid()};
-  Gids destinations;
-  for (const EndPort* peer : peers(12)) {
-    if (destinations.size() < 2 && peer->gid() != sources[1] &&
-        sa().get(between(*peers(1)[0], *peer)).ok()) {
-      destinations.push_back(peer->gid());
-    }
-  }
-  if (destinations.size() < 2) skip("needs four ports with paths between them");
-
+  const EndPort& peer = first_peer();
+  const Gids sources = {fabric().self().gid(), peer.gid()};
+  const Gids destinations = two_ports_reached_from(peer);
   const AnyReply reply =
       sa().exchange(multipath_request(Query<M>().where(M::numb_path, 2), sources, destinations));
   require_ok(reply);
   std::set<Gid> ends;
   for (const P& path : reply.table.as<P>()) ends.insert({path[P::sgid], path[P::dgid]});
-  expect(reply.table.size() == 2 &&
-             ends == std::set{sources[0], sources[1], destinations[0], destinations[1]},
-         {.symptom = "not two paths with different ends",
-          .request = reply.request.describe(),
-          .expected = "2 paths between the 4 ports",
-          .actual =
-              count_of(reply.table.size(), "path") + " between " + count_of(ends.size(), "port")});
+  const std::set<Gid> all = {sources[0], sources[1], destinations[0], destinations[1]};
+  about().in(reply).expect(
+      reply.table.size() == 2 && ends == all, "not two paths with different ends",
+      "2 paths between the 4 ports",
+      words("{} between {}", count_of(reply.table.size(), "path"), count_of(ends.size(), "port")));
 }
 
 CHECK(MultiPath, Attribute, .id = "multipath.answered_with_paths", .basis = Basis::compliance,
       .cites = "o15-0.2.7", .statement = "GetMulti is answered with PathRecords, over RMPP") {
   const AnyReply reply = sa().exchange(request_for(first_peer()));
   require_ok(reply);
-  expect(reply.header[SaHeader::attribute] == P::layout.attribute && reply.header.uses_rmpp() &&
-             !reply.table.empty(),
-         {.symptom = "not a table of PathRecords",
-          .request = reply.request.describe(),
-          .expected = "PathRecords, over RMPP",
-          .actual = count_of(reply.table.size(), "record") + " of attribute " +
-                    SaHeader::attribute.text_in(reply.header.bytes) +
-                    (reply.header.uses_rmpp() ? ", over RMPP" : ", without RMPP")});
+  const SaHeader& header = reply.header;
+  about().in(reply).expect(
+      header[SaHeader::attribute] == P::layout.attribute && header.uses_rmpp() &&
+          !reply.table.empty(),
+      "not a table of PathRecords", "PathRecords, over RMPP",
+      words("{} of attribute {}, {} RMPP", count_of(reply.table.size(), "record"),
+            SaHeader::attribute.text_in(header.bytes), header.uses_rmpp() ? "over" : "without"));
 }
 
 CHECK(MultiPath, Counts, .id = "multipath.counts",
@@ -377,14 +374,11 @@ CHECK(MultiPath, LongRequest, .id = "multipath.every_gid_read", .basis = Basis::
     destinations.push_back(unused_gid());
     const AnyReply reply = sa().exchange(multipath_request(
         Query<M>().where(M::numb_path, 1), Gids{fabric().self().gid()}, destinations));
-    if (!reply.ok()) {
+    if (reply.ok()) {
+      about().in(reply).fail(words("GID {} is not read", gids), Status::invalid_gid, reply.status);
+    } else {
       expect_status(reply, Status::invalid_gid);
-      continue;
     }
-    report({.symptom = "GID " + std::to_string(gids) + " is not read",
-            .request = reply.request.describe(),
-            .expected = to_text(Status::invalid_gid),
-            .actual = to_text(reply.status)});
   }
 }
 

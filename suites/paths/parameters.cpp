@@ -1,28 +1,13 @@
 // What a unicast path says, against the routes and the ports along them.
-#include <set>
-#include <tuple>
-
 #include "harness/runner/check.h"
 #include "harness/wire/link.h"
 #include "suites/support/paths.h"
+#include "suites/support/rate_codes.h"
 
 namespace ibconform {
 namespace {
 
 using P = PathRecord;
-
-const EndPort& source_of(const P& path) { return *fabric().find(path[P::slid]); }
-const EndPort& destination_of(const P& path) { return *fabric().find(path[P::dlid]); }
-
-void report_path(const P& path, const std::string& symptom, const std::string& expected,
-                 const std::string& actual, bool advisory = false) {
-  report({.symptom = symptom,
-          .request = same_ends_as(path).request(Method::get).describe(),
-          .object = ends_of(path),
-          .expected = expected,
-          .actual = actual,
-          .advisory = advisory});
-}
 
 // Calls `judge` with each path whose route can be seen, and what the way there and back carry.
 void for_each_routed_path(
@@ -36,7 +21,7 @@ void for_each_routed_path(
     judge(path, *there, back.value_or(*there));
     ++judged;
   }
-  if (judged == 0) skip("needs a route whose cables this port may see: run from a full member");
+  need(judged > 0, "a route whose cables this port may see: run from a full member");
   held();
 }
 
@@ -49,20 +34,17 @@ CHECK(PathParameters, MtuOfRoute, .id = "path.mtu",
     const Mtu least =
         std::min({there.mtu, back.mtu, source_of(path).mtu(), destination_of(path).mtu()});
     if (mtu_bytes(given) == 0) {
-      report_path(path, "MTU is undefined", to_text(there.mtu), to_text(given));
-    } else if (given > there.mtu && given <= there.mtu_past_first_port &&
-               source_of(path).is_switch()) {
-      report_path(path, "MTU is above that of the source switch's own output port",
-                  to_text(there.mtu), to_text(given));
+      AboutPath(path).fail("MTU is undefined", there.mtu, given);
     } else if (given > there.mtu) {
-      report_path(path, "MTU is above the route's", to_text(there.mtu), to_text(given));
+      const bool own_port = source_of(path).is_switch() && given <= there.mtu_past_first_port;
+      AboutPath(path).fail(own_port ? "MTU is above that of the source switch's own output port"
+                                    : "MTU is above the route's",
+                           there.mtu, given);
     } else if (given < least) {
-      report_path(path, "MTU is below the route's", to_text(least), to_text(given), true);
+      AboutPath(path).advisory().fail("MTU is below the route's", least, given);
     }
   });
 }
-
-bool surely_slower(Rate a, Rate b) { return a < b && !order_is_disputed(a, b); }
 
 // Codes from 19 on came with 2x links and HDR, and an SA spares them a port that predates them.
 bool too_new_for(const EndPort& port, Rate rate) {
@@ -134,46 +116,41 @@ CHECK(PathParameters, RateOfRoute, .id = "path.rate",
     const auto slower =
         std::ranges::find_if(there.rates, [&](Rate rate) { return surely_slower(rate, given); });
     if (slower != there.rates.end()) {
-      return report_path(path, "rate is above the route's", to_text(*slower), to_text(given));
+      AboutPath(path).fail("rate is above the route's", *slower, given);
+    } else if (!given.defined()) {
+      AboutPath(path).fail("rate is undefined", there.rates[0], given);
+    } else if (!explains_rate(path, there) && !explains_rate(path, back) &&
+               !is_limit_of(source_of(path), given) && !is_limit_of(destination_of(path), given)) {
+      AboutPath(path).advisory().fail(symptom_of_low_rate(path, there, knows_xdr), there.rates[0],
+                                      given);
     }
-    if (!given.defined()) {
-      return report_path(path, "rate is undefined", to_text(there.rates[0]), to_text(given));
-    }
-    if (explains_rate(path, there) || explains_rate(path, back) ||
-        is_limit_of(source_of(path), given) || is_limit_of(destination_of(path), given)) {
-      return;
-    }
-    report_path(path, symptom_of_low_rate(path, there, knows_xdr), to_text(there.rates[0]),
-                to_text(given), true);
   });
 }
 
 // The route to a virtual port ends at a physical port, which does not hold its LID.
-void expect_route_to_virtual_port(const Routes& routes, Lid lid, bool has_path) {
-  const Route route = routes.walk(fabric().self(), lid);
-  const EndPort* host = route.end == RouteEnd::wrong_port && !route.ports.empty()
-                            ? fabric().find(route.ports.back().lid)
-                            : nullptr;
-  expect(!route.broken() || (host && supports_virtualization(host->info)),
-         {.symptom = has_path ? "a path without a route" : "a virtual port without a route",
-          .object = "the virtual port at LID " + to_text(lid),
-          .expected = "a route to a port that supports virtualization",
-          .actual = host ? "one to " + fabric().label(*host) : "none",
-          .advisory = !has_path});
+const EndPort* physical_end_of(const Route& route) {
+  const bool at_a_port = route.end == RouteEnd::wrong_port && !route.ports.empty();
+  return at_a_port ? fabric().find(route.ports.back().lid) : nullptr;
 }
 
 CHECK(PathParameters, FollowsRoute, .id = "path.routed",
       .statement = "A path is given only where the forwarding tables have a route") {
   const Routes& routes = current_routes();
   for (const P& path : known_paths()) {
-    if (routes.walk(source_of(path), path[P::dlid]).broken()) {
-      report_path(path, "a path without a route", "no path", "a path");
-    } else {
-      held();
-    }
+    held();
+    if (routes.walk(source_of(path), path[P::dlid]).broken())
+      AboutPath(path).fail("a path without a route", "no path", "a path");
   }
-  for (const auto& [lid, has_path] : fabric().virtual_ports().own_lids())
-    expect_route_to_virtual_port(routes, lid, has_path);
+  for (const auto& [lid, has_path] : fabric().virtual_ports().own_lids()) {
+    const Route route = routes.walk(fabric().self(), lid);
+    const EndPort* host = physical_end_of(route);
+    about(Subject("the virtual port at ") + NamedPort{.lid = lid})
+        .advisory(!has_path)
+        .expect(!route.broken() || (host && supports_virtualization(host->info)),
+                has_path ? "a path without a route" : "a virtual port without a route",
+                "a route to a port that supports virtualization",
+                [host] { return host ? "one to " + fabric().label(*host) : "none"; });
+  }
 }
 
 CHECK(PathParameters, Reversible, .id = "path.reversible.flag",
@@ -182,10 +159,10 @@ CHECK(PathParameters, Reversible, .id = "path.reversible.flag",
   for (const P& path : known_paths()) {
     const Route back = routes.walk(destination_of(path), path[P::slid]);
     if (path[P::reversible] && back.broken()) {
-      report_path(path, "reversible without a route back", "not reversible", "reversible");
+      AboutPath(path).fail("reversible without a route back", "not reversible", "reversible");
     } else if (!path[P::reversible] && back.arrived()) {
-      report_path(path, "not reversible despite a route back", "reversible", "not reversible",
-                  true);
+      AboutPath(path).advisory().fail("not reversible despite a route back", "reversible",
+                                      "not reversible");
     } else if (back.end != RouteEnd::unseen) {
       held();
     }
@@ -219,11 +196,11 @@ CHECK(PathParameters, Loopback, .id = "path.loopback",
     if (may_talk(*port, *port) == true) expect_status(reply, Status::ok);
     for (const P& path : reply.records()) {
       ++found;
-      expect_field(reply, path, P::lifetime, 0);
-      if (path[P::mtu] > port->mtu()) expect_field(reply, path, P::mtu, port->mtu());
+      about(reply, path).expect_field(P::lifetime, 0);
+      if (path[P::mtu] > port->mtu()) about(reply, path).expect_field(P::mtu, port->mtu());
     }
   }
-  if (found == 0) skip("needs a port that is a full member of a partition");
+  need(found > 0, "a port that is a full member of a partition");
 }
 
 CHECK(PathParameters, Lifetime, .id = "path.lifetime", .basis = Basis::convention,
@@ -231,8 +208,7 @@ CHECK(PathParameters, Lifetime, .id = "path.lifetime", .basis = Basis::conventio
   const uint8_t timeout = fabric().self().info[PortInfoRecord::subnet_timeout];
   for (const P& path : known_paths()) {
     if (&source_of(path) != &destination_of(path) && path[P::lifetime] != timeout) {
-      report_path(path, "Lifetime is not SubnetTimeout", std::to_string(timeout),
-                  std::to_string(path[P::lifetime]));
+      AboutPath(path).fail("Lifetime is not SubnetTimeout", timeout, path[P::lifetime]);
     }
   }
   held();
@@ -240,12 +216,10 @@ CHECK(PathParameters, Lifetime, .id = "path.lifetime", .basis = Basis::conventio
 
 void expect_in_every_path(const Field& field, const P& expected) {
   for (const P& path : fabric().paths_from_here()) {
-    if (field.equal_in(path.bytes, expected.bytes)) {
-      held();
-    } else {
-      report_path(path, std::string(field.name) + " is wrong", field.text_in(expected.bytes),
-                  field.text_in(path.bytes));
-    }
+    held();
+    if (field.equal_in(path.bytes, expected.bytes)) continue;
+    AboutPath(path).fail(words("{} is wrong", field.name), field.text_in(expected.bytes),
+                         field.text_in(path.bytes));
   }
 }
 
@@ -286,9 +260,8 @@ CHECK_P(PathComponent, IsHonoured, .id = "path.component.honoured",
   query.AnyQuery::where(*param.field, param.value);
   const auto reply = sa().table(query);
   require_ok(reply);
-  for (const P& path : reply.records()) {
-    expect_field_value(reply, path.bytes, *param.field, param.value);
-  }
+  for (const P& path : reply.records())
+    about(reply, path).expect_like(*param.field, query.record().bytes);
 }
 
 CHECK_P(PathComponent, StillFindsPath, .id = "path.component.accepted", .basis = Basis::convention,
@@ -341,104 +314,6 @@ CHECK(PathSl, Requested, .id = "path.sl",
     } else {
       // A QoS policy or the routing engine may forbid it.
       expect_no_path(reply, Status::no_records);
-    }
-  }
-}
-
-// The port's key for a partition, the full one if it holds both.
-std::optional<PKey> key_held(const EndPort& port, PKey partition) {
-  std::optional<PKey> held;
-  for (const PKey key : fabric().pkeys(port)) {
-    if (is_valid(key) && partition_of(key) == partition_of(partition)) {
-      held = std::max(key, held.value_or(key));
-    }
-  }
-  return held;
-}
-
-bool keys_known(const EndPort& port) { return sa().trusted() || &port == &fabric().self(); }
-
-// Without the key, the other end is taken to be a full member.
-bool may_use(PKey key, const EndPort& source, const EndPort& destination) {
-  const auto held_by = [&](const EndPort& port) {
-    return keys_known(port) ? key_held(port, key) : as_full_member(key);
-  };
-  const auto a = held_by(source);
-  const auto b = held_by(destination);
-  return a && b && (can_talk(*a, *b) || (&source == &destination && is_valid(key)));
-}
-
-CHECK(PathPKey, Shared, .id = "path.pkey.shared",
-      .statement = "A path's P_Key is of a partition in which its ends may talk") {
-  for (const P& path : known_paths()) {
-    const EndPort& source = source_of(path);
-    const PKey key = path[P::pkey];
-    if (!may_use(key, source, destination_of(path))) {
-      report_path(path, "P_Key is not shared by the ends", "a key that both hold", to_text(key));
-    } else if (keys_known(source) && std::ranges::count(fabric().pkeys(source), key) == 0) {
-      report_path(path, "P_Key is not as the source holds it", to_text(*key_held(source, key)),
-                  to_text(key), true);
-    }
-  }
-  held();
-}
-
-// 0 outside a partition, 1 for a limited member and 2 for a full one.
-int standing(const EndPort& port, PKey partition) {
-  const auto key = key_held(port, partition);
-  return !key ? 0 : is_full_member(*key) ? 2 : 1;
-}
-
-// A few keys that one end holds, with one that neither does and the invalid ones.
-std::set<PKey> keys_to_try(const EndPort& peer) {
-  std::set<PKey> keys = {PKey{}, PKey{0x8000}};
-  for (const EndPort* port : {&fabric().self(), &peer}) {
-    size_t taken = 0;
-    for (const PKey key : fabric().pkeys(*port)) {
-      if (is_valid(key) && ++taken <= 4) keys.insert(key);
-    }
-  }
-  PKey foreign{0xfffe};
-  while (key_held(fabric().self(), foreign)) foreign = static_cast<PKey>(raw(foreign) - 1);
-  keys.insert(foreign);
-  return keys;
-}
-
-CHECK(
-    PathPKey, Requested, .id = "path.pkey.requested",
-    .statement = "A P_Key that is asked for gives a path in that partition if the ends share it") {
-  need_key();
-  const EndPort& self = fabric().self();
-  std::set<std::vector<PKey>> tables;
-  // OpenSM logs an error for each pair of LIDs that it refuses a key for. So a query names one
-  // pair, and each way in which the ends can fail to share a key is tried once.
-  std::set<std::tuple<std::optional<PKey>, int, int>> refusals;
-  for (const EndPort* peer : peers(SIZE_MAX)) {
-    if (tables.size() == 4 || !tables.insert(fabric().pkeys(*peer)).second) continue;
-    for (const PKey key : keys_to_try(*peer)) {
-      const bool shared = may_use(key, self, *peer);
-      const auto invalid = is_valid(key) ? std::nullopt : std::optional(key);
-      if (!shared && !refusals.emplace(invalid, standing(self, key), standing(*peer, key)).second)
-        continue;
-      const auto reply = sa().get(between(self, *peer)
-                                      .where(P::slid, self.lid())
-                                      .where(P::dlid, peer->lid())
-                                      .where(P::pkey, key));
-      if (!shared) {
-        expect_no_path(reply, Status::no_records);
-      } else if (reply.ok()) {
-        // The membership bit is the SA's to choose.
-        const PKey given = reply.record()[P::pkey];
-        expect_field(reply, reply.record(), P::pkey, given == key_held(self, key) ? given : key);
-      } else {
-        report({.symptom = "no path in a shared partition",
-                .request = reply.request.describe(),
-                .object = fabric().label(*peer),
-                .expected = "a path",
-                .actual = to_text(reply.status),
-                // A QoS policy may tie the pair to other partitions.
-                .advisory = qos_is_on()});
-      }
     }
   }
 }

@@ -39,6 +39,10 @@ struct Quantity {
     }
     return true;
   }
+  // Whether satisfies() rests on an order of rates that not every SA has.
+  bool in_doubt(uint8_t code, Selector how, uint8_t asked) const {
+    return (how == Selector::greater || how == Selector::less) && disputed(code, asked);
+  }
 };
 
 std::vector<Quantity> quantities() {
@@ -64,7 +68,8 @@ std::vector<Selection> selections(std::initializer_list<Selector> selectors) {
 }
 
 // Every value, or for lifetimes the limits and those around the path's own.
-std::set<uint8_t> codes_to_ask(const Quantity& quantity, uint8_t available) {
+std::set<uint8_t> codes_to_ask(const Quantity& quantity, const P& path) {
+  const uint8_t available = quantity.of(path);
   std::set<uint8_t> codes;
   if (quantity.is_rate()) {
     for (const Rate rate : all_rates()) codes.insert(rate.code);
@@ -86,7 +91,7 @@ std::vector<P> extremes(const Quantity& quantity) {
   for (const P& path : fabric().paths_from_here()) {
     if (guids.contains(path[P::dgid].guid)) paths.push_back(path);
   }
-  if (paths.empty()) skip("needs another port that this one has a path to");
+  need(paths, "another port that this one has a path to");
   std::stable_sort(paths.begin(), paths.end(), [&](const P& a, const P& b) {
     return quantity.below(quantity.of(a), quantity.of(b));
   });
@@ -103,74 +108,55 @@ bool rate_may_be_capped(const P& path) {
 }
 
 struct Answer {
-  const Selection& selection;
-  const P& path;  // As it is without a selector.
   uint8_t asked;
-  const AnyReply& reply;
-
-  uint8_t available() const { return selection.quantity.of(path); }
-  std::optional<uint8_t> granted() const {
-    if (reply.table.empty()) return std::nullopt;
-    return selection.quantity.of(P::from(reply.table[0]));
-  }
-  void reject(const std::string& symptom, const std::string& expected, bool advisory) const {
-    report({.symptom = symptom,
-            .request = reply.request.describe(),
-            .object = ends_of(path),
-            .expected = expected,
-            .actual = granted() ? selection.quantity.text(*granted()) : to_text(reply.status),
-            .advisory = advisory});
-  }
+  std::optional<uint8_t> granted;
+  std::string shown;  // The value that was granted, or the status.
+  AnyReply reply;
 };
 
-void ask_each(const Selection& selection, const P& path,
-              const std::function<bool(uint8_t code)>& wanted,
-              const std::function<void(const Answer&)>& judge) {
+std::vector<Answer> ask_each(const Selection& selection, const P& path,
+                             const std::set<uint8_t>& codes) {
   const Quantity& quantity = selection.quantity;
-  std::vector<uint8_t> codes;
   std::vector<Request> requests;
-  for (const uint8_t code : codes_to_ask(quantity, quantity.of(path))) {
-    if (!wanted(code)) continue;
-    codes.push_back(code);
+  for (const uint8_t code : codes)
     requests.push_back(quantity.ask(path, selection.how, code).request(Method::get));
+  std::vector<Answer> answers;
+  auto code = codes.begin();
+  for (const AnyReply& reply : sa().exchange_all(requests)) {
+    const uint8_t asked = *code++;
+    if (quantity.is_rate() && reply.status == Status::invalid && !is_advertised({asked})) continue;
+    std::optional<uint8_t> granted;
+    if (!reply.table.empty()) granted = quantity.of(P::from(reply.table[0]));
+    answers.push_back(
+        {asked, granted, granted ? quantity.text(*granted) : to_text(reply.status), reply});
   }
-  const std::vector<AnyReply> replies = sa().exchange_all(requests);
-  for (size_t i = 0; i < codes.size(); ++i) {
-    if (quantity.is_rate() && replies[i].status == Status::invalid && !is_advertised({codes[i]})) {
-      continue;
-    }
-    judge({selection, path, codes[i], replies[i]});
-  }
+  return answers;
 }
 
-void judge_selection(const Answer& answer) {
-  const auto& [name, quantity, how] = answer.selection;
-  const uint8_t available = answer.available();
-  const auto capped = [&] {
-    return answer.selection.quantity.is_rate() && rate_may_be_capped(answer.path);
-  };
-  const bool suits = quantity.satisfies(available, how, answer.asked) &&
-                     (how == Selector::exactly || how == Selector::best ||
-                      !quantity.disputed(available, answer.asked));
-  if (!answer.granted()) {
-    if (!suits) return expect_no_path(answer.reply, Status::no_records);
-    return answer.reject("no path although it suits the selector", quantity.text(available),
-                         capped());
-  }
+// `path` is as it is without a selector.
+void judge(const Answer& answer, const Quantity& quantity, Selector how, const P& path) {
+  const auto& [asked, granted, shown, reply] = answer;
+  const uint8_t own = quantity.of(path);
+  const bool suits = quantity.satisfies(own, how, asked) && !quantity.in_doubt(own, how, asked);
+  if (!granted && !suits) return expect_no_path(reply, Status::no_records);
 
-  const uint8_t granted = *answer.granted();
-  if (!quantity.satisfies(granted, how, answer.asked) &&
-      (how == Selector::exactly || !quantity.disputed(granted, answer.asked))) {
-    answer.reject("the value given breaks the selector",
-                  to_text(how) + ' ' + quantity.text(answer.asked), capped());
-  } else if (!quantity.is_lifetime() && quantity.below(available, granted) &&
-             !quantity.disputed(available, granted)) {
-    answer.reject("more than the path has", "at most " + quantity.text(available), false);
-  } else if (suits && granted != available) {
-    answer.reject("not the path's own value, which suits the selector", quantity.text(available),
-                  how != Selector::best || quantity.is_lifetime());
+  const auto capped = [&] { return quantity.is_rate() && rate_may_be_capped(path); };
+  About it = about(ends_of(path)).in(reply);
+  if (!granted) {
+    it.advisory(capped()).fail("no path although it suits the selector", quantity.text(own), shown);
+    return;
   }
-  expect_path(answer.reply, answer.path, {quantity.value, &P::reversible});
+  if (!quantity.satisfies(*granted, how, asked) && !quantity.in_doubt(*granted, how, asked)) {
+    it.advisory(capped()).fail("the value given breaks the selector",
+                               words("{} {}", how, quantity.text(asked)), shown);
+  } else if (!quantity.is_lifetime() && quantity.below(own, *granted) &&
+             !quantity.disputed(own, *granted)) {
+    it.fail("more than the path has", "at most " + quantity.text(own), shown);
+  } else if (suits && granted != own) {
+    it.advisory(how != Selector::best || quantity.is_lifetime())
+        .fail("not the path's own value, which suits the selector", quantity.text(own), shown);
+  }
+  expect_path(reply, path, {quantity.value, &P::reversible});
 }
 
 SUITE(PathSelector,
@@ -179,8 +165,8 @@ SUITE(PathSelector,
 CHECK_P(PathSelector, IsObeyed, .id = "path.selector.obeyed",
         .statement = "A path that suits a selector is found, and none that is given breaks it") {
   for (const P& path : extremes(param.quantity)) {
-    ask_each(
-        param, path, [](uint8_t) { return true; }, judge_selection);
+    for (const Answer& answer : ask_each(param, path, codes_to_ask(param.quantity, path)))
+      judge(answer, param.quantity, param.how, path);
   }
 }
 
@@ -201,29 +187,37 @@ std::optional<uint8_t> lowered(const Quantity& quantity, Selector how, uint8_t a
   return disputed || next.code >= 19 ? std::nullopt : std::optional(next.code);
 }
 
+std::set<uint8_t> codes_that_lower(const Quantity& quantity, Selector how, const P& path) {
+  const uint8_t own = quantity.of(path);
+  std::set<uint8_t> codes = codes_to_ask(quantity, path);
+  std::erase_if(codes, [&](uint8_t code) {
+    return quantity.satisfies(own, how, code) || quantity.below(own, code) ||
+           quantity.disputed(own, code) || !lowered(quantity, how, code);
+  });
+  return codes;
+}
+
+const char* symptom_of_not_lowering(const Answer& answer, bool to_zero) {
+  if (answer.granted) return "lowered to another value";
+  if (answer.reply.status != Status::no_records) return "refused with another status";
+  return to_zero ? "not lowered to zero" : "not lowered";
+}
+
 SUITE(PathLowering, selections({Selector::less, Selector::exactly}));
 
 CHECK_P(PathLowering, StepsDown, .id = "path.selector.lowers", .basis = Basis::convention,
         .statement = "Asking for less than a path has gives it with the most that suits") {
-  const Quantity& quantity = param.quantity;
+  const auto& [name, quantity, how] = param;
   const P path = extremes(quantity).back();
-  const uint8_t available = quantity.of(path);
-  size_t asked = 0;
-  const auto needs_lowering = [&](uint8_t code) {
-    return !quantity.satisfies(available, param.how, code) && !quantity.below(available, code) &&
-           !quantity.disputed(available, code) && lowered(quantity, param.how, code);
-  };
-  ask_each(param, path, needs_lowering, [&](const Answer& answer) {
-    ++asked;
-    const uint8_t expected = *lowered(quantity, param.how, answer.asked);
-    if (answer.granted() == expected) return held();
-    answer.reject(answer.granted()                               ? "lowered to another value"
-                  : answer.reply.status != Status::no_records    ? "refused with another status"
-                  : expected == 0 && param.how == Selector::less ? "not lowered to zero"
-                                                                 : "not lowered",
-                  quantity.text(expected), false);
-  });
-  if (asked == 0) skip("needs a path with more than the least " + quantity.name);
+  for (const Answer& answer : need(ask_each(param, path, codes_that_lower(quantity, how, path)),
+                                   "a path with more than the least " + quantity.name)) {
+    const uint8_t most = *lowered(quantity, how, answer.asked);
+    about(ends_of(path))
+        .in(answer.reply)
+        .expect(answer.granted == most,
+                symptom_of_not_lowering(answer, most == 0 && how == Selector::less),
+                quantity.text(most), answer.shown);
+  }
 }
 
 SUITE(PathQuantity, quantities());

@@ -96,6 +96,14 @@ std::vector<PathRecord> known_paths() {
   return paths;
 }
 
+const EndPort& source_of(const PathRecord& known_path) {
+  return *fabric().find(known_path[PathRecord::slid]);
+}
+
+const EndPort& destination_of(const PathRecord& known_path) {
+  return *fabric().find(known_path[PathRecord::dlid]);
+}
+
 // Locally administered, so that no maker has given it to a port.
 Gid unused_gid() { return {fabric().self().gid().prefix, Guid{0x02ff'ffff'ffff'fffe}}; }
 
@@ -211,6 +219,11 @@ bool sl_varies(const PathRecord& path) {
 Subject ends_of(const PathRecord& path) {
   return "from " + fabric().label(path[PathRecord::slid]) + " to " +
          fabric().label(path[PathRecord::dlid]);
+}
+
+AboutPath::AboutPath(const PathRecord& path)
+    : About(about(ends_of(path))), alone_(same_ends_as(path).request(Method::get)) {
+  in(alone_);
 }
 
 void expect_no_path(const AnyReply& reply, Status usual) {

@@ -24,6 +24,8 @@ PathRecord path_to(const EndPort& peer);
 PathRecord path_with_an_sl();
 // Paths from this port to every other, and between the peers. Each has a port at both ends.
 std::vector<PathRecord> known_paths();
+const EndPort& source_of(const PathRecord& known_path);
+const EndPort& destination_of(const PathRecord& known_path);
 
 // A GID and a LID that no visible port holds.
 Gid unused_gid();
@@ -58,6 +60,14 @@ bool sl_varies(const PathRecord& path);
 
 // "from <port> to <port>".
 Subject ends_of(const PathRecord& path);
+// For a breach by one of the paths of a table: its ends, and the request that shows it alone.
+class AboutPath : public About {
+ public:
+  explicit AboutPath(const PathRecord& path);
+
+ private:
+  Request alone_;
+};
 // A path in the reply is a failure. A refusal with another status than `usual` is an advisory.
 void expect_no_path(const AnyReply& reply, Status usual);
 // The reply holds this path and no other. Preference, and an SL that varies, may differ.
