@@ -2,10 +2,13 @@
 
 import json
 import os
+import signal
+import subprocess
+import time
 from xml.etree import ElementTree
 
 import pytest
-from conftest import REPO, Lab, run_ibconform
+from conftest import DEADLINE, PROGRAM, REPO, Lab, run_ibconform
 
 TOPOLOGIES = ["mixed-ufm-lab", "qdr-fdr10-loginoff", "ndr-topograph", "hdr-edr-selene-storage"]
 FABRICS = sorted(path.stem for path in (REPO / "fixtures" / "fabrics").glob("*.fabric"))
@@ -127,6 +130,22 @@ def test_productions_results_serve_as_a_baseline(tmp_path):
 def test_a_candidate_that_does_not_start_is_reported(site):
     result, _, results = rehearse(site, "--opensm", "/bin/false")
     assert result.returncode == 3 and "OpenSM ended" in json.dumps(results)
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_a_signal_ends_the_checks_and_leaves_nothing_behind(site, tmp_path, send):
+    with subprocess.Popen(
+        ["env", "--default-signal", f"TMPDIR={tmp_path}", PROGRAM, "rehearse", site],
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+    ) as rehearsal:
+        deadline = time.monotonic() + DEADLINE
+        while not list(tmp_path.glob("*/journal")):
+            assert time.monotonic() < deadline
+            time.sleep(0.005)
+        send(rehearsal.pid, signal.SIGINT)
+        assert b"interrupted" in rehearsal.stdout.read() and rehearsal.wait() == 3
+    assert not list(tmp_path.iterdir())
 
 
 def test_hostile_names_stay_text(tmp_path):

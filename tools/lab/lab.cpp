@@ -8,24 +8,15 @@
 
 #include "tools/lab/control.h"
 #include "tools/lab/process/isolation.h"
+#include "tools/lab/process/preload.h"
 
 namespace ibconform::lab {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* shim_name = "libibconform-lab.so";
 // How long a command that is told to stop has to undo its writes.
 constexpr auto grace = std::chrono::seconds(15);
-
-Path find_shim() {
-  const Path folder = own_program().parent_path();
-  for (const Path& shim : {folder / shim_name, folder / "../lib/ibconform" / shim_name}) {
-    if (exists(shim)) return canonical(shim);
-  }
-  throw CouldNotTest(fmt::format("the lab will not start without its preload library, {}",
-                                 (folder / shim_name).string()));
-}
 
 std::string key_text(uint64_t key) { return fmt::format("{:#018x}\n", key); }
 
@@ -145,10 +136,15 @@ void Lab::start_managers(const SmSettings& this_once) {
   }
 }
 
-int Lab::run(const Words& command, int output) {
+void Lab::enter(PortRef host) const {
+  setenv(folder_variable, folder_.path().c_str(), 1);
+  setenv(host_variable, exact_name(blueprint_.fabric, host).c_str(), 1);
+  unsetenv(split_variable);
+}
+
+int Lab::run(const Words& command) {
   Launch launch = launch_at(blueprint_.client, command);
   launch.environment[split_variable] = options_.split_adapter ? "yes" : "";
-  launch.output = output;
   Process process(launch);
   std::optional<Clock::time_point> deadline;
   while (!process.exit_status()) {

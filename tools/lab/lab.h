@@ -26,7 +26,9 @@ class Lab {
   // The exact name of a host. Without a port in it, programs there see all its ports.
   std::string host_named(const std::string& name) const;
   // Runs a command at the client's host, serving lab-control meanwhile, and returns its status.
-  int run(const std::vector<std::string>& command, int output = -1);
+  int run(const std::vector<std::string>& command);
+  // The ports that this process opens from now on are at this host. It needs preload_shim().
+  void enter(PortRef host) const;
 
  private:
   using Words = std::vector<std::string>;

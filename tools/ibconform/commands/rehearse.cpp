@@ -3,15 +3,14 @@
 #include <algorithm>
 
 #include "harness/base/text.h"
+#include "harness/inventory/capture/capture.h"
 #include "harness/inventory/formats/inventory_file.h"
-#include "harness/results/baseline.h"
-#include "harness/runner/run.h"
-#include "reports/html/html.h"
-#include "reports/json/results_file.h"
-#include "tools/ibconform/cli/diff_flags.h"
+#include "tools/ibconform/cli/check_flags.h"
+#include "tools/ibconform/cli/connection.h"
 #include "tools/ibconform/cli/lab_flags.h"
 #include "tools/ibconform/cli/report_flags.h"
 #include "tools/lab/lab.h"
+#include "tools/lab/process/preload.h"
 #include "tools/lab/twin/twin.h"
 
 namespace ibconform {
@@ -19,19 +18,14 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-void add_each(Words& command, const char* flag, const Words& values) {
-  for (const std::string& value : values) command.push_back(fmt::format("{}={}", flag, value));
-}
-
 // A check that only the real fabric lets run has not got worse on the twin.
-Results without_what_the_twin_skips(Results baseline, const Results& twin) {
+void drop_what_the_twin_skips(Results& baseline, const Results& twin) {
   std::set<std::string> skipped;
   for (const CaseResult& result : twin.cases) {
     if (result.verdict == Verdict::skipped) skipped.insert(result.name());
   }
   std::erase_if(baseline.cases,
                 [&](const CaseResult& result) { return skipped.contains(result.name()); });
-  return baseline;
 }
 
 // OpenSM carries on after a bad line or a routing engine that fails, and no SA record shows either.
@@ -51,30 +45,11 @@ void add_start_up_case(Results& results, const Words& complaints) {
   results.cases.insert(place, std::move(result));
 }
 
-// The lab's folder is gone by the time that anyone reads the report.
-void rename_in(Results& results, const std::string& path, const std::string& name) {
-  const auto rename = [&](std::string& text) {
-    for (size_t at = 0; (at = text.find(path, at)) != std::string::npos; at += name.size()) {
-      text.replace(at, path.size(), name);
-    }
-  };
-  rename(results.incomplete);
-  for (std::string& note : results.notes) rename(note);
-  for (CaseResult& result : results.cases) {
-    rename(result.reason);
-    for (Finding& finding : result.findings) rename(finding.actual);
-  }
-}
-
 struct Rehearse {
   std::string inventory;
-  std::string baseline;
   std::string name_map;
-  bool strict = false;
-  RunOptions selection;
-  Words deviations;
   LabFlags candidate;
-  DiffFlags changes;
+  CheckFlags checks;
   ReportFlags reports;
 
   void declare(Flags& flags) {
@@ -82,15 +57,8 @@ struct Rehearse {
         .value_name("FILE")
         .required();
     candidate.declare(flags);
-    flags.add("--baseline", baseline, "Fail only for what is worse than in production's results")
-        .value_name("FILE");
-    flags.add("--filter", selection.filters, "Run only the checks that match; may be repeated")
-        .value_name("GLOB");
-    flags.add("--strict", strict, "Count warnings as failures");
-    flags.add("--deviations", deviations, "Add a list of known deviations; may be repeated")
-        .value_name("FILE");
+    checks.declare(flags);
     flags.add("--node-name-map", name_map, "Names for nodes, by GUID").value_name("FILE");
-    changes.declare(flags);
     reports.declare(flags);
   }
 
@@ -105,71 +73,41 @@ struct Rehearse {
     return twin;
   }
 
-  // The connection flags also overrule this machine's ibdiag.conf.
-  static Words own_command(const lab::Lab& lab, const std::string& name, unsigned port) {
-    return {lab::own_program(),
-            name,
-            "-C",
-            "ibsim0",
-            "-P",
-            std::to_string(port),
-            "--smkey-file",
-            lab.folder() / "smkey",
-            "--rate=100000"};
+  // Any number may be open at once.
+  std::unique_ptr<Session> session_at(const lab::Lab& lab, lab::PortRef host, Level level) const {
+    lab.enter(host);
+    const ConnectionFlags connection{.device = "ibsim0",
+                                     .port = host.port,
+                                     .key_file = lab.folder() / "smkey",
+                                     .name_map = name_map,
+                                     .request_rate = 100'000};
+    return connection.open(level);
   }
 
-  Words suite_command(const lab::Lab& lab, unsigned port) const {
-    Words command = own_command(lab, "run", port);
-    command.insert(command.end(), {"--disruptive", "--inventory", lab.folder() / "expected.json",
-                                   "--json", lab.folder() / "results.json"});
-    add_each(command, "--filter", selection.filters);
-    add_each(command, "--deviations", deviations);
-    add_each(command, "--only", changes.only);
-    add_each(command, "--ignore", changes.ignore);
-    add_each(command, "--accept", changes.accept_files);
-    if (!name_map.empty()) add_each(command, "--node-name-map", {name_map});
-    if (changes.allow_hosts_off) command.emplace_back("--allow-hosts-off");
-    if (strict) command.emplace_back("--strict");
-    return command;
-  }
-
-  Report run_on_twin(lab::Blueprint twin, const Inventory& expected,
-                     const DiffOptions& diff_options) const {
-    const unsigned port = twin.client.port;
+  void run_on_twin(lab::Blueprint twin, Report& report) const {
+    const lab::PortRef client = twin.client;
     lab::Lab lab(std::move(twin), candidate.options);
     const Words complaints = lab.master()->complaints();
-    write_file(lab.folder() / "expected.json", inventory_json(expected));
-    const lab::Descriptor log = lab::open_log(lab.folder() / "run.log");
-    const auto run = [&](const Words& command) {
-      const int status = lab.run(command, log.get());
-      if (status > 128) throw lab::Stopped{status - 128};
-    };
-
-    const lab::Path snapshot = lab.folder() / "twin.json";
-    if (!reports.html.empty() || !candidate.options.keep.empty()) {
-      Words command = own_command(lab, "snapshot", port);
-      command.insert(command.end(), {"-o", snapshot});
-      run(command);
+    lab::stop_by_interrupt();
+    try {
+      const std::unique_ptr<Session> session = session_at(lab, client, Level::disruptive);
+      const std::string sm = session->describe_sm();
+      checks.examine(session->fabric, !reports.html.empty(), report);
+      report.results.facts.sm = sm;
+      if (!candidate.options.keep.empty()) keep_inventory(lab, client);
+    } catch (const CouldNotTest& error) {
+      report.results = unreachable(error.what());
     }
-    run(suite_command(lab, port));
-    if (!exists(lab.folder() / "results.json")) {
-      throw CouldNotTest("the checks did not run on the twin");
-    }
-    Report report = read_report(lab.folder() / "results.json");
     add_start_up_case(report.results, complaints);
-    rename_in(report.results, printable((lab.folder() / "expected.json").string()),
-              printable(inventory));
-    if (!candidate.partitions.empty()) {
-      rename_in(report.results, printable((lab.folder() / "partitions.conf").string()),
-                printable(candidate.partitions));
+  }
+
+  void keep_inventory(const lab::Lab& lab, lab::PortRef host) const {
+    try {
+      write_file(lab.folder() / "twin.json",
+                 inventory_json(capture_inventory(session_at(lab, host, Level::read)->fabric)));
+    } catch (const CouldNotTest& error) {
+      fmt::print(stderr, "The twin's inventory is not kept: {}\n", printable(error.what()));
     }
-    rename_in(report.results, printable((lab.folder() / "").string()), "the lab's ");
-    if (!reports.html.empty() && exists(snapshot)) {
-      const Inventory now = read_inventory(snapshot);
-      const Diff diff = diff_inventories(expected, now, diff_options);
-      report.map = map_of(now, &expected, &diff, diff_options.names);
-    }
-    return report;
   }
 
   void add_source_notes(Results& results, const Inventory& recorded) const {
@@ -180,39 +118,33 @@ struct Rehearse {
     }
     if (recorded.source == InventorySource::snapshot) return;
     for (const std::string& doubt : recorded.not_recorded) {
-      results.notes.push_back(printable(inventory) + ": " + doubt);
+      const std::string note = printable(inventory) + ": " + doubt;
+      if (std::ranges::count(results.notes, note) == 0) results.notes.push_back(note);
     }
   }
 
-  ExitStatus rehearse() const {
-    validate_selection(selection);
-    load_deviations(deviations, catalogue());
-    const DiffOptions diff_options = changes.options(read_name_map(name_map));
-    const Report production = baseline.empty() ? Report{} : read_report(baseline);
+  ExitStatus rehearse() {
+    checks.read_inputs(name_map);
     Inventory recorded = read_inventory(inventory);
     lab::Blueprint twin = twin_of(recorded);
     fmt::print(stderr, "Rehearsing on a twin of {}: {}\n", printable(inventory),
                recorded.summary());
-    const lab::Expectation expected = lab::expectation_for(
+    lab::Expectation expected = lab::expectation_for(
         std::move(recorded), twin, {!candidate.config.empty(), !candidate.partitions.empty()});
+    checks.options.inventory = std::make_shared<Inventory>(std::move(expected.inventory));
 
-    Report report;
+    Report report{.command = "rehearse"};
     try {
-      report = run_on_twin(std::move(twin), expected.inventory, diff_options);
+      run_on_twin(std::move(twin), report);
     } catch (const CouldNotTest& error) {
       report.results = unreachable(error.what());
     }
-    report.command = "rehearse";
     for (const std::string& limit : expected.limits) {
       report.results.notes.push_back("The twin does not reproduce " + limit);
     }
-    add_source_notes(report.results, expected.inventory);
-    if (!baseline.empty()) {
-      Comparison comparison = compare_with_baseline(
-          without_what_the_twin_skips(production.results, report.results), report.results);
-      comparison.origin = printable(baseline) + ", from " + production.results.facts.started;
-      report.baseline = std::make_shared<Comparison>(std::move(comparison));
-    }
+    add_source_notes(report.results, *checks.options.inventory);
+    drop_what_the_twin_skips(checks.earlier.results, report.results);
+    checks.compare_with_baseline(report);
     return reports.publish(report);
   }
 };
@@ -221,6 +153,7 @@ Action declare(Flags& flags) {
   const auto command = std::make_shared<Rehearse>();
   command->declare(flags);
   return [command] {
+    lab::preload_shim();
     return static_cast<ExitStatus>(
         lab::supervise([&] { return static_cast<int>(command->rehearse()); }));
   };

@@ -1,17 +1,10 @@
-#include "harness/runner/run.h"
-
 #include <fmt/core.h>
 
-#include "harness/base/terminal.h"
 #include "harness/base/text.h"
-#include "harness/inventory/capture/capture.h"
 #include "harness/inventory/formats/inventory_file.h"
-#include "harness/results/baseline.h"
 #include "harness/runner/forecast.h"
 #include "harness/runner/host_view.h"
-#include "reports/html/html.h"
-#include "reports/json/results_file.h"
-#include "tools/ibconform/cli/diff_flags.h"
+#include "tools/ibconform/cli/check_flags.h"
 #include "tools/ibconform/cli/host_flags.h"
 #include "tools/lab/control.h"
 
@@ -30,15 +23,13 @@ struct RunCommand {
   ConnectionFlags connection;
   ReportFlags reports;
   HostFlags hosts;
-  DiffFlags changes;
+  CheckFlags checks;
   WaitReady wait;
-  RunOptions options;
+  RunOptions& options = checks.options;
   std::string inventory;
-  std::string baseline;
   bool light = false;
   bool writes = false;
   bool disruptive = false;
-  std::vector<std::string> deviation_files;
   std::string m_key;
   std::string m_key_file;
 
@@ -49,27 +40,19 @@ struct RunCommand {
               "Also join groups, register services and subscribe; each is undone");
     flags.add("--disruptive", disruptive,
               "Also run what can disturb a fabric; for a lab or a maintenance window");
-    flags.add("--filter", options.filters, "Run only the checks that match; may be repeated")
-        .value_name("GLOB");
+    auto baseline = checks.declare(flags);
     flags.add("--require", options.required, "Exit 3 if a check that matches is skipped")
         .value_name("GLOB");
-    flags.add("--strict", options.strict, "Count warnings as failures");
-    const auto fail_fast = flags.add("--fail-fast", options.fail_fast, "Stop at the first failure");
-    flags.add("--baseline", baseline, "Fail only for what is worse than in these JSON results")
-        .value_name("FILE")
-        .excludes(fail_fast);
+    baseline.excludes(flags.add("--fail-fast", options.fail_fast, "Stop at the first failure"));
     flags.add("--light", light, "Ask only about this port, in about 20 small requests");
     flags.add("--seed", options.seed, "Choose another sample of ports (default 1)");
     flags.add("--exhaustive", options.exhaustive, "Ask about every port instead of a sample");
-    flags.add("--deviations", deviation_files, "Add a list of known deviations; may be repeated")
-        .value_name("FILE");
     flags.add("--hardware", options.hardware,
               "Compare the SA with the hardware, by read-only SMPs to every node");
     const auto key = flags.add("--m-key", m_key, "The M_Key for --hardware").value_name("KEY");
     flags.add("--m-key-file", m_key_file, "Read the M_Key from a file")
         .value_name("FILE")
         .excludes(key);
-    changes.declare(flags);
     wait.declare(flags);
     reports.declare(flags);
     hosts.declare(flags);
@@ -97,68 +80,33 @@ struct RunCommand {
 
   void read_inputs() {
     if (light) options.filters = {"host.*"};
-    validate_selection(options);
-    options.deviations = load_deviations(deviation_files, catalogue());
+    checks.read_inputs(connection.name_map);
     options.m_key = connection.m_key(m_key, m_key_file);
     if (!inventory.empty()) {
-      options.diff_options =
-          std::make_shared<DiffOptions>(changes.options(read_name_map(connection.name_map)));
       options.inventory = std::make_shared<Inventory>(read_inventory(inventory));
-    } else if (changes.any_given()) {
+    } else if (checks.changes.any_given()) {
       throw UsageError("--only, --ignore, --accept and --allow-hosts-off need --inventory");
     }
-  }
-
-  Results check(Session& session, Run& run) {
-    if (options.exhaustive) announce_exhaustive_run(session.fabric);
-    ProgressLine progress;
-    size_t failures = 0;
-    options.progress = [&](const CaseResult& result, size_t done, size_t total) {
-      failures += counts_as_failure(result.verdict, options.strict) ? 1 : 0;
-      progress.show(
-          fmt::format("{}/{} cases, {} failed: {}", done, total, failures, result.name()));
-    };
-    return run.check();
-  }
-
-  // From the tables that the checks have fetched. Tables that they found broken give no picture.
-  std::shared_ptr<const FabricMap> picture(Fabric& fabric,
-                                           const InventoryComparison* compared) const {
-    const NameMap names = read_name_map(connection.name_map);
-    try {
-      return map_of(compared ? compared->live : inventory_of(fabric), options.inventory.get(),
-                    compared ? &compared->diff : nullptr, names);
-    } catch (const CouldNotTest&) {
-      return nullptr;
+    if (checks.earlier.command != "run") {
+      throw UsageError(fmt::format("{} holds the results of {}, not of run", checks.baseline,
+                                   checks.earlier.command));
     }
   }
 
   void examine(Session& session, Report& report) {
     if (session.client.level() == Level::disruptive) options.spare_host = spare_host_of_the_lab();
     if (light || !hosts.results_folder.empty()) report.view = view_from(session.client);
-    Run run(session.fabric, options);
-    report.results = check(session, run);
-    if (!reports.html.empty() && !light && report.results.incomplete.empty()) {
-      report.map = picture(session.fabric, run.comparison());
-    }
+    if (options.exhaustive) announce_exhaustive_run(session.fabric);
+    checks.examine(session.fabric, !reports.html.empty() && !light, report);
   }
 
   ExitStatus operator()() {
     hosts.apply(connection, reports);
     validate();
     read_inputs();
-    const Report earlier = baseline.empty() ? Report{} : read_report(baseline);
-    if (earlier.command != "run") {
-      throw UsageError(
-          fmt::format("{} holds the results of {}, not of run", baseline, earlier.command));
-    }
     Report report = hosts.visit(connection, wait, reports, level(),
                                 [this](Session& session, Report& own) { examine(session, own); });
-    if (!baseline.empty()) {
-      Comparison comparison = compare_with_baseline(earlier.results, report.results);
-      comparison.origin = printable(baseline) + ", from " + earlier.results.facts.started;
-      report.baseline = std::make_shared<Comparison>(std::move(comparison));
-    }
+    checks.compare_with_baseline(report);
     return reports.publish(report);
   }
 };

@@ -15,6 +15,7 @@
 #include <sstream>
 
 #include "harness/base/errors.h"
+#include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 
 namespace ibconform::lab {
@@ -162,6 +163,16 @@ int supervise(const std::function<int()>& work) {
   return shell_status(status);
 }
 
+void stop_by_interrupt() {
+  catch_interrupts();
+  for (const int each : {SIGQUIT, relayed_signal, orphaned_signal}) {
+    std::signal(each, [](int) { raise(SIGTERM); });
+  }
+  sigset_t signals = handled_signals();
+  sigdelset(&signals, SIGCHLD);
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+}
+
 int signal_descriptor() {
   static const sigset_t signals = handled_signals();
   static const Descriptor descriptor(signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC));
@@ -188,6 +199,7 @@ void wait_until(const std::string& what, Clock::duration limit, const std::funct
     if (waited > limit) throw CouldNotTest("the lab gave up waiting for " + what);
     pollfd signals{.fd = signal_descriptor(), .events = POLLIN};
     poll(&signals, 1, waited < std::chrono::seconds(1) ? 3 : 50);
+    if (interrupted()) throw Interrupted();
     if (const auto request = take_stop_request()) throw Stopped{request->signal};
   }
 }

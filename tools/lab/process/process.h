@@ -65,6 +65,9 @@ struct Stopped {
 // ends every process that was started. Signals to stop then arrive through take_stop_request.
 int supervise(const std::function<int()>& work);
 
+// From now on they set interrupted() instead, for checks that run in the lab's own process.
+void stop_by_interrupt();
+
 struct StopRequest {
   int signal;
   bool reached_command;  // It went to the whole process group, as Ctrl-C does.

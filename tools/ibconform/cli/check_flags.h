@@ -1,0 +1,26 @@
+// What `run` and `rehearse` share: which checks run, against what, and what counts as a failure.
+#pragma once
+
+#include "harness/results/report.h"
+#include "harness/runner/run.h"
+#include "tools/ibconform/cli/diff_flags.h"
+
+namespace ibconform {
+
+struct CheckFlags {
+  RunOptions options;
+  DiffFlags changes;
+  std::vector<std::string> deviation_files;
+  std::string baseline;
+  Report earlier;  // The baseline's.
+
+  // Returns --baseline.
+  Flags::Flag declare(Flags& flags);
+  // Completes `options` and `earlier`, but for the inventory. Throws UsageError.
+  void read_inputs(const std::string& name_map);
+  // Makes one run, with a progress line, and puts its results in the report.
+  void examine(Fabric& fabric, bool with_picture, Report& report) const;
+  void compare_with_baseline(Report& report) const;
+};
+
+}  // namespace ibconform
