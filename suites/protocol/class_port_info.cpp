@@ -20,25 +20,23 @@ Reply<Info> class_port_info() {
 CHECK(ClassPort, Versions, .id = "classport.versions",
       .statement = "ClassPortInfo gives base version 1 and class version 2") {
   const auto reply = class_port_info();
-  expect_field(reply, reply.record(), Info::base_version, 1);
-  expect_field(reply, reply.record(), Info::class_version, sa_class_version);
+  about(reply).expect_field(Info::base_version, 1);
+  about(reply).expect_field(Info::class_version, sa_class_version);
 }
 
 CHECK(ClassPort, Redirection, .id = "classport.redirection", .basis = Basis::convention,
       .statement = "The SA answers at the SM's own QP 1, and redirects nobody") {
   const auto reply = class_port_info();
-  expect_field(reply, reply.record(), Info::redirect_gid, Gid{});
-  expect_field(reply, reply.record(), Info::redirect_lid, Lid{});
-  expect_field(reply, reply.record(), Info::redirect_pkey, PKey{});
-  expect_field(reply, reply.record(), Info::redirect_qp, 1);
+  about(reply).expect_field(Info::redirect_gid, Gid{});
+  about(reply).expect_field(Info::redirect_lid, Lid{});
+  about(reply).expect_field(Info::redirect_pkey, PKey{});
+  about(reply).expect_field(Info::redirect_qp, 1);
 }
 
 CHECK(ClassPort, ResponseTime, .id = "classport.response_time", .basis = Basis::convention,
       .statement = "The SA promises an answer within a time between 1 ms and about a minute") {
-  const Info info = class_port_info().record();
-  const uint8_t exponent = info[Info::resp_time_value];
-  expect_of(Info::layout, info.bytes, exponent >= 8 && exponent <= 24, Info::resp_time_value,
-            "from 8 to 24");
+  about(class_port_info())
+      .expect_field(Info::resp_time_value, AllOf(Ge(8), Le(24)), "from 8 to 24");
 }
 
 CHECK(ClassPort, Untrusted, .id = "classport.untrusted",
@@ -66,8 +64,7 @@ Query<Port> own_port() {
 }
 
 bool answers_multipath() {
-  const EndPort* sm = fabric().find(sa().local().sm_lid);
-  if (!sm) skip("needs the SM's port to be in view");
+  const EndPort* sm = need(fabric().find(sa().local().sm_lid), "the SM's port to be in view");
   return finds_something(multipath_request(Query<MultiPathRecord>(), std::array{sa().local().gid},
                                            std::array{sm->gid()}));
 }
@@ -131,15 +128,13 @@ CHECK_P(Features, Advertised, .id = "classport.features",
         .statement = "What the SA advertises works, and what works is advertised") {
   const bool advertised = param.advertised();
   const bool works = param.works();
-  if (!advertised && !works) skip("needs an SA that has this feature");
+  need(advertised || works, "an SA that has this feature");
+  const Request request = Query<Info>().request(Method::get);
+  About it = about(param.name).in(request);
+  it.expect(works, "advertised, but does not work", "an answer that uses it", "none");
   // A client loses nothing but the feature if the SA keeps quiet about it.
-  expect(advertised == works,
-         {.symptom = advertised ? "advertised, but does not work" : "works, but is not advertised",
-          .request = "Get(ClassPortInfo)",
-          .object = param.name,
-          .expected = advertised ? "an answer that uses it" : "its capability bit",
-          .actual = advertised ? "none" : "the bit is clear",
-          .advisory = !advertised});
+  it.advisory().expect(advertised, "works, but is not advertised", "its capability bit",
+                       "the bit is clear");
 }
 
 CHECK(ClassPort, Notices, .id = "classport.notice", .level = Level::disruptive,
@@ -147,11 +142,9 @@ CHECK(ClassPort, Notices, .id = "classport.notice", .level = Level::disruptive,
   need_capability(notice_capability, "Get and Set of Notice");
   const Request request = Query<Notice>().request(Method::get);
   const auto reply = sa().exchange_or_silence(request);
-  expect(reply && reply->status != Status::unsupported,
-         {.symptom = reply ? "refused as unsupported" : "no answer",
-          .request = request.describe(),
-          .expected = "an answer",
-          .actual = reply ? to_text(reply->status) : "silence"});
+  about().in(request).expect(reply && reply->status != Status::unsupported,
+                             reply ? "refused as unsupported" : "no answer", "an answer",
+                             reply ? to_text(reply->status) : "silence");
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Rules of every query, for the tables that record_queries.cpp does not take them to.
 #include "harness/runner/check.h"
 #include "suites/support/groups.h"
+#include "suites/support/record_queries.h"
 #include "suites/support/subscriptions.h"
 
 namespace ibconform {
@@ -10,12 +11,8 @@ namespace {
 void expect_unmasked_ignored(const AnyQuery& query) {
   const AnyReply plain = sa().exchange(query.request(Method::get_table));
   require_ok(plain);
-  if (plain.table.empty()) skip("needs a record that this port can see");
-  Request filled = plain.request;
-  for (const Field* field : filled.layout->fields) {
-    if (!filled.names(*field)) field->store(filled.payload, Bytes(field->value_size(), 1));
-  }
-  expect_records(sa().exchange(filled), plain.table);
+  need(plain.table, "a record that this port can see");
+  expect_records(sa().exchange(with_unmasked_filled(plain.request)), plain.table);
 }
 
 CHECK(Unmasked, Switches, .id = "switch.filter.unmasked_lid",
@@ -58,8 +55,7 @@ CHECK_P(Registrations, GetMulti, .id = "reply.get_multi", .level = Level::disrup
       AnyQuery(*param).where(first, Bytes(first.value_size())).request(Method::get_multi);
   request.rmpp = true;
   const AnyReply reply = sa().exchange(request);
-  expect_status(reply,
-                reply.status == Status::unsupported_method ? reply.status : Status::unsupported);
+  expect_status(reply, refusal_of_method(reply));
 }
 
 CHECK(PathQuery, Untrusted, .id = "path.untrusted", .basis = Basis::convention,
@@ -70,7 +66,7 @@ CHECK(PathQuery, Untrusted, .id = "path.untrusted", .basis = Basis::convention,
                    .where(PathRecord::dgid, sm_port().gid());
   const auto trusted = sa().table(query);
   require_ok(trusted);
-  if (trusted.table.empty()) skip("needs a path to the SM's port");
+  need(trusted.table, "a path to the SM's port");
   // Some routing engines draw the SL anew for each query.
   expect_records(sa().table(query.untrusted()), trusted.table, {&PathRecord::sl});
 }

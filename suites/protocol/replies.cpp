@@ -72,12 +72,10 @@ CHECK(Replies, InformOffset, .id = "reply.inform_offset", .level = Level::write,
   require_ok(reply);
 
   const uint16_t offset = reply.header[SaHeader::attribute_offset];
-  const std::string came = "AttributeOffset " + std::to_string(offset);
-  expect(offset * 8U == InformInfo::layout.stride(),
-         {.symptom = came,
-          .request = reply.request.describe(),
-          .expected = "AttributeOffset " + std::to_string(InformInfo::layout.stride() / 8),
-          .actual = came});
+  const size_t stride = InformInfo::layout.stride();
+  const auto came = words("AttributeOffset {}", offset);
+  about().in(reply).expect(offset * 8U == stride, came, words("AttributeOffset {}", stride / 8),
+                           came);
 }
 
 CHECK(Replies, Length, .id = "reply.length",
@@ -96,17 +94,18 @@ CHECK(Replies, Header, .id = "reply.header", .basis = Basis::convention,
       .statement = "A reply repeats its request's versions, modifier and component mask") {
   for (const Method method : {Method::get, Method::get_table}) {
     const AnyReply reply = sa().exchange(own_node().request(method));
-    const SaHeader& header = reply.header;
-    const auto same = [&](bool holds, const Field& field) {
-      expect(holds, {.symptom = std::string(field.name) + " is not the request's",
-                     .request = reply.request.describe(),
-                     .expected = "the value that was sent",
-                     .actual = field.text_in(header.bytes)});
-    };
-    same(header[SaHeader::base_version] == 1, SaHeader::base_version);
-    same(header[SaHeader::class_version] == sa_class_version, SaHeader::class_version);
-    same(header[SaHeader::modifier] == reply.request.modifier, SaHeader::modifier);
-    same(header[SaHeader::component_mask] == reply.request.mask, SaHeader::component_mask);
+    const SaHeader sent = SaHeader{}
+                              .set(SaHeader::base_version, 1)
+                              .set(SaHeader::class_version, sa_class_version)
+                              .set(SaHeader::modifier, reply.request.modifier)
+                              .set(SaHeader::component_mask, reply.request.mask);
+    for (const Field* field :
+         std::array<const Field*, 4>{&SaHeader::base_version, &SaHeader::class_version,
+                                     &SaHeader::modifier, &SaHeader::component_mask}) {
+      about().in(reply).expect(field->equal_in(reply.header.bytes, sent.bytes),
+                               words("{} is not the request's", field->name),
+                               shown(*field, sent.bytes), shown(*field, reply.header.bytes));
+    }
   }
 }
 
@@ -125,10 +124,8 @@ CHECK(Replies, WrongKey, .id = "reply.wrong_key", .level = Level::disruptive,
       .statement = "A request with a wrong SM_Key gets no reply") {
   const Request request = own_node().trust(Trust::wrong_key).request(Method::get);
   const auto reply = sa().exchange_or_silence(request);
-  expect(!reply, {.symptom = "a wrong key is answered",
-                  .request = request.describe(),
-                  .expected = "silence",
-                  .actual = reply ? to_text(reply->status) : ""});
+  about().in(request).expect(!reply, "a wrong key is answered", "silence",
+                             reply ? to_text(reply->status) : "");
 }
 
 }  // namespace

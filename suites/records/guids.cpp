@@ -3,6 +3,7 @@
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "harness/runner/patience.h"
+#include "suites/support/findings.h"
 #include "suites/support/groups.h"
 #include "suites/support/record_queries.h"
 
@@ -22,28 +23,22 @@ Query<Guids> block_query(Lid lid, uint8_t block) {
 
 CHECK(GuidTables, Ports, .id = "guidinfo.ports",
       .statement = "Each end port has GUID blocks up to its GUIDCap, starting with its own GUID") {
-  const Table& tested = tested_records(Guids::layout);
   std::map<Lid, unsigned> found;
-  for (const Guids& block : tested.as<Guids>()) {
-    const auto rule = [&](bool holds, const Field& field, std::string_view expected) {
-      expect_of(Guids::layout, block.bytes, holds, field, expected);
-    };
+  for (const Guids& block : tested_records(Guids::layout).as<Guids>()) {
+    const About it = about(block);
     const EndPort* port = fabric().find(block[Guids::lid]);
-    rule(port && port->lid() == block[Guids::lid], Guids::lid, "the LID of an end port");
+    it.expect_field(Guids::lid, port && port->lid() == block[Guids::lid], "the LID of an end port");
     if (!port) continue;
     ++found[port->lid()];
-    rule(block[Guids::block_num] < blocks_of(*port), Guids::block_num, "within GUIDCap");
+    it.expect_field(Guids::block_num, Lt(blocks_of(*port)), "within GUIDCap");
     if (block[Guids::block_num] != 0) continue;
     const EndPort* owner = fabric().find(block[Guids::guid0]);
-    rule(owner && owner->lid() == port->lid(), Guids::guid0, "the port's GUID");
+    it.expect_field(Guids::guid0, owner && owner->lid() == port->lid(), "the port's GUID");
   }
   for (const EndPort* port : tested_ports(Guids::layout)) {
-    if (found[port->lid()] >= blocks_of(*port)) continue;
-    report({.symptom = "blocks missing",
-            .request = "GetTable(GUIDInfoRecord)",
-            .object = fabric().label(*port),
-            .expected = count_of(blocks_of(*port), "block"),
-            .actual = count_of(found[port->lid()], "block")});
+    about(port)
+        .in(Guids::layout)
+        .expect_that(found[port->lid()], Ge(blocks_of(*port)), "blocks missing");
   }
 }
 
@@ -57,48 +52,33 @@ Query<PathRecord> path_query(const EndPort& owner, Guid guid) {
 
 CHECK(GuidTables, Aliases, .id = "guidinfo.aliases",
       .statement = "A GUID in a port's table leads to that port") {
-  const Table& sample = sampled_records(Guids::layout);
   std::vector<Request> requests;
   std::vector<Lid> owners;
-  for (const Guids& block : sample.as<Guids>()) {
+  for (const Guids& block : sampled_records(Guids::layout).as<Guids>()) {
+    const EndPort* port = fabric().find(block[Guids::lid]);
     for (const Slot* slot : Guids::slots) {
       const bool enough = requests.size() >= 64 && !run_options().exhaustive;
-      const EndPort* port = fabric().find(block[Guids::lid]);
       if (block[*slot] == Guid{} || !port || enough) continue;
       requests.push_back(path_query(*port, block[*slot]).request(Method::get));
       owners.push_back(port->lid());
     }
   }
-  if (requests.empty()) skip("needs a GUIDInfoRecord that this port can see");
-
-  const auto replies = sa().exchange_all(requests);
+  const auto replies = sa().exchange_all(need(requests, "a GUIDInfoRecord that this port can see"));
   for (size_t i = 0; i < replies.size(); ++i) {
-    const Reply<PathRecord> reply(replies[i]);
-    if (expect_status(reply, Status::ok)) {
-      expect_field(reply, reply.record(), PathRecord::dlid, owners[i]);
-    }
+    if (expect_status(replies[i], Status::ok))
+      about(replies[i]).expect_field(PathRecord::dlid, owners[i]);
   }
 }
 
 SUITE(GuidSlots, std::vector<const Field*>(Guids::slots.begin(), Guids::slots.end()));
 
-void expect_by_guid(const FilterOracle& oracle, const Field& slot, const AnyQuery& query) {
-  const AnyReply reply = sa().exchange(query.request(Method::get_table));
-  const size_t expected = oracle.answer(reply.request).size();
+// The answer of an SA that takes every slot for empty.
+bool finds_only_zero(const AnyReply& reply, const Field& slot) {
   const bool zero = slot.zero_in(reply.request.payload);
   // OpenSM gets one value right in the slot of a port's own GUID: zero, which is never there.
   const bool impossible =
       zero && &slot == &Guids::guid0 && Guids::block_num.zero_in(reply.request.payload);
-  if (impossible || !reply.ok() || reply.table.size() != (zero ? 1 : 0) ||
-      reply.table.size() == expected) {
-    oracle.expect_answer(reply);
-    return;
-  }
-  report({.symptom = "the filter does not look at the GUIDs that the port holds",
-          .request = reply.request.describe(),
-          .object = fabric().label(lid_of(reply.request.payload)),
-          .expected = count_of(expected, "record"),
-          .actual = count_of(reply.table.size(), "record")});
+  return !impossible && reply.ok() && reply.table.size() == (zero ? 1 : 0);
 }
 
 CHECK_P(GuidSlots, Filter, .id = "guidinfo.filter.guid",
@@ -109,7 +89,15 @@ CHECK_P(GuidSlots, Filter, .id = "guidinfo.filter.guid",
     Bytes other = param->value_in(block);
     other.front() ^= 0x80;
     for (const Bytes& value : {param->value_in(block), other, Bytes(other.size())}) {
-      expect_by_guid(queries.oracle(), *param, query.where(*param, value));
+      const AnyReply reply = sa().exchange(query.where(*param, value).request(Method::get_table));
+      const size_t expected = queries.oracle().answer(reply.request).size();
+      if (about(lid_of(block))
+              .in(reply)
+              .expect(reply.table.size() == expected || !finds_only_zero(reply, *param),
+                      "the filter does not look at the GUIDs that the port holds",
+                      count_of(expected, "record"), count_of(reply.table.size(), "record"))) {
+        queries.oracle().expect_answer(reply);
+      }
     }
   }
 }
@@ -120,15 +108,10 @@ CHECK(GuidTables, Beyond, .id = "guidinfo.block.beyond", .level = Level::disrupt
   expect_no_records(sa().table(block_query(self.lid(), blocks_of(self))));
 
   const auto reply = sa().table(block_query(self.lid(), 255));
-  if (reply.table.size() != blocks_of(self)) {
+  if (about(self).in(reply).expect(reply.table.size() != blocks_of(self), "block 255 is a wildcard",
+                                   "no records", "every block of the port")) {
     expect_no_records(reply);
-    return;
   }
-  report({.symptom = "block 255 is a wildcard",
-          .request = reply.request.describe(),
-          .object = fabric().label(self),
-          .expected = "no records",
-          .actual = "every block of the port"});
 }
 
 // A slot of this port that holds no alias.
@@ -146,7 +129,7 @@ class FreeSlot {
       const Slot* slot = Guids::slots[i];
       if (before_[*slot] == Guid{} && (!wanted || slot == wanted)) field_ = slot;
     }
-    if (!field_) skip("needs this port to have a free slot in its first block of GUIDs");
+    need(field_, "this port to have a free slot in its first block of GUIDs");
   }
 
   static Query<Guids> block() { return block_query(fabric().self().lid(), 0); }
@@ -154,11 +137,9 @@ class FreeSlot {
   Guid in(const Reply<Guids>& reply) const { return reply.record()[*field_]; }
   const Slot& field() const { return *field_; }
 
-  // The reply is the block as it was, with `guid` in this slot.
-  void expect_holds(const AnyReply& reply, Guid guid) const {
-    Table expected(Guids::layout);
-    expected.add(Guids(before_).set(*field_, guid).bytes);
-    expect_records(reply, expected);
+  // The block as it was, with `guid` in this slot.
+  Table with(Guid guid) const {
+    return table_of(Guids::layout, Guids(before_).set(*field_, guid).bytes);
   }
 
  private:
@@ -181,15 +162,15 @@ CHECK_P(
 
   const auto set = sa().set(slot.holding(alias));
   require_ok(set);
-  slot.expect_holds(set, alias);
-  slot.expect_holds(sa().get(slot.block()), alias);
+  expect_records(set, slot.with(alias));
+  expect_records(sa().get(slot.block()), slot.with(alias));
   if (const auto path = path_to(alias); expect_status(path, Status::ok)) {
-    expect_field(path, path.record(), PathRecord::dlid, fabric().self().lid());
-    expect_field(path, path.record(), PathRecord::dgid, {sa().local().gid.prefix, alias});
+    about(path).expect_field(PathRecord::dlid, fabric().self().lid());
+    about(path).expect_field(PathRecord::dgid, {sa().local().gid.prefix, alias});
   }
 
-  slot.expect_holds(sa().remove(slot.holding(alias)), Guid{});
-  slot.expect_holds(sa().get(slot.block()), Guid{});
+  expect_records(sa().remove(slot.holding(alias)), slot.with(Guid{}));
+  expect_records(sa().get(slot.block()), slot.with(Guid{}));
   const auto gone = path_to(alias);
   expect_status(gone, gone.status == Status::invalid_gid ? gone.status : Status::no_records);
 }
@@ -201,9 +182,8 @@ CHECK(Aliases, Assigned, .id = "guidinfo.alias.assigned", .level = Level::disrup
   require_ok(set);
 
   const Guid alias = slot.in(set);
-  expect_of(Guids::layout, set.record().bytes, alias != Guid{} && !fabric().find(alias),
-            slot.field(), "a new GUID");
-  slot.expect_holds(sa().get(slot.block()), alias);
+  about(set).expect_field(slot.field(), alias != Guid{} && !fabric().find(alias), "a new GUID");
+  expect_records(sa().get(slot.block()), slot.with(alias));
 }
 
 CHECK(Aliases, Duplicate, .id = "guidinfo.alias.duplicate", .level = Level::disruptive,
@@ -211,8 +191,8 @@ CHECK(Aliases, Duplicate, .id = "guidinfo.alias.duplicate", .level = Level::disr
   const FreeSlot slot;
   const auto set = sa().set(slot.holding(fabric().self().guid()));
 
-  if (set.ok()) slot.expect_holds(set, Guid{});
-  slot.expect_holds(sa().get(slot.block()), Guid{});
+  if (set.ok()) expect_records(set, slot.with(Guid{}));
+  expect_records(sa().get(slot.block()), slot.with(Guid{}));
 }
 
 CHECK(Aliases, InGroup, .id = "guidinfo.alias.in_group", .level = Level::disruptive,
@@ -227,14 +207,18 @@ CHECK(Aliases, InGroup, .id = "guidinfo.alias.in_group", .level = Level::disrupt
   join(creation(mgid).where(Member::port_gid, member));
 
   expect_status(sa().remove(slot.holding(alias)), Status::denied);
-  slot.expect_holds(sa().get(slot.block()), alias);
+  expect_records(sa().get(slot.block()), slot.with(alias));
 
   require_ok(sa().remove(membership(mgid).where(Member::port_gid, member)));
-  slot.expect_holds(sa().remove(slot.holding(alias)), Guid{});
+  expect_records(sa().remove(slot.holding(alias)), slot.with(Guid{}));
+}
+
+Query<SmInfoRecord> master() {
+  return Query<SmInfoRecord>().where(SmInfoRecord::lid, sa().local().sm_lid);
 }
 
 uint32_t activity() {
-  const auto reply = sa().get(Query<SmInfoRecord>().where(SmInfoRecord::lid, sa().local().sm_lid));
+  const auto reply = sa().get(master());
   require_ok(reply);
   return reply.record()[SmInfoRecord::act_count];
 }
@@ -254,12 +238,11 @@ CHECK(Aliases, Activity, .id = "sminfo.activity", .level = Level::disruptive,
   });
   // No SM sends this many SMPs in that time.
   constexpr uint32_t implausible = bit(24);
-  expect(rise > 0 && rise < implausible,
-         {.symptom = rise == 0 ? "ActCount stands still" : "ActCount leaps or falls",
-          .request = "Get(SMInfoRecord)",
-          .object = fabric().label(sa().local().sm_lid),
-          .expected = "a little more than " + std::to_string(before),
-          .actual = std::to_string(before + rise)});
+  about(sa().local().sm_lid)
+      .in(master().request(Method::get))
+      .expect(rise > 0 && rise < implausible,
+              rise == 0 ? "ActCount stands still" : "ActCount leaps or falls",
+              words("a little more than {}", before), before + rise);
 }
 
 struct BadWrite {
@@ -292,7 +275,7 @@ CHECK_P(BadAlias, Refused, .id = "guidinfo.alias.refused", .level = Level::disru
         .statement = "A Set that names no usable slot is refused, and changes nothing") {
   const FreeSlot slot;
   expect_status(sa().set(param.spoil(slot.holding(fresh_alias()))), param.status);
-  slot.expect_holds(sa().get(slot.block()), Guid{});
+  expect_records(sa().get(slot.block()), slot.with(Guid{}));
 }
 
 }  // namespace

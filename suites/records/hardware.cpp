@@ -13,13 +13,9 @@ namespace {
 
 using Port = PortInfoRecord;
 
-void need_hardware() {
-  if (!run_options().hardware) skip("needs --hardware");
-}
-
 // One discovery serves every check. A check comes twice only when the fabric changed under it.
 const Hardware& hardware_for(const Layout& layout) {
-  need_hardware();
+  need(run_options().hardware, "--hardware");
   auto& [hardware, served] =
       per_run().get([] { return std::pair<std::optional<Hardware>, std::set<const Layout*>>(); });
   if (!hardware || served.contains(&layout)) {
@@ -61,15 +57,14 @@ struct Comparison {
     held();
     for (const R& listed : fabric().all<R>()) {
       const auto found = all.find(key(listed));
-      if (found == all.end()) {
-        differs(listed, "the SA lists what the hardware does not show", "no record", "a record");
+      if (!about(listed).expect(found != all.end(), "the SA lists what the hardware does not show",
+                                "no record", "a record"))
         continue;
-      }
       unmatched.erase(found->first);
       compare(*found->second, listed);
     }
     for (const auto& [identity, record] : unmatched) {
-      if (is_owed(*record)) differs(*record, "the SA does not list it", "a record", "none");
+      about(*record).expect(!is_owed(*record), "the SA does not list it", "a record", "none");
     }
   }
 
@@ -78,19 +73,11 @@ struct Comparison {
     if (truth == listed) return;
     for (const Field* field : R::layout.fields) {
       if (same_value(*field, truth.bytes, listed.bytes) || !is_compared(*field, truth)) continue;
-      differs(listed, std::string(field->name) + " differs from the hardware's",
-              field->text_in(truth.bytes), field->text_in(listed.bytes), changes_rarely(*field));
+      about(listed)
+          .advisory(changes_rarely(*field))
+          .fail(words("{} differs from the hardware's", field->name), field->text_in(truth.bytes),
+                field->text_in(listed.bytes));
     }
-  }
-
-  static void differs(const R& record, std::string symptom, std::string expected,
-                      std::string actual, bool advisory = false) {
-    report({.symptom = std::move(symptom),
-            .request = "GetTable(" + std::string(R::layout.name) + ')',
-            .object = subject_of(R::layout, record.bytes),
-            .expected = std::move(expected),
-            .actual = std::move(actual),
-            .advisory = advisory});
   }
 };
 
@@ -149,7 +136,7 @@ CHECK(Hardware, Switches, .id = "hardware.switches",
       .statement = "The SA's SwitchInfoRecords say what the switches themselves say") {
   using Info = SwitchInfoRecord;
   const auto& switches = hardware_for(Info::layout).switches;
-  if (switches.empty() && fabric().all<Info>().empty()) skip("needs a switch");
+  need(!switches.empty() || !fabric().all<Info>().empty(), "a switch");
   Comparison<Info>{
       .real = switches,
       .is_owed = [](const Info& info) { return fabric().find(info[Info::lid]) != nullptr; }}
@@ -159,7 +146,7 @@ CHECK(Hardware, Switches, .id = "hardware.switches",
 // An SM that does not manage QoS never reads these tables, and lists zeros.
 template <class R>
 void expect_qos_tables(const Field& table) {
-  need_hardware();
+  need(run_options().hardware, "--hardware");
   const QosReader reader(sa().local(), run_options().m_key);
   size_t left = run_options().exhaustive ? SIZE_MAX : 64;
   const Table& listed = sampled_records(R::layout);
@@ -167,14 +154,11 @@ void expect_qos_tables(const Field& table) {
     held();
     if (table.zero_in(record.bytes)) continue;
     const auto truth = reader.read(record);
-    if (truth != record) {
-      report({.symptom = std::string(table.name) + (truth ? " differs from the hardware's"
-                                                          : " is listed, but the port has none"),
-              .request = "GetTable(" + std::string(R::layout.name) + ')',
-              .object = subject_of(R::layout, record.bytes),
-              .expected = truth ? table.text_in(truth->bytes) : "zeros",
-              .actual = table.text_in(record.bytes)});
-    }
+    about(record).expect(
+        truth == record,
+        words(truth ? "{} differs from the hardware's" : "{} is listed, but the port has none",
+              table.name),
+        truth ? table.text_in(truth->bytes) : "zeros", shown(table, record.bytes));
     if (--left == 0) break;
   }
 }

@@ -11,6 +11,11 @@ bool runs_sm(const EndPort& port) {
   return port.info[PortInfoRecord::capability_mask] & port_capability::is_sm;
 }
 
+bool is_listed(Guid guid) {
+  return std::ranges::any_of(fabric().all<Sm>(),
+                             [&](const Sm& sm) { return sm[Sm::guid] == guid; });
+}
+
 Query<Sm> master_query() { return Query<Sm>().where(Sm::lid, sa().local().sm_lid); }
 
 CHECK(SmRecords, Master, .id = "sminfo.master",
@@ -18,38 +23,30 @@ CHECK(SmRecords, Master, .id = "sminfo.master",
   const auto reply = sa().get(master_query());
   require_ok(reply);
 
-  expect_field(reply, reply.record(), Sm::state, SmState::master);
-  const auto all = fabric().all<Sm>();
-  const auto is_it = [&](const Sm& sm) { return sm[Sm::guid] == reply.record()[Sm::guid]; };
-  expect(std::ranges::any_of(all, is_it), {.symptom = "the master is not in the table",
-                                           .request = "GetTable(SMInfoRecord)",
-                                           .object = fabric().label(sa().local().sm_lid),
-                                           .expected = "its record",
-                                           .actual = "none"});
+  about(reply).expect_field(Sm::state, SmState::master);
+  about(sa().local().sm_lid)
+      .in(Sm::layout)
+      .expect(is_listed(reply.record()[Sm::guid]), "the master is not in the table", "its record",
+              "none");
 }
 
 CHECK(SmRecords, Ports, .id = "sminfo.ports",
       .statement = "The SMInfoRecords are those of the ports that say they run an SM") {
-  const auto sms = fabric().all<Sm>();
-  for (const Sm& sm : sms) {
-    expect_of(Sm::layout, sm.bytes, sm[Sm::state] <= SmState::master, Sm::state, "an SM's state");
-    const EndPort* by_lid = fabric().find(sm[Sm::lid]);
-    const EndPort* by_guid = fabric().find(sm[Sm::guid]);
-    if (!by_lid && !by_guid) continue;  // Hidden by a partition: see pkey.visibility.
-    expect_of(Sm::layout, sm.bytes, by_guid && by_guid->lid() == sm[Sm::lid], Sm::guid,
-              "the GUID of the port with that LID");
-    expect_of(Sm::layout, sm.bytes, !by_guid || runs_sm(*by_guid), Sm::guid, "a port with IsSM");
+  for (const Sm& sm : fabric().all<Sm>()) {
+    about(sm).expect_field(Sm::state, Le(SmState::master), "an SM's state");
+    const EndPort* port = fabric().find(sm[Sm::guid]);
+    if (!port && !fabric().find(sm[Sm::lid])) continue;  // Hidden: see pkey.visibility.
+    about(sm).expect_field(Sm::guid, port && port->lid() == sm[Sm::lid],
+                           "the GUID of the port with that LID");
+    about(sm).expect_field(Sm::guid, !port || runs_sm(*port), "a port with IsSM");
   }
   for (const EndPort& port : fabric().end_ports()) {
-    const auto is_its = [&](const Sm& sm) { return sm[Sm::guid] == port.guid(); };
-    if (!runs_sm(port) || std::ranges::any_of(sms, is_its)) continue;
+    if (!runs_sm(port) || is_listed(port.guid())) continue;
     // Any program can set IsSM, and the master lists only those that answer as an SM.
-    report({.symptom = "a port with IsSM has no SMInfoRecord",
-            .request = "GetTable(SMInfoRecord)",
-            .object = fabric().label(port),
-            .expected = "a record",
-            .actual = "none",
-            .advisory = true});
+    about(port)
+        .in(Sm::layout)
+        .advisory()
+        .fail("a port with IsSM has no SMInfoRecord", "a record", "none");
   }
 }
 
@@ -59,7 +56,7 @@ CHECK(SmRecords, KeyHidden, .id = "sminfo.key_hidden",
   for (const auto& reply :
        {sa().table(Query<Sm>().untrusted()), sa().get(master_query().untrusted())}) {
     expect_status(reply, Status::ok);
-    for (const Sm& sm : reply.records()) expect_field(reply, sm, Sm::sm_key, 0);
+    for (const Sm& sm : reply.records()) about(reply, sm).expect_field(Sm::sm_key, 0);
   }
 }
 

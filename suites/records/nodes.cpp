@@ -15,20 +15,17 @@ bool is_switch(const Node& node) { return node[Node::node_type] == NodeType::swi
 CHECK(Nodes, Fields, .id = "node.fields",
       .statement = "Each NodeRecord holds versions, a type and port numbers that can exist") {
   for (const Node& node : fabric().all<Node>()) {
-    const auto rule = [&](bool holds, const Field& field, std::string_view expected) {
-      expect_of(Node::layout, node.bytes, holds, field, expected);
-    };
-    const NodeType type = node[Node::node_type];
-    const uint8_t number = node[Node::local_port_num];
-    rule(node[Node::lid] < first_multicast_lid, Node::lid, "a unicast LID");
-    rule(node[Node::base_version] == 1, Node::base_version, "1");
-    rule(node[Node::class_version] == 1, Node::class_version, "1");
-    rule(type >= NodeType::adapter && type <= NodeType::router, Node::node_type,
-         "an adapter, a switch or a router");
-    rule(node[Node::num_ports] > 0, Node::num_ports, "at least 1");
-    rule(node[Node::partition_cap] > 0, Node::partition_cap, "at least 1");
-    rule(number <= node[Node::num_ports] && (number > 0 || is_switch(node)), Node::local_port_num,
-         "one of the node's ports");
+    const About it = about(node);
+    it.expect_field(Node::lid, Lt(first_multicast_lid), "a unicast LID");
+    it.expect_field(Node::base_version, node[Node::base_version] == 1, "1");
+    it.expect_field(Node::class_version, node[Node::class_version] == 1, "1");
+    it.expect_field(Node::node_type, AllOf(Ge(NodeType::adapter), Le(NodeType::router)),
+                    "an adapter, a switch or a router");
+    it.expect_field(Node::num_ports, Ge(1), "at least 1");
+    it.expect_field(Node::partition_cap, Ge(1), "at least 1");
+    it.expect_field(Node::local_port_num,
+                    AllOf(Ge(is_switch(node) ? 0 : 1), Le(node[Node::num_ports])),
+                    "one of the node's ports");
   }
 }
 
@@ -38,72 +35,67 @@ CHECK(Nodes, Self, .id = "node.self",
   const auto reply = sa().get(Query<Node>().where(Node::port_guid, local.gid.guid));
   require_ok(reply);
 
-  expect_field(reply, reply.record(), Node::lid, local.lid);
-  expect_field(reply, reply.record(), Node::port_guid, local.gid.guid);
+  about(reply).expect_field(Node::lid, local.lid);
+  about(reply).expect_field(Node::port_guid, local.gid.guid);
   if (!is_switch(reply.record())) {
-    expect_field(reply, reply.record(), Node::local_port_num, local.number);
+    about(reply).expect_field(Node::local_port_num, local.number);
   }
+}
+
+// Each later record of a node, with its first.
+std::vector<std::pair<const Node*, const Node*>> siblings() {
+  std::unordered_map<Guid, const Node*> first_of;
+  std::vector<std::pair<const Node*, const Node*>> pairs;
+  for (const Node& node : fabric().all<Node>()) {
+    const auto [first, is_new] = first_of.emplace(node[Node::node_guid], &node);
+    if (!is_new) pairs.emplace_back(&node, first->second);
+  }
+  return pairs;
 }
 
 CHECK(Nodes, Siblings, .id = "node.siblings",
       .statement = "The NodeRecords of one adapter's ports describe the same node") {
-  std::unordered_map<Guid, const Node*> first_of;
-  bool found = false;
-  for (const Node& node : fabric().all<Node>()) {
-    const auto [first, is_new] = first_of.emplace(node[Node::node_guid], &node);
-    if (is_new) continue;
-    found = true;
+  for (const auto& [node, first] : need(siblings(), "an adapter with two connected ports")) {
     for (const Field* field : Node::layout.fields) {
       const bool of_the_port =
           field == &Node::lid || field == &Node::port_guid || field == &Node::local_port_num;
-      if (of_the_port || field->equal_in(node.bytes, first->second->bytes)) {
-        held();
-        continue;
-      }
-      report({.symptom = std::string(field->name) + " differs between the ports of a node",
-              .request = "GetTable(NodeRecord)",
-              .object = subject_of(Node::layout, node.bytes),
-              .expected = field->text_in(first->second->bytes),
-              .actual = field->text_in(node.bytes)});
+      about(*node).expect(of_the_port || field->equal_in(node->bytes, first->bytes),
+                          words("{} differs between the ports of a node", field->name),
+                          shown(*field, first->bytes), shown(*field, node->bytes));
     }
   }
-  if (!found) skip("needs an adapter with two connected ports");
 }
 
 CHECK(Nodes, Ports, .id = "node.ports",
       .statement = "The port that a NodeRecord describes has a PortInfoRecord") {
   for (const Node& node : fabric().all<Node>()) {
-    if (fabric().port(node[Node::lid], is_switch(node) ? 0 : node[Node::local_port_num])) {
-      held();
-      continue;
-    }
-    report({.symptom = "no PortInfoRecord",
-            .request = "GetTable(PortInfoRecord)",
-            .object = subject_of(Node::layout, node.bytes),
-            .expected = "a record with the NodeRecord's LID and port number",
-            .actual = "none"});
+    const uint8_t number = is_switch(node) ? 0 : node[Node::local_port_num];
+    about(node)
+        .in(PortInfoRecord::layout)
+        .expect(fabric().port(node[Node::lid], number), "no PortInfoRecord",
+                "a record with the NodeRecord's LID and port number", "none");
   }
 }
 
 CHECK(Nodes, Complete, .id = "node.complete",
       .statement = "Every port that this one can reach has a NodeRecord") {
-  const auto missing = [](Lid lid, const std::string& why, bool advisory) {
-    report({.symptom = "no record for a LID that " + why,
-            .request = "GetTable(NodeRecord)",
-            .object = "LID " + to_text(lid),
-            .expected = "a record",
-            .actual = "none",
-            .advisory = advisory});
-  };
   std::unordered_set<Lid> listed;
   for (const Node& node : fabric().all<Node>()) listed.insert(node[Node::lid]);
   for (const PathRecord& path : fabric().paths_from_here()) {
     const Lid lid = path[PathRecord::dlid];
-    listed.contains(lid) || fabric().find(lid) ? held() : missing(lid, "has a path", false);
+    about(lid)
+        .in(Node::layout)
+        .expect(listed.contains(lid) || fabric().find(lid), "no record for a LID that has a path",
+                "a record", "none");
   }
   // Not every SM puts every port in the default partition.
   if (!sees_every_port() || !sa().reads_routes()) return;
-  for (const Lid lid : hidden_lids()) missing(lid, "the switches forward", true);
+  for (const Lid lid : hidden_lids()) {
+    about(lid)
+        .in(Node::layout)
+        .advisory()
+        .fail("no record for a LID that the switches forward", "a record", "none");
+  }
 }
 
 }  // namespace

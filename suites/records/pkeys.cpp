@@ -1,8 +1,8 @@
 // P_Key tables: who may read them, what they hold, and what they hide from whom.
 #include <utility>
 
-#include "harness/base/text.h"
 #include "harness/runner/check.h"
+#include "suites/support/findings.h"
 #include "suites/support/port_keys.h"
 
 namespace ibconform {
@@ -10,8 +10,6 @@ namespace {
 
 using Block = PKeyTableRecord;
 using Lft = LinearForwardingRecord;
-
-constexpr const char* whole_table = "GetTable(PKeyTableRecord)";
 
 Query<Block> own_table() {
   return Query<Block>()
@@ -29,12 +27,9 @@ std::string text_of(const std::vector<PKey>& keys) {
   return text.empty() ? "no keys" : text;
 }
 
-// In the order in which they came, which is all there is to go by if their numbers are wrong.
-std::map<PortId, std::vector<const Block*>> blocks_by_port() {
-  std::map<PortId, std::vector<const Block*>> blocks;
-  for (const Block& block : tested_records(Block::layout).as<Block>()) {
-    blocks[port_of(Block::layout, block.bytes)].push_back(&block);
-  }
+std::vector<Block> in_order(const Reply<Block>& reply) {
+  std::vector<Block> blocks(reply.records().begin(), reply.records().end());
+  std::ranges::sort(blocks, {}, [](const Block& block) { return block[Block::block_num]; });
   return blocks;
 }
 
@@ -46,12 +41,11 @@ CHECK(PKeyTables, TrustedOnly, .id = "pkey.trusted_only",
         own_table().where(Block::block_num, 0).untrusted().request(Method::get)}) {
     const auto reply = sa().exchange_or_silence(request);
     // An SA whose key is 0 trusts everybody, and only a run with another key can rule that out.
-    expect(!reply || reply->table.empty(), {.symptom = "a P_Key table is shown",
-                                            .request = request.describe(),
-                                            .object = fabric().label(fabric().self()),
-                                            .expected = "no records",
-                                            .actual = "the table",
-                                            .advisory = !sa().trusted()});
+    about(fabric().self())
+        .in(request)
+        .advisory(!sa().trusted())
+        .expect(!reply || reply->table.empty(), "a P_Key table is shown", "no records",
+                "the table");
   }
 }
 
@@ -67,21 +61,17 @@ CHECK(PKeyTables, Self, .id = "pkey.self",
   const auto reply = sa().table(own_table());
   require_ok(reply);
 
-  auto blocks = std::vector(reply.records().begin(), reply.records().end());
-  std::ranges::sort(blocks, {}, [](const Block& block) { return block[Block::block_num]; });
-  std::vector<PKey> shown;
-  for (const Block& block : blocks) {
-    for (size_t i = 0; i < Block::keys_per_block; ++i) shown.push_back(block.key(i));
+  std::vector<PKey> listed;
+  for (const Block& block : in_order(reply)) {
+    for (size_t i = 0; i < Block::keys_per_block; ++i) listed.push_back(block.key(i));
   }
   std::vector<PKey> own = sa().local().pkeys;
-  for (auto* keys : {&shown, &own}) {
+  for (auto* keys : {&listed, &own}) {
     while (!keys->empty() && !is_valid(keys->back())) keys->pop_back();
   }
-  expect(shown == own, {.symptom = "the keys differ from the port's own",
-                        .request = reply.request.describe(),
-                        .object = fabric().label(fabric().self()),
-                        .expected = text_of(own),
-                        .actual = text_of(shown)});
+  about(fabric().self())
+      .in(reply)
+      .expect(listed == own, "the keys differ from the port's own", text_of(own), text_of(listed));
 }
 
 CHECK(PKeyTables, DefaultKey, .id = "pkey.default",
@@ -89,52 +79,51 @@ CHECK(PKeyTables, DefaultKey, .id = "pkey.default",
   need_key();
   for (const EndPort& port : fabric().end_ports()) {
     const std::vector<PKey>& keys = fabric().pkeys(port);
-    const bool first_valid = !keys.empty() && is_valid(keys.front());
-    const bool reaches_sm =
-        std::ranges::any_of(keys, [](PKey key) { return can_talk(key, default_pkey); });
-    if (first_valid && reaches_sm) {
-      held();
-      continue;
+    const About it = about(port).in(Block::layout);
+    const auto listed = [&] { return text_of(keys); };
+    const auto reaches_sm = [](PKey key) { return can_talk(key, default_pkey); };
+    if (it.expect(!keys.empty() && is_valid(keys.front()), "no valid key at index 0",
+                  "a valid key first", listed)) {
+      it.expect(std::ranges::any_of(keys, reaches_sm), "no key of the default partition",
+                "0xffff or 0x7fff", listed);
     }
-    report({.symptom = first_valid ? "no key of the default partition" : "no valid key at index 0",
-            .request = whole_table,
-            .object = fabric().label(port),
-            .expected = first_valid ? "0xffff or 0x7fff" : "a valid key first",
-            .actual = text_of(keys)});
   }
 }
 
-void expect_block_count(PortId id, size_t found, size_t capacity) {
-  const size_t wanted = blocks_for(capacity);
-  if (found == wanted) return held();
-  report({.symptom = found < wanted ? "blocks missing" : "more blocks than the port holds",
-          .request = whole_table,
-          .object = label(id),
-          .expected = count_of(wanted, "block"),
-          .actual = count_of(found, "block")});
+// The number of keys that each active port among the tested ones can hold.
+std::vector<std::pair<PortId, size_t>> capacities() {
+  std::map<Lid, size_t> enforced;
+  for (const SwitchInfoRecord& info : fabric().all<SwitchInfoRecord>()) {
+    enforced[info[SwitchInfoRecord::lid]] = info[SwitchInfoRecord::partition_enforcement_cap];
+  }
+  std::vector<std::pair<PortId, size_t>> all;
+  for (const EndPort* end : tested_ports(Block::layout)) {
+    for (const PortInfoRecord* port : ports_of(*end)) {
+      if ((*port)[PortInfoRecord::port_state] != PortState::active) continue;
+      const PortId id{end->lid(), (*port)[PortInfoRecord::port_num]};
+      all.emplace_back(id,
+                       id == id_of(*end) ? end->node[NodeRecord::partition_cap] : enforced[id.lid]);
+    }
+  }
+  return all;
 }
 
 CHECK(
     PKeyTables, Ports, .id = "pkey.ports", .basis = Basis::convention,
     .statement = "Each P_Key table belongs to a known port, and has as many blocks as that holds") {
-  const auto blocks = blocks_by_port();
-  std::map<Lid, size_t> enforced;
-  for (const SwitchInfoRecord& info : fabric().all<SwitchInfoRecord>()) {
-    enforced[info[SwitchInfoRecord::lid]] = info[SwitchInfoRecord::partition_enforcement_cap];
+  std::map<PortId, size_t> found;
+  for (const Block& block : tested_records(Block::layout).as<Block>()) {
+    const PortId id = port_of(Block::layout, block.bytes);
+    if (++found[id] > 1) continue;
+    about(block).expect_field(Block::port_num, fabric().port(id.lid, id.number) != nullptr,
+                              "a port with a PortInfoRecord");
   }
-  for (const auto& [id, table] : blocks) {
-    expect_of(Block::layout, table.front()->bytes, fabric().port(id.lid, id.number),
-              Block::port_num, "a port with a PortInfoRecord");
-  }
-  for (const EndPort* end : tested_ports(Block::layout)) {
-    for (const PortInfoRecord* port : ports_of(*end)) {
-      if ((*port)[PortInfoRecord::port_state] != PortState::active) continue;
-      const PortId id{end->lid(), (*port)[PortInfoRecord::port_num]};
-      const auto table = blocks.find(id);
-      expect_block_count(
-          id, table == blocks.end() ? 0 : table->second.size(),
-          id == id_of(*end) ? end->node[NodeRecord::partition_cap] : enforced[id.lid]);
-    }
+  for (const auto& [id, capacity] : capacities()) {
+    const size_t wanted = blocks_for(capacity);
+    about(id)
+        .in(Block::layout)
+        .expect_that(found[id], wanted,
+                     found[id] < wanted ? "blocks missing" : "more blocks than the port holds");
   }
 }
 
@@ -158,39 +147,35 @@ Reply<Block> own_blocks() {
   need_key();
   auto reply = sa().table(own_table());
   require_ok(reply);
-  if (reply.table.size() < 2) skip("needs this port to have room for more than 32 P_Keys");
+  need(reply.table.size() > 1, "this port to have room for more than 32 P_Keys");
   return reply;
 }
 
 CHECK(PKeyTables, Numbering, .id = "pkey.block.numbering",
       .statement = "The blocks of a P_Key table are numbered from 0") {
   const auto reply = own_blocks();
-  expect(!numbering_symptom(reply.records()),
-         {.symptom = numbering_symptom(reply.records()).value_or(""),
-          .request = reply.request.describe(),
-          .object = fabric().label(fabric().self()),
-          .expected = "blocks 0 to " + std::to_string(reply.table.size() - 1),
-          .actual = "block " + Block::block_num.text_in(reply.records().back().bytes) + " last"});
+  const auto symptom = numbering_symptom(reply.records());
+  about(fabric().self())
+      .in(reply)
+      .expect(!symptom, symptom.value_or(""), words("blocks 0 to {}", reply.table.size() - 1),
+              words("block {} last", shown(Block::block_num, reply.records().back().bytes)));
 }
 
 // Whether the blocks carry the right numbers is for pkey.block.numbering to say.
-void expect_block(size_t number) {
-  const auto all = own_blocks();
-  auto blocks = std::vector(all.records().begin(), all.records().end());
-  std::ranges::sort(blocks, {}, [](const Block& block) { return block[Block::block_num]; });
-  Table expected(Block::layout);
-  expected.add(blocks[number].bytes);
-  expect_records(sa().table(own_table().where(Block::block_num, number)), expected);
+Table own_block(size_t number) {
+  return table_of(Block::layout, in_order(own_blocks())[number].bytes);
 }
 
 CHECK(PKeyTables, FirstBlock, .id = "pkey.block.zero",
       .statement = "A query for block 0 of a P_Key table returns that block alone") {
-  expect_block(0);
+  const Table block = own_block(0);
+  expect_records(sa().table(own_table().where(Block::block_num, 0)), block);
 }
 
 CHECK(PKeyTables, LaterBlock, .id = "pkey.block.match", .level = Level::disruptive,
       .statement = "A query for a later block of a P_Key table returns that block alone") {
-  expect_block(1);
+  const Table block = own_block(1);
+  expect_records(sa().table(own_table().where(Block::block_num, 1)), block);
 }
 
 CHECK(PKeyTables, Beyond, .id = "pkey.block.miss", .level = Level::disruptive,
@@ -198,15 +183,12 @@ CHECK(PKeyTables, Beyond, .id = "pkey.block.miss", .level = Level::disruptive,
   need_key();
   const size_t count = blocks_for(fabric().self().node[NodeRecord::partition_cap]);
   const auto reply = sa().table(own_table().where(Block::block_num, count));
-  if (reply.table.size() != 1 || !Block::pkeys.zero_in(reply.record().bytes)) {
+  const bool made_up = reply.table.size() == 1 && Block::pkeys.zero_in(reply.record().bytes);
+  if (about(fabric().self())
+          .in(reply)
+          .expect(!made_up, "a block of zeros is made up", "no records", "a block of zeros")) {
     expect_no_records(reply);
-    return;
   }
-  report({.symptom = "a block of zeros is made up",
-          .request = reply.request.describe(),
-          .object = fabric().label(fabric().self()),
-          .expected = "no records",
-          .actual = "a block of zeros"});
 }
 
 // Such a port may have no P_Key table at all.
@@ -216,21 +198,25 @@ bool is_external_switch_port(PortId id) {
   return port && !is_end_port(*port);
 }
 
-std::string hidden_symptom(const Layout& layout, ByteView record) {
-  const bool standby =
-      &layout == &SmInfoRecord::layout && SmInfoRecord::state.read(record) != SmState::master;
-  return std::string(standby ? "a standby SM" : "a port") + " outside our partitions is shown";
+bool may_be_shown(const PortKeys& keys, PortId id) {
+  return keys.at(id) ? keys.share(id_of(fabric().self()), id) : is_external_switch_port(id);
 }
 
-void expect_shared(const PortKeys& keys, const Layout& layout, ByteView record, PortId id) {
-  const auto* theirs = keys.at(id);
-  if (theirs ? keys.share(id_of(fabric().self()), id) : is_external_switch_port(id)) return held();
-  report({.symptom = hidden_symptom(layout, record),
-          .request = "GetTable(" + std::string(layout.name) + ')',
-          .object = label(id),
-          .expected = "no record, unless the port shares a partition with this one",
-          .actual = theirs ? "a record of a port with " + text_of(*theirs)
-                           : "a record of a port whose P_Key table is hidden"});
+// The ports that a table shows, each with what it is shown as.
+std::vector<std::pair<PortId, const char*>> ports_in(const Table& table) {
+  const Layout& layout = table.layout();
+  std::vector<std::pair<PortId, const char*>> ports;
+  std::optional<PortId> last;
+  for (size_t i = 0; i < table.size(); ++i) {
+    const PortId id = port_of(layout, table[i]);
+    const bool standby =
+        &layout == &SmInfoRecord::layout && SmInfoRecord::state.read(table[i]) != SmState::master;
+    if (std::exchange(last, id) != id) ports.emplace_back(id, standby ? "a standby SM" : "a port");
+    if (&layout != &LinkRecord::layout) continue;
+    ports.emplace_back(
+        PortId{LinkRecord::to_lid.read(table[i]), LinkRecord::to_port.read(table[i])}, "a port");
+  }
+  return ports;
 }
 
 SUITE(Visibility,
@@ -242,16 +228,14 @@ SUITE(Visibility,
 CHECK_P(Visibility, Tables, .id = "pkey.visibility",
         .statement = "A table shows only the ports that share a partition with the requester") {
   const PortKeys& keys = PortKeys::current();
-  const Table& table = tested_records(*param);
-  if (table.empty()) skip("needs a " + std::string(param->name) + " that this port can see");
-
-  std::optional<PortId> last;
-  for (size_t i = 0; i < table.size(); ++i) {
-    const PortId id = port_of(*param, table[i]);
-    if (std::exchange(last, id) != id) expect_shared(keys, *param, table[i], id);
-    if (param != &LinkRecord::layout) continue;
-    const PortId far{LinkRecord::to_lid.read(table[i]), LinkRecord::to_port.read(table[i])};
-    expect_shared(keys, *param, table[i], far);
+  for (const auto& [id, what] : ports_in(need_records(*param))) {
+    const auto* theirs = keys.at(id);
+    about(id).in(*param).expect(
+        may_be_shown(keys, id), words("{} outside our partitions is shown", what),
+        "no record, unless the port shares a partition with this one", [&] {
+          return "a record of a port " +
+                 (theirs ? "with " + text_of(*theirs) : "whose P_Key table is hidden");
+        });
   }
 }
 
@@ -265,8 +249,7 @@ CHECK_P(
     Hidden, ByLid, .id = "pkey.hidden",
     .statement = "A port that the tables hide from the requester is not found by its LID either") {
   if (param == &Block::layout) need_key();
-  std::vector<Lid> lids = hidden_lids();
-  if (lids.empty()) skip("needs a port that shares no partition with this one");
+  std::vector<Lid> lids = need(hidden_lids(), "a port that shares no partition with this one");
   if (param == &Lft::layout) need_later_forwarding_block();
   if (lids.size() > 2 && !run_options().exhaustive) lids = {lids.front(), lids.back()};
 

@@ -13,10 +13,6 @@ using Port = PortInfoRecord;
 constexpr uint8_t link_up = 5;  // PortPhysicalState.
 constexpr uint8_t qdr = 4;      // In the legacy speed fields.
 
-void rule(const Port& port, bool holds, const Field& field, std::string_view expected) {
-  expect_of(Port::layout, port.bytes, holds, field, expected);
-}
-
 Query<Port> port_query(Lid lid) { return Query<Port>().where(Port::lid, lid); }
 
 CHECK(Ports, Self, .id = "port.self",
@@ -26,11 +22,12 @@ CHECK(Ports, Self, .id = "port.self",
   require_ok(reply);
 
   const Port port = reply.record();
-  expect_field(reply, port, Port::base_lid, local.lid);
-  expect_field(reply, port, Port::gid_prefix, local.gid.prefix);
-  expect_field(reply, port, Port::master_sm_lid, local.sm_lid);
-  expect_field(reply, port, Port::master_sm_sl, local.sm_sl);
-  if (!is_stateless_port0(port)) expect_field(reply, port, Port::port_state, PortState::active);
+  about(reply, port).expect_field(Port::base_lid, local.lid);
+  about(reply, port).expect_field(Port::gid_prefix, local.gid.prefix);
+  about(reply, port).expect_field(Port::master_sm_lid, local.sm_lid);
+  about(reply, port).expect_field(Port::master_sm_sl, local.sm_sl);
+  if (!is_stateless_port0(port))
+    about(reply, port).expect_field(Port::port_state, PortState::active);
 }
 
 CHECK(Ports, Subnet, .id = "port.subnet",
@@ -39,38 +36,41 @@ CHECK(Ports, Subnet, .id = "port.subnet",
   for (const EndPort& end : fabric().end_ports()) {
     const Port& port = end.info;
     if (port[Port::port_state] != PortState::active && !is_stateless_port0(port)) continue;
-    rule(port, port[Port::base_lid] == end.lid(), Port::base_lid, "the record's LID");
-    rule(port, raw(end.lid()) % end.lid_count() == 0, Port::lmc, "one that the LID is aligned to");
-    rule(port, port[Port::gid_prefix] == local.gid.prefix, Port::gid_prefix, "this port's prefix");
-    rule(port, port[Port::master_sm_lid] == local.sm_lid, Port::master_sm_lid, "the SM's LID");
-    rule(port, port[Port::guid_cap] > 0, Port::guid_cap, "at least 1");
+    const About it = about(port);
+    it.expect_field(Port::base_lid, Eq(end.lid()), "the record's LID");
+    it.expect_field(Port::lmc, raw(end.lid()) % end.lid_count() == 0,
+                    "one that the LID is aligned to");
+    it.expect_field(Port::gid_prefix, port[Port::gid_prefix] == local.gid.prefix,
+                    "this port's prefix");
+    it.expect_field(Port::master_sm_lid, Eq(local.sm_lid), "the SM's LID");
+    it.expect_field(Port::guid_cap, Ge(1), "at least 1");
   }
+}
+
+// A port may run at 2x without saying in LinkWidthSupported that it can.
+bool runs_at_supported_width(const Port& port) {
+  const Width width = port[Port::link_width_active];
+  return lanes(width) > 0 &&
+         (width == Width::x2 || (raw(width) & port[Port::link_width_supported]));
 }
 
 CHECK(Ports, Fields, .id = "port.fields",
       .statement = "A port with a link runs at a width, speed, MTU and VL count that it supports") {
   for (const Port& port : fabric().all<Port>()) {
-    const PortState state = port[Port::port_state];
     // Port 0 of a switch has no link, and of a port that is down only the state can be trusted.
-    if (port[Port::port_num] == 0 || state == PortState::down) continue;
-    const Width width = port[Port::link_width_active];
+    if (port[Port::port_num] == 0 || port[Port::port_state] == PortState::down) continue;
+    const About it = about(port);
     const Mtu mtu = port[Port::neighbor_mtu];
-    const uint8_t vls = port[Port::operational_vls];
-    rule(port, state >= PortState::init && state <= PortState::active, Port::port_state, "a state");
-    rule(port, port[Port::port_physical_state] >= link_up, Port::port_physical_state, "LinkUp");
-    // A port may run at 2x without saying in this field that it can.
-    rule(
-        port,
-        lanes(width) > 0 && (width == Width::x2 || (raw(width) & port[Port::link_width_supported])),
-        Port::link_width_active, "a supported width");
-    rule(port, mtu_bytes(port[Port::mtu_cap]) > 0, Port::mtu_cap, "an MTU");
-    rule(port, mtu_bytes(mtu) > 0 && mtu <= port[Port::mtu_cap], Port::neighbor_mtu,
-         "within MTUCap");
-    rule(port, vls > 0 && vls <= port[Port::vl_cap], Port::operational_vls, "within VLCap");
-    if (const EndPort* end = fabric().find(port[Port::lid])) {
-      rule(port, active_speed(port, end->info) != Speed::unknown, Port::link_speed_active,
-           "a speed");
-    }
+    const EndPort* end = fabric().find(port[Port::lid]);
+    it.expect_field(Port::port_state, AllOf(Ge(PortState::init), Le(PortState::active)), "a state");
+    it.expect_field(Port::port_physical_state, Ge(link_up), "LinkUp");
+    it.expect_field(Port::link_width_active, runs_at_supported_width(port), "a supported width");
+    it.expect_field(Port::mtu_cap, mtu_bytes(port[Port::mtu_cap]) > 0, "an MTU");
+    it.expect_field(Port::neighbor_mtu, mtu_bytes(mtu) > 0 && mtu <= port[Port::mtu_cap],
+                    "within MTUCap");
+    it.expect_field(Port::operational_vls, AllOf(Ge(1), Le(port[Port::vl_cap])), "within VLCap");
+    it.expect_field(Port::link_speed_active,
+                    !end || active_speed(port, end->info) != Speed::unknown, "a speed");
   }
 }
 
@@ -79,12 +79,12 @@ CHECK(Ports, Nodes, .id = "port.nodes",
   for (const Port& port : fabric().all<Port>()) {
     const uint8_t number = port[Port::port_num];
     if (const EndPort* end = fabric().find(port[Port::lid])) {
-      rule(port,
-           end->is_switch() ? number <= end->node[NodeRecord::num_ports] : number == end->number(),
-           Port::port_num, "a port of the NodeRecord with that LID");
+      const bool has_it =
+          end->is_switch() ? number <= end->node[NodeRecord::num_ports] : number == end->number();
+      about(port).expect_field(Port::port_num, has_it, "a port of the NodeRecord with that LID");
     } else {
       // A partition can hide a switch and yet leave the ports that enforce nothing in view.
-      rule(port, !is_end_port(port), Port::lid, "the LID of a NodeRecord");
+      about(port).expect_field(Port::lid, !is_end_port(port), "the LID of a NodeRecord");
     }
   }
 }
@@ -98,38 +98,44 @@ CHECK(Ports, BaseLid, .id = "port.base_lid",
   queries.oracle().expect_answer(sa().exchange(request));
 }
 
-SUITE(Capabilities, std::vector<const Field*>{&Port::capability_mask, &Port::capability_mask2});
-
-CHECK_P(Capabilities, Contain, .id = "port.capability_match",
-        .statement = "On request, a capability mask matches each port that has all of its bits") {
-  if (param == &Port::capability_mask) {
+void need_matching_of(const Field& mask) {
+  if (&mask == &Port::capability_mask) {
     need_capability(sa_capability::capability_matching, "CapabilityMask matching");
   } else {
     need_capability2(sa_capability2::capability2_matching, "CapabilityMask2 matching");
   }
+}
+
+Bytes value_of(const Field& mask, uint64_t bits) {
+  Bytes value(mask.value_size());
+  write_bits(value, 0, mask.width, bits);
+  return value;
+}
+
+// None, the lowest, the highest and all of the port's bits, and then two masks that it lacks.
+std::vector<Bytes> masks_around(const Field& mask, ByteView port) {
+  const uint64_t has = read_bits(port, mask.offset, mask.width);
+  const uint64_t lowest = has & -has;
+  const uint64_t lacking = ~has & (has + 1);
+  return {value_of(mask, 0),   value_of(mask, lowest),  value_of(mask, std::bit_floor(has)),
+          value_of(mask, has), value_of(mask, lacking), value_of(mask, lowest | lacking)};
+}
+
+SUITE(Capabilities, std::vector<const Field*>{&Port::capability_mask, &Port::capability_mask2});
+
+CHECK_P(Capabilities, Contain, .id = "port.capability_match",
+        .statement = "On request, a capability mask matches each port that has all of its bits") {
+  need_matching_of(*param);
   RecordQueries queries(Port::layout);
+  const auto ports = queries.examples(*param, 2);
+  need(!param->zero_in(ports.front()), "a port with a bit set in this mask");
+
   FilterOracle& oracle = queries.oracle();
   oracle.base.modifier(Port::match_capabilities);
-  const auto value = [&](uint64_t bits) {
-    Bytes bytes(param->value_size());
-    write_bits(bytes, 0, param->width, bits);
-    return bytes;
-  };
-
-  const auto examples = queries.examples(*param, 2);
-  if (param->zero_in(examples.front())) skip("needs a port with a bit set in this mask");
-  for (const ByteView port : examples) {
-    const uint64_t has = read_bits(port, param->offset, param->width);
-    const uint64_t lowest = has & -has;
-    const uint64_t lacking = ~has & (has + 1);
-    oracle.expect_values(*param, port,
-                         {value(0), value(lowest), value(std::bit_floor(has)), value(has),
-                          value(lacking), value(lowest | lacking)});
-  }
-  if (param == &Port::capability_mask) {
-    oracle.also_alone = true;  // This is how programs find the SMs.
-    oracle.expect_values(*param, examples.front(), {value(port_capability::is_sm)});
-  }
+  for (const ByteView port : ports) oracle.expect_values(*param, port, masks_around(*param, port));
+  if (param != &Port::capability_mask) return;
+  oracle.also_alone = true;  // This is how programs find the SMs.
+  oracle.expect_values(*param, ports.front(), {value_of(*param, port_capability::is_sm)});
 }
 
 // Programs that know no speed above QDR read only the legacy fields.
@@ -189,7 +195,7 @@ CHECK(Ports, MKeyHidden, .id = "port.mkey.hidden",
   requests.push_back(Query<Port>().where(Port::port_num, 0).untrusted().request(Method::get_table));
   for (const AnyReply& reply : sa().exchange_all(requests)) {
     if (reply.request.method == Method::get_table) expect_status(reply, Status::ok);
-    for (const Port& port : reply.table.as<Port>()) expect_field(reply, port, Port::mkey, 0);
+    for (const Port& port : reply.table.as<Port>()) about(reply, port).expect_field(Port::mkey, 0);
   }
 }
 
@@ -212,13 +218,10 @@ CHECK(
 
   const auto right = sa().get(by_mkey(port, port[Port::mkey]).untrusted());
   const auto wrong = sa().get(by_mkey(port, port[Port::mkey] ^ bit(8)).untrusted());
-  expect(right.status == wrong.status,
-         {.symptom = "the right M_Key gets " + to_text(right.status) + ", a wrong one " +
-                     to_text(wrong.status),
-          .request = right.request.describe(),
-          .object = subject_of(Port::layout, port.bytes),
-          .expected = "the same answer to both",
-          .actual = to_text(right.status) + " and " + to_text(wrong.status)});
+  about(port).in(right).expect(
+      right.status == wrong.status,
+      words("the right M_Key gets {}, a wrong one {}", right.status, wrong.status),
+      "the same answer to both", words("{} and {}", right.status, wrong.status));
 }
 
 }  // namespace

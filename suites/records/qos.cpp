@@ -4,6 +4,7 @@
 
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
+#include "suites/support/findings.h"
 #include "suites/support/record_queries.h"
 
 namespace ibconform {
@@ -18,7 +19,7 @@ constexpr unsigned drop_vl = 15;
 std::vector<const EndPort*> sampled(bool switches) {
   std::vector<const EndPort*> ports = sampled_ports();
   std::erase_if(ports, [&](const EndPort* port) { return port->is_switch() != switches; });
-  if (ports.empty()) skip(switches ? "needs a switch that this port can see" : "needs an adapter");
+  need(ports, switches ? "a switch that this port can see" : "an adapter");
   if (ports.size() > 4 && !run_options().exhaustive) ports.resize(4);
   return ports;
 }
@@ -36,14 +37,10 @@ std::vector<uint8_t> shown_ports(const EndPort& owner) {
   return numbers;
 }
 
-Table one(const Map& map) {
-  Table table(Map::layout);
-  table.add(map.bytes);
-  return table;
-}
+Table one(const Map& map) { return table_of(Map::layout, map.bytes); }
 
 // Some SAs leave out the pairs that carry no data: a port to itself, and to or from port 0.
-void expect_pairs(const AnyReply& reply, std::span<const Map> pairs) {
+Table pairs_owed(const AnyReply& reply, std::span<const Map> pairs) {
   Table expected(Map::layout);
   for (const Map& pair : pairs) {
     const auto same_ports = [&](const Map& map) {
@@ -56,7 +53,7 @@ void expect_pairs(const AnyReply& reply, std::span<const Map> pairs) {
       expected.add(pair.bytes);
     }
   }
-  expect_records(reply, expected, {&Map::vls});
+  return expected;
 }
 
 CHECK(Mappings, Adapter, .id = "sl2vl.adapter",
@@ -75,7 +72,7 @@ CHECK(Mappings, Lmc, .id = "sl2vl.lmc",
   const auto& ports = sampled_ports();
   const auto port = std::ranges::find_if(
       ports, [](const EndPort* end) { return !end->is_switch() && end->lid_count() > 1; });
-  if (port == ports.end()) skip("needs a port with LMC above 0");
+  need(port != ports.end(), "a port with LMC above 0");
 
   const Lid base = (*port)->lid();
   const auto by_base = sa().get(maps_at(base));
@@ -102,7 +99,8 @@ CHECK(Mappings, Output, .id = "sl2vl.filter.output",
       for (unsigned input = 0; input <= owner->node[NodeRecord::num_ports]; ++input) {
         pairs.push_back(map_of(owner->lid(), input, output));
       }
-      expect_pairs(sa().table(maps_at(owner->lid()).where(Map::output_port, output)), pairs);
+      const auto reply = sa().table(maps_at(owner->lid()).where(Map::output_port, output));
+      expect_records(reply, pairs_owed(reply, pairs), {&Map::vls});
     }
   }
 }
@@ -115,7 +113,8 @@ CHECK(Mappings, Input, .id = "sl2vl.filter.input",
       for (const uint8_t output : shown_ports(*owner)) {
         pairs.push_back(map_of(owner->lid(), input, output));
       }
-      expect_pairs(sa().table(maps_at(owner->lid()).where(Map::input_port, input)), pairs);
+      const auto reply = sa().table(maps_at(owner->lid()).where(Map::input_port, input));
+      expect_records(reply, pairs_owed(reply, pairs), {&Map::vls});
     }
   }
 }
@@ -163,7 +162,7 @@ CHECK(Mappings, Untrusted, .id = "sl2vl.untrusted", .basis = Basis::convention,
   need_key();
   need_untrusted_answers();
   const auto query = maps_at(fabric().self().lid());
-  if (fabric().self().is_switch()) skip("needs this port to be an adapter's");
+  need(!fabric().self().is_switch(), "this port to be an adapter's");
   expect_records(sa().table(Query(query).untrusted()), sa().table(query).table);
 }
 
@@ -174,7 +173,8 @@ unsigned data_vls(const Port& port) {
 
 CHECK(Mappings, Lanes, .id = "sl2vl.lanes", .basis = Basis::convention,
       .statement = "Each SL maps to a VL that the output port has, or is dropped") {
-  const auto check = [](const Reply<Map>& reply) {
+  for (const EndPort* end : sampled_ports()) {
+    const auto reply = end->is_switch() ? column_of(*end) : sa().table(maps_at(end->lid()));
     for (const Map& map : reply.records()) {
       const PortId id = port_of(Map::layout, map.bytes);
       const Port* port = fabric().port(id.lid, id.number);
@@ -182,11 +182,8 @@ CHECK(Mappings, Lanes, .id = "sl2vl.lanes", .basis = Basis::convention,
       bool fits = true;
       for (size_t sl = 0; sl < 16; ++sl)
         fits &= map.vl(sl) < data_vls(*port) || map.vl(sl) == drop_vl;
-      expect_of(Map::layout, map.bytes, fits, Map::vls, "within the port's VLCap");
+      about(map).expect_field(Map::vls, fits, "within the port's VLCap");
     }
-  };
-  for (const EndPort* port : sampled_ports()) {
-    check(port->is_switch() ? column_of(*port) : sa().table(maps_at(port->lid())));
   }
 }
 
@@ -213,18 +210,14 @@ void expect_blocks(const std::function<std::set<unsigned>(const Port&)>& wanted)
   auto blocks = arbitration_blocks();
   for (const EndPort* end : tested_ports(Arbitration::layout)) {
     for (const Port* port : ports_of(*end)) {
-      const uint8_t number = (*port)[Port::port_num];
+      const PortId id{end->lid(), (*port)[Port::port_num]};
       const auto needed = wanted(*port);
-      const auto& found = blocks[{end->lid(), number}];
-      if (std::ranges::includes(found, needed)) {
-        held();
-        continue;
-      }
-      report({.symptom = "blocks missing",
-              .request = "GetTable(VLArbRecord)",
-              .object = label({end->lid(), number}),
-              .expected = count_of(needed.size(), "block"),
-              .actual = count_of(found.size(), "block")});
+      about(id)
+          .in(Arbitration::layout)
+          .expect(
+              std::ranges::includes(blocks[id], needed), "blocks missing",
+              [&] { return count_of(needed.size(), "block"); },
+              [&] { return count_of(blocks[id].size(), "block"); });
     }
   }
 }
@@ -232,14 +225,11 @@ void expect_blocks(const std::function<std::set<unsigned>(const Port&)>& wanted)
 CHECK(
     Arbitrations, Ports, .id = "vlarb.ports",
     .statement = "VLArbRecords belong to known ports, and each active port has those it can hold") {
-  const Table& tested = tested_records(Arbitration::layout);
-  for (const Arbitration& block : tested.as<Arbitration>()) {
+  for (const Arbitration& block : tested_records(Arbitration::layout).as<Arbitration>()) {
     const PortId id = port_of(Arbitration::layout, block.bytes);
-    const uint8_t number = block[Arbitration::block_num];
-    expect_of(Arbitration::layout, block.bytes, fabric().port(id.lid, id.number),
-              Arbitration::output_port, "a port with a PortInfoRecord");
-    expect_of(Arbitration::layout, block.bytes, number >= 1 && number <= 4, Arbitration::block_num,
-              "from 1 to 4");
+    about(block).expect_field(Arbitration::output_port, fabric().port(id.lid, id.number) != nullptr,
+                              "a port with a PortInfoRecord");
+    about(block).expect_field(Arbitration::block_num, AllOf(Ge(1), Le(4)), "from 1 to 4");
   }
   expect_blocks([](const Port& port) {
     const bool arbitrates =
@@ -255,13 +245,12 @@ CHECK(Arbitrations, AllBlocks, .id = "vlarb.all_blocks", .basis = Basis::convent
 
 CHECK(Arbitrations, Entries, .id = "vlarb.entries",
       .statement = "Each VL arbitration entry names a VL from 0 to 15") {
-  const Table& tested = tested_records(Arbitration::layout);
-  for (const Arbitration& block : tested.as<Arbitration>()) {
+  for (const Arbitration& block : tested_records(Arbitration::layout).as<Arbitration>()) {
     // An entry is a byte for the VL, then one for its weight.
     const Bytes entries = block[Arbitration::entries];
     bool valid = true;
     for (size_t i = 0; i < entries.size(); i += 2) valid &= entries[i] <= drop_vl;
-    expect_of(Arbitration::layout, block.bytes, valid, Arbitration::entries, "a list of VLs");
+    about(block).expect_field(Arbitration::entries, valid, "a list of VLs");
   }
 }
 

@@ -5,6 +5,28 @@
 namespace ibconform {
 namespace {
 
+// Two ports with one LID are for fabric.lids to report, so nodes go by their port's GUID.
+uint64_t key_of(const Layout& layout, ByteView record) {
+  if (&layout == &NodeRecord::layout) return raw(NodeRecord::port_guid.read(record));
+  uint64_t key = 0;
+  for (const Field* field : layout.identity) {
+    key = key << field->width | read_bits(record, field->offset, field->width);
+  }
+  return key;
+}
+
+void expect_unique(const Layout& layout) {
+  const Table& table = need_records(layout);
+  std::vector<std::pair<uint64_t, size_t>> keys;
+  for (size_t i = 0; i < table.size(); ++i) keys.emplace_back(key_of(layout, table[i]), i);
+  std::ranges::sort(keys);
+  for (size_t i = 0; i < keys.size(); ++i) {
+    about(layout, table[keys[i].second])
+        .expect(i == 0 || keys[i].first != keys[i - 1].first, "record repeated", "one record",
+                "more than one");
+  }
+}
+
 // The last arguments are the fields whose filters have a check of their own.
 #define QUERY_CHECKS(Type, prefix, name, ...)                                                    \
   SUITE(Type##Filter, maskable_fields(Type::layout, {__VA_ARGS__}));                             \

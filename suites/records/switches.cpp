@@ -2,7 +2,6 @@
 #include <map>
 #include <set>
 
-#include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "suites/support/groups.h"
 #include "suites/support/record_tables.h"
@@ -17,9 +16,7 @@ using Mft = MulticastForwardingRecord;
 constexpr unsigned ports_per_position = 16;
 
 std::span<const Info> all_switches() {
-  const auto switches = fabric().all<Info>();
-  if (switches.empty()) skip("needs a switch that this port can see");
-  return switches;
+  return need(fabric().all<Info>(), "a switch that this port can see");
 }
 
 const EndPort* switch_at(Lid lid) {
@@ -27,52 +24,45 @@ const EndPort* switch_at(Lid lid) {
   return port && port->is_switch() && port->lid() == lid ? port : nullptr;
 }
 
-void report_switch(const Layout& layout, Lid lid, std::string symptom, std::string expected,
-                   std::string actual) {
-  report({.symptom = std::move(symptom),
-          .request = "GetTable(" + std::string(layout.name) + ')',
-          .object = fabric().label(lid),
-          .expected = std::move(expected),
-          .actual = std::move(actual)});
-}
-
 CHECK(Switches, Nodes, .id = "switch.nodes",
       .statement = "The switches among the NodeRecords are those that have a SwitchInfoRecord") {
   std::set<Lid> listed;
   for (const Info& info : fabric().all<Info>()) {
     listed.insert(info[Info::lid]);
-    expect_of(Info::layout, info.bytes, switch_at(info[Info::lid]), Info::lid, "a switch's LID");
+    about(info).expect_field(Info::lid, switch_at(info[Info::lid]) != nullptr, "a switch's LID");
   }
   for (const EndPort& port : fabric().end_ports()) {
-    if (port.is_switch() && !listed.contains(port.lid())) {
-      report_switch(Info::layout, port.lid(), "no SwitchInfoRecord", "a record", "none");
-    } else {
-      held();
-    }
+    about(port.lid())
+        .in(Info::layout)
+        .expect(!port.is_switch() || listed.contains(port.lid()), "no SwitchInfoRecord", "a record",
+                "none");
   }
 }
 
-CHECK(Switches, Fields, .id = "switch.fields",
-      .statement = "The top of each forwarding table covers the LIDs in use and fits the switch") {
-  const auto switches = all_switches();
+Lid highest_lid_in_use() {
   const EndPort& last = fabric().end_ports().back();
   Lid highest = last.lid() + (last.lid_count() - 1);
   for (const auto& [lid, has_path] : fabric().virtual_ports().own_lids()) {
     if (has_path) highest = std::max(highest, lid);
   }
+  return highest;
+}
+
+CHECK(Switches, Fields, .id = "switch.fields",
+      .statement = "The top of each forwarding table covers the LIDs in use and fits the switch") {
+  const auto switches = all_switches();
+  const Lid highest = highest_lid_in_use();
+  const uint64_t first = raw(first_multicast_lid);
   for (const Info& info : switches) {
-    const auto rule = [&](bool holds, const Field& field, std::string_view expected) {
-      expect_of(Info::layout, info.bytes, holds, field, expected);
-    };
-    const Lid top = info[Info::linear_fdb_top];
-    const uint64_t multicast_top = raw(info[Info::multicast_fdb_top]);
-    const uint64_t first = raw(first_multicast_lid);
-    rule(info[Info::linear_fdb_cap] <= first, Info::linear_fdb_cap, "within the unicast LIDs");
-    rule(raw(top) < info[Info::linear_fdb_cap], Info::linear_fdb_top, "below LinearFDBCap");
-    rule(top >= highest, Info::linear_fdb_top, "at or above every LID in use");
-    rule(multicast_top == 0 ||
-             (multicast_top + 1 >= first && multicast_top < first + info[Info::multicast_fdb_cap]),
-         Info::multicast_fdb_top, "unset or within MulticastFDBCap");
+    const About it = about(info);
+    const uint64_t top = raw(info[Info::multicast_fdb_top]);
+    it.expect_field(Info::linear_fdb_cap, Le(first), "within the unicast LIDs");
+    it.expect_field(Info::linear_fdb_top, Lt(Lid{info[Info::linear_fdb_cap]}),
+                    "below LinearFDBCap");
+    it.expect_field(Info::linear_fdb_top, Ge(highest), "at or above every LID in use");
+    it.expect_field(Info::multicast_fdb_top,
+                    top == 0 || (top + 1 >= first && top < first + info[Info::multicast_fdb_cap]),
+                    "unset or within MulticastFDBCap");
   }
 }
 
@@ -86,22 +76,26 @@ CHECK(LinearForwarding, Blocks, .id = "lft.blocks",
   }
   for (const Lft& block : fabric().all<Lft>()) {
     const auto count = wanted.find(block[Lft::lid]);
-    expect_of(Lft::layout, block.bytes, count != wanted.end(), Lft::lid, "a switch's LID");
-    if (count != wanted.end() && block[Lft::block_num] < count->second) {
+    const About it = about(block);
+    if (it.expect_field(Lft::lid, count != wanted.end(), "a switch's LID") &&
+        it.expect_field(Lft::block_num, Lt(count->second), "within LinearFDBTop")) {
       ++found[count->first];
-    } else if (count != wanted.end()) {
-      expect_of(Lft::layout, block.bytes, false, Lft::block_num, "within LinearFDBTop");
     }
   }
   warn_of_unread_switches();
   for (const auto& [lid, count] : wanted) {
-    if (found[lid] >= count || fabric().unread_switches().contains(lid)) continue;
-    report_switch(Lft::layout, lid, "blocks missing", count_of(count, "block"),
-                  count_of(found[lid], "block"));
+    if (fabric().unread_switches().contains(lid)) continue;
+    about(lid).in(Lft::layout).expect_that(found[lid], Ge(count), "blocks missing");
   }
 }
 
-void expect_entries(const Lft& block, const EndPort& owner, Lid top) {
+struct Entry {
+  uint64_t lid;
+  uint8_t port;
+  bool is_own;
+};
+
+std::optional<Entry> first_wrong_entry(const Lft& block, const EndPort& owner, Lid top) {
   const unsigned ports = owner.node[NodeRecord::num_ports];
   const uint64_t own = raw(owner.lid());
   const uint64_t own_count = owner.lid_count();
@@ -110,15 +104,10 @@ void expect_entries(const Lft& block, const EndPort& owner, Lid top) {
        lid < first + Lft::lids_per_block && lid <= raw(top); ++lid) {
     const uint8_t port = block.port(lid - first);
     const bool is_own = lid - own < own_count;
-    if (is_own ? port == 0 : port != 0 && (port <= ports || port == Lft::no_route)) continue;
-    report_switch(Lft::layout, owner.lid(),
-                  is_own ? "a switch does not take its own LID" : "a LID goes to no real port",
-                  "LID " + std::to_string(lid) +
-                      (is_own ? " to port 0" : " to a port from 1 to " + std::to_string(ports)),
-                  "port " + std::to_string(port));
-    return;
+    if (is_own ? port != 0 : port == 0 || (port > ports && port != Lft::no_route))
+      return Entry{lid, port, is_own};
   }
-  held();
+  return std::nullopt;
 }
 
 CHECK(LinearForwarding, Ports, .id = "lft.ports",
@@ -126,9 +115,17 @@ CHECK(LinearForwarding, Ports, .id = "lft.ports",
   std::map<Lid, Lid> tops;
   for (const Info& info : all_switches()) tops[info[Info::lid]] = info[Info::linear_fdb_top];
   for (const Lft& block : fabric().all<Lft>()) {
-    if (const EndPort* owner = switch_at(block[Lft::lid])) {
-      expect_entries(block, *owner, tops[owner->lid()]);
-    }
+    const EndPort* owner = switch_at(block[Lft::lid]);
+    if (!owner) continue;
+    const auto wrong = first_wrong_entry(block, *owner, tops[owner->lid()]);
+    const auto [lid, port, is_own] = wrong.value_or(Entry{});
+    about(owner)
+        .in(Lft::layout)
+        .expect(!wrong,
+                is_own ? "a switch does not take its own LID" : "a LID goes to no real port",
+                words(is_own ? "LID {} to port 0" : "LID {} to a port from 1 to {}", lid,
+                      owner->node[NodeRecord::num_ports]),
+                words("port {}", port));
   }
 }
 
@@ -149,56 +146,59 @@ Trees trees_of(const Table& table) {
   return trees;
 }
 
+unsigned positions_of(const EndPort& owner) {
+  return owner.node[NodeRecord::num_ports] / ports_per_position + 1;
+}
+
 CHECK(MulticastForwarding, Blocks, .id = "mft.blocks", .basis = Basis::convention,
       .statement = "A switch's MFT has every position that its ports need, for each block in use") {
-  const Table& tested = tested_records(Mft::layout);
-  if (tested.empty()) skip("needs a multicast group with two members");
+  const Table& tested = need(tested_records(Mft::layout), "a multicast group with two members");
   std::map<Lid, std::pair<unsigned, unsigned>> blocks_and_records;
   for (const Mft& block : tested.as<Mft>()) {
     const EndPort* owner = switch_at(block[Mft::lid]);
-    expect_of(Mft::layout, block.bytes, owner, Mft::lid, "a switch's LID");
+    about(block).expect_field(Mft::lid, owner != nullptr, "a switch's LID");
     if (!owner) continue;
-    expect_of(Mft::layout, block.bytes,
-              block[Mft::position] * ports_per_position <= owner->node[NodeRecord::num_ports],
-              Mft::position, "one that the switch has");
+    about(block).expect_field(Mft::position, Lt(positions_of(*owner)), "one that the switch has");
     auto& [blocks, records] = blocks_and_records[owner->lid()];
     blocks = std::max(blocks, block[Mft::block_num] + 1U);
     ++records;
   }
   for (const auto& [lid, counts] : blocks_and_records) {
-    const unsigned positions = switch_at(lid)->node[NodeRecord::num_ports] / ports_per_position + 1;
-    if (counts.second >= counts.first * positions) continue;
-    report_switch(Mft::layout, lid, "records missing", count_of(counts.first * positions, "record"),
-                  count_of(counts.second, "record"));
+    about(lid)
+        .in(Mft::layout)
+        .expect_that(counts.second, Ge(counts.first * positions_of(*switch_at(lid))),
+                     "records missing");
   }
+}
+
+bool may_have_link(const EndPort& owner, unsigned number) {
+  const PortInfoRecord* port = fabric().port(owner.lid(), number);
+  return number <= owner.node[NodeRecord::num_ports] &&
+         (!port || (*port)[PortInfoRecord::port_state] != PortState::down);
+}
+
+// Known only where the link leads to a switch whose table was read.
+bool is_one_way(const Trees& trees, const LinkRecord* link, Lid mlid) {
+  if (!link || !switch_at((*link)[LinkRecord::to_lid]) || !is_read_whole(Mft::layout)) return false;
+  const auto back = trees.find({(*link)[LinkRecord::to_lid], mlid});
+  return back == trees.end() || !back->second.contains((*link)[LinkRecord::to_port]);
 }
 
 CHECK(MulticastForwarding, Tree, .id = "mft.tree", .basis = Basis::convention,
       .statement = "An MLID leaves by live ports only, and crosses a link in both directions") {
-  const Table& tested = tested_records(Mft::layout);
-  const Trees trees = trees_of(tested);
-  if (trees.empty()) skip("needs a multicast group with two members");
+  const Trees trees =
+      need(trees_of(tested_records(Mft::layout)), "a multicast group with two members");
   for (const auto& [where, ports] : trees) {
     const auto [lid, mlid] = where;
     const EndPort* owner = switch_at(lid);
+    const About it = about(lid).in(Mft::layout);
     for (const unsigned number : ports) {
       if (!owner || number == 0) continue;
-      const auto wrong = [&, lid = lid, mlid = mlid](const char* symptom, const char* expected) {
-        report_switch(Mft::layout, lid, symptom, expected,
-                      "MLID " + to_text(mlid) + " to port " + std::to_string(number));
-      };
-      const PortInfoRecord* port = fabric().port(lid, number);
-      if (number > owner->node[NodeRecord::num_ports] ||
-          (port && (*port)[PortInfoRecord::port_state] == PortState::down)) {
-        wrong("an MLID goes to a port without a link", "ports with a link");
-        continue;
-      }
-      held();
-      const LinkRecord* link = fabric().link_from(lid, number);
-      if (!link || !switch_at((*link)[LinkRecord::to_lid]) || !is_read_whole(Mft::layout)) continue;
-      const auto back = trees.find({(*link)[LinkRecord::to_lid], mlid});
-      if (back == trees.end() || !back->second.contains((*link)[LinkRecord::to_port])) {
-        wrong("an MLID crosses a link one way only", "the far switch to send it back");
+      const auto entry = words("MLID {} to port {}", mlid, number);
+      if (it.expect(may_have_link(*owner, number), "an MLID goes to a port without a link",
+                    "ports with a link", entry)) {
+        it.expect(!is_one_way(trees, fabric().link_from(lid, number), mlid),
+                  "an MLID crosses a link one way only", "the far switch to send it back", entry);
       }
     }
   }
@@ -218,48 +218,63 @@ std::vector<McMemberRecord> members_of_a_broadcast_group() {
   skip("needs an IPoIB broadcast group with two members");
 }
 
-void expect_only_members_listen(std::span<const McMemberRecord> members) {
-  const Lid mlid = members.front()[McMemberRecord::mlid];
+// The switches that send the members' MLID to their own port 0, and are not among them.
+std::vector<const EndPort*> eavesdroppers(std::span<const Member> members) {
+  std::vector<const EndPort*> found;
   for (const auto& [where, ports] : trees_of(tested_records(Mft::layout))) {
     const EndPort* owner = switch_at(where.first);
-    if (where.second != mlid || !ports.contains(0) || !owner) continue;
-    const auto is_owner = [&](const McMemberRecord& member) {
-      return member[McMemberRecord::port_gid].guid == owner->guid();
+    if (where.second != members.front()[Member::mlid] || !ports.contains(0) || !owner) continue;
+    const auto is_owner = [&](const Member& member) {
+      return member[Member::port_gid].guid == owner->guid();
     };
-    if (std::ranges::any_of(members, is_owner)) continue;
-    report_switch(Mft::layout, owner->lid(), "a switch takes in a group that it is not a member of",
-                  "MLID " + to_text(mlid) + " not to port 0", "to port 0");
+    if (std::ranges::none_of(members, is_owner)) found.push_back(owner);
   }
+  return found;
+}
+
+struct Attachment {
+  const EndPort* port;
+  Lid mlid;
+  PortId switch_port;
+};
+
+// A few of the full members that are cabled to a switch.
+std::vector<Attachment> attachments_of(std::span<const Member> members) {
+  std::vector<Attachment> found;
+  for (const Member& member : members) {
+    const EndPort* port = fabric().find(member[Member::port_gid].guid);
+    const LinkRecord* link = port ? fabric().link_from(port->lid(), port->number()) : nullptr;
+    if (!is_full(member) || !link || !switch_at((*link)[LinkRecord::to_lid])) continue;
+    found.push_back(
+        {port, member[Member::mlid], {(*link)[LinkRecord::to_lid], (*link)[LinkRecord::to_port]}});
+    if (found.size() == 8 && !run_options().exhaustive) break;
+  }
+  return found;
 }
 
 CHECK(
     MulticastForwarding, Members, .id = "mft.members", .basis = Basis::convention,
     .statement = "The switch next to a member of a broadcast group sends the group's MLID to it") {
-  const size_t most = run_options().exhaustive ? SIZE_MAX : 8;
-  size_t checked = 0;
   const auto members = members_of_a_broadcast_group();
-  expect_only_members_listen(members);
-  for (const McMemberRecord& member : members) {
-    const EndPort* port = fabric().find(member[McMemberRecord::port_gid].guid);
-    const LinkRecord* link = port ? fabric().link_from(port->lid(), port->number()) : nullptr;
-    if (!is_full(member) || !link || !switch_at((*link)[LinkRecord::to_lid])) continue;
-    const unsigned index = raw(member[McMemberRecord::mlid]) - raw(first_multicast_lid);
-    const unsigned number = (*link)[LinkRecord::to_port];
+  for (const EndPort* owner : eavesdroppers(members)) {
+    about(owner)
+        .in(Mft::layout)
+        .fail("a switch takes in a group that it is not a member of",
+              words("MLID {} not to port 0", members.front()[Member::mlid]), "to port 0");
+  }
+  for (const auto& [port, mlid, cable] : need(
+           attachments_of(members), "a member of a broadcast group whose link this port can see")) {
+    const unsigned index = raw(mlid) - raw(first_multicast_lid);
     const auto reply = sa().get(Query<Mft>()
-                                    .where(Mft::lid, (*link)[LinkRecord::to_lid])
-                                    .where(Mft::position, number / ports_per_position)
+                                    .where(Mft::lid, cable.lid)
+                                    .where(Mft::position, cable.number / ports_per_position)
                                     .where(Mft::block_num, index / Mft::mlids_per_block));
     const uint16_t mask = reply.record().port_mask(index % Mft::mlids_per_block);
-    expect(mask & bit(number % ports_per_position),
-           {.symptom = "a member's port is not in the table",
-            .request = reply.request.describe(),
-            .object = fabric().label(*port),
-            .expected = "MLID " + to_text(member[McMemberRecord::mlid]) + " to port " +
-                        std::to_string(number),
-            .actual = reply.ok() ? "not to that port" : to_text(reply.status)});
-    if (++checked == most) break;
+    about(port).in(reply).expect(mask & bit(cable.number % ports_per_position),
+                                 "a member's port is not in the table",
+                                 words("MLID {} to port {}", mlid, cable.number),
+                                 reply.ok() ? "not to that port" : to_text(reply.status));
   }
-  if (checked == 0) skip("needs a member of a broadcast group whose link this port can see");
 }
 
 }  // namespace

@@ -38,21 +38,11 @@ std::multiset<Bytes> identities(const Table& table) {
   return all;
 }
 
-bool expect_filtered(const FilterOracle& oracle, const Field& field, const AnyReply& reply) {
-  const Table expected = oracle.answer(reply.request);
-  if (reply.ok() && reply.table.size() > expected.size()) {
-    Request unfiltered = reply.request;
-    unfiltered.mask &= ~field.mask;
-    if (identities(reply.table) == identities(oracle.answer(unfiltered))) {
-      report({.symptom = "the component is ignored",
-              .request = reply.request.describe(),
-              .expected = count_of(expected.size(), "record"),
-              .actual = count_of(reply.table.size(), "record") + ", as if " +
-                        std::string(field.name) + " had not been named"});
-      return false;
-    }
-  }
-  return expect_records(reply, expected, oracle.not_compared);
+// Whether the reply is the right answer to the same query without `field`.
+bool ignores(const FilterOracle& oracle, const AnyReply& reply, const Field& field) {
+  Request unfiltered = reply.request;
+  unfiltered.mask &= ~field.mask;
+  return identities(reply.table) == identities(oracle.answer(unfiltered));
 }
 
 // A Get for a physical port may then match its virtual ports too.
@@ -66,9 +56,18 @@ bool names_shared_lid(const Request& request) {
 bool ask_by(const FilterOracle& oracle, const Field& field, std::vector<Request> requests) {
   if (oracle.may_send) std::erase_if(requests, std::not_fn(oracle.may_send));
   bool all_held = true;
-  for (const AnyReply& reply : sa().exchange_all(requests)) {
-    all_held &= expect_filtered(
-        oracle, field, oracle.judged ? only(reply, oracle.judged) : without_virtual_ports(reply));
+  for (const AnyReply& whole : sa().exchange_all(requests)) {
+    const AnyReply reply =
+        oracle.judged ? only(whole, oracle.judged) : without_virtual_ports(whole);
+    const Table expected = oracle.answer(reply.request);
+    if (reply.ok() && reply.table.size() > expected.size() && ignores(oracle, reply, field)) {
+      all_held =
+          about().in(reply).fail("the component is ignored", count_of(expected.size(), "record"),
+                                 words("{}, as if {} had not been named",
+                                       count_of(reply.table.size(), "record"), field.name));
+    } else {
+      all_held &= expect_records(reply, expected, oracle.not_compared);
+    }
   }
   return all_held;
 }
@@ -148,12 +147,6 @@ bool FilterOracle::expect_answer(const AnyReply& reply) const {
     return expect_status(reply, expected.empty() ? Status::no_records : Status::too_many);
   }
   return expect_records(without_virtual_ports(reply), expected, not_compared);
-}
-
-bool FilterOracle::expect_answers(std::span<const Request> requests) const {
-  bool all_held = true;
-  for (const AnyReply& reply : sa().exchange_all(requests)) all_held &= expect_answer(reply);
-  return all_held;
 }
 
 bool expect_filter(const FilterOracle& oracle, const Field& field, ByteView example) {

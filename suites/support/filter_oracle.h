@@ -50,7 +50,6 @@ struct FilterOracle {
 
   // For any Get or GetTable. A Get must give NO_RECORDS, the one record, or TOO_MANY.
   bool expect_answer(const AnyReply& reply) const;
-  bool expect_answers(std::span<const Request> requests) const;
 };
 
 // A match, a miss and zero, until one of them fails.

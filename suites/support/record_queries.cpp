@@ -88,26 +88,31 @@ bool is_within_guid_capacity(const Request& request) {
   return port && block * GuidInfoRecord::slots.size() < port->info[Port::guid_cap];
 }
 
-// expect_records() passes over these, since every sweep may change them.
-void expect_same_routes(const AnyReply& reply, const Table& expected) {
-  const Layout& layout = expected.layout();
-  const Field& routes = *layout.fields.back();
-  if (!among(routes, {&Lft::ports, &MulticastForwardingRecord::port_masks})) return;
-  std::map<Bytes, ByteView> blocks;
-  for (size_t i = 0; i < expected.size(); ++i)
-    blocks[layout.identity_of(expected[i])] = expected[i];
-  for (size_t i = 0; i < reply.table.size(); ++i) {
-    const ByteView block = blocks.at(layout.identity_of(reply.table[i]));
-    if (!expect_field_value(reply, reply.table[i], routes, routes.value_in(block))) return;
-  }
+// expect_records() passes over these fields, since every sweep may change them.
+const Field* routes_in(const Layout& layout) {
+  const Field* last = layout.fields.back();
+  return among(*last, {&Lft::ports, &MulticastForwardingRecord::port_masks}) ? last : nullptr;
 }
 
-void expect_unsupported(const AnyReply& reply) {
-  const bool no_such_method = reply.status == Status::unsupported_method;
-  expect_status(reply, no_such_method ? reply.status : Status::unsupported);
+std::map<Bytes, ByteView> by_identity(const Table& table) {
+  std::map<Bytes, ByteView> records;
+  for (size_t i = 0; i < table.size(); ++i)
+    records[table.layout().identity_of(table[i])] = table[i];
+  return records;
 }
 
 }  // namespace
+
+Request with_unmasked_filled(Request request) {
+  for (const Field* field : request.layout->fields) {
+    if (!request.names(*field)) field->store(request.payload, Bytes(field->value_size(), 1));
+  }
+  return request;
+}
+
+Status refusal_of_method(const AnyReply& reply) {
+  return reply.status == Status::unsupported_method ? reply.status : Status::unsupported;
+}
 
 bool is_unaligned_switch(Lid lid) {
   const EndPort* port = fabric().find(lid);
@@ -176,10 +181,9 @@ std::vector<ByteView> RecordQueries::examples(const Field& field, size_t most) c
       chosen.push_back(record);
     }
   }
-  if (!chosen.empty()) return chosen;
-  if (is_extended_speed(field)) skip("needs a port that supports extended speeds");
-  if (is_switch_port_number(field)) skip("needs a switch");
-  skip("needs a " + std::string(layout_.name) + " that this port can see");
+  if (is_extended_speed(field)) return need(chosen, "a port that supports extended speeds");
+  if (is_switch_port_number(field)) return need(chosen, "a switch");
+  return need(chosen, fmt::format("a {} that this port can see", layout_.name));
 }
 
 ByteView RecordQueries::example_to_vary(const Field& field) {
@@ -202,7 +206,14 @@ void RecordQueries::prepare_for(const Field& field) {
 void RecordQueries::expect_answers(std::vector<Request> requests) const {
   std::erase_if(requests, [&](const Request& request) { return !may_send(request); });
   for (const AnyReply& reply : sa().exchange_all(requests)) {
-    if (oracle_.expect_answer(reply)) expect_same_routes(reply, oracle_.answer(reply.request));
+    const Field* routes = routes_in(layout_);
+    if (!oracle_.expect_answer(reply) || !routes) continue;
+    const Table expected = oracle_.answer(reply.request);
+    const auto blocks = by_identity(expected);
+    for (size_t i = 0; i < reply.table.size(); ++i) {
+      const ByteView block = reply.table[i];
+      if (!about(reply, block).expect_like(*routes, blocks.at(layout_.identity_of(block)))) break;
+    }
   }
 }
 
@@ -231,7 +242,7 @@ void RecordQueries::filter_miss(const Field& field) {
   const ByteView example = example_to_vary(field);
   if (&field == &GuidInfoRecord::block_num) {
     // A block that the port lacks is for guidinfo.block.beyond; each that it has misses the others.
-    if (field.zero_in(example)) skip("needs a port with room for more than 8 GUIDs");
+    need(!field.zero_in(example), "a port with room for more than 8 GUIDs");
     oracle_.expect_values(field, example, {{1}, {2}});
     return;
   }
@@ -258,12 +269,8 @@ void RecordQueries::filter_zero(const Field& field) {
 }
 
 void RecordQueries::filter_unmasked() {
-  Request request =
-      any_record_at(layout_, lid_of(examples(lid_, 1).front())).request(Method::get_table);
-  for (const Field* field : layout_.fields) {
-    if (!request.names(*field)) field->store(request.payload, Bytes(field->value_size(), 1));
-  }
-  expect_answers({request});
+  const AnyQuery query = any_record_at(layout_, lid_of(examples(lid_, 1).front()));
+  expect_answers({with_unmasked_filled(query.request(Method::get_table))});
 }
 
 void RecordQueries::get_one() {
@@ -287,9 +294,8 @@ void RecordQueries::get_many() {
     const Request request = any_record_at(layout_, lid_of(record)).request(Method::get);
     if (oracle_.answer(request).size() > 1) return expect_answers({request});
   }
-  if (!is_read_whole(layout_) || oracle_.whole.size() < 2) {
-    skip("needs more than one " + std::string(layout_.name));
-  }
+  need(is_read_whole(layout_) && oracle_.whole.size() > 1,
+       fmt::format("more than one {}", layout_.name));
   if (&layout_ == &Lft::layout) need_later_forwarding_block();
   expect_answers({any_record(layout_).request(Method::get)});
 }
@@ -310,8 +316,7 @@ void RecordQueries::lmc_range() {
     }
     if (requests.size() >= 3 * examples_per_field && !run_options().exhaustive) break;
   }
-  if (requests.empty()) skip("needs a port with LMC above 0");
-  expect_answers(std::move(requests));
+  expect_answers(need(requests, "a port with LMC above 0"));
 }
 
 void RecordQueries::untrusted() {
@@ -336,7 +341,8 @@ Request RecordQueries::request_for_example(Method method) const {
 }
 
 void RecordQueries::get_multi() {
-  expect_unsupported(sa().exchange(request_for_example(Method::get_multi)));
+  const AnyReply reply = sa().exchange(request_for_example(Method::get_multi));
+  expect_status(reply, refusal_of_method(reply));
 }
 
 void RecordQueries::read_only() {
@@ -344,38 +350,10 @@ void RecordQueries::read_only() {
     const Request request = request_for_example(method);
     const auto reply = sa().exchange_or_silence(request);
     if (!reply) {
-      return report({.symptom = "no answer to a " + to_text(method),
-                     .request = request.describe(),
-                     .expected = to_text(Status::unsupported),
-                     .actual = "silence"});
+      about().in(request).fail(words("no answer to a {}", method), Status::unsupported, "silence");
+      return;
     }
-    expect_unsupported(*reply);
-  }
-}
-
-void expect_unique(const Layout& layout) {
-  // Two ports with one LID are for fabric.lids to report.
-  const bool is_node = &layout == &NodeRecord::layout;
-  const Table& table = tested_records(layout);
-  if (table.empty()) skip("needs a " + std::string(layout.name) + " that this port can see");
-
-  std::vector<std::pair<uint64_t, size_t>> keys;
-  for (size_t i = 0; i < table.size(); ++i) {
-    uint64_t key = 0;
-    for (const Field* field : layout.identity) {
-      key = key << field->width | read_bits(table[i], field->offset, field->width);
-    }
-    keys.emplace_back(is_node ? raw(NodeRecord::port_guid.read(table[i])) : key, i);
-  }
-  std::ranges::sort(keys);
-  held();
-  for (size_t i = 1; i < keys.size(); ++i) {
-    if (keys[i].first != keys[i - 1].first) continue;
-    report({.symptom = "record repeated",
-            .request = "GetTable(" + std::string(layout.name) + ')',
-            .object = subject_of(layout, table[keys[i].second]),
-            .expected = "one record",
-            .actual = "more than one"});
+    expect_status(*reply, refusal_of_method(*reply));
   }
 }
 

@@ -45,7 +45,10 @@ class RecordQueries {
   FilterOracle oracle_;
 };
 
-void expect_unique(const Layout& layout);
+// The request with ones in the fields that it does not name.
+Request with_unmasked_filled(Request request);
+// Of the two statuses that refuse a method, the one to hold this reply to.
+Status refusal_of_method(const AnyReply& reply);
 
 // With LMC above 0, some SAs find no link by the LID of a switch unless it is aligned as an
 // adapter's is. link.switch_lid asks by those LIDs, so that no other check needs to.

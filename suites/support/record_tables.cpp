@@ -72,10 +72,14 @@ PortId port_of(const Layout& layout, ByteView record) {
   return port_at(lid_of(record), field ? read_bits(record, field->offset, field->width) : 0);
 }
 
-std::string label(PortId port) {
+Subject label(PortId port) {
   const EndPort* end = fabric().find(port.lid);
   if (end && end->number() == port.number) return fabric().label(*end);
-  return "port " + std::to_string(port.number) + " of " + fabric().label(port.lid);
+  return Subject(fmt::format("port {} of ", port.number)) + fabric().label(port.lid);
+}
+
+About about(PortId port) {
+  return {[port] { return label(port); }};
 }
 
 std::vector<const PortInfoRecord*> ports_of(const EndPort& end) {
@@ -135,6 +139,10 @@ const Table& tested_records(const Layout& layout) {
   return is_read_whole(layout) ? whole_table(layout) : sampled_records(layout);
 }
 
+const Table& need_records(const Layout& layout) {
+  return need(tested_records(layout), fmt::format("a {} that this port can see", layout.name));
+}
+
 std::vector<const EndPort*> tested_ports(const Layout& layout) {
   if (!is_read_whole(layout)) return sampled_ports();
   std::vector<const EndPort*> all;
@@ -150,7 +158,7 @@ Lid lid_above_all() {
   for (const SwitchInfoRecord& info : fabric().all<SwitchInfoRecord>()) {
     top = std::max(top, info[SwitchInfoRecord::linear_fdb_top]);
   }
-  if (top + 1 >= first_multicast_lid) skip("needs a unicast LID above every one in use");
+  need(top + 1 < first_multicast_lid, "a unicast LID above every one in use");
   return top + 1;
 }
 
@@ -186,36 +194,23 @@ std::vector<Lid> hidden_lids() {
 
 void warn_of_unread_switches() {
   for (const auto& [lid, why] : fabric().unread_switches()) {
-    report({.symptom = "a forwarding table was not checked",
-            .object = fabric().label(lid),
-            .expected = "a switch that the SM has routed",
-            .actual = why,
-            .advisory = true});
+    about(lid).advisory().fail("a forwarding table was not checked",
+                               "a switch that the SM has routed", why);
   }
 }
 
 void need_later_forwarding_block() {
-  if (std::ranges::none_of(fabric().all<LinearForwardingRecord>(), [](const auto& block) {
-        return block[LinearForwardingRecord::block_num] != 0;
-      })) {
-    skip("needs a LID above 63: without one, it takes a query that can crash the SM");
-  }
+  const auto is_later = [](const auto& block) {
+    return block[LinearForwardingRecord::block_num] != 0;
+  };
+  need(std::ranges::any_of(fabric().all<LinearForwardingRecord>(), is_later),
+       "a LID above 63: without one, it takes a query that can crash the SM");
 }
 
 bool sees_every_port() { return std::ranges::count(sa().local().pkeys, default_pkey) > 0; }
 
 void need_untrusted_answers() {
-  if (!sa().answers_untrusted()) skip("needs an SA that answers queries without the key");
-}
-
-void expect_of(const Layout& layout, ByteView record, bool holds, const Field& shown,
-               std::string_view expected) {
-  if (holds) return held();
-  report({.symptom = std::string(shown.name) + " is not " + std::string(expected),
-          .request = "GetTable(" + std::string(layout.name) + ')',
-          .object = subject_of(layout, record),
-          .expected = std::string(expected),
-          .actual = shown.text_in(record)});
+  need(sa().answers_untrusted(), "an SA that answers queries without the key");
 }
 
 }  // namespace ibconform

@@ -20,11 +20,17 @@ PortId id_of(const EndPort& port);
 // Only on a switch does a record's port number say anything.
 PortId port_at(Lid lid, uint8_t number);
 PortId port_of(const Layout& layout, ByteView record);
-std::string label(PortId port);
+Subject label(PortId port);
+About about(PortId port);
 // The port itself or, for port 0 of a switch, each of the switch's ports that we are shown.
 std::vector<const PortInfoRecord*> ports_of(const EndPort& end);
 // Judged by the record alone, for when its node is not shown.
 bool is_end_port(const PortInfoRecord& port);
+
+// A field's value for a finding, which becomes text only if there is one.
+inline auto shown(const Field& field, ByteView record) {
+  return [&field, record] { return field.text_in(record); };
+}
 
 // The query for a whole table, and for the part of it at one LID.
 AnyQuery any_record(const Layout& layout);
@@ -37,6 +43,8 @@ Table records_at(const Layout& layout, Lid base_lid);
 const Table& sampled_records(const Layout& layout);
 // The whole table where is_read_whole(), and the sample elsewhere.
 const Table& tested_records(const Layout& layout);
+// The same, and skips the case if it is empty.
+const Table& need_records(const Layout& layout);
 // The end ports whose records tested_records() should hold.
 std::vector<const EndPort*> tested_ports(const Layout& layout);
 std::map<Lid, Table> by_lid(const Table& table);
@@ -55,9 +63,5 @@ void need_later_forwarding_block();
 bool sees_every_port();
 // Ends the case on a hardened SA, which ignores most requests without the key.
 void need_untrusted_answers();
-
-// One rule about one record of a table. `actual` is what the record holds in `shown`.
-void expect_of(const Layout& layout, ByteView record, bool holds, const Field& shown,
-               std::string_view expected);
 
 }  // namespace ibconform
