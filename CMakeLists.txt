@@ -20,7 +20,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Designated initialisers leave out the members that keep their defaults.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 # GCC 12 warns wrongly inside std::string when it optimises (GCC bug 105329).
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-array-bounds)
+endif()
 if(IBCONFORM_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -40,29 +42,29 @@ endforeach()
 
 include(cmake/Layers.cmake)
 
-ibconform_layer(base harness/base fmt::fmt nlohmann_json::nlohmann_json)
-ibconform_layer(wire harness/wire base)
-ibconform_layer(transport harness/transport wire ${ibumad_LIBRARY})
-ibconform_layer(sa harness/sa transport Threads::Threads)
-ibconform_layer(fabric harness/fabric sa)
-ibconform_layer(inventory harness/inventory fabric)
-ibconform_layer(results harness/results inventory)
-ibconform_layer(load harness/load results)
-ibconform_layer(datapath harness/datapath results ${rdmacm_LIBRARY} ${ibverbs_LIBRARY})
-ibconform_layer(runner harness/runner results GTest::gmock)
-ibconform_layer(reports reports results pugixml::pugixml)
-ibconform_layer(cli tools/ibconform/cli reports runner lab CLI11::CLI11)
-ibconform_layer(osmtest tools/ibconform/osmtest cli)
+ibconform_style(hot -O2)  # Goes through every record of a large fabric.
+ibconform_style(cold -Og)  # Runs once, or waits for the SA.
+ibconform_style(checks -Og ${PROJECT_SOURCE_DIR}/harness/runner/check.h)
+target_link_libraries(checks_style PRIVATE GTest::gmock)
 
-# Checks and commands register themselves, so they are linked whole.
-file(GLOB_RECURSE suite_sources CONFIGURE_DEPENDS suites/*.cpp)
-file(GLOB command_sources CONFIGURE_DEPENDS tools/ibconform/commands/*.cpp)
-add_executable(ibconform tools/ibconform/main.cpp ${suite_sources} ${command_sources})
-target_link_libraries(ibconform PRIVATE cli osmtest load datapath)
-# Checks spend their time waiting for the SA, and optimising them doubles the build. What they
-# share goes through whole tables, so that is optimised.
-list(FILTER suite_sources EXCLUDE REGEX /suites/support/)
-set_source_files_properties(${suite_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Og>)
+ibconform_layer(base hot harness/base fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+ibconform_layer(wire hot harness/wire base)
+ibconform_layer(transport cold harness/transport wire ${ibumad_LIBRARY})
+ibconform_layer(sa hot harness/sa transport)
+ibconform_layer(fabric hot harness/fabric sa)
+ibconform_layer(inventory hot harness/inventory fabric)
+ibconform_layer(results cold harness/results inventory)
+ibconform_layer(load hot harness/load results)
+ibconform_layer(datapath cold harness/datapath results ${rdmacm_LIBRARY} ${ibverbs_LIBRARY})
+ibconform_layer(runner checks harness/runner results GTest::gmock)
+ibconform_layer(suites checks suites WHOLE runner)
+ibconform_layer(reports cold reports results pugixml::pugixml)
+ibconform_layer(cli cold tools/ibconform/cli reports runner lab CLI11::CLI11)
+ibconform_layer(osmtest cold tools/ibconform/osmtest cli)
+ibconform_layer(commands cold tools/ibconform/commands WHOLE osmtest load datapath)
+
+add_executable(ibconform tools/ibconform/main.cpp)
+target_link_libraries(ibconform PRIVATE suites commands)
 
 if(IBCONFORM_TESTS)
   enable_testing()

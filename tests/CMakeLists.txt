@@ -3,9 +3,10 @@ add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE reports runner load lab_faults GTest::gtest_main ${ibmad_LIBRARY}
                       ${ibverbs_LIBRARY})
 target_compile_options(unit_tests PRIVATE -O0)
+target_precompile_headers(unit_tests PRIVATE <gtest/gtest.h> ${PROJECT_SOURCE_DIR}/harness/wire/records.h)
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 include(GoogleTest)
-gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+gtest_discover_tests(unit_tests TEST_PREFIX unit. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
 # The distribution's interpreter is the one that has the distribution's pytest.
 find_program(SYSTEM_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH)

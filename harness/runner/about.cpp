@@ -74,6 +74,11 @@ About& About::in(const Layout& whole_table) {
   return *this;
 }
 
+About& About::in(std::string source) {
+  source_ = std::move(source);
+  return *this;
+}
+
 About& About::advisory(bool is_advisory) {
   advisory_ = is_advisory;
   return *this;
@@ -90,7 +95,8 @@ bool About::held() {
 }
 
 bool About::fail(Shown symptom, Shown expected, Shown actual) const {
-  const std::string whole = whole_table_ ? fmt::format("GetTable({})", whole_table_->name) : "";
+  const std::string whole =
+      whole_table_ ? fmt::format("GetTable({})", whole_table_->name) : source_;
   report({symptom.text(), request_ ? request_->describe() : whole, subject_(), expected.text(),
           actual.text(), advisory_, affected_});
   return false;

@@ -48,6 +48,8 @@ class About {
   About& in(const Request& request);
   About& in(const AnyReply& reply) { return in(reply.request); }
   About& in(const Layout& whole_table);
+  // In words, for what answers no request.
+  About& in(std::string source);
   // A breach is something that an operator may have chosen, and so only a warning.
   About& advisory(bool is_advisory = true);
   // What else the same cause touches.
@@ -106,6 +108,7 @@ class About {
   const Layout* layout_;
   ByteView record_;
   const Request* request_ = nullptr;
+  std::string source_;
   const Layout* whole_table_ = layout_;
   bool advisory_ = false;
   std::vector<Subject> affected_;

@@ -12,7 +12,7 @@
 namespace ibconform {
 
 template <class T>
-concept HasText = requires(const T& value) {
+concept HasText = !std::is_convertible_v<T, std::string_view> && requires(const T& value) {
   { to_text(value) } -> std::same_as<std::string>;
 };
 

@@ -45,13 +45,8 @@ struct Event {
   bool operator()(const Notice& notice) const {
     return notice[Notice::trap_number] == trap && notice[Notice::subject_gid] == subject;
   }
-  void expect(bool holds, Shown symptom, Shown expected, Shown actual) const {
-    holds ? held() : fail(symptom, expected, actual);
-  }
-  // A Report answers no request of ours, so about() has none to name.
-  void fail(Shown symptom, Shown expected, Shown actual) const {
-    report({symptom.text(), "Report of trap " + std::to_string(trap), to_text(subject),
-            expected.text(), actual.text()});
+  About about() const {
+    return ibconform::about(Subject(to_text(subject))).in("Report of trap " + std::to_string(trap));
   }
   // A Report that is sent again for want of an answer counts once.
   size_t count() const {
@@ -87,7 +82,7 @@ Notice await(const Event& event) {
   }
   patience.stayed_away();
   const bool in_full = wait == report_time || wait == sweep_time;
-  event.fail(
+  event.about().fail(
       "no Report",
       in_full ? fmt::format("a Report within {} s", wait.count() / 1000)
               : fmt::format("a Report within {} ms, since an earlier one never came", wait.count()),
@@ -96,7 +91,7 @@ Notice await(const Event& event) {
 }
 
 void expect_none(const Event& event) {
-  event.expect(event.count() == 0, "an unwanted Report", "no Report", "a Report");
+  event.about().expect(event.count() == 0, "an unwanted Report", "no Report", "a Report");
 }
 
 void expect_from_sm(const Event& event) {
@@ -109,8 +104,9 @@ void expect_from_sm(const Event& event) {
       .set(Notice::issuer_lid, sa().local().sm_lid);
   if (sm) expected.set(Notice::issuer_gid, sm->gid());
   for (const Field* field : Notice::layout.fields) {
-    event.expect(field->equal_in(notice.bytes, expected.bytes), words("{} is wrong", field->name),
-                 field->text_in(expected.bytes), field->text_in(notice.bytes));
+    event.about().expect(field->equal_in(notice.bytes, expected.bytes),
+                         words("{} is wrong", field->name), field->text_in(expected.bytes),
+                         field->text_in(notice.bytes));
   }
 }
 
@@ -156,8 +152,8 @@ CHECK(Report, Once, .id = "report.once", .level = Level::write, .basis = Basis::
   await(first);
   join(membership(first.subject, join_state::full | join_state::non_member));
   await({trap::group_created, create_and_delete()});
-  first.expect(first.count() == 1, "the Report is repeated", "1 Report",
-               words("{} Reports", first.count()));
+  first.about().expect(first.count() == 1, "the Report is repeated", "1 Report",
+                       words("{} Reports", first.count()));
 }
 
 // OpenSM sends an unanswered Report every 200 ms. One repeat may be due to a late answer.
@@ -194,7 +190,7 @@ CHECK(Report, Acknowledged, .id = "report.acknowledged", .level = Level::write,
   }
   need(answers_promptly(group_query(created.subject)),
        "an SA that gets our answer before it repeats");
-  created.fail("the answer is ignored", "1 copy", "3 copies or more");
+  created.about().fail("the answer is ignored", "1 copy", "3 copies or more");
 }
 
 CHECK(Report, Stops, .id = "report.unsubscribed", .level = Level::write,
@@ -261,8 +257,8 @@ CHECK_P(ReportWanted, Arrives, .id = "report.match", .level = Level::write,
   subscribe_narrowly(param);
   Event created = past_creation();
   for (int i = 1; i < tries && created.count() == 0; ++i) created = past_creation();
-  created.expect(created.count() > 0, "the subscription does not match", "a Report",
-                 "only the next trap's");
+  created.about().expect(created.count() > 0, "the subscription does not match", "a Report",
+                         "only the next trap's");
 }
 
 SUITE(ReportUnwanted,

@@ -1,0 +1,98 @@
+"""Each folder includes only from the folders that the design puts below it."""
+
+import re
+
+import pytest
+from conftest import REPO
+
+# A folder may use itself, the folders named here, and whatever those may use.
+USES = {
+    "harness/base": [],
+    "harness/wire": ["harness/base"],
+    "harness/transport": ["harness/wire"],
+    "harness/sa": ["harness/transport"],
+    "harness/routing": ["harness/wire"],
+    "harness/fabric": ["harness/sa", "harness/routing"],
+    "harness/inventory": ["harness/fabric"],
+    "harness/results": ["harness/inventory"],
+    "harness/load": ["harness/results"],
+    "harness/datapath": ["harness/results"],
+    "harness/runner": ["harness/results"],
+    "suites/support": ["harness/runner"],
+    "suites/protocol": ["suites/support"],
+    "suites/records": ["suites/support"],
+    "suites/paths": ["suites/support"],
+    "suites/multicast": ["suites/support"],
+    "suites/registrations": ["suites/support"],
+    "suites/health": ["suites/support"],
+    "reports": ["harness/results"],
+    "tools/lab/process": ["harness/base"],
+    "tools/lab/faults": ["harness/wire"],
+    "tools/lab/shim": ["tools/lab/process", "tools/lab/faults"],
+    "tools/lab/model": ["harness/inventory"],
+    "tools/lab/network": ["tools/lab/model", "tools/lab/process"],
+    "tools/lab/sm": ["tools/lab/model", "tools/lab/process"],
+    "tools/lab/twin": ["tools/lab/model"],
+    "tools/lab": ["tools/lab/network", "tools/lab/sm", "tools/lab/twin", "tools/lab/faults"],
+    "tools/ibconform/cli": ["harness/runner", "reports", "tools/lab"],
+    "tools/ibconform/osmtest": ["tools/ibconform/cli"],
+    "tools/ibconform/commands": ["tools/ibconform/osmtest", "harness/load", "harness/datapath"],
+    "tools/ibconform": ["tools/ibconform/cli"],
+}
+# Libraries that only some folders may see.
+CONFINED = {
+    "infiniband/umad": ("harness/transport", "tools/lab"),
+    "gtest/": ("harness/runner",),
+    "gmock/": ("harness/runner",),
+    "CLI/": ("tools/ibconform/cli",),
+}
+
+
+def folder_of(path):
+    return max((folder for folder in USES if path.startswith(folder + "/")), key=len, default=None)
+
+
+def reach(folder):
+    return {folder}.union(*(reach(used) for used in USES[folder]))
+
+
+def breaches(path, text):
+    own = folder_of(path)
+    if own is None:
+        return [f"{path} is in no folder of the design"]
+    found = []
+    for quote, name in re.findall(r'^#include (["<])(.*?/.*)[">]', text, re.MULTILINE):
+        if quote == '"':
+            allowed = folder_of(name) in reach(own)
+        else:
+            homes = [homes for library, homes in CONFINED.items() if name.startswith(library)]
+            allowed = all(path.startswith(each) for each in homes)
+        if not allowed:
+            found.append(f"{path} may not include {name}")
+    return found
+
+
+def test_every_include_goes_down_the_layers():
+    sources = [
+        path
+        for top in ("harness", "suites", "reports", "tools")
+        for path in (REPO / top).rglob("*")
+        if path.suffix in (".h", ".cpp")
+    ]
+    assert len(sources) > len(USES)
+    found = [breaches(str(path.relative_to(REPO)), path.read_text()) for path in sources]
+    assert not sum(found, [])
+
+
+@pytest.mark.parametrize(
+    "path, include",
+    [
+        ("harness/sa/client.cpp", '"harness/fabric/fabric.h"'),
+        ("reports/json/results_json.cpp", '"harness/runner/run.h"'),
+        ("suites/paths/ends.cpp", '"suites/records/nodes.h"'),
+        ("harness/results/results.h", "<gtest/gtest.h>"),
+        ("suites/flat.cpp", "<map>"),
+    ],
+)
+def test_an_include_that_goes_up_or_across_is_seen(path, include):
+    assert breaches(path, f"#include {include}")
