@@ -45,7 +45,6 @@ class Subject {
   const std::vector<Part>& parts() const { return parts_; }
   bool empty() const { return parts_.empty(); }
   std::string text() const;
-  operator std::string() const { return text(); }  // TRANSITION
   // The same for the same object in another run, which may have other LIDs, names and run tags.
   std::string identity() const;
   std::vector<Guid> guids() const;

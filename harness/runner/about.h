@@ -25,6 +25,10 @@ using ::testing::AllOf, ::testing::AnyOf, ::testing::AnyOfArray, ::testing::Cont
     ::testing::Each, ::testing::Eq, ::testing::Ge, ::testing::Gt, ::testing::Le, ::testing::Lt,
     ::testing::Ne, ::testing::Not, ::testing::SizeIs, ::testing::Truly;
 
+MATCHER_P2(Between, least, most, "from " + show(least) + " to " + show(most)) {
+  return least <= arg && arg <= most;
+}
+
 template <class T>
 struct Members {
   std::set<T> must;

@@ -96,11 +96,6 @@ void report(Finding finding) {
   current_case().findings.push_back(std::move(finding));
 }
 
-bool expect(bool holds, Finding finding) {
-  holds ? held() : report(std::move(finding));
-  return holds;
-}
-
 bool expect_status(const AnyReply& reply, Status expected) {
   if (reply.status == expected) {
     held();
@@ -119,13 +114,6 @@ bool expect_status(const AnyReply& reply, Status expected) {
 
 void require_ok(const AnyReply& reply) {
   if (!reply.ok() && !expect_status(reply, Status::ok)) abandon();
-}
-
-bool expect_field_value(const AnyReply& reply, ByteView record, const Field& field,
-                        ByteView expected) {
-  Bytes wanted(record.begin(), record.end());
-  field.store(wanted, expected);
-  return about(reply, record).expect_like(field, wanted);
 }
 
 bool expect_records(const AnyReply& reply, const Table& expected,

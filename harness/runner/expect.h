@@ -45,26 +45,15 @@ void need_capability2(uint32_t capability, const std::string& name);
 void held();
 // What about() is built on.
 void report(Finding finding);
-bool expect(bool holds, Finding finding);  // TRANSITION
 
 // Symptom: "OK instead of REQ_INVALID (0x0200)".
 bool expect_status(const AnyReply& reply, Status expected);
 // The same for a step that the rest depends on: abandons the case unless the status is OK.
 void require_ok(const AnyReply& reply);
 
-// TRANSITION
-bool expect_field_value(const AnyReply& reply, ByteView record, const Field& field,
-                        ByteView expected);
-template <class R, class T>
-bool expect_field(const AnyReply& reply, const R& record, const FieldOf<R, T>& field,
-                  const typename FieldOf<R, T>::Value& expected) {
-  return expect_field_value(reply, record.bytes, field,
-                            field.value_in(R{}.set(field, expected).bytes));
-}
-
 // The reply is OK and holds exactly these records, in any order. Records are paired by their
 // identity; transient and secret fields, and those in `ignored`, are not compared. Symptoms:
-// "no records", "records missing", "extra records", "record repeated", and those of expect_field.
+// "no records", "records missing", "extra records", "record repeated", and those of expect_like().
 bool expect_records(const AnyReply& reply, const Table& expected,
                     const std::vector<const Field*>& ignored = {});
 bool expect_no_records(const AnyReply& reply);
