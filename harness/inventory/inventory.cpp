@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "harness/base/text.h"
 
 namespace ibconform {
@@ -24,6 +26,34 @@ void sort_by(std::vector<T>& items, Key T::*key) {
 
 }  // namespace
 
+std::optional<LinkMode> parse_link_mode(std::string_view text) {
+  static const auto by_text = [] {
+    std::map<std::string, LinkMode> all;
+    for (const Width width : {Width::x1, Width::x2, Width::x4, Width::x8, Width::x12}) {
+      all[to_text(width) + "fdr10"] = {width, Speed::qdr, true};
+      for (auto speed = Speed::sdr; speed <= Speed::xdr;
+           speed = static_cast<Speed>(raw(speed) + 1)) {
+        all[to_text(width) + lower_case(to_text(speed))] = {width, speed};
+      }
+    }
+    return all;
+  }();
+  const auto found = by_text.find(lower_case(text));
+  return found == by_text.end() ? std::nullopt : std::optional(found->second);
+}
+
+void RecordedPort::set_link(LinkMode link) {
+  width = link.width;
+  speed = link.speed;
+  fdr10 = link.fdr10;
+}
+
+RecordedPort& RecordedNode::add_port(uint8_t number) {
+  const auto place = std::ranges::lower_bound(ports, number, {}, &RecordedPort::number);
+  if (place != ports.end() && place->number == number) return *place;
+  return *ports.insert(place, {.number = number});
+}
+
 const RecordedPort* RecordedNode::port(uint8_t number) const {
   return find_sorted(ports, &RecordedPort::number, number);
 }
@@ -43,10 +73,6 @@ bool Viewpoint::sees_every_port() const {
 bool Viewpoint::holds(PKey partition) const {
   return std::any_of(pkeys.begin(), pkeys.end(),
                      [&](PKey key) { return can_talk(key, as_full_member(partition)); });
-}
-
-std::string to_text(InventorySource source) {
-  return std::array{"snapshot", "ibnetdiscover", "osmtest"}.at(raw(source));
 }
 
 const RecordedNode* Inventory::node(Guid guid) const {
@@ -71,6 +97,12 @@ const RecordedSm* Inventory::master() const {
   if (!sms) return nullptr;
   const auto found = std::ranges::find(*sms, SmState::master, &RecordedSm::state);
   return found == sms->end() ? nullptr : &*found;
+}
+
+void Inventory::connect(PortAddress one, PortAddress other, LinkMode link) {
+  at(one).peer = other;
+  at(other).peer = one;
+  for (const PortAddress end : {one, other}) at(end).set_link(link);
 }
 
 void Inventory::sort() {

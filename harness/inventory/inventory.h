@@ -1,5 +1,6 @@
-// A fabric as it was recorded. Zero or nothing in a member means "not recorded", and what is not
-// recorded on both sides is never compared: to leave something out of a diff, clear it.
+// A fabric as it was recorded: what every reader fills, and what the lab is built from. Zero or
+// nothing in a member means "not recorded", and what is not recorded on both sides is never
+// compared: to leave something out of a diff, clear it.
 #pragma once
 
 #include "harness/inventory/settings.h"
@@ -12,6 +13,15 @@ struct PortAddress {
 
   auto operator<=>(const PortAddress&) const = default;
 };
+
+// How a link runs. FDR10 is a vendor's variant of QDR, and only a scan can tell the two apart.
+struct LinkMode {
+  Width width = Width::x4;
+  Speed speed = Speed::qdr;
+  bool fdr10 = false;
+};
+
+std::optional<LinkMode> parse_link_mode(std::string_view text);  // As in "4xEDR".
 
 // What the SA gives for a path, or for a multicast group.
 struct PathParameters {
@@ -38,6 +48,7 @@ struct RecordedPort {
   PortState state{};
   Width width{};
   Speed speed{};
+  bool fdr10 = false;               // Not stored, and never compared.
   Mtu mtu{};                        // MTUCap.
   std::optional<PortAddress> peer;  // Always a port of the inventory, whose peer is this one.
   Settings<PortInfoRecord> settings;
@@ -49,10 +60,14 @@ struct RecordedPort {
   uint8_t lmc = 0;
   std::optional<std::vector<PKey>> pkeys;  // By index, without the zeros at the end.
   std::optional<PathParameters> path;      // From the recording port.
+
+  LinkMode link() const { return {width, speed, fdr10}; }
+  void set_link(LinkMode link);
 };
 
 struct RecordedNode {
   Guid guid{};
+  bool guid_is_made_up = false;  // A file written for ibsim need not give one.
   NodeType type = NodeType::adapter;
   std::optional<std::string> description;  // The exact bytes: not safe to print.
   Guid system_guid{};
@@ -62,9 +77,11 @@ struct RecordedNode {
   std::vector<RecordedPort> ports;  // In order of number. Ports that were not seen are left out.
 
   bool is_switch() const { return type == NodeType::switch_node; }
+  bool is_end_port(uint8_t number) const { return is_switch() == (number == 0); }
   bool is_aggregation_node() const;
   std::string kind() const;  // "adapter", "switch", "router" or "aggregation node".
   const RecordedPort* port(uint8_t number) const;  // Null if there is none.
+  RecordedPort& add_port(uint8_t number);          // Or finds it, if it is there.
 };
 
 struct RecordedSm {
@@ -101,14 +118,23 @@ struct Viewpoint {
   bool holds(PKey partition) const;
 };
 
-enum class InventorySource { snapshot, ibnetdiscover, osmtest };
-std::string to_text(InventorySource source);
+// What a format can know, where an empty member does not say it. The defaults are a snapshot's.
+struct Knowledge {
+  bool sa_records = true;      // It holds what an SA showed, and not only hardware and cables.
+  bool exact_names = true;     // Other tools trim, map and escape descriptions.
+  bool whole_nodes = true;     // Else each end port stands for a node, under its own GUID.
+  bool hidden_cables = true;   // An active port without a peer has a cable that the SA hid.
+  Speed fastest = Speed::xdr;  // Faster links show as this.
+};
 
 struct Inventory {
   std::string origin;  // The file's path, or "the live fabric". Not stored.
-  InventorySource source = InventorySource::snapshot;
+  Knowledge knows;
   std::optional<Viewpoint> recorded_by;
   std::vector<std::string> not_recorded;  // Sentences for people.
+  // Only a scan has these two: why it may lack nodes or cables, and the port that it began at.
+  std::vector<std::string> doubts;
+  std::optional<PortAddress> scanned_from;
 
   std::optional<uint64_t> subnet_prefix;
   std::optional<SaCapabilities> sa;
@@ -124,6 +150,12 @@ struct Inventory {
   const RecordedPort* port(PortAddress address) const;
   std::optional<PortAddress> address_of(Guid port_guid) const;  // Looks at every port.
   const RecordedSm* master() const;
+
+  // These are for a node or port that is there.
+  const RecordedNode& owner(PortAddress address) const { return *node(address.node); }
+  const RecordedPort& at(PortAddress address) const { return *port(address); }
+  RecordedPort& at(PortAddress address) { return const_cast<RecordedPort&>(*port(address)); }
+  void connect(PortAddress one, PortAddress other, LinkMode link);
 
   // Puts everything in the order stated above, on which the look-ups depend.
   void sort();

@@ -169,3 +169,18 @@ def test_two_nodes_make_a_fabric(ibconform, tmp_path, other):
     (tmp_path / "net").write_text(f'Ca 1 "a"\n[1] "b"[1]\n{other}\n')
     result = ibconform("lab", "--topology", tmp_path / "net", "--", "saquery", "NR", check=True)
     assert sorted(field(result.stdout, "NodeDescription")) == ["a", "b"]
+
+
+def test_a_topology_is_any_file_that_diff_takes(ibconform, tmp_path):
+    with Lab("--fabric", "full") as lab:
+        lab.ibconform("snapshot", "-o", tmp_path / "inventory", check=True)
+        lab.ibconform("osmtest", "-f", "c", "-i", tmp_path / "dat", check=True)
+        for name, flags in {"scan": [], "grouped": ["-g"], "ports": ["-p"]}.items():
+            (tmp_path / name).write_text(lab.run("ibnetdiscover", *flags, check=True).stdout)
+    hardware = ["--only", "nodes", "--only", "cabling", "--only", "links", "--only", "names"]
+    for name in ("dat", "scan", "grouped", "ports"):
+        diff = ["ibconform", "diff", "--strict", *hardware, tmp_path / name]
+        ibconform("lab", "--topology", tmp_path / name, "--", *diff, check=True)
+    with Lab("--topology", tmp_path / "inventory") as lab:
+        more = [f"--only={each}" for each in ("addresses", "partitions", "groups", "paths")]
+        lab.ibconform("diff", "--strict", *hardware, *more, tmp_path / "inventory", check=True)

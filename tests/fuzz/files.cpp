@@ -5,7 +5,6 @@
 #include "harness/inventory/diff/plan_index.h"
 #include "harness/inventory/diff/planned_changes.h"
 #include "harness/inventory/formats/ibnetdiscover.h"
-#include "harness/inventory/formats/import_ibnetdiscover.h"
 #include "harness/inventory/formats/inventory_file.h"
 #include "harness/results/baseline.h"
 #include "harness/results/deviations.h"
@@ -18,7 +17,7 @@
 #include "reports/json/results_json.h"
 #include "reports/junit/junit.h"
 #include "tests/fuzz/targets.h"
-#include "tools/lab/model/blueprint.h"
+#include "tools/lab/twin/twin.h"
 
 namespace ibconform::fuzz {
 namespace {
@@ -55,7 +54,7 @@ void inventory(const std::string& path) {
 
 // A list of ports takes its nodes from the other side, if that is a topology.
 void port_list(const std::string& path) {
-  static const Inventory nodes = inventory_of_ibnetdiscover({"nodes", R"(
+  static const Inventory nodes = parse_ibnetdiscover({"nodes", R"(
       switchguid=0x2c90400000030
       Switch 4 "S"
       [1] "H"[1](200000000100001)
@@ -66,7 +65,11 @@ void port_list(const std::string& path) {
   compare(nodes, read_inventory(path));
 }
 
-void topology(const std::string& path) { lab::blueprint_of(parse_ibnetdiscover(text_at(path))); }
+void topology(const std::string& path) {
+  const Inventory fabric = read_topology(path);
+  lab::blueprint_of(fabric, fabric.scanned_from);
+  lab::twin_of(fabric);
+}
 
 void results(const std::string& path) {
   Report report = read_report(path);

@@ -21,45 +21,45 @@ void Lab::apply(const Event& event, bool wait) {
   if (!wait && sequel == Sequel::reread) sm->prompt_sweep();
 }
 
-std::vector<PortRef> Lab::sockets_named(const std::string& name) const {
+std::vector<PortAddress> Lab::sockets_named(const std::string& name) const {
   const Named named = find_named(server_->fabric(), name);
   if (named.port.value_or(0) != 0) return {{named.node, *named.port}};
-  std::vector<PortRef> sockets;
-  for (unsigned port = 1; port <= server_->fabric().nodes[named.node].port_count(); ++port) {
+  std::vector<PortAddress> sockets;
+  for (unsigned port = 1; port <= server_->fabric().node(named.node)->port_count; ++port) {
     sockets.push_back({named.node, static_cast<uint8_t>(port)});
   }
   return sockets;
 }
 
-void Lab::remove_cable(PortRef port) {
-  const topology::Port& own = server_->fabric().at(port);
+void Lab::remove_cable(PortAddress port) {
+  const RecordedPort& own = server_->fabric().at(port);
   if (!own.peer) return;
-  unplugged_[port] = {*own.peer, *own.link};
-  unplugged_[*own.peer] = {port, *own.link};
+  unplugged_[port] = {*own.peer, own.link()};
+  unplugged_[*own.peer] = {port, own.link()};
   ibsim_->unlink(server_->fabric(), port);
   server_->disconnect(port);
 }
 
-void Lab::add_cable(PortRef one, PortRef other, topology::Link link) {
+void Lab::add_cable(PortAddress one, PortAddress other, LinkMode link) {
   server_->connect(one, other, link);
   ibsim_->link(server_->fabric(), one, other);
 }
 
 Lab::Sequel Lab::perform(const Unplug& event) {
   const std::string& name = event.cables;
-  const Topology& fabric = server_->fabric();
-  std::vector<PortRef> sockets = sockets_named(name);
-  std::erase_if(sockets, [&](PortRef port) { return !fabric.at(port).peer; });
+  const Inventory& fabric = server_->fabric();
+  std::vector<PortAddress> sockets = sockets_named(name);
+  std::erase_if(sockets, [&](PortAddress port) { return !fabric.at(port).peer; });
   if (sockets.empty()) throw UsageError(fmt::format("'{}' has no cable to unplug", name));
-  for (const PortRef port : sockets) remove_cable(port);
+  for (const PortAddress port : sockets) remove_cable(port);
   return Sequel::trap;
 }
 
 Lab::Sequel Lab::perform(const Plug& event) {
   const std::string& name = event.cables;
-  const Topology& fabric = server_->fabric();
+  const Inventory& fabric = server_->fabric();
   bool plugged = false;
-  for (const PortRef port : sockets_named(name)) {
+  for (const PortAddress port : sockets_named(name)) {
     const auto cable = unplugged_.find(port);
     if (cable == unplugged_.end() || fabric.at(port).peer || fabric.at(cable->second.peer).peer) {
       continue;
@@ -72,13 +72,13 @@ Lab::Sequel Lab::perform(const Plug& event) {
 }
 
 Lab::Sequel Lab::perform(const Recable& event) {
-  const Topology& fabric = server_->fabric();
-  const PortRef one = find_socket(fabric, event.from);
-  const PortRef other = find_socket(fabric, event.to);
+  const Inventory& fabric = server_->fabric();
+  const PortAddress one = find_socket(fabric, event.from);
+  const PortAddress other = find_socket(fabric, event.to);
   if (one == other) throw UsageError("a cable needs two different ports");
   // A cable that moves keeps its speed, and a new adapter takes over that of the old.
   const bool moves = fabric.at(one).peer || unplugged_.contains(one);
-  const topology::Link speed = *fabric.at(moves ? one : other).link;
+  const LinkMode speed = fabric.at(moves ? one : other).link();
   remove_cable(one);
   remove_cable(other);
   add_cable(one, other, speed);
@@ -87,9 +87,9 @@ Lab::Sequel Lab::perform(const Recable& event) {
 
 Lab::Sequel Lab::perform(const ChangeSpeed& event) {
   const auto& [name, speed] = event;
-  const auto link = topology::parse_link(speed);
+  const auto link = parse_link_mode(speed);
   if (!link) throw UsageError(fmt::format("'{}' is not a width and speed, such as 1xSDR", speed));
-  const PortRef port = find_socket(server_->fabric(), name);
+  const PortAddress port = find_socket(server_->fabric(), name);
   const auto peer = server_->fabric().at(port).peer;
   if (!peer) throw UsageError(fmt::format("'{}' has no cable", name));
   // A link goes down to change its speed.

@@ -39,7 +39,7 @@ Lab::Lab(Blueprint blueprint, const LabOptions& options)
     blueprint_.settings.try_emplace("sa_db_file", "sa-database");
   }
   if (blueprint_.spare && !options_.stock) {
-    write_file(folder_ / "spare", key_text(blueprint_.fabric.at(*blueprint_.spare).guid));
+    write_file(folder_ / "spare", key_text(raw(blueprint_.fabric.at(*blueprint_.spare).guid)));
   }
   control_ = listen_at(folder_.path(), control_socket);
   ibsim_.emplace(blueprint_.fabric, folder_.path());
@@ -57,7 +57,7 @@ Lab::Lab(Blueprint blueprint, const LabOptions& options)
     managers_.emplace_back(SmSetup{"standby", *port, opensm_, blueprint_.settings}, folder_.path());
   }
   if (server_) {
-    server_->watch_sweeps([this](PortRef port) {
+    server_->watch_sweeps([this](PortAddress port) {
       for (SubnetManager& sm : managers_) sm.note_sweep(port);
     });
   }
@@ -81,7 +81,7 @@ void Lab::install_programs() {
   permissions(bin / "osmtest", fs::perms::owner_all);
 }
 
-Launch Lab::launch_at(PortRef port, const Words& command) const {
+Launch Lab::launch_at(PortAddress port, const Words& command) const {
   const Path bin = folder_ / "bin";
   Launch launch{.arguments = command,
                 .environment = {{folder_variable, folder_.path()},
@@ -92,7 +92,7 @@ Launch Lab::launch_at(PortRef port, const Words& command) const {
     launch.environment["SIM_HOST"] = ibsim_id(blueprint_.fabric, port);
   } else {
     launch.environment["LD_PRELOAD"] = extended("LD_PRELOAD", bin / shim_name, false);
-    launch.environment[host_variable] = exact_name(blueprint_.fabric, port);
+    launch.environment[host_variable] = exact_name(port);
   }
   return launch;
 }
@@ -110,10 +110,9 @@ void Lab::publish_master() {
 
 std::string Lab::host_named(const std::string& name) const {
   if (options_.stock) throw UsageError("a lab on stock ibsim cannot be changed");
-  const Topology& fabric = server_->fabric();
+  const Inventory& fabric = server_->fabric();
   const Named named = find_named(fabric, name);
-  return named.port ? exact_name(fabric, find_host(fabric, name))
-                    : fmt::format("{:#018x}", fabric.nodes[named.node].guid);
+  return named.port ? exact_name(find_host(fabric, name)) : to_text(named.node);
 }
 
 void Lab::start_managers(const SmSettings& this_once) {
@@ -136,9 +135,9 @@ void Lab::start_managers(const SmSettings& this_once) {
   }
 }
 
-void Lab::enter(PortRef host) const {
+void Lab::enter(PortAddress host) const {
   setenv(folder_variable, folder_.path().c_str(), 1);
-  setenv(host_variable, exact_name(blueprint_.fabric, host).c_str(), 1);
+  setenv(host_variable, exact_name(host).c_str(), 1);
   unsetenv(split_variable);
 }
 

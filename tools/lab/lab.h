@@ -28,20 +28,20 @@ class Lab {
   // Runs a command at the client's host, serving lab-control meanwhile, and returns its status.
   int run(const std::vector<std::string>& command);
   // The ports that this process opens from now on are at this host. It needs preload_shim().
-  void enter(PortRef host) const;
+  void enter(PortAddress host) const;
 
  private:
   using Words = std::vector<std::string>;
   struct Cable {
-    PortRef peer;
-    topology::Link link;
+    PortAddress peer;
+    LinkMode link;
   };
 
   // What follows an event: a sweep by itself, a sweep once the master is told to, or a new master.
   enum class Sequel { none, trap, reread, takeover };
 
   void install_programs();
-  Launch launch_at(PortRef port, const Words& command) const;
+  Launch launch_at(PortAddress port, const Words& command) const;
   void start_managers(const SmSettings& this_once);
   void publish_master();
 
@@ -54,9 +54,9 @@ class Lab {
   Sequel perform(const RestartSms& event);
   Sequel perform(const StopMaster& event);
   Sequel perform(const SetFaults& event);
-  std::vector<PortRef> sockets_named(const std::string& name) const;
-  void remove_cable(PortRef port);
-  void add_cable(PortRef one, PortRef other, topology::Link link);
+  std::vector<PortAddress> sockets_named(const std::string& name) const;
+  void remove_cable(PortAddress port);
+  void add_cable(PortAddress one, PortAddress other, LinkMode link);
 
   Blueprint blueprint_;
   LabOptions options_;
@@ -66,7 +66,7 @@ class Lab {
   std::deque<SubnetManager> managers_;  // By rank. The server's thread reads the list too.
   std::optional<MadServer> server_;
   Descriptor control_;
-  std::map<PortRef, Cable> unplugged_;
+  std::map<PortAddress, Cable> unplugged_;
 };
 
 }  // namespace ibconform::lab

@@ -13,10 +13,8 @@ std::string describe(const Inventory& inventory) {
   return fmt::format("{} ({})", printable(inventory.origin), inventory.summary());
 }
 
-// What a snapshot leaves out shows as classes that are not compared.
 void note_doubts(const Inventory& inventory, std::vector<std::string>& notes) {
-  if (inventory.source == InventorySource::snapshot) return;
-  for (const std::string& doubt : inventory.not_recorded) {
+  for (const std::string& doubt : inventory.doubts) {
     notes.push_back(fmt::format("{}: {}", printable(inventory.origin), doubt));
   }
 }

@@ -25,8 +25,8 @@ std::string as_other_tools_keep(std::string_view given) {
 
 bool same_name(const Comparison& comparison, const RecordedNode& was, const RecordedNode& is) {
   if (!changed(was.description, is.description)) return true;
-  if (comparison.before.inventory.source == InventorySource::snapshot &&
-      comparison.after.inventory.source == InventorySource::snapshot) {
+  if (comparison.before.inventory.knows.exact_names &&
+      comparison.after.inventory.knows.exact_names) {
     return false;
   }
   // ibnetdiscover applies the node-name map.

@@ -16,18 +16,16 @@ std::string link_text(Width width, Speed speed) {
 // Programs that predate XDR, earlier releases of this one among them, record such a link by the
 // older speed fields.
 bool may_hide_xdr(const Side& side, const RecordedPort& port) {
-  if (side.inventory.source == InventorySource::ibnetdiscover) return port.speed == Speed::qdr;
+  if (!side.inventory.knows.sa_records) return port.speed == Speed::qdr;
   return port.speed != Speed::xdr && !port.settings.get(PortInfoRecord::link_speed_ext_supported2);
 }
 
 class LinkComparer {
  public:
-  explicit LinkComparer(Comparison& comparison) : comparison_(comparison) {
-    // The SA shows osmtest every faster link as QDR.
-    for (const Side* side : {&comparison.before, &comparison.after}) {
-      if (side->inventory.source == InventorySource::osmtest) fastest_known_ = Speed::qdr;
-    }
-  }
+  explicit LinkComparer(Comparison& comparison)
+      : comparison_(comparison),
+        fastest_known_(std::min(comparison.before.inventory.knows.fastest,
+                                comparison.after.inventory.knows.fastest)) {}
 
   void compare_rate(const PortPair& port) {
     const bool slower = speed_changed(port) && known_speed(port.after) < known_speed(port.before);
@@ -85,7 +83,7 @@ class LinkComparer {
   }
 
   Comparison& comparison_;
-  Speed fastest_known_ = Speed::xdr;
+  Speed fastest_known_;
   std::set<PortAddress> reported_;
 };
 

@@ -14,10 +14,6 @@
 namespace ibconform {
 namespace {
 
-using topology::Kind;
-using topology::Node;
-using topology::PortRef;
-
 constexpr size_t npos = std::string_view::npos;
 
 // Takes "[...]", or the like, off the front.
@@ -36,11 +32,11 @@ std::optional<std::string_view> word_after(std::string_view text, std::string_vi
   return std::nullopt;
 }
 
-std::optional<Kind> kind_named(std::string_view word) {
+std::optional<NodeType> kind_named(std::string_view word) {
   const std::string name = lower_case(word);
-  if (name == "switch") return Kind::switch_node;
-  if (name == "ca" || name == "hca") return Kind::adapter;
-  if (name == "rt") return Kind::router;
+  if (name == "switch") return NodeType::switch_node;
+  if (name == "ca" || name == "hca") return NodeType::adapter;
+  if (name == "rt") return NodeType::router;
   return std::nullopt;
 }
 
@@ -84,38 +80,45 @@ struct Comment {
   }
 };
 
-class Reader {
+class Reader : ScanReader {
  public:
-  explicit Reader(const TextFile& file) : file_(file) {}
+  explicit Reader(const TextFile& file) : ScanReader(file) {}
 
-  topology::Topology read() {
-    for (const Line& line : data_lines(file_, is_data)) {
-      if (line_ == 0) head_size_ = line.text.data() - file_.content.data();
+  Inventory read() && {
+    std::string_view head;  // What comes before the first node.
+    for (const Line& line : data_lines(is_data)) {
+      if (line_ == 0) head = {file_.content.c_str(), line.text.data()};
       line_ = line.number;
       read_line(line.text);
     }
     if (result_.nodes.empty()) {
-      throw UsageError(file_.path + ": has no Switch or Ca line, so it is not ibnetdiscover's");
+      throw UsageError(file_.path +
+                       ": has no Switch or Ca line, so it is not ibnetdiscover's; "
+                       "nor is it an inventory or an osmtest.dat");
     }
-    for (const Cable& cable : cables_) connect(cable);
-    find_origin();
+    for (RecordedNode& node : result_.nodes) {
+      node.guid_is_made_up = node.guid == Guid{};
+      if (node.guid_is_made_up) node.guid = guids_.take();
+    }
+    for (const Cable& cable : cables_) lay(cable);
+    find_origin(lower_case(head));
+    result_.sort();
     return std::move(result_);
   }
 
  private:
   struct End {
     uint8_t port;
-    uint64_t guid;
+    Guid guid;
   };
   struct Cable {
     size_t line;
-    PortRef from;
+    size_t from_node;
+    uint8_t from_port;
     std::string to_id;
     End to;
-    std::optional<topology::Link> link;
+    std::optional<LinkMode> link;
   };
-
-  [[noreturn]] void fail(std::string_view problem) const { throw file_.error_at(line_, problem); }
 
   uint64_t number(std::string_view text, uint64_t most, std::string_view what) const {
     const auto value = parse_number(trim(text));
@@ -145,116 +148,108 @@ class Reader {
   void read_setting(const std::string& name, std::string_view text) {
     const std::string_view value = text.substr(0, text.find_first_of("(#"));
     text.remove_prefix(value.size());
-    if (name == "vendid") next_.vendor_id = hex(value) & 0xffffff;
-    if (name == "devid") next_.device_id = hex(value) & 0xffff;
-    if (name == "sysimgguid") next_.system_guid = hex(value);
-    if (name == "switchguid" || name == "caguid" || name == "rtguid") next_.guid = hex(value);
-    if (const auto guid = take_enclosed(text, '(', ')')) next_port0_guid_ = hex(*guid);
+    const auto set_id = [&](const Field& field) {
+      if (hex(value) != 0) next_.settings.set(field, hex(value));
+    };
+    if (name == "vendid") set_id(NodeRecord::vendor_id);
+    if (name == "devid") set_id(NodeRecord::device_id);
+    if (name == "sysimgguid") next_.system_guid = Guid{hex(value)};
+    if (name == "switchguid" || name == "caguid" || name == "rtguid") next_.guid = Guid{hex(value)};
+    if (const auto guid = take_enclosed(text, '(', ')')) next_port0_guid_ = port_guid(*guid);
   }
 
-  void read_node(Kind kind, std::string_view text) {
-    Node node = std::exchange(next_, {});
-    node.kind = kind;
-    node.ports.resize(number(take_word(text), max_topology_port, "port count") + 1);
-    if (node.port_count() == 0) fail("a node needs at least one port");
-    port_total_ += node.port_count();
-    if (result_.nodes.size() == max_topology_nodes || port_total_ > max_topology_ports) {
-      fail(fmt::format("more than {} nodes or {} ports", max_topology_nodes, max_topology_ports));
-    }
+  Guid port_guid(std::string_view text) { return *guids_.taken.insert(Guid{hex(text)}).first; }
+
+  void read_node(NodeType type, std::string_view text) {
+    RecordedNode& node = result_.nodes.emplace_back(std::exchange(next_, {}));
+    node.type = type;
+    raise_port_count(node, number(take_word(text), max_port_number, "port count"));
+    if (node.port_count == 0) fail("a node needs at least one port");
     const auto id = take_enclosed(text, '"', '"');
     if (!id) fail("expected the node's id in quotes");
-    if (node.guid == 0 && id->size() == 18 && (*id)[1] == '-') {
-      node.guid = parse_hex(id->substr(2)).value_or(0);
+    if (node.guid == Guid{} && id->size() == 18 && (*id)[1] == '-') {
+      node.guid = Guid{parse_hex(id->substr(2)).value_or(0)};
     }
-    if (!index_.emplace(lower_case(*id), result_.nodes.size()).second ||
-        (node.guid != 0 && !guids_.insert(node.guid).second)) {
+    if (!index_.emplace(lower_case(*id), result_.nodes.size() - 1).second ||
+        (node.guid != Guid{} && !node_guids_.insert(node.guid).second)) {
       fail(fmt::format("node {} is described twice", *id));
     }
+    guids_.taken.insert(node.guid);
     const Comment comment(text);
     node.description = comment.description.value_or(*id);
-    const uint64_t port0_guid = std::exchange(next_port0_guid_, 0);
-    if (node.is_switch()) {
-      node.enhanced_port0 = word_after(comment.after, "enhanced").has_value();
-      node.ports[0].guid = port0_guid != 0 ? port0_guid : node.guid;
-      read_address(comment.after, node.ports[0]);
+    const Guid port0_guid = std::exchange(next_port0_guid_, {});
+    if (!node.is_switch()) return;
+    if (word_after(comment.after, "enhanced")) {
+      node.switch_settings.set(SwitchInfoRecord::enhanced_port0, 1);
     }
-    result_.nodes.push_back(std::move(node));
+    node.add_port(0).guid = port0_guid != Guid{} ? port0_guid : node.guid;
+    read_address(comment.after, node.ports[0]);
   }
 
-  void read_address(std::string_view text, topology::Port& port) const {
+  void read_address(std::string_view text, RecordedPort& port) const {
     if (const auto lid = word_after(text, "lid")) {
       port.lid = unicast_or_none(number(*lid, UINT16_MAX, "LID"));
     }
     if (const auto lmc = word_after(text, "lmc")) port.lmc = number(*lmc, 7, "LMC");
   }
 
-  End take_end(std::string_view& text) const {
+  End take_end(std::string_view& text) {
     const auto port = take_enclosed(text, '[', ']');
     if (!port) fail("expected a port number in square brackets");
     take_enclosed(text, '[', ']');  // The number on a chassis's panel.
     const auto guid = take_enclosed(text, '(', ')');
-    return {static_cast<uint8_t>(number(*port, max_topology_port, "port")), guid ? hex(*guid) : 0};
+    return {static_cast<uint8_t>(number(*port, max_port_number, "port")),
+            guid ? port_guid(*guid) : Guid{}};
   }
 
-  PortRef port_of(uint32_t node, End end) {
-    const unsigned count = result_.nodes[node].port_count();
-    if (end.port == 0 || end.port > count) {
-      fail(fmt::format("there is no port {} on a node with {}", end.port, count_of(count, "port")));
+  RecordedPort& port_of(RecordedNode& node, End end) const {
+    if (end.port == 0 || end.port > node.port_count) {
+      fail(fmt::format("there is no port {} on a node with {}", end.port,
+                       count_of(node.port_count, "port")));
     }
-    const PortRef ref{node, end.port};
-    if (end.guid != 0 && result_.is_end_port(ref)) result_.at(ref).guid = end.guid;
-    return ref;
+    RecordedPort& port = node.add_port(end.port);
+    if (end.guid != Guid{} && !node.is_switch()) port.guid = end.guid;
+    return port;
   }
 
   void read_cable(std::string_view text) {
     if (result_.nodes.empty()) fail("a port comes before any node");
-    const PortRef from = port_of(result_.nodes.size() - 1, take_end(text));
+    RecordedPort& from = port_of(result_.nodes.back(), take_end(text));
     const auto id = take_enclosed(text, '"', '"');
     if (!id) fail("expected the id of the node at the other end, in quotes");
-    Cable cable{line_, from, lower_case(*id), take_end(text)};
+    Cable cable{line_, result_.nodes.size() - 1, from.number, lower_case(*id), take_end(text)};
     const Comment comment(text);
-    if (result_.is_end_port(from)) read_address(comment.before, result_.at(from));
+    if (!result_.nodes.back().is_switch()) read_address(comment.before, from);
     for (std::string_view rest = trim(comment.after); !rest.empty() && !cable.link;) {
-      cable.link = topology::parse_link(take_word(rest));
+      cable.link = parse_link_mode(take_word(rest));
     }
     cables_.push_back(std::move(cable));
   }
 
-  void connect(const Cable& cable) {
+  void lay(const Cable& cable) {
     line_ = cable.line;
     const auto node = index_.find(cable.to_id);
     if (node == index_.end()) {
       fail(fmt::format("node {} is not described: is the file cut short?", cable.to_id));
     }
-    const PortRef to = port_of(node->second, cable.to);
-    if (to == cable.from) fail("a port is cabled to itself");
-    if (result_.at(cable.from).peer.value_or(to) != to ||
-        result_.at(to).peer.value_or(cable.from) != cable.from) {
-      fail("another line puts a different cable in one of these two ports");
-    }
-    result_.connect(cable.from, to, cable.link ? cable.link : result_.at(to).link);
+    RecordedNode& to = result_.nodes[node->second];
+    connect(result_.nodes[cable.from_node], cable.from_port, to, port_of(to, cable.to).number,
+            cable.link);
   }
 
-  void find_origin() {
-    const std::string head = lower_case(std::string_view(file_.content).substr(0, head_size_));
+  void find_origin(const std::string& head) {
     const size_t start = head.find("initiated from");
     if (start == npos) return;
     const std::string line = head.substr(start, head.find_first_of("\r\n", start) - start);
     const uint64_t guid = parse_hex(word_after(line, "port").value_or("")).value_or(0);
-    for (const PortRef ref : result_.ports()) {
-      if (guid != 0 && result_.at(ref).guid == guid) result_.origin = ref;
-    }
+    if (guid != 0) result_.scanned_from = result_.address_of(Guid{guid});
   }
 
-  const TextFile& file_;
-  size_t line_ = 0;
-  size_t head_size_ = 0;  // Of what comes before the first node.
-  topology::Topology result_;
-  Node next_;  // Gathers the settings that come before a node's own line.
-  uint64_t next_port0_guid_ = 0;
-  size_t port_total_ = 0;
-  std::unordered_map<std::string, uint32_t> index_;
-  std::unordered_set<uint64_t> guids_;
+  RecordedNode next_;  // Gathers the settings that come before a node's own line.
+  Guid next_port0_guid_{};
+  std::unordered_map<std::string, size_t> index_;
+  std::unordered_set<Guid> node_guids_;
+  GuidPool guids_;
   std::vector<Cable> cables_;
 };
 
@@ -271,29 +266,6 @@ ScanForm form_of_scan(const TextFile& file) {
   return ScanForm::none;
 }
 
-std::vector<std::string> doubts_about_scan(const TextFile& file) {
-  std::vector<std::string> doubts;
-  if (const std::vector<size_t> lines = split_off_messages(file).message_lines; !lines.empty()) {
-    doubts.push_back(
-        fmt::format("the scan may be incomplete: ibnetdiscover printed {}, starting on line {}",
-                    count_of(lines.size(), "error"), lines.front()));
-  }
-  if (form_of_scan(file) == ScanForm::port_list) {
-    doubts.emplace_back(
-        "the scan is incomplete: `ibnetdiscover -p` gives no node GUIDs, device ids or LMC");
-  }
-  return doubts;
-}
-
-topology::Topology parse_ibnetdiscover(const TextFile& file) {
-  const TextFile output = split_off_messages(file).output;
-  const ScanForm form = form_of_scan(output);
-  if (form == ScanForm::node_list) {
-    throw UsageError(file.path +
-                     ": a list from ibnetdiscover -l, -H, -S or -R has no ports and no cables; "
-                     "save the output without that flag");
-  }
-  return form == ScanForm::port_list ? parse_port_list(output) : Reader(output).read();
-}
+Inventory parse_ibnetdiscover(const TextFile& file) { return Reader(file).read(); }
 
 }  // namespace ibconform

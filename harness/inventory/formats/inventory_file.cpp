@@ -7,7 +7,6 @@
 
 #include "harness/base/text.h"
 #include "harness/inventory/formats/ibnetdiscover.h"
-#include "harness/inventory/formats/import_ibnetdiscover.h"
 #include "harness/inventory/formats/osmtest_dat.h"
 #include "harness/inventory/formats/port_list.h"
 
@@ -25,8 +24,54 @@ std::string_view start_of(std::string_view text) {
   return text;
 }
 
-bool is_osmtest_dat(std::string_view text) {
-  return lower_case(start_of(text).substr(0, 7)) == "define_";
+bool is_json(const TextFile& file) { return start_of(file.content).starts_with('{'); }
+
+bool is_osmtest_dat(const TextFile& file) {
+  return lower_case(start_of(file.content).substr(0, 7)) == "define_";
+}
+
+template <ScanForm Form>
+bool is_scan(const TextFile& file) {
+  return form_of_scan(file) == Form;
+}
+
+Inventory refuse_node_list(const TextFile& file) {
+  throw UsageError(file.path +
+                   ": a list from ibnetdiscover -l, -H, -S or -R has no ports and no cables; "
+                   "save the output without that flag");
+}
+
+struct Format {
+  bool (*recognises)(const TextFile&);
+  Inventory (*parse)(const TextFile&);
+  Knowledge knows;
+  size_t max_bytes = max_inventory_bytes;
+};
+
+constexpr Format topology_format{
+    is_scan<ScanForm::topology>,
+    parse_ibnetdiscover,
+    {.sa_records = false, .exact_names = false, .hidden_cables = false}};
+
+// The first that recognises a file reads it.
+constexpr Format formats[] = {
+    {is_json, parse_inventory_json, {}},
+    // The SA shows osmtest every faster link as QDR.
+    {is_osmtest_dat,
+     inventory_of_osmtest_dat,
+     {.exact_names = false, .hidden_cables = false, .fastest = Speed::qdr},
+     max_osmtest_dat_bytes},
+    topology_format,
+    {is_scan<ScanForm::port_list>,
+     parse_port_list,
+     {.sa_records = false, .exact_names = false, .whole_nodes = false, .hidden_cables = false}},
+    {is_scan<ScanForm::node_list>, refuse_node_list, {}},
+};
+
+const Format* format_of(const TextFile& file) {
+  const auto* found =
+      std::ranges::find_if(formats, [&](const Format& format) { return format.recognises(file); });
+  return found == std::end(formats) ? nullptr : found;
 }
 
 // Only an osmtest.dat may be larger. A pipe can be read only once, so it is judged afterwards.
@@ -40,38 +85,56 @@ size_t limit_for(const std::string& path) {
                                                                : max_osmtest_dat_bytes;
 }
 
-Inventory inventory_of_scan(const TextFile& file) {
-  Inventory inventory = inventory_of_ibnetdiscover(file);
-  if (form_of_scan(file) == ScanForm::port_list) mark_as_port_list(inventory);
-  inventory.not_recorded = doubts_about_scan(file);
+Inventory read_as(const Format& format, const TextFile& file) {
+  if (file.content.size() > format.max_bytes) {
+    throw UsageError(
+        fmt::format("{}: larger than the limit of {} MiB", file.path, format.max_bytes / mebibyte));
+  }
+  Inventory inventory = format.parse(file);
+  inventory.origin = file.path;
+  inventory.knows = format.knows;
+  return inventory;
+}
+
+void doubt_ports_without_lids(Inventory& scan) {
   size_t unconfigured = 0;
-  for (const RecordedNode& node : inventory.nodes) {
+  for (const RecordedNode& node : scan.nodes) {
     for (const RecordedPort& port : node.ports) {
       unconfigured += port.guid != Guid{} && port.lid == Lid{};
     }
   }
-  if (unconfigured > 0) {
-    inventory.not_recorded.push_back(fmt::format("the scan may be incomplete: it has no LID for {}",
-                                                 count_of(unconfigured, "port")));
-  }
-  return inventory;
+  if (unconfigured == 0) return;
+  scan.doubts.push_back("the scan may be incomplete: it has no LID for " +
+                        count_of(unconfigured, "port"));
 }
 
 }  // namespace
 
+Inventory read_topology(const std::string& path) {
+  const TextFile file = read_text_file(path, limit_for(path));
+  const Format* format = format_of(file);
+  // Such files are written by hand, and their reader can say which line is wrong.
+  return read_as(format ? *format : topology_format, file);
+}
+
 Inventory read_inventory(const std::string& path) {
   const TextFile file = read_text_file(path, limit_for(path));
-  const std::string_view start = start_of(file.content);
-  if (is_osmtest_dat(start)) return inventory_of_osmtest_dat(file);
-  if (file.content.size() > max_inventory_bytes) {
-    throw UsageError(
-        fmt::format("{}: larger than the limit of {} MiB", path, max_inventory_bytes / mebibyte));
+  const Format* format = format_of(file);
+  if (!format) {
+    throw file.error_at(1, start_of(file.content).empty()
+                               ? "the file is empty"
+                               : "expected an inventory from `ibconform snapshot`, the "
+                                 "output of ibnetdiscover, or an osmtest.dat");
   }
-  if (start.starts_with('{')) return parse_inventory_json(file);
-  if (form_of_scan(file) != ScanForm::none) return inventory_of_scan(file);
-  throw file.error_at(1, start.empty() ? "the file is empty"
-                                       : "expected an inventory from `ibconform snapshot`, the "
-                                         "output of ibnetdiscover, or an osmtest.dat");
+  Inventory inventory = read_as(*format, file);
+  if (!inventory.knows.sa_records) doubt_ports_without_lids(inventory);
+  for (RecordedNode& node : inventory.nodes) {
+    if (!inventory.knows.whole_nodes) node.port_count = 0;
+    if (!node.guid_is_made_up) continue;
+    throw UsageError(fmt::format("{}: node \"{}\" has no GUID, by which nodes are compared", path,
+                                 printable(node.description.value_or(""))));
+  }
+  return inventory;
 }
 
 }  // namespace ibconform

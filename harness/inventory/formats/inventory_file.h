@@ -12,6 +12,9 @@ constexpr unsigned inventory_version = 1;
 // Our JSON, the output of ibnetdiscover or an osmtest.dat, told apart by content.
 // Throws UsageError.
 Inventory read_inventory(const std::string& path);
+// The same files, for the lab to build. It keeps the guesses that must not be compared: GUIDs for
+// nodes that have none, and port counts for a list of ports.
+Inventory read_topology(const std::string& path);
 
 Inventory parse_inventory_json(const TextFile& file);
 std::string inventory_json(const Inventory& inventory);

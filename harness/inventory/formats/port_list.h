@@ -4,15 +4,11 @@
 
 #include "harness/base/files.h"
 #include "harness/inventory/inventory.h"
-#include "harness/inventory/topology.h"
 
 namespace ibconform {
 
 bool is_port_list_line(std::string_view text);
-topology::Topology parse_port_list(const TextFile& file);
-
-// Clears what a topology must have and the list does not say.
-void mark_as_port_list(Inventory& inventory);
+Inventory parse_port_list(const TextFile& file);
 
 // If only `list` is such a list: a copy whose ports are on the nodes that `other` has them on, and
 // have the LMC that they have there.

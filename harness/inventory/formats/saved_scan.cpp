@@ -1,5 +1,7 @@
 #include "harness/inventory/formats/saved_scan.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -9,6 +11,8 @@ namespace ibconform {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
+constexpr size_t max_nodes = 100'000;
+constexpr size_t max_ports = 4'000'000;
 
 // libibnetdisc starts a message with its source file, as in "src/query_smp.c:197; ". The folder
 // depends on the build, and may be stuck to the end of our data.
@@ -41,12 +45,12 @@ size_t start_of_message(std::string_view line) {
 
 }  // namespace
 
-SavedScan split_off_messages(const TextFile& file) {
-  SavedScan scan{.output = {.path = file.path}};
-  std::string& output = scan.output.content;
-  output.reserve(file.content.size());
+ScanReader::ScanReader(const TextFile& saved) : file_{.path = saved.path} {
+  std::string& output = file_.content;
+  output.reserve(saved.content.size());
+  std::vector<size_t> messages;
   size_t breaks_owed = 0;
-  std::string_view rest = file.content;
+  std::string_view rest = saved.content;
   for (size_t number = 1; !rest.empty(); ++number) {
     const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
     rest.remove_prefix(line.size());
@@ -55,7 +59,7 @@ SavedScan split_off_messages(const TextFile& file) {
       output.append(line).append(std::exchange(breaks_owed, 0), '\n');
       continue;
     }
-    scan.message_lines.push_back(number);
+    messages.push_back(number);
     output += line.substr(0, message);
     if (output.empty() || output.back() == '\n') {
       output += '\n';
@@ -63,14 +67,38 @@ SavedScan split_off_messages(const TextFile& file) {
       ++breaks_owed;
     }
   }
-  return scan;
+  if (messages.empty()) return;
+  result_.doubts.push_back(
+      fmt::format("the scan may be incomplete: ibnetdiscover printed {}, starting on line {}",
+                  count_of(messages.size(), "error"), messages.front()));
 }
 
-std::vector<Line> data_lines(const TextFile& file, bool (*is_data)(std::string_view)) {
-  std::vector<Line> lines = file.lines();
+std::vector<Line> ScanReader::data_lines(bool (*is_data)(std::string_view)) const {
+  std::vector<Line> lines = file_.lines();
   while (!lines.empty() && !is_data(lines.back().text)) lines.pop_back();
   lines.erase(lines.begin(), std::ranges::find_if(lines, is_data, &Line::text));
   return lines;
+}
+
+void ScanReader::raise_port_count(RecordedNode& node, uint8_t count) {
+  if (count > node.port_count) port_total_ += count - std::exchange(node.port_count, count);
+  if (result_.nodes.size() > max_nodes || port_total_ > max_ports) {
+    fail(fmt::format("more than {} nodes or {} ports", max_nodes, max_ports));
+  }
+}
+
+void ScanReader::connect(RecordedNode& one, uint8_t port, RecordedNode& other, uint8_t other_port,
+                         std::optional<LinkMode> link) const {
+  if (&one == &other && port == other_port) fail("a port is cabled to itself");
+  const auto plug = [&](RecordedPort& end, PortAddress peer) {
+    if (end.peer.value_or(peer) != peer) {
+      fail("another line puts a different cable in one of these two ports");
+    }
+    end.peer = peer;
+    if (link) end.set_link(*link);
+  };
+  plug(one.add_port(port), {other.guid, other_port});
+  plug(other.add_port(other_port), {one.guid, port});
 }
 
 }  // namespace ibconform

@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 
 #include "harness/base/text.h"
-#include "harness/inventory/formats/ibnetdiscover.h"
+#include "harness/inventory/formats/inventory_file.h"
 #include "tools/ibconform/cli/lab_flags.h"
 #include "tools/lab/faults/sa_filter.h"
+#include "tools/lab/twin/twin.h"
 
 namespace ibconform {
 namespace {
@@ -36,16 +37,18 @@ void list_faults() {
 lab::Blueprint choose_fabric(const Arguments& arguments) {
   if (arguments.fat_tree) return lab::fat_tree(*arguments.fat_tree);
   if (arguments.topology.empty()) return lab::built_in_fabric(arguments.fabric);
-  const TextFile file = read_text_file(arguments.topology, max_topology_bytes);
-  for (const std::string& doubt : doubts_about_scan(file)) {
-    fmt::print(stderr, "lab: {}: {}\n", printable(file.path), doubt);
+  Inventory fabric = read_topology(arguments.topology);
+  for (const std::string& doubt : fabric.doubts) {
+    fmt::print(stderr, "lab: {}: {}\n", printable(fabric.origin), doubt);
   }
-  return lab::blueprint_of(parse_ibnetdiscover(file));
+  if (fabric.knows.sa_records) return lab::twin_of(fabric);
+  const auto client = fabric.scanned_from;
+  return lab::blueprint_of(std::move(fabric), client);
 }
 
 std::string describe(const lab::Blueprint& blueprint) {
-  const auto name = [&](lab::PortRef port) {
-    return printable(blueprint.fabric.nodes[port.node].description);
+  const auto name = [&](PortAddress port) {
+    return printable(*blueprint.fabric.owner(port).description);
   };
   return fmt::format("{}, with OpenSM at \"{}\"; this is \"{}\"",
                      count_of(blueprint.fabric.nodes.size(), "node"), name(blueprint.sm),
@@ -75,7 +78,9 @@ Action declare(Flags& flags) {
   const auto fabric =
       flags.add("--fabric", arguments->fabric, "A built-in fabric; plain by default")
           .value_name("NAME");
-  const auto topology = flags.add("--topology", arguments->topology, "The output of ibnetdiscover")
+  const auto topology = flags
+                            .add("--topology", arguments->topology,
+                                 "An inventory, the output of ibnetdiscover, or an osmtest.dat")
                             .value_name("FILE")
                             .excludes(fabric);
   flags.add("--fat-tree", arguments->fat_tree, "A generated fat tree of this many hosts")

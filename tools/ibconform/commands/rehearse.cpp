@@ -74,7 +74,7 @@ struct Rehearse {
   }
 
   // Any number may be open at once.
-  std::unique_ptr<Session> session_at(const lab::Lab& lab, lab::PortRef host, Level level) const {
+  std::unique_ptr<Session> session_at(const lab::Lab& lab, PortAddress host, Level level) const {
     lab.enter(host);
     const ConnectionFlags connection{.device = "ibsim0",
                                      .port = host.port,
@@ -85,7 +85,7 @@ struct Rehearse {
   }
 
   void run_on_twin(lab::Blueprint twin, Report& report) const {
-    const lab::PortRef client = twin.client;
+    const PortAddress client = twin.client;
     lab::Lab lab(std::move(twin), candidate.options);
     const Words complaints = lab.master()->complaints();
     lab::stop_by_interrupt();
@@ -101,7 +101,7 @@ struct Rehearse {
     add_start_up_case(report.results, complaints);
   }
 
-  void keep_inventory(const lab::Lab& lab, lab::PortRef host) const {
+  void keep_inventory(const lab::Lab& lab, PortAddress host) const {
     try {
       write_file(lab.folder() / "twin.json",
                  inventory_json(capture_inventory(session_at(lab, host, Level::read)->fabric)));
@@ -116,8 +116,7 @@ struct Rehearse {
                               " says nothing of groups, so the twin has a usual IPoIB broadcast "
                               "group, not yours: give --partitions");
     }
-    if (recorded.source == InventorySource::snapshot) return;
-    for (const std::string& doubt : recorded.not_recorded) {
+    for (const std::string& doubt : recorded.doubts) {
       const std::string note = printable(inventory) + ": " + doubt;
       if (std::ranges::count(results.notes, note) == 0) results.notes.push_back(note);
     }

@@ -3,67 +3,96 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 #include <unordered_set>
 
 #include "harness/base/text.h"
-#include "harness/wire/topology_records.h"
+#include "harness/inventory/formats/ibnetdiscover.h"
+#include "harness/inventory/formats/saved_scan.h"
+#include "harness/wire/link.h"
 
 namespace ibconform::lab {
 namespace {
 
-class GuidPool {
- public:
-  explicit GuidPool(const Topology& fabric) {
-    for (const topology::Node& node : fabric.nodes) used_.insert(node.guid);
-    std::unordered_set<uint64_t> port_guids;
-    for (const PortRef port : fabric.ports()) {
-      const uint64_t guid = fabric.at(port).guid;
-      if (guid != 0 && !port_guids.insert(guid).second) {
-        throw UsageError(fmt::format("two ports have the GUID {:#018x}", guid));
-      }
-    }
-    used_.merge(port_guids);
-  }
+using Info = PortInfoRecord;
 
-  void fill(uint64_t& guid) {
-    while (guid == 0) {
-      if (!used_.contains(++last_)) guid = last_;
-    }
-  }
-
- private:
-  std::unordered_set<uint64_t> used_;
-  uint64_t last_ = 0x0200000000100000;  // Locally administered.
-};
+bool has_link(const RecordedPort& port) { return lanes(port.width) != 0 && port.speed != Speed{}; }
 
 // Ports without a cable, and a switch's own port, are as fast as the node's fastest.
-void fill_in_links(topology::Node& node) {
-  std::optional<topology::Speed> fastest;
-  for (topology::Port& port : node.ports) {
-    if (port.peer && !port.link) port.link.emplace();
-    if (port.link) fastest = std::max(fastest.value_or(port.link->speed), port.link->speed);
+void fill_in_links(RecordedNode& node) {
+  std::pair<Speed, bool> fastest{};
+  for (RecordedPort& port : node.ports) {
+    if (port.peer && !has_link(port)) port.set_link({});
+    if (has_link(port)) fastest = std::max(fastest, {port.speed, port.fdr10});
   }
-  for (topology::Port& port : node.ports) {
-    if (!port.link) port.link = {4, fastest.value_or(topology::Speed::edr)};
+  if (fastest.first == Speed{}) fastest.first = Speed::edr;
+  for (RecordedPort& port : node.ports) {
+    if (!has_link(port)) port.set_link({Width::x4, fastest.first, fastest.second});
+  }
+}
+
+void add_missing_ports(RecordedNode& node) {
+  const uint8_t highest = node.ports.empty() ? 0 : node.ports.back().number;
+  node.port_count = std::max({node.port_count, highest, uint8_t{1}});
+  if (node.port_count > max_port_number) {
+    throw UsageError(
+        fmt::format("node {} has more than {} ports", to_text(node.guid), max_port_number));
+  }
+  if (!node.is_switch() && node.port(0)) node.ports.erase(node.ports.begin());
+  node.ports.reserve(node.port_count + node.is_switch());
+  for (unsigned number = node.is_switch() ? 0 : 1; number <= node.port_count; ++number) {
+    node.add_port(number);
+  }
+}
+
+void fill_in_port_guids(Inventory& fabric) {
+  GuidPool pool;
+  for (RecordedNode& node : fabric.nodes) {
+    if (node.is_switch() && node.ports[0].guid == Guid{}) node.ports[0].guid = node.guid;
+    for (const RecordedPort& port : node.ports) {
+      if (port.guid != Guid{} && !pool.taken.insert(port.guid).second) {
+        throw UsageError("two ports have the GUID " + to_text(port.guid));
+      }
+    }
+  }
+  for (const RecordedNode& node : fabric.nodes) pool.taken.insert(node.guid);
+  for (RecordedNode& node : fabric.nodes) {
+    for (RecordedPort& port : node.ports) {
+      if (node.is_end_port(port.number) && port.guid == Guid{}) port.guid = pool.take();
+    }
   }
 }
 
 }  // namespace
 
-std::vector<PortRef> end_ports_reached_from(const Topology& fabric, PortRef start) {
-  std::vector<PortRef> reached;
-  std::vector<bool> seen(fabric.nodes.size());
-  std::vector<PortRef> open{start};
+RecordedNode new_node(NodeType type, Guid guid, std::string name, uint8_t ports,
+                      uint16_t device_id) {
+  RecordedNode node{.guid = guid,
+                    .type = type,
+                    .description = std::move(name),
+                    .system_guid = guid,
+                    .port_count = ports};
+  node.settings.set(NodeRecord::vendor_id, 0x2c9);
+  node.settings.set(NodeRecord::device_id, device_id);
+  node.switch_settings.set(SwitchInfoRecord::enhanced_port0, node.is_switch());
+  add_missing_ports(node);
+  node.ports[0].guid = guid;
+  return node;
+}
+
+std::vector<PortAddress> end_ports_reached_from(const Inventory& fabric, PortAddress start) {
+  std::vector<PortAddress> reached;
+  std::unordered_set<Guid> seen;
+  std::vector<PortAddress> open{start};
   if (const auto peer = fabric.at(start).peer) open.push_back(*peer);
   while (!open.empty()) {
-    const PortRef port = open.back();
+    const PortAddress port = open.back();
     open.pop_back();
-    const topology::Node& node = fabric.nodes[port.node];
+    const RecordedNode& node = fabric.owner(port);
     if (!node.is_switch()) reached.push_back(port);
-    if (!node.is_switch() || seen[port.node]) continue;
-    seen[port.node] = true;
+    if (!node.is_switch() || !seen.insert(port.node).second) continue;
     reached.push_back({port.node, 0});
-    for (const topology::Port& each : node.ports) {
+    for (const RecordedPort& each : node.ports) {
       if (each.peer) open.push_back(*each.peer);
     }
   }
@@ -76,49 +105,55 @@ void add_faults(Blueprint& blueprint, const std::vector<std::string>& names) {
     return lower_case(trim(name)).starts_with("vports");
   };
   if (std::ranges::none_of(blueprint.faults, gives_virtual_ports)) return;
-  for (topology::Node& node : blueprint.fabric.nodes) {
-    if (node.kind != topology::Kind::adapter) continue;
-    for (topology::Port& port : node.ports)
-      port.virtualization = port.link && port.link->speed >= topology::Speed::edr;
+  for (RecordedNode& node : blueprint.fabric.nodes) {
+    for (RecordedPort& port : node.ports) {
+      if (node.type != NodeType::adapter || port.speed < Speed::edr) continue;
+      port.settings.set(Info::capability_mask2, port_capability2::virtualization);
+    }
   }
 }
 
-void fill_in_hardware(Topology& fabric) {
-  GuidPool guids(fabric);
-  for (topology::Node& node : fabric.nodes) {
-    guids.fill(node.guid);
-    if (node.is_switch() && node.ports[0].guid == 0) node.ports[0].guid = node.guid;
+void fill_in_hardware(Inventory& fabric) {
+  constexpr uint8_t eight_data_vls = 4;
+  for (RecordedNode& node : fabric.nodes) {
+    if (!node.description) node.description.emplace();
+    add_missing_ports(node);
+    for (RecordedPort& port : node.ports) {
+      if (port.peer && (port.number == 0 || port.peer->port == 0)) port.peer.reset();
+      if (mtu_bytes(port.mtu) == 0) port.mtu = Mtu::bytes_4096;
+      if (port.settings.values[Info::vl_cap] == 0) port.settings.set(Info::vl_cap, eight_data_vls);
+      // Only a fault gives the lab virtual ports.
+      port.settings.forget(Info::capability_mask2);
+    }
     fill_in_links(node);
   }
-  for (const PortRef port : fabric.ports()) {
-    if (fabric.is_end_port(port)) guids.fill(fabric.at(port).guid);
-  }
+  fill_in_port_guids(fabric);
 }
 
-Blueprint blueprint_of(Topology fabric) {
+Blueprint blueprint_of(Inventory fabric, std::optional<PortAddress> client) {
   fill_in_hardware(fabric);
-  const auto rank = [&](PortRef port) {
-    const topology::Port& own = fabric.at(port);
-    const topology::Node& node = fabric.nodes[port.node];
-    return std::tuple(is_aggregation_device(node.vendor_id, node.device_id),
-                      !fabric.is_end_port(port), !own.peer, own.lid == 0, own.lid, port);
-  };
-  const auto best_of = [&](const std::vector<PortRef>& ports) {
-    return *std::min_element(ports.begin(), ports.end(),
-                             [&](PortRef a, PortRef b) { return rank(a) < rank(b); });
-  };
-  const PortRef client = fabric.origin.value_or(best_of(fabric.ports()));
-  std::vector<PortRef> others = end_ports_reached_from(fabric, client);
-  std::erase(others, client);
-  if (others.empty()) throw UsageError("the topology needs at least two nodes and a cable");
-
-  Blueprint result{.sm = best_of(others), .client = client};
+  Blueprint result;
+  std::vector<PortAddress> end_ports;
   uint8_t lmc = 0;
-  for (const PortRef port : fabric.ports()) {
-    lmc = std::max(lmc, fabric.at(port).lmc);
-    if (port.port == 0 && fabric.at(port).lmc != 0) result.settings["lmc_esp0"] = "TRUE";
+  for (const RecordedNode& node : fabric.nodes) {
+    for (const RecordedPort& port : node.ports) {
+      if (node.is_end_port(port.number)) end_ports.push_back({node.guid, port.number});
+      lmc = std::max(lmc, port.lmc);
+      if (port.number == 0 && port.lmc != 0) result.settings["lmc_esp0"] = "TRUE";
+    }
   }
   result.settings["lmc"] = std::to_string(lmc);
+
+  const auto rank = [&](PortAddress port) {
+    const RecordedPort& own = fabric.at(port);
+    return std::tuple(fabric.owner(port).is_aggregation_node(), !own.peer, own.lid == Lid{},
+                      own.lid, port);
+  };
+  result.client = client ? *client : std::ranges::min(end_ports, {}, rank);
+  std::vector<PortAddress> others = end_ports_reached_from(fabric, result.client);
+  std::erase(others, result.client);
+  if (others.empty()) throw UsageError("the topology needs at least two nodes and a cable");
+  result.sm = std::ranges::min(others, {}, rank);
   result.fabric = std::move(fabric);
   return result;
 }

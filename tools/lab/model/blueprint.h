@@ -8,12 +8,12 @@ namespace ibconform::lab {
 
 struct Blueprint {
   std::string summary;
-  Topology fabric;  // Every port has a link, and every end port a GUID.
-  PortRef sm;
-  PortRef client;
-  std::optional<PortRef> standby;
-  std::optional<PortRef> spare;  // A host that checks may unplug.
-  bool flow_control = false;     // As in LabOptions.
+  Inventory fabric;  // As fill_in_hardware() leaves it.
+  PortAddress sm;
+  PortAddress client;
+  std::optional<PortAddress> standby;
+  std::optional<PortAddress> spare;  // A host that checks may unplug.
+  bool flow_control = false;         // As in LabOptions.
   SmSettings settings;
   std::string partitions;
   // Members, services and subscriptions to start with, as OpenSM dumps them. They fit only the
@@ -28,14 +28,18 @@ constexpr uint8_t arbitration_entries = 8;  // The size of ibsim's VL arbitratio
 std::vector<std::string> built_in_fabric_names();
 Blueprint built_in_fabric(const std::string& name);
 Blueprint fat_tree(unsigned hosts);
-// Runs the command where the topology was discovered, and the SM at the lowest LID's adapter.
-Blueprint blueprint_of(Topology fabric);
+// Runs the SM at the lowest LID's adapter, or at the next if the command has no other place.
+Blueprint blueprint_of(Inventory fabric, std::optional<PortAddress> client);
 
 // The ports with a GUID that have a way to `start`, that one included.
-std::vector<PortRef> end_ports_reached_from(const Topology& fabric, PortRef start);
+std::vector<PortAddress> end_ports_reached_from(const Inventory& fabric, PortAddress start);
 // If one of the faults gives virtual ports, the adapters from EDR up support them.
 void add_faults(Blueprint& blueprint, const std::vector<std::string>& names);
-// Makes up the GUIDs and speeds that a topology leaves open.
-void fill_in_hardware(Topology& fabric);
+// Makes up what a recording leaves open. Then every node has a name and all its ports, every port
+// a link and an MTU, and every end port a GUID.
+void fill_in_hardware(Inventory& fabric);
+// A new node by Mellanox, with all its ports.
+RecordedNode new_node(NodeType type, Guid guid, std::string name, uint8_t ports,
+                      uint16_t device_id);
 
 }  // namespace ibconform::lab

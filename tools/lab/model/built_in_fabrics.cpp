@@ -25,55 +25,54 @@ uint64_t take_number(std::istream& words) {
   return parse_number(word).value();
 }
 
-void add_node(Topology& fabric, bool is_switch, std::istream& words) {
-  topology::Node node{.kind = is_switch ? topology::Kind::switch_node : topology::Kind::adapter,
-                      .vendor_id = 0x2c9,
-                      .enhanced_port0 = is_switch};
-  words >> node.description;
-  node.guid = take_number(words);
-  node.system_guid = node.guid + 3;
-  node.ports.resize(take_number(words) + 1);
+Lid take_lid(std::istream& words) { return static_cast<Lid>(take_number(words)); }
+
+void add_node(Inventory& fabric, bool is_switch, std::istream& words) {
+  std::string name;
+  words >> name;
+  const uint64_t guid = take_number(words);
+  const uint8_t ports = take_number(words);
+  RecordedNode& node = fabric.nodes.emplace_back(
+      is_switch    ? new_node(NodeType::switch_node, Guid{guid}, name, ports, 0xd2f0)
+      : ports == 1 ? new_node(NodeType::adapter, Guid{guid}, name + " mlx5_0", ports, 0x101b)
+                   : new_node(NodeType::adapter, Guid{guid}, name + " mlx4_0", ports, 0x1003));
+  node.system_guid = Guid{guid + 3};
   if (is_switch) {
-    node.device_id = 0xd2f0;
-    node.ports[0].lid = take_number(words);
-    if (std::string port0; words >> port0) node.enhanced_port0 = port0 != "base";
-  } else {
-    // As on real adapters, the GUIDs of node and port differ only where there are two ports.
-    const bool single = node.port_count() == 1;
-    node.device_id = single ? 0x101b : 0x1003;
-    node.description += single ? " mlx5_0" : " mlx4_0";
-    for (unsigned port = 1; port <= node.port_count(); ++port) {
-      node.ports[port].guid = single ? node.guid : node.guid + port;
+    node.ports[0].lid = take_lid(words);
+    if (std::string port0; words >> port0) {
+      node.switch_settings.set(SwitchInfoRecord::enhanced_port0, port0 != "base");
     }
+  } else if (ports > 1) {
+    // As on real adapters, the GUIDs of node and port differ only where there are two ports.
+    for (RecordedPort& port : node.ports) port.guid = Guid{guid + port.number};
   }
-  fabric.nodes.push_back(std::move(node));
+  fabric.sort();
 }
 
-void add_cable(Topology& fabric, std::istream& words) {
+void add_cable(Inventory& fabric, std::istream& words) {
   std::string from, to, link;
   words >> from >> to >> link;
-  const PortRef port = find_socket(fabric, from);
-  fabric.connect(port, find_socket(fabric, to), topology::parse_link(link).value());
-  fabric.at(port).mtu = take_number(words);
-  if (fabric.is_end_port(port)) fabric.at(port).lid = take_number(words);
+  const PortAddress port = find_socket(fabric, from);
+  fabric.connect(port, find_socket(fabric, to), parse_link_mode(link).value());
+  fabric.at(port).mtu = *std::ranges::find(all_mtus, take_number(words), mtu_bytes);
+  if (!fabric.owner(port).is_switch()) fabric.at(port).lid = take_lid(words);
 }
 
 // As in a Quantum switch: on the last port, and with the switch's system image GUID.
-void add_aggregation_node(Topology& fabric, std::istream& words) {
+void add_aggregation_node(Inventory& fabric, std::istream& words) {
   std::string name, link;
   words >> name >> link;
-  const uint32_t carrier = find_host(fabric, name).node;
-  const topology::Node& owner = fabric.nodes[carrier];
-  const PortRef socket{carrier, static_cast<uint8_t>(owner.port_count())};
-  topology::Node node{.guid = owner.guid + 0x10,
-                      .system_guid = owner.system_guid,
-                      .vendor_id = owner.vendor_id,
-                      .device_id = aggregation_node_device,
-                      .description = "Mellanox Technologies Aggregation Node"};
-  node.ports = {{}, {.guid = node.guid, .lid = static_cast<uint16_t>(take_number(words))}};
-  const PortRef port{static_cast<uint32_t>(fabric.nodes.size()), 1};
+  const RecordedNode& carrier = fabric.owner(find_host(fabric, name));
+  const PortAddress socket{carrier.guid, carrier.port_count};
+  const PortAddress port{Guid{raw(carrier.guid) + 0x10}, 1};
+  RecordedNode node =
+      new_node(NodeType::adapter, port.node, "Mellanox Technologies Aggregation Node", 1,
+               aggregation_node_device);
+  node.system_guid = carrier.system_guid;
+  node.ports[0].lid = take_lid(words);
   fabric.nodes.push_back(std::move(node));
-  fabric.connect(port, socket, topology::parse_link(link).value());
+  fabric.sort();
+  fabric.connect(port, socket, parse_link_mode(link).value());
 }
 
 void read_into(Blueprint& result, const std::string& name);

@@ -8,32 +8,29 @@
 namespace ibconform::lab {
 namespace {
 
-constexpr topology::Link cable{4, topology::Speed::hdr};
+constexpr LinkMode cable{Width::x4, Speed::hdr};
 
 unsigned divide_up(unsigned count, unsigned by) { return (count + by - 1) / by; }
 
+Guid guid_of(size_t node) { return Guid{0x0002c90400000000 + 0x10 * (node + 1)}; }
+
 // Returns the index of the first.
-uint32_t add_nodes(Topology& fabric, topology::Kind kind, std::string_view role, unsigned count,
+uint32_t add_nodes(Inventory& fabric, NodeType kind, std::string_view role, unsigned count,
                    unsigned ports) {
   const auto first = static_cast<uint32_t>(fabric.nodes.size());
-  const bool is_switch = kind == topology::Kind::switch_node;
+  const bool is_switch = kind == NodeType::switch_node;
   for (unsigned number = 1; number <= count; ++number) {
-    const uint64_t guid = 0x0002c90400000000 + 0x10 * (fabric.nodes.size() + 1);
-    fabric.nodes.push_back({.kind = kind,
-                            .guid = guid,
-                            .system_guid = guid,
-                            .vendor_id = 0x2c9,
-                            .device_id = static_cast<uint16_t>(is_switch ? 0xd2f0 : 0x101b),
-                            .description = is_switch ? fmt::format("{}{:03}", role, number)
-                                                     : fmt::format("{}{:05} mlx5_0", role, number),
-                            .enhanced_port0 = is_switch,
-                            .ports = std::vector<topology::Port>(ports + 1)});
-    fabric.nodes.back().ports[is_switch ? 0 : 1].guid = guid;
+    const std::string name = is_switch ? fmt::format("{}{:03}", role, number)
+                                       : fmt::format("{}{:05} mlx5_0", role, number);
+    fabric.nodes.push_back(
+        new_node(kind, guid_of(fabric.nodes.size()), name, ports, is_switch ? 0xd2f0 : 0x101b));
   }
   return first;
 }
 
-PortRef port(uint32_t node, unsigned index) { return {node, static_cast<uint8_t>(index + 1)}; }
+PortAddress port(uint32_t node, unsigned index) {
+  return {guid_of(node), static_cast<uint8_t>(index + 1)};
+}
 
 }  // namespace
 
@@ -48,12 +45,12 @@ Blueprint fat_tree(unsigned hosts) {
   const unsigned leaves = pods * pod_leaves;
   const unsigned up = std::min(radix - down, divide_up(hosts, leaves));
 
-  Topology fabric;
-  using topology::Kind;
-  add_nodes(fabric, Kind::adapter, "host", hosts, 1);
-  const uint32_t leaf = add_nodes(fabric, Kind::switch_node, "leaf", leaves, radix);
-  const uint32_t spine = add_nodes(fabric, Kind::switch_node, "spine", pods * up, radix);
-  const uint32_t core = add_nodes(fabric, Kind::switch_node, "core", pods > 1 ? up * up : 0, radix);
+  Inventory fabric;
+  add_nodes(fabric, NodeType::adapter, "host", hosts, 1);
+  const uint32_t leaf = add_nodes(fabric, NodeType::switch_node, "leaf", leaves, radix);
+  const uint32_t spine = add_nodes(fabric, NodeType::switch_node, "spine", pods * up, radix);
+  const uint32_t core =
+      add_nodes(fabric, NodeType::switch_node, "core", pods > 1 ? up * up : 0, radix);
   for (unsigned each = 0, host = 0; each < leaves; ++each) {
     for (unsigned slot = 0; host < (each + 1) * hosts / leaves; ++slot) {
       fabric.connect(port(host++, 0), port(leaf + each, slot), cable);

@@ -5,26 +5,23 @@
 #include <string>
 #include <string_view>
 
-#include "harness/inventory/topology.h"
+#include "harness/inventory/inventory.h"
 
 namespace ibconform::lab {
 
-using topology::PortRef;
-using topology::Topology;
-
 struct Named {
-  uint32_t node;
+  Guid node;
   std::optional<uint8_t> port;
 };
 
 // These throw a UsageError if the name fits nothing, or several nodes.
-Named find_named(const Topology& fabric, std::string_view name);
+Named find_named(const Inventory& fabric, std::string_view name);
 // An adapter's port, its first cabled one unless the name says; or a switch's port 0.
-PortRef find_host(const Topology& fabric, std::string_view name);
+PortAddress find_host(const Inventory& fabric, std::string_view name);
 // A socket for a cable. Only an adapter may leave the port out.
-PortRef find_socket(const Topology& fabric, std::string_view name);
+PortAddress find_socket(const Inventory& fabric, std::string_view name);
 
 // A name that fits only this port.
-std::string exact_name(const Topology& fabric, PortRef port);
+std::string exact_name(PortAddress port);
 
 }  // namespace ibconform::lab

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "harness/wire/link.h"
 #include "tools/lab/network/port_info.h"
 
 namespace ibconform::lab {
@@ -18,22 +19,28 @@ constexpr uint16_t mellanox_port_info = 0xff90;
 
 }  // namespace
 
-Hardware::Hardware(Topology fabric) : fabric_(std::move(fabric)), by_lid_(lid_limit) {
-  for (const topology::Node& node : fabric_.nodes) states_.emplace_back(node.ports.size());
-  for (const PortRef port : fabric_.ports()) power_on(port);
+Hardware::Hardware(Inventory fabric) : fabric_(std::move(fabric)), by_lid_(lid_limit) {
+  for (const RecordedNode& node : fabric_.nodes) {
+    nodes_[node.guid] = {&node, std::vector<PortState>(node.port_count + 1)};
+    for (const RecordedPort& port : node.ports) power_on(node, port);
+  }
   find_islands();
 }
 
-void Hardware::power_on(PortRef port) {
-  const topology::Node& node = fabric_.nodes[port.node];
+void Hardware::power_on(const RecordedNode& node, const RecordedPort& recorded) {
+  const PortAddress port{node.guid, recorded.number};
   PortState& own = state(port);
-  own.best = *fabric_.at(port).link;
-  own.info = initial_port_info(fabric_, port);
-  if (fabric_.is_end_port(port)) {
-    own.pkeys = fabric_.at(port).pkeys;
+  own = {&recorded, initial_port_info(fabric_, node, recorded), recorded.link()};
+  if (node.is_end_port(port.port)) {
+    // An SM leaves a key at the index where it finds it.
+    for (const PKey key : recorded.pkeys.value_or(std::vector<PKey>{}))
+      own.pkeys.push_back(raw(key));
     if (own.pkeys.empty()) {
       own.pkeys.resize(node.is_switch() ? switch_pkeys : adapter_pkeys);
       own.pkeys[0] = 0xffff;
+    } else if (const size_t capacity = node.settings.values[NodeRecord::partition_cap];
+               capacity > own.pkeys.size()) {
+      own.pkeys.resize(capacity);
     }
     own.pkeys.resize(std::min(own.pkeys.size(), max_pkeys));
     index_lids(port, true);
@@ -41,16 +48,16 @@ void Hardware::power_on(PortRef port) {
   show_link(port);
 }
 
-void Hardware::show_link(PortRef port) {
-  const topology::Port& cabling = fabric_.at(port);
+void Hardware::show_link(PortAddress port) {
+  const RecordedPort& cabling = at(port);
   uint8_t* info = state(port).info.data();
-  set_link_fields(info, state(port).best, *cabling.link);
+  set_link_fields(info, state(port).best, cabling.link());
   const bool up = cabling.peer || port.port == 0;
   set(info, IB_PORT_STATE_F, port.port == 0 ? port_active : up ? port_initialize : port_down);
   set(info, IB_PORT_PHYS_STATE_F, up ? physical_link_up : physical_polling);
 }
 
-void Hardware::index_lids(PortRef port, bool present) {
+void Hardware::index_lids(PortAddress port, bool present) {
   const unsigned base = lid(port);
   const unsigned count = 1U << lmc(port);
   for (unsigned each = base; base != 0 && each < std::min(base + count, lid_limit); ++each) {
@@ -60,65 +67,69 @@ void Hardware::index_lids(PortRef port, bool present) {
 }
 
 void Hardware::find_islands() {
-  constexpr uint32_t unseen = UINT32_MAX;
-  islands_.assign(fabric_.nodes.size(), unseen);
-  for (uint32_t start = 0; start < islands_.size(); ++start) {
-    for (std::vector<uint32_t> open{start}; !open.empty();) {
-      const uint32_t node = open.back();
+  for (auto& [guid, node] : nodes_) node.island.reset();
+  for (const RecordedNode& start : fabric_.nodes) {
+    for (std::vector<Guid> open{start.guid}; !open.empty();) {
+      NodeState& node = nodes_.at(open.back());
       open.pop_back();
-      if (islands_[node] != unseen || !fabric_.nodes[node].is_switch()) continue;
-      islands_[node] = start;
-      for (const topology::Port& port : fabric_.nodes[node].ports) {
+      if (node.island || !node.recorded->is_switch()) continue;
+      node.island = start.guid;
+      for (const RecordedPort& port : node.recorded->ports) {
         if (port.peer) open.push_back(port.peer->node);
       }
     }
   }
 }
 
-void Hardware::connect(PortRef one, PortRef other, topology::Link link) {
+void Hardware::connect(PortAddress one, PortAddress other, LinkMode link) {
   fabric_.connect(one, other, link);
-  for (const PortRef end : {one, other}) {
-    topology::Link& best = state(end).best;
-    best = {std::max(best.lanes, link.lanes), std::max(best.speed, link.speed)};
+  for (const PortAddress end : {one, other}) {
+    LinkMode& best = state(end).best;
+    if (lanes(link.width) > lanes(best.width)) best.width = link.width;
+    best.speed = std::max(best.speed, link.speed);
     show_link(end);
   }
-  if (!fabric_.is_end_port(one) && !fabric_.is_end_port(other)) find_islands();
+  if (owner(one).is_switch() && owner(other).is_switch()) find_islands();
 }
 
-void Hardware::disconnect(PortRef port) {
-  const PortRef other = *fabric_.at(port).peer;
-  for (const PortRef end : {port, other}) {
+void Hardware::disconnect(PortAddress port) {
+  const PortAddress other = *at(port).peer;
+  for (const PortAddress end : {port, other}) {
     fabric_.at(end).peer.reset();
     show_link(end);
   }
-  if (!fabric_.is_end_port(port) && !fabric_.is_end_port(other)) find_islands();
+  if (owner(port).is_switch() && owner(other).is_switch()) find_islands();
 }
 
-void Hardware::mark_as_sm(PortRef port, bool is_sm) {
+void Hardware::mark_as_sm(PortAddress port, bool is_sm) {
   uint8_t* info = state(port).info.data();
   const uint32_t others = get(info, IB_PORT_CAPMASK_F) & ~capability_is_sm;
   set(info, IB_PORT_CAPMASK_F, is_sm ? others | capability_is_sm : others);
 }
 
-PortRef Hardware::end_port(PortRef arrival) const {
-  return fabric_.is_end_port(arrival) ? arrival : PortRef{arrival.node, 0};
+PortAddress Hardware::end_port(PortAddress arrival) const {
+  return owner(arrival).is_switch() ? PortAddress{arrival.node, 0} : arrival;
 }
 
-uint16_t Hardware::lid(PortRef port) const { return get(state(port).info.data(), IB_PORT_LID_F); }
+uint16_t Hardware::lid(PortAddress port) const {
+  return get(state(port).info.data(), IB_PORT_LID_F);
+}
 
-unsigned Hardware::lmc(PortRef port) const { return get(state(port).info.data(), IB_PORT_LMC_F); }
+unsigned Hardware::lmc(PortAddress port) const {
+  return get(state(port).info.data(), IB_PORT_LMC_F);
+}
 
-uint64_t Hardware::guid(PortRef port, unsigned index) const {
-  if (index == 0) return fabric_.at(port).guid;
+uint64_t Hardware::guid(PortAddress port, unsigned index) const {
+  if (index == 0) return raw(at(port).guid);
   const auto alias = state(port).alias_guids.find(index);
   return alias == state(port).alias_guids.end() ? 0 : alias->second;
 }
 
-uint16_t Hardware::pkey(PortRef port, unsigned index) const {
+uint16_t Hardware::pkey(PortAddress port, unsigned index) const {
   return index < state(port).pkeys.size() ? state(port).pkeys[index] : 0;
 }
 
-std::optional<uint16_t> Hardware::index_admitting(PortRef port, uint16_t pkey) const {
+std::optional<uint16_t> Hardware::index_admitting(PortAddress port, uint16_t pkey) const {
   if ((pkey & ~full_member) == 0) return std::nullopt;
   const std::vector<uint16_t>& table = state(port).pkeys;
   auto found = std::find(table.begin(), table.end(), pkey | full_member);
@@ -129,15 +140,15 @@ std::optional<uint16_t> Hardware::index_admitting(PortRef port, uint16_t pkey) c
   return found - table.begin();
 }
 
-PortStatus Hardware::status(PortRef port) const {
-  const topology::Node& node = fabric_.nodes[port.node];
+PortStatus Hardware::status(PortAddress port) const {
+  const RecordedNode& node = owner(port);
   const uint8_t* info = state(port).info.data();
-  PortStatus status{.node_guid = node.guid,
-                    .system_guid = node.system_guid,
+  PortStatus status{.node_guid = raw(node.guid),
+                    .system_guid = raw(node.system_guid),
                     .port_guid = guid(port, 0),
                     .gid_prefix = get64(info, IB_PORT_GID_PREFIX_F),
-                    .node_type = static_cast<uint32_t>(node.kind),
-                    .port_count = node.is_switch() ? 0 : node.port_count(),
+                    .node_type = static_cast<uint32_t>(node.type),
+                    .port_count = node.is_switch() ? 0U : node.port_count,
                     .number = port.port,
                     .lid = lid(port),
                     .lmc = lmc(port),
@@ -145,53 +156,52 @@ PortStatus Hardware::status(PortRef port) const {
                     .sm_sl = get(info, IB_PORT_SMSL_F),
                     .state = get(info, IB_PORT_STATE_F),
                     .physical_state = get(info, IB_PORT_PHYS_STATE_F),
-                    .gigabits = gigabits(*fabric_.at(port).link),
+                    .gigabits = gigabits(at(port).link()),
                     .capability_mask = get(info, IB_PORT_CAPMASK_F),
                     .pkey_count = static_cast<uint32_t>(state(port).pkeys.size())};
   std::copy(state(port).pkeys.begin(), state(port).pkeys.end(), status.pkeys.begin());
   return status;
 }
 
-std::optional<PortRef> Hardware::follow_path(PortRef from, const umad_smp& smp) const {
+std::optional<PortAddress> Hardware::follow_path(PortAddress from, const umad_smp& smp) const {
   if (smp.hop_cnt >= UMAD_SMP_MAX_HOPS) return std::nullopt;
-  PortRef here = from;
+  PortAddress here = from;
   for (unsigned hop = 1; hop <= smp.hop_cnt; ++hop) {
-    const topology::Node& node = fabric_.nodes[here.node];
+    const RecordedNode& node = owner(here);
     const uint8_t out = smp.initial_path[hop];
     const bool forwards = node.is_switch() || (hop == 1 && out == from.port);
-    if (!forwards || out > node.port_count() || !node.ports[out].peer) return std::nullopt;
-    here = *node.ports[out].peer;
+    if (!forwards || out > node.port_count || !at({here.node, out}).peer) return std::nullopt;
+    here = *at({here.node, out}).peer;
   }
   return here;
 }
 
-std::optional<PortRef> Hardware::destination(PortRef from, Packet& packet) const {
+std::optional<PortAddress> Hardware::destination(PortAddress from, Packet& packet) const {
   if (packet.is_directed()) return follow_path(from, packet.smp());
   const unsigned to_lid = be16toh(packet.address().lid);
-  const std::optional<PortRef> to = to_lid < lid_limit ? by_lid_[to_lid] : std::nullopt;
-  if (!to || to == from || fabric_.at(from).peer == to) return to;
-  const auto island = [&](PortRef port) -> std::optional<uint32_t> {
-    const auto entry = port.port == 0 ? port : fabric_.at(port).peer;
-    if (!entry || !fabric_.nodes[entry->node].is_switch()) return std::nullopt;
-    return islands_[entry->node];
+  const std::optional<PortAddress> to = to_lid < lid_limit ? by_lid_[to_lid] : std::nullopt;
+  if (!to || to == from || at(from).peer == to) return to;
+  const auto island = [&](PortAddress port) {
+    const auto entry = port.port == 0 ? port : at(port).peer;
+    return entry ? nodes_.at(entry->node).island : std::nullopt;
   };
   return island(from) && island(from) == island(*to) ? to : std::nullopt;
 }
 
-bool Hardware::admits(PortRef arrival, Packet& smp) const {
+bool Hardware::admits(PortAddress arrival, Packet& smp) const {
   const uint8_t* info = state(end_port(arrival)).info.data();
   const uint64_t key = get64(info, IB_PORT_MKEY_F);
   if (key == 0 || key == be64toh(smp.smp().mkey)) return true;
   return !smp.is_set() && get(info, IB_PORT_MKEY_PROT_BITS_F) < 2;
 }
 
-void Hardware::complete(PortRef arrival, Packet& request, Packet& reply) {
-  const topology::Node& node = fabric_.nodes[arrival.node];
+void Hardware::complete(PortAddress arrival, Packet& request, Packet& reply) {
+  const RecordedNode& node = owner(arrival);
   uint8_t* data = reply.smp().data;
   switch (request.attribute()) {
     case UMAD_SM_ATTR_NODE_DESC:
       std::memset(data, 0, UMAD_LEN_SMP_DATA);
-      node.description.copy(reinterpret_cast<char*>(data), UMAD_LEN_SMP_DATA);
+      node.description->copy(reinterpret_cast<char*>(data), UMAD_LEN_SMP_DATA);
       return;
     case UMAD_SM_ATTR_NODE_INFO: return complete_node_info(arrival, data);
     case UMAD_SM_ATTR_PORT_INFO: return complete_port_info(arrival, request, reply);
@@ -201,37 +211,37 @@ void Hardware::complete(PortRef arrival, Packet& request, Packet& reply) {
       return complete_pkey_table(end_port(arrival), request, reply);
     case mellanox_port_info:
       if (const uint32_t number = node.is_switch() ? request.modifier() : arrival.port;
-          number <= node.port_count()) {
-        set_fdr10_fields(data, node.ports[number].link->speed == topology::Speed::fdr10);
+          number <= node.port_count) {
+        set_fdr10_fields(data, node.port(number)->fdr10);
       }
       return;
     default: return;
   }
 }
 
-void Hardware::complete_node_info(PortRef arrival, uint8_t* data) const {
-  const topology::Node& node = fabric_.nodes[arrival.node];
-  set(data, IB_NODE_TYPE_F, static_cast<uint32_t>(node.kind));
-  set(data, IB_NODE_NPORTS_F, node.port_count());
-  set64(data, IB_NODE_SYSTEM_GUID_F, node.system_guid);
-  set64(data, IB_NODE_GUID_F, node.guid);
+void Hardware::complete_node_info(PortAddress arrival, uint8_t* data) const {
+  const RecordedNode& node = owner(arrival);
+  set(data, IB_NODE_TYPE_F, static_cast<uint32_t>(node.type));
+  set(data, IB_NODE_NPORTS_F, node.port_count);
+  set64(data, IB_NODE_SYSTEM_GUID_F, raw(node.system_guid));
+  set64(data, IB_NODE_GUID_F, raw(node.guid));
   set64(data, IB_NODE_PORT_GUID_F, guid(end_port(arrival), 0));
   set(data, IB_NODE_PARTITION_CAP_F, state(end_port(arrival)).pkeys.size());
-  set(data, IB_NODE_DEVID_F, node.device_id);
-  set(data, IB_NODE_VENDORID_F, node.vendor_id);
+  set(data, IB_NODE_DEVID_F, node.settings.values[NodeRecord::device_id]);
+  set(data, IB_NODE_VENDORID_F, node.settings.values[NodeRecord::vendor_id]);
   if (!node.is_switch()) set(data, IB_NODE_LOCAL_PORT_F, arrival.port);
 }
 
-void Hardware::complete_port_info(PortRef arrival, Packet& request, Packet& reply) {
-  const topology::Node& node = fabric_.nodes[arrival.node];
+void Hardware::complete_port_info(PortAddress arrival, Packet& request, Packet& reply) {
+  const RecordedNode& node = owner(arrival);
   // The top bit says that the SM understands extended speeds.
   uint32_t number = request.modifier() & 0x7fffffff;
   if (number == 0 && !node.is_switch()) number = arrival.port;
-  if (number > node.port_count()) return reply.set_status(UMAD_STATUS_INVALID_ATTR_VALUE);
+  if (number > node.port_count) return reply.set_status(UMAD_STATUS_INVALID_ATTR_VALUE);
   if ((be16toh(reply.header().status) & ~UMAD_SMP_DIRECTION) != 0) return;
 
-  const PortRef port{arrival.node, static_cast<uint8_t>(number)};
-  const bool is_end_port = fabric_.is_end_port(port);
+  const PortAddress port{arrival.node, static_cast<uint8_t>(number)};
+  const bool is_end_port = node.is_end_port(port.port);
   uint8_t* info = state(port).info.data();
   uint8_t* data = reply.smp().data;
   const uint32_t local_port = node.is_switch() ? get(data, IB_PORT_LOCAL_PORT_F) : arrival.port;
@@ -246,13 +256,14 @@ void Hardware::complete_port_info(PortRef arrival, Packet& request, Packet& repl
   }
   std::memcpy(data, info, UMAD_LEN_SMP_DATA);
   set(data, IB_PORT_LOCAL_PORT_F, local_port);
-  if (port.port == 0 && !node.enhanced_port0) clear_reserved_on_base_port0(data);
+  if (port.port == 0 && !node.switch_settings.values[SwitchInfoRecord::enhanced_port0])
+    clear_reserved_on_base_port0(data);
   const bool knows_key =
       request.is_set() || be64toh(request.smp().mkey) == get64(info, IB_PORT_MKEY_F);
   if (!knows_key && get(info, IB_PORT_MKEY_PROT_BITS_F) != 0) set64(data, IB_PORT_MKEY_F, 0);
 }
 
-void Hardware::complete_guid_info(PortRef port, Packet& request, Packet& reply) {
+void Hardware::complete_guid_info(PortAddress port, Packet& request, Packet& reply) {
   const unsigned capacity = get(state(port).info.data(), IB_PORT_GUID_CAP_F);
   const uint64_t first = uint64_t{request.modifier()} * guids_per_block;
   if (first >= capacity) return reply.set_status(UMAD_STATUS_INVALID_ATTR_VALUE);
@@ -267,7 +278,7 @@ void Hardware::complete_guid_info(PortRef port, Packet& request, Packet& reply) 
   }
 }
 
-void Hardware::complete_pkey_table(PortRef port, Packet& request, Packet& reply) {
+void Hardware::complete_pkey_table(PortAddress port, Packet& request, Packet& reply) {
   std::vector<uint16_t>& table = state(port).pkeys;
   const unsigned first = (request.modifier() & 0xffff) * pkeys_per_block;
   if (first >= table.size()) return reply.set_status(UMAD_STATUS_INVALID_ATTR_VALUE);

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <map>
+#include <unordered_map>
 
 #include "tools/lab/model/names.h"
 #include "tools/lab/process/packet.h"
@@ -13,54 +14,64 @@ namespace ibconform::lab {
 
 class Hardware {
  public:
-  explicit Hardware(Topology fabric);
+  explicit Hardware(Inventory fabric);
+  Hardware(const Hardware&) = delete;
+  Hardware& operator=(const Hardware&) = delete;
 
-  const Topology& fabric() const { return fabric_; }
-  PortStatus status(PortRef port) const;
-  uint64_t guid(PortRef port, unsigned index) const;
-  uint16_t lid(PortRef port) const;
-  unsigned lmc(PortRef port) const;
-  uint16_t pkey(PortRef port, unsigned index) const;
+  const Inventory& fabric() const { return fabric_; }
+  // Quicker than the inventory's own look-up, for what is done with every packet.
+  const RecordedNode& owner(PortAddress port) const { return *nodes_.at(port.node).recorded; }
+  PortStatus status(PortAddress port) const;
+  uint64_t guid(PortAddress port, unsigned index) const;
+  uint16_t lid(PortAddress port) const;
+  unsigned lmc(PortAddress port) const;
+  uint16_t pkey(PortAddress port, unsigned index) const;
   // Where the port holds the key that lets a packet carrying `pkey` in.
-  std::optional<uint16_t> index_admitting(PortRef port, uint16_t pkey) const;
+  std::optional<uint16_t> index_admitting(PortAddress port, uint16_t pkey) const;
   // The port that a packet arrives at, if it has a way there.
-  std::optional<PortRef> destination(PortRef from, Packet& packet) const;
+  std::optional<PortAddress> destination(PortAddress from, Packet& packet) const;
 
   // Whether the node's M_Key protection lets the SMP through.
-  bool admits(PortRef arrival, Packet& smp) const;
+  bool admits(PortAddress arrival, Packet& smp) const;
   // Takes a Set in, and corrects ibsim's reply.
-  void complete(PortRef arrival, Packet& request, Packet& reply);
+  void complete(PortAddress arrival, Packet& request, Packet& reply);
 
-  void mark_as_sm(PortRef port, bool is_sm);
-  void connect(PortRef one, PortRef other, topology::Link link);
-  void disconnect(PortRef port);
+  void mark_as_sm(PortAddress port, bool is_sm);
+  void connect(PortAddress one, PortAddress other, LinkMode link);
+  void disconnect(PortAddress port);
 
  private:
   using PortInfo = std::array<uint8_t, UMAD_LEN_SMP_DATA>;
   struct PortState {
+    const RecordedPort* recorded = nullptr;
     PortInfo info{};
-    topology::Link best;
+    LinkMode best;
     std::vector<uint16_t> pkeys;
     std::map<unsigned, uint64_t> alias_guids;
   };
+  struct NodeState {
+    const RecordedNode* recorded = nullptr;
+    std::vector<PortState> ports;  // By number.
+    std::optional<Guid> island;    // For a switch: the same for all that it can reach.
+  };
 
-  PortState& state(PortRef port) { return states_[port.node][port.port]; }
-  const PortState& state(PortRef port) const { return states_[port.node][port.port]; }
-  PortRef end_port(PortRef arrival) const;
-  void power_on(PortRef port);
-  void show_link(PortRef port);
-  void index_lids(PortRef port, bool present);
+  PortState& state(PortAddress port) { return nodes_.at(port.node).ports[port.port]; }
+  const PortState& state(PortAddress port) const { return nodes_.at(port.node).ports[port.port]; }
+  const RecordedPort& at(PortAddress port) const { return *state(port).recorded; }
+  PortAddress end_port(PortAddress arrival) const;
+  void power_on(const RecordedNode& node, const RecordedPort& recorded);
+  void show_link(PortAddress port);
+  void index_lids(PortAddress port, bool present);
   void find_islands();
-  std::optional<PortRef> follow_path(PortRef from, const umad_smp& smp) const;
-  void complete_node_info(PortRef arrival, uint8_t* data) const;
-  void complete_port_info(PortRef arrival, Packet& request, Packet& reply);
-  void complete_guid_info(PortRef port, Packet& request, Packet& reply);
-  void complete_pkey_table(PortRef port, Packet& request, Packet& reply);
+  std::optional<PortAddress> follow_path(PortAddress from, const umad_smp& smp) const;
+  void complete_node_info(PortAddress arrival, uint8_t* data) const;
+  void complete_port_info(PortAddress arrival, Packet& request, Packet& reply);
+  void complete_guid_info(PortAddress port, Packet& request, Packet& reply);
+  void complete_pkey_table(PortAddress port, Packet& request, Packet& reply);
 
-  Topology fabric_;
-  std::vector<std::vector<PortState>> states_;
-  std::vector<std::optional<PortRef>> by_lid_;
-  std::vector<uint32_t> islands_;  // For each switch, a number shared by all that it can reach.
+  Inventory fabric_;
+  std::unordered_map<Guid, NodeState> nodes_;
+  std::vector<std::optional<PortAddress>> by_lid_;
 };
 
 }  // namespace ibconform::lab

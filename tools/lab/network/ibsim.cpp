@@ -10,29 +10,31 @@
 namespace ibconform::lab {
 namespace {
 
-std::string socket_of(const Topology& fabric, PortRef port) {
+std::string socket_of(const Inventory& fabric, PortAddress port) {
   return fmt::format("\"{}\"[{}]", ibsim_id(fabric, port),
-                     fabric.is_end_port(port) ? 1 : port.port);
+                     fabric.owner(port).is_switch() ? port.port : 1);
 }
 
-std::string net_file(const Topology& fabric) {
+std::string lines_for(const Inventory& fabric, const RecordedNode& node, const RecordedPort& port) {
+  const auto id = [&] { return ibsim_id(fabric, {node.guid, port.number}); };
+  if (port.number == 0) {
+    return fmt::format(
+        "\nSwitch {0} \"{1}\" # \"{1}\" {2} port 0\n", node.port_count, id(),
+        node.switch_settings.values[SwitchInfoRecord::enhanced_port0] ? "enhanced" : "base");
+  }
+  std::string text = node.is_switch() ? "" : fmt::format("\nCa 1 \"{}\"\n", id());
+  if (!port.peer) return text;
+  return text + fmt::format("[{}] {} # lid 0 4xQDR\n", node.is_switch() ? port.number : 1,
+                            socket_of(fabric, *port.peer));
+}
+
+std::string net_file(const Inventory& fabric) {
   std::string text;
   // ibsim searches its nodes in order, and most cables end at a switch.
   for (const bool switches : {true, false}) {
-    for (const PortRef port : fabric.ports()) {
-      const topology::Node& node = fabric.nodes[port.node];
+    for (const RecordedNode& node : fabric.nodes) {
       if (node.is_switch() != switches) continue;
-      const std::string id = ibsim_id(fabric, port);
-      if (port.port == 0) {
-        text += fmt::format("\nSwitch {0} \"{1}\" # \"{1}\" {2} port 0\n", node.port_count(), id,
-                            node.enhanced_port0 ? "enhanced" : "base");
-      } else if (!switches) {
-        text += fmt::format("\nCa 1 \"{}\"\n", id);
-      }
-      if (const auto peer = fabric.at(port).peer) {
-        text += fmt::format("[{}] {} # lid 0 4xQDR\n", switches ? port.port : 1,
-                            socket_of(fabric, *peer));
-      }
+      for (const RecordedPort& port : node.ports) text += lines_for(fabric, node, port);
     }
   }
   return text;
@@ -40,11 +42,12 @@ std::string net_file(const Topology& fabric) {
 
 }  // namespace
 
-std::string ibsim_id(const Topology& fabric, PortRef port) {
-  return fmt::format("{}.{}", port.node, fabric.is_end_port(port) ? port.port : 0);
+std::string ibsim_id(const Inventory& fabric, PortAddress port) {
+  const RecordedNode& node = fabric.owner(port);
+  return fmt::format("{}.{}", &node - fabric.nodes.data(), node.is_switch() ? 0 : port.port);
 }
 
-Ibsim::Ibsim(const Topology& fabric, const Path& folder) : log_(folder / "ibsim.log") {
+Ibsim::Ibsim(const Inventory& fabric, const Path& folder) : log_(folder / "ibsim.log") {
   const auto program = find_program("ibsim");
   if (!program) throw CouldNotTest("the lab needs ibsim: install the package ibsim-utils");
   write_file(folder / "ibsim.net", net_file(fabric));
@@ -58,7 +61,9 @@ Ibsim::Ibsim(const Topology& fabric, const Path& folder) : log_(folder / "ibsim.
   console_ = Descriptor(ends[0]);
   const Descriptor their_end(ends[1]);
   const Descriptor log = open_log(log_);
-  const std::string ports = std::to_string(fabric.ports().size() + 1);
+  size_t port_count = 0;
+  for (const RecordedNode& node : fabric.nodes) port_count += node.ports.size();
+  const std::string ports = std::to_string(port_count + 1);
   const std::string nodes = std::to_string(fabric.nodes.size() + 1);
   // -I skips a search for duplicate GUIDs whose cost is quadratic; -L allows every unicast LID.
   process_ = std::make_unique<Process>(
@@ -74,11 +79,11 @@ Ibsim::Ibsim(const Topology& fabric, const Path& folder) : log_(folder / "ibsim.
   command("#");
 }
 
-void Ibsim::link(const Topology& fabric, PortRef one, PortRef other) {
+void Ibsim::link(const Inventory& fabric, PortAddress one, PortAddress other) {
   command(fmt::format("Link {} {}", socket_of(fabric, one), socket_of(fabric, other)));
 }
 
-void Ibsim::unlink(const Topology& fabric, PortRef port) {
+void Ibsim::unlink(const Inventory& fabric, PortAddress port) {
   command("Unlink " + socket_of(fabric, port));
 }
 

@@ -10,15 +10,15 @@ namespace ibconform::lab {
 
 // ibsim can attach a client only to a node's first port, so each port of an adapter is a node of
 // its own there. The ids are made of numbers alone: no text of the user's reaches ibsim.
-std::string ibsim_id(const Topology& fabric, PortRef port);
+std::string ibsim_id(const Inventory& fabric, PortAddress port);
 
 class Ibsim {
  public:
-  Ibsim(const Topology& fabric, const Path& folder);
+  Ibsim(const Inventory& fabric, const Path& folder);
 
   const std::string& socket_name() const { return socket_name_; }
-  void link(const Topology& fabric, PortRef one, PortRef other);
-  void unlink(const Topology& fabric, PortRef port);
+  void link(const Inventory& fabric, PortAddress one, PortAddress other);
+  void unlink(const Inventory& fabric, PortAddress port);
 
  private:
   void command(const std::string& line);

@@ -43,11 +43,10 @@ bool attach(int (*how)(int, const sockaddr*, socklen_t), const Descriptor& socke
 Descriptor datagram_socket() { return Descriptor(socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0)); }
 
 // Rewrites an SMP for ibsim, where adapters have one port and all links are alike.
-void translate(const Topology& fabric, PortRef from, PortRef arrival, Packet& smp) {
+void translate(PortAddress from, const RecordedNode& to, Packet& smp) {
   if (smp.is_directed() && from.port != 0) smp.smp().initial_path[1] = 1;
   const bool is_port_info = smp.attribute() == UMAD_SM_ATTR_PORT_INFO;
-  if (!fabric.nodes[arrival.node].is_switch() &&
-      (is_port_info || smp.attribute() == IB_ATTR_MLNX_EXT_PORT_INFO)) {
+  if (!to.is_switch() && (is_port_info || smp.attribute() == IB_ATTR_MLNX_EXT_PORT_INFO)) {
     smp.header().attr_mod = 0;
   }
   if (!is_port_info || !smp.is_set()) return;
@@ -59,7 +58,7 @@ void translate(const Topology& fabric, PortRef from, PortRef arrival, Packet& sm
 
 }  // namespace
 
-IbsimClients::IbsimClients(const Topology& fabric, std::string socket_name)
+IbsimClients::IbsimClients(const Inventory& fabric, std::string socket_name)
     : fabric_(fabric), socket_name_(std::move(socket_name)), control_(datagram_socket()) {
   const timeval patience{.tv_sec = 60};
   setsockopt(control_.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
@@ -91,7 +90,7 @@ bool IbsimClients::make_room() {
   return true;
 }
 
-IbsimClients::Client* IbsimClients::client_at(PortRef port) {
+IbsimClients::Client* IbsimClients::client_at(PortAddress port) {
   if (const auto found = clients_.find(port); found != clients_.end()) return &found->second;
   Descriptor socket = datagram_socket();
   ConnectRequest request{.id = ++connections_made_};
@@ -104,7 +103,7 @@ IbsimClients::Client* IbsimClients::client_at(PortRef port) {
   return &(clients_[port] = Client{.socket = std::move(socket), .slot = request.id});
 }
 
-void IbsimClients::mark_as_sm(PortRef port, bool is_sm) {
+void IbsimClients::mark_as_sm(PortAddress port, bool is_sm) {
   Client* client = client_at(port);
   if (client == nullptr) return;
   client->is_sm = is_sm;
@@ -112,10 +111,10 @@ void IbsimClients::mark_as_sm(PortRef port, bool is_sm) {
   control(control_sm, client->slot, &flag, sizeof flag);
 }
 
-bool IbsimClients::send(PortRef from, PortRef arrival, Packet packet) {
+bool IbsimClients::send(PortAddress from, const RecordedNode& to, Packet packet) {
   Client* client = client_at(from);
   if (client == nullptr) return false;
-  if (packet.is_smp()) translate(fabric_, from, arrival, packet);
+  if (packet.is_smp()) translate(from, to, packet);
   Datagram datagram{.destination_lid = packet.is_directed() ? 0xffffU : packet.address().lid,
                     .source_lid = packet.is_directed() ? 0xffffU : 0,
                     .destination_qp = packet.address().qpn,
@@ -134,13 +133,13 @@ void IbsimClients::send_waiting(Client& client) {
   }
 }
 
-std::vector<std::pair<int, PortRef>> IbsimClients::descriptors() const {
-  std::vector<std::pair<int, PortRef>> all;
+std::vector<std::pair<int, PortAddress>> IbsimClients::descriptors() const {
+  std::vector<std::pair<int, PortAddress>> all;
   for (const auto& [port, client] : clients_) all.emplace_back(client.socket.get(), port);
   return all;
 }
 
-std::optional<Packet> IbsimClients::receive(PortRef port) {
+std::optional<Packet> IbsimClients::receive(PortAddress port) {
   const auto found = clients_.find(port);
   if (found == clients_.end()) return std::nullopt;
   Client& client = found->second;

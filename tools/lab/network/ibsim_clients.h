@@ -12,16 +12,16 @@ namespace ibconform::lab {
 
 class IbsimClients {
  public:
-  IbsimClients(const Topology& fabric, std::string socket_name);
+  IbsimClients(const Inventory& fabric, std::string socket_name);
 
   // False if ibsim has no room for another port.
-  bool send(PortRef from, PortRef arrival, Packet packet);
+  bool send(PortAddress from, const RecordedNode& to, Packet packet);
   // Has ibsim send the port the fabric's traps, and announce an SM there.
-  void mark_as_sm(PortRef port, bool is_sm);
+  void mark_as_sm(PortAddress port, bool is_sm);
 
-  std::vector<std::pair<int, PortRef>> descriptors() const;
+  std::vector<std::pair<int, PortAddress>> descriptors() const;
   // A reply, a trap, or a request that found no way and has a status in its envelope.
-  std::optional<Packet> receive(PortRef port);
+  std::optional<Packet> receive(PortAddress port);
 
  private:
   // The layout of ibsim's datagrams. LIDs are 16 bits wide in it, whatever their fields' size.
@@ -38,16 +38,16 @@ class IbsimClients {
     std::deque<Datagram> waiting;
   };
 
-  Client* client_at(PortRef port);
+  Client* client_at(PortAddress port);
   bool make_room();
   bool control(uint32_t type, uint32_t slot, void* data, size_t size);
   static void send_waiting(Client& client);
 
-  const Topology& fabric_;
+  const Inventory& fabric_;
   std::string socket_name_;
   Descriptor control_;
   uint32_t connections_made_ = 0;
-  std::map<PortRef, Client> clients_;
+  std::map<PortAddress, Client> clients_;
 };
 
 }  // namespace ibconform::lab

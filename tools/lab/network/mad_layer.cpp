@@ -61,7 +61,7 @@ MadLayer::MadLayer(Hardware& hardware, IbsimClients& ibsim, Deliver deliver, boo
       deliver_(std::move(deliver)),
       flow_control_(flow_control) {}
 
-void MadLayer::open(File file, PortRef port) { files_[file] = {port}; }
+void MadLayer::open(File file, PortAddress port) { files_[file] = {port}; }
 
 void MadLayer::close(File file) {
   remove_agent(file, every_agent);
@@ -189,7 +189,7 @@ void MadLayer::transmit(const Agent& sender, Packet packet) {
     packet.address().lid = permissive_lid;
     return take_response(std::nullopt, std::move(packet));
   }
-  const std::optional<PortRef> to = hardware_.destination(sender.port, packet);
+  const std::optional<PortAddress> to = hardware_.destination(sender.port, packet);
   if (is_for_firmware(packet)) return send_to_ibsim(sender, to, std::move(packet));
   if (!to || !readdress(sender.port, *to, packet)) return;
   if (packet.is_response()) return take_response(to, std::move(packet));
@@ -197,7 +197,8 @@ void MadLayer::transmit(const Agent& sender, Packet packet) {
 }
 
 // What ibsim takes, it answers, so no timer runs: a busy machine cannot make a sweep fail.
-void MadLayer::send_to_ibsim(const Agent& sender, std::optional<PortRef> arrival, Packet packet) {
+void MadLayer::send_to_ibsim(const Agent& sender, std::optional<PortAddress> arrival,
+                             Packet packet) {
   if (packet.is_directed() && packet.smp().hop_cnt == 0 &&
       packet.attribute() == UMAD_SM_ATTR_NODE_INFO && on_sweep) {
     on_sweep(sender.port);
@@ -205,7 +206,7 @@ void MadLayer::send_to_ibsim(const Agent& sender, std::optional<PortRef> arrival
   const auto pending = pending_.find(key_of(sender.file, packet));
   const bool sent = arrival && ibsim_understands(packet) &&
                     (!packet.is_smp() || hardware_.admits(*arrival, packet)) &&
-                    ibsim_.send(sender.port, *arrival, std::move(packet));
+                    ibsim_.send(sender.port, hardware_.owner(*arrival), std::move(packet));
   if (pending == pending_.end()) return;
   if (sent) {
     pending->second.arrival = *arrival;
@@ -215,7 +216,7 @@ void MadLayer::send_to_ibsim(const Agent& sender, std::optional<PortRef> arrival
 }
 
 // Turns the address that a packet was sent to into the one that it is seen to come from.
-bool MadLayer::readdress(PortRef from, PortRef to, Packet& packet) const {
+bool MadLayer::readdress(PortAddress from, PortAddress to, Packet& packet) const {
   const ib_mad_addr_t sent = packet.address();
   ib_mad_addr_t& seen = packet.address() = {.lid = permissive_lid, .sl = sent.sl};
   if (packet.is_directed()) return true;
@@ -238,7 +239,7 @@ bool MadLayer::readdress(PortRef from, PortRef to, Packet& packet) const {
   return true;
 }
 
-void MadLayer::take_request(PortRef from, PortRef to, Packet request) {
+void MadLayer::take_request(PortAddress from, PortAddress to, Packet request) {
   umad_hdr& header = request.header();
   for (const auto& [tag, agent] : agents_) {
     const bool here = agent.port == to || (agent.port.node == to.node && agent.port.port == 0);
@@ -262,7 +263,7 @@ auto MadLayer::find_request(Packet& response) -> std::unordered_map<uint64_t, Pe
                                                                               : pending_.end();
 }
 
-void MadLayer::take_response(std::optional<PortRef> to, Packet response) {
+void MadLayer::take_response(std::optional<PortAddress> to, Packet response) {
   const auto pending = find_request(response);
   if (pending == pending_.end()) return;
   const Agent& asker = agents_.at(pending->second.sender);
@@ -283,7 +284,7 @@ void MadLayer::hand_over(const Agent& agent, Packet packet) {
   deliver_(agent.file, Op::received, std::move(packet));
 }
 
-void MadLayer::receive_from_ibsim(PortRef port) {
+void MadLayer::receive_from_ibsim(PortAddress port) {
   while (auto reply = ibsim_.receive(port)) {
     if (reply->header().method == UMAD_METHOD_TRAP) {
       take_request(port, port, std::move(*reply));

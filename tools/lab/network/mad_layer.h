@@ -23,19 +23,19 @@ class MadLayer {
   // turn, and their timers start when they leave.
   MadLayer(Hardware& hardware, IbsimClients& ibsim, Deliver deliver, bool flow_control);
 
-  void open(File file, PortRef port);
+  void open(File file, PortAddress port);
   void close(File file);
   int add_agent(File file, const AgentRequest& request);
   int remove_agent(File file, int32_t id);
   int send(File file, Packet packet);
-  void receive_from_ibsim(PortRef port);
+  void receive_from_ibsim(PortAddress port);
 
   void after(std::chrono::milliseconds delay, std::function<void()> action);
   // Runs what is due, and returns when to call again.
   std::optional<Clock::time_point> run_timers();
 
   // Called when an SM begins to discover the fabric afresh.
-  std::function<void(PortRef)> on_sweep;
+  std::function<void(PortAddress)> on_sweep;
 
  private:
   // Stands in the upper half of its requests' TIDs. ibsim overwrites the top 16 bits.
@@ -43,29 +43,29 @@ class MadLayer {
   struct Agent {
     File file;
     uint32_t id;
-    PortRef port;
+    PortAddress port;
     AgentRequest claims;
     unsigned awaited = 0;
     std::deque<uint64_t> held_back;  // Keys of pending requests.
   };
   struct OpenFile {
-    PortRef port;
+    PortAddress port;
     std::array<AgentTag, UMAD_CA_MAX_AGENTS> agents{};
   };
   struct Pending {
     AgentTag sender;
     Packet request;
     uint64_t serial;
-    PortRef arrival;
+    PortAddress arrival;
   };
 
   static uint64_t key_of(File file, Packet& packet);
   std::unordered_map<uint64_t, Pending>::iterator find_request(Packet& response);
   void transmit(const Agent& sender, Packet packet);
-  void send_to_ibsim(const Agent& sender, std::optional<PortRef> arrival, Packet packet);
-  bool readdress(PortRef from, PortRef to, Packet& packet) const;
-  void take_request(PortRef from, PortRef to, Packet request);
-  void take_response(std::optional<PortRef> to, Packet response);
+  void send_to_ibsim(const Agent& sender, std::optional<PortAddress> arrival, Packet packet);
+  bool readdress(PortAddress from, PortAddress to, Packet& packet) const;
+  void take_request(PortAddress from, PortAddress to, Packet request);
+  void take_response(std::optional<PortAddress> to, Packet response);
   void hand_over(const Agent& agent, Packet packet);
   bool is_flow_controlled(Packet& request) const;
   void send_held_back(AgentTag sender);

@@ -24,7 +24,7 @@ int milliseconds_until(std::optional<Clock::time_point> time) {
 
 }  // namespace
 
-MadServer::MadServer(Topology fabric, const Path& folder, const std::string& ibsim_socket,
+MadServer::MadServer(Inventory fabric, const Path& folder, const std::string& ibsim_socket,
                      bool flow_control)
     : hardware_(std::move(fabric)),
       ibsim_(hardware_.fabric(), ibsim_socket),
@@ -41,22 +41,22 @@ MadServer::~MadServer() {
   thread_.join();
 }
 
-void MadServer::connect(PortRef one, PortRef other, topology::Link link) {
+void MadServer::connect(PortAddress one, PortAddress other, LinkMode link) {
   const std::lock_guard lock(mutex_);
   hardware_.connect(one, other, link);
 }
 
-void MadServer::disconnect(PortRef port) {
+void MadServer::disconnect(PortAddress port) {
   const std::lock_guard lock(mutex_);
   hardware_.disconnect(port);
 }
 
-PortStatus MadServer::status(PortRef port) {
+PortStatus MadServer::status(PortAddress port) {
   const std::lock_guard lock(mutex_);
   return hardware_.status(port);
 }
 
-void MadServer::watch_sweeps(std::function<void(PortRef)> callback) {
+void MadServer::watch_sweeps(std::function<void(PortAddress)> callback) {
   const std::lock_guard lock(mutex_);
   layer_.on_sweep = std::move(callback);
 }
@@ -168,8 +168,9 @@ void MadServer::handle_port_request(MadLayer::File file, const Frame& frame) {
   if (static_cast<uint32_t>(frame.value) > hardware_.status(host->port).port_count) {
     return queue(connection, Op::answer, -EINVAL);
   }
-  const PortRef port =
-      frame.value == 0 ? host->port : PortRef{host->port.node, static_cast<uint8_t>(frame.value)};
+  const PortAddress port = frame.value == 0
+                               ? host->port
+                               : PortAddress{host->port.node, static_cast<uint8_t>(frame.value)};
   if (frame.op == Op::open) {
     layer_.open(file, port);
     return queue(connection, Op::answer, file);

@@ -11,17 +11,17 @@ namespace ibconform::lab {
 
 class MadServer {
  public:
-  MadServer(Topology fabric, const Path& folder, const std::string& ibsim_socket,
+  MadServer(Inventory fabric, const Path& folder, const std::string& ibsim_socket,
             bool flow_control);
   ~MadServer();
 
   // Only the thread that calls connect and disconnect may read this.
-  const Topology& fabric() const { return hardware_.fabric(); }
-  void connect(PortRef one, PortRef other, topology::Link link);
-  void disconnect(PortRef port);
-  PortStatus status(PortRef port);
+  const Inventory& fabric() const { return hardware_.fabric(); }
+  void connect(PortAddress one, PortAddress other, LinkMode link);
+  void disconnect(PortAddress port);
+  PortStatus status(PortAddress port);
   // The callback runs in the server's thread.
-  void watch_sweeps(std::function<void(PortRef)> callback);
+  void watch_sweeps(std::function<void(PortAddress)> callback);
 
  private:
   struct Connection {
@@ -32,7 +32,7 @@ class MadServer {
     std::optional<MadLayer::File> listener;
   };
   struct Host {
-    PortRef port;
+    PortAddress port;
     bool only_port;  // The adapter's other ports are shown as down.
   };
 

@@ -1,16 +1,12 @@
 #include "tools/lab/network/port_info.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "harness/wire/link.h"
 #include "tools/lab/model/blueprint.h"
 
 namespace ibconform::lab {
 namespace {
-
-using topology::Link;
-using topology::Speed;
 
 // Traps, SL mapping and a system image GUID.
 constexpr uint32_t basic_capabilities = 0x848;
@@ -27,17 +23,12 @@ struct SpeedCodes {
 
 SpeedCodes codes_of(Speed speed) {
   // XDR has fields of its own, and leaves LinkSpeedExtActive at zero.
-  constexpr SpeedCodes codes[] = {{1, 0, 2500},  {2, 0, 5000},   {4, 0, 10000},
-                                  {4, 0, 10000}, {4, 1, 14000},  {4, 2, 25000},
-                                  {4, 4, 50000}, {4, 8, 100000}, {4, 0, 200000}};
-  return codes[static_cast<size_t>(speed)];
+  constexpr SpeedCodes codes[] = {{1, 0, 2500},  {2, 0, 5000},  {4, 0, 10000},  {4, 1, 14000},
+                                  {4, 2, 25000}, {4, 4, 50000}, {4, 8, 100000}, {4, 0, 200000}};
+  return codes[raw(speed) - raw(Speed::sdr)];
 }
 
-uint32_t width_code(unsigned lanes) { return lanes == 1 ? 1 : lanes == 2 ? 16 : 1U << (lanes / 4); }
-
 uint32_t with_all_below(uint32_t code) { return code == 0 ? 0 : code * 2 - 1; }
-
-uint32_t mtu_code(unsigned bytes) { return std::countr_zero(bytes / 128); }
 
 // By our own table, as libibmad knows XDR only in recent releases.
 void set_record_field(uint8_t* info, const Field& field, uint64_t value) {
@@ -46,13 +37,9 @@ void set_record_field(uint8_t* info, const Field& field, uint64_t value) {
 }
 
 // Port 0 of a switch holds the capabilities of all its ports.
-Speed fastest_served_by(const Topology& fabric, PortRef end_port) {
-  Speed fastest = fabric.at(end_port).link->speed;
-  if (end_port.port != 0) return fastest;
-  for (const topology::Port& port : fabric.nodes[end_port.node].ports) {
-    fastest = std::max(fastest, port.link->speed);
-  }
-  return fastest;
+Speed fastest_served_by(const RecordedNode& node, const RecordedPort& end_port) {
+  if (!node.is_switch()) return end_port.speed;
+  return std::ranges::max_element(node.ports, {}, &RecordedPort::speed)->speed;
 }
 
 uint32_t second_capabilities(Speed fastest) {
@@ -63,40 +50,42 @@ uint32_t second_capabilities(Speed fastest) {
 
 }  // namespace
 
-std::array<uint8_t, IB_SMP_DATA_SIZE> initial_port_info(const Topology& fabric, PortRef port) {
-  const topology::Port& own = fabric.at(port);
+std::array<uint8_t, IB_SMP_DATA_SIZE> initial_port_info(const Inventory& fabric,
+                                                        const RecordedNode& node,
+                                                        const RecordedPort& own) {
+  const uint8_t vl_cap = own.settings.values[PortInfoRecord::vl_cap];
   std::array<uint8_t, IB_SMP_DATA_SIZE> result{};
   uint8_t* info = result.data();
   set(info, IB_PORT_LINK_DOWN_DEF_F, physical_polling);
-  set(info, IB_PORT_MTU_CAP_F, mtu_code(own.mtu));
+  set(info, IB_PORT_MTU_CAP_F, raw(own.mtu));
   set(info, IB_PORT_NEIGHBOR_MTU_F,
-      mtu_code(own.peer ? std::min(own.mtu, fabric.at(*own.peer).mtu) : own.mtu));
-  set(info, IB_PORT_VL_CAP_F, own.vl_cap);
-  set(info, IB_PORT_OPER_VLS_F, own.vl_cap);
+      raw(own.peer ? std::min(own.mtu, fabric.at(*own.peer).mtu) : own.mtu));
+  set(info, IB_PORT_VL_CAP_F, vl_cap);
+  set(info, IB_PORT_OPER_VLS_F, vl_cap);
   set(info, IB_PORT_VL_ARBITRATION_HIGH_CAP_F, arbitration_entries);
   set(info, IB_PORT_VL_ARBITRATION_LOW_CAP_F, arbitration_entries);
-  if (!fabric.is_end_port(port)) return result;
+  if (!node.is_end_port(own.number)) return result;
 
-  const bool is_switch = port.port == 0;
-  const Link link = *own.link;
+  const bool is_switch = node.is_switch();
   uint32_t capabilities = basic_capabilities | (is_switch ? 0 : adapter_capabilities);
-  if (is_switch || link.speed >= Speed::fdr) capabilities |= extended_speeds;
-  if (is_switch || link.speed >= Speed::hdr || link.lanes == 2) {
+  if (is_switch || own.speed >= Speed::fdr) capabilities |= extended_speeds;
+  if (is_switch || own.speed >= Speed::hdr || own.width == Width::x2) {
     capabilities |= second_mask;
-    set(info, IB_PORT_CAPMASK2_F, second_capabilities(fastest_served_by(fabric, port)));
+    set(info, IB_PORT_CAPMASK2_F, second_capabilities(fastest_served_by(node, own)));
   }
-  if (own.virtualization) {
+  if ((own.settings.values[PortInfoRecord::capability_mask2] & port_capability2::virtualization) !=
+      0) {
     capabilities |= second_mask;
     set(info, IB_PORT_CAPMASK2_F, get(info, IB_PORT_CAPMASK2_F) | port_capability2::virtualization);
   }
   set(info, IB_PORT_CAPMASK_F, capabilities);
   set64(info, IB_PORT_GID_PREFIX_F, 0xfe80000000000000);
-  set(info, IB_PORT_LID_F, own.lid);
+  set(info, IB_PORT_LID_F, raw(own.lid));
   set(info, IB_PORT_LMC_F, own.lmc);
   set(info, IB_PORT_GUID_CAP_F, is_switch ? 1 : 32);
   set(info, IB_PORT_RESP_TIME_VAL_F, 16);
   // A one-lane port has had trouble, so that these fields are not zero on every port.
-  if (!is_switch && link.lanes == 1) {
+  if (!is_switch && own.width == Width::x1) {
     for (const MAD_FIELDS field : {IB_PORT_DIAG_F, IB_PORT_INIT_TYPE_F, IB_PORT_MKEY_VIOL_F,
                                    IB_PORT_PKEY_VIOL_F, IB_PORT_QKEY_VIOL_F}) {
       set(info, field, 2);
@@ -105,12 +94,12 @@ std::array<uint8_t, IB_SMP_DATA_SIZE> initial_port_info(const Topology& fabric, 
   return result;
 }
 
-void set_link_fields(uint8_t* info, Link best, Link active) {
-  uint32_t widths = width_code(1) | width_code(best.lanes) | width_code(active.lanes);
-  if (best.lanes > 4) widths |= width_code(4);
+void set_link_fields(uint8_t* info, LinkMode best, LinkMode active) {
+  uint32_t widths = raw(Width::x1) | raw(best.width) | raw(active.width);
+  if (lanes(best.width) > 4) widths |= raw(Width::x4);
   set(info, IB_PORT_LINK_WIDTH_SUPPORTED_F, widths);
   set(info, IB_PORT_LINK_WIDTH_ENABLED_F, widths);
-  set(info, IB_PORT_LINK_WIDTH_ACTIVE_F, width_code(active.lanes));
+  set(info, IB_PORT_LINK_WIDTH_ACTIVE_F, raw(active.width));
   const SpeedCodes most = codes_of(std::min(best.speed, Speed::ndr));
   set(info, IB_PORT_LINK_SPEED_SUPPORTED_F, with_all_below(most.basic));
   set(info, IB_PORT_LINK_SPEED_ENABLED_F, with_all_below(most.basic));
@@ -159,6 +148,8 @@ void copy_writable_fields(const uint8_t* from, uint8_t* to, bool is_end_port) {
   }
 }
 
-unsigned gigabits(Link link) { return link.lanes * codes_of(link.speed).lane_megabits / 1000; }
+unsigned gigabits(LinkMode link) {
+  return lanes(link.width) * codes_of(link.speed).lane_megabits / 1000;
+}
 
 }  // namespace ibconform::lab

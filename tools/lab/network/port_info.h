@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "tools/lab/model/names.h"
+#include "harness/inventory/inventory.h"
 
 namespace ibconform::lab {
 
@@ -29,14 +29,16 @@ inline void set64(uint8_t* data, MAD_FIELDS field, uint64_t value) {
   mad_set_field64(data, 0, field, value);
 }
 
-std::array<uint8_t, IB_SMP_DATA_SIZE> initial_port_info(const Topology& fabric, PortRef port);
-void set_link_fields(uint8_t* info, topology::Link best, topology::Link active);
+std::array<uint8_t, IB_SMP_DATA_SIZE> initial_port_info(const Inventory& fabric,
+                                                        const RecordedNode& node,
+                                                        const RecordedPort& own);
+void set_link_fields(uint8_t* info, LinkMode best, LinkMode active);
 // Fills in Mellanox's ExtendedPortInfo, the only place where FDR10 shows.
 void set_fdr10_fields(uint8_t* extended_info, bool is_fdr10);
 void copy_writable_fields(const uint8_t* from, uint8_t* to, bool is_end_port);
 // Zeroes what is reserved on a switch's base port 0.
 void clear_reserved_on_base_port0(uint8_t* info);
 
-unsigned gigabits(topology::Link link);
+unsigned gigabits(LinkMode link);
 
 }  // namespace ibconform::lab

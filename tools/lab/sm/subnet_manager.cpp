@@ -153,7 +153,7 @@ std::vector<std::string> SubnetManager::complaints() const {
   return found;
 }
 
-void SubnetManager::note_sweep(PortRef from) {
+void SubnetManager::note_sweep(PortAddress from) {
   if (from != setup.port) return;
   uintmax_t expected = no_sweep;
   sweep_start_.compare_exchange_strong(expected, log_size());

@@ -19,7 +19,7 @@ OpensmInstall find_opensm(const std::string& path);
 
 struct SmSetup {
   std::string name;  // The stem of its files in the lab's folder.
-  PortRef port;
+  PortAddress port;
   OpensmInstall opensm;
   SmSettings settings;
 };
@@ -40,7 +40,7 @@ class SubnetManager {
   std::vector<std::string> complaints() const;
 
   // Call when an SM begins to discover the fabric; from any thread.
-  void note_sweep(PortRef from);
+  void note_sweep(PortAddress from);
   // Call after a change, then await_sweep: it returns once a whole sweep has seen the change.
   void expect_sweep() { sweep_start_ = no_sweep; }
   void await_sweep(Clock::duration before_prompting);

@@ -44,7 +44,7 @@ void limit_ports(RecordedNode& node, bool config, bool qos) {
            port.state != PortState{};
   });
   for (RecordedPort& port : node.ports) {
-    const bool is_end_port = node.is_switch() == (port.number == 0);
+    const bool is_end_port = node.is_end_port(port.number);
     if (!config || !qos || !port.peer || !has_simulated_table_sizes(port)) port.qos.reset();
     if (port.peer && port.state != PortState{}) port.state = PortState::active;
     keep_only(port.settings, config ? decided_by_sm(is_end_port, port.peer.has_value(), qos)
@@ -72,11 +72,11 @@ void forget_paths(Inventory& inventory) {
   }
 }
 
-void limit_managers(Expectation& result, uint64_t twin_sm) {
+void limit_managers(Expectation& result, Guid twin_sm) {
   auto& sms = result.inventory.sms;
   if (!sms) return;
   const size_t others = std::erase_if(*sms, [&](const RecordedSm& sm) {
-    return raw(sm.port_guid) != twin_sm || sm.state != SmState::master;
+    return sm.port_guid != twin_sm || sm.state != SmState::master;
   });
   if (others > 0) result.limits.emplace_back("standby SMs: it runs the master alone");
   if (sms->empty()) sms.reset();
