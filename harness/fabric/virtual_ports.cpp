@@ -15,7 +15,7 @@ using Path = PathRecord;
 using Lft = LinearForwardingRecord;
 using Exit = std::pair<Lid, uint8_t>;  // A switch and one of its ports.
 
-constexpr size_t lid_space = 0x10000;
+constexpr size_t all_lids = 0x10000;
 
 // A table that cannot be had is no evidence. It is for others to report.
 template <class R>
@@ -72,7 +72,7 @@ VirtualPorts::VirtualPorts(Fabric& fabric) : fabric_(fabric) {
 }
 
 void VirtualPorts::mark_cabled_ports() {
-  physical_.resize(lid_space);
+  physical_.resize(all_lids);
   physical_[0] = true;
   physical_[raw(fabric_.client().local().lid)] = true;
   physical_guids_.insert(fabric_.client().local().gid.guid);
@@ -115,7 +115,7 @@ void VirtualPorts::widen_to_lmc_ranges() {
   for (const Port& port : listed<Port>(fabric_)) {
     const size_t base = raw(port[Port::lid]);
     if (!physical_[base] || port[Port::capability_mask] == 0) continue;
-    const size_t end = std::min(base + (size_t{1} << port[Port::lmc]), lid_space);
+    const size_t end = std::min(base + (size_t{1} << port[Port::lmc]), all_lids);
     for (size_t lid = base; lid < end; ++lid) physical_[lid] = true;
   }
 }
@@ -184,7 +184,7 @@ std::vector<VirtualPorts::Routed> VirtualPorts::follow_routes() {
   const auto blocks = listed<Lft>(fabric_);
   // With ports hidden from us, a route that ends out of sight says nothing.
   const bool sees_all = std::ranges::count(fabric_.client().local().pkeys, default_pkey) > 0;
-  std::vector<Routed> routes(lid_space, Routed::unknown);
+  std::vector<Routed> routes(all_lids, Routed::unknown);
 
   std::set<Exit> cabled;
   std::set<Exit> to_hosts;

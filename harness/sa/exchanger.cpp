@@ -13,7 +13,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr unsigned most_attempts = 5;
 constexpr unsigned most_busy_replies = 12;
 constexpr size_t window = 4;
 constexpr size_t most_reports_kept = 100'000;
@@ -167,8 +166,12 @@ AnyReply Exchanger::ask(const Request& request) {
     }
   }
   if (key_for(request) != 0) require_working_key();
-  throw NoAnswer(fmt::format("no answer to {} in {} attempts, though the SA answers others",
-                             request.describe(), most_attempts));
+  throw out_of_attempts(request);
+}
+
+NoAnswer Exchanger::out_of_attempts(const Request& request) {
+  return NoAnswer(fmt::format("no answer to {} in {} attempts, though the SA answers others",
+                              request.describe(), most_attempts));
 }
 
 // A new master may have another key, and would raise an alarm for every request that is left.

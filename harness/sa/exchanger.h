@@ -14,6 +14,9 @@ namespace ibconform {
 
 class Exchanger {
  public:
+  static constexpr unsigned most_attempts = 5;
+  static NoAnswer out_of_attempts(const Request& request);
+
   Exchanger(std::unique_ptr<MadPort> port, const ClientOptions& options);
 
   MadPort& port() const { return *port_; }

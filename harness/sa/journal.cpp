@@ -111,17 +111,17 @@ std::optional<Journal> Journal::adopt(const std::string& path, Guid port) {
   Journal journal(path,
                   open(path.c_str(), O_RDWR | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
   struct stat status {};
-  if (journal.descriptor_ < 0 && errno == ENOENT) return std::nullopt;
-  if (fstat(journal.descriptor_, &status) != 0 || !S_ISREG(status.st_mode) ||
+  if (!journal.descriptor_ && errno == ENOENT) return std::nullopt;
+  if (fstat(journal.descriptor_.get(), &status) != 0 || !S_ISREG(status.st_mode) ||
       status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
     throw UsageError(path + ": not a private file of this user");
   }
   if (status.st_size == 0) return std::nullopt;
-  if (flock(journal.descriptor_, LOCK_EX | LOCK_NB) != 0) {
+  if (flock(journal.descriptor_.get(), LOCK_EX | LOCK_NB) != 0) {
     throw UsageError(path + ": its run is still in progress");
   }
   TextFile file =
-      read_text_file(fmt::format("/proc/self/fd/{}", journal.descriptor_), largest_journal);
+      read_text_file(fmt::format("/proc/self/fd/{}", journal.descriptor_.get()), largest_journal);
   file.path = path;
   journal.content_ = parse_journal(file);
   if (journal.content_.port != port) throw UsageError(path + ": it belongs to another port");
@@ -133,8 +133,9 @@ std::optional<Journal> Journal::adopt(const std::string& path, Guid port) {
 void Journal::drop_torn_line(const std::string& content) {
   const size_t start = content.find_last_of('\n') + 1;
   if (start == 0 || trim(content).ends_with('.')) return append("");
-  const off_t kept = lseek(descriptor_, 0, SEEK_END) - static_cast<off_t>(content.size() - start);
-  if (ftruncate(descriptor_, kept) != 0) throw failure(path_);
+  const off_t kept =
+      lseek(descriptor_.get(), 0, SEEK_END) - static_cast<off_t>(content.size() - start);
+  if (ftruncate(descriptor_.get(), kept) != 0) throw failure(path_);
 }
 
 std::vector<Journal> Journal::abandoned(const std::string& folder, Guid port, uint32_t own_tag,
@@ -153,21 +154,13 @@ std::vector<Journal> Journal::abandoned(const std::string& folder, Guid port, ui
   return journals;
 }
 
-Journal::Journal(Journal&& other) noexcept
-    : path_(std::move(other.path_)),
-      descriptor_(std::exchange(other.descriptor_, -1)),
-      ours_(std::exchange(other.ours_, false)),
-      content_(std::move(other.content_)),
-      next_number_(other.next_number_) {}
-
 Journal::~Journal() {
-  if (ours_ && content_.open_writes.empty()) unlink(path_.c_str());
-  if (descriptor_ >= 0) close(descriptor_);
+  if (descriptor_ && ours_ && content_.open_writes.empty()) unlink(path_.c_str());
 }
 
 void Journal::append(const std::string& line) {
   const std::string text = line + '\n';
-  if (write(descriptor_, text.data(), text.size()) != static_cast<ssize_t>(text.size())) {
+  if (write(descriptor_.get(), text.data(), text.size()) != static_cast<ssize_t>(text.size())) {
     throw failure(path_);
   }
 }

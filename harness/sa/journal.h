@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "harness/base/descriptor.h"
 #include "harness/base/files.h"
 #include "harness/sa/request.h"
 
@@ -25,8 +26,7 @@ class Journal {
   static std::vector<Journal> abandoned(const std::string& folder, Guid port, uint32_t own_tag,
                                         std::vector<std::string>& notes);
 
-  Journal(Journal&& other) noexcept;
-  Journal& operator=(Journal&&) = delete;
+  Journal(Journal&&) noexcept = default;
   // Deletes the file if nothing in it is left to undo.
   ~Journal();
 
@@ -42,7 +42,7 @@ class Journal {
   void drop_torn_line(const std::string& content);
 
   std::string path_;
-  int descriptor_;
+  Descriptor descriptor_;
   bool ours_ = false;
   JournalContent content_;
   uint64_t next_number_ = 1;

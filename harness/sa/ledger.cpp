@@ -1,16 +1,20 @@
 #include "harness/sa/ledger.h"
 
 #include <fmt/core.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 
 #include <random>
+#include <thread>
 #include <utility>
+
+#include "harness/base/interrupt.h"
 
 namespace ibconform {
 namespace {
 
 using Member = McMemberRecord;
 
-constexpr unsigned most_attempts = 5;
 constexpr long most_stuck = 3;
 
 // The tag serves as a Q_Key, where the top bit is reserved; the next keeps it clear of small ones.
@@ -21,6 +25,23 @@ bool carries(const Field& field, ByteView record, uint32_t tag) {
   write_bits(bytes, 0, 32, tag);
   const Bytes value = field.value_in(record);
   return std::search(value.begin(), value.end(), bytes.begin(), bytes.end()) != value.end();
+}
+
+// A lock that one process on this host holds at a time, and that ends with its process.
+// An abstract socket name needs no folder that every user can write to.
+Descriptor await_lock(const std::string& name) {
+  Descriptor lock(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  sockaddr_un address{.sun_family = AF_UNIX};
+  ("ibconform-" + name).copy(address.sun_path + 1, sizeof address.sun_path - 1);
+  const auto give_up = Clock::now() + std::chrono::minutes(1);
+  while (bind(lock.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
+    if (interrupted()) throw Interrupted();
+    if (Clock::now() > give_up) {
+      throw CouldNotTest("another run on this port has been testing subscriptions for a minute");
+    }
+    std::this_thread::sleep_for(Milliseconds(2));
+  }
+  return lock;
 }
 
 }  // namespace
@@ -126,7 +147,8 @@ void Ledger::drop_strays(const Request& join) {
 // Identical subscriptions from one port are one subscription, so runs on a port take turns.
 void Ledger::lock_subscriptions() {
   if (subscription_lock_) return;
-  subscription_lock_.emplace(options_.fabric_name + to_text(exchanger_.port().local().gid.guid));
+  subscription_lock_ =
+      await_lock(options_.fabric_name + to_text(exchanger_.port().local().gid.guid));
 }
 
 std::optional<AnyReply> Ledger::write(const Request& request, bool may_be_ignored) {
@@ -143,7 +165,7 @@ std::optional<AnyReply> Ledger::write(const Request& request, bool may_be_ignore
 
   const auto entry = entries_.find(subject);
   const bool ours = entry != entries_.end();
-  for (unsigned attempt = 0; attempt < most_attempts; ++attempt) {
+  for (unsigned attempt = 0; attempt < Exchanger::most_attempts; ++attempt) {
     const bool was_uncertain = ours && std::exchange(entry->second.uncertain, true);
     std::optional<AnyReply> reply = writer_.send(request);
     if (reply) {
@@ -155,8 +177,7 @@ std::optional<AnyReply> Ledger::write(const Request& request, bool may_be_ignore
     // Were it repeated, a removal that had worked would be refused.
     if (ours && !is_creation(request)) throw AnswerLost("no answer to " + request.describe());
   }
-  throw NoAnswer(fmt::format("no answer to {} in {} attempts, though the SA answers others",
-                             request.describe(), most_attempts));
+  throw Exchanger::out_of_attempts(request);
 }
 
 void Ledger::keep_all() {

@@ -5,7 +5,6 @@
 #include <set>
 
 #include "harness/sa/journal.h"
-#include "harness/sa/port_lock.h"
 #include "harness/sa/writer.h"
 
 namespace ibconform {
@@ -53,7 +52,7 @@ class Ledger {
   std::map<Bytes, Entry> entries_;  // By subject.
   std::set<Gid> assigned_mgids_;
   uint64_t next_order_ = 0;
-  std::optional<PortLock> subscription_lock_;
+  std::optional<Descriptor> subscription_lock_;
 };
 
 }  // namespace ibconform

@@ -8,7 +8,6 @@ namespace {
 using Member = McMemberRecord;
 using Service = ServiceRecord;
 
-constexpr unsigned most_attempts = 5;
 constexpr uint32_t gsi_qp = 1;
 
 // The SA ignores the LID range of a subscription that names a GID, and fills in the QPN itself.
@@ -93,11 +92,10 @@ std::optional<AnyReply> Writer::send(const Request& write) {
 }
 
 AnyReply Writer::insist(const Request& write) {
-  for (unsigned attempt = 0; attempt < most_attempts; ++attempt) {
+  for (unsigned attempt = 0; attempt < Exchanger::most_attempts; ++attempt) {
     if (auto reply = send(write)) return std::move(*reply);
   }
-  throw NoAnswer(fmt::format("no answer to {} in {} attempts, though the SA answers others",
-                             write.describe(), most_attempts));
+  throw Exchanger::out_of_attempts(write);
 }
 
 Table Writer::look_up(const AnyQuery& query) {

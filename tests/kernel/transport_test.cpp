@@ -45,13 +45,13 @@ struct Received {
 };
 
 // libibumad with nothing in between.
-class Descriptor {
+class UmadFile {
  public:
-  explicit Descriptor(const LocalPort& local)
+  explicit UmadFile(const LocalPort& local)
       : local_(local), port_(umad_open_port(local.device.c_str(), static_cast<int>(local.number))) {
     EXPECT_EQ(add_agent(0), 0);
   }
-  ~Descriptor() { umad_close_port(port_); }
+  ~UmadFile() { umad_close_port(port_); }
 
   // Later requests go through the new agent. Returns an errno.
   int add_agent(uint64_t methods, uint8_t rmpp_version = 1) {
@@ -106,7 +106,7 @@ class Transport : public testing::Test {
  protected:
   std::unique_ptr<MadPort> port_ = open_port({});
   const LocalPort& local_ = port_->local();
-  Descriptor umad_{local_};
+  UmadFile umad_{local_};
 
   Arrival next_arrival() { return port_->receive(Milliseconds(patience)).value(); }
   void send(const Request& request) { port_->send(encode(request), Milliseconds(patience)); }
@@ -244,7 +244,7 @@ TEST_F(Transport, GetMultiTakesSeveralSegments) {
 
 TEST_F(Transport, AMethodHasOneOwnerAtATime) {
   ASSERT_EQ(umad_.add_agent(bit(raw(Method::report))), 0);
-  EXPECT_EQ(Descriptor(local_).add_agent(bit(raw(Method::report))), EINVAL);
+  EXPECT_EQ(UmadFile(local_).add_agent(bit(raw(Method::report))), EINVAL);
   EXPECT_FALSE(port_->listen_for_reports());
   ASSERT_EQ(umad_.remove_agent(), 0);
   EXPECT_TRUE(port_->listen_for_reports());

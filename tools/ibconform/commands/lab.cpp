@@ -5,7 +5,7 @@
 #include "harness/base/text.h"
 #include "harness/inventory/formats/inventory_file.h"
 #include "tools/ibconform/cli/lab_flags.h"
-#include "tools/lab/faults/sa_filter.h"
+#include "tools/lab/faults/catalogue.h"
 #include "tools/lab/twin/twin.h"
 
 namespace ibconform {
@@ -29,7 +29,7 @@ void list_fabrics() {
 }
 
 void list_faults() {
-  for (const lab::FaultDescription& fault : lab::fault_catalogue()) {
+  for (const faults::Listed& fault : faults::listing()) {
     fmt::print("{}  {}\n", fault.name, fault.summary);
   }
 }

@@ -4,8 +4,8 @@
 
 #include "harness/base/errors.h"
 #include "harness/base/text.h"
+#include "tools/lab/faults/conditions.h"
 #include "tools/lab/faults/families.h"
-#include "tools/lab/faults/lookup.h"
 
 namespace ibconform::faults {
 namespace {

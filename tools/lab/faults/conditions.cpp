@@ -98,27 +98,23 @@ Effect rate_threshold(unsigned most, Dice& /*dice*/) {
 }
 
 Effect max_rate(unsigned code, Dice& /*dice*/) {
-  return after([cap = Rate{static_cast<uint8_t>(code)}](Exchange& x) {
-    for (const RecordBytes record : x.reply->records()) {
-      if (x.reply->is(PathRecord::layout) && PathRecord::rate.read(record) > cap) {
-        PathRecord::rate.write(record, cap);
-      }
-      if (x.reply->is(McMemberRecord::layout) && McMemberRecord::rate.read(record) > cap) {
-        McMemberRecord::rate.write(record, cap);
-      }
-    }
+  const Rate cap{static_cast<uint8_t>(code)};
+  return in_each_record([cap](const Exchange& x, RecordBytes record) {
+    const auto limit = [&](const auto& rate) {
+      rate.write(record, std::min(rate.read(record), cap));
+    };
+    if (x.reply->is(PathRecord::layout)) limit(PathRecord::rate);
+    if (x.reply->is(McMemberRecord::layout)) limit(McMemberRecord::rate);
   });
 }
 
 Effect rate_of_ends(unsigned /*value*/, Dice& /*dice*/) {
-  return after([](Exchange& x) {
+  return in_each_record([](const Exchange& x, RecordBytes path) {
     if (!x.reply->is(PathRecord::layout)) return;
-    for (const RecordBytes path : x.reply->records()) {
-      const Lid destination = PathRecord::dlid.read(path);
-      if (destination >= first_multicast_lid) continue;
-      PathRecord::rate.write(path, std::min(x.memory.rate_of_port(PathRecord::slid.read(path)),
-                                            x.memory.rate_of_port(destination)));
-    }
+    const Lid destination = PathRecord::dlid.read(path);
+    if (destination >= first_multicast_lid) return;
+    PathRecord::rate.write(path, std::min(x.memory.rate_of_port(PathRecord::slid.read(path)),
+                                          x.memory.rate_of_port(destination)));
   });
 }
 

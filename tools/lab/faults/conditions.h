@@ -27,4 +27,7 @@ struct Condition {
 
 const std::vector<Condition>& conditions();
 
+// The condition or mutant of this name, in its initial state. Throws UsageError.
+Fault make_fault(const std::string& name, Dice& dice);
+
 }  // namespace ibconform::faults

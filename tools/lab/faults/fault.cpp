@@ -4,15 +4,18 @@ namespace ibconform::faults {
 
 void Topic::add(const std::string& suffix, const std::string& summary, Test applies,
                 Effect effect) const {
-  const Test is_about_topic = [about = &layout](const Exchange& x) { return x.asked.is(*about); };
-  faults.push_back(
-      {name + '.' + suffix, summary, both(is_about_topic, std::move(applies)), std::move(effect)});
+  faults.push_back({name + '.' + suffix, summary, both(is_about(layout), std::move(applies)),
+                    std::move(effect)});
 }
 
 Test both(Test first, Test second) {
   return [first = std::move(first), second = std::move(second)](const Exchange& x) {
     return first(x) && second(x);
   };
+}
+
+Test is_about(const Layout& layout) {
+  return [&layout](const Exchange& x) { return x.asked.is(layout); };
 }
 
 Test names(const Field& field) {
@@ -39,12 +42,20 @@ Effect in_each_record(RecordChange change) {
   });
 }
 
+Effect in_each_record(std::function<void(const Exchange&, RecordBytes)> change) {
+  return after([change = std::move(change)](Exchange& x) {
+    for (const RecordBytes record : x.reply->records()) change(x, record);
+  });
+}
+
 Effect without_records(std::function<bool(RecordBytes)> unwanted) {
   return after([unwanted = std::move(unwanted)](Exchange& x) { x.reply->remove_if(unwanted); });
 }
 
-Effect ignoring(const Field& field) {
-  return before([&field](Exchange& x) { x.request.unname(field); });
+Effect without_records(std::function<bool(const Exchange&, RecordBytes)> unwanted) {
+  return after([unwanted = std::move(unwanted)](Exchange& x) {
+    x.reply->remove_if([&](RecordBytes record) { return unwanted(x, record); });
+  });
 }
 
 Effect assuming(const Field& field) {
@@ -59,6 +70,12 @@ Effect distrusting() {
   return before([](Exchange& x) { x.request.header.set(SaHeader::sm_key, 0); });
 }
 
+Effect asking_as_the_sm() {
+  return before([](Exchange& x) {
+    if (x.memory.sm_lid != Lid{}) x.seen_as = x.memory.sm_lid;
+  });
+}
+
 Effect answering(Status status) {
   return before([status](Exchange& x) { x.reply = x.asked.answer(status); });
 }
@@ -66,6 +83,12 @@ Effect answering(Status status) {
 Effect accepting() {
   return after([](Exchange& x) {
     if (!x.reply->ok()) x.reply = x.asked.answer(Status::ok);
+  });
+}
+
+Effect replacing(Status from, Status to) {
+  return after([from, to](Exchange& x) {
+    if (x.reply->status() == from) x.reply = x.asked.answer(to);
   });
 }
 

@@ -64,6 +64,7 @@ inline bool wants_everything(const Exchange& x) {
           ~(x.asked.is(PortInfoRecord::layout) ? PortInfoRecord::options.mask : no_mask)) == 0;
 }
 Test both(Test first, Test second);
+Test is_about(const Layout& layout);
 Test names(const Field& field);
 Test omits(const Field& field);
 Test names_zero(const Field& field);
@@ -71,17 +72,29 @@ Test names_zero(const Field& field);
 Effect before(Change change);
 Effect after(Change change);
 Effect in_each_record(RecordChange change);
+Effect in_each_record(std::function<void(const Exchange&, RecordBytes)> change);
 Effect without_records(std::function<bool(RecordBytes)> unwanted);
-// The SM is asked without this component, or with it.
-Effect ignoring(const Field& field);
+Effect without_records(std::function<bool(const Exchange&, RecordBytes)> unwanted);
+template <class R, class T>
+Effect showing(const FieldOf<R, T>& field, typename FieldOf<R, T>::Value value) {
+  return in_each_record([&field, value](RecordBytes record) { field.write(record, value); });
+}
+// The SM is asked without these components, or with this one.
+template <class... Fields>
+Effect ignoring(const Fields&... fields) {
+  return before([&fields...](Exchange& x) { (x.request.unname(fields), ...); });
+}
 Effect assuming(const Field& field);
 // The SM is asked with the key, or without it.
 Effect trusting();
 Effect distrusting();
+// The SM's port is a full member of the default partition, and so shares with every port.
+Effect asking_as_the_sm();
 // The SM is not asked.
 Effect answering(Status status);
 // A refusal becomes a success that echoes the request. The SM has still done nothing.
 Effect accepting();
+Effect replacing(Status from, Status to);
 Effect losing();
 
 }  // namespace ibconform::faults

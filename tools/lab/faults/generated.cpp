@@ -93,12 +93,6 @@ void add_table_faults(const Topic& topic) {
             after(refuse_empty_table));
 }
 
-Effect replacing(Status from, Status to) {
-  return after([from, to](Exchange& x) {
-    if (x.reply->status() == from) x.reply = x.asked.answer(to);
-  });
-}
-
 void answer_with_first_record(Exchange& x) {
   const std::vector<RecordBytes> records = x.reply->records();
   Message reply =
@@ -166,9 +160,7 @@ void add_header_faults(Faults& faults) {
     faults.push_back({"reply." + name, summary, std::move(applies), after(std::move(change))});
   };
   // The replies that a client needs in order to start at all are left alone.
-  const Test is_about_a_port = [](const Exchange& x) {
-    return x.asked.is(PortInfoRecord::layout) && x.asked.names(PortInfoRecord::lid);
-  };
+  const Test is_about_a_port = both(is_about(PortInfoRecord::layout), names(PortInfoRecord::lid));
   const Test is_port_table = both(is_about_a_port, wants_table);
   add("sm-key", "Replies carry the request's SM_Key", always,
       [](Exchange& x) { x.reply->header.set(SaHeader::sm_key, x.asked.header[SaHeader::sm_key]); });
@@ -181,10 +173,8 @@ void add_header_faults(Faults& faults) {
       [](Exchange& x) { x.reply->header.set(SaHeader::method, Method{0x82}); });
   add("attribute", "Replies about a port carry attribute 0", is_about_a_port,
       [](Exchange& x) { x.reply->header.set(SaHeader::attribute, 0); });
-  add(
-      "multipath-attribute", "GetMulti is answered with the request's attribute",
-      [](const Exchange& x) { return x.asked.is(MultiPathRecord::layout); },
-      [](Exchange& x) {
+  add("multipath-attribute", "GetMulti is answered with the request's attribute",
+      is_about(MultiPathRecord::layout), [](Exchange& x) {
         x.reply->header.set(SaHeader::attribute, MultiPathRecord::layout.attribute);
       });
   add("offset-zero", "Tables of one LID's ports have AttributeOffset 0", is_port_table,
@@ -197,9 +187,8 @@ void add_header_faults(Faults& faults) {
   add("length", "Tables of one LID's ports end in half a record", is_port_table, [](Exchange& x) {
     if (!x.reply->payload.empty()) x.reply->payload.resize(x.reply->payload.size() + 4);
   });
-  add(
-      "inform-offset", "The reply to a subscription has AttributeOffset 0",
-      [](const Exchange& x) { return x.asked.is(InformInfo::layout); },
+  add("inform-offset", "The reply to a subscription has AttributeOffset 0",
+      is_about(InformInfo::layout),
       [](Exchange& x) { x.reply->header.set(SaHeader::attribute_offset, 0); });
   faults.push_back({"reply.reserved-mask-refused", "A mask with reserved bits is refused",
                     [](const Exchange& x) { return x.asked.mask() >> 60 != 0; },
@@ -207,7 +196,7 @@ void add_header_faults(Faults& faults) {
   add("mask", "Replies do not repeat the component mask", is_query,
       [](Exchange& x) { x.reply->header.set(SaHeader::component_mask, 0); });
   faults.push_back({"reply.wrong-key-accepted", "Any SM_Key but zero is trusted",
-                    [](const Exchange& x) { return x.asked.trusted(); }, trusting()});
+                    std::not_fn(is_untrusted), trusting()});
 }
 
 }  // namespace

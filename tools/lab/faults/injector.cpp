@@ -1,12 +1,12 @@
 #include "tools/lab/faults/injector.h"
 
-#include "tools/lab/faults/lookup.h"
-
 namespace ibconform::faults {
 namespace {
 
 // Requests that the SM never answers would otherwise pile up.
 constexpr size_t most_pending = 100'000;
+
+bool is_mutant(const Fault& fault) { return fault.name.find('.') != std::string::npos; }
 
 uint64_t transaction_of(const SaHeader& header) {
   return uint64_t{header[SaHeader::tid_high]} << 32 | header[SaHeader::tid];

@@ -35,11 +35,7 @@ Test state_is(uint8_t state) {
 }
 
 // Only REQ_INVALID becomes a success, so that a request with another defect is still refused.
-Effect tolerating() {
-  return after([](Exchange& x) {
-    if (x.reply->status() == Status::invalid) x.reply = x.asked.answer(Status::ok);
-  });
-}
+Effect tolerating() { return replacing(Status::invalid, Status::ok); }
 
 void add_component_faults(const Topic& create, const Topic& join, const Topic& leave) {
   const auto add_optional = [](const Topic& topic, const Test& applies, const Field& field) {
@@ -108,9 +104,8 @@ void add_create_faults(const Topic& create) {
         x.request.set(Member::rate_selector, Selector::exactly);
         x.request.set(Member::rate, {static_cast<uint8_t>(x.memory.width_of_port(x.requester))});
       }));
-  create.add(
-      "same-mlid", "Every new group is given the first MLID", creates_group,
-      in_each_record([](RecordBytes record) { Member::mlid.write(record, first_multicast_lid); }));
+  create.add("same-mlid", "Every new group is given the first MLID", creates_group,
+             showing(Member::mlid, first_multicast_lid));
   create.add("unicast-mlid", "A new group is given a unicast LID", creates_group,
              in_each_record([](RecordBytes record) { record[Member::mlid.offset / 8] &= 0x3f; }));
   create.add("any-partition", "A group can be created in a partition that the port is not in",
@@ -190,9 +185,8 @@ void add_join_faults(const Topic& join) {
              x.request.unname(Member::rate_selector);
              x.request.unname(Member::rate);
            }));
-  join.add("foreign-prefix", "The PortGID may have any prefix", is_set, after([](Exchange& x) {
-             if (x.reply->status() == Status::invalid_gid) x.reply = x.asked.answer(Status::ok);
-           }));
+  join.add("foreign-prefix", "The PortGID may have any prefix", is_set,
+           replacing(Status::invalid_gid, Status::ok));
   join.add("unknown-port", "A port that the requester cannot see can be joined to a group",
            both(is_set,
                 [](const Exchange& x) { return !x.memory.lid_of(x.asked[Member::port_gid].guid); }),

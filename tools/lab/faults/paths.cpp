@@ -13,15 +13,11 @@ bool is_multicast(const Exchange& x) {
 
 bool is_loopback(ByteView path) { return Path::sgid.read(path) == Path::dgid.read(path); }
 
-void ask_as_the_sm(Exchange& x) {
-  if (x.memory.sm_lid != Lid{}) x.seen_as = x.memory.sm_lid;
-}
-
 // What PathRecord and MultiPathRecord have in common.
 template <class R>
 void add_common_faults(const Topic& topic) {
   topic.add("any-partition", "Paths between ports that the requester cannot see are shown",
-            is_query, before(ask_as_the_sm));
+            is_query, asking_as_the_sm());
   topic.add("one-path-more", "NumbPath allows one path too many", names(R::numb_path),
             before([](Exchange& x) { x.request.set(R::numb_path, x.asked[R::numb_path] + 1); }));
   topic.add("one-path-only", "No query gets more than one path for a pair", is_query,
@@ -38,22 +34,18 @@ void add_common_faults(const Topic& topic) {
               if (!x.asked[R::rate].defined()) x.request.unname(R::rate);
             }));
   topic.add("width-as-rate", "A path's rate is the code of its source's link width", is_query,
-            after([](Exchange& x) {
-              for (const RecordBytes path : x.reply->records()) {
-                const Width width = x.memory.width_of_port(Path::slid.read(path));
-                Path::rate.write(path, {static_cast<uint8_t>(width)});
-              }
+            in_each_record([](const Exchange& x, RecordBytes path) {
+              const Width width = x.memory.width_of_port(Path::slid.read(path));
+              Path::rate.write(path, {static_cast<uint8_t>(width)});
             }));
   topic.add("rate-of-source", "A path's rate is its source's, whatever lies on the way", is_query,
-            after([](Exchange& x) {
-              for (const RecordBytes path : x.reply->records()) {
-                Path::rate.write(path, x.memory.rate_of_port(Path::slid.read(path)));
-              }
+            in_each_record([](const Exchange& x, RecordBytes path) {
+              Path::rate.write(path, x.memory.rate_of_port(Path::slid.read(path)));
             }));
   topic.add("mtu-too-large", "Every path has an MTU of 4096", is_query,
-            in_each_record([](RecordBytes path) { Path::mtu.write(path, Mtu::bytes_4096); }));
+            showing(Path::mtu, Mtu::bytes_4096));
   topic.add("default-pkey", "Every path has the default P_Key", is_query,
-            in_each_record([](RecordBytes path) { Path::pkey.write(path, default_pkey); }));
+            showing(Path::pkey, default_pkey));
   add_changed_refusals(topic, "status", is_query,
                        {Status::invalid, Status::insufficient_components});
 }
@@ -81,14 +73,12 @@ void add_endpoint_faults(const Topic& path) {
              x.request.set(Path::dgid, {link_local_prefix, x.asked[Path::dgid].guid});
            }));
   path.add("base-lid-only", "Paths to the other LIDs of an LMC range are missing", is_query,
-           after([](Exchange& x) {
-             x.reply->remove_if([&x](RecordBytes record) {
-               return !x.memory.nodes.empty() && !x.memory.nodes.contains(Path::dlid.read(record));
-             });
+           without_records([](const Exchange& x, RecordBytes record) {
+             return !x.memory.nodes.empty() && !x.memory.nodes.contains(Path::dlid.read(record));
            }));
-  path.add("no-switches", "There are no paths to switches", is_query, after([](Exchange& x) {
-             x.reply->remove_if(
-                 [&x](RecordBytes record) { return x.memory.is_switch(Path::dlid.read(record)); });
+  path.add("no-switches", "There are no paths to switches", is_query,
+           without_records([](const Exchange& x, RecordBytes record) {
+             return x.memory.is_switch(Path::dlid.read(record));
            }));
   path.add("no-loopback", "There is no path from a port to itself", is_query,
            without_records(is_loopback));
@@ -96,10 +86,7 @@ void add_endpoint_faults(const Topic& path) {
   path.add("multicast-dlid", "The path to a group has the wrong MLID", is_multicast,
            in_each_record([](RecordBytes record) { flip(Path::dlid, record); }));
   path.add("multicast-any-source", "The source of a path to a group need not be a member",
-           is_multicast, before([](Exchange& x) {
-             x.request.unname(Path::sgid);
-             x.request.unname(Path::slid);
-           }));
+           is_multicast, ignoring(Path::sgid, Path::slid));
 }
 
 void add_single_path_faults(const Topic& path) {
@@ -121,9 +108,8 @@ void add_single_path_faults(const Topic& path) {
   path.add("service-id-refused", "A query with a ServiceID is refused", names(Path::service_id),
            answering(Status::invalid));
   path.add("get-too-many", "A Get that several paths satisfy is TOO_MANY_RECORDS",
-           both(is_get, both(omits(Path::numb_path), omits(Path::dlid))), after([](Exchange& x) {
-             if (x.reply->ok()) x.reply = x.asked.answer(Status::too_many);
-           }));
+           both(is_get, both(omits(Path::numb_path), omits(Path::dlid))),
+           replacing(Status::ok, Status::too_many));
 }
 
 void add_multipath_faults(const Topic& multipath) {

@@ -70,7 +70,7 @@ void add_choice_faults(const Topic& topic, const Test& applies, const Choice& ch
               std::move(effect));
   };
   add("selector-ignored", "the selector and its value are ignored", names(choice.selector),
-      before([choice](Exchange& x) { unname(x.request, choice); }));
+      ignoring(choice.selector, choice.value));
   add("greater-or-equal", "'greater than' admits the value itself",
       selects(choice, Selector::greater), shifting(choice, -1));
   add("greater-by-two", "'greater than' refuses the next value too",

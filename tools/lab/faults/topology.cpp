@@ -6,32 +6,26 @@ namespace {
 
 using Port = PortInfoRecord;
 
-void add_partition_faults(const std::vector<Topic>& topics) {
-  for (const Topic& topic : topics) {
-    // The SM's port is a full member of the default partition, and so shares with every port.
-    topic.add("any-partition", "Ports that share no partition with the requester are shown",
-              is_query, before([](Exchange& x) {
-                if (x.memory.sm_lid != Lid{}) x.seen_as = x.memory.sm_lid;
-              }));
-  }
+void add_partition_fault(const Topic& topic) {
+  topic.add("any-partition", "Ports that share no partition with the requester are shown", is_query,
+            asking_as_the_sm());
 }
 
 // A LID that is no port's base LID finds nothing.
-void add_base_lid_fault(const Topic& topic, const Field& lid) {
+void add_base_lid_fault(const Topic& topic) {
+  const Field& lid = *topic.layout.fields[0];
   topic.add("base-lid-only", "The other LIDs of an LMC range match nothing",
-            both(is_query, names(lid)), after([&lid](Exchange& x) {
-              x.reply->remove_if(
-                  [&](RecordBytes record) { return !lid.equal_in(record, x.asked.payload); });
+            both(is_query, names(lid)),
+            without_records([&lid](const Exchange& x, RecordBytes record) {
+              return !lid.equal_in(record, x.asked.payload);
             }));
 }
 
 void add_node_faults(const Topic& node) {
-  add_base_lid_fault(node, NodeRecord::lid);
   node.add("asked-lid", "A record found by a LID of its LMC range carries that LID",
-           both(is_query, names(NodeRecord::lid)), after([](Exchange& x) {
-             for (const RecordBytes record : x.reply->records()) {
-               NodeRecord::lid.write(record, x.asked[NodeRecord::lid]);
-             }
+           both(is_query, names(NodeRecord::lid)),
+           in_each_record([](const Exchange& x, RecordBytes record) {
+             NodeRecord::lid.write(record, x.asked[NodeRecord::lid]);
            }));
   node.add("local-port-1", "LocalPortNum is 1 on every port of an adapter", is_query,
            in_each_record([](RecordBytes record) {
@@ -52,7 +46,6 @@ void add_node_faults(const Topic& node) {
 }
 
 void add_port_faults(const Topic& port) {
-  add_base_lid_fault(port, Port::lid);
   port.add("mkey-shown", "M_Key is shown to the untrusted", is_query, trusting());
   port.add("mkey-hidden", "M_Key is hidden from the trusted", is_query, distrusting());
   port.add("capabilities-exact", "The modifier for matching capabilities is ignored", is_query,
@@ -68,23 +61,17 @@ void add_port_faults(const Topic& port) {
            }));
 }
 
-void add_table_faults(Faults& faults) {
+void add_port_table_faults(Faults& faults) {
   const Topic pkey{"pkey", PKeyTableRecord::layout, faults};
   pkey.add("untrusted", "P_Key tables are shown to the untrusted", is_query, trusting());
   add_changed_refusals(pkey, "status", is_query, {Status::invalid});
-  add_base_lid_fault(pkey, PKeyTableRecord::lid);
-  add_base_lid_fault({"link", LinkRecord::layout, faults}, LinkRecord::from_lid);
-  add_base_lid_fault({"guidinfo", GuidInfoRecord::layout, faults}, GuidInfoRecord::lid);
-
-  add_base_lid_fault({"sl2vl", SlToVlRecord::layout, faults}, SlToVlRecord::lid);
-  add_base_lid_fault({"vlarb", VlArbitrationRecord::layout, faults}, VlArbitrationRecord::lid);
 
   const Topic sminfo{"sminfo", SmInfoRecord::layout, faults};
-  add_base_lid_fault(sminfo, SmInfoRecord::lid);
+  add_base_lid_fault(sminfo);
   sminfo.add("key-shown", "SM_Key is shown to the untrusted", both(is_query, is_untrusted),
-             in_each_record([](RecordBytes record) { SmInfoRecord::sm_key.write(record, 1); }));
+             showing(SmInfoRecord::sm_key, 1));
   sminfo.add("activity-stuck", "ActCount never moves", is_query,
-             in_each_record([](RecordBytes record) { SmInfoRecord::act_count.write(record, 0); }));
+             showing(SmInfoRecord::act_count, 0));
 
   const Topic lft{"lft", LinearForwardingRecord::layout, faults};
   lft.add("first-block-only", "Only the first block of a table is returned", is_query,
@@ -94,22 +81,17 @@ void add_table_faults(Faults& faults) {
 }
 
 void add_class_faults(const Topic& classport) {
-  classport.add(
-      "write-ok", "Other methods than Get claim to succeed",
-      [](const Exchange& x) { return !is_get(x); }, accepting());
-  classport.add(
-      "untrusted-sees-less", "The untrusted are told of no capabilities", is_untrusted,
-      in_each_record([](RecordBytes record) { ClassPortInfo::capability_mask.write(record, 0); }));
+  classport.add("write-ok", "Other methods than Get claim to succeed", std::not_fn(is_get),
+                accepting());
+  classport.add("untrusted-sees-less", "The untrusted are told of no capabilities", is_untrusted,
+                showing(ClassPortInfo::capability_mask, 0));
   Topic{"classport", Notice::layout, classport.faults}.add(
       "notice-refused", "Get of Notice is advertised and refused", is_get,
       answering(Status::unsupported));
-  classport.add(
-      "instant", "The SA promises an answer within 4 microseconds", is_query,
-      in_each_record([](RecordBytes record) { ClassPortInfo::resp_time_value.write(record, 0); }));
+  classport.add("instant", "The SA promises an answer within 4 microseconds", is_query,
+                showing(ClassPortInfo::resp_time_value, 0));
   classport.add("redirects", "Clients are redirected to a LID that does not exist", is_query,
-                in_each_record([](RecordBytes record) {
-                  ClassPortInfo::redirect_lid.write(record, Lid{0xbfff});
-                }));
+                showing(ClassPortInfo::redirect_lid, Lid{0xbfff}));
 }
 
 }  // namespace
@@ -117,19 +99,22 @@ void add_class_faults(const Topic& classport) {
 void add_topology_faults(Faults& faults) {
   const Topic node{"node", NodeRecord::layout, faults};
   const Topic port{"port", Port::layout, faults};
-  add_partition_faults({node,
-                        port,
-                        {"link", LinkRecord::layout, faults},
-                        {"switch", SwitchInfoRecord::layout, faults},
-                        {"pkey", PKeyTableRecord::layout, faults},
-                        {"guidinfo", GuidInfoRecord::layout, faults},
-                        {"lft", LinearForwardingRecord::layout, faults},
-                        {"mft", MulticastForwardingRecord::layout, faults},
-                        {"sl2vl", SlToVlRecord::layout, faults},
-                        {"vlarb", VlArbitrationRecord::layout, faults}});
+  const std::vector<Topic> of_ports = {node,
+                                       port,
+                                       {"link", LinkRecord::layout, faults},
+                                       {"pkey", PKeyTableRecord::layout, faults},
+                                       {"guidinfo", GuidInfoRecord::layout, faults},
+                                       {"sl2vl", SlToVlRecord::layout, faults},
+                                       {"vlarb", VlArbitrationRecord::layout, faults}};
+  const std::vector<Topic> of_switches = {{"switch", SwitchInfoRecord::layout, faults},
+                                          {"lft", LinearForwardingRecord::layout, faults},
+                                          {"mft", MulticastForwardingRecord::layout, faults}};
+  std::ranges::for_each(of_ports, add_base_lid_fault);
+  std::ranges::for_each(of_ports, add_partition_fault);
+  std::ranges::for_each(of_switches, add_partition_fault);
   add_node_faults(node);
   add_port_faults(port);
-  add_table_faults(faults);
+  add_port_table_faults(faults);
   add_class_faults({"classport", ClassPortInfo::layout, faults});
 }
 

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
-#include <unistd.h>
 
 #include <cerrno>
 
@@ -43,12 +42,6 @@ bool read_all(int fd, char* bytes, size_t size) {
 }
 
 }  // namespace
-
-Descriptor::~Descriptor() {
-  const int saved = errno;
-  if (fd_ >= 0) close(fd_);
-  errno = saved;
-}
 
 Descriptor connect_to(const std::string& folder, const char* socket_name) {
   return socket_in(folder, socket_name, connect);

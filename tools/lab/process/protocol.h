@@ -6,7 +6,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
+
+#include "harness/base/descriptor.h"
 
 namespace ibconform::lab {
 
@@ -16,23 +17,6 @@ constexpr const char* sm_variable = "IBCONFORM_LAB_SM";        // Set only for t
 constexpr const char* split_variable = "IBCONFORM_LAB_SPLIT";  // Not empty for two devices.
 constexpr const char* mad_socket = "mad.socket";
 constexpr const char* control_socket = "control.socket";
-
-class Descriptor {
- public:
-  explicit Descriptor(int fd = -1) : fd_(fd) {}
-  Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(fd_, other.fd_);
-    return *this;
-  }
-  ~Descriptor();
-
-  int get() const { return fd_; }
-  explicit operator bool() const { return fd_ >= 0; }
-
- private:
-  int fd_;
-};
 
 // An answer's value is a result, or a negative errno.
 enum class Op : uint32_t {

@@ -1,5 +1,4 @@
 // libibumad's functions that describe adapters. The real ones read sysfs.
-#include "tools/lab/shim/device.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -8,6 +7,8 @@
 #include <cstring>
 #include <utility>
 #include <vector>
+
+#include "tools/lab/shim/open_port.h"
 
 namespace {
 

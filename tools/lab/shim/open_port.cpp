@@ -28,11 +28,6 @@ std::string lab_folder() { return variable(folder_variable); }
 std::string lab_host() { return variable(host_variable); }
 bool adapter_is_split() { return !variable(split_variable).empty(); }
 
-OpenPort::OpenPort(Descriptor commands, Descriptor deliveries, Carries carries)
-    : commands_(std::move(commands)), deliveries_(std::move(deliveries)), carries_(carries) {}
-
-OpenPort::~OpenPort() = default;
-
 std::shared_ptr<SaSeam> OpenPort::seam() {
   const std::lock_guard lock(command_mutex_);
   return seam_;

@@ -1,4 +1,4 @@
-// What stands behind the descriptor that umad_open_port returns inside a lab.
+// The one adapter that a program sees inside a lab, and what stands behind its open ports.
 #pragma once
 
 #include <memory>
@@ -6,6 +6,8 @@
 
 #include "tools/lab/process/packet.h"
 #include "tools/lab/process/protocol.h"
+
+#define EXPORTED extern "C" __attribute__((visibility("default")))
 
 namespace ibconform::lab {
 
@@ -17,13 +19,17 @@ bool adapter_is_split();
 // What a device carries. A multi-plane adapter has one device for SMPs and one for all the rest.
 enum class Carries { everything, only_smps, no_smps };
 
+Carries traffic_of(const char* ca_name);
+// The port as it is now. No name means the lab's adapter, and port 0 the host's own port.
+std::optional<PortStatus> describe_port(const char* ca_name, int number);
+
 class SaSeam;
 
 // Safe to use from several threads. Results below zero are negative errnos.
 class OpenPort {
  public:
-  OpenPort(Descriptor commands, Descriptor deliveries, Carries carries);
-  ~OpenPort();
+  OpenPort(Descriptor commands, Descriptor deliveries, Carries carries)
+      : commands_(std::move(commands)), deliveries_(std::move(deliveries)), carries_(carries) {}
 
   int fd() const { return deliveries_.get(); }
   int add_agent(const AgentRequest& request);

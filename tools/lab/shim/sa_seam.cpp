@@ -9,6 +9,9 @@
 #include <cstring>
 #include <fstream>
 
+#include "harness/base/files.h"
+#include "harness/base/text.h"
+
 namespace ibconform::lab {
 namespace {
 
@@ -17,20 +20,16 @@ __attribute__((constructor)) void keep_the_sm_out_of_syslog() {
   if (std::getenv(sm_variable) != nullptr) setlogmask(LOG_MASK(LOG_EMERG));
 }
 
-SaMessage message_from(Packet& packet) {
-  const auto* start = reinterpret_cast<const uint8_t*>(packet.bytes.data());
-  return {.mad = {start + envelope_size, start + packet.bytes.size()},
-          .client_lid = be16toh(packet.address().lid),
-          .envelope = {start, start + envelope_size}};
+Lid client_of(Packet& packet) { return Lid{be16toh(packet.address().lid)}; }
+ByteView mad_of(Packet& packet) {
+  return {reinterpret_cast<uint8_t*>(packet.mad()), packet.length()};
 }
 
-Packet packet_from(const SaMessage& message) {
-  Packet packet;
-  packet.resize(std::max(message.mad.size(), sa_header_size));
-  std::memcpy(packet.bytes.data(), message.envelope.data(),
-              std::min(message.envelope.size(), envelope_size));
-  std::copy(message.mad.begin(), message.mad.end(), reinterpret_cast<uint8_t*>(packet.mad()));
-  packet.address().lid = htobe16(message.client_lid);
+// Another MAD in the envelope of `original`. The lab fills in a table's RMPP header afterwards.
+Packet repacked(const Packet& original, Lid client, ByteView mad) {
+  Packet packet{original.bytes.substr(0, envelope_size).append(mad.begin(), mad.end())};
+  packet.resize(std::max(mad.size(), sa_header_size));
+  packet.address().lid = htobe16(static_cast<uint16_t>(client));
   packet.envelope().length = packet.bytes.size();
   return packet;
 }
@@ -40,30 +39,38 @@ Packet packet_from(const SaMessage& message) {
 // The log exists only if the lab was asked for it.
 SaSeam::SaSeam(OpenPort& port, const std::string& folder)
     : port_(port),
-      faults_path_(folder + "/faults"),
+      folder_(folder),
       request_log_(open((folder + "/sa-requests.log").c_str(), O_WRONLY | O_APPEND | O_CLOEXEC)) {}
 
 bool SaSeam::takes_incoming(Packet& packet) {
   const std::lock_guard lock(mutex_);
   if (request_log_ && !packet.is_response()) log_request(packet);
   if (!has_faults()) return false;
-  filter_->from_client(message_from(packet), *this);
+  const faults::Passage passage = injector_->on_request(client_of(packet), mad_of(packet));
+  if (passage.to_sm) {
+    port_.call(Op::loop_back, 0, repacked(packet, passage.seen_as, *passage.to_sm).bytes);
+  } else {
+    deliver(packet, client_of(packet), passage.answer);
+  }
   return true;
 }
 
 bool SaSeam::takes_outgoing(Packet& packet) {
   const std::lock_guard lock(mutex_);
   if (!has_faults()) return false;
-  filter_->from_sm(message_from(packet), *this);
+  Lid client = client_of(packet);
+  const faults::Delivery delivery = injector_->on_reply(client, mad_of(packet));
+  deliver(packet, client, delivery);
   return true;
 }
 
-void SaSeam::to_sm(const SaMessage& message, std::chrono::milliseconds delay) {
-  port_.call(Op::loop_back, static_cast<int32_t>(delay.count()), packet_from(message).bytes);
-}
-
-void SaSeam::to_client(const SaMessage& message, std::chrono::milliseconds delay) {
-  port_.call(Op::post, static_cast<int32_t>(delay.count()), packet_from(message).bytes);
+void SaSeam::deliver(const Packet& original, Lid client, const faults::Delivery& delivery) {
+  for (unsigned left = delivery.copies; left > 0; --left) {
+    Packet packet = repacked(original, client, delivery.mad);
+    // A Report's TID can await only one answer, so its other copies await none.
+    if (left > 1) packet.envelope().timeout_ms = 0;
+    port_.call(Op::post, static_cast<int32_t>(delivery.delay.count()), packet.bytes);
+  }
 }
 
 void SaSeam::log_request(Packet& packet) const {
@@ -77,14 +84,14 @@ void SaSeam::log_request(Packet& packet) const {
 }
 
 bool SaSeam::has_faults() {
-  std::ifstream file(faults_path_);
+  std::ifstream file(folder_ + "/faults");
   std::vector<std::string> names;
   for (std::string name; file >> name;) names.push_back(name);
-  if (names != faults_) {
-    faults_ = names;
-    filter_ = names.empty() ? nullptr : make_fault_filter(names);
+  if (names != std::exchange(faults_, names) && !names.empty()) {
+    const TextFile key = read_text_file(folder_ + "/smkey", mebibyte);
+    injector_.emplace(names, parse_number(trim(key.content)).value());
   }
-  return filter_ != nullptr;
+  return !names.empty();
 }
 
 }  // namespace ibconform::lab

@@ -3,12 +3,12 @@
 
 #include <mutex>
 
-#include "tools/lab/faults/sa_filter.h"
+#include "tools/lab/faults/injector.h"
 #include "tools/lab/shim/open_port.h"
 
 namespace ibconform::lab {
 
-class SaSeam : SaWire {
+class SaSeam {
  public:
   SaSeam(OpenPort& port, const std::string& folder);
 
@@ -17,17 +17,16 @@ class SaSeam : SaWire {
   bool takes_outgoing(Packet& packet);
 
  private:
-  void to_sm(const SaMessage& message, std::chrono::milliseconds delay) override;
-  void to_client(const SaMessage& message, std::chrono::milliseconds delay) override;
+  void deliver(const Packet& original, Lid client, const faults::Delivery& delivery);
   void log_request(Packet& packet) const;
   bool has_faults();
 
   OpenPort& port_;
-  std::string faults_path_;
+  std::string folder_;
   Descriptor request_log_;
   std::mutex mutex_;
   std::vector<std::string> faults_;
-  std::unique_ptr<SaFilter> filter_;
+  std::optional<faults::Injector> injector_;
 };
 
 }  // namespace ibconform::lab

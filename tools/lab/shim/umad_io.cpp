@@ -4,7 +4,6 @@
 #include <climits>
 #include <map>
 
-#include "tools/lab/shim/device.h"
 #include "tools/lab/shim/open_port.h"
 
 namespace {
@@ -60,8 +59,8 @@ EXPORTED int umad_get_pkey(void* umad) {
 
 EXPORTED int umad_open_port(const char* ca_name, int portnum) {
   if (!describe_port(ca_name, portnum)) return fail(-ENODEV, ENODEV);
-  Descriptor commands = connect_to(lab_folder(), mad_socket);
-  Descriptor deliveries = connect_to(lab_folder(), mad_socket);
+  auto commands = connect_to(lab_folder(), mad_socket);
+  auto deliveries = connect_to(lab_folder(), mad_socket);
   const auto token = ask(commands.get(), Op::open, portnum, lab_host());
   if (!token || token->value < 0 || !ask(deliveries.get(), Op::listen, token->value, {})) {
     return fail(-EIO, EIO);
