@@ -1,6 +1,6 @@
 """Every command runs while switches and hosts come and go. The SM lives, and nothing fails.
 
-IBCONFORM_BOUNCES sets the length of the soak.
+IBCONFORM_BOUNCES sets the length of the soak, and IBCONFORM_SOAK_FLAGS adds flags for its lab.
 """
 
 import json
@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from conftest import Lab
 
 BOUNCES = int(os.environ.get("IBCONFORM_BOUNCES", 40))
+LAB_FLAGS = os.environ.get("IBCONFORM_SOAK_FLAGS", "").split()
 QUICK = ["--rate", "20000"]
 PASSES = {0, 3}
 # These compare the fabric with a record, which it may well differ from.
@@ -81,7 +82,7 @@ def test_every_command_while_switches_and_hosts_come_and_go(monkeypatch):
     # Freed memory is overwritten, so that an SM that goes on using it dies.
     monkeypatch.setenv("MALLOC_PERTURB_", "165")
     statuses = Counter()
-    with Lab("--fat-tree", 72) as lab:
+    with Lab("--fat-tree", 72, *LAB_FLAGS) as lab:
         lab.snapshot("before.json")
         with bouncing(lab, any_node, 0.2) as bounced:
             while len(bounced) < BOUNCES:
