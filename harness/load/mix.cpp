@@ -145,7 +145,29 @@ std::vector<std::string> mix_names() {
   return names;
 }
 
-LoadMix::LoadMix(Client& client, const std::vector<std::string>& names, size_t variety) {
+LoadMix::FabricState::FabricState(Client& client)
+    : smps_sent(client.get(Query<SmInfoRecord>().where(SmInfoRecord::lid, client.local().sm_lid))
+                    .record()[SmInfoRecord::act_count]) {
+  for (const NodeRecord& node : client.table(Query<NodeRecord>()).records()) {
+    ports.insert(node[NodeRecord::port_guid]);
+  }
+}
+
+bool LoadMix::is_outdated(Client& client) const {
+  const FabricState now(client);
+  // Keeping watch takes an SMP for each switch every ten seconds, and a sweep several for each
+  // node.
+  const auto watches = static_cast<size_t>((now.time - at_start_.time) / std::chrono::seconds(10));
+  return now.ports != at_start_.ports ||
+         now.smps_sent - at_start_.smps_sent > (2 + watches) * now.ports.size();
+}
+
+bool LoadMix::is_wrong_on_any_fabric(const AnyReply& reply) {
+  return not_as_asked(reply).has_value();
+}
+
+LoadMix::LoadMix(Client& client, const std::vector<std::string>& names, size_t variety)
+    : at_start_(client) {
   for (const std::string& name : names) {
     const Mix& mix = *std::ranges::find(mixes, name, &Mix::name);
     std::vector<AnyReply> pool = client.exchange_all(mix.requests(client, variety));

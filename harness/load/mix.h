@@ -1,6 +1,8 @@
 // The requests that a load test repeats, and what their answers must be.
 #pragma once
 
+#include <set>
+
 #include "harness/results/results.h"
 #include "harness/sa/client.h"
 
@@ -17,11 +19,23 @@ class LoadMix {
   const Request& request(size_t index) const { return at_rest(index).request; }
   // Nothing if this is the right answer to request(index).
   std::optional<Finding> fault_in(size_t index, const AnyReply& reply) const;
+  // Whether that fault is one that a change of the fabric could not explain.
+  static bool is_wrong_on_any_fabric(const AnyReply& reply);
+  // Whether nodes have come or gone, or the SM has swept, since the answers at rest were taken.
+  bool is_outdated(Client& client) const;
   double mean_reply_bytes() const;
 
  private:
+  struct FabricState {
+    explicit FabricState(Client& client);
+    Clock::time_point time = Clock::now();
+    uint32_t smps_sent;
+    std::set<Guid> ports;
+  };
+
   const AnyReply& at_rest(size_t index) const;
 
+  FabricState at_start_;
   std::vector<std::vector<AnyReply>> pools_;
 };
 

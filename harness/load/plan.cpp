@@ -38,8 +38,9 @@ class Load {
       hold(steps_.emplace_back(LoadStep{.offered = rate, .sustained = false}));
       if (interrupted()) throw Interrupted();
       const LoadStep& step = steps_.back();
-      if (!step.sustained || step.wrong > 0 || rate >= plan_.top_rate) return;
+      if (!step.sustained || step.wrong > 0 || rate >= plan_.top_rate) break;
     }
+    fabric_changed_ = !faults_.empty() && !wrong_on_any_fabric_ && mix_.is_outdated(client_);
   }
 
   void judge(Results& results) const {
@@ -129,6 +130,7 @@ class Load {
     step.latency.add(std::chrono::duration_cast<std::chrono::microseconds>(latency).count());
     if (auto fault = mix_.fault_in(timed.index, *timed.reply)) {
       ++step.wrong;
+      wrong_on_any_fabric_ |= LoadMix::is_wrong_on_any_fabric(*timed.reply);
       if (faults_.size() < most_findings) faults_.push_back(std::move(*fault));
     }
   }
@@ -152,8 +154,15 @@ class Load {
   }
 
   CaseResult answers() const {
-    return unless(steps_[0].latency.count() == 0, "no answer came",
-                  outcome("stress.answers", "Answers under load are the answers at rest", faults_));
+    CaseResult result =
+        outcome("stress.answers", "Answers under load are the answers at rest", faults_);
+    if (fabric_changed_) {
+      result.verdict = Verdict::error;
+      result.reason =
+          "the fabric changed during the test, which may explain why answers differ; run again "
+          "when it is quiet";
+    }
+    return unless(steps_[0].latency.count() == 0, "no answer came", result);
   }
 
   CaseResult latency(const LoadStep& step) const {
@@ -219,6 +228,8 @@ class Load {
   const LoadPlan& plan_;
   std::vector<LoadStep>& steps_;
   std::vector<Finding> faults_;
+  bool wrong_on_any_fabric_ = false;
+  bool fabric_changed_ = false;
   bool first_kept_up_ = false;
   bool first_was_offered_ = true;
   std::string host_limit_;  // Why the last step says nothing about the SA; empty if it does.

@@ -25,7 +25,7 @@ COMMANDS = [
     (["diff", "before.json"], MAY_DIFFER),
     (["run", *QUICK, "--filter", "lft.*", "--filter", "route.*", "--json", "results.json"], PASSES),
     (["osmtest", "-f", "c", "-i", "now.dat"], PASSES),
-    (["osmtest", "-f", "q"], PASSES),
+    (["osmtest", "-f", "q", "--json", "results.json"], PASSES),
     (["stress", "--disruptive", "--seconds", "0.3", "--rate", "300", "--max-loss", "50"], PASSES),
     (["run", "--light", "--json", "results.json"], PASSES),
     (["cleanup"], PASSES),
