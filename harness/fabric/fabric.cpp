@@ -7,6 +7,7 @@
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
+#include "harness/fabric/steady_hash.h"
 #include "harness/fabric/whole_tables.h"
 #include "harness/wire/link.h"
 
@@ -31,22 +32,11 @@ size_t block_number(const PKeyTableRecord& block) {
   return number % 256 == 0 ? number / 256 : number;
 }
 
-// The same for the same records in any order, leaving out what changes on a steady fabric.
+// The same for the same records in any order.
 size_t fingerprint(const Table& table) {
-  const Layout& layout = table.layout();
-  Bytes steady(layout.size, 0xff);
-  for (const Field* field : layout.fields) {
-    if (field->nature == Nature::transient && field->width <= 64)
-      field->store(steady, Bytes(field->value_size()));
-  }
+  const SteadyHash hash(table.layout());
   size_t sum = table.size();
-  std::string record(layout.size, '\0');
-  for (size_t index = 0; index < table.size(); ++index) {
-    std::ranges::transform(table[index], steady, record.begin(), [](uint8_t byte, uint8_t mask) {
-      return static_cast<char>(byte & mask);
-    });
-    sum += std::hash<std::string>()(record);
-  }
+  for (size_t index = 0; index < table.size(); ++index) sum += hash(table[index]);
   return sum;
 }
 

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "harness/fabric/steady_hash.h"
+
 namespace ibconform {
 namespace {
 
@@ -14,6 +16,7 @@ Lid lid_of(uint32_t port) { return static_cast<Lid>(port >> 8); }
 
 void Motion::observe(std::span<const NodeRecord> nodes, std::span<const PortInfoRecord> ports,
                      std::span<const LinkRecord> links) {
+  const SteadyHash hash_of_settings(PortInfoRecord::layout);
   std::unordered_map<PortId, Sighting> now;
   for (const NodeRecord& node : nodes) {
     const bool is_switch = node[NodeRecord::node_type] == NodeType::switch_node;
@@ -27,6 +30,7 @@ void Motion::observe(std::span<const NodeRecord> nodes, std::span<const PortInfo
     Sighting& sighting = now[id_of(info[PortInfoRecord::lid], info[PortInfoRecord::port_num])];
     sighting.tables |= in_ports;
     sighting.state = info[PortInfoRecord::port_state];
+    sighting.settings = hash_of_settings(info.bytes);
   }
   for (const LinkRecord& link : links) {
     now[id_of(link[LinkRecord::from_lid], link[LinkRecord::from_port])].tables |= in_links;
@@ -38,6 +42,9 @@ void Motion::observe(std::span<const NodeRecord> nodes, std::span<const PortInfo
       const Sighting before = last_[port];
       const bool new_state =
           (before.tables & after.tables & in_ports) != 0 && before.state != after.state;
+      if (before.tables == after.tables && before.settings != after.settings &&
+          end_ports_.contains(port))
+        last_changes_[lid_of(port)] = readings_;
       if (!new_state && before.tables == after.tables) continue;
       // A port takes its records out of several tables. An SA that drops one changes only one.
       uint8_t& differed = tables_that_differed_[port];
@@ -50,7 +57,8 @@ void Motion::observe(std::span<const NodeRecord> nodes, std::span<const PortInfo
 
 void Motion::mark(PortId port) {
   if (end_ports_.contains(port)) {
-    moved_[lid_of(port)] = readings_;
+    moved_.insert(lid_of(port));
+    last_changes_[lid_of(port)] = readings_;
   } else {
     stirred_switches_.insert(lid_of(port));
   }
@@ -72,8 +80,8 @@ bool Motion::involves(const Finding& finding) const {
 
 bool Motion::moved_after(unsigned readings, const Finding& finding) const {
   return std::ranges::any_of(named_in(finding), [&](Lid lid) {
-    const auto found = moved_.find(lid);
-    return found != moved_.end() && found->second > readings;
+    const auto found = last_changes_.find(lid);
+    return found != last_changes_.end() && found->second > readings;
   });
 }
 

@@ -21,7 +21,8 @@ class Motion {
   bool seen() const { return !moved_.empty() || !stirred_switches_.empty(); }
   // Whether a finding names a port that has moved, or a switch with a cable that has.
   bool involves(const Finding& finding) const;
-  // Whether it names a port that has moved after that many readings.
+  // Whether it names a port that has moved, or has had its settings changed, after that many
+  // readings. Some routing engines give ports other settings in every sweep.
   bool moved_after(unsigned readings, const Finding& finding) const;
 
   // The end ports that moved or, if none did, the switches whose cables did.
@@ -32,6 +33,7 @@ class Motion {
   struct Sighting {
     uint8_t tables = 0;  // A bit for each table that lists the port.
     PortState state{};
+    size_t settings = 0;  // A hash.
   };
 
   void mark(PortId port);
@@ -42,7 +44,8 @@ class Motion {
   std::unordered_map<PortId, uint8_t> tables_that_differed_;
   std::unordered_map<PortId, NodeRecord> end_ports_;
   std::unordered_map<Guid, Lid> lids_;
-  std::map<Lid, unsigned> moved_;  // With the reading that last showed it.
+  std::set<Lid> moved_;
+  std::map<Lid, unsigned> last_changes_;  // The reading that last showed one.
   std::set<Lid> stirred_switches_;
 };
 

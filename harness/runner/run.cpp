@@ -110,18 +110,15 @@ class Run::Rounds {
            });
   }
 
-  // Reads go first, so that the run's own writes do not stir the SM under them. Returns false if
-  // --fail-fast ended the round.
+  // Returns false if --fail-fast ended the round.
   bool run_round(int round) {
-    for (const Level level : {Level::read, Level::write, Level::disruptive}) {
-      for (Case& next : cases_) {
-        if (next.blank.check.level != level || next.confirmation.settled() ||
-            next.confirmation.awaits_weather() || (next.entry->runs_last && round == 0))
-          continue;
-        bool failed = false;
-        guarded([&] { failed = run_case(next); });
-        if (failed && options().fail_fast) return false;
-      }
+    for (Case& next : cases_) {
+      if (next.confirmation.settled() || next.confirmation.awaits_weather() ||
+          (next.entry->runs_last && round == 0))
+        continue;
+      bool failed = false;
+      guarded([&] { failed = run_case(next); });
+      if (failed && options().fail_fast) return false;
     }
     return true;
   }

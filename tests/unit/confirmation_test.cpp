@@ -113,6 +113,18 @@ TEST_F(Confirming, ACaseThatNeverGotToItsEndDoesNotPass) {
   EXPECT_EQ(after({"x"}, changing, "x").verdict, Verdict::error);
 }
 
+TEST(Motion, NewSettingsAreAChangeButNoMove) {
+  Motion motion;
+  const auto node = NodeRecord().set(NodeRecord::lid, Lid{'a'});
+  auto port = PortInfoRecord().set(PortInfoRecord::lid, Lid{'a'});
+  motion.observe({&node, 1}, {&port, 1}, {});
+  motion.observe({&node, 1}, {&port.set(PortInfoRecord::mkey_violations, 1), 1}, {});
+  EXPECT_FALSE(motion.moved_after(1, about('a')));
+  motion.observe({&node, 1}, {&port.set(PortInfoRecord::master_sm_sl, 1), 1}, {});
+  EXPECT_TRUE(motion.moved_after(1, about('a')));
+  EXPECT_FALSE(motion.seen());
+}
+
 TEST(Motion, ARecordThatOneTableDropsIsNoMotion) {
   Motion motion;
   show(motion, "ab", "ab");
