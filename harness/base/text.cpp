@@ -1,9 +1,8 @@
 #include "harness/base/text.h"
 
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 #include <fnmatch.h>
 
-#include <array>
 #include <cctype>
 #include <charconv>
 #include <clocale>
@@ -97,12 +96,6 @@ std::string count_of(size_t count, std::string_view noun, std::string_view plura
   return plural.empty() ? fmt::format("{} {}s", count, noun) : fmt::format("{} {}", count, plural);
 }
 
-std::string utc_timestamp() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  std::array<char, 32> text{};
-  std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts));
-  return text.data();
-}
+std::string utc_timestamp() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
 
 }  // namespace ibconform

@@ -10,10 +10,6 @@ namespace {
 
 using std::chrono::steady_clock;
 
-const Check read_check{.id = "ping.read", .statement = "Every RDMA READ completes"};
-const Check write_check{.id = "ping.write", .statement = "Every RDMA WRITE completes"};
-const Check payload_check{.id = "ping.payload", .statement = "The payload arrives unchanged"};
-
 // One half of a ping.
 struct Phase {
   const char* operation;
@@ -177,9 +173,9 @@ class Exchange {
 
   PingLink& link_;
   Results& results_;
-  Phase read_{"RDMA READ", {read_check}};
-  Phase write_{"RDMA WRITE", {write_check}};
-  CaseResult payload_{payload_check};
+  Phase read_{"RDMA READ", {{.id = "ping.read", .statement = "Every RDMA READ completes"}}};
+  Phase write_{"RDMA WRITE", {{.id = "ping.write", .statement = "Every RDMA WRITE completes"}}};
+  CaseResult payload_{{.id = "ping.payload", .statement = "The payload arrives unchanged"}};
   Phase* phase_ = &read_;
   std::string advice_;
   size_t size_ = 0;

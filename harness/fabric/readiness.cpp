@@ -5,18 +5,14 @@
 #include "harness/base/text.h"
 
 namespace ibconform {
-namespace {
 
-std::optional<std::string> unsettled_sms(Fabric& fabric) {
+std::optional<std::string> why_not_ready(Fabric& fabric) {
   size_t masters = 0;
   for (const SmInfoRecord& sm : fabric.all<SmInfoRecord>()) {
     masters += sm[SmInfoRecord::state] == SmState::master;
   }
-  if (masters == 1) return std::nullopt;
-  return fmt::format("the SA lists {}", count_of(masters, "master SM"));
-}
+  if (masters != 1) return fmt::format("the SA lists {}", count_of(masters, "master SM"));
 
-std::optional<std::string> unsettled_ports(Fabric& fabric) {
   std::vector<const PortInfoRecord*> waiting;
   for (const PortInfoRecord& port : fabric.all<PortInfoRecord>()) {
     const PortState state = port[PortInfoRecord::port_state];
@@ -31,13 +27,6 @@ std::optional<std::string> unsettled_ports(Fabric& fabric) {
                      count_of(waiting.size(), "port is", "ports are"),
                      first[PortInfoRecord::port_num], fabric.label(first[PortInfoRecord::lid]),
                      to_text(first[PortInfoRecord::port_state]));
-}
-
-}  // namespace
-
-std::optional<std::string> why_not_ready(Fabric& fabric) {
-  const auto sms = unsettled_sms(fabric);
-  return sms ? sms : unsettled_ports(fabric);
 }
 
 }  // namespace ibconform

@@ -4,7 +4,6 @@
 #include <map>
 #include <set>
 
-#include "harness/base/text.h"
 #include "harness/results/report.h"
 
 namespace ibconform {

@@ -1,6 +1,6 @@
 #include "harness/results/report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -107,12 +107,9 @@ std::string rule_of(const Check& check) {
 }
 
 std::string list_of(const std::vector<std::string>& names, size_t most) {
-  std::string text;
-  for (size_t index = 0; index < std::min(names.size(), most); ++index) {
-    text += (index == 0 ? "" : ", ") + names[index];
-  }
-  if (names.size() > most) text += fmt::format(" and {} more", names.size() - most);
-  return text;
+  const auto named = std::span(names).first(std::min(names.size(), most));
+  return fmt::format("{}{}", fmt::join(named, ", "),
+                     names.size() > most ? fmt::format(" and {} more", names.size() - most) : "");
 }
 
 }  // namespace ibconform

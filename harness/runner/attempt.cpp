@@ -31,6 +31,7 @@ void run_body(CaseContext& context, const std::function<void()>& body, CaseResul
   } catch (const Skipped& skipped) {
     end_with(Verdict::skipped, skipped.reason);
   } catch (const Abandoned&) {
+    result.abandoned = true;
     end_with(Verdict::error, "a step that it rests on went wrong");
   } catch (const HeldByAnother& held) {
     end_with(Verdict::skipped, held.what());
@@ -61,18 +62,10 @@ CaseContext& current_case() { return *running; }
 
 void attempt(CaseContext& context, const std::function<void()>& body, CaseResult& result) {
   Client& client = context.fabric.client();
-  const auto noting_abandonment = [&] {
-    try {
-      body();
-    } catch (const Abandoned&) {
-      result.abandoned = true;
-      throw;
-    }
-  };
   for (unsigned lost = 0; lost < most_lost_answers; ++lost) {
     begin(context);
     try {
-      run_body(context, noting_abandonment, result);
+      run_body(context, body, result);
       lost = most_lost_answers;
     } catch (const AnswerLost& error) {
       result.verdict = Verdict::error;

@@ -6,6 +6,10 @@
 
 namespace ibconform {
 
+// Says on standard error how many requests --exhaustive will send and how long they will take,
+// going by a few timed queries. Says nothing if the SA does not answer those; the checks will.
+void announce_exhaustive_run(Fabric& fabric);
+
 // Undoes what killed runs on this port left behind, and says so in the notes.
 void recover_leftovers(Client& client, Results& results);
 
@@ -28,5 +32,9 @@ void add_inventory_notes(const Diff& diff, Results& results);
 
 // The port, the SM, the access and the traffic so far.
 void add_session_facts(RunFacts& facts, const Client& client);
+
+// For Report::view: this port's partitions, SM, link and broadcast groups. A few small requests;
+// what the SA does not answer is left out.
+std::map<std::string, std::string> view_from(Client& client);
 
 }  // namespace ibconform

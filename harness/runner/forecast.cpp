@@ -1,10 +1,9 @@
-#include "harness/runner/forecast.h"
-
 #include <fmt/core.h>
 
 #include <cmath>
 
 #include "harness/base/text.h"
+#include "harness/runner/epilogue.h"
 
 namespace ibconform {
 namespace {

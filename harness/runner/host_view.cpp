@@ -1,10 +1,9 @@
-#include "harness/runner/host_view.h"
-
 #include <fmt/format.h>
 
 #include <set>
 
 #include "harness/results/fleet.h"
+#include "harness/runner/epilogue.h"
 
 namespace ibconform {
 namespace {

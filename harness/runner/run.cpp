@@ -46,7 +46,10 @@ class Run::Rounds {
   CaseContext& context() { return context_; }
 
   void run() {
-    guarded([this] { begin(); });
+    guarded([this] {
+      watch_.emplace(context_.fabric, motion_);
+      prepare_all();
+    });
     const auto is_settled = [](const Case& each) { return each.confirmation.settled(); };
     for (int round = 0; round < rounds; ++round) {
       const bool halted = !run_round(round);
@@ -134,11 +137,6 @@ class Run::Rounds {
         watch_->worth_a_look())
       confirm();
     return failed;
-  }
-
-  void begin() {
-    watch_.emplace(context_.fabric, motion_);
-    prepare_all();
   }
 
   void prepare_all() {

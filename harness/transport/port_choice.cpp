@@ -4,8 +4,6 @@
 #include <fmt/core.h>
 #include <infiniband/umad.h>
 
-#include "harness/base/errors.h"
-
 namespace ibconform {
 namespace {
 

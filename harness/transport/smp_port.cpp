@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstring>
 
 #include "harness/base/interrupt.h"
 #include "harness/transport/port_choice.h"

@@ -13,6 +13,11 @@ unsigned lanes(Width width) {
   return 0;
 }
 
+std::string to_text(Width width) {
+  if (lanes(width) == 0) return "width code " + std::to_string(raw(width));
+  return std::to_string(lanes(width)) + 'x';
+}
+
 std::optional<Width> widest(uint8_t width_mask) {
   for (const Width width : {Width::x12, Width::x8, Width::x4, Width::x2, Width::x1}) {
     if (width_mask & raw(width)) return width;

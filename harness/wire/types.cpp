@@ -95,17 +95,6 @@ std::string to_text(Mtu mtu) {
   return fmt::format("{} bytes (code {})", mtu_bytes(mtu), raw(mtu));
 }
 
-std::string to_text(Width width) {
-  switch (width) {
-    case Width::x1: return "1x";
-    case Width::x2: return "2x";
-    case Width::x4: return "4x";
-    case Width::x8: return "8x";
-    case Width::x12: return "12x";
-  }
-  return fmt::format("width code {}", raw(width));
-}
-
 std::string to_text(Speed speed) {
   return name_or_code(raw(speed),
                       {"unknown", "SDR", "DDR", "QDR", "FDR", "EDR", "HDR", "NDR", "XDR"});

@@ -1,10 +1,9 @@
-#include "reports/console/catalogue.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "harness/results/report.h"
+#include "reports/console/console.h"
 
 namespace ibconform {
 namespace {

@@ -12,9 +12,9 @@ namespace {
 constexpr size_t most_changes_of_a_kind = 10;
 constexpr size_t most_items = 8;
 
-class Console {
+class DiffConsole {
  public:
-  explicit Console(ConsoleStyle style) : style_(style) {}
+  explicit DiffConsole(ConsoleStyle style) : style_(style) {}
 
   // The findings come last, just above the verdict.
   std::string write(const Diff& diff, const Conclusion& conclusion) && {
@@ -128,7 +128,7 @@ Conclusion conclude(const Diff& diff, bool strict) {
 }
 
 std::string diff_text(const Diff& diff, bool strict, ConsoleStyle style) {
-  return Console(style).write(diff, conclude(diff, strict));
+  return DiffConsole(style).write(diff, conclude(diff, strict));
 }
 
 std::string diff_json(const Diff& diff, bool strict) {

@@ -15,7 +15,7 @@ namespace ibconform {
 namespace {
 
 // GitLab refuses a file above 30 MB. The JSON report has what these leave out.
-constexpr size_t most_findings = 20;
+constexpr size_t most_evidence_findings = 20;
 constexpr size_t most_affected = 20;
 constexpr size_t most_evidence_bytes = 8192;
 
@@ -41,7 +41,7 @@ std::string evidence_of(const CaseResult& result) {
   if (!result.reason.empty()) text += printable(result.reason) + '\n';
   size_t shown = 0;
   for (const Finding& finding : result.findings) {
-    if (shown == most_findings || text.size() > most_evidence_bytes) {
+    if (shown == most_evidence_findings || text.size() > most_evidence_bytes) {
       return text + fmt::format("\n... and {} more\n", result.findings.size() - shown);
     }
     text += '\n' + printable(finding.symptom) + '\n' + finding_text(finding, "  ", most_affected);
@@ -57,52 +57,41 @@ std::string element_for(const Report& report, const CaseResult& result) {
   return result.verdict == Verdict::pass ? "" : "skipped";
 }
 
-class Suite {
- public:
-  Suite(pugi::xml_node root, const std::string& topic, const RunFacts& facts)
-      : node_(root.append_child("testsuite")) {
-    set(node_, "name", "ibconform." + topic);
-    set(node_, "timestamp", facts.started);
-    set(node_, "hostname", facts.host);
-    const std::pair<const char*, std::string> properties[] = {
-        {"version", facts.version},
-        {"port", facts.port},
-        {"port_guid", facts.port_guid},
-        {"sm", facts.sm},
-        {"trusted", facts.trusted ? "true" : "false"},
-        {"level", to_text(facts.level)},
-        {"seed", std::to_string(facts.seed)}};
-    pugi::xml_node list = node_.append_child("properties");
-    for (const auto& [name, value] : properties) {
-      const pugi::xml_node property = list.append_child("property");
-      set(property, "name", name);
-      set(property, "value", value);
-    }
+pugi::xml_node add_suite(pugi::xml_node root, const std::string& topic, const RunFacts& facts) {
+  pugi::xml_node suite = root.append_child("testsuite");
+  set(suite, "name", "ibconform." + topic);
+  set(suite, "timestamp", facts.started);
+  set(suite, "hostname", facts.host);
+  const std::pair<const char*, std::string> properties[] = {
+      {"version", facts.version},
+      {"port", facts.port},
+      {"port_guid", facts.port_guid},
+      {"sm", facts.sm},
+      {"trusted", facts.trusted ? "true" : "false"},
+      {"level", to_text(facts.level)},
+      {"seed", std::to_string(facts.seed)}};
+  pugi::xml_node list = suite.append_child("properties");
+  for (const auto& [name, value] : properties) {
+    const pugi::xml_node property = list.append_child("property");
+    set(property, "name", name);
+    set(property, "value", value);
   }
+  return suite;
+}
 
-  void add(const CaseResult& result, const std::string& element) {
-    pugi::xml_node test = node_.append_child("testcase");
-    set(test, "classname", "ibconform." + result.check.id);
-    // Some readers show the name alone, and GitLab drops repeated ones.
-    set(test, "name", result.name());
-    set(test, "time", seconds_text(result.seconds));
-    seconds_ += result.seconds;
-    if (element.empty()) return;
-    const pugi::xml_node outcome = test.append_child(element.c_str());
-    const bool relabelled = element == "skipped" && result.verdict != Verdict::skipped;
-    set(outcome, "type", to_text(result.verdict));
-    set(outcome, "message",
-        (relabelled ? to_text(result.verdict) + ": " : "") + message_of(result));
-    outcome.text() = evidence_of(result).c_str();
-  }
-
-  double seconds() const { return seconds_; }
-  pugi::xml_node node() const { return node_; }
-
- private:
-  pugi::xml_node node_;
-  double seconds_ = 0;
-};
+void add_test(pugi::xml_node suite, const CaseResult& result, const std::string& element) {
+  pugi::xml_node test = suite.append_child("testcase");
+  set(test, "classname", "ibconform." + result.check.id);
+  // Some readers show the name alone, and GitLab drops repeated ones.
+  set(test, "name", result.name());
+  set(test, "time", seconds_text(result.seconds));
+  if (element.empty()) return;
+  const pugi::xml_node outcome = test.append_child(element.c_str());
+  const bool relabelled = element == "skipped" && result.verdict != Verdict::skipped;
+  set(outcome, "type", to_text(result.verdict));
+  set(outcome, "message", (relabelled ? to_text(result.verdict) + ": " : "") + message_of(result));
+  outcome.text() = evidence_of(result).c_str();
+}
 
 void set_count(pugi::xml_node node, const char* name, const char* xpath) {
   node.append_attribute(name) = node.select_nodes(xpath).size();
@@ -141,11 +130,13 @@ std::string junit_report(const Report& report) {
   const pugi::xml_node root = document.append_child("testsuites");
   set(root, "name", "ibconform " + report.command);
 
-  std::map<std::string, Suite> suites;
+  std::map<std::string, std::pair<pugi::xml_node, double>> suites;  // Each with its seconds.
   const auto add = [&](const CaseResult& result) {
     const std::string topic = result.check.id.substr(0, result.check.id.find('.'));
-    Suite& suite = suites.try_emplace(topic, root, topic, report.results.facts).first->second;
-    suite.add(result, element_for(report, result));
+    auto& [suite, seconds] = suites[topic];
+    if (!suite) suite = add_suite(root, topic, report.results.facts);
+    add_test(suite, result, element_for(report, result));
+    seconds += result.seconds;
   };
   // A step outside the checks can go wrong twice, and GitLab drops a repeated name.
   std::map<std::string, unsigned> uses;
@@ -156,8 +147,8 @@ std::string junit_report(const Report& report) {
   if (const auto gap = unexplained_gap(report)) add(*gap);
 
   for (const auto& [topic, suite] : suites) {
-    set_totals(suite.node(), suite.seconds());
-    set_count(suite.node(), "skipped", ".//skipped");
+    set_totals(suite.first, suite.second);
+    set_count(suite.first, "skipped", ".//skipped");
   }
   set_totals(root, report.results.facts.seconds);
 

@@ -7,7 +7,6 @@
 #include <csignal>
 
 #include "tools/lab/control.h"
-#include "tools/lab/process/isolation.h"
 #include "tools/lab/process/preload.h"
 
 namespace ibconform::lab {

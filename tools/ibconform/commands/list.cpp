@@ -3,7 +3,7 @@
 
 #include "harness/base/text.h"
 #include "harness/runner/run.h"
-#include "reports/console/catalogue.h"
+#include "reports/console/console.h"
 #include "reports/json/results_json.h"
 #include "tools/ibconform/cli/command.h"
 

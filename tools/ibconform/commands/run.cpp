@@ -2,8 +2,7 @@
 
 #include "harness/base/text.h"
 #include "harness/inventory/formats/inventory_file.h"
-#include "harness/runner/forecast.h"
-#include "harness/runner/host_view.h"
+#include "harness/runner/epilogue.h"
 #include "tools/ibconform/cli/check_flags.h"
 #include "tools/ibconform/cli/host_flags.h"
 #include "tools/lab/control.h"

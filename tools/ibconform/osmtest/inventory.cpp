@@ -77,41 +77,9 @@ void add_blocks(std::string& text, std::string_view kind, const Table& table) {
 
 std::string heading(std::string_view name) { return fmt::format("#\n# {} Records\n#\n", name); }
 
-// Differences by symptom and by the port to blame, so that a lost host is one finding.
-class PathDifferences {
- public:
-  explicit PathDifferences(Fabric& fabric) : fabric_(fabric) {}
-
-  void add(const std::string& symptom, Guid blamed, const P& path, const std::string& expected,
-           const std::string& actual) {
-    auto& [finding, count] = groups_[{symptom, blamed}];
-    if (count++ > 0) return;
-    const EndPort* port = fabric_.find(blamed);
-    finding = {.symptom = symptom,
-               .object = port ? fabric_.label(*port) : Subject("port " + to_text(blamed)),
-               .expected = fmt::format("from LID {} to LID {}, {}", to_text(path[P::slid]),
-                                       to_text(path[P::dlid]), expected),
-               .actual = actual};
-  }
-
-  std::vector<Finding> findings() const {
-    std::vector<Finding> all;
-    for (const auto& [cause, group] : groups_) {
-      all.push_back(group.first);
-      if (group.second > 1) all.back().actual += "; " + count_of(group.second, "path") + " in all";
-    }
-    return all;
-  }
-
- private:
-  Fabric& fabric_;
-  std::map<std::pair<std::string, Guid>, std::pair<Finding, size_t>> groups_;
-};
-
 class PathComparison {
  public:
-  PathComparison(Fabric& fabric, const OsmtestDat& recorded)
-      : fabric_(fabric), differences_(fabric) {
+  PathComparison(Fabric& fabric, const OsmtestDat& recorded) : fabric_(fabric) {
     for (const auto& path : recorded.paths) by_source_[path.record[P::slid]].push_back(&path);
     for (const auto& node : recorded.nodes)
       recorded_ports_.insert(node.record[NodeRecord::port_guid]);
@@ -122,10 +90,27 @@ class PathComparison {
     for (const auto& [source, paths] : by_source_) {
       for (const DatBlock<P>* path : paths) add_missing(path->record);
     }
-    return differences_.findings();
+    std::vector<Finding> all;
+    for (const auto& [cause, group] : differences_) {
+      all.push_back(group.first);
+      if (group.second > 1) all.back().actual += "; " + count_of(group.second, "path") + " in all";
+    }
+    return all;
   }
 
  private:
+  void add(const std::string& symptom, Guid blamed, const P& path, const std::string& expected,
+           const std::string& actual) {
+    auto& [finding, count] = differences_[{symptom, blamed}];
+    if (count++ > 0) return;
+    const EndPort* port = fabric_.find(blamed);
+    finding = {.symptom = symptom,
+               .object = port ? fabric_.label(*port) : Subject("port " + to_text(blamed)),
+               .expected = fmt::format("from LID {} to LID {}, {}", to_text(path[P::slid]),
+                                       to_text(path[P::dlid]), expected),
+               .actual = actual};
+  }
+
   void compare(const EndPort& source) {
     const auto reply = paths_from(fabric_, source);
     std::multimap<std::pair<Lid, Lid>, const P*> live;
@@ -144,16 +129,16 @@ class PathComparison {
         if (match == end) {
           add_missing(path);
         } else if (block->has(P::pkey) && path[P::pkey] != (*match->second)[P::pkey]) {
-          differences_.add("P_Key changed", source.guid(), path, "P_Key " + to_text(path[P::pkey]),
-                           "P_Key " + to_text((*match->second)[P::pkey]));
+          add("P_Key changed", source.guid(), path, "P_Key " + to_text(path[P::pkey]),
+              "P_Key " + to_text((*match->second)[P::pkey]));
         }
       }
     }
     for (const P& path : reply.records()) {
       if (recorded_destinations.contains(fabric_.find(path[P::dlid]))) continue;
       const Guid far = path[P::dgid].guid;
-      differences_.add("new path", recorded_ports_.contains(far) ? source.guid() : far, path,
-                       "no path", "a path");
+      add("new path", recorded_ports_.contains(far) ? source.guid() : far, path, "no path",
+          "a path");
     }
   }
 
@@ -166,12 +151,13 @@ class PathComparison {
   void add_missing(const P& path) {
     const EndPort* far = fabric_.find(path[P::dgid].guid);
     const bool far_as_before = far && far == fabric_.find(path[P::dlid]);
-    differences_.add("path missing", path[far_as_before ? P::sgid : P::dgid].guid, path, "a path",
-                     "no such path between these ports");
+    add("path missing", path[far_as_before ? P::sgid : P::dgid].guid, path, "a path",
+        "no such path between these ports");
   }
 
   Fabric& fabric_;
-  PathDifferences differences_;
+  // By symptom and by the port to blame, so that a lost host is one finding.
+  std::map<std::pair<std::string, Guid>, std::pair<Finding, size_t>> differences_;
   std::map<Lid, std::vector<const DatBlock<P>*>> by_source_;
   std::set<Guid> recorded_ports_;
 };

@@ -1,7 +1,5 @@
 #include "tools/lab/faults/conditions.h"
 
-#include "tools/lab/faults/virtual_ports.h"
-
 namespace ibconform::faults {
 namespace {
 

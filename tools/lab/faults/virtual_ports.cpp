@@ -1,9 +1,9 @@
-#include "tools/lab/faults/virtual_ports.h"
-
 #include <algorithm>
 #include <array>
 #include <map>
 #include <memory>
+
+#include "tools/lab/faults/conditions.h"
 
 namespace ibconform::faults {
 namespace {

@@ -1,5 +1,3 @@
-#include "tools/lab/process/isolation.h"
-
 #include <fmt/core.h>
 #include <sched.h>
 #include <sys/mount.h>
@@ -11,6 +9,7 @@
 #include <vector>
 
 #include "harness/base/errors.h"
+#include "tools/lab/process/preload.h"
 
 namespace ibconform::lab {
 namespace {
