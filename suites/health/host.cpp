@@ -2,7 +2,7 @@
 // these at once, so each request is about one port and none touches fabric()'s tables.
 #include "harness/runner/check.h"
 #include "harness/wire/link.h"
-#include "suites/support/one_port.h"
+#include "suites/support/findings.h"
 
 namespace ibconform {
 namespace {

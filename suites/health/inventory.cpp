@@ -20,74 +20,35 @@ void blame(const Change& change) {
             words("{}: {}", first.field, first.after));
 }
 
-void expect_unchanged(ChangeClass category) {
+std::vector<Change> unaccepted_changes(ChangeClass category) {
   const Diff& diff = diff_from_inventory();
   if (diff.not_compared.contains(category)) skip(diff.not_compared.at(category));
-  held();
+  std::vector<Change> changes;
   for (const Change& change : diff.changes) {
-    if (class_of(change.kind) == category && change.standing != Standing::accepted) blame(change);
+    if (class_of(change.kind) == category && change.standing != Standing::accepted)
+      changes.push_back(change);
   }
+  return changes;
 }
 
-CHECK(Recorded, Nodes, .id = "inventory.nodes",
-      .statement = "No node is missing, new or replaced") {
-  expect_unchanged(ChangeClass::nodes);
-}
+#define UNCHANGED(category, rule)                                                \
+  CHECK(Recorded, category, .id = "inventory." #category, .statement = (rule)) { \
+    std::ranges::for_each(unaccepted_changes(ChangeClass::category), blame);     \
+    held();                                                                      \
+  }
 
-CHECK(Recorded, Cabling, .id = "inventory.cabling",
-      .statement = "Every cable is where it was, and none is new") {
-  expect_unchanged(ChangeClass::cabling);
-}
-
-CHECK(Recorded, Links, .id = "inventory.links",
-      .statement = "Every link has the width, speed and state that it had") {
-  expect_unchanged(ChangeClass::links);
-}
-
-CHECK(Recorded, Addresses, .id = "inventory.addresses",
-      .statement = "LIDs, LMC and the subnet prefix are as recorded") {
-  expect_unchanged(ChangeClass::addresses);
-}
-
-CHECK(Recorded, Names, .id = "inventory.names", .statement = "Node descriptions are as recorded") {
-  expect_unchanged(ChangeClass::names);
-}
-
-CHECK(Recorded, Partitions, .id = "inventory.partitions",
-      .statement = "Every port holds the P_Keys that it did, at the same indexes") {
-  expect_unchanged(ChangeClass::partitions);
-}
-
-CHECK(Recorded, Groups, .id = "inventory.groups",
-      .statement = "Broadcast and configured groups are there, with the parameters recorded") {
-  expect_unchanged(ChangeClass::groups);
-}
-
-CHECK(Recorded, Paths, .id = "inventory.paths",
-      .statement = "Paths from this port have the parameters recorded") {
-  expect_unchanged(ChangeClass::paths);
-}
-
-CHECK(Recorded, Qos, .id = "inventory.qos",
-      .statement = "The SL-to-VL and arbitration tables of a sample of ports are as recorded") {
-  expect_unchanged(ChangeClass::qos);
-}
-
-CHECK(Recorded, Sm, .id = "inventory.sm",
-      .statement = "The same SMs run at the same priorities, and the same one is master") {
-  expect_unchanged(ChangeClass::sm);
-}
-
-CHECK(Recorded, Sa, .id = "inventory.sa",
-      .statement = "The SA advertises the capabilities that it did") {
-  expect_unchanged(ChangeClass::sa);
-}
-
-CHECK(Recorded, Settings, .id = "inventory.settings",
-      .statement = "The settings and capabilities of nodes, switches and ports are as recorded") {
-  expect_unchanged(ChangeClass::settings);
-}
+UNCHANGED(nodes, "No node is missing, new or replaced")
+UNCHANGED(cabling, "Every cable is where it was, and none is new")
+UNCHANGED(links, "Every link has the width, speed and state that it had")
+UNCHANGED(addresses, "LIDs, LMC and the subnet prefix are as recorded")
+UNCHANGED(names, "Node descriptions are as recorded")
+UNCHANGED(partitions, "Every port holds the P_Keys that it did, at the same indexes")
+UNCHANGED(groups, "Broadcast and configured groups are there, with the parameters recorded")
+UNCHANGED(paths, "Paths from this port have the parameters recorded")
+UNCHANGED(qos, "The SL-to-VL and arbitration tables of a sample of ports are as recorded")
+UNCHANGED(sm, "The same SMs run at the same priorities, and the same one is master")
+UNCHANGED(sa, "The SA advertises the capabilities that it did")
+UNCHANGED(settings, "The settings and capabilities of nodes, switches and ports are as recorded")
 
 }  // namespace
-
 }  // namespace ibconform

@@ -1,8 +1,8 @@
 // Creating a multicast group: what the request must hold, and what the SA makes of it.
-#include <map>
-
 #include "harness/runner/check.h"
+#include "suites/support/filter_oracle.h"
 #include "suites/support/groups.h"
+#include "suites/support/named.h"
 
 namespace ibconform {
 namespace {
@@ -13,23 +13,15 @@ constexpr const char* beyond_tables = "MLID is beyond the switches' tables";
 // For a creation that an SA could take and then not let go of.
 void need_disruptive() { need(sa().level() == Level::disruptive, flag_for(Level::disruptive)); }
 
-std::vector<const Field*> all_but_mlid_and_sl() {
-  std::vector<const Field*> fields = Member::layout.fields;
-  std::erase(fields, &Member::mlid);
-  std::erase(fields, &Member::sl);
-  return fields;
-}
-
 CHECK(McastCreate, Granted, .id = "mcast.create.granted", .level = Level::write,
       .basis = Basis::compliance, .cites = "o15-0.2.3",
       .statement = "A new group has the parameters asked for, in the reply and in the table") {
   const Gid mgid = fresh_mgid();
   const Query<Member> request = marked_creation(mgid);
-  const auto reply = sa().set(request);
-  require_ok(reply);
+  const auto reply = accepted(sa().set(request));
   const Member group = reply.record();
 
-  expect_fields(reply, request.record().bytes, all_but_mlid_and_sl());
+  expect_echo(reply, maskable_fields(Member::layout, {&Member::mlid, &Member::sl}));
   about(reply).expect_that(group[Member::mlid], among_mlids(all_mlids),
                            "MLID is not a multicast LID");
   expect_fields(sa().get(group_query(mgid)), group.bytes, group_fields());
@@ -42,52 +34,41 @@ CHECK(McastCreate, Defaults, .id = "mcast.create.defaults", .level = Level::writ
       .basis = Basis::compliance, .cites = "o15-0.2.3",
       .statement = "The SA gives a group that names no MTU or rate ones that its port can use") {
   const Member widest = widest_group();
-  const auto reply = sa().set(creation(fresh_mgid()));
-  require_ok(reply);
+  const auto reply = accepted(sa().set(creation(fresh_mgid())));
 
   const Mtu most = std::min(widest[Member::mtu], all_mtus.back());
-  about(reply).expect_that(reply.record()[Member::mtu], AllOf(Ge(all_mtus.front()), Le(most)),
+  about(reply).expect_that(reply.record()[Member::mtu], Between(all_mtus.front(), most),
                            "MTU is unusable");
   about(reply).expect_that(reply.record()[Member::rate],
-                           AllOf(Ge(all_rates().front()), Le(widest[Member::rate])),
-                           "Rate is unusable");
+                           Between(all_rates().front(), widest[Member::rate]), "Rate is unusable");
   for (const auto* selector :
        {&Member::mtu_selector, &Member::rate_selector, &Member::lifetime_selector}) {
     about(reply).expect_field(*selector, Selector::exactly);
   }
 }
 
-struct Omission {
-  std::string name;
-  std::vector<const Field*> fields;
-};
-
-SUITE(McastComponents, std::vector<Omission>{{"MGID", {&Member::mgid}},
-                                             {"PortGID", {&Member::port_gid}},
-                                             {"JoinState", {&Member::join_state}},
-                                             {"Q_Key", {&Member::qkey}},
-                                             {"P_Key", {&Member::pkey}},
-                                             {"SL", {&Member::sl}},
-                                             {"FlowLabel", {&Member::flow_label}},
-                                             {"TClass", {&Member::tclass}},
-                                             {"Q_Key+P_Key", {&Member::qkey, &Member::pkey}},
-                                             {"Q_Key+TClass", {&Member::qkey, &Member::tclass}}});
+SUITE(McastComponents, std::vector<NamedValue<std::vector<const Field*>>>{
+                           {"MGID", {&Member::mgid}},
+                           {"PortGID", {&Member::port_gid}},
+                           {"JoinState", {&Member::join_state}},
+                           {"Q_Key", {&Member::qkey}},
+                           {"P_Key", {&Member::pkey}},
+                           {"SL", {&Member::sl}},
+                           {"FlowLabel", {&Member::flow_label}},
+                           {"TClass", {&Member::tclass}},
+                           {"Q_Key+P_Key", {&Member::qkey, &Member::pkey}},
+                           {"Q_Key+TClass", {&Member::qkey, &Member::tclass}}});
 
 CHECK_P(McastComponents, Required, .id = "mcast.create.components", .level = Level::write,
         .basis = Basis::compliance, .cites = "o15.0.1.3",
         .statement = "A creation that leaves out a required component is refused as insufficient") {
   Query<Member> request = creation(fresh_mgid());
-  if (param.fields.front() == &Member::mgid) need_disruptive();
-  for (const Field* field : param.fields) request.without(*field);
-  expect_not_created(request, Status::insufficient_components);
+  if (param.value.front() == &Member::mgid) need_disruptive();
+  for (const Field* field : param.value) request.without(*field);
+  expect_refused(sa().set(request), Status::insufficient_components);
 }
 
-struct CreatorState {
-  std::string name;
-  uint8_t state;
-};
-
-SUITE(McastCreator, std::vector<CreatorState>{
+SUITE(McastCreator, std::vector<NamedValue<uint8_t>>{
                         {"none", 0},
                         {"non_member", join_state::non_member},
                         {"send_only", join_state::send_only},
@@ -98,49 +79,43 @@ SUITE(McastCreator, std::vector<CreatorState>{
 CHECK_P(McastCreator, FullMember, .id = "mcast.create.join_state", .level = Level::write,
         .basis = Basis::compliance, .cites = "o15.0.1.9",
         .statement = "Only a full member or a send-only full member creates a group") {
-  const Query<Member> request = creation(fresh_mgid(), param.state);
-  if ((param.state & join_state::send_only_full) == 0) {
-    return expect_not_created(request, Status::invalid);
+  const Query<Member> request = creation(fresh_mgid(), param.value);
+  if ((param.value & join_state::send_only_full) == 0) {
+    return expect_refused(sa().set(request), Status::invalid);
   }
   need_capability2(sa_capability2::send_only_full_member, "send-only full members");
-  expect_fields(sa().set(request), request.record().bytes, {&Member::mgid, &Member::join_state});
+  expect_echo(sa().set(request), {&Member::mgid, &Member::join_state});
 }
 
-struct MgidHead {
-  std::string name;
-  uint32_t head;
-};
-
-SUITE(McastBadMgid, std::vector<MgidHead>{{"first_byte_fa", 0xfa12'1bc0},
-                                          {"first_byte_ef", 0xef12'1bc0},
-                                          {"first_byte_00", 0x0012'1bc0},
-                                          {"reserved_flag_2", 0xff22'1bc0},
-                                          {"reserved_flag_4", 0xff52'1bc0},
-                                          {"reserved_flag_8", 0xff92'1bc0},
-                                          {"sa_signature", 0xff12'0000 | sa_signature}});
+SUITE(McastBadMgid,
+      std::vector<NamedValue<uint32_t>>{{"first_byte_fa", 0xfa12'1bc0},
+                                        {"first_byte_ef", 0xef12'1bc0},
+                                        {"first_byte_00", 0x0012'1bc0},
+                                        {"reserved_flag_2", 0xff22'1bc0},
+                                        {"reserved_flag_4", 0xff52'1bc0},
+                                        {"reserved_flag_8", 0xff92'1bc0},
+                                        {"sa_signature", 0xff12'0000 | sa_signature}});
 
 CHECK_P(McastBadMgid, Refused, .id = "mcast.create.mgid.invalid", .level = Level::write,
         .basis = Basis::compliance, .cites = "o15-0.1.5",
         .statement = "An MGID that is not multicast, or is reserved, is refused") {
-  expect_not_created(creation(fresh_mgid(param.head)), Status::invalid);
+  expect_refused(sa().set(creation(fresh_mgid(param.value))), Status::invalid);
 }
 
 SUITE(McastGoodMgid,
-      std::vector<MgidHead>{{"permanent", 0xff02'0000},
-                            {"scope_f", 0xff1f'1bc0},
-                            {"sa_signature_site_local", 0xff15'0000 | sa_signature}});
+      std::vector<NamedValue<uint32_t>>{{"permanent", 0xff02'0000},
+                                        {"scope_f", 0xff1f'1bc0},
+                                        {"sa_signature_site_local", 0xff15'0000 | sa_signature}});
 
 CHECK_P(McastGoodMgid, Accepted, .id = "mcast.create.mgid.valid", .level = Level::write,
         .basis = Basis::compliance, .cites = "o15-0.1.5",
         .statement = "An unusual but valid MGID is accepted as it is") {
-  const Query<Member> request = creation(fresh_mgid(param.head));
-  expect_fields(sa().set(request), request.record().bytes, {&Member::mgid});
+  expect_echo(sa().set(creation(fresh_mgid(param.value))), {&Member::mgid});
 }
 
 // The group must be listed under an MGID that has the SA's signature and this scope.
 Reply<Member> create_unnamed(const Query<Member>& request, uint8_t scope) {
-  auto reply = sa().set(request);
-  require_ok(reply);
+  auto reply = accepted(sa().set(request));
   const Gid mgid = reply.record()[Member::mgid];
   const uint64_t head = 0xff10'0000 | scope << 16 | sa_signature;
   about(reply).expect(mgid.prefix >> 32 == head, "MGID has the wrong form",
@@ -162,10 +137,9 @@ CHECK(McastCreate, AssignedMgid, .id = "mcast.create.mgid.assigned", .level = Le
 
 CHECK(McastCreate, OwnMlid, .id = "mcast.create.mlid.distinct", .level = Level::write,
       .basis = Basis::convention, .statement = "No other group has the MLID of a new group") {
-  const Member widest = widest_group();
-  for (const Member& group : {widest, marked_group()}) {
+  for (const Member& group : {widest_group(), marked_group()}) {
     const auto holders = any_group().where(Member::mlid, group[Member::mlid]);
-    expect_records(sa().table(holders), table_of(Member::layout, group.bytes));
+    expect_records(sa().table(holders), table_of(group));
   }
 }
 
@@ -210,8 +184,8 @@ CHECK(McastCreate, ForeignPrefix, .id = "mcast.create.port_gid.foreign", .level 
       .basis = Basis::convention,
       .statement = "A PortGID with another subnet's prefix is refused as an invalid GID") {
   const Gid elsewhere{own_gid().prefix ^ 0x0040'0000'0000'1bc0, own_gid().guid};
-  expect_not_created(creation(fresh_mgid()).where(Member::port_gid, elsewhere),
-                     Status::invalid_gid);
+  expect_refused(sa().set(creation(fresh_mgid()).where(Member::port_gid, elsewhere)),
+                 Status::invalid_gid);
   expect_status(sa().remove(membership(fresh_mgid()).where(Member::port_gid, elsewhere)),
                 Status::invalid_gid);
 }
@@ -220,13 +194,12 @@ CHECK(McastCreate, LinkLocalPrefix, .id = "mcast.create.port_gid.link_local", .l
       .basis = Basis::convention,
       .statement = "A PortGID with the link-local prefix is accepted on any subnet") {
   if (own_gid().prefix != link_local_prefix) need_disruptive();
-  const Query<Member> request =
-      creation(fresh_mgid()).where(Member::port_gid, Gid{link_local_prefix, own_gid().guid});
-  const auto reply = sa().set(request);
+  const Gid link_local{link_local_prefix, own_gid().guid};
+  const auto reply = sa().set(creation(fresh_mgid()).where(Member::port_gid, link_local));
   if (reply.status == Status::invalid_gid && own_gid().prefix != link_local_prefix) {
     about(reply).fail("refused on a subnet with another prefix", Status::ok, reply.status);
   } else {
-    expect_fields(reply, request.record().bytes, {&Member::mgid, &Member::port_gid});
+    expect_echo(reply, {&Member::mgid, &Member::port_gid});
   }
 }
 
@@ -246,11 +219,10 @@ CHECK(McastCreate, Ipoib, .id = "mcast.create.ipoib", .level = Level::write,
       .statement = "An IPoIB group is created only with the parameters of its broadcast group") {
   const Member broadcast = existing_groups().front();
   const auto other_class = static_cast<uint8_t>(broadcast[Member::tclass] ^ 0x20);
-  expect_not_created(ipoib_creation(broadcast).where(Member::tclass, other_class), Status::invalid);
-
-  const Query<Member> request = ipoib_creation(broadcast);
-  expect_fields(sa().set(request), request.record().bytes,
-                {&Member::mgid, &Member::qkey, &Member::pkey, &Member::sl});
+  expect_refused(sa().set(ipoib_creation(broadcast).where(Member::tclass, other_class)),
+                 Status::invalid);
+  expect_echo(sa().set(ipoib_creation(broadcast)),
+              {&Member::mgid, &Member::qkey, &Member::pkey, &Member::sl});
 }
 
 // Each creation sends the blocks in use to every switch.

@@ -1,7 +1,5 @@
 // The switches' multicast tables really carry a group's packets between its members.
 #include <deque>
-#include <map>
-#include <set>
 #include <utility>
 
 #include "harness/runner/check.h"
@@ -10,8 +8,6 @@
 
 namespace ibconform {
 namespace {
-
-using Mft = MulticastForwardingRecord;
 
 // The SM routes a group some time after it has answered the join.
 constexpr Milliseconds routing_time{5000};
@@ -44,8 +40,7 @@ const LinkRecord* uplink(const EndPort& host) {
 }
 
 Roster members_of(Gid mgid) {
-  const auto reply = sa().table(Query<Member>().where(Member::mgid, mgid));
-  require_ok(reply);
+  const auto reply = accepted(sa().table(Query<Member>().where(Member::mgid, mgid)));
   Roster members;
   for (const Member& member : reply.records()) {
     const EndPort* port = fabric().find(member[Member::port_gid].guid);

@@ -1,14 +1,13 @@
 // Joining and leaving a group, for this port and by proxy.
 #include "harness/runner/check.h"
 #include "suites/support/groups.h"
+#include "suites/support/named.h"
 #include "suites/support/paths.h"
 
 namespace ibconform {
 namespace {
 
-using join_state::full;
-using join_state::non_member;
-using join_state::send_only;
+using join_state::full, join_state::non_member, join_state::send_only;
 
 Query<Member> member_query(Gid mgid, Gid port) {
   return Query<Member>().where(Member::mgid, mgid).where(Member::port_gid, port);
@@ -18,11 +17,11 @@ Query<Member> member_query(Gid mgid, Gid port) {
 void expect_state(const Reply<Member>& reply, uint8_t state) {
   require_ok(reply);
   const Member request = Member::from(reply.request.payload);
-  expect_fields(reply, request.bytes, {&Member::mgid, &Member::port_gid});
+  expect_echo(reply, {&Member::mgid, &Member::port_gid});
   about(reply).expect_field(Member::join_state, state);
   if (!sa().trusted()) return;
-  const auto stored = sa().table(member_query(request[Member::mgid], request[Member::port_gid]));
-  require_ok(stored);
+  const auto stored =
+      accepted(sa().table(member_query(request[Member::mgid], request[Member::port_gid])));
   about(reply).expect_that(stored.record()[Member::join_state], Eq(state),
                            "the table holds another JoinState");
 }
@@ -73,7 +72,7 @@ CHECK(McastJoin, NoState, .id = "mcast.join.no_state", .level = Level::write,
 CHECK(McastJoin, Absent, .id = "mcast.join.absent", .level = Level::write,
       .basis = Basis::compliance, .cites = "o15.0.1.3, o15.0.1.9",
       .statement = "A join of a group that does not exist is refused and creates none") {
-  expect_not_created(membership(fresh_mgid(), full), Status::insufficient_components);
+  expect_refused(sa().set(membership(fresh_mgid(), full)), Status::insufficient_components);
   // Two rules are broken, and either may be the one that is named.
   const auto reply = sa().set(membership(fresh_mgid(), non_member));
   if (reply.status != Status::insufficient_components) expect_status(reply, Status::invalid);
@@ -110,28 +109,18 @@ CHECK(McastLeave, Last, .id = "mcast.leave.last", .level = Level::write, .basis 
   leave(mgid);
   if (!expect_no_group(mgid)) return;
   expect_status(sa().remove(membership(mgid)), Status::invalid);
-  expect_not_created(creation(mgid, non_member), Status::invalid);
+  expect_refused(sa().set(creation(mgid, non_member)), Status::invalid);
 }
-
-struct BadLeave {
-  std::string name;
-  uint8_t state;
-};
 
 SUITE(McastBadLeave,
-      std::vector<BadLeave>{
+      std::vector<NamedValue<uint8_t>>{
           {"no_bits", 0}, {"other_bit", non_member}, {"extra_bit", full | send_only}});
-
-void expect_leave_refused(const Query<Member>& request, Status status) {
-  if (!expect_status(sa().remove(request), status)) return;
-  const Gid mgid = request.record()[Member::mgid];
-  expect_fields(sa().get(group_query(mgid)), request.record().bytes, {&Member::mgid});
-}
 
 CHECK_P(McastBadLeave, Refused, .id = "mcast.leave.not_held", .level = Level::write,
         .basis = Basis::compliance, .cites = "o15-0.1.14",
         .statement = "A leave that names no bit, or a bit that is not held, is refused") {
-  expect_leave_refused(membership(widest_group()[Member::mgid], param.state), Status::invalid);
+  expect_refused(sa().remove(membership(widest_group()[Member::mgid], param.value)),
+                 Status::invalid);
 }
 
 SUITE(McastLeaveComponents,
@@ -140,8 +129,8 @@ SUITE(McastLeaveComponents,
 CHECK_P(McastLeaveComponents, Required, .id = "mcast.leave.components", .level = Level::write,
         .basis = Basis::convention,
         .statement = "A leave without MGID, PortGID or JoinState is refused as insufficient") {
-  expect_leave_refused(membership(widest_group()[Member::mgid]).without(*param),
-                       Status::insufficient_components);
+  expect_refused(sa().remove(membership(widest_group()[Member::mgid]).without(*param)),
+                 Status::insufficient_components);
 }
 
 CHECK(McastLeave, Absent, .id = "mcast.leave.absent", .level = Level::write,
@@ -159,21 +148,22 @@ CHECK(McastPartition, Own, .id = "mcast.partition.own", .level = Level::write,
   for (const PKey key : keys) {
     const Gid mgid = fresh_mgid();
     const Query<Member> request = creation(mgid).where(Member::pkey, as_full_member(key));
-    if (!expect_fields(sa().set(request), request.record().bytes, {&Member::pkey})) continue;
+    if (!expect_echo(sa().set(request), {&Member::pkey})) continue;
     expect_fields(sa().get(group_query(mgid)), request.record().bytes, {&Member::pkey});
   }
 }
 
 CHECK(McastPartition, Foreign, .id = "mcast.partition.foreign", .level = Level::disruptive,
       .statement = "A port cannot create a group in a partition that it is not in") {
-  expect_not_created(creation(fresh_mgid()).where(Member::pkey, foreign_pkey()), Status::invalid);
+  expect_refused(sa().set(creation(fresh_mgid()).where(Member::pkey, foreign_pkey())),
+                 Status::invalid);
 }
 
 CHECK(McastPartition, Invalid, .id = "mcast.partition.invalid", .level = Level::disruptive,
       .basis = Basis::compliance, .cites = "C10-116",
       .statement = "A group cannot have an invalid P_Key") {
   for (const PKey key : {PKey{0}, as_full_member(PKey{0})}) {
-    expect_not_created(creation(fresh_mgid()).where(Member::pkey, key), Status::invalid);
+    expect_refused(sa().set(creation(fresh_mgid()).where(Member::pkey, key)), Status::invalid);
   }
 }
 
@@ -201,7 +191,7 @@ CHECK(McastProxy, Create, .id = "mcast.proxy.create", .level = Level::disruptive
   const Gid other = partners().front()->gid();
   const Gid mgid = fresh_mgid();
   expect_state(sa().set(creation(mgid).where(Member::port_gid, other)), full);
-  expect_leave_refused(membership(mgid), Status::invalid);
+  expect_refused(sa().remove(membership(mgid)), Status::invalid);
 
   expect_state(sa().remove(membership(mgid).where(Member::port_gid, other)), 0);
   expect_no_group(mgid);
@@ -214,16 +204,15 @@ CHECK(McastProxy, Members, .id = "mcast.proxy.members", .level = Level::disrupti
   need_key();
   const Gid other = partners().front()->gid();
   const Gid mgid = fresh_mgid();
-  Table both(Member::layout);
-  both.add(join(marked_creation(mgid)).bytes);
-  both.add(join(membership(mgid).where(Member::port_gid, other)).bytes);
+  const Member own = join(marked_creation(mgid));
+  const Member proxied = join(membership(mgid).where(Member::port_gid, other));
   const auto members = Query<Member>().where(Member::mgid, mgid);
-  expect_records(sa().table(members), both);
+  expect_records(sa().table(members), table_of(own, proxied));
   expect_status(sa().get(members), Status::too_many);
-  expect_fields(sa().get(group_query(mgid)), both[0], group_fields());
+  expect_fields(sa().get(group_query(mgid)), own.bytes, group_fields());
 
   expect_state(sa().remove(membership(mgid)), 0);
-  expect_records(sa().table(members), table_of(Member::layout, both[1]));
+  expect_records(sa().table(members), table_of(proxied));
   expect_state(sa().set(membership(mgid, non_member)), non_member);
 
   require_ok(sa().remove(membership(mgid).where(Member::port_gid, other)));
@@ -232,8 +221,7 @@ CHECK(McastProxy, Members, .id = "mcast.proxy.members", .level = Level::disrupti
 
 // The byte whose highest bit is ProxyJoin.
 std::string flag_byte(const Reply<Member>& reply) {
-  require_ok(reply);
-  return "0x" + to_hex(Bytes{reply.record().bytes[Member::proxy_join.offset / 8]});
+  return "0x" + to_hex(Bytes{accepted(reply).record().bytes[Member::proxy_join.offset / 8]});
 }
 
 CHECK(McastProxy, Flag, .id = "mcast.proxy.flag", .level = Level::disruptive,
@@ -260,7 +248,8 @@ CHECK(McastProxy, Flag, .id = "mcast.proxy.flag", .level = Level::disruptive,
 
 CHECK(McastProxy, Unknown, .id = "mcast.proxy.unknown_port", .level = Level::disruptive,
       .basis = Basis::convention, .statement = "A join for a port that does not exist is refused") {
-  expect_not_created(creation(fresh_mgid()).where(Member::port_gid, unused_gid()), Status::invalid);
+  expect_refused(sa().set(creation(fresh_mgid()).where(Member::port_gid, unused_gid())),
+                 Status::invalid);
 }
 
 CHECK(McastProxy, Outsider, .id = "mcast.proxy.partition", .level = Level::disruptive,

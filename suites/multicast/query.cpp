@@ -1,6 +1,4 @@
 // Finding groups and their members, and what an untrusted requester must not learn of them.
-#include <set>
-
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "suites/support/filter_oracle.h"
@@ -34,6 +32,10 @@ const Field* name_for(const Field* tested) {
   return tested == &Member::mgid ? static_cast<const Field*>(&Member::mlid) : &Member::mgid;
 }
 
+FilterOracle oracle_for(const Table& groups, const Field* narrowing) {
+  return {.whole = groups, .base = any_group(), .narrowing = {narrowing}, .matches = pkey_matches};
+}
+
 SUITE(McastFilter, std::vector<const Field*>{
                        &Member::mgid, &Member::qkey, &Member::mlid, &Member::tclass, &Member::pkey,
                        &Member::sl, &Member::flow_label, &Member::hop_limit, &Member::scope});
@@ -41,29 +43,16 @@ SUITE(McastFilter, std::vector<const Field*>{
 CHECK_P(McastFilter, Existing, .id = "mcast.query.filter",
         .statement = "A component selects a broadcast group by its value, and zero is a value") {
   const Member group = existing_groups().front();
-  const Table whole = table_of(Member::layout, group.bytes);
-  expect_filter({.whole = whole,
-                 .base = any_group(),
-                 .narrowing = {name_for(param)},
-                 .also_alone = false,
-                 .matches = pkey_matches},
-                *param, group.bytes);
+  oracle_for(table_of(group), name_for(param)).expect_filter(*param, group.bytes);
 }
 
 CHECK_P(McastFilter, Own, .id = "mcast.query.filter_own", .level = Level::write,
         .statement = "A component tells two new groups apart, and zero is a value") {
-  Table whole(Member::layout);
-  whole.add(widest_group().bytes);
+  const Member widest = widest_group();
   const Member marked = marked_group();
-  whole.add(marked.bytes);
   // Both have this run's Q_Key, and no other group has.
   const Field* narrowing = param == &Member::qkey ? name_for(param) : &Member::qkey;
-  expect_filter({.whole = whole,
-                 .base = any_group(),
-                 .narrowing = {narrowing},
-                 .also_alone = false,
-                 .matches = pkey_matches},
-                *param, marked.bytes);
+  oracle_for(table_of(widest, marked), narrowing).expect_filter(*param, marked.bytes);
 }
 
 CHECK(McastQuery, Lifetime, .id = "mcast.query.lifetime",
@@ -74,7 +63,7 @@ CHECK(McastQuery, Lifetime, .id = "mcast.query.lifetime",
                           .where(Member::lifetime_selector, selector)
                           .like(Member::lifetime, group));
   };
-  expect_records(with(Selector::exactly), table_of(Member::layout, group.bytes));
+  expect_records(with(Selector::exactly), table_of(group));
   for (const Selector selector : {Selector::greater, Selector::less}) {
     const auto reply = with(selector);
     if (!expect_status(reply, Status::ok)) continue;
@@ -100,21 +89,19 @@ CHECK_P(McastMemberFilter, Own, .id = "mcast.query.filter_member", .level = Leve
         .statement = "PortGID and JoinState select members, and zero is a value") {
   need_key();
   const Member member = own_membership();
-  const Table whole = table_of(Member::layout, member.bytes);
-  expect_filter({.whole = whole,
-                 .narrowing = {&Member::mgid},
-                 .also_alone = false,
-                 .matches = same_port,
-                 .may_send = has_plain_prefix},
-                *param, member.bytes);
+  const Table whole = table_of(member);
+  const FilterOracle oracle{.whole = whole,
+                            .narrowing = {&Member::mgid},
+                            .matches = same_port,
+                            .may_send = has_plain_prefix};
+  oracle.expect_filter(*param, member.bytes);
 }
 
 CHECK(McastQuery, Table, .id = "mcast.query.table", .basis = Basis::compliance,
       .cites = "o15.0.1.16",
       .statement = "The table lists each group once, with a multicast MGID, MLID, MTU and rate") {
   need_multicast();
-  const auto reply = sa().table(any_group());
-  require_ok(reply);
+  const auto reply = accepted(sa().table(any_group()));
   std::set<Gid> seen;
   for (const Member& group : reply.records()) {
     const About listed = about_group(reply, group);
@@ -132,9 +119,8 @@ CHECK(McastQuery, Table, .id = "mcast.query.table", .basis = Basis::compliance,
 CHECK(McastQuery, Listed, .id = "mcast.query.listed", .level = Level::write,
       .basis = Basis::compliance, .cites = "o15.0.1.16",
       .statement = "The table of all groups holds the new ones, once each") {
-  Table ours(Member::layout);
-  ours.add(widest_group().bytes);
-  ours.add(marked_group().bytes);
+  const Member widest = widest_group();
+  const Table ours = table_of(widest, marked_group());
   const auto is_ours = [](ByteView group) { return Member::qkey.read(group) == sa().run_tag(); };
   expect_records(only(sa().table(any_group()), is_ours), ours);
 }
@@ -218,8 +204,7 @@ CHECK(McastQuery, Members, .id = "mcast.query.members",
   need_key();
   size_t members = 0;
   for (const Member& group : existing_groups()) {
-    const auto reply = sa().table(Query<Member>().like(Member::mgid, group));
-    require_ok(reply);
+    const auto reply = accepted(sa().table(Query<Member>().like(Member::mgid, group)));
     members += reply.table.size();
     std::set<Gid> seen;
     for (const Member& member : reply.records()) {
@@ -241,15 +226,12 @@ CHECK(McastQuery, Partition, .id = "mcast.query.partition",
   for (const PKey key : others_partitions()) {
     queries.push_back(Query<Member>().where(Member::mgid, ipoib_broadcast_gid(key)));
   }
-  const std::vector<PKey> own = own_pkeys();
   for (const Query<Member>& query : queries) {
-    const auto reply = sa().table(query);
-    require_ok(reply);
+    const auto reply = accepted(sa().table(query));
     for (const Member& group : reply.records()) {
       const PKey key = group[Member::pkey];
-      const bool is_own = std::ranges::count(own, partition_of(key), partition_of) > 0;
       if (!about_group(reply, group)
-               .expect(is_own, "a group of another partition is visible",
+               .expect(is_own_partition(key), "a group of another partition is visible",
                        "only P_Keys that this port holds", key))
         return;
     }

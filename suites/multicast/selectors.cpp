@@ -1,7 +1,4 @@
 // Every selector against every rate and MTU, in creating, joining and finding a group.
-#include <functional>
-#include <iterator>
-
 #include "harness/runner/check.h"
 #include "harness/wire/link.h"
 #include "suites/support/groups.h"
@@ -12,10 +9,10 @@ namespace {
 
 // How the two quantities differ. T is Rate or Mtu.
 template <class T>
-struct Quantity;
+struct Scale;
 
 template <>
-struct Quantity<Rate> {
+struct Scale<Rate> {
   static constexpr const auto& selector = Member::rate_selector;
   static constexpr const auto& value = Member::rate;
   static std::span<const Rate> all() { return all_rates(); }
@@ -26,7 +23,7 @@ struct Quantity<Rate> {
 };
 
 template <>
-struct Quantity<Mtu> {
+struct Scale<Mtu> {
   static constexpr const auto& selector = Member::mtu_selector;
   static constexpr const auto& value = Member::mtu;
   static std::span<const Mtu> all() { return all_mtus; }
@@ -35,17 +32,6 @@ struct Quantity<Mtu> {
   static bool came_with_ndr(Mtu) { return false; }
   static std::optional<Mtu> of_port() { return fabric().self().info[PortInfoRecord::neighbor_mtu]; }
 };
-
-template <class T>
-bool satisfies(T have, Selector selector, T asked) {
-  switch (selector) {
-    case Selector::greater: return have > asked;
-    case Selector::less: return have < asked;
-    case Selector::exactly: return have == asked;
-    case Selector::best: break;
-  }
-  return true;
-}
 
 // A selector with a few neighbouring values. A case is short, so that it can be run again.
 template <class T>
@@ -95,7 +81,7 @@ std::vector<T> sample(std::vector<T> values, Selector selector, T limit) {
   if (sa().level() == Level::disruptive || values.empty()) return values;
   if (selector == Selector::best) return {values.back()};
 
-  const std::span<const T> scale = Quantity<T>::all();
+  const std::span<const T> scale = Scale<T>::all();
   const auto step = [&](T value) { return std::ranges::find(scale, value) - scale.begin(); };
   bool misleading_kept = false;
   const T last = values.back();
@@ -111,44 +97,46 @@ std::vector<T> sample(std::vector<T> values, Selector selector, T limit) {
 
 template <class T>
 Query<Member> selecting(Query<Member> query, Selector selector, T value) {
-  return query.where(Quantity<T>::selector, selector).where(Quantity<T>::value, value);
+  return query.where(Scale<T>::selector, selector).where(Scale<T>::value, value);
 }
 
-// False if the SA refuses, which it may do for a code that it does not advertise.
+enum class Outcome { refused, granted, either };
+
+// Whether the SA took the request. It may refuse a code that it does not advertise.
 template <class T>
-bool expect_accepted(const AnyReply& reply, T asked) {
-  if (reply.status == Status::invalid && !Quantity<T>::advertised(asked)) return false;
-  if (reply.status != Status::invalid || !Quantity<T>::came_with_ndr(asked)) {
+bool expect_outcome(const AnyReply& reply, Outcome outcome, T asked) {
+  if (outcome == Outcome::either && reply.ok()) return true;
+  if (outcome != Outcome::granted) {
+    expect_status(reply, Status::invalid);
+    return false;
+  }
+  if (reply.status == Status::invalid && !Scale<T>::advertised(asked)) return false;
+  if (reply.status != Status::invalid || !Scale<T>::came_with_ndr(asked)) {
     return expect_status(reply, Status::ok);
   }
   return about(reply).fail("a rate code above 22 is refused", Status::ok, reply.status);
 }
 
-enum class Outcome { granted, refused, either };
-
+// The values to ask for, in the order of their outcomes.
 template <class T>
-struct Plan {
-  std::vector<T> granted, refused, either;
-};
-
-template <class T>
-Plan<T> plan(const Band<T>& band, T limit, const std::function<Outcome(T)>& outcome_of) {
-  Plan<T> all;
+std::multimap<Outcome, T> plan(const Band<T>& band, T limit,
+                               const std::function<Outcome(T)>& outcome_of) {
+  std::multimap<Outcome, T> trials;
+  // The SA may refuse a code that it does not advertise, so such a one stands for no other.
+  std::vector<T> advertised, unadvertised;
   for (const T value : band.values) {
-    switch (outcome_of(value)) {
-      case Outcome::granted: all.granted.push_back(value); break;
-      case Outcome::refused: all.refused.push_back(value); break;
-      case Outcome::either: all.either.push_back(value); break;
+    const Outcome outcome = outcome_of(value);
+    if (outcome == Outcome::granted) {
+      (Scale<T>::advertised(value) ? advertised : unadvertised).push_back(value);
+    } else if (outcome == Outcome::refused || sa().level() == Level::disruptive) {
+      trials.emplace(outcome, value);
     }
   }
-  // The SA may refuse a code that it does not advertise, so such a one stands for no other.
-  std::vector<T> unadvertised = all.granted;
-  std::erase_if(unadvertised, Quantity<T>::advertised);
-  std::erase_if(all.granted, std::not_fn(Quantity<T>::advertised));
-  all.granted = sample(all.granted, band.selector, limit);
-  std::ranges::copy(sample(unadvertised, band.selector, limit), std::back_inserter(all.granted));
-  if (sa().level() != Level::disruptive) all.either.clear();
-  return all;
+  for (const auto& values : {advertised, unadvertised}) {
+    for (const T value : sample(values, band.selector, limit))
+      trials.emplace(Outcome::granted, value);
+  }
+  return trials;
 }
 
 // `limit` is the most that the SA grants. An SM may be set to keep it below the port's own.
@@ -156,12 +144,12 @@ template <class T>
 Outcome creation_outcome(Selector selector, T asked, T limit, T port) {
   if (selector == Selector::best) return Outcome::granted;
   if (selector == Selector::less) {
-    return asked == Quantity<T>::all().front() ? Outcome::refused : Outcome::granted;
+    return asked == Scale<T>::all().front() ? Outcome::refused : Outcome::granted;
   }
   const auto reaches = [&](T most) {
     return selector == Selector::greater ? most > asked : most >= asked;
   };
-  if (Quantity<T>::disputed(asked, limit) || Quantity<T>::disputed(asked, port) ||
+  if (Scale<T>::disputed(asked, limit) || Scale<T>::disputed(asked, port) ||
       reaches(limit) != reaches(port)) {
     return Outcome::either;
   }
@@ -169,92 +157,69 @@ Outcome creation_outcome(Selector selector, T asked, T limit, T port) {
 }
 
 template <class T>
-void expect_granted(const Reply<Member>& reply, Selector selector, T asked, T limit) {
-  const auto& field = Quantity<T>::value;
-  const T granted = reply.record()[field];
-  about(reply).expect_field(Quantity<T>::selector, Selector::exactly);
-  if (selector == Selector::best) {
-    about(reply).expect_field(field, limit);
-    return;
-  }
-  const bool defined = std::ranges::count(Quantity<T>::all(), granted) > 0;
-  const bool disputed = selector != Selector::exactly && Quantity<T>::disputed(granted, asked);
-  about(reply).expect(defined && (satisfies(granted, selector, asked) || disputed),
-                      words("{} breaks the selector", field.name), words("{} {}", selector, asked),
-                      granted);
-  about(reply).expect(granted <= limit || Quantity<T>::disputed(granted, limit),
-                      words("{} is more than the port can use", field.name),
-                      words("at most {}", limit), granted);
+bool obeys(T granted, Selector selector, T asked) {
+  const bool disputed = selector != Selector::exactly && Scale<T>::disputed(granted, asked);
+  return std::ranges::count(Scale<T>::all(), granted) > 0 &&
+         (suits_selector(granted, selector, asked) || disputed);
 }
 
 template <class T>
 void check_creation(const Band<T>& band) {
-  const T limit = widest_group()[Quantity<T>::value];
-  const T port = Quantity<T>::of_port().value_or(limit);
-  const Plan<T> asked = plan<T>(
+  const auto& field = Scale<T>::value;
+  const T limit = widest_group()[field];
+  const T port = Scale<T>::of_port().value_or(limit);
+  const auto trials = plan<T>(
       band, limit, [&](T value) { return creation_outcome(band.selector, value, limit, port); });
-  const auto create = [&](T value) {
-    return sa().set(selecting(creation(fresh_mgid()), band.selector, value));
-  };
-
-  for (const T value : asked.refused) expect_status(create(value), Status::invalid);
-  for (const T value : asked.granted) {
-    const auto reply = create(value);
-    if (expect_accepted(reply, value)) expect_granted(reply, band.selector, value, limit);
-  }
-  for (const T value : asked.either) {
-    const auto reply = create(value);
-    if (!reply.ok()) {
-      expect_status(reply, Status::invalid);
-    } else if (limit == port) {
-      expect_granted(reply, band.selector, value, limit);
+  for (const auto& [outcome, asked] : trials) {
+    const auto reply = sa().set(selecting(creation(fresh_mgid()), band.selector, asked));
+    if (!expect_outcome(reply, outcome, asked) || (outcome == Outcome::either && limit != port))
+      continue;
+    const T granted = reply.record()[field];
+    about(reply).expect_field(Scale<T>::selector, Selector::exactly);
+    if (band.selector == Selector::best) {
+      about(reply).expect_field(field, limit);
+      continue;
     }
+    about(reply).expect(obeys(granted, band.selector, asked),
+                        words("{} breaks the selector", field.name),
+                        words("{} {}", band.selector, asked), granted);
+    about(reply).expect(granted <= limit || Scale<T>::disputed(granted, limit),
+                        words("{} is more than the port can use", field.name),
+                        words("at most {}", limit), granted);
   }
-  need(!asked.refused.empty() || !asked.granted.empty(),
+  need(trials.size() > trials.count(Outcome::either),
        "an SA that grants this port's own " + to_text(port));
 }
 
 template <class T>
 Outcome match_outcome(T have, Selector selector, T asked) {
   const bool orders = selector == Selector::greater || selector == Selector::less;
-  if (orders && Quantity<T>::disputed(have, asked)) return Outcome::either;
-  return satisfies(have, selector, asked) ? Outcome::granted : Outcome::refused;
+  if (orders && Scale<T>::disputed(have, asked)) return Outcome::either;
+  return suits_selector(have, selector, asked) ? Outcome::granted : Outcome::refused;
 }
 
 // The port is a member already, so the SA judges each join and has nothing to reroute.
 template <class T>
 void check_join(const Band<T>& band) {
   const Member group = widest_group();
-  const T have = group[Quantity<T>::value];
-  const Plan<T> asked =
-      plan<T>(band, have, [&](T value) { return match_outcome(have, band.selector, value); });
-  const auto join_with = [&](T value) {
-    return sa().set(selecting(membership(group[Member::mgid]), band.selector, value));
-  };
-
-  for (const T value : asked.refused) expect_status(join_with(value), Status::invalid);
-  for (const T value : asked.granted) {
-    const auto reply = join_with(value);
-    if (expect_accepted(reply, value)) expect_fields(reply, group.bytes, group_fields());
-  }
-  for (const T value : asked.either) {
-    if (const auto reply = join_with(value); !reply.ok()) expect_status(reply, Status::invalid);
+  const T have = group[Scale<T>::value];
+  const auto outcome_of = [&](T value) { return match_outcome(have, band.selector, value); };
+  for (const auto& [outcome, asked] : plan<T>(band, have, outcome_of)) {
+    const auto reply = sa().set(selecting(membership(group[Member::mgid]), band.selector, asked));
+    if (expect_outcome(reply, outcome, asked) && outcome == Outcome::granted)
+      expect_fields(reply, group.bytes, group_fields());
   }
 }
 
 template <class T>
 void check_query(const Band<T>& band, const Member& group) {
   for (const T value : band.values) {
-    const Outcome outcome = match_outcome(group[Quantity<T>::value], band.selector, value);
+    const Outcome outcome = match_outcome(group[Scale<T>::value], band.selector, value);
     if (outcome == Outcome::either) continue;
     const auto reply =
         sa().table(selecting(group_query(group[Member::mgid]), band.selector, value));
-    if (!expect_accepted(reply, value)) continue;
-    if (outcome == Outcome::granted) {
-      expect_records(reply, table_of(Member::layout, group.bytes));
-    } else {
-      expect_no_records(reply);
-    }
+    if (expect_outcome(reply, Outcome::granted, value))
+      expect_records(reply, outcome == Outcome::granted ? table_of(group) : Table(Member::layout));
   }
 }
 
@@ -322,9 +287,8 @@ Cause cause_of(Rate granted, Rate port) {
 
 CHECK(McastBest, Rate, .id = "mcast.create.best", .level = Level::write,
       .statement = "The best MTU and rate for a new group are those of its port") {
-  const auto reply = sa().get(group_query(widest_group()[Member::mgid]));
-  require_ok(reply);
-  about(reply).expect_field(Member::mtu, *Quantity<Mtu>::of_port());
+  const auto reply = accepted(sa().get(group_query(widest_group()[Member::mgid])));
+  about(reply).expect_field(Member::mtu, *Scale<Mtu>::of_port());
 
   const Rate granted = reply.record()[Member::rate];
   const std::optional<Rate> port = fabric().self().rate();

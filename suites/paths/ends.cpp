@@ -1,19 +1,13 @@
 // How the two ends of a unicast path are named, and how many paths join them.
-#include <set>
-
 #include "harness/runner/check.h"
 #include "suites/support/findings.h"
+#include "suites/support/named.h"
 #include "suites/support/paths.h"
 
 namespace ibconform {
 namespace {
 
 using P = PathRecord;
-
-struct Naming {
-  const char* name;
-  std::vector<const Field*> fields;
-};
 
 void expect_ends(const AnyReply& reply, const P& path, const EndPort& source,
                  const EndPort& destination) {
@@ -25,35 +19,33 @@ void expect_ends(const AnyReply& reply, const P& path, const EndPort& source,
   if (fabric().find(path[P::dlid]) != &destination) it.expect_field(P::dlid, destination.lid());
 }
 
-SUITE(PathEnds, std::vector<Naming>{{"gids", {&P::sgid, &P::dgid}},
-                                    {"lids", {&P::slid, &P::dlid}},
-                                    {"both", {&P::sgid, &P::dgid, &P::slid, &P::dlid}},
-                                    {"sgid-dlid", {&P::sgid, &P::dlid}},
-                                    {"slid-dgid", {&P::slid, &P::dgid}}});
+SUITE(PathEnds, std::vector<NamedValue<std::vector<const Field*>>>{
+                    {"gids", {&P::sgid, &P::dgid}},
+                    {"lids", {&P::slid, &P::dlid}},
+                    {"both", {&P::sgid, &P::dgid, &P::slid, &P::dlid}},
+                    {"sgid-dlid", {&P::sgid, &P::dlid}},
+                    {"slid-dgid", {&P::slid, &P::dgid}}});
 
 // A port that is named by LID alone also has paths from or to its alias GUIDs.
-AnyReply without_aliases(AnyReply reply, const P& path) {
+AnyReply without_aliases(const AnyReply& reply, const P& path) {
   const auto alias = [&](const P& other, const FieldOf<P, Gid>& end) {
     return !reply.request.names(end) && other[end] != path[end] && !fabric().find(other[end].guid);
   };
-  Table kept(P::layout);
-  for (const P& other : reply.table.as<P>()) {
-    if (!alias(other, P::sgid) && !alias(other, P::dgid)) kept.add(other.bytes);
-  }
-  if (!kept.empty()) reply.table = kept;
-  return reply;
+  const AnyReply kept = only(reply, [&](ByteView other) {
+    return !alias(P::from(other), P::sgid) && !alias(P::from(other), P::dgid);
+  });
+  return kept.table.empty() ? reply : kept;
 }
 
 CHECK_P(PathEnds, NameThePath, .id = "path.ends.named",
         .statement = "A path has the ends that were asked for, and is the same by GID or by LID") {
   for (const EndPort* peer : peers(3)) {
-    const auto by_gid = sa().get(between(fabric().self(), *peer));
-    require_ok(by_gid);
+    const auto by_gid = accepted(sa().get(between(fabric().self(), *peer)));
     const P path = by_gid.record();
     expect_ends(by_gid, path, fabric().self(), *peer);
 
     PathQuery query;
-    for (const Field* field : param.fields) query.like(*field, path);
+    for (const Field* field : param.value) query.like(*field, path);
     const auto table = sa().table(query.where(P::numb_path, 1));
     expect_path(without_aliases(table, path), path);
     if (table.table.size() == 1) expect_path(sa().get(query.without(P::numb_path)), path);
@@ -208,9 +200,8 @@ CHECK(PathLmc, EachLid, .id = "path.lmc.each_lid",
   for (const unsigned offset : std::set{0U, 1U, count - 1}) {
     const Lid source = self.lid() + offset % self.lid_count();
     const Lid destination = peer.lid() + (count - 1 - offset) % peer.lid_count();
-    const auto reply =
-        sa().table(between(self, peer).where(P::slid, source).where(P::dlid, destination));
-    require_ok(reply);
+    const auto reply = accepted(
+        sa().table(between(self, peer).where(P::slid, source).where(P::dlid, destination)));
     about(peer).in(reply).expect_that(reply.table.size(), Eq(1U),
                                       "a pair of LIDs does not have exactly one path");
     for (const P& path : reply.records()) {
@@ -225,39 +216,42 @@ CHECK(PathLmc, Preference, .id = "path.lmc.preference", .basis = Basis::conventi
       .statement = "Paths between LIDs at the same offset have Preference 0, and the rest 2") {
   const EndPort& self = fabric().self();
   const EndPort& peer = peer_with_lid_range();
-  const auto reply = sa().table(between(self, peer).where(P::numb_path, 127));
-  require_ok(reply);
+  const auto reply = accepted(sa().table(between(self, peer).where(P::numb_path, 127)));
   for (const P& path : reply.records()) {
     const bool level = raw(path[P::slid]) - raw(self.lid()) == raw(path[P::dlid]) - raw(peer.lid());
     about(reply, path).expect_field(P::preference, level ? 0 : 2);
   }
 }
 
-void expect_different_paths(const Reply<P>& reply, const EndPort& peer, size_t most) {
-  if (!expect_status(reply, Status::ok)) return;
-  std::set<std::pair<Lid, Lid>> different;
-  for (const P& path : reply.records()) {
-    expect_ends(reply, path, fabric().self(), peer);
-    different.insert({path[P::slid], path[P::dlid]});
-  }
-  const size_t count = reply.table.size();
-  About paths = about(peer).in(reply);
-  if (!paths.expect_that(count, Eq(different.size()), "path repeated")) return;
-  paths.expect_that(count, Le(most), "more paths than NumbPath");
-  // An SA need not offer every pair of LIDs.
-  paths.advisory(count > 0).expect_that(count, Ge(most), "fewer paths than pairs of LIDs");
+// Without NumbPath too, if the answer is small. Each with the number of paths that it allows.
+std::vector<std::pair<PathQuery, size_t>> queries_by_count(const EndPort& peer) {
+  const PathQuery all = between(fabric().self(), peer);
+  const size_t lid_pairs = lid_pairs_to(peer);
+  std::vector<std::pair<PathQuery, size_t>> queries;
+  for (const size_t limit : {0, 1, 2, 3, 127})
+    queries.emplace_back(PathQuery(all).where(P::numb_path, limit), std::min(limit, lid_pairs));
+  if (lid_pairs <= 1024) queries.emplace_back(all, lid_pairs);
+  return queries;
 }
 
 CHECK(PathCount, NumbPath, .id = "path.numb_path",
       .statement = "A table holds different paths, up to NumbPath or the number of LID pairs") {
   const EndPort& peer = peer_with_most_lids();
-  const PathQuery all = between(fabric().self(), peer);
-  const size_t lid_pairs = lid_pairs_to(peer);
-  for (const size_t limit : {0, 1, 2, 3, 127}) {
-    const auto reply = sa().table(PathQuery(all).where(P::numb_path, limit));
-    expect_different_paths(reply, peer, std::min(limit, lid_pairs));
+  for (const auto& [query, most] : queries_by_count(peer)) {
+    const auto reply = sa().table(query);
+    if (!expect_status(reply, Status::ok)) continue;
+    std::set<std::pair<Lid, Lid>> different;
+    for (const P& path : reply.records()) {
+      expect_ends(reply, path, fabric().self(), peer);
+      different.insert({path[P::slid], path[P::dlid]});
+    }
+    const size_t count = reply.table.size();
+    About paths = about(peer).in(reply);
+    if (!paths.expect_that(count, Eq(different.size()), "path repeated")) continue;
+    paths.expect_that(count, Le(most), "more paths than NumbPath");
+    // An SA need not offer every pair of LIDs.
+    paths.advisory(count > 0).expect_that(count, Ge(most), "fewer paths than pairs of LIDs");
   }
-  if (lid_pairs <= 1024) expect_different_paths(sa().table(all), peer, lid_pairs);
 }
 
 CHECK(PathCount, Get, .id = "path.get",

@@ -1,9 +1,10 @@
 // GetMulti(MultiPathRecord), against the PathRecords of the same ports.
 #include <iterator>
-#include <set>
 
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
+#include "suites/support/findings.h"
+#include "suites/support/named.h"
 #include "suites/support/own_port.h"
 #include "suites/support/paths.h"
 
@@ -23,6 +24,10 @@ const EndPort& first_peer() {
 
 Request request_for(const EndPort& peer, const Query<M>& query = {}) {
   return multipath_request(query, Gids{fabric().self().gid()}, Gids{peer.gid()});
+}
+
+AnyReply get_multi(const Gids& sources, const Gids& destinations, const Query<M>& query = {}) {
+  return sa().exchange(multipath_request(query, sources, destinations));
 }
 
 // The same conditions: fields that the two records share have the same names.
@@ -58,11 +63,9 @@ std::optional<P> path_with_refused_sl(const AnyReply& reply) {
   return path;
 }
 
-struct Conditions {
-  const char* name;
-  // Variations of `query`, whose path is `path`.
-  std::vector<PathQuery> (*vary)(const PathQuery& query, const P& path);
-};
+// Each gives variations of `query`, whose path is `path`.
+using Conditions =
+    NamedValue<std::function<std::vector<PathQuery>(const PathQuery& query, const P& path)>>;
 
 template <class Value>
 std::vector<PathQuery> each_selector(const PathQuery& query, const std::vector<Value>& values) {
@@ -79,6 +82,11 @@ std::vector<PathQuery> each_value(const PathQuery& query, const FieldOf<P, T>& f
   std::vector<PathQuery> queries;
   for (const auto value : values) queries.push_back(PathQuery(query).where(field, value));
   return queries;
+}
+
+template <class T>
+auto each_of(const FieldOf<P, T>& field, const std::vector<typename FieldOf<P, T>::Value>& values) {
+  return [&field, values](auto& query, const P&) { return each_value(query, field, values); };
 }
 
 // The path's own and its neighbours, an undefined code, and two whose codes are out of order.
@@ -134,20 +142,10 @@ std::vector<Conditions> all_conditions() {
              query, {0, static_cast<uint8_t>(own - 1), own, static_cast<uint8_t>(own + 1)});
        }},
       {"pkey", each_kind_of_key},
-      {"reversible",
-       [](Q query, const P&) {
-         return each_value(query, P::reversible, {false, true});
-       }},
-      {"raw_traffic",
-       [](Q query, const P&) {
-         return each_value(query, P::raw_traffic, {false, true});
-       }},
-      {"service_id",
-       [](Q query, const P&) { return each_value(query, P::service_id, {0x0106'1234}); }},
-      {"numb_path",
-       [](Q query, const P&) {
-         return each_value(query, P::numb_path, {0, 1, 2, 3});
-       }},
+      {"reversible", each_of(P::reversible, {false, true})},
+      {"raw_traffic", each_of(P::raw_traffic, {false, true})},
+      {"service_id", each_of(P::service_id, {0x0106'1234})},
+      {"numb_path", each_of(P::numb_path, {0, 1, 2, 3})},
   };
 }
 
@@ -158,17 +156,24 @@ CHECK_P(MultiPathConditions, Agrees, .id = "multipath.agrees",
   const EndPort& peer = first_peer();
   // A few pairs of LIDs show as much as all of them.
   const PathQuery base = between(fabric().self(), peer).where(P::numb_path, 8);
-  for (const PathQuery& query : param.vary(base, path_to(peer))) {
+  for (const PathQuery& query : param.value(base, path_to(peer))) {
     const auto expected = sa().table(query);
     const P ends = query.record();
-    const AnyReply reply = sa().exchange(
-        multipath_request(as_multipath(query), Gids{ends[P::sgid]}, Gids{ends[P::dgid]}));
+    const AnyReply reply = get_multi({ends[P::sgid]}, {ends[P::dgid]}, as_multipath(query));
     if (expected.ok()) {
       expect_records(reply, expected.table, {&P::sl});
     } else {
       expect_status(reply, expected.status);
     }
   }
+}
+
+// With a few SLs, with none, and with neither an SL nor the path's P_Key.
+std::vector<PathQuery> queries_for_sl(const EndPort& peer, const P& path) {
+  const PathQuery base = between(fabric().self(), peer).where(P::numb_path, 1).like(P::pkey, path);
+  std::vector<PathQuery> queries = each_value(base, P::sl, {0, 1, 7});
+  queries.insert(queries.end(), {base, PathQuery(base).without(P::pkey)});
+  return queries;
 }
 
 CHECK(MultiPath, Sl, .id = "multipath.sl",
@@ -178,10 +183,7 @@ CHECK(MultiPath, Sl, .id = "multipath.sl",
   const bool varies = sl_varies(path);
   const EndPort* peer =
       need(fabric().find(path[P::dgid].guid), "a PathRecord that names its destination");
-  const PathQuery base = between(fabric().self(), *peer).where(P::numb_path, 1).like(P::pkey, path);
-  std::vector<PathQuery> queries = each_value(base, P::sl, {0, 1, 7});
-  queries.insert(queries.end(), {base, PathQuery(base).without(P::pkey)});
-  for (const PathQuery& query : queries) {
+  for (const PathQuery& query : queries_for_sl(*peer, path)) {
     const AnyReply reply = sa().exchange(request_for(*peer, as_multipath(query)));
     if (const auto given = path_with_refused_sl(reply)) {
       about(ends_of(*given))
@@ -189,9 +191,7 @@ CHECK(MultiPath, Sl, .id = "multipath.sl",
           .fail("an SL that PathRecord refuses for the pair",
                 "an SL that the routing engine allows", words("SL {}", (*given)[P::sl]));
     } else if (!varies) {
-      const auto expected = sa().table(query);
-      require_ok(expected);
-      expect_records(reply, expected.table, {&P::reversible});
+      expect_records(reply, accepted(sa().table(query)).table, {&P::reversible});
     }
   }
   held();
@@ -218,12 +218,8 @@ Table paths_between(const Gids& sources, const Gids& destinations) {
   Table paths(P::layout);
   for (const Gid source : sources) {
     for (const Gid destination : destinations) {
-      const auto reply = sa().table(PathQuery()
-                                        .where(P::sgid, source)
-                                        .where(P::dgid, destination)
-                                        .where(P::numb_path, most_paths));
-      require_ok(reply);
-      paths.append(reply.table);
+      PathQuery pair = PathQuery().where(P::sgid, source).where(P::dgid, destination);
+      paths.append(accepted(sa().table(pair.where(P::numb_path, most_paths))).table);
     }
   }
   return paths;
@@ -245,7 +241,7 @@ CHECK(MultiPath, Several, .id = "multipath.several",
   const Table all = paths_between(sources, destinations);
   for (const size_t limit : {size_t{most_paths}, size_t{3}, size_t{1}}) {
     const auto query = Query<M>().where(M::numb_path, limit);
-    const AnyReply reply = sa().exchange(multipath_request(query, sources, destinations));
+    const AnyReply reply = get_multi(sources, destinations, query);
     // Their SL is left to multipath.sl.
     expect_records(reply, those_given(all, reply), {&P::sl});
     const size_t count = std::min(limit, all.size());
@@ -258,8 +254,7 @@ CHECK(MultiPath, Partition, .id = "multipath.partition.ends",
       .statement = "GetMulti gives no path between ports that share no partition") {
   first_peer();
   for (const auto& [a, b] : pairs_that_cannot_talk()) {
-    expect_no_path(sa().exchange(multipath_request({}, Gids{a->gid()}, Gids{b->gid()})),
-                   Status::ok);
+    expect_no_path(get_multi({a->gid()}, {b->gid()}), Status::ok);
   }
 }
 
@@ -283,7 +278,7 @@ CHECK(MultiPath, Hidden, .id = "multipath.partition.hidden",
   for (const Gid gid : gids_of_unseen_siblings()) {
     for (const EndPort* other : {&fabric().self(), sm ? sm : &fabric().self()}) {
       for (const auto& [from, to] : {std::pair{gid, other->gid()}, {other->gid(), gid}}) {
-        const AnyReply reply = sa().exchange(multipath_request({}, Gids{from}, Gids{to}));
+        const AnyReply reply = get_multi({from}, {to});
         // A path to the LID of a visible port shows that the GUID is an alias of that port.
         const bool alias = !reply.table.empty() &&
                            fabric().find(P::from(reply.table[0])[from == gid ? P::slid : P::dlid]);
@@ -315,8 +310,7 @@ CHECK(MultiPath, Migration, .id = "multipath.migration", .level = Level::disrupt
   const Gids sources = {fabric().self().gid(), peer.gid()};
   const Gids destinations = two_ports_reached_from(peer);
   const AnyReply reply =
-      sa().exchange(multipath_request(Query<M>().where(M::numb_path, 2), sources, destinations));
-  require_ok(reply);
+      accepted(get_multi(sources, destinations, Query<M>().where(M::numb_path, 2)));
   std::set<Gid> ends;
   for (const P& path : reply.table.as<P>()) ends.insert({path[P::sgid], path[P::dgid]});
   const std::set<Gid> all = {sources[0], sources[1], destinations[0], destinations[1]};
@@ -328,8 +322,7 @@ CHECK(MultiPath, Migration, .id = "multipath.migration", .level = Level::disrupt
 
 CHECK(MultiPath, Attribute, .id = "multipath.answered_with_paths", .basis = Basis::compliance,
       .cites = "o15-0.2.7", .statement = "GetMulti is answered with PathRecords, over RMPP") {
-  const AnyReply reply = sa().exchange(request_for(first_peer()));
-  require_ok(reply);
+  const AnyReply reply = accepted(sa().exchange(request_for(first_peer())));
   const SaHeader& header = reply.header;
   about().in(reply).expect(
       header[SaHeader::attribute] == P::layout.attribute && header.uses_rmpp() &&
@@ -349,8 +342,8 @@ CHECK(MultiPath, Counts, .id = "multipath.counts",
     expect_no_path(sa().exchange(request), Status::insufficient_components);
   }
   const Gids one = {fabric().self().gid()};
-  expect_no_path(sa().exchange(multipath_request({}, {}, one)), Status::invalid);
-  expect_no_path(sa().exchange(multipath_request({}, one, {})), Status::invalid);
+  expect_no_path(get_multi({}, one), Status::invalid);
+  expect_no_path(get_multi(one, {}), Status::invalid);
 }
 
 CHECK(MultiPath, BadGid, .id = "multipath.invalid_gid",
@@ -359,9 +352,9 @@ CHECK(MultiPath, BadGid, .id = "multipath.invalid_gid",
   const Gids good = {fabric().self().gid()};
   for (const Gid bad : {unused_gid(), Gid{real.prefix, Guid{}}, ipoib_broadcast_gid(default_pkey),
                         Gid{real.prefix ^ 0x0400'0000'0000'0000, real.guid}}) {
-    expect_no_path(sa().exchange(multipath_request({}, Gids{bad}, good)), Status::invalid_gid);
+    expect_no_path(get_multi({bad}, good), Status::invalid_gid);
     if (bad.guid == real.guid && has_router()) continue;
-    expect_no_path(sa().exchange(multipath_request({}, good, Gids{bad})), Status::invalid_gid);
+    expect_no_path(get_multi(good, {bad}), Status::invalid_gid);
   }
 }
 
@@ -372,8 +365,8 @@ CHECK(MultiPath, LongRequest, .id = "multipath.every_gid_read", .basis = Basis::
   for (const size_t gids : {11, 12}) {
     Gids destinations(gids - 2, real);
     destinations.push_back(unused_gid());
-    const AnyReply reply = sa().exchange(multipath_request(
-        Query<M>().where(M::numb_path, 1), Gids{fabric().self().gid()}, destinations));
+    const AnyReply reply =
+        get_multi({fabric().self().gid()}, destinations, Query<M>().where(M::numb_path, 1));
     if (reply.ok()) {
       about().in(reply).fail(words("GID {} is not read", gids), Status::invalid_gid, reply.status);
     } else {

@@ -1,6 +1,7 @@
 // What a unicast path says, against the routes and the ports along them.
 #include "harness/runner/check.h"
 #include "harness/wire/link.h"
+#include "suites/support/findings.h"
 #include "suites/support/paths.h"
 #include "suites/support/rate_codes.h"
 
@@ -258,8 +259,7 @@ CHECK_P(PathComponent, IsHonoured, .id = "path.component.honoured",
         .statement = "A path has the value that was asked for, or is not given") {
   PathQuery query = same_ends_as(path_to(*peers(1)[0]));
   query.AnyQuery::where(*param.field, param.value);
-  const auto reply = sa().table(query);
-  require_ok(reply);
+  const auto reply = accepted(sa().table(query));
   for (const P& path : reply.records())
     about(reply, path).expect_like(*param.field, query.record().bytes);
 }

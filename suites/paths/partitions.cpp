@@ -1,5 +1,4 @@
 // Which pairs of ports have a path, and in which partition.
-#include <set>
 #include <tuple>
 
 #include "harness/runner/check.h"
@@ -123,15 +122,17 @@ std::vector<std::pair<const EndPort*, PKey>> peers_and_keys() {
   return trials;
 }
 
+PathQuery between_base_lids(const EndPort& from, const EndPort& to) {
+  return between(from, to).where(P::slid, from.lid()).where(P::dlid, to.lid());
+}
+
 CHECK(
     PathPKey, Requested, .id = "path.pkey.requested",
     .statement = "A P_Key that is asked for gives a path in that partition if the ends share it") {
   need_key();
   const EndPort& self = fabric().self();
   for (const auto& [peer, key] : peers_and_keys()) {
-    PathQuery one_pair =
-        between(self, *peer).where(P::slid, self.lid()).where(P::dlid, peer->lid());
-    const auto reply = sa().get(one_pair.where(P::pkey, key));
+    const auto reply = sa().get(between_base_lids(self, *peer).where(P::pkey, key));
     if (!may_use(key, self, *peer)) {
       expect_no_path(reply, Status::no_records);
     } else if (reply.ok()) {
@@ -140,10 +141,8 @@ CHECK(
       about(reply).expect_field(P::pkey, given == key_held(self, key) ? given : key);
     } else {
       // A QoS policy may tie the pair to other partitions.
-      about(peer)
-          .in(reply)
-          .advisory(qos_is_on())
-          .fail("no path in a shared partition", "a path", reply.status);
+      About pair = about(peer).in(reply).advisory(qos_is_on());
+      pair.fail("no path in a shared partition", "a path", reply.status);
     }
   }
 }

@@ -1,6 +1,4 @@
 // The selectors on a path's MTU, rate and lifetime.
-#include <set>
-
 #include "harness/runner/check.h"
 #include "suites/support/paths.h"
 #include "suites/support/rate_codes.h"
@@ -31,13 +29,8 @@ struct Quantity {
   bool below(uint8_t a, uint8_t b) const { return is_rate() ? Rate{a} < Rate{b} : a < b; }
   bool disputed(uint8_t a, uint8_t b) const { return is_rate() && order_is_disputed({a}, {b}); }
   bool satisfies(uint8_t code, Selector how, uint8_t asked) const {
-    switch (how) {
-      case Selector::greater: return below(asked, code);
-      case Selector::less: return below(code, asked);
-      case Selector::exactly: return code == asked;
-      case Selector::best: break;
-    }
-    return true;
+    if (is_rate() && how != Selector::exactly) return suits_selector(Rate{code}, how, Rate{asked});
+    return suits_selector(code, how, asked);
   }
   // Whether satisfies() rests on an order of rates that not every SA has.
   bool in_doubt(uint8_t code, Selector how, uint8_t asked) const {

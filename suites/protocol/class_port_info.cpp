@@ -1,53 +1,47 @@
 // What the SA says about itself, against what it does.
 #include "harness/runner/check.h"
-#include "suites/support/one_port.h"
+#include "suites/support/findings.h"
 #include "suites/support/record_tables.h"
 
 namespace ibconform {
 namespace {
 
-using Info = ClassPortInfo;
-using Port = PortInfoRecord;
+using Class = ClassPortInfo;
 
 constexpr uint16_t notice_capability = bit(1);
 
-Reply<Info> class_port_info() {
-  auto reply = sa().get(Query<Info>());
-  require_ok(reply);
-  return reply;
-}
+Reply<Class> class_port_info() { return accepted(sa().get(Query<Class>())); }
 
 CHECK(ClassPort, Versions, .id = "classport.versions",
       .statement = "ClassPortInfo gives base version 1 and class version 2") {
   const auto reply = class_port_info();
-  about(reply).expect_field(Info::base_version, 1);
-  about(reply).expect_field(Info::class_version, sa_class_version);
+  about(reply).expect_field(Class::base_version, 1);
+  about(reply).expect_field(Class::class_version, sa_class_version);
 }
 
 CHECK(ClassPort, Redirection, .id = "classport.redirection", .basis = Basis::convention,
       .statement = "The SA answers at the SM's own QP 1, and redirects nobody") {
   const auto reply = class_port_info();
-  about(reply).expect_field(Info::redirect_gid, Gid{});
-  about(reply).expect_field(Info::redirect_lid, Lid{});
-  about(reply).expect_field(Info::redirect_pkey, PKey{});
-  about(reply).expect_field(Info::redirect_qp, 1);
+  about(reply).expect_field(Class::redirect_gid, Gid{});
+  about(reply).expect_field(Class::redirect_lid, Lid{});
+  about(reply).expect_field(Class::redirect_pkey, PKey{});
+  about(reply).expect_field(Class::redirect_qp, 1);
 }
 
 CHECK(ClassPort, ResponseTime, .id = "classport.response_time", .basis = Basis::convention,
       .statement = "The SA promises an answer within a time between 1 ms and about a minute") {
-  about(class_port_info())
-      .expect_field(Info::resp_time_value, AllOf(Ge(8), Le(24)), "from 8 to 24");
+  about(class_port_info()).expect_field(Class::resp_time_value, Between(8, 24), "from 8 to 24");
 }
 
 CHECK(ClassPort, Untrusted, .id = "classport.untrusted",
       .statement = "ClassPortInfo is the same with and without the SA key") {
   need_key();
-  expect_records(sa().get(Query<Info>().untrusted()), class_port_info().table);
+  expect_records(sa().get(Query<Class>().untrusted()), class_port_info().table);
 }
 
 CHECK(ClassPort, NoTable, .id = "classport.methods",
       .statement = "A GetTable of ClassPortInfo is refused") {
-  const auto reply = sa().table(Query<Info>());
+  const auto reply = sa().table(Query<Class>());
   const bool refused = reply.status == Status::unsupported || reply.status == Status::invalid;
   expect_status(reply, refused ? reply.status : Status::unsupported);
 }
@@ -106,9 +100,9 @@ struct Feature {
   bool (*works)();
 
   bool advertised() const {
-    const Info info = class_port_info().record();
-    return (info[Info::capability_mask] & capability) ||
-           (info[Info::capability_mask2] & capability2);
+    const Class info = class_port_info().record();
+    return (info[Class::capability_mask] & capability) ||
+           (info[Class::capability_mask2] & capability2);
   }
 };
 
@@ -129,7 +123,7 @@ CHECK_P(Features, Advertised, .id = "classport.features",
   const bool advertised = param.advertised();
   const bool works = param.works();
   need(advertised || works, "an SA that has this feature");
-  const Request request = Query<Info>().request(Method::get);
+  const Request request = Query<Class>().request(Method::get);
   About it = about(param.name).in(request);
   it.expect(works, "advertised, but does not work", "an answer that uses it", "none");
   // A client loses nothing but the feature if the SA keeps quiet about it.

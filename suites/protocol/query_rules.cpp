@@ -1,6 +1,7 @@
 // Rules of every query, for the tables that record_queries.cpp does not take them to.
 #include "harness/runner/check.h"
 #include "suites/support/groups.h"
+#include "suites/support/paths.h"
 #include "suites/support/record_queries.h"
 #include "suites/support/subscriptions.h"
 
@@ -9,8 +10,7 @@ namespace {
 
 // The reply is the same when the fields that the query does not name are filled with ones.
 void expect_unmasked_ignored(const AnyQuery& query) {
-  const AnyReply plain = sa().exchange(query.request(Method::get_table));
-  require_ok(plain);
+  const AnyReply plain = accepted(sa().exchange(query.request(Method::get_table)));
   need(plain.table, "a record that this port can see");
   expect_records(sa().exchange(with_unmasked_filled(plain.request)), plain.table);
 }
@@ -58,14 +58,11 @@ CHECK_P(Registrations, GetMulti, .id = "reply.get_multi", .level = Level::disrup
   expect_status(reply, refusal_of_method(reply));
 }
 
-CHECK(PathQuery, Untrusted, .id = "path.untrusted", .basis = Basis::convention,
+CHECK(PathTrust, Untrusted, .id = "path.untrusted", .basis = Basis::convention,
       .statement = "The paths between two ports are the same with and without the SA key") {
   need_key();
-  auto query = Query<PathRecord>()
-                   .where(PathRecord::sgid, sa().local().gid)
-                   .where(PathRecord::dgid, sm_port().gid());
-  const auto trusted = sa().table(query);
-  require_ok(trusted);
+  auto query = between(fabric().self(), sm_port());
+  const auto trusted = accepted(sa().table(query));
   need(trusted.table, "a path to the SM's port");
   // Some routing engines draw the SL anew for each query.
   expect_records(sa().table(query.untrusted()), trusted.table, {&PathRecord::sl});

@@ -1,5 +1,6 @@
 // The form of the SA's replies. The client validates every one, so these run last.
 #include "harness/runner/check.h"
+#include "suites/support/findings.h"
 #include "suites/support/record_tables.h"
 
 namespace ibconform {
@@ -31,45 +32,37 @@ void expect_no_defect(Kind kind) {
     // reply.inform_offset judges that one, which only a run that writes can see.
     const bool elsewhere = kind == Kind::attribute_offset && defect.layout == &InformInfo::layout;
     if (defect.kind != kind || elsewhere) continue;
-    const std::string name(defect.layout->name);
     // A length depends on the fabric, and a symptom must not.
-    report({.symptom = name + (kind == Kind::length ? ": a length that fits no whole records"
-                                                    : ": " + defect.actual),
-            .request = defect.request,
-            .expected = defect.expected,
-            .actual = defect.actual});
+    const std::string how =
+        kind == Kind::length ? "a length that fits no whole records" : defect.actual;
+    about()
+        .in(defect.request)
+        .fail(words("{}: {}", defect.layout->name, how), defect.expected, defect.actual);
   }
 }
 
-CHECK(Replies, Method, .id = "reply.method",
-      .statement = "Every reply carries the response method of its request") {
-  expect_no_defect(Kind::method);
-}
-RUNS_LAST(Replies, Method, nullptr);
+#define DEFECT_CHECK(kind, ...)                                      \
+  CHECK(Defect, kind, __VA_ARGS__) { expect_no_defect(Kind::kind); } \
+  RUNS_LAST(Defect, kind, nullptr)
 
-CHECK(Replies, Attribute, .id = "reply.attribute",
-      .statement = "Every reply carries the attribute that its request asks for") {
-  expect_no_defect(Kind::attribute);
-}
-RUNS_LAST(Replies, Attribute, nullptr);
-
-CHECK(Replies, AttributeOffset, .id = "reply.attribute_offset",
-      .statement = "Every reply's AttributeOffset leaves room for exactly one padded record") {
-  expect_no_defect(Kind::attribute_offset);
-}
-RUNS_LAST(Replies, AttributeOffset, nullptr);
+DEFECT_CHECK(method, .id = "reply.method",
+             .statement = "Every reply carries the response method of its request");
+DEFECT_CHECK(attribute, .id = "reply.attribute",
+             .statement = "Every reply carries the attribute that its request asks for");
+DEFECT_CHECK(
+    attribute_offset, .id = "reply.attribute_offset",
+    .statement = "Every reply's AttributeOffset leaves room for exactly one padded record");
 
 CHECK(Replies, InformOffset, .id = "reply.inform_offset", .level = Level::write,
       .statement = "The reply to a subscription has an AttributeOffset that covers InformInfo") {
-  const auto reply = sa().set(Query<InformInfo>()
-                                  .unmasked(InformInfo::gid, sa().local().gid)
-                                  .unmasked(InformInfo::is_generic, 1)
-                                  .unmasked(InformInfo::subscribe, 1)
-                                  .unmasked(InformInfo::type, 0xffff)
-                                  .unmasked(InformInfo::trap_number, trap::port_up)
-                                  .unmasked(InformInfo::qpn, 1)
-                                  .unmasked(InformInfo::producer_type, 0xffffff));
-  require_ok(reply);
+  const auto reply = accepted(sa().set(Query<InformInfo>()
+                                           .unmasked(InformInfo::gid, sa().local().gid)
+                                           .unmasked(InformInfo::is_generic, 1)
+                                           .unmasked(InformInfo::subscribe, 1)
+                                           .unmasked(InformInfo::type, 0xffff)
+                                           .unmasked(InformInfo::trap_number, trap::port_up)
+                                           .unmasked(InformInfo::qpn, 1)
+                                           .unmasked(InformInfo::producer_type, 0xffffff)));
 
   const uint16_t offset = reply.header[SaHeader::attribute_offset];
   const size_t stride = InformInfo::layout.stride();
@@ -78,17 +71,10 @@ CHECK(Replies, InformOffset, .id = "reply.inform_offset", .level = Level::write,
                            came);
 }
 
-CHECK(Replies, Length, .id = "reply.length",
-      .statement = "Every reply holds a whole number of records") {
-  expect_no_defect(Kind::length);
-}
-RUNS_LAST(Replies, Length, nullptr);
-
-CHECK(Replies, Key, .id = "reply.sm_key", .basis = Basis::compliance, .cites = "C15-0.1.5",
-      .statement = "Every reply's SM_Key is zero") {
-  expect_no_defect(Kind::sm_key);
-}
-RUNS_LAST(Replies, Key, nullptr);
+DEFECT_CHECK(length, .id = "reply.length",
+             .statement = "Every reply holds a whole number of records");
+DEFECT_CHECK(sm_key, .id = "reply.sm_key", .basis = Basis::compliance, .cites = "C15-0.1.5",
+             .statement = "Every reply's SM_Key is zero");
 
 CHECK(Replies, Header, .id = "reply.header", .basis = Basis::convention,
       .statement = "A reply repeats its request's versions, modifier and component mask") {
@@ -112,8 +98,7 @@ CHECK(Replies, Header, .id = "reply.header", .basis = Basis::convention,
 CHECK(Replies, ReservedBits, .id = "reply.reserved_mask", .basis = Basis::convention,
       .statement = "Component mask bits that stand for no field are ignored") {
   Request request = own_node().request(Method::get_table);
-  const AnyReply plain = sa().exchange(request);
-  require_ok(plain);
+  const AnyReply plain = accepted(sa().exchange(request));
 
   request.mask |= bit(1) | bit(63);
   expect_records(sa().exchange(request), plain.table);

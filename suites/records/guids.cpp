@@ -1,9 +1,7 @@
 // GUIDInfoRecords, and the alias GUIDs that can be set through them.
-
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "harness/runner/patience.h"
-#include "suites/support/findings.h"
 #include "suites/support/groups.h"
 #include "suites/support/record_queries.h"
 
@@ -120,9 +118,7 @@ class FreeSlot {
   // The last free one, unless `wanted` names another.
   explicit FreeSlot(const Field* wanted = nullptr) {
     need_capability2(sa_capability2::alias_guids, "alias GUIDs");
-    const auto reply = sa().get(block());
-    require_ok(reply);
-    before_ = reply.record();
+    before_ = accepted(sa().get(block())).record();
     const size_t usable =
         std::min<size_t>(fabric().self().info[PortInfoRecord::guid_cap], Guids::slots.size());
     for (size_t i = 1; i < usable; ++i) {
@@ -138,9 +134,7 @@ class FreeSlot {
   const Slot& field() const { return *field_; }
 
   // The block as it was, with `guid` in this slot.
-  Table with(Guid guid) const {
-    return table_of(Guids::layout, Guids(before_).set(*field_, guid).bytes);
-  }
+  Table with(Guid guid) const { return table_of(Guids(before_).set(*field_, guid)); }
 
  private:
   Guids before_;
@@ -150,7 +144,7 @@ class FreeSlot {
 // Locally administered, so that no maker has given it out.
 Guid fresh_alias() { return Guid{0x0200'0000'0000'0000 | uint64_t{sa().run_tag()} << 8 | 1}; }
 
-Reply<PathRecord> path_to(Guid alias) { return sa().get(path_query(fabric().self(), alias)); }
+Reply<PathRecord> path_to_alias(Guid alias) { return sa().get(path_query(fabric().self(), alias)); }
 
 SUITE(AliasSlots, std::vector<const Field*>(Guids::slots.begin() + 1, Guids::slots.end()));
 
@@ -160,26 +154,24 @@ CHECK_P(
   const FreeSlot slot(param);
   const Guid alias = fresh_alias();
 
-  const auto set = sa().set(slot.holding(alias));
-  require_ok(set);
+  const auto set = accepted(sa().set(slot.holding(alias)));
   expect_records(set, slot.with(alias));
   expect_records(sa().get(slot.block()), slot.with(alias));
-  if (const auto path = path_to(alias); expect_status(path, Status::ok)) {
+  if (const auto path = path_to_alias(alias); expect_status(path, Status::ok)) {
     about(path).expect_field(PathRecord::dlid, fabric().self().lid());
     about(path).expect_field(PathRecord::dgid, {sa().local().gid.prefix, alias});
   }
 
   expect_records(sa().remove(slot.holding(alias)), slot.with(Guid{}));
   expect_records(sa().get(slot.block()), slot.with(Guid{}));
-  const auto gone = path_to(alias);
+  const auto gone = path_to_alias(alias);
   expect_status(gone, gone.status == Status::invalid_gid ? gone.status : Status::no_records);
 }
 
 CHECK(Aliases, Assigned, .id = "guidinfo.alias.assigned", .level = Level::disruptive,
       .statement = "Setting a slot to 0 makes the SM put an unused GUID there") {
   const FreeSlot slot;
-  const auto set = sa().set(slot.holding(Guid{}));
-  require_ok(set);
+  const auto set = accepted(sa().set(slot.holding(Guid{})));
 
   const Guid alias = slot.in(set);
   about(set).expect_field(slot.field(), alias != Guid{} && !fabric().find(alias), "a new GUID");
@@ -213,15 +205,7 @@ CHECK(Aliases, InGroup, .id = "guidinfo.alias.in_group", .level = Level::disrupt
   expect_records(sa().remove(slot.holding(alias)), slot.with(Guid{}));
 }
 
-Query<SmInfoRecord> master() {
-  return Query<SmInfoRecord>().where(SmInfoRecord::lid, sa().local().sm_lid);
-}
-
-uint32_t activity() {
-  const auto reply = sa().get(master());
-  require_ok(reply);
-  return reply.record()[SmInfoRecord::act_count];
-}
+uint32_t activity() { return accepted(sa().get(master_query())).record()[SmInfoRecord::act_count]; }
 
 // Here, because a new alias is the cheapest way to make the SM send an SMP.
 CHECK(Aliases, Activity, .id = "sminfo.activity", .level = Level::disruptive,
@@ -239,7 +223,7 @@ CHECK(Aliases, Activity, .id = "sminfo.activity", .level = Level::disruptive,
   // No SM sends this many SMPs in that time.
   constexpr uint32_t implausible = bit(24);
   about(sa().local().sm_lid)
-      .in(master().request(Method::get))
+      .in(master_query().request(Method::get))
       .expect(rise > 0 && rise < implausible,
               rise == 0 ? "ActCount stands still" : "ActCount leaps or falls",
               words("a little more than {}", before), before + rise);

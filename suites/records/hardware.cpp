@@ -1,17 +1,12 @@
 // What the SA says against what the nodes themselves say, which shows an SA that is stale.
 #include "harness/fabric/hardware.h"
 
-#include <map>
-#include <set>
-
 #include "harness/runner/check.h"
 #include "suites/support/filter_oracle.h"
 #include "suites/support/port_keys.h"
 
 namespace ibconform {
 namespace {
-
-using Port = PortInfoRecord;
 
 // One discovery serves every check. A check comes twice only when the fabric changed under it.
 const Hardware& hardware_for(const Layout& layout) {
@@ -134,12 +129,12 @@ CHECK(Hardware, Links, .id = "hardware.links",
 
 CHECK(Hardware, Switches, .id = "hardware.switches",
       .statement = "The SA's SwitchInfoRecords say what the switches themselves say") {
-  using Info = SwitchInfoRecord;
-  const auto& switches = hardware_for(Info::layout).switches;
-  need(!switches.empty() || !fabric().all<Info>().empty(), "a switch");
-  Comparison<Info>{
+  using Switch = SwitchInfoRecord;
+  const auto& switches = hardware_for(Switch::layout).switches;
+  need(!switches.empty() || !fabric().all<Switch>().empty(), "a switch");
+  Comparison<Switch>{
       .real = switches,
-      .is_owed = [](const Info& info) { return fabric().find(info[Info::lid]) != nullptr; }}
+      .is_owed = [](const Switch& info) { return fabric().find(info[Switch::lid]) != nullptr; }}
       .run();
 }
 

@@ -8,7 +8,6 @@ namespace ibconform {
 namespace {
 
 using Link = LinkRecord;
-using Port = PortInfoRecord;
 
 PortId near_end(const Link& link) { return {link[Link::from_lid], link[Link::from_port]}; }
 PortId far_end(const Link& link) { return {link[Link::to_lid], link[Link::to_port]}; }

@@ -1,5 +1,6 @@
 // SMInfoRecords against this port and the ports that say they run an SM.
 #include "harness/runner/check.h"
+#include "suites/support/findings.h"
 #include "suites/support/record_tables.h"
 
 namespace ibconform {
@@ -16,12 +17,9 @@ bool is_listed(Guid guid) {
                              [&](const Sm& sm) { return sm[Sm::guid] == guid; });
 }
 
-Query<Sm> master_query() { return Query<Sm>().where(Sm::lid, sa().local().sm_lid); }
-
 CHECK(SmRecords, Master, .id = "sminfo.master",
       .statement = "The SM that this port is managed by has an SMInfoRecord, as the master") {
-  const auto reply = sa().get(master_query());
-  require_ok(reply);
+  const auto reply = accepted(sa().get(master_query()));
 
   about(reply).expect_field(Sm::state, SmState::master);
   about(sa().local().sm_lid)
@@ -62,8 +60,7 @@ CHECK(SmRecords, KeyHidden, .id = "sminfo.key_hidden",
 
 CHECK(SmRecords, Activity, .id = "sminfo.filter.activity",
       .statement = "A query by an ActCount that the master is far from leaves the master out") {
-  const auto now = sa().get(master_query());
-  require_ok(now);
+  const auto now = accepted(sa().get(master_query()));
 
   const uint32_t far_away = now.record()[Sm::act_count] ^ bit(31);
   expect_status(sa().get(master_query().where(Sm::act_count, far_away)), Status::no_records);

@@ -1,8 +1,6 @@
 // NodeRecords against themselves, this port and the other tables.
-#include <unordered_map>
-#include <unordered_set>
-
 #include "harness/runner/check.h"
+#include "suites/support/findings.h"
 #include "suites/support/record_tables.h"
 
 namespace ibconform {
@@ -19,7 +17,7 @@ CHECK(Nodes, Fields, .id = "node.fields",
     it.expect_field(Node::lid, Lt(first_multicast_lid), "a unicast LID");
     it.expect_field(Node::base_version, node[Node::base_version] == 1, "1");
     it.expect_field(Node::class_version, node[Node::class_version] == 1, "1");
-    it.expect_field(Node::node_type, AllOf(Ge(NodeType::adapter), Le(NodeType::router)),
+    it.expect_field(Node::node_type, Between(NodeType::adapter, NodeType::router),
                     "an adapter, a switch or a router");
     it.expect_field(Node::num_ports, Ge(1), "at least 1");
     it.expect_field(Node::partition_cap, Ge(1), "at least 1");
@@ -32,8 +30,7 @@ CHECK(Nodes, Fields, .id = "node.fields",
 CHECK(Nodes, Self, .id = "node.self",
       .statement = "This port's NodeRecord has the LID, GUID and number that the port itself has") {
   const LocalPort& local = sa().local();
-  const auto reply = sa().get(Query<Node>().where(Node::port_guid, local.gid.guid));
-  require_ok(reply);
+  const auto reply = accepted(sa().get(Query<Node>().where(Node::port_guid, local.gid.guid)));
 
   about(reply).expect_field(Node::lid, local.lid);
   about(reply).expect_field(Node::port_guid, local.gid.guid);

@@ -9,7 +9,6 @@ namespace ibconform {
 namespace {
 
 using Block = PKeyTableRecord;
-using Lft = LinearForwardingRecord;
 
 Query<Block> own_table() {
   return Query<Block>()
@@ -58,8 +57,7 @@ CHECK(PKeyTables, Refusal, .id = "pkey.refusal", .basis = Basis::convention,
 CHECK(PKeyTables, Self, .id = "pkey.self",
       .statement = "This port's P_Key table is the one that the port itself holds") {
   need_key();
-  const auto reply = sa().table(own_table());
-  require_ok(reply);
+  const auto reply = accepted(sa().table(own_table()));
 
   std::vector<PKey> listed;
   for (const Block& block : in_order(reply)) {
@@ -145,8 +143,7 @@ std::optional<std::string> numbering_symptom(std::span<const Block> blocks) {
 
 Reply<Block> own_blocks() {
   need_key();
-  auto reply = sa().table(own_table());
-  require_ok(reply);
+  auto reply = accepted(sa().table(own_table()));
   need(reply.table.size() > 1, "this port to have room for more than 32 P_Keys");
   return reply;
 }
@@ -162,9 +159,7 @@ CHECK(PKeyTables, Numbering, .id = "pkey.block.numbering",
 }
 
 // Whether the blocks carry the right numbers is for pkey.block.numbering to say.
-Table own_block(size_t number) {
-  return table_of(Block::layout, in_order(own_blocks())[number].bytes);
-}
+Table own_block(size_t number) { return table_of(in_order(own_blocks())[number]); }
 
 CHECK(PKeyTables, FirstBlock, .id = "pkey.block.zero",
       .statement = "A query for block 0 of a P_Key table returns that block alone") {

@@ -2,13 +2,10 @@
 #include "harness/runner/check.h"
 #include "harness/wire/link.h"
 #include "suites/support/findings.h"
-#include "suites/support/one_port.h"
 #include "suites/support/record_queries.h"
 
 namespace ibconform {
 namespace {
-
-using Port = PortInfoRecord;
 
 constexpr uint8_t link_up = 5;  // PortPhysicalState.
 constexpr uint8_t qdr = 4;      // In the legacy speed fields.
@@ -18,8 +15,8 @@ Query<Port> port_query(Lid lid) { return Query<Port>().where(Port::lid, lid); }
 CHECK(Ports, Self, .id = "port.self",
       .statement = "This port's PortInfoRecord agrees with what the port itself says") {
   const LocalPort& local = sa().local();
-  const auto reply = get_physical_port(port_query(local.lid).where(Port::port_num, local.number));
-  require_ok(reply);
+  const auto reply =
+      accepted(get_physical_port(port_query(local.lid).where(Port::port_num, local.number)));
 
   const Port port = reply.record();
   about(reply, port).expect_field(Port::base_lid, local.lid);
@@ -62,13 +59,13 @@ CHECK(Ports, Fields, .id = "port.fields",
     const About it = about(port);
     const Mtu mtu = port[Port::neighbor_mtu];
     const EndPort* end = fabric().find(port[Port::lid]);
-    it.expect_field(Port::port_state, AllOf(Ge(PortState::init), Le(PortState::active)), "a state");
+    it.expect_field(Port::port_state, Between(PortState::init, PortState::active), "a state");
     it.expect_field(Port::port_physical_state, Ge(link_up), "LinkUp");
     it.expect_field(Port::link_width_active, runs_at_supported_width(port), "a supported width");
     it.expect_field(Port::mtu_cap, mtu_bytes(port[Port::mtu_cap]) > 0, "an MTU");
     it.expect_field(Port::neighbor_mtu, mtu_bytes(mtu) > 0 && mtu <= port[Port::mtu_cap],
                     "within MTUCap");
-    it.expect_field(Port::operational_vls, AllOf(Ge(1), Le(port[Port::vl_cap])), "within VLCap");
+    it.expect_field(Port::operational_vls, Between(1, port[Port::vl_cap]), "within VLCap");
     it.expect_field(Port::link_speed_active,
                     !end || active_speed(port, end->info) != Speed::unknown, "a speed");
   }
@@ -132,10 +129,10 @@ CHECK_P(Capabilities, Contain, .id = "port.capability_match",
 
   FilterOracle& oracle = queries.oracle();
   oracle.base.modifier(Port::match_capabilities);
-  for (const ByteView port : ports) oracle.expect_values(*param, port, masks_around(*param, port));
+  for (const ByteView port : ports) oracle.expect_filter(*param, port, masks_around(*param, port));
   if (param != &Port::capability_mask) return;
   oracle.also_alone = true;  // This is how programs find the SMs.
-  oracle.expect_values(*param, ports.front(), {value_of(*param, port_capability::is_sm)});
+  oracle.expect_filter(*param, ports.front(), {value_of(*param, port_capability::is_sm)});
 }
 
 // Programs that know no speed above QDR read only the legacy fields.

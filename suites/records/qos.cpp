@@ -1,7 +1,5 @@
 // SLtoVL and VL arbitration tables. A switch has an SLtoVL record for each pair of its ports, so
 // those are read a row or a column at a time, and the answers are held against each other.
-#include <set>
-
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "suites/support/findings.h"
@@ -10,9 +8,9 @@
 namespace ibconform {
 namespace {
 
+using ::testing::IsSupersetOf;
 using Map = SlToVlRecord;
 using Arbitration = VlArbitrationRecord;
-using Port = PortInfoRecord;
 
 constexpr unsigned drop_vl = 15;
 
@@ -30,14 +28,19 @@ Map map_of(Lid lid, unsigned input, unsigned output) {
   return Map{}.set(Map::lid, lid).set(Map::input_port, input).set(Map::output_port, output);
 }
 
+std::vector<Map> pairs_to(const EndPort& owner, unsigned output) {
+  std::vector<Map> pairs;
+  for (unsigned input = 0; input <= owner.node[NodeRecord::num_ports]; ++input)
+    pairs.push_back(map_of(owner.lid(), input, output));
+  return pairs;
+}
+
 // The ports of a switch that our partitions let us see. Port 0 is always the first.
 std::vector<uint8_t> shown_ports(const EndPort& owner) {
   std::vector<uint8_t> numbers;
   for (const Port* port : ports_of(owner)) numbers.push_back((*port)[Port::port_num]);
   return numbers;
 }
-
-Table one(const Map& map) { return table_of(Map::layout, map.bytes); }
 
 // Some SAs leave out the pairs that carry no data: a port to itself, and to or from port 0.
 Table pairs_owed(const AnyReply& reply, std::span<const Map> pairs) {
@@ -62,8 +65,8 @@ CHECK(Mappings, Adapter, .id = "sl2vl.adapter",
     const auto table = sa().table(maps_at(port->lid()));
     // Its port numbers are reserved.
     const Map expected = Map(table.record()).set(Map::lid, port->lid());
-    expect_records(table, one(expected));
-    expect_records(sa().get(maps_at(port->lid())), one(expected));
+    expect_records(table, table_of(expected));
+    expect_records(sa().get(maps_at(port->lid())), table_of(expected));
   }
 }
 
@@ -75,10 +78,9 @@ CHECK(Mappings, Lmc, .id = "sl2vl.lmc",
   need(port != ports.end(), "a port with LMC above 0");
 
   const Lid base = (*port)->lid();
-  const auto by_base = sa().get(maps_at(base));
-  require_ok(by_base);
+  const auto by_base = accepted(sa().get(maps_at(base)));
   expect_records(sa().get(maps_at(base + ((*port)->lid_count() - 1))),
-                 one(by_base.record().set(Map::lid, base)));
+                 table_of(by_base.record().set(Map::lid, base)));
 }
 
 CHECK(Mappings, UnknownLid, .id = "sl2vl.unknown_lid",
@@ -95,12 +97,8 @@ CHECK(Mappings, Output, .id = "sl2vl.filter.output",
       .statement = "A query by a switch's output port returns its mapping from each input port") {
   for (const EndPort* owner : sampled(true)) {
     for (const uint8_t output : std::set{uint8_t{0}, shown_ports(*owner).back()}) {
-      std::vector<Map> pairs;
-      for (unsigned input = 0; input <= owner->node[NodeRecord::num_ports]; ++input) {
-        pairs.push_back(map_of(owner->lid(), input, output));
-      }
       const auto reply = sa().table(maps_at(owner->lid()).where(Map::output_port, output));
-      expect_records(reply, pairs_owed(reply, pairs), {&Map::vls});
+      expect_records(reply, pairs_owed(reply, pairs_to(*owner, output)), {&Map::vls});
     }
   }
 }
@@ -120,20 +118,17 @@ CHECK(Mappings, Input, .id = "sl2vl.filter.input",
 }
 
 // The mappings to the last port in view of a switch.
-Reply<Map> column_of(const EndPort& owner) {
-  auto reply = sa().table(maps_at(owner.lid()).where(Map::output_port, shown_ports(owner).back()));
-  require_ok(reply);
-  return reply;
+Query<Map> column_query(const EndPort& owner) {
+  return maps_at(owner.lid()).where(Map::output_port, shown_ports(owner).back());
 }
+Reply<Map> column_of(const EndPort& owner) { return accepted(sa().table(column_query(owner))); }
 
 CHECK(Mappings, AllPairs, .id = "sl2vl.all_pairs", .basis = Basis::convention,
       .statement = "A switch has mappings from port 0, and from a port to itself, like any other") {
   const EndPort& owner = *sampled(true).front();
   const auto column = column_of(owner);
   Table expected(Map::layout);
-  for (unsigned input = 0; input <= owner.node[NodeRecord::num_ports]; ++input) {
-    expected.add(map_of(owner.lid(), input, shown_ports(owner).back()).bytes);
-  }
+  for (const Map& pair : pairs_to(owner, shown_ports(owner).back())) expected.add(pair.bytes);
   expect_records(column, expected, {&Map::vls});
 }
 
@@ -145,16 +140,14 @@ CHECK(Mappings, GetOne, .id = "sl2vl.get.one",
     for (const Map& map : {column.records().front(), column.records().back()}) {
       const auto query =
           maps_at(owner->lid()).like(Map::input_port, map).like(Map::output_port, map);
-      expect_records(sa().get(query), one(map));
+      expect_records(sa().get(query), table_of(map));
     }
   }
 }
 
 CHECK(Mappings, GetMany, .id = "sl2vl.get.many", .basis = Basis::compliance, .cites = "C15-0.1.30",
       .statement = "A Get that matches several SLtoVLRecords is answered with TOO_MANY_RECORDS") {
-  const EndPort& owner = *sampled(true).front();
-  expect_status(sa().get(maps_at(owner.lid()).where(Map::output_port, shown_ports(owner).back())),
-                Status::too_many);
+  expect_status(sa().get(column_query(*sampled(true).front())), Status::too_many);
 }
 
 CHECK(Mappings, Untrusted, .id = "sl2vl.untrusted", .basis = Basis::convention,
@@ -190,6 +183,7 @@ CHECK(Mappings, Lanes, .id = "sl2vl.lanes", .basis = Basis::convention,
 // Blocks 1 and 2 are the low-priority table, 3 and 4 the high-priority one.
 std::set<unsigned> blocks_needed(const Port& port) {
   std::set<unsigned> blocks;
+  if (port[Port::port_state] != PortState::active || port[Port::port_num] == 0) return blocks;
   for (const auto& [first, entries] : {std::pair{1U, port[Port::vl_arbitration_low_cap]},
                                        std::pair{3U, port[Port::vl_arbitration_high_cap]}}) {
     if (entries > 0) blocks.insert(first);
@@ -198,28 +192,20 @@ std::set<unsigned> blocks_needed(const Port& port) {
   return blocks;
 }
 
-std::map<PortId, std::set<unsigned>> arbitration_blocks() {
+// Each tested port, with the numbers of the blocks that the SA lists for it.
+std::vector<std::tuple<PortId, const Port*, std::set<unsigned>>> arbitration_blocks() {
   std::map<PortId, std::set<unsigned>> blocks;
   for (const Arbitration& block : tested_records(Arbitration::layout).as<Arbitration>()) {
     blocks[port_of(Arbitration::layout, block.bytes)].insert(block[Arbitration::block_num]);
   }
-  return blocks;
-}
-
-void expect_blocks(const std::function<std::set<unsigned>(const Port&)>& wanted) {
-  auto blocks = arbitration_blocks();
+  std::vector<std::tuple<PortId, const Port*, std::set<unsigned>>> ports;
   for (const EndPort* end : tested_ports(Arbitration::layout)) {
     for (const Port* port : ports_of(*end)) {
       const PortId id{end->lid(), (*port)[Port::port_num]};
-      const auto needed = wanted(*port);
-      about(id)
-          .in(Arbitration::layout)
-          .expect(
-              std::ranges::includes(blocks[id], needed), "blocks missing",
-              [&] { return count_of(needed.size(), "block"); },
-              [&] { return count_of(blocks[id].size(), "block"); });
+      ports.emplace_back(id, port, blocks[id]);
     }
   }
+  return ports;
 }
 
 CHECK(
@@ -229,18 +215,22 @@ CHECK(
     const PortId id = port_of(Arbitration::layout, block.bytes);
     about(block).expect_field(Arbitration::output_port, fabric().port(id.lid, id.number) != nullptr,
                               "a port with a PortInfoRecord");
-    about(block).expect_field(Arbitration::block_num, AllOf(Ge(1), Le(4)), "from 1 to 4");
+    about(block).expect_field(Arbitration::block_num, Between(1, 4), "from 1 to 4");
   }
-  expect_blocks([](const Port& port) {
-    const bool arbitrates =
-        port[Port::port_state] == PortState::active && port[Port::port_num] != 0;
-    return arbitrates ? blocks_needed(port) : std::set<unsigned>{};
-  });
+  for (const auto& [id, port, blocks] : arbitration_blocks()) {
+    about(id)
+        .in(Arbitration::layout)
+        .expect_that(blocks, IsSupersetOf(blocks_needed(*port)), "blocks missing");
+  }
 }
 
 CHECK(Arbitrations, AllBlocks, .id = "vlarb.all_blocks", .basis = Basis::convention,
       .statement = "Every port has all four VLArbRecords, whatever it can hold") {
-  expect_blocks([](const Port&) { return std::set<unsigned>{1, 2, 3, 4}; });
+  for (const auto& [id, port, blocks] : arbitration_blocks()) {
+    about(id)
+        .in(Arbitration::layout)
+        .expect_that(blocks, IsSupersetOf({1U, 2U, 3U, 4U}), "blocks missing");
+  }
 }
 
 CHECK(Arbitrations, Entries, .id = "vlarb.entries",

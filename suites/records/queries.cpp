@@ -15,73 +15,66 @@ uint64_t key_of(const Layout& layout, ByteView record) {
   return key;
 }
 
-void expect_unique(const Layout& layout) {
+std::vector<ByteView> repeated_records(const Layout& layout) {
   const Table& table = need_records(layout);
   std::vector<std::pair<uint64_t, size_t>> keys;
   for (size_t i = 0; i < table.size(); ++i) keys.emplace_back(key_of(layout, table[i]), i);
   std::ranges::sort(keys);
-  for (size_t i = 0; i < keys.size(); ++i) {
-    about(layout, table[keys[i].second])
-        .expect(i == 0 || keys[i].first != keys[i - 1].first, "record repeated", "one record",
-                "more than one");
+  std::vector<ByteView> repeated;
+  for (size_t i = 1; i < keys.size(); ++i) {
+    if (keys[i].first == keys[i - 1].first) repeated.push_back(table[keys[i].second]);
   }
+  return repeated;
 }
 
+// A check whose body is the RecordQueries member `rule`.
+#define TABLE_CHECK(Type, rule, ...) \
+  CHECK(Type##Query, rule, __VA_ARGS__) { RecordQueries(Type::layout).rule(); }
+
 // The last arguments are the fields whose filters have a check of their own.
-#define QUERY_CHECKS(Type, prefix, name, ...)                                                    \
-  SUITE(Type##Filter, maskable_fields(Type::layout, {__VA_ARGS__}));                             \
-  CHECK_P(Type##Filter, Match, .id = prefix ".filter.match",                                     \
-          .statement = "A query for " name "s returns those that hold the value named") {        \
-    RecordQueries(Type::layout).filter_match(*param);                                            \
-  }                                                                                              \
-  CHECK_P(Type##Filter, Miss, .id = prefix ".filter.miss",                                       \
-          .statement = "A query for " name "s leaves out those that hold another value") {       \
-    RecordQueries(Type::layout).filter_miss(*param);                                             \
-  }                                                                                              \
-  CHECK_P(Type##Filter, Zero, .id = prefix ".filter.zero",                                       \
-          .statement = "In a query for " name "s, a masked zero is a value, not a wildcard") {   \
-    RecordQueries(Type::layout).filter_zero(*param);                                             \
-  }                                                                                              \
-  CHECK(Type##Query, Unmasked, .id = prefix ".filter.unmasked",                                  \
-        .statement = "In a query for " name "s, fields that are not masked have no effect") {    \
-    RecordQueries(Type::layout).filter_unmasked();                                               \
-  }                                                                                              \
-  CHECK(Type##Query, GetOne, .id = prefix ".get.one",                                            \
-        .statement = "Get returns the same " name " as GetTable") {                              \
-    RecordQueries(Type::layout).get_one();                                                       \
-  }                                                                                              \
-  CHECK(Type##Query, GetNone, .id = prefix ".get.none",                                          \
-        .statement = "A Get that matches no " name " is answered with NO_RECORDS") {             \
-    RecordQueries(Type::layout).get_none();                                                      \
-  }                                                                                              \
-  CHECK(Type##Query, GetMany, .id = prefix ".get.many", .basis = Basis::compliance,              \
-        .cites = "C15-0.1.30",                                                                   \
-        .statement = "A Get that matches several " name "s is answered with TOO_MANY_RECORDS") { \
-    RecordQueries(Type::layout).get_many();                                                      \
-  }                                                                                              \
-  CHECK(Type##Query, Unique, .id = prefix ".unique",                                             \
-        .statement = "No " name " appears twice in its table") {                                 \
-    expect_unique(Type::layout);                                                                 \
-  }                                                                                              \
+#define QUERY_CHECKS(Type, prefix, name, ...)                                                      \
+  SUITE(Type##Filter, maskable_fields(Type::layout, {__VA_ARGS__}));                               \
+  CHECK_P(Type##Filter, Match, .id = prefix ".filter.match",                                       \
+          .statement = "A query for " name "s returns those that hold the value named") {          \
+    RecordQueries(Type::layout).filter_match(*param);                                              \
+  }                                                                                                \
+  CHECK_P(Type##Filter, Miss, .id = prefix ".filter.miss",                                         \
+          .statement = "A query for " name "s leaves out those that hold another value") {         \
+    RecordQueries(Type::layout).filter_miss(*param);                                               \
+  }                                                                                                \
+  CHECK_P(Type##Filter, Zero, .id = prefix ".filter.zero",                                         \
+          .statement = "In a query for " name "s, a masked zero is a value, not a wildcard") {     \
+    RecordQueries(Type::layout).filter_zero(*param);                                               \
+  }                                                                                                \
+  TABLE_CHECK(Type, filter_unmasked, .id = prefix ".filter.unmasked",                              \
+              .statement = "In a query for " name "s, fields that are not masked have no effect")  \
+  TABLE_CHECK(Type, get_one, .id = prefix ".get.one",                                              \
+              .statement = "Get returns the same " name " as GetTable")                            \
+  TABLE_CHECK(Type, get_none, .id = prefix ".get.none",                                            \
+              .statement = "A Get that matches no " name " is answered with NO_RECORDS")           \
+  TABLE_CHECK(                                                                                     \
+      Type, get_many, .id = prefix ".get.many", .basis = Basis::compliance, .cites = "C15-0.1.30", \
+      .statement = "A Get that matches several " name "s is answered with TOO_MANY_RECORDS")       \
+  CHECK(Type##Query, Unique, .id = prefix ".unique",                                               \
+        .statement = "No " name " appears twice in its table") {                                   \
+    for (const ByteView record : repeated_records(Type::layout))                                   \
+      about(Type::layout, record).fail("record repeated", "one record", "more than one");          \
+    held();                                                                                        \
+  }                                                                                                \
   GET_MULTI_CHECK(Type, prefix, name)
 
 #define GET_MULTI_CHECK(Type, prefix, name)                                           \
-  CHECK(Type##Query, GetMulti, .id = prefix ".get_multi", .level = Level::disruptive, \
-        .statement = "A GetMulti of " name "s is refused as unsupported") {           \
-    RecordQueries(Type::layout).get_multi();                                          \
-  }
+  TABLE_CHECK(Type, get_multi, .id = prefix ".get_multi", .level = Level::disruptive, \
+              .statement = "A GetMulti of " name "s is refused as unsupported")
 
-#define LMC_CHECK(Type, prefix, name)                                                             \
-  CHECK(Type##Query, Lmc, .id = prefix ".lmc",                                                    \
-        .statement = "Any LID of a port's range finds its " name "s, which carry the base LID") { \
-    RecordQueries(Type::layout).lmc_range();                                                      \
-  }
+#define LMC_CHECK(Type, prefix, name)       \
+  TABLE_CHECK(                              \
+      Type, lmc_range, .id = prefix ".lmc", \
+      .statement = "Any LID of a port's range finds its " name "s, which carry the base LID")
 
-#define TRUST_CHECK(Type, prefix, name)                                                  \
-  CHECK(Type##Query, Untrusted, .id = prefix ".untrusted", .basis = Basis::convention,   \
-        .statement = "Keys aside, " name "s are the same with and without the SA key") { \
-    RecordQueries(Type::layout).untrusted();                                             \
-  }
+#define TRUST_CHECK(Type, prefix, name)                                               \
+  TABLE_CHECK(Type, untrusted, .id = prefix ".untrusted", .basis = Basis::convention, \
+              .statement = "Keys aside, " name "s are the same with and without the SA key")
 
 QUERY_CHECKS(NodeRecord, "node", "NodeRecord")
 LMC_CHECK(NodeRecord, "node", "NodeRecord")

@@ -1,22 +1,16 @@
 // SwitchInfoRecords and the forwarding tables, against the nodes, links and groups.
-#include <map>
-#include <set>
-
 #include "harness/runner/check.h"
 #include "suites/support/groups.h"
-#include "suites/support/record_tables.h"
 
 namespace ibconform {
 namespace {
 
-using Info = SwitchInfoRecord;
-using Lft = LinearForwardingRecord;
-using Mft = MulticastForwardingRecord;
+using Switch = SwitchInfoRecord;
 
 constexpr unsigned ports_per_position = 16;
 
-std::span<const Info> all_switches() {
-  return need(fabric().all<Info>(), "a switch that this port can see");
+std::span<const Switch> all_switches() {
+  return need(fabric().all<Switch>(), "a switch that this port can see");
 }
 
 const EndPort* switch_at(Lid lid) {
@@ -27,13 +21,14 @@ const EndPort* switch_at(Lid lid) {
 CHECK(Switches, Nodes, .id = "switch.nodes",
       .statement = "The switches among the NodeRecords are those that have a SwitchInfoRecord") {
   std::set<Lid> listed;
-  for (const Info& info : fabric().all<Info>()) {
-    listed.insert(info[Info::lid]);
-    about(info).expect_field(Info::lid, switch_at(info[Info::lid]) != nullptr, "a switch's LID");
+  for (const Switch& info : fabric().all<Switch>()) {
+    listed.insert(info[Switch::lid]);
+    about(info).expect_field(Switch::lid, switch_at(info[Switch::lid]) != nullptr,
+                             "a switch's LID");
   }
   for (const EndPort& port : fabric().end_ports()) {
     about(port.lid())
-        .in(Info::layout)
+        .in(Switch::layout)
         .expect(!port.is_switch() || listed.contains(port.lid()), "no SwitchInfoRecord", "a record",
                 "none");
   }
@@ -53,15 +48,15 @@ CHECK(Switches, Fields, .id = "switch.fields",
   const auto switches = all_switches();
   const Lid highest = highest_lid_in_use();
   const uint64_t first = raw(first_multicast_lid);
-  for (const Info& info : switches) {
+  for (const Switch& info : switches) {
     const About it = about(info);
-    const uint64_t top = raw(info[Info::multicast_fdb_top]);
-    it.expect_field(Info::linear_fdb_cap, Le(first), "within the unicast LIDs");
-    it.expect_field(Info::linear_fdb_top, Lt(Lid{info[Info::linear_fdb_cap]}),
+    const uint64_t top = raw(info[Switch::multicast_fdb_top]);
+    it.expect_field(Switch::linear_fdb_cap, Le(first), "within the unicast LIDs");
+    it.expect_field(Switch::linear_fdb_top, Lt(Lid{info[Switch::linear_fdb_cap]}),
                     "below LinearFDBCap");
-    it.expect_field(Info::linear_fdb_top, Ge(highest), "at or above every LID in use");
-    it.expect_field(Info::multicast_fdb_top,
-                    top == 0 || (top + 1 >= first && top < first + info[Info::multicast_fdb_cap]),
+    it.expect_field(Switch::linear_fdb_top, Ge(highest), "at or above every LID in use");
+    it.expect_field(Switch::multicast_fdb_top,
+                    top == 0 || (top + 1 >= first && top < first + info[Switch::multicast_fdb_cap]),
                     "unset or within MulticastFDBCap");
   }
 }
@@ -71,8 +66,8 @@ CHECK(LinearForwarding, Blocks, .id = "lft.blocks",
           "Each switch has the LFT blocks up to its LinearFDBTop, and nothing else has any") {
   std::map<Lid, size_t> wanted;
   std::map<Lid, size_t> found;
-  for (const Info& info : all_switches()) {
-    wanted[info[Info::lid]] = raw(info[Info::linear_fdb_top]) / Lft::lids_per_block + 1;
+  for (const Switch& info : all_switches()) {
+    wanted[info[Switch::lid]] = raw(info[Switch::linear_fdb_top]) / Lft::lids_per_block + 1;
   }
   for (const Lft& block : fabric().all<Lft>()) {
     const auto count = wanted.find(block[Lft::lid]);
@@ -113,7 +108,7 @@ std::optional<Entry> first_wrong_entry(const Lft& block, const EndPort& owner, L
 CHECK(LinearForwarding, Ports, .id = "lft.ports",
       .statement = "A switch forwards its own LID to port 0, and others to ports that it has") {
   std::map<Lid, Lid> tops;
-  for (const Info& info : all_switches()) tops[info[Info::lid]] = info[Info::linear_fdb_top];
+  for (const Switch& info : all_switches()) tops[info[Switch::lid]] = info[Switch::linear_fdb_top];
   for (const Lft& block : fabric().all<Lft>()) {
     const EndPort* owner = switch_at(block[Lft::lid]);
     if (!owner) continue;
@@ -204,12 +199,10 @@ CHECK(MulticastForwarding, Tree, .id = "mft.tree", .basis = Basis::convention,
   }
 }
 
-bool is_full(const McMemberRecord& member) {
-  return member[McMemberRecord::join_state] & join_state::full;
-}
+bool is_full(const Member& member) { return member[Member::join_state] & join_state::full; }
 
 // Groups that come and go race with the tables; an IPoIB broadcast group stays.
-std::vector<McMemberRecord> members_of_a_broadcast_group() {
+std::vector<Member> members_of_a_broadcast_group() {
   need_key();
   for (const Member& group : existing_groups()) {
     auto members = sa().table(Query<Member>().like(Member::mgid, group)).records();

@@ -2,6 +2,7 @@
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "suites/support/filter_oracle.h"
+#include "suites/support/named.h"
 #include "suites/support/paths.h"
 #include "suites/support/subscriptions.h"
 
@@ -42,12 +43,6 @@ AnyReply listed() {
   return reply;
 }
 
-void expect_echo(const Subscription& request) {
-  const auto reply = sa().set(request);
-  require_ok(reply);
-  expect_fields(reply, request.record().bytes, InformInfo::layout.fields);
-}
-
 void expect_refused(const Subscription& request) {
   const auto reply = sa().set(request);
   if (!expect_status(reply, Status::invalid)) return;
@@ -56,21 +51,11 @@ void expect_refused(const Subscription& request) {
   expect_no_records(listed());
 }
 
-struct Kind {
-  std::string name;
-  Subscription (*make)();
-};
-
-Subscription by_lids(Lid first, Lid last) {
-  return quiet_subscription()
-      .unmasked(InformInfo::lid_range_begin, first)
-      .unmasked(InformInfo::lid_range_end, last);
-}
-
-Subscription by_gid(Gid gid) { return by_lids({}, {}).unmasked(InformInfo::gid, gid); }
+Subscription by_lids(Lid first, Lid last) { return from_lids(quiet_subscription(), first, last); }
+Subscription by_gid(Gid gid) { return from_gid(quiet_subscription(), gid); }
 
 SUITE(InformKind,
-      std::vector<Kind>{
+      std::vector<NamedValue<Subscription (*)()>>{
           {"trap",
            [] { return quiet_subscription(trap::port_down).unmasked(InformInfo::type, 3); }},
           {"all_traps", [] { return quiet_subscription(InformInfo::any); }},
@@ -91,11 +76,11 @@ SUITE(InformKind,
 CHECK_P(InformKind, Lifecycle, .id = "inform.subscribe", .level = Level::write,
         .basis = Basis::compliance, .cites = "o13-12.1.1",
         .statement = "A subscription is echoed and listed, and unsubscribing removes it") {
-  Subscription subscription = param.make();
+  Subscription subscription = param.value();
   if (subscription.record()[InformInfo::trap_number] == InformInfo::any) need_key();
-  expect_echo(subscription);
+  expect_echo(subscribe(subscription));
   expect_records(listed(), records_of({subscription}));
-  expect_echo(ending(subscription));
+  expect_echo(unsubscribe(subscription));
   expect_no_records(listed());
 }
 
@@ -154,8 +139,8 @@ CHECK(InformAccess, Partner, .id = "inform.access.shared", .level = Level::write
       .basis = Basis::compliance, .cites = "o13-14.1.1",
       .statement = "A port may subscribe to a port that it can reach, by GID or by LID") {
   const EndPort& peer = *peers(1).front();
-  expect_echo(by_gid(peer.gid()));
-  expect_echo(by_lids(peer.lid(), peer.lid()));
+  expect_echo(subscribe(by_gid(peer.gid())));
+  expect_echo(subscribe(by_lids(peer.lid(), peer.lid())));
 }
 
 CHECK(InformAccess, Unknown, .id = "inform.access.unknown", .level = Level::write,
@@ -179,18 +164,13 @@ CHECK(InformAccess, Hidden, .id = "inform.access.partition", .level = Level::wri
   expect_refused(by_lids(first, last));
 }
 
-struct SecurityTrap {
-  std::string name;
-  uint16_t number;
-};
-
 SUITE(InformSecurity,
-      std::vector<SecurityTrap>{{"256", 256}, {"257", 257}, {"258", 258}, {"259", 259}});
+      std::vector<NamedValue<uint16_t>>{{"256", 256}, {"257", 257}, {"258", 258}, {"259", 259}});
 
 CHECK_P(InformSecurity, Untrusted, .id = "inform.trust.refused", .level = Level::write,
         .basis = Basis::compliance, .cites = "C15-0.2-1.16",
         .statement = "An untrusted requester cannot subscribe to a security trap") {
-  expect_status(sa().set(quiet_subscription(param.number).untrusted()), Status::invalid);
+  expect_status(sa().set(quiet_subscription(param.value).untrusted()), Status::invalid);
   expect_no_records(listed());
 }
 
@@ -198,7 +178,7 @@ CHECK_P(InformSecurity, Trusted, .id = "inform.trust.accepted", .level = Level::
         .basis = Basis::compliance, .cites = "C15-0.2-1.16",
         .statement = "A trusted requester can subscribe to a security trap") {
   need_key();
-  expect_echo(quiet_subscription(param.number));
+  expect_echo(subscribe(quiet_subscription(param.value)));
 }
 
 CHECK(InformTrust, Qpn, .id = "inform.trust.qpn", .level = Level::write, .basis = Basis::compliance,
@@ -222,11 +202,9 @@ CHECK_P(InformFilter, Selects, .id = "inform.record.filter", .level = Level::wri
   subscribe(quiet_subscription().unmasked(InformInfo::type, 3));
   const AnyReply whole = only(sa().table(own_subscriptions()), is_ours);
   if (!expect_fields(whole, {}, {})) return;
-  const FilterOracle oracle{.whole = whole.table,
-                            .narrowing = {&Listed::subscriber_gid},
-                            .also_alone = false,
-                            .judged = is_ours};
-  expect_filter(oracle, *param, whole.table[0]);
+  const FilterOracle oracle{
+      .whole = whole.table, .narrowing = {&Listed::subscriber_gid}, .judged = is_ours};
+  oracle.expect_filter(*param, whole.table[0]);
 }
 
 CHECK(InformRecord, GetNone, .id = "inform.record.get.none", .basis = Basis::convention,
@@ -242,8 +220,7 @@ CHECK(InformRecord, Get, .id = "inform.record.get", .level = Level::write,
       .basis = Basis::compliance, .cites = "C15-0.1.30",
       .statement = "Get gives a port's only subscription, and TOO_MANY when it has two") {
   subscribe(quiet_subscription(trap::group_created));
-  const auto table = sa().table(own_subscriptions());
-  require_ok(table);
+  const auto table = accepted(sa().table(own_subscriptions()));
   // Another program on this port may hold subscriptions too.
   if (table.table.size() == 1) expect_records(sa().get(own_subscriptions()), table.table);
 
@@ -255,8 +232,7 @@ CHECK(InformRecord, Visible, .id = "inform.record.visible",
       .statement = "An untrusted requester sees no QPN, and no subscriber of another partition") {
   need_untrusted_answers();
   if (sa().level() >= Level::write) subscribe(quiet_subscription());
-  const auto reply = sa().table(Query<Listed>().untrusted());
-  require_ok(reply);
+  const auto reply = accepted(sa().table(Query<Listed>().untrusted()));
   need(reply.table, "a subscriber, or --writes");
   for (const Listed& record : reply.records()) {
     about(reply, record).expect_field(Listed::qpn, 0);

@@ -1,14 +1,10 @@
 // Reports really arrive, say the right thing, and come only to those who asked.
 //
 // To see that a Report stays away, a later event's is awaited, since the SA sends them in order.
-#include <fmt/core.h>
-
-#include <map>
-#include <set>
-
 #include "harness/runner/check.h"
 #include "harness/runner/patience.h"
 #include "suites/support/groups.h"
+#include "suites/support/named.h"
 #include "suites/support/subscriptions.h"
 
 namespace ibconform {
@@ -19,14 +15,17 @@ constexpr Milliseconds report_time{5000};
 constexpr Milliseconds sweep_time{30'000};
 constexpr uint8_t subnet_management = 3;
 constexpr uint32_t class_manager = 4;
+constexpr const char* unwanted_report = "an unwanted Report";
 
-void listen() {
+void listen(std::initializer_list<uint16_t> traps = {}) {
   if (!sa().listen_for_reports()) skip("another program on this port holds the Report method");
   sa().forget_reports();
+  for (const uint16_t number : traps) subscribe(subscription_to(number));
 }
 
 // A subscription outlives the program that made it, and its Reports would look like ours.
-void need_no_other_subscription() {
+void listen_alone(std::initializer_list<uint16_t> traps = {}) {
+  listen();
   for (const InformInfoRecord& record : sa().table(own_subscriptions()).records()) {
     const uint16_t number = record[InformInfoRecord::trap_number];
     const uint32_t producer = record[InformInfoRecord::producer_type];
@@ -36,6 +35,7 @@ void need_no_other_subscription() {
       skip("needs a port that no other program has subscribed to traps 66 and 67");
     }
   }
+  for (const uint16_t number : traps) subscribe(subscription_to(number));
 }
 
 struct Event {
@@ -90,10 +90,6 @@ Notice await(const Event& event) {
   abandon();
 }
 
-void expect_none(const Event& event) {
-  event.about().expect(event.count() == 0, "an unwanted Report", "no Report", "a Report");
-}
-
 void expect_from_sm(const Event& event) {
   const Notice notice = await(event);
   const EndPort* sm = fabric().find(sa().local().sm_lid);
@@ -127,25 +123,21 @@ Event past_creation() {
 CHECK(Report, Groups, .id = "report.group", .level = Level::write, .basis = Basis::compliance,
       .cites = "o14-12.1.11, C13-32.1.2",
       .statement = "Traps 66 and 67 are reported by the SM and name the group") {
-  listen();
-  subscribe(subscription_to(trap::group_created));
-  subscribe(subscription_to(trap::group_deleted));
+  listen({trap::group_created, trap::group_deleted});
 
   const Gid mgid = fresh_mgid();
   const Event created{trap::group_created, mgid};
   const Event deleted{trap::group_deleted, mgid};
   join(creation(mgid));
   expect_from_sm(created);
-  expect_none(deleted);
+  deleted.about().expect_that(deleted.count(), Eq(0U), unwanted_report);
   leave(mgid);
   expect_from_sm(deleted);
 }
 
 CHECK(Report, Once, .id = "report.once", .level = Level::write, .basis = Basis::convention,
       .statement = "A group is reported once, however it is joined, and the subscription goes on") {
-  listen();
-  need_no_other_subscription();
-  subscribe(subscription_to(trap::group_created));
+  listen_alone({trap::group_created});
 
   const Event first{trap::group_created, fresh_mgid()};
   join(creation(first.subject));
@@ -178,8 +170,7 @@ CHECK(Report, Acknowledged, .id = "report.acknowledged", .level = Level::write,
       .basis = Basis::convention,
       .statement = "A Report that has been answered is not sent again") {
   constexpr int tries = 2;
-  listen();
-  subscribe(subscription_to(trap::group_created));
+  listen({trap::group_created});
 
   Event created{trap::group_created, {}};
   for (int i = 0; i < tries; ++i) {
@@ -195,29 +186,15 @@ CHECK(Report, Acknowledged, .id = "report.acknowledged", .level = Level::write,
 
 CHECK(Report, Stops, .id = "report.unsubscribed", .level = Level::write,
       .statement = "Reports stop after unsubscribing") {
-  listen();
-  need_no_other_subscription();
-  subscribe(subscription_to(trap::group_created));
-  subscribe(subscription_to(trap::group_deleted));
+  listen_alone({trap::group_created, trap::group_deleted});
   unsubscribe(subscription_to(trap::group_created));
 
-  expect_none(past_creation());
+  const Event created = past_creation();
+  created.about().expect_that(created.count(), Eq(0U), unwanted_report);
 }
 
 // Narrows a subscription to trap 66.
-struct Narrowing {
-  std::string name;
-  void (*apply)(Subscription&);
-};
-
-void from_lids(Subscription& subscription, Lid first, Lid last) {
-  subscription.unmasked(InformInfo::lid_range_begin, first)
-      .unmasked(InformInfo::lid_range_end, last);
-}
-
-void from_gid(Subscription& subscription, Gid gid) {
-  from_lids(subscription.unmasked(InformInfo::gid, gid), {}, {});
-}
+using Narrowing = NamedValue<void (*)(Subscription&)>;
 
 // A port that may be subscribed to, and does not issue the SM's traps.
 const EndPort& bystander() {
@@ -226,10 +203,9 @@ const EndPort& bystander() {
 }
 
 void subscribe_narrowly(const Narrowing& narrowing) {
-  listen();
-  need_no_other_subscription();
+  listen_alone();
   Subscription subscription = subscription_to(trap::group_created);
-  narrowing.apply(subscription);
+  narrowing.value(subscription);
   subscribe(subscription);
   subscribe(subscription_to(trap::group_deleted));
 }
@@ -246,9 +222,10 @@ SUITE(ReportWanted,
              need_key();
              it.unmasked(InformInfo::trap_number, InformInfo::any);
            }},
-          {"gid", [](Subscription& it) { from_gid(it, sm_port().gid()); }},
-          {"lid_range", [](Subscription& it) { from_lids(it, sm_port().lid(), sm_port().lid()); }},
-          {"lid", [](Subscription& it) { from_lids(it, sm_port().lid(), {}); }}});
+          {"gid", [](Subscription& it) { it = from_gid(it, sm_port().gid()); }},
+          {"lid_range",
+           [](Subscription& it) { it = from_lids(it, sm_port().lid(), sm_port().lid()); }},
+          {"lid", [](Subscription& it) { it = from_lids(it, sm_port().lid(), {}); }}});
 
 CHECK_P(ReportWanted, Arrives, .id = "report.match", .level = Level::write,
         .statement = "A notice is reported to a subscription that its issuer and kind match") {
@@ -267,14 +244,15 @@ SUITE(ReportUnwanted,
           {"type", [](Subscription& it) { it.unmasked(InformInfo::type, 1); }},
           {"producer", [](Subscription& it) { it.unmasked(InformInfo::producer_type, 1); }},
           {"vendor", [](Subscription& it) { it.unmasked(InformInfo::is_generic, 0); }},
-          {"gid", [](Subscription& it) { from_gid(it, bystander().gid()); }},
+          {"gid", [](Subscription& it) { it = from_gid(it, bystander().gid()); }},
           {"lid_range",
-           [](Subscription& it) { from_lids(it, bystander().lid(), bystander().lid()); }}});
+           [](Subscription& it) { it = from_lids(it, bystander().lid(), bystander().lid()); }}});
 
 CHECK_P(ReportUnwanted, StaysAway, .id = "report.mismatch", .level = Level::write,
         .statement = "A notice is not reported to a subscription for another issuer or kind") {
   subscribe_narrowly(param);
-  expect_none(past_creation());
+  const Event created = past_creation();
+  created.about().expect_that(created.count(), Eq(0U), unwanted_report);
 }
 
 // However the case ends, the cable goes back in.
@@ -300,9 +278,7 @@ CHECK(Report, Ports, .id = "report.port", .level = Level::disruptive, .basis = B
   const SpareHost& host =
       *need(run_options().spare_host, "a host that can be unplugged, which `ibconform lab` has");
   need(fabric().find(host.port_guid), "a partition in common with the spare host");
-  listen();
-  subscribe(subscription_to(trap::port_up));
-  subscribe(subscription_to(trap::port_down));
+  listen({trap::port_up, trap::port_down});
 
   const Gid gid{own_gid().prefix, host.port_guid};
   const Event gone{trap::port_down, gid};
@@ -310,7 +286,7 @@ CHECK(Report, Ports, .id = "report.port", .level = Level::disruptive, .basis = B
   {
     const Unplugged unplugged(host);
     expect_from_sm(gone);
-    expect_none(back);
+    back.about().expect_that(back.count(), Eq(0U), unwanted_report);
   }
   expect_from_sm(back);
 }

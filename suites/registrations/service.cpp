@@ -1,9 +1,9 @@
 // Registering, finding and deleting services.
-
 #include "harness/runner/check.h"
 #include "harness/runner/patience.h"
 #include "suites/support/filter_oracle.h"
 #include "suites/support/findings.h"
+#include "suites/support/named.h"
 #include "suites/support/own_port.h"
 #include "suites/support/paths.h"
 
@@ -63,17 +63,11 @@ const std::vector<const Field*>& lasting_fields() {
   return fields;
 }
 
-bool expect_stored(const Service& service) {
-  return expect_fields(sa().table(by_id(service)), service.bytes, lasting_fields());
-}
-
 CHECK(Service, Register, .id = "service.register", .level = Level::write,
       .statement = "A service is echoed and stored with its name and every byte of its data") {
   const Service service = fresh_service();
-  const auto reply = sa().set(whole(service));
-  require_ok(reply);
-  expect_fields(reply, service.bytes, Service::layout.fields);
-  expect_stored(service);
+  expect_echo(accepted(sa().set(whole(service))));
+  expect_fields(sa().table(by_id(service)), service.bytes, lasting_fields());
 }
 
 CHECK(Service, LongName, .id = "service.name.full", .level = Level::write,
@@ -81,7 +75,8 @@ CHECK(Service, LongName, .id = "service.name.full", .level = Level::write,
   Service service = fresh_service();
   std::string name = service[Service::name];
   name.resize(Service::name.value_size(), 'x');
-  expect_stored(enrol(service.set(Service::name, name)));
+  enrol(service.set(Service::name, name));
+  expect_fields(sa().table(by_id(service)), service.bytes, lasting_fields());
   expect_fields(sa().get(Query<Service>().where(Service::name, name)), service.bytes,
                 lasting_fields());
   name.back() = 'y';
@@ -103,16 +98,16 @@ CHECK(Service, Replace, .id = "service.replace", .level = Level::write,
   const Service first = enrol(fresh_service());
   const Service second = with_data(first, 0x51).set(Service::name, first[Service::name] + ".new");
   expect_fields(sa().set(whole(second)), second.bytes, lasting_fields());
-  expect_stored(second);
+  expect_fields(sa().table(by_id(second)), second.bytes, lasting_fields());
   expect_no_records(sa().table(naming(first, {&Service::name})));
 }
 
-SUITE(ServiceFilter, maskable_fields(Service::layout, {&Service::service_key, &Service::lease}));
+SUITE(ServiceFilter, lasting_fields());
 
 CHECK_P(ServiceFilter, Selects, .id = "service.filter", .level = Level::write,
         .statement = "A component selects services by its value, and zero is a value") {
   const Service service = enrol(fresh_service());
-  const Table ours = table_of(Service::layout, service.bytes);
+  const Table ours = table_of(service);
   const Field* unique = param == &Service::service_id ? static_cast<const Field*>(&Service::name)
                                                       : &Service::service_id;
   // An SA may or may not tell the two memberships of a partition apart.
@@ -120,8 +115,8 @@ CHECK_P(ServiceFilter, Selects, .id = "service.filter", .level = Level::write,
     return raw(Service::service_pkey.read(request.payload)) !=
            (raw(service[Service::service_pkey]) ^ 0x8000);
   };
-  expect_filter({.whole = ours, .narrowing = {unique}, .also_alone = false, .may_send = is_clear},
-                *param, service.bytes);
+  FilterOracle{.whole = ours, .narrowing = {unique}, .may_send = is_clear}.expect_filter(
+      *param, service.bytes);
 }
 
 CHECK(ServiceQuery, Get, .id = "service.get", .level = Level::write, .basis = Basis::compliance,
@@ -150,15 +145,12 @@ CHECK(ServiceQuery, GetNone, .id = "service.get.none", .basis = Basis::conventio
 
 CHECK(ServiceQuery, Listed, .id = "service.listed", .level = Level::write,
       .statement = "The table of all services holds the new ones, once each") {
-  std::vector<uint64_t> ids;
   Table ours(Service::layout);
-  for (uint8_t shade = 0; shade < 3; ++shade) {
-    const Service service = enrol(with_data(fresh_service(), shade));
-    ids.push_back(service[Service::service_id]);
-    ours.add(service.bytes);
-  }
+  for (uint8_t shade = 0; shade < 3; ++shade)
+    ours.add(enrol(with_data(fresh_service(), shade)).bytes);
   const auto is_ours = [&](ByteView record) {
-    return std::ranges::count(ids, Service::service_id.read(record)) > 0;
+    const auto id_in = [](const Service& service) { return service[Service::service_id]; };
+    return std::ranges::count(ours.as<Service>(), Service::service_id.read(record), id_in) > 0;
   };
   expect_records(only(sa().table(Query<Service>()), is_ours), ours);
 }
@@ -167,8 +159,7 @@ CHECK(
     ServiceQuery, Visible, .id = "service.visible",
     .statement = "An untrusted requester sees no ServiceKey, and no service of another partition") {
   need_untrusted_answers();
-  const auto reply = sa().table(Query<Service>().untrusted());
-  require_ok(reply);
+  const auto reply = accepted(sa().table(Query<Service>().untrusted()));
   need(reply.table, "a registered service, or --writes");
   for (const Service& service : reply.records()) {
     const PKey key = service[Service::service_pkey];
@@ -186,7 +177,7 @@ CHECK(Service, Delete, .id = "service.delete", .level = Level::write,
   const Service staying = enrol(fresh_service());
   expect_fields(sa().remove(identity(going)), going.bytes, lasting_fields());
   expect_no_records(sa().table(by_id(going)));
-  expect_stored(staying);
+  expect_fields(sa().table(by_id(staying)), staying.bytes, lasting_fields());
 }
 
 CHECK(Service, DeleteAbsent, .id = "service.delete.absent", .level = Level::write,
@@ -213,27 +204,23 @@ CHECK(ServiceKey, Shown, .id = "service.key.shown", .level = Level::write,
   const Service service = keyed_service();
   expect_fields(sa().set(whole(service)), service.bytes, {&Service::service_key});
   expect_fields(sa().get(by_id(service)), service.bytes, {&Service::service_key});
-  const Table ours = table_of(Service::layout, service.bytes);
-  expect_filter({.whole = ours, .narrowing = {&Service::name}, .also_alone = false},
-                Service::service_key, service.bytes);
+  const Table ours = table_of(service);
+  const FilterOracle oracle{.whole = ours, .narrowing = {&Service::name}};
+  oracle.expect_filter(Service::service_key, service.bytes);
   expect_fields(sa().remove(whole(service)), service.bytes, {&Service::service_key});
 }
 
-struct Change {
-  std::string name;
-  Method method;
-};
-
-SUITE(ServiceGuard, std::vector<Change>{{"replace", Method::set}, {"delete", Method::remove}});
+SUITE(ServiceGuard,
+      std::vector<NamedValue<Method>>{{"replace", Method::set}, {"delete", Method::remove}});
 
 CHECK_P(ServiceGuard, WrongKey, .id = "service.key.guards", .level = Level::write,
         .basis = Basis::compliance, .cites = "C15-0.1.14",
         .statement = "A service that has a key cannot be replaced or deleted with another") {
   const Service service = enrol(keyed_service());
   const Service intruder = with_data(service, 0x51).set(Service::service_key, {0xff});
-  const AnyReply reply = sa().exchange(whole(intruder).untrusted().request(param.method));
+  const AnyReply reply = sa().exchange(whole(intruder).untrusted().request(param.value));
   if (about(reply).expect(!reply.ok(), "the key is not checked", "a refusal", "OK")) {
-    expect_stored(service);
+    expect_fields(sa().table(by_id(service)), service.bytes, lasting_fields());
   }
 }
 
@@ -250,21 +237,17 @@ CHECK(ServicePartition, Apart, .id = "service.partition.apart", .level = Level::
   need(keys.size() >= 2, "this port to be in two partitions");
   const Service first = enrol(fresh_service());
   const Service second = enrol(with_data(first, 0x51).set(Service::service_pkey, keys.back()));
-  Table both = table_of(Service::layout, first.bytes);
-  both.add(second.bytes);
-  expect_records(sa().table(by_id(first)), both);
+  expect_records(sa().table(by_id(first)), table_of(first, second));
 
   require_ok(sa().remove(identity(first)));
-  expect_stored(second);
+  expect_fields(sa().table(by_id(second)), second.bytes, lasting_fields());
 }
 
 CHECK(ServicePartition, Unnamed, .id = "service.partition.unnamed", .level = Level::write,
       .statement = "A service that names no P_Key is stored with the one that the reply gives") {
   const Service service = fresh_service().set(Service::service_pkey, PKey{0});
-  const auto reply = sa().set(whole(service).without(Service::service_pkey));
-  require_ok(reply);
-  const auto stored = sa().get(by_id(service));
-  require_ok(stored);
+  const auto reply = accepted(sa().set(whole(service).without(Service::service_pkey)));
+  const auto stored = accepted(sa().get(by_id(service)));
   const PKey told = reply.record()[Service::service_pkey];
   const PKey kept = stored.record()[Service::service_pkey];
   const bool as_sent = told == default_pkey && kept == PKey{0};
@@ -290,9 +273,8 @@ CHECK(ServiceLease, Endless, .id = "service.lease.endless", .level = Level::writ
 CHECK(ServiceLease, Listed, .id = "service.lease.listed", .level = Level::write,
       .basis = Basis::convention,
       .statement = "A query shows a service's lease, or what is left of it") {
-  const auto reply = sa().get(by_id(enrol(fresh_service())));
-  require_ok(reply);
-  about(reply).expect_that(reply.record()[Service::lease], AllOf(Gt(0U), Le(usual_lease)),
+  const auto reply = accepted(sa().get(by_id(enrol(fresh_service()))));
+  about(reply).expect_that(reply.record()[Service::lease], Between(1U, usual_lease),
                            "Lease is wrong");
 }
 
@@ -332,7 +314,7 @@ CHECK(ServiceLease, Expires, .id = "service.lease.expires", .level = Level::writ
                        "still there");
 
   for (const Service& service : {leases().renewed, leases().long_lived, leases().endless}) {
-    expect_stored(service);
+    expect_fields(sa().table(by_id(service)), service.bytes, lasting_fields());
   }
 }
 RUNS_LAST(ServiceLease, Expires, start_leases);

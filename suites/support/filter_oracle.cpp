@@ -1,7 +1,5 @@
 #include "suites/support/filter_oracle.h"
 
-#include <set>
-
 #include "harness/base/text.h"
 #include "suites/support/findings.h"
 
@@ -11,26 +9,6 @@ namespace {
 constexpr size_t most_records_asked_alone = 256;
 
 bool is_text(const Field& field) { return field.to_text == &Codec<std::string>::text; }
-
-// A comparison of only a part of the field takes one of these for the example's value.
-std::vector<Bytes> near_misses(const Field& field, ByteView example) {
-  Bytes high = field.value_in(example);
-  Bytes low = high;
-  if (is_text(field)) {
-    const size_t length = Codec<std::string>::read(field, example).size();
-    high.front() = high.front() == '~' ? '!' : '~';
-    if (length < 2) return {high};
-    low[length - 1] = 0;
-    return {high, low};
-  }
-  high.front() ^= 1U << ((field.width - 1U) % 8);
-  low.back() ^= 1U;
-  // Zero is a case of its own.
-  const Bytes zero(high.size());
-  if (high == low || low == zero) return {high};
-  if (high == zero) return {low};
-  return {high, low};
-}
 
 std::multiset<Bytes> identities(const Table& table) {
   std::multiset<Bytes> all;
@@ -88,6 +66,25 @@ bool same_value(const Field& field, ByteView a, ByteView b) {
   return Codec<std::string>::read(field, a) == Codec<std::string>::read(field, b);
 }
 
+std::vector<Bytes> near_misses(const Field& field, ByteView example) {
+  Bytes high = field.value_in(example);
+  Bytes low = high;
+  if (is_text(field)) {
+    const size_t length = Codec<std::string>::read(field, example).size();
+    high.front() = high.front() == '~' ? '!' : '~';
+    if (length < 2) return {high};
+    low[length - 1] = 0;
+    return {high, low};
+  }
+  high.front() ^= 1U << ((field.width - 1U) % 8);
+  low.back() ^= 1U;
+  // Zero is a case of its own.
+  const Bytes zero(high.size());
+  if (high == low || low == zero) return {high};
+  if (high == zero) return {low};
+  return {high, low};
+}
+
 Table FilterOracle::answer(const Request& request) const {
   std::vector<const Field*> named = whole.layout().fields;
   std::erase_if(named, [&](const Field* field) { return !request.names(*field); });
@@ -107,19 +104,13 @@ Table FilterOracle::answer(const Request& request) const {
   return found;
 }
 
-bool FilterOracle::expect_match(const Field& field, ByteView example) const {
-  return expect_values(field, example, {field.value_in(example)});
+bool FilterOracle::expect_filter(const Field& field, ByteView example) const {
+  return expect_filter(field, example, {field.value_in(example)}) &&
+         expect_filter(field, example, near_misses(field, example)) &&
+         expect_filter(field, example, {Bytes(field.value_size())});
 }
 
-bool FilterOracle::expect_miss(const Field& field, ByteView example) const {
-  return expect_values(field, example, near_misses(field, example));
-}
-
-bool FilterOracle::expect_zero(const Field& field, ByteView example) const {
-  return expect_values(field, example, {Bytes(field.value_size())});
-}
-
-bool FilterOracle::expect_values(const Field& field, ByteView example,
+bool FilterOracle::expect_filter(const Field& field, ByteView example,
                                  const std::vector<Bytes>& values) const {
   AnyQuery narrowed = base;
   for (const Field* other : narrowing) narrowed.like(*other, example);
@@ -147,11 +138,6 @@ bool FilterOracle::expect_answer(const AnyReply& reply) const {
     return expect_status(reply, expected.empty() ? Status::no_records : Status::too_many);
   }
   return expect_records(without_virtual_ports(reply), expected, not_compared);
-}
-
-bool expect_filter(const FilterOracle& oracle, const Field& field, ByteView example) {
-  return oracle.expect_match(field, example) && oracle.expect_miss(field, example) &&
-         oracle.expect_zero(field, example);
 }
 
 }  // namespace ibconform

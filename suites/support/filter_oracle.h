@@ -3,7 +3,7 @@
 //   SUITE(ServiceFilter, maskable_fields(ServiceRecord::layout));
 //   CHECK_P(ServiceFilter, Miss, ...) {
 //     const FilterOracle oracle{.whole = table, .narrowing = {&ServiceRecord::service_id}};
-//     oracle.expect_miss(*param, ours.bytes);
+//     oracle.expect_filter(*param, ours.bytes, near_misses(*param, ours.bytes));
 //   }
 #pragma once
 
@@ -17,6 +17,10 @@ std::vector<const Field*> maskable_fields(const Layout& layout,
 // Equality; text ends at its NUL.
 bool same_value(const Field& field, ByteView a, ByteView b);
 
+// Values that differ from the example's at one end only: a comparison of only a part of the field
+// takes one of them for the example's.
+std::vector<Bytes> near_misses(const Field& field, ByteView example);
+
 struct FilterOracle {
   const Table& whole;  // Every record that a query can return. It must outlive the oracle.
   // What every query starts from: its trust, and components that all of them name.
@@ -24,7 +28,7 @@ struct FilterOracle {
   // Named beside the field under test, with the example's values, to keep the answer small.
   std::vector<const Field*> narrowing;
   // Also ask by the field alone, once the narrowed answer was right and if the answer is small.
-  bool also_alone = true;
+  bool also_alone = false;
   std::vector<const Field*> not_compared;
 
   // Optional. Whether a record satisfies one named field; nothing leaves it to same_value().
@@ -38,21 +42,14 @@ struct FilterOracle {
 
   Table answer(const Request& request) const;
 
-  // Each of these asks by `field` and compares the reply with answer(). The symptoms are those of
-  // expect_records(), and "the component is ignored".
-
-  // With the value that `example` holds.
-  bool expect_match(const Field& field, ByteView example) const;
-  // With values that differ from the example's at one end only.
-  bool expect_miss(const Field& field, ByteView example) const;
-  bool expect_zero(const Field& field, ByteView example) const;
-  bool expect_values(const Field& field, ByteView example, const std::vector<Bytes>& values) const;
+  // Asks by `field` with each value, and compares the replies with answer(). The symptoms are those
+  // of expect_records(), and "the component is ignored".
+  bool expect_filter(const Field& field, ByteView example, const std::vector<Bytes>& values) const;
+  // With the example's value, its near misses and zero, until one of them fails.
+  bool expect_filter(const Field& field, ByteView example) const;
 
   // For any Get or GetTable. A Get must give NO_RECORDS, the one record, or TOO_MANY.
   bool expect_answer(const AnyReply& reply) const;
 };
-
-// A match, a miss and zero, until one of them fails.
-bool expect_filter(const FilterOracle& oracle, const Field& field, ByteView example);
 
 }  // namespace ibconform

@@ -16,10 +16,9 @@ bool expect_fields(const AnyReply& reply, ByteView expected,
   return all_held;
 }
 
-Table table_of(const Layout& layout, ByteView record) {
-  Table table(layout);
-  table.add(record);
-  return table;
+bool expect_echo(const AnyReply& reply, const std::vector<const Field*>& fields) {
+  const Request& sent = reply.request;
+  return expect_fields(reply, sent.payload, fields.empty() ? sent.layout->fields : fields);
 }
 
 AnyReply only(const AnyReply& reply, const std::function<bool(ByteView)>& wanted) {
@@ -35,6 +34,13 @@ AnyReply without_virtual_ports(AnyReply reply) {
   if (may_hold_virtual_ports(reply.table.layout()))
     reply.table = fabric().virtual_ports().without(reply.table);
   return reply;
+}
+
+Reply<PortInfoRecord> get_physical_port(const Query<PortInfoRecord>& query) {
+  auto reply = sa().get(query);
+  const Lid lid = query.record()[PortInfoRecord::lid];
+  if (reply.status != Status::too_many || !fabric().virtual_ports().share(lid)) return reply;
+  return Reply<PortInfoRecord>(without_virtual_ports(sa().table(query)));
 }
 
 }  // namespace ibconform

@@ -9,9 +9,7 @@ Member standing_group(Gid mgid, void (*create)(Gid)) {
   if (const auto found = sa().get(group_query(mgid)); found.ok()) return found.record();
   create(mgid);
   sa().keep_writes();
-  const auto created = sa().get(group_query(mgid));
-  require_ok(created);
-  return created.record();
+  return accepted(sa().get(group_query(mgid))).record();
 }
 
 void create_widest(Gid mgid) {
@@ -60,11 +58,7 @@ Query<Member> any_group() {
 
 Query<Member> group_query(Gid mgid) { return any_group().where(Member::mgid, mgid); }
 
-Member join(const Query<Member>& request) {
-  const auto reply = sa().set(request);
-  require_ok(reply);
-  return reply.record();
-}
+Member join(const Query<Member>& request) { return accepted(sa().set(request)).record(); }
 
 void leave(Gid mgid) { require_ok(sa().remove(membership(mgid))); }
 
@@ -84,8 +78,14 @@ bool expect_no_group(Gid mgid) {
                              "the group is listed");
 }
 
-void expect_not_created(const Query<Member>& request, Status status) {
-  if (expect_status(sa().set(request), status)) expect_no_group(request.record()[Member::mgid]);
+void expect_refused(const Reply<Member>& reply, Status status) {
+  if (!expect_status(reply, status)) return;
+  const Member sent = Member::from(reply.request.payload);
+  if (reply.request.method == Method::set) {
+    expect_no_group(sent[Member::mgid]);
+  } else {
+    expect_fields(sa().get(group_query(sent[Member::mgid])), sent.bytes, {&Member::mgid});
+  }
 }
 
 Member widest_group() {

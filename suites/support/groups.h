@@ -31,8 +31,8 @@ void leave(Gid mgid);
 const std::vector<const Field*>& group_fields();
 
 bool expect_no_group(Gid mgid);
-// The SA refuses with this status and creates nothing.
-void expect_not_created(const Query<Member>& request, Status status);
+// The SA refuses with this status: a Set then creates no group, and a Delete takes none away.
+void expect_refused(const Reply<Member>& reply, Status status);
 
 // Every join and leave makes the SM reprogram the switches, so checks that only need some group
 // share these two, which last until the run ends. Ask for them before any other write.
@@ -49,7 +49,7 @@ std::vector<Member> existing_groups();
 
 constexpr unsigned all_mlids = raw(permissive_lid) - raw(first_multicast_lid);
 inline auto among_mlids(unsigned count) {
-  return AllOf(Ge(first_multicast_lid), Le(first_multicast_lid + (count - 1)));
+  return Between(first_multicast_lid, first_multicast_lid + (count - 1));
 }
 // How many MLIDs the smallest switch holds; nothing if this port sees no switch that holds any.
 std::optional<unsigned> mlid_capacity();

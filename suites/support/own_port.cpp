@@ -1,6 +1,6 @@
 #include "suites/support/own_port.h"
 
-#include <set>
+#include "suites/support/paths.h"
 
 namespace ibconform {
 
@@ -38,12 +38,7 @@ bool is_in_partition(const EndPort& port, PKey key) {
 std::vector<const EndPort*> partners() {
   const PKey key = own_pkeys().front();
   const auto can_be_reached = [&](const EndPort& port) {
-    return sa()
-        .get(Query<PathRecord>()
-                 .where(PathRecord::sgid, own_gid())
-                 .where(PathRecord::dgid, port.gid())
-                 .where(PathRecord::pkey, key))
-        .ok();
+    return sa().get(between(fabric().self(), port).where(PathRecord::pkey, key)).ok();
   };
   std::vector<const EndPort*> hosts = sampled_ports();
   std::erase_if(hosts, [&](const EndPort* port) {

@@ -1,14 +1,9 @@
 #include "suites/support/record_queries.h"
 
-#include <set>
-
 #include "harness/sa/switch_guard.h"
 
 namespace ibconform {
 namespace {
-
-using Lft = LinearForwardingRecord;
-using Port = PortInfoRecord;
 
 // A query without a LID makes the SM walk every port, so in a larger table only the fields that
 // programs really search by are asked alone.
@@ -128,7 +123,6 @@ RecordQueries::RecordQueries(const Layout& layout)
       oracle_{.whole = tested_records(layout),
               .base = any_record(layout),
               .narrowing = {&lid_},
-              .also_alone = false,
               .matches = matches,
               .may_send = [this](const Request& request) { return may_send(request); },
               .candidates = [this](const Request& request) { return candidates(request); }} {}
@@ -227,13 +221,13 @@ void RecordQueries::filter_match(const Field& field) {
   }
   prepare_for(field);
   for (const ByteView record : examples(field, examples_per_field)) {
-    oracle_.expect_match(field, record);
+    oracle_.expect_filter(field, record, {field.value_in(record)});
     oracle_.also_alone = false;
   }
   if (&field != &LinkRecord::to_lid) return;
   oracle_.narrowing = {&lid_};
   for (size_t i = 0; i < std::min(sample_.size(), examples_per_field); ++i) {
-    oracle_.expect_match(field, sample_[i]);
+    oracle_.expect_filter(field, sample_[i], {field.value_in(sample_[i])});
   }
 }
 
@@ -243,15 +237,15 @@ void RecordQueries::filter_miss(const Field& field) {
   if (&field == &GuidInfoRecord::block_num) {
     // A block that the port lacks is for guidinfo.block.beyond; each that it has misses the others.
     need(!field.zero_in(example), "a port with room for more than 8 GUIDs");
-    oracle_.expect_values(field, example, {{1}, {2}});
+    oracle_.expect_filter(field, example, {{1}, {2}});
     return;
   }
-  oracle_.expect_miss(field, example);
+  oracle_.expect_filter(field, example, near_misses(field, example));
   if (!is_lid(layout_, field)) return;
 
   Bytes swapped = field.value_in(example);
   std::ranges::reverse(swapped);
-  oracle_.expect_values(field, example,
+  oracle_.expect_filter(field, example,
                         {as_value(lid_above_all()), as_value(first_multicast_lid),
                          as_value(permissive_lid), swapped});
 }
@@ -265,7 +259,7 @@ void RecordQueries::filter_zero(const Field& field) {
   }
   const ByteView example = example_to_vary(field);
   if (&field == &Lft::lid) need_later_forwarding_block();
-  oracle_.expect_zero(field, example);
+  oracle_.expect_filter(field, example, {Bytes(field.value_size())});
 }
 
 void RecordQueries::filter_unmasked() {

@@ -1,7 +1,5 @@
 #include "suites/support/record_tables.h"
 
-#include <set>
-
 #include "harness/fabric/whole_tables.h"
 
 namespace ibconform {
@@ -92,7 +90,6 @@ std::vector<const PortInfoRecord*> ports_of(const EndPort& end) {
 }
 
 bool is_end_port(const PortInfoRecord& port) {
-  using Port = PortInfoRecord;
   return port[Port::port_num] == 0 ||
          (port[Port::base_lid] == port[Port::lid] && port[Port::capability_mask] != 0 &&
           port[Port::guid_cap] != 0 && port[Port::local_port_num] == port[Port::port_num]);

@@ -7,6 +7,10 @@
 
 namespace ibconform {
 
+using Port = PortInfoRecord;
+using Lft = LinearForwardingRecord;
+using Mft = MulticastForwardingRecord;
+
 // A physical port. All ports of a switch have the LID of its port 0.
 struct PortId {
   Lid lid;
@@ -35,6 +39,9 @@ inline auto shown(const Field& field, ByteView record) {
 // The query for a whole table, and for the part of it at one LID.
 AnyQuery any_record(const Layout& layout);
 AnyQuery any_record_at(const Layout& layout, Lid lid);
+inline Query<SmInfoRecord> master_query() {
+  return Query<SmInfoRecord>().where(SmInfoRecord::lid, sa().local().sm_lid);
+}
 
 // False for the bulky tables of a large fabric, which are read a port at a time.
 bool is_read_whole(const Layout& layout);

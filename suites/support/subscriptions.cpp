@@ -19,8 +19,17 @@ Subscription ending(Subscription subscription) {
   return subscription.unmasked(InformInfo::subscribe, 0).unmasked(InformInfo::qpn, gsi_qp);
 }
 
-void subscribe(const Subscription& subscription) { require_ok(sa().set(subscription)); }
-void unsubscribe(const Subscription& subscription) { require_ok(sa().set(ending(subscription))); }
+Subscription from_lids(Subscription subscription, Lid first, Lid last) {
+  return subscription.unmasked(InformInfo::lid_range_begin, first)
+      .unmasked(InformInfo::lid_range_end, last);
+}
+
+Subscription from_gid(Subscription subscription, Gid gid) {
+  return from_lids(subscription.unmasked(InformInfo::gid, gid), {}, {});
+}
+
+AnyReply subscribe(const Subscription& subscription) { return accepted(sa().set(subscription)); }
+AnyReply unsubscribe(const Subscription& subscription) { return subscribe(ending(subscription)); }
 
 Query<InformInfoRecord> own_subscriptions() {
   return Query<InformInfoRecord>().where(InformInfoRecord::subscriber_gid, own_gid());

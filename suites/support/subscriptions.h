@@ -10,12 +10,15 @@ using Subscription = Query<InformInfo>;
 
 // To one generic trap, of any type, from any port.
 Subscription subscription_to(uint16_t trap_number);
+// The same subscription, to what these ports issue.
+Subscription from_lids(Subscription subscription, Lid first, Lid last);
+Subscription from_gid(Subscription subscription, Gid gid);
 // The request that ends a subscription.
 Subscription ending(Subscription subscription);
 
 // Each abandons the case if the SA refuses.
-void subscribe(const Subscription& subscription);
-void unsubscribe(const Subscription& subscription);
+AnyReply subscribe(const Subscription& subscription);
+AnyReply unsubscribe(const Subscription& subscription);
 
 Query<InformInfoRecord> own_subscriptions();
 // The port of the SM, which issues traps 64 to 67. Skips if this port cannot see it.
