@@ -102,10 +102,21 @@ bool About::fail(Shown symptom, Shown expected, Shown actual) const {
   return false;
 }
 
+// GoogleTest prints a small number as a character: '\0', or 'A' (65, 0x41).
+std::string About::in_numbers(std::string printed) {
+  for (size_t at; (at = printed.find("'\\0'")) != printed.npos;) printed.replace(at, 4, "0");
+  for (size_t at; (at = printed.find("' (", 2)) != printed.npos;) {
+    const size_t start = std::min(printed.rfind('\'', at - 2), at);
+    const std::string number = printed.substr(at + 3, printed.find_first_of(",)", at) - at - 3);
+    printed.replace(start, printed.find(')', at) - start + 1, number);
+  }
+  return printed;
+}
+
 std::string About::described(const ::testing::MatcherDescriberInterface& matcher) {
   std::ostringstream text;
   matcher.DescribeTo(&text);
-  std::string description = text.str();
+  std::string description = in_numbers(text.str());
   // "expected 5" reads better than "expected is equal to 5".
   for (const std::string_view start : {"is ", "equal to "}) {
     if (description.starts_with(start)) description.erase(0, start.size());

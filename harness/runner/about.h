@@ -68,9 +68,9 @@ class About {
   template <class T, class Matcher>
   bool expect_that(const T& value, const Matcher& matcher, Shown symptom) const {
     const auto typed = ::testing::SafeMatcherCast<const T&>(matcher);
-    return typed.Matches(value)
-               ? held()
-               : fail(symptom, described(*typed.GetDescriber()), ::testing::PrintToString(value));
+    return typed.Matches(value) ? held()
+                                : fail(symptom, described(*typed.GetDescriber()),
+                                       in_numbers(::testing::PrintToString(value)));
   }
 
   // Symptom: "<Field> is byte-swapped", "<Field> is zero" or "<Field> is wrong".
@@ -103,6 +103,7 @@ class About {
 
  private:
   static bool held();
+  static std::string in_numbers(std::string printed);
   static std::string described(const ::testing::MatcherDescriberInterface& matcher);
   bool fail_rule(const Field& field, std::string_view rule, const std::string& detail) const;
   bool fail_member(const About& member, const std::string& symptom, size_t expected,

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <fmt/core.h>
-#include <gtest/gtest-printers.h>
 
 #include <concepts>
 #include <ostream>
@@ -53,12 +52,10 @@ auto words(const char* format, const Values&... values) {
   return [format, &values...] { return fmt::format(fmt::runtime(format), show(values)...); };
 }
 
-}  // namespace ibconform
+// How GoogleMock's matchers print our values.
+template <HasText T>
+std::ostream& operator<<(std::ostream& out, const T& value) {
+  return out << to_text(value);
+}
 
-// The matchers print our values as people know them, and a small number not as a character.
-template <class T>
-requires ibconform::HasText<T> || std::same_as<T, uint8_t>
-class testing::internal::UniversalPrinter<T> {
- public:
-  static void Print(const T& value, std::ostream* out) { *out << ibconform::show(value); }
-};
+}  // namespace ibconform

@@ -1,0 +1,71 @@
+// A run, and the words of a check, on checks that only this file has.
+#include <gtest/gtest.h>
+
+#include "harness/runner/check.h"
+#include "tests/unit/scripted_sa.h"
+
+namespace ibconform {
+namespace {
+
+std::function<void()> given_body;
+
+CHECK(Given, Body, .id = "given.body", .statement = "Whatever the test says") { given_body(); }
+
+class Running : public ::testing::Test {
+ protected:
+  CaseResult run(std::function<void()> body) {
+    given_body = std::move(body);
+    Client client(std::make_unique<ScriptedPort>(scripted), {.request_rate = 0});
+    Fabric live(client, {});
+    const RunOptions options;
+    return ibconform::Run(live, options).check().cases.at(0);
+  }
+
+  ScriptedSa scripted;
+};
+
+TEST_F(Running, EachRunHasAMemoryOfItsOwn) {
+  std::vector<int> counts;
+  const auto count_twice = [&] {
+    for (int time = 0; time < 2; ++time) counts.push_back(++per_run().get([] { return 0; }));
+    held();
+  };
+  EXPECT_EQ(run(count_twice).verdict, Verdict::pass);
+  EXPECT_EQ(run(count_twice).verdict, Verdict::pass);
+  EXPECT_EQ(counts, (std::vector{1, 2, 1, 2}));
+}
+
+TEST_F(Running, ACaseThatExpectsNothingOrLacksWhatItNeedsIsSkipped) {
+  EXPECT_EQ(run([] {}).verdict, Verdict::skipped);
+  EXPECT_EQ(run([] { need(std::vector<int>(), "a number"); }).reason, "needs a number");
+}
+
+TEST_F(Running, AMatcherDescribesValuesAsPeopleKnowThem) {
+  const CaseResult result = run([] {
+    about().expect_that(uint8_t{9}, Le(uint8_t{4}), "too many");
+    about().expect_that(Mtu::bytes_256, Eq(Mtu::bytes_4096), "too small");
+    about().expect_that(2, Between(1, 3), "out of range");
+  });
+  EXPECT_EQ(result.verdict, Verdict::fail);
+  ASSERT_EQ(result.findings.size(), 2U);
+  EXPECT_EQ(result.findings[0].expected, "<= 4");
+  EXPECT_EQ(result.findings[0].actual, "9");
+  EXPECT_EQ(result.findings[1].expected, to_text(Mtu::bytes_4096));
+}
+
+TEST_F(Running, ASetHasAFindingForEachMemberThatIsWrong) {
+  const CaseResult result = run([] {
+    about().advisory().expect_set(std::multiset{Lid{11}, Lid{11}, Lid{13}, Lid{15}},
+                                  {.must = {Lid{11}, Lid{12}}, .may = {Lid{13}, Lid{14}}},
+                                  {.missing = "missing", .extra = "extra", .repeated = "repeated"});
+  });
+  std::vector<std::string> found;
+  for (const Finding& finding : result.findings) {
+    found.push_back(finding.symptom + ' ' + finding.object.text());
+  }
+  EXPECT_EQ(found, (std::vector<std::string>{"missing LID 12", "repeated LID 11", "extra LID 15"}));
+  EXPECT_EQ(result.verdict, Verdict::warning);
+}
+
+}  // namespace
+}  // namespace ibconform
