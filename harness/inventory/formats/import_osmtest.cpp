@@ -47,7 +47,8 @@ Inventory inventory_of_osmtest_dat(const TextFile& file) {
   require_identities(file, dat);
   number_adapter_ports(dat);
 
-  Inventory inventory{.has_cabling = !dat.links.empty()};
+  Inventory inventory{
+      .origin = file.path, .knows = osmtest_dat_knowledge, .has_cabling = !dat.links.empty()};
   Assembly assembly(inventory, false);
   assembly.add_nodes(records_of(dat.nodes));
   assembly.add_ports(records_of(dat.ports));

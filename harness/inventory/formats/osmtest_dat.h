@@ -44,6 +44,10 @@ constexpr size_t max_osmtest_dat_bytes = 1024 * mebibyte;
 // A name in which we wrote \xNN for bytes outside printable ASCII, with those bytes back.
 std::string without_escapes(std::string_view name);
 
+// The SA shows osmtest every faster link as QDR.
+constexpr Knowledge osmtest_dat_knowledge{
+    .exact_names = false, .hidden_cables = false, .fastest = Speed::qdr};
+
 // Both throw UsageError with the line. M_Keys are dropped.
 OsmtestDat parse_osmtest_dat(const TextFile& file);
 Inventory inventory_of_osmtest_dat(const TextFile& file);
