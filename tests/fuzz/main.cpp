@@ -15,6 +15,7 @@ Target chosen;
 void choose() {
   std::vector<Target> targets = reply_targets();
   for (const Target& target : file_targets()) targets.push_back(target);
+  for (const Target& target : routing_targets()) targets.push_back(target);
   const char* name = std::getenv("IBCONFORM_FUZZ_TARGET");
   for (const Target& target : targets) {
     if (name == nullptr) fmt::print("{} {}\n", target.name, target.seeds);

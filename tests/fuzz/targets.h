@@ -16,6 +16,7 @@ struct Target {
 
 std::vector<Target> file_targets();
 std::vector<Target> reply_targets();
+std::vector<Target> routing_targets();
 
 // Ends the process, which makes libFuzzer keep the input.
 void require(bool holds, std::string_view rule);

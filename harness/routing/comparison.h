@@ -1,0 +1,48 @@
+// Routing before and after: by a coarse summary, or route by route.
+#pragma once
+
+#include "harness/routing/figures.h"
+
+namespace ibconform::routing {
+
+// Coarse, so that routes that are only dealt out anew give the same values.
+struct Summary {
+  unsigned hosts = 0;
+  unsigned links = 0;
+  unsigned most_hops = 0;
+  unsigned mean_hops_tenths = 0;
+  unsigned links_in_use_percent = 0;  // In steps of 5.
+  unsigned overload_percent = 0;      // 100, 150, 200, 300, 400, 600 and so on.
+  unsigned bandwidth_percent = 0;     // Under random pairings, in steps of 10.
+
+  bool operator==(const Summary&) const = default;
+};
+
+// Nothing if no route between two hosts could be followed.
+std::optional<Summary> summarise(const Figures& figures);
+
+// What has been added, removed, moved or given another speed since the record.
+struct Recabling {
+  size_t trunks = 0;  // Cables between switches.
+  size_t hosts = 0;
+};
+
+struct Regression {
+  std::string figure, before, after;  // For people: "links in use", "100%", "75%".
+  bool explained = false;             // By the recabling.
+};
+
+// The figures that are clearly worse than the record.
+std::vector<Regression> regressions(const Summary& record, const Summary& now, Recabling recabling);
+
+// Only ports and switches that both graphs have are counted, and they are matched by GUID.
+struct Movement {
+  size_t routes = 0;  // From a host to one LID of another, where neither graph leaves it unseen.
+  size_t routes_moved = 0;
+  size_t entries = 0;  // Of one switch for one LID of any port.
+  size_t entries_changed = 0;
+};
+
+Movement moved_routes(const Graph& before, const Graph& after);
+
+}  // namespace ibconform::routing

@@ -1,0 +1,27 @@
+// Forwarding tables from files: our own, or the dumps of OpenSM, ibdiagnet, dump_fts and ibroute.
+#pragma once
+
+#include "harness/base/files.h"
+#include "harness/routing/lanes.h"
+
+namespace ibconform::routing {
+
+constexpr size_t max_routes_bytes = 2048 * mebibyte;
+constexpr size_t max_saved_switches = 8192;
+
+struct SavedRoutes {
+  Graph graph;
+  Lanes lanes;
+};
+
+// Gives the ends and cables in a file of another kind, or nothing if it does not know the kind.
+using TopologyReader = std::function<std::optional<Parts>(const TextFile& file)>;
+
+// The files are recognised by their content, in any order. Exactly one must give the cables.
+// Throws a UsageError that names the file and the line.
+SavedRoutes read_routes(std::span<const TextFile> files, const TopologyReader& read_topology = {});
+
+// The content of our own file. The same graph always gives the same bytes.
+std::string routes_json(const Graph& graph, const Lanes& lanes);
+
+}  // namespace ibconform::routing

@@ -1,0 +1,126 @@
+"""Seeded random fabrics, as a topology for the lab or as OpenSM's dumps, and ibdmchk's verdict."""
+
+import random
+import re
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+
+PORTS = 36
+
+
+@dataclass(eq=False)
+class Node:
+    name: str
+    lid: int
+    is_switch: bool
+    peers: dict[int, tuple["Node", int]] = field(default_factory=dict)
+
+    @property
+    def guid(self) -> int:
+        return 0x0002C90500000000 + self.lid * 0x100
+
+    @property
+    def port_guid(self) -> int:
+        return self.guid if self.is_switch else self.guid + 1
+
+    @property
+    def label(self) -> str:
+        return f'"{"S" if self.is_switch else "H"}-{self.guid:016x}"'
+
+
+class Fabric:
+    def __init__(self, hosts: list[int], cables: list[tuple[int, int]]):
+        """Takes the number of hosts on each switch, and the pairs of switches to cable."""
+        self.switches = [Node(f"sw{i}", i + 1, True) for i in range(len(hosts))]
+        self.nodes = list(self.switches)
+        for one, other in cables:
+            connect(self.switches[one], self.switches[other])
+        for switch, count in zip(self.switches, hosts):
+            for _ in range(count):
+                lid = len(self.nodes) + 1
+                self.nodes.append(Node(f"h{lid} mlx5_0", lid, False))
+                connect(switch, self.nodes[-1])
+
+    def topology(self) -> str:
+        """As ibnetdiscover prints it."""
+        lines = []
+        for node in self.nodes:
+            lines += ["", "vendid=0x2c9", "devid=0xcb20", f"sysimgguid={node.guid:#x}"]
+            if node.is_switch:
+                lines += [f"switchguid={node.guid:#x}({node.guid:x})",
+                          f'Switch\t{PORTS} {node.label}\t\t# "{node.name}" '
+                          f"base port 0 lid {node.lid} lmc 0"]
+            else:
+                lines += [f"caguid={node.guid:#x}", f'Ca\t1 {node.label}\t\t# "{node.name}"']
+            for port, (peer, far) in node.peers.items():
+                guid, far_guid = ("" if n.is_switch else f"({n.port_guid:x})" for n in (node, peer))
+                lid = "" if node.is_switch else f"lid {node.lid} lmc 0 "
+                lines.append(f"[{port}]{guid}\t{peer.label}[{far}]{far_guid}\t\t"
+                             f'# {lid}"{peer.name}" lid {peer.lid} 4xQDR')
+        return "\n".join(lines) + "\n"
+
+    def write_dumps(self, folder: Path, seed: int) -> None:
+        """Routes it by shortest paths, chosen at random, and writes what OpenSM would dump."""
+        choose = random.Random(seed).choice
+        links = [f"{side(node, port)} {side(*far)} PHY=4x LOG=ACT SPD=10\n"
+                 for node in self.nodes for port, far in node.peers.items()]
+        distances = {node: distances_to(node) for node in self.nodes}
+        tables = []
+        for switch in self.switches:
+            tables += [f"dump_ucast_routes: Switch {switch.guid:#018x}\n",
+                       "LID    : Port : Hops : Optimal\n"]
+            for node, hops in distances.items():
+                port = choose([port for port, (peer, _) in switch.peers.items()
+                               if hops[peer] < hops[switch]] or [0])
+                tables.append(f"0x{node.lid:04X} : {port:03}  : {hops[switch]:02}   : yes\n")
+        (folder / "opensm-subnet.lst").write_text("".join(links))
+        (folder / "opensm.fdbs").write_text("".join(tables))
+        (folder / "opensm.mcfdbs").write_text("")
+
+
+def connect(one: Node, other: Node) -> None:
+    near, far = len(one.peers) + 1, len(other.peers) + 1
+    one.peers[near] = (other, far)
+    other.peers[far] = (one, near)
+
+
+def distances_to(node: Node) -> dict[Node, int]:
+    distances = {node: 0}
+    queue = [node]
+    for near in queue:
+        for peer, _ in near.peers.values():
+            if peer not in distances:
+                distances[peer] = distances[near] + 1
+                queue.append(peer)
+    return distances
+
+
+def side(node: Node, port: int) -> str:
+    kind = f"SW Ports:{PORTS:02X}" if node.is_switch else "CA Ports:01"
+    return (f"{{ {kind} SystemGUID:{node.guid:016x} NodeGUID:{node.guid:016x} "
+            f"PortGUID:{node.port_guid:016x} VenID:0002C9 DevID:CB20 Rev:000000A1 "
+            f"{{{node.name}}} LID:{node.lid:04X} PN:{port:02X} }}")
+
+
+def random_fabric(seed: int) -> Fabric:
+    """A tree of switches with some more cables. Shortest routes loop on about half of them."""
+    dice = random.Random(seed)
+    count = dice.randint(5, 14)
+    cables = [(i, dice.randrange(max(0, i - 2), i)) for i in range(1, count)]
+    for _ in range(dice.randint(1, 6)):
+        one, other = dice.sample(range(count), 2)
+        cables.append((one, other))
+    return Fabric([dice.randint(1 if i < 2 else 0, 3) for i in range(count)], cables)
+
+
+def ibdmchk_finds_loop(folder: Path, *flags: str) -> bool:
+    """Judges the dumps in the folder. -a adds the routes of switches, and -M the groups' trees."""
+    # It may crash as it ends, so only what it prints counts.
+    output = subprocess.run(
+        ["stdbuf", "-oL", "ibdmchk", "-s", "opensm-subnet.lst", "-f", "opensm.fdbs",
+         "-m", "opensm.mcfdbs", *flags],
+        cwd=folder, capture_output=True, text=True, errors="replace", check=False).stdout
+    verdict = re.search(r"-I- no credit loops found|-E- credit loops in routing", output)
+    assert verdict, output
+    return verdict[0].startswith("-E-")
