@@ -4,6 +4,7 @@
 #pragma once
 
 #include "harness/inventory/settings.h"
+#include "harness/routing/summary.h"
 
 namespace ibconform {
 
@@ -140,8 +141,9 @@ struct Inventory {
   std::optional<SaCapabilities> sa;
   std::optional<std::vector<RecordedSm>> sms;        // In order of port GUID.
   std::optional<std::vector<RecordedGroup>> groups;  // In order of MGID.
-  bool has_cabling = true;                           // Some osmtest.dat files have no links.
-  bool has_paths = false;                            // An end port without a path has none.
+  std::optional<routing::Summary> routing;
+  bool has_cabling = true;          // Some osmtest.dat files have no links.
+  bool has_paths = false;           // An end port without a path has none.
   bool has_path_sls = true;         // Some routing engines draw one for each query.
   std::vector<RecordedNode> nodes;  // In order of GUID.
 

@@ -14,6 +14,7 @@ struct Comparison;
 struct FabricMap;
 struct Fleet;
 struct LoadTest;
+struct RouteReport;
 
 struct Report {
   std::string command = "run";
@@ -24,6 +25,7 @@ struct Report {
   std::shared_ptr<const FabricMap> map;
   std::shared_ptr<const LoadTest> load;
   std::shared_ptr<const Fleet> fleet;
+  std::shared_ptr<const RouteReport> routes;
 };
 
 // Worst first.

@@ -10,7 +10,9 @@ namespace ibconform::routing {
 namespace {
 
 constexpr double idle_part = 0.1;  // Of a link's share.
-constexpr double tolerated_excess = 1.1;
+
+// Where the shares are small, an engine that evens out all LIDs may be one off in those of hosts.
+double most_tolerated(double share) { return std::ceil(share - 1e-9) + (share < 2 ? 1 : 0); }
 
 struct LinkUse {
   size_t carried = 0;  // LIDs of hosts, whether traffic for them comes this way or not.
@@ -131,7 +133,7 @@ class Scales {
       const LinkUse& use = use_of(port);
       if (use_of(idle).siblings[port.at.port] && use.has_traffic &&
           graph_.capacity(port) <= 2 * graph_.capacity(idle) &&
-          static_cast<double>(use.carried) > std::ceil(use.share * tolerated_excess) &&
+          static_cast<double>(use.carried) > most_tolerated(use.share) &&
           (busiest == nullptr || use.carried > use_of(*busiest).carried)) {
         busiest = &port;
       }

@@ -2,21 +2,9 @@
 #pragma once
 
 #include "harness/routing/figures.h"
+#include "harness/routing/summary.h"
 
 namespace ibconform::routing {
-
-// Coarse, so that routes that are only dealt out anew give the same values.
-struct Summary {
-  unsigned hosts = 0;
-  unsigned links = 0;
-  unsigned most_hops = 0;
-  unsigned mean_hops_tenths = 0;
-  unsigned links_in_use_percent = 0;  // In steps of 5.
-  unsigned overload_percent = 0;      // 100, 150, 200, 300, 400, 600 and so on.
-  unsigned bandwidth_percent = 0;     // Under random pairings, in steps of 10.
-
-  bool operator==(const Summary&) const = default;
-};
 
 // Nothing if no route between two hosts could be followed.
 std::optional<Summary> summarise(const Figures& figures);

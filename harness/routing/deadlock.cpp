@@ -420,4 +420,24 @@ Deadlock find_deadlock(const Graph& graph, Lanes& lanes, const Oracle& oracle) {
   return result;
 }
 
+Deadlock find_saved_deadlock(const Graph& graph, Lanes lanes) {
+  bool shows_lanes = !lanes.levels.empty();
+  for (const auto& [exit, maps] : lanes.maps) {
+    for (const auto& [entrance, map] : maps) {
+      shows_lanes |= std::ranges::any_of(
+          map, [first = map[0]](int lane) { return lane != first && lane != dropping_lane; });
+    }
+  }
+  Deadlock result = find_deadlock(graph, lanes);
+  const auto assume_one_lane = [&](LoopSearch& search) {
+    if (shows_lanes || search.verdict != LoopVerdict::lanes_unknown) return;
+    search.verdict = LoopVerdict::loop;
+    result.one_lane_assumed = true;
+  };
+  assume_one_lane(result.among_hosts);
+  if (result.among_hosts.verdict == LoopVerdict::loop) result.among_all.reset();
+  if (result.among_all) assume_one_lane(*result.among_all);
+  return result;
+}
+
 }  // namespace ibconform::routing

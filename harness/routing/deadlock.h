@@ -36,10 +36,15 @@ struct Deadlock {
   std::optional<LoopSearch> among_all;
   size_t requests = 0;
   bool lanes_assumed = false;  // Some SL-to-VL map was unknown.
+  bool one_lane_assumed = false;
 };
 
 // Asks only about routes on cycles, and only what `lanes` does not say yet. The answers are left in
 // `lanes`, which then gives the same loops with no oracle.
 Deadlock find_deadlock(const Graph& graph, Lanes& lanes, const Oracle& oracle = {});
+
+// For saved tables. If they say nothing of SLs, and no map sends two SLs to different lanes, all
+// traffic is taken to share one lane.
+Deadlock find_saved_deadlock(const Graph& graph, Lanes lanes);
 
 }  // namespace ibconform::routing

@@ -14,10 +14,10 @@ constexpr uint8_t max_lmc = 7;
 
 }  // namespace
 
-Role role_of(NodeType type, std::string_view description) {
+Role role_of(NodeType type, bool is_aggregation_node) {
   if (type == NodeType::switch_node) return Role::switch_port;
   if (type == NodeType::router) return Role::router;
-  return description.ends_with("Aggregation Node") ? Role::aggregation_node : Role::host;
+  return is_aggregation_node ? Role::aggregation_node : Role::host;
 }
 
 std::string to_text(Role role) {

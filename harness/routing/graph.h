@@ -21,8 +21,7 @@ struct Hop {
 
 enum class Role : uint8_t { switch_port, host, router, aggregation_node };
 
-// Only its description tells an aggregation node from a host.
-Role role_of(NodeType type, std::string_view description);
+Role role_of(NodeType type, bool is_aggregation_node);
 std::string to_text(Role role);
 
 // A port that holds LIDs.

@@ -12,6 +12,7 @@
 #include "harness/results/digest.h"
 #include "harness/results/fleet.h"
 #include "harness/results/hostlist.h"
+#include "harness/results/route_report.h"
 
 namespace ibconform {
 namespace {
@@ -70,6 +71,7 @@ class Console {
     reasons("Known deviations", Verdict::known);
     if (style_.verbose) problems(Verdict::known);
     if (report_.load) load(*report_.load);
+    if (report_.routes) routes(*report_.routes);
     problems(Verdict::warning);
     if (!report_.fleet) reasons("Could not tell", Verdict::error);
     problems(Verdict::error);
@@ -189,6 +191,16 @@ class Console {
       }
       line("");
     }
+  }
+
+  void routes(const RouteReport& routes) {
+    heading("Routes of " + routes.source);
+    for (const auto& row : figure_rows(routes)) {
+      line("  {:<28}{}", row[0], row[1]);
+      if (routes.before && row[2] != row[1]) line("  {:>26}  {}", "was", row[2]);
+    }
+    if (routes.before)
+      line("  Since {}: {}", routes.before->source, to_text(routes.before->movement));
   }
 
   void hosts(const Fleet& fleet) {

@@ -156,7 +156,7 @@ class Picture {
         .add("text")
         .set("x", corner.x + 4)
         .set("y", corner.y + 13)
-        .text(shortened(without_model(map_.nodes.at(guid).name), letters));
+        .text(short_name(map_.nodes.at(guid).name, letters));
   }
 
   // From edge to edge, or in an arc between two switches of one row.
@@ -205,6 +205,10 @@ class Picture {
 };
 
 }  // namespace
+
+std::string short_name(std::string_view name, size_t most) {
+  return shortened(without_model(name), most);
+}
 
 void draw_fabric(Element parent, const FabricMap& map) {
   const Element figure = parent.add("figure");

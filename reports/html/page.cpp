@@ -7,6 +7,7 @@
 
 #include "harness/base/files.h"
 #include "harness/results/load.h"
+#include "harness/results/route_report.h"
 #include "reports/html/fabric_map.h"
 
 namespace ibconform {
@@ -98,6 +99,16 @@ std::string html_of(const Page& page) {
     section.add("h2").text("Latency under load");
     draw_curve(section, *page.load);
     add_table(section, load_columns(), load_rows(*page.load));
+  }
+  if (page.routes != nullptr) {
+    const Element section = body.add("section").set("id", "routes");
+    section.add("h2").text("Routes of " + page.routes->source);
+    if (const auto& before = page.routes->before) {
+      section.add("p").text(
+          fmt::format("Since {}: {}.", before->source, to_text(before->movement)));
+    }
+    add_table(section, figure_columns(*page.routes), figure_rows(*page.routes));
+    draw_routes(section, *page.routes);
   }
   if (page.map != nullptr && !page.map->nodes.empty()) {
     const Element section = body.add("section").set("id", "fabric");

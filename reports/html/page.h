@@ -25,11 +25,16 @@ struct Page {
   std::vector<Entry> entries;
   const FabricMap* map = nullptr;
   const LoadTest* load = nullptr;
+  const RouteReport* routes = nullptr;
 };
 
 std::string html_of(const Page& page);
 
 void draw_fabric(Element parent, const FabricMap& map);
 void draw_curve(Element parent, const LoadTest& load);
+void draw_routes(Element parent, const RouteReport& routes);
+
+// A node's name in at most so many letters.
+std::string short_name(std::string_view name, size_t most);
 
 }  // namespace ibconform

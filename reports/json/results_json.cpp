@@ -5,6 +5,7 @@
 
 #include "harness/results/baseline.h"
 #include "harness/results/fleet.h"
+#include "reports/json/routes_json.h"
 
 namespace ibconform {
 namespace {
@@ -173,6 +174,7 @@ std::string json_report(const Report& report) {
                          {"missing", fleet->missing},
                          {"groups", array_of(fleet->groups)}};
   }
+  if (report.routes) add_routes(document, *report.routes);
   document["checks"] = std::move(checks);
   document["cases"] = array_of(results.cases);
   return layout(document);

@@ -49,6 +49,7 @@ UNCHANGED(qos, "The SL-to-VL and arbitration tables of a sample of ports are as 
 UNCHANGED(sm, "The same SMs run at the same priorities, and the same one is master")
 UNCHANGED(sa, "The SA advertises the capabilities that it did")
 UNCHANGED(settings, "The settings and capabilities of nodes, switches and ports are as recorded")
+UNCHANGED(routing, "Routing is not clearly worse than recorded, unless the cabling explains it")
 
 }  // namespace
 }  // namespace ibconform

@@ -1,5 +1,7 @@
-// Every pair of ports has a route, shown from the tables without asking about any pair.
-#include "harness/base/text.h"
+// What the forwarding tables show of all pairs of ports, without asking about any pair.
+#include "harness/fabric/live_deadlock.h"
+#include "harness/fabric/live_routes.h"
+#include "harness/results/route_findings.h"
 #include "harness/runner/check.h"
 #include "suites/support/paths.h"
 #include "suites/support/record_tables.h"
@@ -7,41 +9,38 @@
 namespace ibconform {
 namespace {
 
-std::string symptom_of(RouteEnd end) {
-  switch (end) {
-    case RouteEnd::no_entry: return "no forwarding entry";
-    case RouteEnd::dead_port: return "forwarded to a port with no link";
-    case RouteEnd::wrong_port: return "forwarded to the wrong end port";
-    default: return "forwarding loop";
-  }
-}
+using routing::End, routing::RouteFault;
 
 void blame(const RouteFault& fault, bool advisory = false) {
-  const Subject at = fabric().label(fault.at.lid);
-  const Subject destination = fabric().label(*fault.destination);
-  const std::string exit =
-      fault.end == RouteEnd::no_entry ? "has no entry" : "says port " + show(fault.at.port);
-  const std::string cause = fault.everywhere
-                                ? at.text() + ' ' + exit + ", and other switches fail likewise"
-                                : "this switch " + exit;
-  about(fault.everywhere ? destination : at)
-      .advisory(advisory)
-      .fail(symptom_of(fault.end),
-            words("a route from {} to {}", fabric().label(*fault.source), destination),
-            words("for LID {}, {}; {} cut off", fault.destination_lid, cause,
-                  count_of(fault.destinations, "LID is", "LIDs are")));
+  report(finding_of(current_routes(), fault, advisory));
 }
 
-bool are_hosts(const EndPort& a, const EndPort& b) { return is_host(a.node) && is_host(b.node); }
+bool are_hosts(const End& a, const End& b) { return a.is_host() && b.is_host(); }
+
+std::optional<bool> may_talk(const End& a, const End& b) {
+  return ibconform::may_talk(*fabric().find(a.lid), *fabric().find(b.lid));
+}
 
 // Follows the routes of the pairs that may talk and that `chosen` accepts.
-std::vector<RouteFault> faults_between(const Routes::PairFilter& chosen) {
-  const RouteSurvey survey = current_routes().survey([&](const EndPort& a, const EndPort& b) {
+std::vector<RouteFault> faults_between(const routing::PairFilter& chosen) {
+  const routing::RouteSurvey found = survey(current_routes(), [&](const End& a, const End& b) {
     return chosen(a, b) && may_talk(a, b).value_or(true);
   });
-  need(survey.followed > 0, "a switch that shares a partition with this port");
+  need(found.followed > 0, "a switch that shares a partition with this port");
   held();
-  return survey.faults;
+  return found.faults;
+}
+
+// A doubt is no error: a large fabric that relies on lanes is healthy, and always past the budget.
+void conclude(const Judgement& judgement) {
+  need(judgement.lack.empty(), judgement.lack);
+  for (const std::string& note : judgement.notes) fabric().note_gap(note);
+  if (!judgement.doubt.empty()) {
+    fabric().note_gap("It could not be told " + judgement.doubt + '.');
+    if (judgement.findings.empty()) skip("could not tell " + judgement.doubt);
+  }
+  held();
+  std::ranges::for_each(judgement.findings, report);
 }
 
 CHECK(Route, Hosts, .id = "route.hosts",
@@ -65,13 +64,33 @@ CHECK(Route, Switches, .id = "route.switches",
   }
   // To stay free of credit loops, up/down and fat-tree routing leave out some routes of switches.
   if (std::ranges::count(faults, RouteEnd::no_entry, &RouteFault::end) == 0) return;
-  const EndPort* sm = fabric().find(sa().local().sm_lid);
-  const auto of_the_sm = [sm](const EndPort& a, const EndPort& b) {
-    return (&a == sm || &b == sm) && !are_hosts(a, b);
+  const auto of_the_sm = [](const End& a, const End& b) {
+    return (a.runs_sm || b.runs_sm) && !are_hosts(a, b);
   };
   for (const RouteFault& fault : faults_between(of_the_sm)) {
     if (fault.end == RouteEnd::no_entry) blame(fault, true);
   }
+}
+
+CHECK(Route, Deadlock, .id = "route.deadlock",
+      .statement = "No cycle of links can block for good, on the lanes that the routes take") {
+  current_routes();  // Skips the case if there are none to be had.
+  const LiveDeadlock live = search_for_deadlock(fabric());
+  for (const std::string& note : live.notes) fabric().note_gap(note);
+  conclude(deadlock_judgement(live.graph, live.deadlock));
+}
+
+CHECK(
+    Route, Balance, .id = "route.balance",
+    .statement = "No link is idle beside an overloaded one, and no route takes a long way round") {
+  current_routes();  // Skips the case if there are none to be had.
+  conclude(balance_judgement(routing::Graph(traffic_of(fabric()))));
+}
+
+// Routing engines deal out LIDs by port, whatever its speed.
+CHECK(Cables, Parallel, .id = "fabric.links.parallel",
+      .statement = "No cable is slower than another between the same two switches") {
+  conclude(parallel_cable_judgement(routing::Graph(cabling_of(fabric()))));
 }
 
 }  // namespace

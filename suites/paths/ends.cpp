@@ -153,7 +153,7 @@ std::multiset<const EndPort*> far_ends(const Reply<P>& reply, const EndPort& fix
 
 // Hosts are taken to have a route where we cannot see it. An engine may leave out a switch's.
 bool is_routed(const EndPort& source, const EndPort& destination) {
-  const Route route = known_routes().walk(source, destination.lid());
+  const Route route = walk(known_routes(), source.lid(), destination.lid());
   return route.arrived() || (!route.broken() && is_host(source.node) && is_host(destination.node));
 }
 

@@ -13,12 +13,12 @@ using P = PathRecord;
 // Calls `judge` with each path whose route can be seen, and what the way there and back carry.
 void for_each_routed_path(
     const std::function<void(const P&, const Capacity& there, const Capacity& back)>& judge) {
-  const Routes& routes = current_routes();
+  const routing::Graph& routes = current_routes();
   size_t judged = 0;
   for (const P& path : known_paths()) {
-    const auto there = capacity_of(routes.walk(source_of(path), path[P::dlid]));
+    const auto there = capacity_of(walk(routes, path[P::slid], path[P::dlid]));
     if (!there) continue;
-    const auto back = capacity_of(routes.walk(destination_of(path), path[P::slid]));
+    const auto back = capacity_of(walk(routes, path[P::dlid], path[P::slid]));
     judge(path, *there, back.value_or(*there));
     ++judged;
   }
@@ -93,9 +93,9 @@ bool is_legacy_rate_for_xdr(const P& path, const Capacity& there) {
 
 // No capability bit that we know of says so, but one path that is faster than it could be without.
 bool sa_knows_xdr() {
-  const Routes& routes = current_routes();
+  const routing::Graph& routes = current_routes();
   return std::ranges::any_of(fabric().paths_from_here(), [&](const P& path) {
-    const auto there = capacity_of(routes.walk(fabric().self(), path[P::dlid]));
+    const auto there = capacity_of(walk(routes, fabric().self().lid(), path[P::dlid]));
     return there && !none_is_slower(there->rates_without_xdr, path[P::rate]);
   });
 }
@@ -136,14 +136,14 @@ const EndPort* physical_end_of(const Route& route) {
 
 CHECK(PathParameters, FollowsRoute, .id = "path.routed",
       .statement = "A path is given only where the forwarding tables have a route") {
-  const Routes& routes = current_routes();
+  const routing::Graph& routes = current_routes();
   for (const P& path : known_paths()) {
     held();
-    if (routes.walk(source_of(path), path[P::dlid]).broken())
+    if (walk(routes, path[P::slid], path[P::dlid]).broken())
       AboutPath(path).fail("a path without a route", "no path", "a path");
   }
   for (const auto& [lid, has_path] : fabric().virtual_ports().own_lids()) {
-    const Route route = routes.walk(fabric().self(), lid);
+    const Route route = walk(routes, fabric().self().lid(), lid);
     const EndPort* host = physical_end_of(route);
     about(Subject("the virtual port at ") + NamedPort{.lid = lid})
         .advisory(!has_path)
@@ -156,9 +156,9 @@ CHECK(PathParameters, FollowsRoute, .id = "path.routed",
 
 CHECK(PathParameters, Reversible, .id = "path.reversible.flag",
       .statement = "A path is marked reversible if there is a route back, and only then") {
-  const Routes& routes = current_routes();
+  const routing::Graph& routes = current_routes();
   for (const P& path : known_paths()) {
-    const Route back = routes.walk(destination_of(path), path[P::slid]);
+    const Route back = walk(routes, path[P::dlid], path[P::slid]);
     if (path[P::reversible] && back.broken()) {
       AboutPath(path).fail("reversible without a route back", "not reversible", "reversible");
     } else if (!path[P::reversible] && back.arrived()) {

@@ -20,7 +20,7 @@ CHECK(PathPartition, Ends, .id = "path.partition.ends",
 
 // The forwarding tables give such ports away: they have entries and no NodeRecord.
 std::vector<Lid> few_hidden_lids() {
-  const Routes& routes = current_routes();
+  const routing::Graph& routes = current_routes();
   std::vector<Lid> hidden;
   const Lid last = fabric().end_ports().back().lid() + 256;
   for (Lid lid{1}; lid < std::min(last, first_multicast_lid) && hidden.size() < 3; lid = lid + 1) {

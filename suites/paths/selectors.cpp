@@ -94,7 +94,7 @@ std::vector<P> extremes(const Quantity& quantity) {
 
 // An SM that caps the rates it reports does so after it has applied the selector.
 bool rate_may_be_capped(const P& path) {
-  const auto capacity = capacity_of(known_routes().walk(fabric().self(), path[P::dlid]));
+  const auto capacity = capacity_of(walk(known_routes(), fabric().self().lid(), path[P::dlid]));
   if (capacity) return std::ranges::count(capacity->rates, path[P::rate]) == 0;
   const EndPort* destination = fabric().find(path[P::dlid]);
   return path[P::rate] != fabric().self().rate() && path[P::rate] != destination->rate();

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "harness/base/text.h"
+#include "harness/fabric/live_routes.h"
 #include "harness/wire/link.h"
 
 namespace ibconform {
@@ -120,18 +121,10 @@ bool has_router() {
   });
 }
 
-const Routes& known_routes() {
+const routing::Graph& known_routes() {
   try {
     return per_tables().get([] {
-      std::span<const LinearForwardingRecord> tables;
-      if (sa().reads_routes()) tables = fabric().all<LinearForwardingRecord>();
-      Routes routes{fabric().end_ports(), fabric().all<PortInfoRecord>(),
-                    fabric().all<LinkRecord>(), tables};
-      for (const EndPort& port : fabric().end_ports()) {
-        if (!sa().reads_routes() || fabric().unread_switches().contains(port.lid()))
-          routes.mark_unread(port.lid());
-      }
-      return routes;
+      return routing::Graph(sa().reads_routes() ? forwarding_of(fabric()) : cabling_of(fabric()));
     });
   } catch (const TableRefused& refusal) {
     if (refusal.status != Status::unsupported) throw;
@@ -139,7 +132,7 @@ const Routes& known_routes() {
   }
 }
 
-const Routes& current_routes() {
+const routing::Graph& current_routes() {
   if (!sa().reads_routes()) throw RoutesNotRead();
   return known_routes();
 }
@@ -149,7 +142,7 @@ std::optional<Capacity> capacity_of(const Route& route) {
   Capacity capacity{Mtu::bytes_4096, Mtu::bytes_4096};
   bool coded = true;
   bool xdr = false;
-  for (const Hop& hop : route.ports) {
+  for (const routing::Hop& hop : route.ports) {
     const PortInfoRecord* port = fabric().port(hop.lid, hop.port);
     const EndPort* owner = fabric().find(hop.lid);
     if (!port || !owner) return std::nullopt;

@@ -1,11 +1,12 @@
 // What the checks on paths and routes share.
 #pragma once
 
-#include "harness/fabric/routes.h"
+#include "harness/routing/walk.h"
 #include "harness/runner/check.h"
 
 namespace ibconform {
 
+using routing::Route, routing::RouteEnd;
 using PathQuery = Query<PathRecord>;
 
 // By GID, which costs the SM least.
@@ -34,9 +35,9 @@ Lid unused_lid();
 bool has_router();
 
 // Skips the case if the SA does not serve the forwarding tables.
-const Routes& current_routes();
+const routing::Graph& current_routes();
 // The same for a check that can do without: under --no-routes, every route is unseen.
-const Routes& known_routes();
+const routing::Graph& known_routes();
 // What a route lets through, from the ports along it.
 struct Capacity {
   Mtu mtu;

@@ -1,4 +1,4 @@
-"""Seeded random fabrics, as a topology for the lab or as OpenSM's dumps, and ibdmchk's verdict."""
+"""Regular and random fabrics, as a topology or as OpenSM's dumps, and ibdmchk's verdict."""
 
 import random
 import re
@@ -60,23 +60,28 @@ class Fabric:
                              f'# {lid}"{peer.name}" lid {peer.lid} 4xQDR')
         return "\n".join(lines) + "\n"
 
-    def write_dumps(self, folder: Path, seed: int) -> None:
-        """Routes it by shortest paths, chosen at random, and writes what OpenSM would dump."""
+    def write_dumps(self, folder: Path, seed: int) -> dict[tuple[Node, Node], int]:
+        """Routes it by shortest paths, chosen at random, and writes what OpenSM would dump.
+
+        Returns the port by which each switch sends to each node.
+        """
         choose = random.Random(seed).choice
         links = [f"{side(node, port)} {side(*far)} PHY=4x LOG=ACT SPD=10\n"
                  for node in self.nodes for port, far in node.peers.items()]
         distances = {node: distances_to(node) for node in self.nodes}
-        tables = []
+        tables, exits = [], {}
         for switch in self.switches:
             tables += [f"dump_ucast_routes: Switch {switch.guid:#018x}\n",
                        "LID    : Port : Hops : Optimal\n"]
             for node, hops in distances.items():
                 port = choose([port for port, (peer, _) in switch.peers.items()
                                if hops[peer] < hops[switch]] or [0])
+                exits[switch, node] = port
                 tables.append(f"0x{node.lid:04X} : {port:03}  : {hops[switch]:02}   : yes\n")
         (folder / "opensm-subnet.lst").write_text("".join(links))
         (folder / "opensm.fdbs").write_text("".join(tables))
         (folder / "opensm.mcfdbs").write_text("")
+        return exits
 
 
 def connect(one: Node, other: Node) -> None:
@@ -112,6 +117,22 @@ def random_fabric(seed: int) -> Fabric:
         one, other = dice.sample(range(count), 2)
         cables.append((one, other))
     return Fabric([dice.randint(1 if i < 2 else 0, 3) for i in range(count)], cables)
+
+
+def ring(size: int) -> Fabric:
+    return Fabric([1] * size, [(i, (i + 1) % size) for i in range(size)])
+
+
+def torus(side: int) -> Fabric:
+    return Fabric([1] * side * side, [
+        (y * side + x, other) for y in range(side) for x in range(side)
+        for other in (y * side + (x + 1) % side, (y + 1) % side * side + x)])
+
+
+def fat_tree(leaves: int, spines: int, hosts: int) -> Fabric:
+    """The spines are the last of its switches."""
+    return Fabric([hosts] * leaves + [0] * spines,
+                  [(leaf, leaves + spine) for leaf in range(leaves) for spine in range(spines)])
 
 
 def ibdmchk_finds_loop(folder: Path, *flags: str) -> bool:

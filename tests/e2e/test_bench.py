@@ -5,14 +5,15 @@ import sys
 from conftest import PROGRAM, REPO, run
 
 
-def test_the_benchmark_measures_us_and_both_peers():
+def test_the_benchmark_measures_us_and_our_peers():
     bench = REPO / "tools/bench/bench.py"
     result = run(sys.executable, bench, "4", "--rounds", "1", "--ibconform", PROGRAM, check=True)
 
     rows = [line.split(" | ") for line in result.stdout.splitlines() if "4 hosts" in line]
     requests = {row[1].strip("`"): int(row[5].replace(",", "")) for row in rows}
     plans = {"diff --accept 1000", "diff --accept 10000"}
-    assert set(requests) == {"snapshot", "run", "diff", "ibnetdiscover", "osmtest -f v", *plans}
+    peers = {"ibnetdiscover", "ibdmchk", "osmtest -f v"}
+    assert set(requests) == {"snapshot", "run", "routes", "diff", *peers, *plans}
     assert requests["diff"] == requests["ibnetdiscover"] == 0
-    assert 0 < requests["snapshot"] < requests["run"]
+    assert 0 < requests["routes"] < requests["snapshot"] < requests["run"]
     assert requests["osmtest -f v"] > 0

@@ -7,9 +7,10 @@
 #include <deque>
 #include <list>
 
-#include "harness/fabric/routes.h"
+#include "harness/fabric/live_deadlock.h"
 #include "harness/inventory/capture/capture.h"
 #include "harness/inventory/formats/inventory_file.h"
+#include "harness/routing/survey.h"
 #include "tests/fuzz/targets.h"
 
 namespace ibconform::fuzz {
@@ -130,12 +131,13 @@ void through_client(ByteView input) {
 }
 
 void follow_routes(Fabric& fabric) {
-  const Routes routes(fabric.end_ports(), fabric.all<PortInfoRecord>(), fabric.all<LinkRecord>(),
-                      fabric.all<LinearForwardingRecord>());
-  routes.survey([&](const EndPort& from, const EndPort& to) { return fabric.share(from, to); });
+  const routing::Graph graph = search_for_deadlock(fabric).graph;
+  survey(graph, [&](const routing::End& from, const routing::End& to) {
+    return fabric.share(*fabric.find(from.lid), *fabric.find(to.lid));
+  });
   for (const EndPort& port : fabric.end_ports()) {
     require_harmless(fabric.label(port).text());
-    routes.walk(port, fabric.end_ports().front().lid());
+    walk(graph, port.lid(), fabric.end_ports().front().lid());
   }
 }
 

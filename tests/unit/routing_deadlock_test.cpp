@@ -200,7 +200,7 @@ TEST(RoutingDeadlock, KeptAnswersGiveTheSameVerdict) {
 
 TEST(RoutingDeadlock, ACycleThatNeedsAnAggregationNodeIsNotAmongHosts) {
   TestFabric fabric = ring(5);
-  fabric.end(Lid{6}).role = role_of(NodeType::adapter, "Mellanox Technologies Aggregation Node");
+  fabric.end(Lid{6}).role = Role::aggregation_node;
   const Deadlock found = judge(fabric.graph());
   EXPECT_EQ(found.among_hosts.verdict, LoopVerdict::no_cycle);
   EXPECT_EQ(found.among_all.value().verdict, LoopVerdict::loop);

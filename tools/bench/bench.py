@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times ibconform beside ibnetdiscover and osmtest on simulated fabrics.
+"""Times ibconform beside ibnetdiscover, ibdmchk and osmtest on simulated fabrics.
 
 Exits with 1 if a target that the chosen fabrics can show is missed.
 """
@@ -20,8 +20,8 @@ BUILD = HERE.parents[1] / "build"
 MB = 1e6
 # osmtest asks about every pair of ports, which takes a quarter of an hour at 648 hosts.
 MOST_HOSTS_FOR_OSMTEST = 128
-# No target compares with it on a larger fabric.
-MOST_HOSTS_FOR_IBNETDISCOVER = 10_000
+# No target compares with ibnetdiscover or ibdmchk on a larger fabric.
+MOST_HOSTS_FOR_PEERS = 10_000
 # Half of what a reader that builds JSON trees took, on the machine of docs/performance.md.
 DIFF_SECONDS = 2.07 / 2
 
@@ -45,8 +45,8 @@ def measure(fabric: str, arguments: argparse.Namespace) -> Figures:
         choice = ["--topology", str(Path(fabric).resolve())]
     inside = [sys.executable, str(HERE / "measure.py"), ibconform, str(arguments.rounds)]
     hosts = int(fabric) if fabric.isdigit() else None
-    if hosts is None or hosts <= MOST_HOSTS_FOR_IBNETDISCOVER:
-        inside.append("ibnetdiscover")
+    if hosts is None or hosts <= MOST_HOSTS_FOR_PEERS:
+        inside += ["ibnetdiscover", "ibdmchk"]
     if hosts is not None and hosts <= MOST_HOSTS_FOR_OSMTEST:
         inside.append("osmtest")
     with tempfile.TemporaryDirectory() as folder:
@@ -88,7 +88,7 @@ def beside_osmtest(figures: Figures) -> Iterator[Target]:
 
 
 def beside_ibnetdiscover(figures: Figures) -> Iterator[Target]:
-    for work, limit in (("snapshot", 0.5), ("run", 3), ("diff", 0.5)):
+    for work, limit in (("snapshot", 0.5), ("run", 2), ("diff", 0.5)):
         share = figures.costs[work].seconds / figures.costs["ibnetdiscover"].seconds
         yield Target(f"10,000 hosts: time of `{work}` over that of `ibnetdiscover`", share, limit)
     run = figures.costs["run"]
@@ -96,6 +96,13 @@ def beside_ibnetdiscover(figures: Figures) -> Iterator[Target]:
     yield Target("10,000 hosts: requests of `run`", run.requests, 5000)
     yield Target("10,000 hosts: MB of replies to `run`", figures.reply_bytes / MB, 50)
     yield Target("10,000 hosts: MB of memory for `run`", run.peak_bytes / MB, 300)
+
+
+def beside_ibdmchk(figures: Figures) -> Iterator[Target]:
+    routes = figures.costs["routes"]
+    share = routes.seconds / figures.costs["ibdmchk"].seconds
+    yield Target("10,000 hosts: time of `routes` over that of `ibdmchk`", share, 1 / 40)
+    yield Target("10,000 hosts: MB of memory for `routes`", routes.peak_bytes / MB, 200)
 
 
 def growth(small: Figures, large: Figures) -> Iterator[Target]:
@@ -122,6 +129,7 @@ def targets(measured: dict[str, Figures]) -> Iterator[Target]:
         yield from beside_osmtest(measured["128"])
     if "10000" in measured:
         yield from beside_ibnetdiscover(measured["10000"])
+        yield from beside_ibdmchk(measured["10000"])
     if "30000" in measured:
         yield from offline_diff(measured["30000"])
     if "3000" in measured and "30000" in measured:

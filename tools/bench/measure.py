@@ -54,7 +54,8 @@ class Lab:
         log = self.folder / "sa-requests.log"
         return log.read_bytes().count(b"\n") if log.exists() else 0
 
-    def measure(self, command: list[str]) -> Cost:
+    def measure(self, command: list[str], last_words: bytes = b"") -> Cost:
+        """With `last_words`, the output must hold them, and the exit status does not count."""
         requests, sm_cpu = self.requests(), self.sm_cpu_seconds()
         with open("output", "wb") as output:
             start = time.monotonic()
@@ -62,7 +63,8 @@ class Lab:
             _, status, usage = os.wait4(process.pid, 0)
             seconds = time.monotonic() - start
         process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode != 0:
+        finished = last_words in Path("output").read_bytes()
+        if not finished or (process.returncode != 0 and not last_words):
             tail = Path("output").read_text(errors="replace")[-2000:]
             sys.exit(f"{' '.join(command)} exited with {process.returncode}:\n{tail}")
         return Cost(
@@ -100,12 +102,24 @@ def write_renames(lines: int) -> None:
     Path(f"{lines}.txt").write_text("".join(plan))
 
 
+def measure_ibdmchk(lab: Lab, ibconform: str) -> Cost:
+    """The time that the SM takes to dump its tables is not counted."""
+    Path("dumps.conf").write_text("log_flags 0x43\n")
+    lab.measure([ibconform, "lab-control", "restart-sm", "--opensm-config", "dumps.conf"])
+    dumps = lab.folder / "sm-files"
+    files = [f"{dumps}/opensm{name}" for name in ("-subnet.lst", ".fdbs", ".mcfdbs")]
+    # It may crash as it ends, so only what it prints counts.
+    return lab.measure(["stdbuf", "-oL", "ibdmchk", "-s", files[0], "-f", files[1], "-m", files[2]],
+                       last_words=b"credit loops")
+
+
 def main(ibconform: str, rounds: str, *peers: str) -> None:
     lab = Lab()
     key = ["--smkey-file", str(lab.folder / "smkey")]
     commands = {
         "snapshot": [ibconform, "snapshot", *key, "-o", "now.json"],
         "run": [ibconform, "run", *key, "--inventory", "before.json", "--json", "results.json"],
+        "routes": [ibconform, "routes", *key],
         "diff": [ibconform, "diff", "before.json", "now.json"],
     }
     if "ibnetdiscover" in peers:
@@ -123,6 +137,8 @@ def main(ibconform: str, rounds: str, *peers: str) -> None:
     if "osmtest" in peers:
         lab.measure(["osmtest", "-f", "c"])
         costs["osmtest -f v"] = lab.measure(["osmtest", "-f", "v"])
+    if "ibdmchk" in peers:
+        costs["ibdmchk"] = measure_ibdmchk(lab, ibconform)
 
     figures = Figures(
         costs,

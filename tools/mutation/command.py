@@ -16,7 +16,7 @@ from mutation.osmtest import caught_by_osmtest
 from mutation.score import Score, percent, read_exclusions
 
 ROOT = Path(__file__).resolve().parents[2]
-FABRICS = ["demo", "guarded", "qos", "tidy"]
+FABRICS = ["demo", "guarded", "qos", "tidy", "ring"]
 GOAL = 0.98
 
 

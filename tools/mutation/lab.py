@@ -24,6 +24,7 @@ SPECIAL: dict[str, list[str | Path]] = {
     "guarded": ["--fabric", "full", "--opensm-config", DATA / "guarded.conf",
                 "--partitions", DATA / "guarded.partitions"],
     "tidy": ["--fat-tree", "8", "--partitions", DATA / "tidy.partitions"],
+    "ring": ["--topology", DATA / "ring.topo", "--opensm-config", DATA / "ring.conf"],
 }
 # Mutants that are real changes to the fabric or its SM: a summary, and what lab-control is told.
 CHANGES = {
@@ -47,7 +48,7 @@ def output_of(*argv: str | Path) -> str:
 
 def can_show(fabric: str, fault: str) -> bool:
     """The changes name hosts of the built-in fabrics."""
-    return fault not in CHANGES or fabric != "tidy"
+    return fault not in CHANGES or fabric not in ("tidy", "ring")
 
 
 class Lab:

@@ -10,6 +10,7 @@
 #include "harness/inventory/capture/configured_groups.h"
 #include "harness/inventory/capture/hidden_cables.h"
 #include "harness/inventory/capture/qos_sample.h"
+#include "harness/inventory/capture/routing_summary.h"
 
 namespace ibconform {
 namespace {
@@ -28,9 +29,11 @@ class Recorder {
         inventory_{.origin = "the live fabric", .recorded_by = viewpoint_of(fabric.client())},
         assembly_(inventory_, inventory_.recorded_by->sees_every_port()) {}
 
-  Inventory record() && {
+  Inventory record(CaptureScope scope) && {
     record_topology();
     require_consistency();
+    std::optional<RoutingSummary> routing;
+    if (scope.routing) routing.emplace(fabric_);
     const ClassPortInfo& sa = fabric_.client().class_port_info();
     inventory_.sa = {sa[ClassPortInfo::capability_mask], sa[ClassPortInfo::capability_mask2]};
     inventory_.subnet_prefix = fabric_.self().gid().prefix;
@@ -53,6 +56,7 @@ class Recorder {
       inventory_.not_recorded.push_back(count_of(count, "virtual port") + ": VMs come and go");
     }
     inventory_.sort();
+    if (routing) std::move(*routing).record_in(inventory_);
     return std::move(inventory_);
   }
 
@@ -203,19 +207,19 @@ Viewpoint viewpoint_of(const Client& client) {
   return viewpoint;
 }
 
-Inventory inventory_of(Fabric& fabric) {
+Inventory inventory_of(Fabric& fabric, CaptureScope scope) {
   try {
-    return Recorder(fabric).record();
+    return Recorder(fabric).record(scope);
   } catch (const MalformedReply& malformed) {
     if (malformed.defect.kind != ReplyDefect::Kind::length) throw;
     throw inconsistent(malformed.what());
   }
 }
 
-Inventory capture_inventory(Fabric& fabric) {
+Inventory capture_inventory(Fabric& fabric, CaptureScope scope) {
   for (unsigned attempt = 1;; ++attempt) {
     try {
-      return inventory_of(fabric);
+      return inventory_of(fabric, scope);
     } catch (const InconsistentTables& problem) {
       if (attempt == attempts) {
         throw InconsistentTables(fmt::format(

@@ -4,10 +4,10 @@
 namespace ibconform {
 namespace {
 
-constexpr std::array class_names = {"nodes", "cabling",    "links",  "addresses",
-                                    "names", "partitions", "groups", "paths",
-                                    "qos",   "sm",         "sa",     "settings"};
-static_assert(class_names.size() == raw(ChangeClass::settings) + 1);
+constexpr std::array class_names = {"nodes",      "cabling",  "links",  "addresses", "names",
+                                    "partitions", "groups",   "paths",  "qos",       "sm",
+                                    "sa",         "settings", "routing"};
+static_assert(class_names.size() == raw(ChangeClass::routing) + 1);
 
 struct KindFacts {
   const char* name;
@@ -39,8 +39,9 @@ constexpr auto kinds = std::to_array<KindFacts>({
     {"sm_changed", ChangeClass::sm},
     {"sa_capabilities", ChangeClass::sa},
     {"setting_changed", ChangeClass::settings},
+    {"routing_worse", ChangeClass::routing},
 });
-static_assert(kinds.size() == raw(ChangeKind::setting_changed) + 1);
+static_assert(kinds.size() == raw(ChangeKind::routing_worse) + 1);
 
 template <class T>
 std::vector<T> first_values(size_t count) {

@@ -59,6 +59,7 @@ void compare_qos(Comparison& comparison);
 void compare_groups(Comparison& comparison);
 void compare_paths(Comparison& comparison);
 void compare_sa(Comparison& comparison);
+void compare_routing(Comparison& comparison);
 
 // Whether a value was recorded on both sides, and differs.
 template <class T>

@@ -23,6 +23,7 @@ enum class ChangeClass {
   sm,
   sa,
   settings,
+  routing,
 };
 
 enum class ChangeKind {
@@ -50,6 +51,7 @@ enum class ChangeKind {
   sm_changed,
   sa_capabilities,
   setting_changed,
+  routing_worse,
 };
 
 enum class Standing {

@@ -117,6 +117,12 @@ Inventory read_topology(const std::string& path) {
   return read_as(format ? *format : topology_format, file);
 }
 
+std::optional<Inventory> parse_scan(const TextFile& file) {
+  const Format* format = format_of(file);
+  if (!format || format->knows.sa_records) return {};
+  return read_as(*format, file);
+}
+
 Inventory read_inventory(const std::string& path) {
   const TextFile file = read_text_file(path, limit_for(path));
   const Format* format = format_of(file);

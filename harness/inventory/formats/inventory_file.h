@@ -15,6 +15,8 @@ Inventory read_inventory(const std::string& path);
 // The same files, for the lab to build. It keeps the guesses that must not be compared: GUIDs for
 // nodes that have none, and port counts for a list of ports.
 Inventory read_topology(const std::string& path);
+// Nothing unless the file is the output of ibnetdiscover.
+std::optional<Inventory> parse_scan(const TextFile& file);
 
 Inventory parse_inventory_json(const TextFile& file);
 std::string inventory_json(const Inventory& inventory);

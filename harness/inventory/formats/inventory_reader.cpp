@@ -273,6 +273,18 @@ Inventory parse_inventory_json(const TextFile& file) {
     inventory.sa = {static_cast<uint16_t>((*sa)["capability_mask"].number(UINT16_MAX)),
                     static_cast<uint32_t>((*sa)["capability_mask2"].number(UINT32_MAX))};
   }
+  if (const auto routes = root.find("routing")) {
+    const auto figure = [&](const char* name) {
+      return static_cast<unsigned>((*routes)[name].number(INT32_MAX));
+    };
+    inventory.routing = {figure("hosts"),
+                         figure("links"),
+                         figure("most_hops"),
+                         figure("mean_hops_tenths"),
+                         figure("links_in_use_percent"),
+                         figure("overload_percent"),
+                         figure("bandwidth_percent")};
+  }
   NodeReader(root).read_into(inventory);
   return inventory;
 }

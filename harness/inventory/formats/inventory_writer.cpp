@@ -129,6 +129,14 @@ class Writer {
              ",\n\"sa\":{{\"capability_mask\":\"{:#06x}\",\"capability_mask2\":\"{:#010x}\"}}",
              inventory.sa->mask, inventory.sa->mask2);
     }
+    if (const auto& routes = inventory.routing) {
+      append(text_,
+             ",\n"
+             R"("routing":{{"hosts":{},"links":{},"most_hops":{},"mean_hops_tenths":{},)"
+             R"("links_in_use_percent":{},"overload_percent":{},"bandwidth_percent":{}}})",
+             routes->hosts, routes->links, routes->most_hops, routes->mean_hops_tenths,
+             routes->links_in_use_percent, routes->overload_percent, routes->bandwidth_percent);
+    }
   }
 
   void write_item(const std::string& sentence) { text_ += json_string(sentence); }

@@ -117,9 +117,9 @@ void read_hardware(const JsonValue& root, Parts& parts) {
   for (const JsonValue& end : root["ends"].items()) {
     parts.ends.push_back(
         {end["role"].named({Role::switch_port, Role::host, Role::router, Role::aggregation_node}),
-         Guid{end["guid"].number()}, Guid{end["node_guid"].number()}, end["name"].text(),
-         lid_of(end["lid"]), byte_of(end["lmc"], 7), byte_of(end["port"]),
-         end.find("sm") && end["sm"].boolean()});
+         Guid{end["guid"].number()}, Guid{end["node_guid"].number()},
+         std::string(end["name"].text()), lid_of(end["lid"]), byte_of(end["lmc"], 7),
+         byte_of(end["port"]), end.find("sm") && end["sm"].boolean()});
   }
   for (const JsonValue& cable : root["cables"].items()) {
     const std::vector<JsonValue> items = tuple_of(cable, 3);
@@ -146,7 +146,7 @@ void read_tables(const JsonValue& root, Parts& parts) {
   }
   for (const JsonValue& item : root["tables"].items()) {
     const JsonValue ports = item["ports"];
-    const std::string& text = ports.text();
+    const std::string_view text = ports.text();
     if (text.size() != 2 * lids.size() ||
         std::ranges::any_of(text, [](char c) { return digit_of(c) == none; })) {
       throw ports.error(fmt::format("expected {} hexadecimal digits", 2 * lids.size()));

@@ -24,7 +24,8 @@ std::optional<Draft> read_cabling(const TextFile& file, const TopologyReader& re
 
 }  // namespace
 
-SavedRoutes read_routes(std::span<const TextFile> files, const TopologyReader& read_topology) {
+SavedRoutes read_routes(std::span<const TextFile> files, const TopologyReader& read_topology,
+                        const std::map<Guid, std::string>& names) {
   Draft draft;
   const TextFile* cabling = nullptr;
   std::vector<const TextFile*> dumps;
@@ -58,6 +59,9 @@ SavedRoutes read_routes(std::span<const TextFile> files, const TopologyReader& r
         cabling->path));
   }
   if (is_subnet_list(*cabling)) infer_lmc(draft.parts);
+  for (End& end : draft.parts.ends) {
+    if (names.contains(end.node_guid)) end.name = names.at(end.node_guid);
+  }
   return {Graph(std::move(draft.parts)), std::move(draft.lanes)};
 }
 

@@ -18,8 +18,10 @@ struct SavedRoutes {
 using TopologyReader = std::function<std::optional<Parts>(const TextFile& file)>;
 
 // The files are recognised by their content, in any order. Exactly one must give the cables.
-// Throws a UsageError that names the file and the line.
-SavedRoutes read_routes(std::span<const TextFile> files, const TopologyReader& read_topology = {});
+// `names` are by node GUID, and go before the files' own. Throws a UsageError that names the file
+// and the line.
+SavedRoutes read_routes(std::span<const TextFile> files, const TopologyReader& read_topology = {},
+                        const std::map<Guid, std::string>& names = {});
 
 // The content of our own file. The same graph always gives the same bytes.
 std::string routes_json(const Graph& graph, const Lanes& lanes);

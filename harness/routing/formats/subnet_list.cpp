@@ -5,6 +5,7 @@
 
 #include "harness/routing/formats/readers.h"
 #include "harness/routing/formats/scanner.h"
+#include "harness/wire/topology_records.h"
 
 namespace ibconform::routing {
 namespace {
@@ -20,10 +21,14 @@ Hop read_side(Scanner& line, std::map<Lid, End>& ends) {
   const uint64_t ports = line.after("ports:").hex("a number of ports", no_route - 1);
   end.node_guid = line.after("nodeguid:").guid();
   end.guid = line.after("portguid:").guid();
+  const uint64_t vendor = line.after("venid:").hex("a vendor", UINT32_MAX);
+  const uint64_t device = line.after("devid:").hex("a device", UINT32_MAX);
+  // OpenSM swaps the far end's 16 bits as if they were 32.
+  end.role =
+      role_of(type, is_aggregation_device(vendor, device > UINT16_MAX ? device >> 16 : device));
   const std::optional<std::string_view> name = line.after("{").take_until("} lid:");
   if (!name) throw line.error("expected a description and a LID");
   end.name = *name;
-  end.role = role_of(type, end.name);
   end.lid = static_cast<Lid>(line.hex("a unicast LID", last_unicast_lid));
   const auto number = static_cast<uint8_t>(line.after("pn:").hex("a port of the node", ports));
   end.port = end.is_switch() ? static_cast<uint8_t>(ports) : number;

@@ -39,11 +39,13 @@ void CheckFlags::examine(Fabric& fabric, bool with_picture, Report& report) cons
   };
   Run run(fabric, shown);
   report.results = run.check();
+  for (const std::string& gap : fabric.gaps()) report.results.notes.push_back(gap);
   if (!with_picture || !report.results.incomplete.empty()) return;
   const InventoryComparison* compared = run.comparison();
   try {
-    report.map = map_of(compared ? compared->live : inventory_of(fabric), options.inventory.get(),
-                        compared ? &compared->diff : nullptr, options.diff_options->names);
+    report.map = map_of(compared ? compared->live : inventory_of(fabric, {.routing = false}),
+                        options.inventory.get(), compared ? &compared->diff : nullptr,
+                        options.diff_options->names);
   } catch (const CouldNotTest&) {
     // Tables that the checks found broken give no picture.
   }

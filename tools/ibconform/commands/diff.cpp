@@ -38,6 +38,7 @@ struct DiffCommand {
     flags.add("-v,--verbose", verbose, "List every change and every object");
     wait.declare(flags);
     connection.declare(flags);
+    connection.declare_no_routes(flags);
   }
 
   std::pair<Inventory, Inventory> read_both() const {
@@ -49,7 +50,8 @@ struct DiffCommand {
     Inventory before = read_inventory(before_path);
     const std::unique_ptr<Session> session = wait.open(connection, Level::read);
     fmt::print(stderr, "{}\n\n", trim(session->describe()));
-    return {std::move(before), capture_inventory(session->fabric)};
+    Inventory after = capture_inventory(session->fabric, {.routing = before.routing.has_value()});
+    return {std::move(before), std::move(after)};
   }
 
   ExitStatus operator()() const {

@@ -28,6 +28,21 @@ void drop_what_the_twin_skips(Results& baseline, const Results& twin) {
                 [&](const CaseResult& result) { return skipped.contains(result.name()); });
 }
 
+// No SA record says which routing engine an SM runs. So without the SM's options the twin is routed
+// by the candidate's default engine, whose faults need not be those of the fabric.
+void excuse_default_engine(Results& results) {
+  const Words of_the_engine = {"inventory.routing", "route.balance", "route.deadlock"};
+  for (CaseResult& result : results.cases) {
+    if (result.findings.empty() || std::ranges::count(of_the_engine, result.check.id) == 0)
+      continue;
+    result.verdict = Verdict::skipped;
+    result.reason = fmt::format(
+        "needs --opensm-config: the default routing engine, which may not be yours, gives \"{}\"",
+        result.findings.front().symptom);
+    result.findings.clear();
+  }
+}
+
 // OpenSM carries on after a bad line or a routing engine that fails, and no SA record shows either.
 void add_start_up_case(Results& results, const Words& complaints) {
   CaseResult result{
@@ -142,6 +157,13 @@ struct Rehearse {
       report.results.notes.push_back("The twin does not reproduce " + limit);
     }
     add_source_notes(report.results, *checks.options.inventory);
+    if (candidate.config.empty()) {
+      report.results.notes.emplace_back(
+          "The twin was routed by the candidate's default engine, which says nothing of any other: "
+          "give --opensm-config");
+      // A scan records no SM, so there the candidate's defaults are all that is being rehearsed.
+      if (checks.options.inventory->knows.sa_records) excuse_default_engine(report.results);
+    }
     drop_what_the_twin_skips(checks.earlier.results, report.results);
     checks.compare_with_baseline(report);
     return reports.publish(report);

@@ -5,8 +5,10 @@
 
 #include "harness/base/file_roles.h"
 #include "harness/base/text.h"
+#include "harness/fabric/live_deadlock.h"
 #include "harness/inventory/capture/capture.h"
 #include "harness/inventory/formats/inventory_file.h"
+#include "harness/routing/formats/saved_routes.h"
 #include "tools/ibconform/cli/wait_ready.h"
 
 namespace ibconform {
@@ -16,16 +18,31 @@ struct Snapshot {
   ConnectionFlags connection;
   WaitReady wait;
   std::string output;
+  std::string routes;
 
   ExitStatus operator()() const {
-    std::FILE* console = destination_of(output).descriptor == STDOUT_FILENO ? stderr : stdout;
+    if (!routes.empty() && connection.no_routes) {
+      throw UsageError("--routes needs the forwarding tables, which --no-routes leaves unread");
+    }
+    const auto is_stdout = [](const std::string& path) {
+      return !path.empty() && destination_of(path).descriptor == STDOUT_FILENO;
+    };
+    std::FILE* console = is_stdout(output) || is_stdout(routes) ? stderr : stdout;
 
     const std::unique_ptr<Session> session = wait.open(connection, Level::read);
     const Inventory inventory = capture_inventory(session->fabric);
+    // The search asks for the SLs and lanes that the file needs to give the same loops.
+    std::optional<LiveDeadlock> live;
+    if (!routes.empty()) live = search_for_deadlock(session->fabric);
     write_file(output, inventory_json(inventory));
+    if (live) write_file(routes, routes_json(live->graph, live->lanes));
 
     fmt::print(console, "{}\n\nRecorded {} in {}\n", trim(session->describe()), inventory.summary(),
                printable(output));
+    if (live) {
+      fmt::print(console, "Saved the routes in {}\n", printable(routes));
+      for (const std::string& note : live->notes) fmt::print(console, "{}\n", note);
+    }
     for (const std::string& gap : inventory.not_recorded) {
       fmt::print(console, "Not recorded: {}\n", gap);
     }
@@ -38,6 +55,7 @@ Action declare(Flags& flags) {
   flags.add("-o,--output", snapshot->output, "Where to write the inventory; - for standard output")
       .output()
       .required();
+  flags.add("--routes", snapshot->routes, "Also save the forwarding tables, for `routes`").output();
   snapshot->wait.declare(flags);
   snapshot->connection.declare(flags);
   snapshot->connection.declare_no_routes(flags);

@@ -179,7 +179,8 @@ class Osmtest {
 
   void create() {
     Fabric& fabric = session_->fabric;
-    capture_inventory(fabric);  // Refuses tables that are cut short or contradict each other.
+    // Refuses tables that are cut short or contradict each other.
+    capture_inventory(fabric, {.routing = false});
     if (arguments_.with_paths) {
       const AllPairsCost cost = all_pairs_cost(fabric);
       say(cost.describe());

@@ -1,6 +1,8 @@
 // Mutants in which the SA tells of a sick fabric, or of one that has changed.
 #include <fmt/core.h>
 
+#include <set>
+
 #include "tools/lab/faults/families.h"
 
 namespace ibconform::faults {
@@ -79,6 +81,14 @@ void add_port_health_faults(const Topic& ports) {
               Port::link_speed_ext_active.write(record, 0);
               Port::link_speed_ext_active2.write(record, 0);
             }));
+  ports.add(
+      "slow-parallel-cable", "Every odd port of a switch has come up at 1x", is_query,
+      after([](Exchange& x) {
+        for (const RecordBytes record : x.reply->records()) {
+          if (x.memory.is_switch(Port::lid.read(record)) && Port::port_num.read(record) % 2 == 1)
+            Port::link_width_active.write(record, Width::x1);
+        }
+      }));
   ports.add("small-mtu", "A port's MTU is too small for its IPoIB group", is_query,
             in_victim([](const Exchange&, RecordBytes record) {
               Port::mtu_cap.write(record, Mtu::bytes_256);
@@ -178,6 +188,24 @@ uint8_t towards_another_switch(const Exchange& x, RecordBytes record) {
   return 0;
 }
 
+// A switch with hosts sends all that is for other switches' hosts through its first trunk.
+void use_one_uplink(Exchange& x) {
+  for (const RecordBytes record : x.reply->records()) {
+    const Lid here = Routes::lid.read(record);
+    std::set<uint8_t> trunks;
+    bool has_hosts = false;
+    for (const auto& [link, far_end] : x.memory.links) {
+      if (link.first == here && x.memory.is_switch(far_end)) trunks.insert(link.second);
+      has_hosts |= link.first == here && !x.memory.is_switch(far_end);
+    }
+    const auto first = static_cast<Lid>(Routes::block_num.read(record) * Routes::lids_per_block);
+    for (unsigned index = 0; has_hosts && index < Routes::lids_per_block; ++index) {
+      uint8_t& port = record[Routes::ports.offset / 8 + index];
+      if (trunks.contains(port) && !x.memory.is_switch(first + index)) port = *trunks.begin();
+    }
+  }
+}
+
 void add_route_faults(const Topic& routes) {
   routes.add("hole", "No switch has a route to one port", is_query,
              rerouting([](const Exchange&, RecordBytes) { return Routes::no_route; }));
@@ -187,6 +215,10 @@ void add_route_faults(const Topic& routes) {
              rerouting([](const Exchange&, RecordBytes) { return 0; }));
   routes.add("loop", "Packets for one port circle among the switches", is_query,
              rerouting(towards_another_switch));
+  routes.add("one-uplink", "Each leaf uses one of its uplinks", is_query, after(use_one_uplink));
+  Topic{"route", PathRecord::layout, routes.faults}.add(
+      "deadlock-on-one-sl", "Every path has SL 0, whatever lane its route needs", is_query,
+      all_have(PathRecord::sl, 0));
 }
 
 // The field has another value in replies and in filters alike, so the SA agrees with itself.
@@ -218,6 +250,10 @@ void add_setting_faults(Faults& faults) {
   add("vlarb", VlArbitrationRecord::layout, {&VlArbitrationRecord::entries});
   add("path", PathRecord::layout, {&PathRecord::sl});
   add("mcast", McMemberRecord::layout, {&McMemberRecord::qkey, &McMemberRecord::tclass});
+
+  Topic{"setting.routing", Routes::layout, faults}.add(
+      "one-uplink", "Each leaf has come to use one of its uplinks", is_query,
+      after(use_one_uplink));
 
   const Topic pkeys{"setting.pkey", PKeyTableRecord::layout, faults};
   pkeys.add("new-partition", "A port has been put in one more partition", is_query,

@@ -1,0 +1,19 @@
+// The search for credit loops on the live fabric, which asks the SA for trees and lanes.
+#pragma once
+
+#include "harness/fabric/fabric.h"
+#include "harness/routing/deadlock.h"
+
+namespace ibconform {
+
+struct LiveDeadlock {
+  routing::Graph graph;  // With the multicast trees.
+  routing::Lanes lanes;  // What the SA was asked.
+  routing::Deadlock deadlock;
+  std::vector<std::string> notes;  // On groups that were left out.
+};
+
+// Throws RoutesNotRead under --no-routes.
+LiveDeadlock search_for_deadlock(Fabric& fabric);
+
+}  // namespace ibconform

@@ -1,0 +1,46 @@
+#include "harness/inventory/formats/routes_files.h"
+
+#include "harness/inventory/formats/inventory_file.h"
+#include "harness/wire/link.h"
+
+namespace ibconform {
+namespace {
+
+routing::Hop hop_of(const Inventory& scan, PortAddress address) {
+  const RecordedNode& node = scan.owner(address);
+  const RecordedPort* end = node.port(node.is_switch() ? 0 : address.port);
+  return {end ? end->lid : Lid{}, address.port};
+}
+
+std::optional<routing::Parts> cabling_in(const TextFile& file) {
+  const std::optional<Inventory> scan = parse_scan(file);
+  if (!scan) return {};
+  routing::Parts parts;
+  for (const RecordedNode& node : scan->nodes) {
+    for (const RecordedPort& port : node.ports) {
+      if (node.is_end_port(port.number)) {
+        parts.ends.push_back({routing::role_of(node.type, node.is_aggregation_node()), port.guid,
+                              node.guid, node.description.value_or(""), port.lid, port.lmc,
+                              node.is_switch() ? node.port_count : port.number});
+      }
+      if (!port.peer) continue;
+      const std::optional<Rate> rate = rate_of(port.width, port.speed);
+      parts.cables.push_back({hop_of(*scan, {node.guid, port.number}), hop_of(*scan, *port.peer),
+                              rate ? rate->gbps() : 0});
+    }
+  }
+  return parts;
+}
+
+}  // namespace
+
+routing::SavedRoutes read_routes_files(const std::vector<std::string>& paths,
+                                       const NameMap& names) {
+  std::vector<TextFile> files;
+  for (const std::string& path : paths) {
+    files.push_back(read_text_file(path, routing::max_routes_bytes));
+  }
+  return routing::read_routes(files, cabling_in, names);
+}
+
+}  // namespace ibconform

@@ -1,0 +1,26 @@
+// What the analyses of a forwarding graph come to, for the checks and for `routes` alike.
+#pragma once
+
+#include "harness/results/results.h"
+#include "harness/routing/deadlock.h"
+#include "harness/routing/survey.h"
+
+namespace ibconform {
+
+struct Judgement {
+  std::vector<Finding> findings;
+  std::string lack;                // What the graph needs before the rule can be tried at all.
+  std::string doubt;               // Why it could not tell whether the rule holds.
+  std::vector<std::string> notes;  // What was assumed, or left out.
+};
+
+Judgement deadlock_judgement(const routing::Graph& graph, const routing::Deadlock& deadlock);
+Judgement balance_judgement(const routing::Graph& graph);
+Judgement parallel_cable_judgement(const routing::Graph& graph);
+
+Finding finding_of(const routing::Graph& graph, const routing::RouteFault& fault, bool advisory);
+
+// "leaf1 port 3 to spine2 port 1".
+std::string link_name(const routing::Graph& graph, routing::Hop from);
+
+}  // namespace ibconform

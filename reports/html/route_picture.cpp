@@ -1,0 +1,274 @@
+// The load on each link, and the credit loop if there is one. A small fabric is drawn with its
+// cables; a large one as a card for each switch, with a cell for each link that leaves it.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <numbers>
+#include <set>
+
+#include "harness/base/text.h"
+#include "harness/results/route_findings.h"
+#include "harness/results/route_report.h"
+#include "reports/html/page.h"
+
+namespace ibconform {
+namespace {
+
+using routing::Graph;
+using routing::Hop;
+using routing::Port;
+
+constexpr double picture_width = 1200;
+constexpr double card_width = 113;
+constexpr double card_height = 18;
+constexpr double cell_pitch = 7;
+constexpr double gap = 6;
+constexpr size_t letters_on_a_card = 16;
+constexpr size_t cards_in_a_row = 10;
+constexpr size_t cells_in_a_row = 16;
+constexpr size_t most_wired_links = 400;
+constexpr size_t most_on_a_circle = 24;
+// A browser takes seconds to lay out more. The JSON report has the rest.
+constexpr size_t most_cells = 60'000;
+constexpr int shades = 4;
+
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
+Point between(Point from, Point to, double part) {
+  return {from.x + (to.x - from.x) * part, from.y + (to.y - from.y) * part};
+}
+
+double oval_height(size_t count) { return std::max(260.0, 28.0 * static_cast<double>(count)); }
+
+Point on_oval(size_t place, size_t count) {
+  const double angle =
+      2 * std::numbers::pi * static_cast<double>(place) / static_cast<double>(count);
+  const double radius = oval_height(count) / 2 - card_height;
+  return {picture_width / 2 + std::min(2.4 * radius, 520.0) * std::sin(angle),
+          oval_height(count) / 2 - radius * std::cos(angle)};
+}
+
+Element add_line(Element parent, const std::string& classes, Point from, Point to) {
+  return parent.add("path", classes)
+      .set("d", fmt::format("M{:.1f} {:.1f}L{:.1f} {:.1f}", from.x, from.y, to.x, to.y));
+}
+
+Element add_box(Element parent, const std::string& classes, Point corner, Point size) {
+  return parent.add("rect", classes)
+      .set("x", corner.x)
+      .set("y", corner.y)
+      .set("width", size.x)
+      .set("height", size.y);
+}
+
+void set_height(Element svg, double height) {
+  svg.set("viewBox", fmt::format("0 0 {} {}", picture_width, height));
+}
+
+class RoutePicture {
+ public:
+  explicit RoutePicture(const RouteReport& routes)
+      : graph_(routes.graph), figures_(routes.figures), loop_(routes.loop()) {
+    for (const routing::LoopStep& step : loop_) looping_.insert(step.from);
+  }
+
+  void draw_loop(Element parent) const {
+    if (loop_.empty()) return;
+    const Element figure = parent.add("figure").set("id", "loop");
+    figure.add("figcaption")
+        .text("The credit loop. Each link waits for room in the next, clockwise.");
+    const Element svg = figure.add("svg").set("role", "img").set("aria-label", "The credit loop");
+    const Element lines = svg.add("g");
+    for (size_t index = 0; index < loop_.size(); ++index) {
+      const routing::LoopStep& step = loop_[index];
+      const Point from = on_oval(index, loop_.size());
+      const Point to = on_oval(index + 1, loop_.size());
+      const Point middle = between(from, to, 0.5);
+      add_line(lines, "waits", from, to).add("title").text(link_name(graph_, step.from));
+      lines.add("path", "arrow")
+          .set("d", "M-7 -6L7 0L-7 6Z")
+          .set("transform",
+               fmt::format("translate({:.1f} {:.1f}) rotate({:.0f})", middle.x, middle.y,
+                           std::atan2(to.y - from.y, to.x - from.x) * 180 / std::numbers::pi));
+      const double side = std::round(std::clamp(middle.x - picture_width / 2, -1.0, 1.0));
+      lines.add("text")
+          .set("x", middle.x + 14 * side)
+          .set("y", middle.y + (middle.y < oval_height(loop_.size()) / 2 ? -8 : 20))
+          .set("text-anchor", std::array{"end", "middle", "start"}.at(std::lround(side) + 1))
+          .text(fmt::format("port {} to {}, VL {}", step.from.port, step.to.port, step.lane));
+      draw_switch(svg, graph_.holder_of(step.from.lid), from);
+    }
+    set_height(svg, oval_height(loop_.size()));
+  }
+
+  void draw_load(Element parent) const {
+    if (figures_.busiest == routing::none) return;
+    const std::vector<std::vector<int>> tiers = switches_by_tier();
+    const size_t widest = std::ranges::max(tiers, {}, &std::vector<int>::size).size();
+    const bool wired = figures_.links <= most_wired_links &&
+                       widest <= (tiers.size() == 1 ? most_on_a_circle : cards_in_a_row);
+    const Element figure = parent.add("figure").set("id", "link-load");
+    const Element key = figure.add("figcaption");
+    key.add("span", "key load0").text("idle");
+    for (int shade = 1; shade <= shades; ++shade) {
+      key.add("span", fmt::format("key load{}", shade))
+          .text(fmt::format("up to {}%", 100 * shade / shades));
+    }
+    key.text(fmt::format(
+        " of the busiest link's load for its speed, which is {:.0f} pairs on {}. {} Point at one "
+        "for its load.",
+        figures_.load[figures_.busiest], link_name(graph_, graph_.ports()[figures_.busiest].at),
+        wired ? "The half of a cable at a switch is the link that leaves it."
+              : "Under each switch is a cell for each link that leaves it."));
+    const Element svg = figure.add("svg").set("role", "img").set("aria-label", "The load on links");
+    wired ? draw_wires(svg, tiers) : draw_cells(svg, tiers);
+  }
+
+ private:
+  // From the top down, each in order of name. A leaf has at least a quarter of the most hosts.
+  std::vector<std::vector<int>> switches_by_tier() const {
+    size_t most = 0;
+    for (int at = 0; at < graph_.switch_count(); ++at)
+      most = std::max(most, graph_.hosts_on(at).size());
+    std::vector<int> leaves;
+    for (int at = 0; at < graph_.switch_count(); ++at) {
+      if (graph_.hosts_on(at).size() * 4 >= most) leaves.push_back(at);
+    }
+    const std::vector<int> distances = graph_.distances_from(leaves);
+    std::vector<std::vector<int>> tiers(std::ranges::max(distances) + 1);
+    for (int at = 0; at < graph_.switch_count(); ++at) {
+      tiers[tiers.size() - 1 - std::max(distances[at], 0)].push_back(at);
+    }
+    for (std::vector<int>& tier : tiers) {
+      std::ranges::stable_sort(tier, [&](int one, int other) {
+        return strverscmp(graph_.ends()[one].name.c_str(), graph_.ends()[other].name.c_str()) < 0;
+      });
+    }
+    return tiers;
+  }
+
+  double load_on(const Port& port) const { return figures_.load[&port - graph_.ports().data()]; }
+
+  std::string classes_of(const Port& port) const {
+    const Port& busiest = graph_.ports()[figures_.busiest];
+    const double part =
+        load_on(port) / graph_.capacity(port) / (load_on(busiest) / graph_.capacity(busiest));
+    return fmt::format("link load{:.0f}{}", std::ceil(part * shades),
+                       looping_.contains(port.at) ? " looping" : "");
+  }
+
+  void describe(Element shape, const Port& port) const {
+    shape.add("title").text(
+        fmt::format("{}: {:.0f} pairs", link_name(graph_, port.at), load_on(port)));
+  }
+
+  void draw_switch(Element svg, int at, Point centre) const {
+    const routing::End& end = graph_.ends()[at];
+    const Element group = svg.add("g", "node switch").set("data-guids", to_text(end.guid));
+    group.add("title").text(fmt::format("{} ({}), {}", end.name, to_text(end.guid),
+                                        count_of(graph_.hosts_on(at).size(), "host")));
+    const Point corner{centre.x - card_width / 2, centre.y - card_height / 2};
+    add_box(group, "", corner, {card_width, card_height});
+    group.add("text")
+        .set("x", corner.x + 4)
+        .set("y", corner.y + 13)
+        .text(short_name(end.name, letters_on_a_card));
+  }
+
+  void draw_wires(Element svg, const std::vector<std::vector<int>>& tiers) const {
+    constexpr double tier_pitch = 170;
+    std::vector<Point> centres(graph_.switch_count());
+    for (size_t tier = 0; tier < tiers.size(); ++tier) {
+      const size_t count = tiers[tier].size();
+      for (size_t place = 0; place < count; ++place) {
+        centres[tiers[tier][place]] =
+            tiers.size() == 1 ? on_oval(place, count)
+                              : Point{picture_width * (static_cast<double>(place) + 0.5) /
+                                          static_cast<double>(count),
+                                      tier_pitch * static_cast<double>(tier) + 2 * card_height};
+      }
+    }
+    std::map<std::pair<int, int>, std::vector<const Port*>> bundles;
+    for (const Port& port : graph_.ports()) {
+      if (port.trunk && port.owner < port.to) bundles[{port.owner, port.to}].push_back(&port);
+    }
+    for (const auto& [ends, ports] : bundles) {
+      draw_bundle(svg, ports, centres[ends.first], centres[ends.second], tiers.size() > 1);
+    }
+    for (int at = 0; at < graph_.switch_count(); ++at) draw_switch(svg, at, centres[at]);
+    set_height(svg, tiers.size() == 1
+                        ? oval_height(tiers[0].size())
+                        : tier_pitch * static_cast<double>(tiers.size() - 1) + 4 * card_height);
+  }
+
+  // Parallel cables spread apart in the middle, and those within a tier bend clear of it.
+  void draw_bundle(Element svg, const std::vector<const Port*>& ports, Point one, Point other,
+                   bool tiered) const {
+    const double length = std::hypot(other.x - one.x, other.y - one.y);
+    const auto count = static_cast<double>(ports.size());
+    Point centre = between(one, other, 0.5);
+    if (tiered && one.y == other.y) centre.y += 1.5 * card_height;
+    double place = -(count - 1) / 2;
+    for (const Port* port : ports) {
+      const double aside = place++ * std::min(8.0, 60 / count) / length;
+      const Point middle{centre.x - (other.y - one.y) * aside,
+                         centre.y + (other.x - one.x) * aside};
+      const Port& back = graph_.ports()[port->peer];
+      describe(add_line(svg, classes_of(*port), one, middle), *port);
+      describe(add_line(svg, classes_of(back), other, middle), back);
+    }
+  }
+
+  void draw_cells(Element svg, const std::vector<std::vector<int>>& tiers) const {
+    double bottom = 0;
+    size_t cells = 0;
+    for (const std::vector<int>& tier : tiers) {
+      double top = bottom;
+      for (size_t place = 0; place < tier.size() && cells < most_cells; ++place) {
+        if (place % cards_in_a_row == 0) top = bottom + gap;
+        const double left = (card_width + gap) * static_cast<double>(place % cards_in_a_row) + 1;
+        draw_switch(svg, tier[place], {left + card_width / 2, top + card_height / 2});
+        bottom = std::max(bottom, top + card_height);
+        size_t index = 0;
+        for (const Port& port : graph_.ports_of(tier[place])) {
+          if (!port.trunk) continue;
+          const size_t row = index / cells_in_a_row;
+          const Point corner{left + cell_pitch * static_cast<double>(index++ % cells_in_a_row) + 1,
+                             top + card_height + cell_pitch * static_cast<double>(row) + 2};
+          describe(add_box(svg, classes_of(port), corner, {cell_pitch - 1, cell_pitch - 1}), port);
+          bottom = std::max(bottom, corner.y + cell_pitch);
+        }
+        cells += index;
+      }
+      bottom += card_height;
+    }
+    if (cells < figures_.links) {
+      svg.add("text", "caption")
+          .set("x", 0.0)
+          .set("y", bottom - gap)
+          .text(fmt::format("{} more links are in the JSON report.", figures_.links - cells));
+    }
+    set_height(svg, bottom);
+  }
+
+  const Graph& graph_;
+  const routing::Figures& figures_;
+  std::vector<routing::LoopStep> loop_;
+  std::set<Hop> looping_;
+};
+
+}  // namespace
+
+void draw_routes(Element parent, const RouteReport& routes) {
+  const RoutePicture picture(routes);
+  picture.draw_loop(parent);
+  picture.draw_load(parent);
+}
+
+}  // namespace ibconform

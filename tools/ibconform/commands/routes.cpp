@@ -1,0 +1,171 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <future>
+
+#include "harness/base/text.h"
+#include "harness/fabric/live_deadlock.h"
+#include "harness/inventory/formats/routes_files.h"
+#include "harness/results/deviations.h"
+#include "harness/results/route_findings.h"
+#include "harness/results/route_report.h"
+#include "harness/runner/epilogue.h"
+#include "tools/ibconform/cli/report_flags.h"
+#include "tools/ibconform/cli/wait_ready.h"
+
+namespace ibconform {
+namespace {
+
+using routing::End;
+using routing::Graph;
+
+// Whether two hosts share a partition; nothing if that cannot be known.
+using MayTalk = std::function<std::optional<bool>(const End&, const End&)>;
+
+std::string names_of(const std::vector<std::string>& paths) {
+  return printable(fmt::to_string(fmt::join(paths, ", ")));
+}
+
+Judgement broken_route_judgement(const Graph& graph, const MayTalk& may_talk) {
+  const routing::RouteSurvey found = survey(graph, [&](const End& from, const End& to) {
+    return from.is_host() && to.is_host() && may_talk(from, to).value_or(true);
+  });
+  Judgement judgement;
+  if (found.followed == 0) judgement.lack = "a switch that is in view";
+  for (const routing::RouteFault& fault : found.faults) {
+    const bool unsure = !may_talk(*fault.source, *fault.destination).has_value();
+    judgement.findings.push_back(
+        finding_of(graph, fault, unsure && fault.end == routing::RouteEnd::no_entry));
+  }
+  return judgement;
+}
+
+// The routes are all that this command is asked about, so a doubt is an error here.
+void add_case(Results& results, std::string_view id, Judgement judgement) {
+  const std::vector<Check> checks = catalogue();
+  CaseResult result{.check = *std::ranges::find(checks, id, &Check::id),
+                    .verdict = Verdict::pass,
+                    .findings = std::move(judgement.findings)};
+  if (!judgement.lack.empty()) {
+    result.verdict = Verdict::skipped;
+    result.reason = "needs " + judgement.lack;
+  } else if (!judgement.doubt.empty()) {
+    result.verdict = Verdict::error;
+    result.reason = "could not tell " + judgement.doubt;
+  }
+  judge(result, {});
+  results.cases.push_back(std::move(result));
+  for (std::string& note : judgement.notes) {
+    if (std::ranges::count(results.notes, note) == 0) results.notes.push_back(std::move(note));
+  }
+}
+
+struct RoutesCommand {
+  std::vector<std::string> files;
+  std::vector<std::string> before_files;
+  bool strict = false;
+  WaitReady wait;
+  ReportFlags reports;
+  ConnectionFlags connection;
+  std::optional<Graph> before;
+
+  void declare(Flags& flags) {
+    flags
+        .add("files", files,
+             "What `snapshot --routes` saved, OpenSM's dumps, or the output of ibnetdiscover and "
+             "dump_fts; without any, the live fabric")
+        .value_name("FILE");
+    flags
+        .add("--before", before_files,
+             "Say how many routes have moved since these; repeat it for each file of a set")
+        .value_name("FILE");
+    flags.add("--strict", strict, "Count warnings as failures");
+    wait.declare(flags);
+    reports.declare(flags);
+    connection.declare(flags);
+  }
+
+  Report analyse(RouteReport routes, const MayTalk& may_talk) const {
+    const Graph& graph = routes.graph;
+    auto measuring = std::async(std::launch::async, [&] {
+      routes.figures = measure(graph);
+      if (!before) return;
+      routes.before = {names_of(before_files), measure(*before), moved_routes(*before, graph)};
+    });
+    Report report{.command = "routes"};
+    add_case(report.results, "fabric.links.parallel", parallel_cable_judgement(graph));
+    add_case(report.results, "route.balance", balance_judgement(graph));
+    add_case(report.results, "route.deadlock", deadlock_judgement(graph, routes.deadlock));
+    add_case(report.results, "route.hosts", broken_route_judgement(graph, may_talk));
+    measuring.get();
+    report.routes = std::make_shared<RouteReport>(std::move(routes));
+    return report;
+  }
+
+  Report analyse_files(const NameMap& names) const {
+    routing::SavedRoutes saved = read_routes_files(files, names);
+    routing::Deadlock deadlock = find_saved_deadlock(saved.graph, std::move(saved.lanes));
+    return analyse({names_of(files), std::move(saved.graph), {}, std::move(deadlock)},
+                   [](const End&, const End&) { return true; });
+  }
+
+  Report analyse_tables_of(Fabric& fabric) const {
+    LiveDeadlock live = search_for_deadlock(fabric);
+    Report report = analyse({"the live fabric", std::move(live.graph), {}, live.deadlock},
+                            [&](const End& from, const End& to) -> std::optional<bool> {
+                              if (!fabric.client().trusted()) return {};
+                              return fabric.share(*fabric.find(from.lid), *fabric.find(to.lid));
+                            });
+    std::ranges::move(live.notes, std::back_inserter(report.results.notes));
+    return report;
+  }
+
+  Report analyse_fabric(RunFacts& facts) const {
+    const std::unique_ptr<Session> session = wait.open(connection, Level::read);
+    Report report = analyse_tables_of(session->fabric);
+    // Tables that were read while the SM was routing are half of one routing and half of another.
+    if (exit_status(report.results) == ExitStatus::findings) {
+      session->fabric.refresh();
+      report = analyse_tables_of(session->fabric);
+    }
+    add_session_facts(facts, session->client);
+    facts.sm = session->describe_sm();
+    return report;
+  }
+
+  ExitStatus operator()() {
+    if (wait.seconds > 0 && !files.empty()) {
+      throw UsageError("--wait-ready is for the live fabric: leave out the files");
+    }
+    const Clock::time_point start = Clock::now();
+    RunFacts facts = facts_of_this_host();
+    const NameMap names = read_name_map(connection.name_map);
+    if (!before_files.empty()) before = read_routes_files(before_files, names).graph;
+    Report report{.command = "routes"};
+    try {
+      report = files.empty() ? analyse_fabric(facts) : analyse_files(names);
+    } catch (const CouldNotTest& error) {
+      add_error(report.results, "run.complete", "The routes can be read", error.what());
+    }
+    facts.strict = strict;
+    facts.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+    report.results.facts = facts;
+    return reports.publish(report);
+  }
+};
+
+Action declare(Flags& flags) {
+  const auto command = std::make_shared<RoutesCommand>();
+  command->declare(flags);
+  return [command] { return (*command)(); };
+}
+
+const CommandRegistration registration(
+    {"routes", "Find credit loops and idle links in the live routes, or in saved ones. Read-only",
+     "  ibconform routes --html routes.html\n"
+     "  ibconform routes --before routes.json\n"
+     "  ibconform routes opensm-subnet.lst opensm-lfts.dump",
+     declare});
+
+}  // namespace
+}  // namespace ibconform
