@@ -18,6 +18,7 @@ struct CaseContext {
   Cache per_tables;
   unsigned generation = 0;                        // Of the tables that per_tables was made from.
   std::optional<InventoryComparison> comparison;  // The latest.
+  std::map<std::string, std::string> notes;       // By what each says was not checked.
   size_t expectations = 0;
   std::vector<Finding> findings;
 };

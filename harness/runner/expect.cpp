@@ -1,6 +1,6 @@
 #include "harness/runner/expect.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 
@@ -8,6 +8,7 @@
 #include "harness/inventory/capture/capture.h"
 #include "harness/runner/about.h"
 #include "harness/runner/attempt.h"
+#include "harness/runner/note.h"
 #include "harness/runner/sampling.h"
 
 namespace ibconform {
@@ -87,6 +88,12 @@ void need_capability(uint16_t capability, const std::string& name) {
 void need_capability2(uint32_t capability, const std::string& name) {
   if (!(sa().class_port_info()[ClassPortInfo::capability_mask2] & capability))
     skip("needs an SA that advertises " + name);
+}
+
+void note_unchecked(const std::string& what, const std::vector<std::string>& objects) {
+  current_case().notes.erase(what);
+  if (objects.empty()) return;
+  current_case().notes[what] = fmt::format("Not checked: {}: {}.", what, fmt::join(objects, ", "));
 }
 
 void held() { ++current_case().expectations; }

@@ -230,6 +230,7 @@ Results Run::check() {
     results.notes.push_back("The checks left out the records of " +
                             count_of(count, "virtual port") + ".");
   }
+  for (const auto& [what, note] : context.notes) results.notes.push_back(note);
   finish_run(client, context.options, results);
   if (comparison()) add_inventory_notes(comparison()->diff, results);
   results.facts.seconds = seconds_since(start);

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "harness/runner/check.h"
+#include "suites/support/partitions.h"
 #include "suites/support/rate_codes.h"
 
 namespace ibconform {
@@ -16,34 +17,14 @@ std::optional<PKey> ipoib_key_of(Gid mgid) {
   return as_full_member(static_cast<PKey>(mgid.prefix >> 16));
 }
 
-bool holds(const EndPort& port, PKey partition) {
-  return std::ranges::any_of(fabric().pkeys(port), [&](PKey key) {
-    return is_valid(key) && partition_of(key) == partition_of(partition);
-  });
-}
-
-std::vector<Group> broadcast_groups() {
-  std::vector<Group> groups;
-  for (const Group& group : fabric().all<Group>()) {
-    if (is_ipoib_broadcast(group[Group::mgid])) groups.push_back(group);
-  }
-  return groups;
-}
-
 std::vector<Group> needed_broadcast_groups() {
-  return need(broadcast_groups(), "an IPoIB broadcast group in one of this port's partitions");
+  return need(broadcast_groups(), "an IPoIB broadcast group in a partition that this port can see");
 }
 
-// The hosts in the group's partition. Without the key, only this one is known to be.
-std::vector<const EndPort*> hosts_of(const Group& group) {
-  std::vector<const EndPort*> hosts;
-  for (const EndPort& port : fabric().end_ports()) {
-    if (is_host(port.node) && (sa().trusted() || &port == &fabric().self()) &&
-        holds(port, group[Group::pkey])) {
-      hosts.push_back(&port);
-    }
-  }
-  return hosts;
+// A port may support more than its link does, and a join is held to the link.
+Mtu mtu_of_link(const EndPort& host) {
+  const Mtu link = host.info[PortInfoRecord::neighbor_mtu];
+  return mtu_bytes(link) > 0 ? std::min(link, host.mtu()) : host.mtu();
 }
 
 Subject label_of(const Group& group) {
@@ -54,7 +35,8 @@ Subject label_of(const Group& group) {
 CHECK(Ipoib, GroupExists, .id = "fabric.ipoib.group",
       .statement = "The default partition, and each that has IP groups, has a broadcast group") {
   std::set<PKey> wanted;
-  if (holds(fabric().self(), default_pkey)) wanted.insert(default_pkey);
+  if (std::ranges::count(fabric().pkeys(fabric().self()), default_pkey, as_full_member) > 0)
+    wanted.insert(default_pkey);
   for (const Group& group : fabric().all<Group>()) {
     if (const auto key = ipoib_key_of(group[Group::mgid])) wanted.insert(*key);
   }
@@ -63,7 +45,7 @@ CHECK(Ipoib, GroupExists, .id = "fabric.ipoib.group",
   std::set<PKey> served;
   for (const Group& group : broadcast_groups()) served.insert(*ipoib_key_of(group[Group::mgid]));
   for (const PKey key : wanted) {
-    about("partition " + to_text(key))
+    about(partition_named(key))
         .advisory()
         .expect(served.contains(key), "no broadcast group",
                 words("group {}", ipoib_broadcast_gid(key)),
@@ -96,10 +78,10 @@ CHECK(
     const Subject name = label_of(group);
     const Mtu mtu = group[Group::mtu];
     const Rate rate = group[Group::rate];
-    for (const EndPort* host : hosts_of(group)) {
+    for (const EndPort* host : hosts_in(group[Group::pkey])) {
       const About it = about(host).advisory();
-      it.expect(host->mtu() >= mtu, "MTU is below the group's", words("{} for {}", mtu, name),
-                host->mtu());
+      it.expect(mtu_of_link(*host) >= mtu, "MTU is below the group's",
+                words("{} for {}", mtu, name), mtu_of_link(*host));
       if (const auto own = host->rate())
         it.expect(!surely_slower(*own, rate), "rate is below the group's",
                   words("{} for {}", rate, name), *own);
@@ -111,8 +93,13 @@ CHECK(Ipoib, FullRate, .id = "fabric.ipoib.rate",
       .statement = "A broadcast group is not left at 10 Gb/s when all its hosts are faster") {
   need_key();
   for (const Group& group : needed_broadcast_groups()) {
+    // In another partition, a slower host may be hidden.
+    const PKey key = group[Group::pkey];
+    if (!sees_all_of(key) &&
+        std::ranges::count(sa().local().pkeys, partition_of(key), partition_of) == 0)
+      continue;
     std::optional<Rate> slowest;
-    for (const EndPort* host : hosts_of(group)) {
+    for (const EndPort* host : hosts_in(group[Group::pkey])) {
       if (host->rate() && (!slowest || *host->rate() < *slowest)) slowest = host->rate();
     }
     const Rate rate = group[Group::rate];

@@ -1,6 +1,26 @@
 #include "suites/support/port_keys.h"
 
 namespace ibconform {
+namespace {
+
+using Block = PKeyTableRecord;
+
+void add_keys(const Block& block, std::vector<PKey>& keys) {
+  if (Block::pkeys.zero_in(block.bytes)) return;
+  for (size_t i = 0; i < Block::keys_per_block; ++i) {
+    if (const PKey key = block.key(i); is_valid(key)) keys.push_back(key);
+  }
+}
+
+}  // namespace
+
+std::vector<PKey> ask_for_keys(PortId port) {
+  const auto reply =
+      sa().table(Query<Block>().where(Block::lid, port.lid).where(Block::port_num, port.number));
+  std::vector<PKey> keys;
+  for (const Block& block : reply.records()) add_keys(block, keys);
+  return keys;
+}
 
 const PortKeys& PortKeys::current() {
   need_key();
@@ -8,13 +28,8 @@ const PortKeys& PortKeys::current() {
 }
 
 PortKeys::PortKeys() : self_(id_of(fabric().self())) {
-  for (const PKeyTableRecord& block : fabric().all<PKeyTableRecord>()) {
-    std::vector<PKey>& keys = keys_[port_of(PKeyTableRecord::layout, block.bytes)];
-    if (PKeyTableRecord::pkeys.zero_in(block.bytes)) continue;
-    for (size_t i = 0; i < PKeyTableRecord::keys_per_block; ++i) {
-      if (const PKey key = block.key(i); is_valid(key)) keys.push_back(key);
-    }
-  }
+  for (const Block& block : fabric().all<Block>())
+    add_keys(block, keys_[port_of(Block::layout, block.bytes)]);
 }
 
 const std::vector<PKey>* PortKeys::at(PortId port) const {

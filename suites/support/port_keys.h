@@ -26,4 +26,7 @@ class PortKeys {
   PortId self_;
 };
 
+// The valid keys of one port, with a request of its own.
+std::vector<PKey> ask_for_keys(PortId port);
+
 }  // namespace ibconform

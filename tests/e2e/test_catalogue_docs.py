@@ -33,9 +33,10 @@ def test_each_osmtest_row_names_real_checks_or_a_reason():
         assert named <= checks, key
 
 
-def test_page_on_paths_names_real_checks():
-    named = checks_named_in((REPO / "docs/paths.md").read_text())
-    assert named and named <= checks_named_in(catalogue_page())
+def test_pages_on_paths_and_partitions_name_real_checks():
+    for page in ("paths.md", "partitions.md"):
+        named = checks_named_in((REPO / "docs" / page).read_text())
+        assert named and named <= checks_named_in(catalogue_page())
 
 
 def test_each_osmtest_behaviour_has_one_row(shared):

@@ -157,6 +157,9 @@ def test_demo_exercises_every_check():
                                        "--m-key-file", lab.mkey_file, "-t", 200, *UNPACED)
         requests = lab.requests()
     assert result.returncode == 0, result.stdout[-6000:]
-    assert {name: case["reason"] for name, case in with_verdict(results, "skipped").items()} == {}
+    skipped = {name: case["reason"] for name, case in with_verdict(results, "skipped").items()}
+    # test_partitions.py runs these on the fabric that has QoS.
+    assert skipped == dict.fromkeys(["fabric.qos.lanes", "fabric.qos.weights"],
+                                    "needs an SA that advertises QoS")
     assert any(each["attribute"] == PATH_RECORD for each in requests)
     assert not all_pairs_queries(requests)

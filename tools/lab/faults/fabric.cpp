@@ -168,6 +168,53 @@ void add_ipoib_faults(const Topic& groups) {
              at_rate(all_rates().front()));
 }
 
+// Changes each key but the default one, in the tables of end ports or in those of switches' others.
+Effect rekeying(bool of_switches, PKey (*change)(PKey)) {
+  using Block = PKeyTableRecord;
+  return after([=](Exchange& x) {
+    for (const RecordBytes record : x.reply->records()) {
+      const Block block = Block::from(record);
+      const bool filters = x.memory.is_switch(block[Block::lid]) && block[Block::port_num] != 0;
+      for (size_t i = 0; i < Block::keys_per_block && filters == of_switches; ++i) {
+        if (as_full_member(block.key(i)) == default_pkey) continue;
+        write_bits(record, Block::pkeys.offset + 16 * i, 16, raw(change(block.key(i))));
+      }
+    }
+  });
+}
+
+void join_foreign_partition(const Exchange& /*exchange*/, RecordBytes block) {
+  if (PKeyTableRecord::block_num.read(block) != 0) return;
+  write_bits(block, PKeyTableRecord::pkeys.offset + 16 * 15, 16, raw(foreign_pkey));
+}
+
+void add_partition_faults(Faults& faults) {
+  const Topic pkeys{"fabric", PKeyTableRecord::layout, faults};
+  pkeys.add("no-full-member", "Only the default partition has full members", is_query,
+            rekeying(false, [](PKey key) { return PKey{partition_of(key)}; }));
+  pkeys.add("lone-member", "A port is alone in a partition of its own", is_query,
+            in_victim(join_foreign_partition));
+  pkeys.add("partitions-filtered", "Switch ports let only the default partition through", is_query,
+            rekeying(true, [](PKey) { return PKey{}; }));
+  const Topic paths{"fabric", PathRecord::layout, faults};
+  paths.add("partitions-pathless", "Only the default partition has unicast paths", is_query,
+            without_records([](RecordBytes path) {
+              return !PathRecord::dgid.read(path).multicast() &&
+                     as_full_member(PathRecord::pkey.read(path)) != default_pkey;
+            }));
+}
+
+void add_lane_faults(Faults& faults) {
+  const Topic mappings{"fabric", SlToVlRecord::layout, faults};
+  mappings.add("sls-dropped", "Every SL maps to VL 15", is_query,
+               all_have(SlToVlRecord::vls, Bytes(8, 0xff)));
+  mappings.add("vl-not-operational", "Every SL maps to VL 14", is_query,
+               all_have(SlToVlRecord::vls, Bytes(8, 0xee)));
+  const Topic weights{"fabric", VlArbitrationRecord::layout, faults};
+  weights.add("no-weights", "No VL has a weight", is_query,
+              all_have(VlArbitrationRecord::entries, Bytes(64)));
+}
+
 // Every switch sends packets for the victim out of the port that `choose` gives.
 Effect rerouting(std::function<uint8_t(const Exchange&, RecordBytes)> choose) {
   return after([choose = std::move(choose)](Exchange& x) {
@@ -257,10 +304,7 @@ void add_setting_faults(Faults& faults) {
 
   const Topic pkeys{"setting.pkey", PKeyTableRecord::layout, faults};
   pkeys.add("new-partition", "A port has been put in one more partition", is_query,
-            in_victim([](const Exchange&, RecordBytes record) {
-              if (PKeyTableRecord::block_num.read(record) != 0) return;
-              write_bits(record, PKeyTableRecord::pkeys.offset + 16 * 15, 16, raw(foreign_pkey));
-            }));
+            in_victim(join_foreign_partition));
 }
 
 }  // namespace
@@ -272,6 +316,8 @@ void add_fabric_faults(Faults& faults) {
   add_lost_record_faults(faults);
   add_stray_path_faults({"path", PathRecord::layout, faults});
   add_ipoib_faults({"fabric", McMemberRecord::layout, faults});
+  add_partition_faults(faults);
+  add_lane_faults(faults);
   add_route_faults({"route", Routes::layout, faults});
   add_setting_faults(faults);
 }

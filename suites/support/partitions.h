@@ -1,0 +1,26 @@
+// What the checks on the health of every partition share.
+#pragma once
+
+#include "harness/fabric/partitions.h"
+#include "harness/runner/check.h"
+
+namespace ibconform {
+
+// Skips the case without the key.
+const std::vector<LivePartition>& every_partition();
+// Those of this port's partitions and, with the key, of the others. It notes what it cannot see.
+std::vector<McMemberRecord> broadcast_groups();
+
+inline PKey full_key(const LivePartition& partition) {
+  return as_full_member(PKey{partition.number});
+}
+inline Subject partition_named(PKey key) { return "partition " + to_text(as_full_member(key)); }
+// The visible hosts that hold either key of it. Without the SA key, only this one is known to.
+std::vector<const EndPort*> hosts_in(PKey key);
+// Whether no member of it can be hidden from this port.
+bool sees_all_of(PKey key);
+
+// "a, b, c and 4 more".
+std::string first_few(const std::vector<Subject>& all);
+
+}  // namespace ibconform
