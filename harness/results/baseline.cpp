@@ -37,10 +37,10 @@ std::vector<std::string> new_objects(const CaseResult& before, const CaseResult&
   return found;
 }
 
-// For want of a flag, or because asking would be unsafe. The key is not among these: a run that
-// lacks it has lost something that it needs.
+// For want of a flag, or because asking would be unsafe. The key and the inventory are not among
+// these: a run that lacks one has lost something that it needs.
 bool was_not_asked_for(const CaseResult& result) {
-  constexpr std::array causes = {"--writes",     "--disruptive", "--hardware",      "--inventory",
+  constexpr std::array causes = {"--writes",     "--disruptive", "--hardware",
                                  "--exhaustive", "--no-routes",  "can crash the SM"};
   return result.verdict == Verdict::skipped && std::ranges::any_of(causes, [&](const char* cause) {
            return result.reason.find(cause) != std::string::npos;

@@ -83,15 +83,16 @@ def test_a_read_only_run_adds_under_100_lines_to_the_log(tmp_path, flags, option
 def test_what_a_run_does_not_ask_for_is_listed_and_a_missing_key_is_worse(plain):
     plain.control("fault")
     inventory = plain.snapshot("inventory.json")
-    chosen = ["service.visible", "service.lease.expires", "hardware.*", "inventory.*", "pkey.self"]
+    chosen = ["service.visible", "service.lease.expires", "hardware.*", "inventory.nodes", "pkey.self"]
     flags = [*QUICK, *(word for glob in chosen for word in ("--filter", glob))]
-    everything = ("--writes", "--hardware", "--inventory", inventory)
+    flags += ["--inventory", inventory]
+    everything = ("--writes", "--hardware")
     plain.ibconform("run", *flags, *everything, "--json", "before.json", check=True)
 
     result, results = plain.run_json(*flags, "--baseline", "before.json")
     assert result.returncode == 0, result.stdout
     topics = {name.split(".")[0] for name in results["baseline"]["not_run"]}
-    assert topics == {"service", "hardware", "inventory"}
+    assert topics == {"service", "hardware"}
 
     result, results = plain.run_json(*flags, "--baseline", "before.json", trusted=False)
     assert [shift["name"] for shift in results["baseline"]["worse"]] == ["pkey.self"]
