@@ -75,7 +75,8 @@ def test_snapshot_run_and_rehearse_pass(tmp_path, engine):
         assert f"{engine} tables configured" in (lab.folder / "sm.log").read_text()
     assert result.returncode == 0, result.stdout[-6000:]
     warned = {case["check"] for case in results["cases"] if case["verdict"] == "warning"}
-    assert warned == {"fabric.ipoib.rate"}
+    # Under minhop, traffic between the spines' aggregation nodes turns upwards again at a leaf.
+    assert warned == {"fabric.ipoib.rate", *(["route.deadlock"] if engine == "minhop" else [])}
     run_ibconform("rehearse", before, "--opensm-config", config, check=True)
 
 

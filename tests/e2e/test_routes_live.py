@@ -82,7 +82,8 @@ def test_tables_from_a_file_are_judged_like_any_other(tmp_path, lmc):
     with lab_of(tmp_path, fabric, *options, *rooted_at(tmp_path, fabric.switches[:1])) as lab:
         lab.snapshot("before.json", "--routes", "updn.json")
         write(tmp_path / "tables", (lab.folder / "sm-files/opensm-lfts.dump").read_text())
-        config = write(tmp_path / "file.conf", "routing_engine file", f"lfts_file {tmp_path}/tables")
+        config = write(tmp_path / "file.conf", "routing_engine file",
+                       f"lfts_file {tmp_path}/tables")
         lab.control("restart-sm", "--opensm-config", config)
         status, results = routes(lab, "--before", "updn.json")
         assert "file tables configured" in (lab.folder / "sm.log").read_text()
