@@ -152,7 +152,7 @@ def test_classes_can_be_chosen(edit):
     edit.remove("node02")
     assert kinds(edit.diff("--only", "Addresses, qos")) == ["lids_reassigned", "subnet_prefix"]
     diff = edit.diff("--ignore", "addresses", "--ignore", "nodes", status=0)
-    assert set(diff["not_compared"]) == {"addresses", "nodes"}
+    assert set(diff["not_compared"]) == {"addresses", "nodes", "routing"}  # The sample has none.
     assert edit.run("--only", "lids").returncode == 2
     del edit.after["sms"]
     edit.diff("--only", "sm", status=3)

@@ -216,6 +216,24 @@ def test_a_twin_is_not_blamed_for_an_engine_that_it_was_not_told_of(tmp_path):
         assert told.returncode == status, told.stdout
 
 
+def test_the_multicast_trees_are_those_that_the_sm_dumps(tmp_path):
+    config = write(tmp_path / "opensm.conf", "log_flags 0x43")
+    with Lab("--fabric", "full", "--opensm-config", config, cwd=tmp_path) as lab:
+        lab.snapshot("before.json", "--routes", "routes.json")
+        dump = (lab.folder / "sm-files/opensm.mcfdbs").read_text()
+    saved = json.loads((tmp_path / "routes.json").read_text())
+    lids = {int(end["guid"], 16): end["lid"] for end in saved["ends"]}
+    dumped = set()
+    for words in (line.split() for line in dump.splitlines() if "0x" in line):
+        if words[0] == "Switch":
+            switch = lids[int(words[1], 16)]
+        else:
+            dumped |= {(int(words[0], 16), switch, int(port, 16)) for port in words[2:]}
+    assert dumped and {(tree["mlid"], *exit) for tree in saved["trees"]
+                       for exit in tree["exits"]} == dumped
+    assert any(tree["sl"] is not None for tree in saved["trees"])
+
+
 def test_a_cable_slower_than_its_siblings_warns_without_any_table(tmp_path):
     with lab_of(tmp_path, Fabric([2, 2], [(0, 1)] * 4)) as lab:
         flags = ("--no-routes", "--filter", "fabric.links.*", "--filter", "route.*")
