@@ -11,7 +11,8 @@ add_link_options(-static)
 
 # Nothing here needs the version, and there is no rdma-core for this target.
 file(GLOB_RECURSE candidates CONFIGURE_DEPENDS ${top}/harness/base/*.cpp ${top}/harness/wire/*.cpp
-     ${top}/harness/sa/*.cpp ${top}/harness/fabric/*.cpp ${top}/harness/inventory/*.cpp)
+     ${top}/harness/routing/*.cpp ${top}/harness/sa/*.cpp ${top}/harness/fabric/*.cpp
+     ${top}/harness/inventory/*.cpp)
 foreach(file ${candidates})
   file(STRINGS ${file} unavailable REGEX "^#include (<infiniband/|\"version.inc)")
   if(NOT unavailable)
@@ -24,7 +25,7 @@ target_precompile_headers(harness PRIVATE <fmt/core.h> <algorithm> <chrono> <fun
                           <memory> <optional> <set> <span> <thread> <vector>)
 
 file(GLOB tests CONFIGURE_DEPENDS ${top}/tests/unit/*_test.cpp)
-list(FILTER tests INCLUDE REGEX "/(wire|request|ping_message|routes|inventory_file)_test.cpp$")
+list(FILTER tests INCLUDE REGEX "/(wire|request|ping_message|routing_survey|inventory_file)_test.cpp$")
 add_executable(unit_tests ${tests})
 target_link_libraries(unit_tests PRIVATE harness GTest::gtest_main)
 
