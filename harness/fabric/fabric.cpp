@@ -7,6 +7,7 @@
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
+#include "harness/fabric/partitions.h"
 #include "harness/fabric/steady_hash.h"
 #include "harness/fabric/whole_tables.h"
 #include "harness/wire/link.h"
@@ -66,6 +67,7 @@ struct Fabric::Cache {
   std::unordered_map<uint32_t, const LinkRecord*> links;
   std::optional<std::unordered_map<Lid, std::vector<PKey>>> pkeys;
   std::optional<std::vector<PKey>> own_pkeys;
+  std::optional<std::vector<LivePartition>> partitions;
 };
 
 Fabric::Fabric(Client& client, NameMap names)
@@ -204,6 +206,11 @@ bool Fabric::share(const EndPort& a, const EndPort& b) {
   return std::ranges::any_of(pkeys(a), [&](PKey ours) {
     return std::ranges::any_of(theirs, [&](PKey key) { return can_talk(ours, key); });
   });
+}
+
+const std::vector<LivePartition>& Fabric::partitions() {
+  if (!cache_->partitions) cache_->partitions = survey_partitions(*this);
+  return *cache_->partitions;
 }
 
 std::string Fabric::name(const NodeRecord& node) const {

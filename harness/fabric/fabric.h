@@ -41,6 +41,8 @@ class GroupsWithheld : public CouldNotTest {
   GroupsWithheld() : CouldNotTest("needs an SA that lists its groups without the key") {}
 };
 
+struct LivePartition;
+
 class Fabric {
  public:
   Fabric(Client& client, NameMap names);
@@ -84,6 +86,8 @@ class Fabric {
   const std::vector<PKey>& pkeys(const EndPort& port);
   // Whether two ports hold the same partition, at least one as a full member. Needs the key.
   bool share(const EndPort& a, const EndPort& b);
+  // Needs the key. See partitions.h.
+  const std::vector<LivePartition>& partitions();
 
   Subject label(const EndPort& port) const;
   Subject label(Lid lid);

@@ -32,8 +32,9 @@ struct LivePartition {
   std::string paths_unseen;  // Why some are lacking, though there are such hosts.
 };
 
-// In order of number. Needs the key. A partition costs up to four requests, and a line in OpenSM's
-// log if it has no broadcast group and this port is not in it.
+// Fabric::partitions() keeps the result. In order of number. Needs the key. A partition costs up to
+// four requests, and a line in OpenSM's log if it has no broadcast group and this port is not in
+// it.
 std::vector<LivePartition> survey_partitions(Fabric& fabric);
 
 }  // namespace ibconform

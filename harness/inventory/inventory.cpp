@@ -1,6 +1,6 @@
 #include "harness/inventory/inventory.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 
@@ -75,6 +75,39 @@ bool Viewpoint::holds(PKey partition) const {
                      [&](PKey key) { return can_talk(key, as_full_member(partition)); });
 }
 
+void UnseenInPartitions::add_hidden_groups(uint16_t partition, bool has_broadcast_group) {
+  by_what[has_broadcast_group
+              ? "the Q_Key, flow label and hop limit of the broadcast group, and any other group, "
+                "which only a member is shown"
+              : "any group other than a broadcast group, which only a member is shown"]
+      .insert(partition);
+}
+
+std::vector<std::string> UnseenInPartitions::sentences() const {
+  std::vector<std::string> all;
+  for (const auto& [what, numbers] : by_what) {
+    all.push_back(fmt::format("In partition{} {:#06x}: {}", numbers.size() > 1 ? "s" : "",
+                              fmt::join(numbers, ", "), what));
+  }
+  return all;
+}
+
+std::vector<std::string> UnseenInPartitions::partitions() const {
+  std::set<std::string> all;
+  for (const auto& [what, numbers] : by_what) {
+    for (const uint16_t number : numbers) all.insert(to_text(PKey{number}));
+  }
+  return {all.begin(), all.end()};
+}
+
+const RecordedGroup* Inventory::group(Gid mgid) const {
+  return groups ? find_sorted(*groups, &RecordedGroup::mgid, mgid) : nullptr;
+}
+
+const RecordedPartition* Inventory::partition(uint16_t number) const {
+  return partitions ? find_sorted(*partitions, &RecordedPartition::number, number) : nullptr;
+}
+
 const RecordedNode* Inventory::node(Guid guid) const {
   return find_sorted(nodes, &RecordedNode::guid, guid);
 }
@@ -110,6 +143,7 @@ void Inventory::sort() {
   for (RecordedNode& each : nodes) sort_by(each.ports, &RecordedPort::number);
   if (sms) sort_by(*sms, &RecordedSm::port_guid);
   if (groups) sort_by(*groups, &RecordedGroup::mgid);
+  if (partitions) sort_by(*partitions, &RecordedPartition::number);
 }
 
 std::string Inventory::summary() const {

@@ -3,6 +3,9 @@
 // compared: to leave something out of a diff, clear it.
 #pragma once
 
+#include <map>
+#include <set>
+
 #include "harness/inventory/settings.h"
 #include "harness/routing/summary.h"
 
@@ -103,6 +106,39 @@ struct RecordedGroup {
   uint8_t hop_limit = 0;
 };
 
+// The Q_Key that IPoIB has unless a site chooses another.
+constexpr uint32_t usual_ipoib_qkey = 0xb1b;
+
+// Between two members of a partition, by their port GUIDs.
+struct MemberPath {
+  Guid from{};
+  Guid to{};
+  std::optional<PathParameters> parameters;  // Nothing if the SA has no such path.
+};
+
+// Its members are in the P_Key tables of the ports.
+struct RecordedPartition {
+  uint16_t number = 0;
+  // A broadcast group that `groups` lacks, as the recording port is not in the partition. It has
+  // no Q_Key, flow label or hop limit.
+  std::optional<RecordedGroup> hidden_group;
+  bool lacks_group = false;
+  std::vector<MemberPath> paths;
+  // Why the group, or some of the paths, could not be seen. Safe to print.
+  std::string group_unseen;
+  std::string paths_unseen;
+};
+
+// What could not be seen of partitions: for each thing and its reason, the partitions.
+struct UnseenInPartitions {
+  std::map<std::string, std::set<uint16_t>> by_what;
+
+  // Notes what the SA keeps from a port outside the partition.
+  void add_hidden_groups(uint16_t partition, bool has_broadcast_group);
+  std::vector<std::string> sentences() const;
+  std::vector<std::string> partitions() const;  // In order, as in "0x0011".
+};
+
 struct SaCapabilities {
   uint16_t mask = 0;
   uint32_t mask2 = 0;
@@ -139,8 +175,9 @@ struct Inventory {
 
   std::optional<uint64_t> subnet_prefix;
   std::optional<SaCapabilities> sa;
-  std::optional<std::vector<RecordedSm>> sms;        // In order of port GUID.
-  std::optional<std::vector<RecordedGroup>> groups;  // In order of MGID.
+  std::optional<std::vector<RecordedSm>> sms;                // In order of port GUID.
+  std::optional<std::vector<RecordedGroup>> groups;          // In order of MGID.
+  std::optional<std::vector<RecordedPartition>> partitions;  // In order of number.
   std::optional<routing::Summary> routing;
   bool has_cabling = true;          // Some osmtest.dat files have no links.
   bool has_paths = false;           // An end port without a path has none.
@@ -152,6 +189,8 @@ struct Inventory {
   const RecordedPort* port(PortAddress address) const;
   std::optional<PortAddress> address_of(Guid port_guid) const;  // Looks at every port.
   const RecordedSm* master() const;
+  const RecordedGroup* group(Gid mgid) const;
+  const RecordedPartition* partition(uint16_t number) const;
 
   // These are for a node or port that is there.
   const RecordedNode& owner(PortAddress address) const { return *node(address.node); }

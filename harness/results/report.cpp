@@ -64,6 +64,20 @@ std::string summary_of(const Fleet& fleet) {
                      count_of(fleet.reported.size() + fleet.missing.size(), "host"));
 }
 
+bool fails_only_for_improvements(const Report& report) {
+  const auto is_harmless = [&](const Finding& finding) {
+    return report.improvements.contains(finding.object.text()) ||
+           (finding.advisory && !report.results.facts.strict);
+  };
+  return report.results.incomplete.empty() &&
+         std::ranges::all_of(report.results.cases, [&](const CaseResult& result) {
+           if (result.verdict == Verdict::error) return false;
+           return !fails_the_run(report, result) ||
+                  (result.check.id.starts_with("inventory.") && !result.findings.empty() &&
+                   std::ranges::all_of(result.findings, is_harmless));
+         });
+}
+
 }  // namespace
 
 size_t count_with(std::span<const CaseResult> cases, Verdict verdict) {
@@ -94,7 +108,23 @@ Conclusion conclude(const Report& report) {
     detail += "; " + count_of(forgiven, "mismatch was", "mismatches were") + " forgiven";
   }
   if (!results.incomplete.empty()) detail += "; the run is incomplete";
+  detail += caveats(report.partly_compared, status == ExitStatus::findings &&
+                                                !report.improvements.empty() &&
+                                                fails_only_for_improvements(report));
   return {status, word_for(status), detail};
+}
+
+std::string caveats(const std::vector<std::string>& partly_compared,
+                    bool fails_only_for_improvements) {
+  std::string text;
+  if (!partly_compared.empty()) {
+    text = fmt::format("; partition{} {} compared only in part",
+                       partly_compared.size() > 1 ? "s" : "", list_of(partly_compared, 4));
+  }
+  if (fails_only_for_improvements) {
+    text += "; it fails only for improvements, which --allow-improvements accepts";
+  }
+  return text;
 }
 
 bool fails_the_run(const Report& report, const CaseResult& result) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 
 #include "harness/results/results.h"
@@ -22,6 +23,10 @@ struct Report {
   // How the fabric looks from this host, in words that are the same on hosts that are alike.
   std::map<std::string, std::string> view;
   std::shared_ptr<const Comparison> baseline;  // With one, only what got worse is a failure.
+  // From the comparison with an inventory: the partitions of which something was not seen, and the
+  // objects of the findings that can only help.
+  std::vector<std::string> partly_compared;
+  std::set<std::string> improvements;
   std::shared_ptr<const FabricMap> map;
   std::shared_ptr<const LoadTest> load;
   std::shared_ptr<const Fleet> fleet;
@@ -44,6 +49,10 @@ struct Conclusion {
 };
 
 Conclusion conclude(const Report& report);
+
+// What a verdict's detail must add, starting with a semicolon; or nothing.
+std::string caveats(const std::vector<std::string>& partly_compared,
+                    bool fails_only_for_improvements);
 
 // Whether this case is one of the reasons for exit status 1.
 bool fails_the_run(const Report& report, const CaseResult& result);

@@ -5,6 +5,7 @@
 #include "harness/base/json_file.h"
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
+#include "harness/results/report.h"
 
 namespace ibconform {
 namespace {
@@ -42,6 +43,8 @@ class DiffConsole {
     for (const auto& [reason, classes] : by_reason) {
       text_ += fmt::format("Not compared: {} ({})\n", fmt::join(classes, ", "), reason);
     }
+    for (const std::string& gap : diff.unseen.sentences())
+      text_ += fmt::format("Not compared: {}\n", gap);
     for (const std::string& note : diff.notes) text_ += fmt::format("Note: {}\n", note);
   }
 
@@ -104,10 +107,23 @@ std::string item_json(const ChangeItem& item) {
 std::string change_json(const Change& change) {
   std::vector<std::string> items;
   for (const ChangeItem& item : change.items) items.push_back("\n  " + item_json(item));
-  return fmt::format(
-      R"({{"kind":"{}","class":"{}","standing":"{}","summary":{},"reason":{},"items":[{}]}})",
-      to_text(change.kind), to_text(class_of(change.kind)), to_text(change.standing),
-      json_string(change.summary.text()), json_string(change.reason), fmt::join(items, ","));
+  return fmt::format(R"({{"kind":"{}","class":"{}","standing":"{}","improvement":{},)"
+                     R"("summary":{},"reason":{},"items":[{}]}})",
+                     to_text(change.kind), to_text(class_of(change.kind)), to_text(change.standing),
+                     change.is_improvement(), json_string(change.summary.text()),
+                     json_string(change.reason), fmt::join(items, ","));
+}
+
+std::string unseen_json(const UnseenInPartitions& unseen) {
+  std::map<uint16_t, std::vector<std::string>> by_partition;
+  for (const auto& [what, numbers] : unseen.by_what) {
+    for (const uint16_t number : numbers) by_partition[number].push_back(json_string(what));
+  }
+  std::vector<std::string> members;
+  for (const auto& [number, gaps] : by_partition) {
+    members.push_back(fmt::format("\n\"{:#06x}\":[{}]", number, fmt::join(gaps, ",")));
+  }
+  return fmt::format("{}", fmt::join(members, ","));
 }
 
 }  // namespace
@@ -118,8 +134,14 @@ Conclusion conclude(const Diff& diff, bool strict) {
     return {status, "COULD NOT COMPARE", "no class that was asked for is on both sides"};
   }
   const size_t classes = all_change_classes().size();
+  const auto is_harmless = [&](const Change& change) {
+    return change.is_improvement() || change.standing == Standing::accepted ||
+           (change.standing == Standing::minor && !strict);
+  };
   const std::string compared =
-      fmt::format("{} of {} classes compared", classes - diff.not_compared.size(), classes);
+      fmt::format("{} of {} classes compared", classes - diff.not_compared.size(), classes) +
+      caveats(diff.unseen.partitions(),
+              status == ExitStatus::findings && std::ranges::all_of(diff.changes, is_harmless));
   if (diff.changes.empty()) return {status, "UNCHANGED", compared};
   return {status, status == ExitStatus::clean ? "NO FINDINGS" : "CHANGED",
           fmt::format("{}, {} minor, {} accepted; {}",
@@ -148,6 +170,7 @@ std::string diff_json(const Diff& diff, bool strict) {
 "exit_status":{},
 "counts":{{"finding":{},"minor":{},"accepted":{}}},
 "not_compared":{{{}}},
+"partly_compared":{{{}}},
 "notes":[{}],
 "changes":[{}]
 }}
@@ -155,7 +178,8 @@ std::string diff_json(const Diff& diff, bool strict) {
                      json_string(diff.before), json_string(diff.after),
                      raw(exit_status(diff, strict)), diff.count(Standing::finding),
                      diff.count(Standing::minor), diff.count(Standing::accepted),
-                     fmt::join(gaps, ","), fmt::join(notes, ","), fmt::join(changes, ","));
+                     fmt::join(gaps, ","), unseen_json(diff.unseen), fmt::join(notes, ","),
+                     fmt::join(changes, ","));
 }
 
 }  // namespace ibconform

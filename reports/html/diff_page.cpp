@@ -56,6 +56,8 @@ std::string diff_html(const Diff& diff, const Inventory& before, const Inventory
   for (const auto& [category, reason] : diff.not_compared) {
     page.notes.push_back(fmt::format("Not compared: {}: {}", to_text(category), reason));
   }
+  for (const std::string& gap : diff.unseen.sentences())
+    page.notes.push_back("Not compared: " + gap);
   for (const Standing standing : {Standing::finding, Standing::minor, Standing::accepted}) {
     for (const Change& change : diff.changes) {
       if (change.standing == standing) page.entries.push_back(entry_of(change));

@@ -20,7 +20,7 @@ void note_unseen_groups() {
 
 const std::vector<LivePartition>& every_partition() {
   need_key();
-  return per_tables().get([] { return survey_partitions(fabric()); });
+  return fabric().partitions();
 }
 
 std::vector<McMemberRecord> broadcast_groups() {

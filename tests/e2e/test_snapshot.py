@@ -26,7 +26,7 @@ def lab():
 
 def test_it_records_what_the_lab_was_built_with(lab):
     inventory = load_valid(lab.snapshot("all.json"), "inventory")
-    assert inventory["not_recorded"] == []
+    assert all(gap.startswith("In partition") for gap in inventory["not_recorded"])
     guids = [node["guid"] for node in inventory["nodes"]]
     assert guids == sorted(guids) and len(guids) == lab.run("ibnodes").stdout.count("\n")
     (port,) = node_named(inventory, "node05")["ports"]

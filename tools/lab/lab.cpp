@@ -33,6 +33,8 @@ Lab::Lab(Blueprint blueprint, const LabOptions& options)
   if (options.log_requests) write_file(folder_ / "sa-requests.log", "");
   if (!blueprint_.partitions.empty())
     write_file(folder_ / "partitions.conf", blueprint_.partitions);
+  if (!blueprint_.qos_policy.empty())
+    write_file(folder_ / "qos-policy.conf", blueprint_.qos_policy);
   if (!blueprint_.sa_database.empty()) {
     write_file(folder_ / "sa-database", blueprint_.sa_database);
     blueprint_.settings.try_emplace("sa_db_file", "sa-database");

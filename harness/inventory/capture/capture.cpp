@@ -9,6 +9,7 @@
 #include "harness/inventory/capture/assembly.h"
 #include "harness/inventory/capture/configured_groups.h"
 #include "harness/inventory/capture/hidden_cables.h"
+#include "harness/inventory/capture/partitions.h"
 #include "harness/inventory/capture/qos_sample.h"
 #include "harness/inventory/capture/routing_summary.h"
 
@@ -43,6 +44,9 @@ class Recorder {
     if_served("Multicast groups", [&] { record_groups(fabric_, inventory_); });
     if_served("Paths", [&] { record_paths(); });
     require_consistency();
+    if (fabric_.client().trusted()) {
+      if_served("Partitions", [&] { record_partitions(fabric_, inventory_); });
+    }
     recover_hidden_cables(fabric_, inventory_, assembly_);
     if (!record_qos_sample(fabric_.client(), inventory_, assembly_)) {
       inventory_.not_recorded.emplace_back("QoS tables: the SA gave none");
@@ -153,6 +157,8 @@ class Recorder {
     const bool trusted = fabric_.client().trusted();
     if (!trusted) {
       inventory_.not_recorded.emplace_back("The P_Key tables of other ports: needs the SA key");
+      inventory_.not_recorded.emplace_back(
+          "Partitions that the recording port is not in: needs the SA key");
     }
     if (trusted) require_pkey_tables();
     for (const EndPort& end : fabric_.end_ports()) {
@@ -172,8 +178,7 @@ class Recorder {
       if (!port) {
         assembly_.unknown_lid(PathRecord::layout, path[PathRecord::dlid]);
       } else if (!port->path) {
-        port->path = {path[PathRecord::pkey], path[PathRecord::sl], path[PathRecord::mtu],
-                      path[PathRecord::rate], path[PathRecord::lifetime]};
+        port->path = parameters_of(path);
       }
     }
     inventory_.has_paths = true;

@@ -16,6 +16,15 @@ bool is_never_configured(Gid mgid) {
   return signature == 0xa01b || (signature == 0x601b && raw(mgid.guid) >> 24 == 0x1ff);
 }
 
+// A client's group ends with its last member. A trusted query finds members, an untrusted one
+// the group, which may have ended since the table was fetched.
+bool exists_without_members(Client& client, Gid mgid) {
+  auto query = Query<Member>().where(Member::mgid, mgid);
+  return client.get(query).status == Status::no_records && client.get(query.untrusted()).ok();
+}
+
+}  // namespace
+
 RecordedGroup group_of(const Member& record) {
   return {.mgid = record[Member::mgid],
           .configured = is_ipoib_broadcast(record[Member::mgid]),
@@ -26,15 +35,6 @@ RecordedGroup group_of(const Member& record) {
           .flow_label = record[Member::flow_label],
           .hop_limit = record[Member::hop_limit]};
 }
-
-// A client's group ends with its last member. A trusted query finds members, an untrusted one
-// the group, which may have ended since the table was fetched.
-bool exists_without_members(Client& client, Gid mgid) {
-  auto query = Query<Member>().where(Member::mgid, mgid);
-  return client.get(query).status == Status::no_records && client.get(query.untrusted()).ok();
-}
-
-}  // namespace
 
 void record_groups(Fabric& fabric, Inventory& inventory) {
   if (!fabric.client().answers_untrusted()) {

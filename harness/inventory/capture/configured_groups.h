@@ -8,4 +8,6 @@ namespace ibconform {
 
 void record_groups(Fabric& fabric, Inventory& inventory);
 
+RecordedGroup group_of(const McMemberRecord& record);
+
 }  // namespace ibconform

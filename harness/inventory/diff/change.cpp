@@ -65,6 +65,8 @@ std::string to_text(Standing standing) {
   return std::array{"finding", "minor", "accepted"}.at(raw(standing));
 }
 
+bool Change::is_improvement() const { return std::ranges::all_of(items, &ChangeItem::improvement); }
+
 size_t Diff::count(Standing standing) const {
   return std::ranges::count(changes, standing, &Change::standing);
 }

@@ -69,6 +69,13 @@ void ChangeLog::finish(Diff& diff) && {
   for (const auto& [key, index] : alike_) {
     changes_[index].summary += ": " + objects_of(changes_[index]);
   }
+  for (Change& change : changes_) {
+    if (!options_.allow_improvements || change.standing == Standing::accepted ||
+        !change.is_improvement())
+      continue;
+    change.standing = Standing::accepted;
+    change.reason = "it can only help";
+  }
   std::ranges::stable_sort(changes_, {}, &Change::kind);
   diff.changes = std::move(changes_);
   std::set<const PlannedChange*> used;

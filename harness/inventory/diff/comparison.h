@@ -31,6 +31,7 @@ struct Comparison {
   // By the later address of each port whose cable, width or speed changed.
   std::map<PortAddress, ChangeLog::Cause> link_causes;
   std::map<ChangeClass, std::string> not_compared;
+  UnseenInPartitions unseen;
   std::vector<std::string> notes;
 
   // Needs the replaced nodes to be paired first.

@@ -40,6 +40,7 @@ Diff diff_inventories(const Inventory& before, const Inventory& after, const Dif
   Diff diff{.before = describe(before),
             .after = describe(after),
             .not_compared = std::move(comparison.not_compared),
+            .unseen = std::move(comparison.unseen),
             .notes = std::move(comparison.notes)};
   std::move(comparison.log).finish(diff);
   for (const Change& change : diff.changes) diff.not_compared.erase(class_of(change.kind));

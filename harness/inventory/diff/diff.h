@@ -78,6 +78,7 @@ struct ChangeItem {
   PortAddress at;
   std::optional<PortAddress> peer;
   bool consequence = false;  // It follows from the other items, as a host does from its switch.
+  bool improvement = false;  // It can only help.
 };
 
 struct Change {
@@ -86,6 +87,8 @@ struct Change {
   std::vector<ChangeItem> items;  // Never empty.
   Standing standing = Standing::finding;
   std::string reason;  // Why it is accepted.
+
+  bool is_improvement() const;  // All its items are.
 };
 
 // A line of a file of planned changes.
@@ -99,7 +102,10 @@ struct DiffOptions {
   std::set<ChangeClass> ignored;
   std::vector<PlannedChange> planned;
   bool allow_hosts_off = false;
+  bool allow_improvements = false;
   NameMap names;
+  // The broadcast groups of the later side, as members of their partitions were shown them.
+  std::map<uint16_t, std::optional<RecordedGroup>> shown_to_members;
 };
 
 struct Diff {
@@ -108,6 +114,7 @@ struct Diff {
   std::vector<Change> changes;  // In order of kind.
   // The classes of which nothing was compared, each with the reason.
   std::map<ChangeClass, std::string> not_compared;
+  UnseenInPartitions unseen;
   std::vector<std::string> notes;
 
   size_t count(Standing standing) const;

@@ -38,6 +38,7 @@ class LinkComparer {
         comparison_.item(port, "link", link_text(port.before.width, port.before.speed),
                          link_text(port.after.width, port.after.speed));
     item.peer = port.after.peer;
+    item.improvement = !slower && !narrower;
     if (port.after.peer) reported_.insert(*port.after.peer);
     if (slower || narrower) {
       const char* how = !narrower ? "Slower" : (slower ? "Slower and narrower" : "Narrower");
@@ -57,6 +58,7 @@ class LinkComparer {
     const std::string is = to_text(port.after.state);
     ChangeItem item = comparison_.item(port, "state", to_text(port.before.state), is);
     item.peer = port.after.peer;
+    item.improvement = port.after.state == PortState::active;
     comparison_.log.add_alike(ChangeKind::port_state,
                               port.after.state == PortState::active ? "Now Active" : "Not Active",
                               std::move(item));

@@ -51,11 +51,13 @@ std::string mask_text(uint32_t mask, uint32_t other, std::initializer_list<Capab
   return fmt::format("{:#06x}{}{}", mask, own.empty() ? "" : ", with ", fmt::join(own, ", "));
 }
 
+// The bits in `settings` tell of a choice, and not of something more that the SA can do.
 void compare_mask(Comparison& comparison, const char* field, uint32_t was, uint32_t is,
-                  std::initializer_list<CapabilityName> names) {
+                  std::initializer_list<CapabilityName> names, uint32_t settings = 0) {
   if (was == is) return;
-  comparison.log.add_alike(ChangeKind::sa_capabilities, "Capabilities changed",
-                           {"SA", field, mask_text(was, is, names), mask_text(is, was, names)});
+  ChangeItem item{"SA", field, mask_text(was, is, names), mask_text(is, was, names)};
+  item.improvement = (was & ~is) == 0 && ((was ^ is) & settings) == 0;
+  comparison.log.add_alike(ChangeKind::sa_capabilities, "Capabilities changed", std::move(item));
 }
 
 }  // namespace
@@ -108,7 +110,8 @@ void compare_sa(Comparison& comparison) {
                 {sa_capability2::send_only_full_member, "send-only full members"},
                 {sa_capability2::width_2x, "2x links"},
                 {sa_capability2::hdr, "HDR"},
-                {sa_capability2::ndr, "NDR"}});
+                {sa_capability2::ndr, "NDR"}},
+               sa_capability2::qos);
 }
 
 }  // namespace ibconform::diffing

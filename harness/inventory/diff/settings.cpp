@@ -78,6 +78,21 @@ bool may_draw_sm_sls(const Inventory& inventory) {
   return levels.size() > 1;
 }
 
+// A larger MTU; or more widths, speeds and capabilities, where they come with a change of the link.
+bool can_only_help(const Field& field, const PortPair& port, bool relinked) {
+  static constexpr auto masks = std::to_array<const Field*>(
+      {&Info::link_width_supported, &Info::link_width_enabled, &Info::link_speed_supported,
+       &Info::link_speed_enabled, &Info::link_speed_ext_supported, &Info::link_speed_ext_enabled,
+       &Info::link_speed_ext_supported2, &Info::link_speed_ext_enabled2, &Info::capability_mask,
+       &Info::capability_mask2});
+  const auto value = [&](const RecordedPort& side) {
+    return read_bits(side.settings.values.bytes, field.offset, field.width);
+  };
+  if (&field == &Info::mtu_cap) return mtu_bytes(port.after.mtu) > mtu_bytes(port.before.mtu);
+  return relinked && std::ranges::count(masks, &field) > 0 &&
+         (value(port.before) & ~value(port.after)) == 0;
+}
+
 void compare_port(Comparison& comparison, const PortPair& port, bool with_sm_sl) {
   const auto report = [&](const Field& field, std::string before, std::string after) {
     if (&field == &Info::master_sm_sl && !with_sm_sl) return;
@@ -85,6 +100,7 @@ void compare_port(Comparison& comparison, const PortPair& port, bool with_sm_sl)
     const auto cause = cause_of_settings(comparison, port);
     ChangeItem item =
         comparison.item(port, std::string(field.name), std::move(before), std::move(after));
+    item.improvement = can_only_help(field, port, comparison.link_causes.contains(port.at));
     if (&field == &Info::vl_high_limit || &field == &Info::operational_vls) {
       comparison.log.add_under(cause, ChangeKind::qos_changed, qos_heading, std::move(item));
     } else {

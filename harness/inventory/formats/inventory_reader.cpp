@@ -14,6 +14,7 @@ namespace {
 // A port takes far more room in memory than in a file. 30,000 hosts come with a fifth of this.
 constexpr size_t max_nodes = 100'000;
 constexpr size_t max_ports = 1'000'000;
+constexpr size_t max_member_paths = 16;  // Of one partition.
 
 // The value whose to_text() this is, which covers codes that have no name.
 template <class T>
@@ -243,6 +244,35 @@ RecordedGroup read_group(const JsonValue& value) {
           .hop_limit = static_cast<uint8_t>(value["hop_limit"].number(UINT8_MAX))};
 }
 
+RecordedPartition read_partition(const JsonValue& value) {
+  const auto reason = [&](std::string_view member) {
+    const auto text = value.find(member);
+    return text ? printable(text->text()) : "";
+  };
+  RecordedPartition partition{.number = static_cast<uint16_t>(value["partition"].number(0x7fff)),
+                              .group_unseen = reason("group_unseen"),
+                              .paths_unseen = reason("paths_unseen")};
+  if (const auto group = value.find("group"); group && group->is_text()) {
+    partition.lacks_group = group->one_of({"none"}) == 0;
+  } else if (group) {
+    partition.hidden_group = {.mgid = ipoib_broadcast_gid(PKey{partition.number}),
+                              .configured = true,
+                              .parameters = read_parameters(*group, (*group)["sl"]),
+                              .tclass = static_cast<uint8_t>((*group)["tclass"].number(UINT8_MAX))};
+  }
+  const std::vector<JsonValue> paths = value["paths"].items();
+  if (paths.size() > max_member_paths) {
+    throw value["paths"].error(fmt::format("more than the limit of {} paths", max_member_paths));
+  }
+  for (const JsonValue& item : paths) {
+    MemberPath& path = partition.paths.emplace_back();
+    path = {read_guid(item["from"]), read_guid(item["to"])};
+    if (const auto found = item.find("path"))
+      path.parameters = read_parameters(*found, found->find("sl"));
+  }
+  return partition;
+}
+
 template <class T>
 std::optional<std::vector<T>> read_list(const std::optional<JsonValue>& list,
                                         T (*read)(const JsonValue&)) {
@@ -260,6 +290,7 @@ Inventory parse_inventory_json(const TextFile& file) {
   Inventory inventory{.origin = file.path,
                       .sms = read_list(root.find("sms"), read_sm),
                       .groups = read_list(root.find("groups"), read_group)};
+  inventory.partitions = read_list(root.find("partitions"), read_partition);
   if (const auto by = root.find("recorded_by")) {
     inventory.recorded_by = {read_guid((*by)["port_guid"]),
                              (*by)["trust"].one_of({"untrusted", "trusted"}) == 1,
@@ -286,6 +317,10 @@ Inventory parse_inventory_json(const TextFile& file) {
                          figure("bandwidth_percent")};
   }
   NodeReader(root).read_into(inventory);
+  if (const auto& all = inventory.partitions;
+      all && std::ranges::adjacent_find(*all, {}, &RecordedPartition::number) != all->end()) {
+    throw root["partitions"].error("a partition is listed twice");
+  }
   return inventory;
 }
 

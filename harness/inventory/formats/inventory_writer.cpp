@@ -98,6 +98,7 @@ class Writer {
     write_subnet(inventory);
     if (inventory.sms) write_list("sms", *inventory.sms);
     if (inventory.groups) write_list("groups", *inventory.groups);
+    if (inventory.partitions) write_list("partitions", *inventory.partitions);
     write_list("nodes", inventory.nodes);
     node_settings_.write(text_, "node_settings");
     switch_settings_.write(text_, "switch_settings");
@@ -154,6 +155,40 @@ class Writer {
            group.tclass, group.flow_label, group.hop_limit);
   }
 
+  void write_item(const RecordedPartition& partition) {
+    append(text_, R"({{"partition":"{:#06x}")", partition.number);
+    if (partition.lacks_group) text_ += R"(,"group":"none")";
+    if (const auto& group = partition.hidden_group) {
+      text_ += R"(,"group":{)";
+      write_parameters(group->parameters, true);
+      append(text_, R"(,"tclass":{}}})", group->tclass);
+    }
+    write_reason("group_unseen", partition.group_unseen);
+    write_reason("paths_unseen", partition.paths_unseen);
+    write_paths(partition.paths);
+    text_ += '}';
+  }
+
+  void write_reason(std::string_view member, const std::string& reason) {
+    if (!reason.empty()) append(text_, R"(,"{}":{})", member, json_string(reason));
+  }
+
+  void write_paths(const std::vector<MemberPath>& paths) {
+    text_ += R"(,"paths":)";
+    append_lines(text_, "[]", paths, [&](const MemberPath& path) {
+      append(text_, R"(  {{"from":"{}","to":"{}")", to_text(path.from), to_text(path.to));
+      write_path(path.parameters);
+      text_ += '}';
+    });
+  }
+
+  void write_path(const std::optional<PathParameters>& path) {
+    if (!path) return;
+    text_ += R"(,"path":{)";
+    write_parameters(*path, has_path_sls_);
+    text_ += '}';
+  }
+
   void write_item(const RecordedNode& node) {
     append(text_, R"({{"guid":"{}","type":"{}")", to_text(node.guid), to_text(node.type));
     if (node.description) append(text_, R"(,"name":{})", name_json(*node.description));
@@ -181,11 +216,7 @@ class Writer {
     }
     write_settings("settings", port_settings_, port.settings);
     if (port.pkeys) write_pkeys(*port.pkeys);
-    if (port.path) {
-      text_ += R"(,"path":{)";
-      write_parameters(*port.path, has_path_sls_);
-      text_ += '}';
-    }
+    write_path(port.path);
     if (port.qos) {
       append(text_, R"(,"qos":{{"sl2vl":"{}","vlarb_low":"{}","vlarb_high":"{}"}})",
              port.qos->sl_to_vl, port.qos->arbitration_low, port.qos->arbitration_high);

@@ -40,8 +40,17 @@ void CheckFlags::examine(Fabric& fabric, bool with_picture, Report& report) cons
   Run run(fabric, shown);
   report.results = run.check();
   for (const std::string& gap : fabric.gaps()) report.results.notes.push_back(gap);
-  if (!with_picture || !report.results.incomplete.empty()) return;
   const InventoryComparison* compared = run.comparison();
+  if (compared) {
+    report.partly_compared = compared->diff.unseen.partitions();
+    for (const std::string& gap : compared->diff.unseen.sentences()) {
+      report.results.notes.push_back("Not compared: " + gap);
+    }
+    for (const Change& change : compared->diff.changes) {
+      if (change.is_improvement()) report.improvements.insert(change.summary.text());
+    }
+  }
+  if (!with_picture || !report.results.incomplete.empty()) return;
   try {
     report.map = map_of(compared ? compared->live : inventory_of(fabric, {.routing = false}),
                         options.inventory.get(), compared ? &compared->diff : nullptr,

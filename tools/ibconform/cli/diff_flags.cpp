@@ -43,15 +43,19 @@ void DiffFlags::declare(Flags& flags) {
       .value_name("FILE");
   flags.add("--allow-hosts-off", allow_hosts_off,
             "Accept missing adapters whose switch is still there");
+  flags.add("--allow-improvements", allow_improvements,
+            "Accept changes that can only help, such as a faster path");
 }
 
 bool DiffFlags::any_given() const {
-  return !only.empty() || !ignore.empty() || !accept_files.empty() || allow_hosts_off;
+  return !only.empty() || !ignore.empty() || !accept_files.empty() || allow_hosts_off ||
+         allow_improvements;
 }
 
 DiffOptions DiffFlags::options(NameMap names) const {
   DiffOptions chosen{.ignored = classes_in("--ignore", ignore),
                      .allow_hosts_off = allow_hosts_off,
+                     .allow_improvements = allow_improvements,
                      .names = std::move(names)};
   const std::set<ChangeClass> wanted = classes_in("--only", only);
   for (const ChangeClass category : all_change_classes()) {

@@ -11,6 +11,7 @@ struct DiffFlags {
   std::vector<std::string> ignore;
   std::vector<std::string> accept_files;
   bool allow_hosts_off = false;
+  bool allow_improvements = false;
 
   void declare(Flags& flags);
   bool any_given() const;

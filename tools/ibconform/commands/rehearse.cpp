@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/inventory/capture/capture.h"
+#include "harness/inventory/capture/partitions.h"
 #include "harness/inventory/formats/inventory_file.h"
 #include "tools/ibconform/cli/check_flags.h"
 #include "tools/ibconform/cli/connection.h"
@@ -83,6 +85,7 @@ struct Rehearse {
     if (!candidate.config.empty()) {
       std::erase_if(twin.settings,
                     [](const auto& option) { return option.first != "sm_priority"; });
+      twin.qos_policy.clear();
     }
     candidate.apply_to(twin);
     return twin;
@@ -99,12 +102,29 @@ struct Rehearse {
     return connection.open(level);
   }
 
-  void run_on_twin(lab::Blueprint twin, Report& report) const {
+  // Only a member of a partition is shown its groups.
+  void ask_members(const lab::Lab& lab) {
+    const auto options = std::make_shared<DiffOptions>(*checks.options.diff_options);
+    for (const PortAddress member : lab::members_to_ask(*checks.options.inventory)) {
+      try {
+        add_own_broadcast_groups(session_at(lab, member, Level::read)->fabric,
+                                 options->shown_to_members);
+      } catch (const Interrupted&) {
+        throw;
+      } catch (const CouldNotTest&) {
+        // The paths to its groups then stand in, as they do on the fabric.
+      }
+    }
+    checks.options.diff_options = options;
+  }
+
+  void run_on_twin(lab::Blueprint twin, Report& report) {
     const PortAddress client = twin.client;
     lab::Lab lab(std::move(twin), candidate.options);
     const Words complaints = lab.master()->complaints();
     lab::stop_by_interrupt();
     try {
+      ask_members(lab);
       const std::unique_ptr<Session> session = session_at(lab, client, Level::disruptive);
       const std::string sm = session->describe_sm();
       checks.examine(session->fabric, !reports.html.empty(), report);

@@ -16,6 +16,7 @@ struct Blueprint {
   bool flow_control = false;         // As in LabOptions.
   SmSettings settings;
   std::string partitions;
+  std::string qos_policy;  // Unless the settings name a file.
   // Members, services and subscriptions to start with, as OpenSM dumps them. They fit only the
   // fabric's own partitions.
   std::string sa_database;

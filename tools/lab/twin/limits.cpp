@@ -53,13 +53,15 @@ void limit_ports(RecordedNode& node, bool config, bool qos) {
 }
 
 // A partition gives all its paths one SL, so several mean a QoS policy or a routing engine.
-bool paths_follow_partitions(const Inventory& inventory) {
+// The twin's own policy gives one SL to all the paths from the recording port.
+bool paths_follow_partitions(const Inventory& inventory, bool has_policy) {
   std::map<uint16_t, uint8_t> levels;
   for (const RecordedNode& node : inventory.nodes) {
     for (const RecordedPort& port : node.ports) {
       if (!port.path) continue;
       const uint8_t sl = port.path->sl;
-      if (levels.emplace(partition_of(port.path->pkey), sl).first->second != sl) return false;
+      if (levels.emplace(has_policy ? 0 : partition_of(port.path->pkey), sl).first->second != sl)
+        return false;
     }
   }
   return true;
@@ -104,7 +106,7 @@ Expectation expectation_for(Inventory recorded, const Blueprint& twin, Supplied 
   if (!supplied.config) {
     result.limits.emplace_back(
         "your SM's options, and so the settings and QoS tables of ports: give --opensm-config");
-    if (!paths_follow_partitions(inventory)) {
+    if (!paths_follow_partitions(inventory, !twin.qos_policy.empty())) {
       forget_paths(inventory);
       result.limits.emplace_back("paths whose SL does not come from their partition, likewise");
     }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "harness/wire/link.h"
 #include "tools/lab/twin/twin.h"
@@ -48,13 +49,21 @@ RecordedGroup usual_broadcast_group(const Inventory& recorded) {
   return {.mgid = ipoib_broadcast_gid(default_pkey),
           .configured = true,
           .parameters = path,
-          .qkey = 0xb1b};
+          .qkey = usual_ipoib_qkey};
 }
 
 std::map<uint16_t, Partition> partitions_in(const Inventory& recorded) {
   std::map<uint16_t, Partition> partitions;
-  for (const RecordedGroup& group :
-       recorded.groups.value_or(std::vector{usual_broadcast_group(recorded)})) {
+  std::vector<RecordedGroup> groups = recorded.groups.value_or(std::vector<RecordedGroup>{});
+  for (const RecordedPartition& each :
+       recorded.partitions.value_or(std::vector<RecordedPartition>{})) {
+    if (each.hidden_group) groups.emplace_back(*each.hidden_group).qkey = usual_ipoib_qkey;
+    for (const MemberPath& path : each.paths) {
+      if (path.parameters) partitions[each.number].sl = path.parameters->sl;
+    }
+  }
+  if (!recorded.groups && !recorded.partitions) groups.push_back(usual_broadcast_group(recorded));
+  for (const RecordedGroup& group : groups) {
     if (!group.configured || !is_valid(group.parameters.pkey)) continue;
     Partition& partition = partitions[partition_of(group.parameters.pkey)];
     partition.groups.push_back(group);
@@ -120,6 +129,33 @@ std::string partitions_of(const Inventory& recorded) {
         member_definition(number, partition, true) + member_definition(number, partition, false);
   }
   return text;
+}
+
+std::map<uint16_t, uint8_t> partition_sls(const Inventory& recorded) {
+  std::map<uint16_t, uint8_t> sls;
+  for (const auto& [number, partition] : partitions_in(recorded)) sls[number] = partition.sl;
+  return sls;
+}
+
+std::set<PortAddress> members_to_ask(const Inventory& recorded) {
+  std::set<uint16_t> wanted;
+  for (const RecordedPartition& each :
+       recorded.partitions.value_or(std::vector<RecordedPartition>{})) {
+    if (each.group_unseen.empty() && recorded.recorded_by &&
+        !recorded.recorded_by->holds(PKey{each.number})) {
+      wanted.insert(each.number);
+    }
+  }
+  std::set<PortAddress> members;
+  for (const RecordedNode& node : recorded.nodes) {
+    for (const RecordedPort& port : node.ports) {
+      if (!port.pkeys || node.is_switch() || port.state != PortState::active) continue;
+      for (const PKey key : *port.pkeys) {
+        if (wanted.erase(partition_of(key)) > 0) members.insert({node.guid, port.number});
+      }
+    }
+  }
+  return members;
 }
 
 }  // namespace ibconform::lab

@@ -95,6 +95,11 @@ Blueprint twin_of(const Inventory& recorded) {
   }
   add_recorded_settings(recorded, twin.settings);
   twin.partitions = partitions_of(recorded);
+  if (twin.settings.contains("qos")) {
+    constexpr uint8_t opensm_timeout = 18;
+    twin.qos_policy =
+        qos_policy_of(recorded, number_in(twin.settings, "subnet_timeout", opensm_timeout));
+  }
   return twin;
 }
 

@@ -13,6 +13,15 @@ Blueprint twin_of(const Inventory& recorded);
 // A partition file that gives the recorded memberships, SLs and configured groups.
 std::string partitions_of(const Inventory& recorded);
 
+// The SL that this file gives each partition.
+std::map<uint16_t, uint8_t> partition_sls(const Inventory& recorded);
+// A QoS policy that gives the recorded paths between members. Empty if their partitions and their
+// links explain them all.
+std::string qos_policy_of(const Inventory& recorded, uint8_t subnet_timeout);
+
+// Ports that between them are in each partition that the recording port is not in.
+std::set<PortAddress> members_to_ask(const Inventory& recorded);
+
 // What the user has supplied, in place of what the inventory implies.
 struct Supplied {
   bool config = false;

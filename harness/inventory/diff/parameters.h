@@ -1,0 +1,32 @@
+// What the comparisons of groups and of paths share.
+#pragma once
+
+#include "harness/inventory/diff/comparison.h"
+
+namespace ibconform::diffing {
+
+// Each field's name, and its value as text.
+using Values = std::vector<std::pair<std::string, std::string>>;
+Values values_of(const PathParameters& path);
+
+const RecordedPort* recording_port(const Inventory& inventory);
+// As the record itself, or a path to it, gave it. Null if there is none, or it was not seen.
+const RecordedGroup* broadcast_group(const Inventory& inventory, uint16_t partition);
+// For an inventory that has no list of partitions.
+std::string why_no_partitions(const Inventory& inventory);
+
+// OpenSM's subnet_timeout is also the lifetime of its paths and groups, and is reported once.
+class SubnetTimeouts {
+ public:
+  explicit SubnetTimeouts(const Comparison& comparison);
+
+  bool explain(const PathParameters& was, const PathParameters& is) const {
+    return was.lifetime == before_ && is.lifetime == after_;
+  }
+
+ private:
+  std::optional<uint8_t> before_;
+  std::optional<uint8_t> after_;
+};
+
+}  // namespace ibconform::diffing
