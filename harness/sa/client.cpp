@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/base/interrupt.h"
+#include "harness/sa/announced.h"
 #include "harness/sa/ledger.h"
 #include "harness/sa/safety.h"
 
@@ -96,6 +97,7 @@ struct Client::Parts {
   ClientOptions options;
   Exchanger exchanger;
   Ledger ledger;
+  Announced announced{exchanger, [this](const Request& request) { admit(request); }};
   ClassPortInfo class_port_info;
   std::optional<bool> answers_untrusted;
   std::map<std::tuple<const Layout*, Method, Trust>, unsigned> unanswered;
@@ -166,9 +168,8 @@ std::vector<AnyReply> Client::exchange_all(std::span<const Request> requests) {
 
 std::optional<AnyReply> Client::exchange_or_silence(const Request& request) {
   parts_->admit(request);
-  // One lost answer is not silence, but a wrong key is an alarm each time.
-  const unsigned attempts = request.trust == Trust::wrong_key ? 1 : 2;
-  for (unsigned attempt = 0; attempt < attempts; ++attempt) {
+  if (auto outcome = parts_->announced.take(request)) return std::move(outcome->reply);
+  for (unsigned attempt = 0; attempt < attempts_for_silence(request); ++attempt) {
     auto reply = request.is_query() ? parts_->exchanger.ask_once(request)
                                     : parts_->ledger.write(request, true);
     if (reply) return reply;
@@ -176,6 +177,8 @@ std::optional<AnyReply> Client::exchange_or_silence(const Request& request) {
   }
   return std::nullopt;
 }
+
+void Client::announce(const Request& request) { parts_->announced.add(request); }
 
 void Client::load(size_t count, double rate, const std::function<Request(size_t)>& request,
                   const std::function<bool(const Timed&)>& done) {

@@ -103,6 +103,9 @@ class Client {
   std::vector<AnyReply> exchange_all(std::span<const Request> requests);
   // For a request that the SA may ignore. Nothing means silence from an SA that answers others.
   std::optional<AnyReply> exchange_or_silence(const Request& request);
+  // Says that exchange_or_silence() will be called with this request, which must need no undoing.
+  // All that are announced leave with the first of them, so that their timeouts run together.
+  void announce(const Request& request);
   // Disruptive. Sends `count` queries at `rate` a second, each once, while the host has room for
   // them, until `done` returns false.
   void load(size_t count, double rate, const std::function<Request(size_t)>& request,

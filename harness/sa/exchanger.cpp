@@ -238,6 +238,23 @@ std::vector<AnyReply> Exchanger::ask_all(std::span<const Request> requests) {
   return in_order;
 }
 
+std::vector<std::optional<AnyReply>> Exchanger::ask_each_once(std::span<const Request> requests) {
+  flights_.clear();
+  std::vector<std::optional<AnyReply>> replies(requests.size());
+  for (size_t next = 0; next < requests.size() || !flights_.empty();) {
+    for (; next < requests.size() && flights_.size() < requests_per_agent; ++next) {
+      pacer_.wait();
+      pacer_.count();
+      launch(requests[next], next, timeout_for(requests[next]));
+      flights_.at(next_tid_ - 1).likely_ignored = true;
+    }
+    const Landing landing = await_landing();
+    const size_t index = landing.flight.index;
+    if (landing.mad) replies[index] = decode(requests[index], *landing.mad);
+  }
+  return replies;
+}
+
 void Exchanger::load(size_t count, double rate, const std::function<Request(size_t)>& request,
                      const std::function<bool(const Timed&)>& done) {
   flights_.clear();

@@ -27,6 +27,8 @@ class Exchanger {
   std::vector<AnyReply> ask_all(std::span<const Request> requests);
   // Sends it again only after BUSY. Nothing if no answer comes in `patience` timeouts.
   std::optional<AnyReply> ask_once(const Request& request, unsigned patience = 1);
+  // Sends them side by side, each once. Nothing in place of one that got no answer in its time.
+  std::vector<std::optional<AnyReply>> ask_each_once(std::span<const Request> requests);
   void load(size_t count, double rate, const std::function<Request(size_t)>& request,
             const std::function<bool(const Timed&)>& done);
 

@@ -263,11 +263,15 @@ CHECK(PathCount, Get, .id = "path.get",
   }
 }
 
+std::vector<Request> unsupported_requests() {
+  const PathQuery query = between(fabric().self(), *peers(1)[0]);
+  return {query.request(Method::set), query.request(Method::remove),
+          query.request(Method::get_multi)};
+}
+
 CHECK(PathMethods, Unsupported, .id = "path.methods", .level = Level::disruptive,
       .statement = "Set, Delete and GetMulti of a PathRecord are refused as unsupported") {
-  const PathQuery query = between(fabric().self(), *peers(1)[0]);
-  for (const Method method : {Method::set, Method::remove, Method::get_multi}) {
-    const Request request = query.request(method);
+  for (const Request& request : unsupported_requests()) {
     if (const auto reply = sa().exchange_or_silence(request)) {
       expect_status(*reply, Status::unsupported);
     } else {
@@ -276,6 +280,9 @@ CHECK(PathMethods, Unsupported, .id = "path.methods", .level = Level::disruptive
     }
   }
 }
+RUNS_LAST(PathMethods, Unsupported, [] {
+  for (const Request& request : unsupported_requests()) sa().announce(request);
+});
 
 }  // namespace
 }  // namespace ibconform

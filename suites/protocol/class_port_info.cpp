@@ -131,15 +131,20 @@ CHECK_P(Features, Advertised, .id = "classport.features",
                        "the bit is clear");
 }
 
+Request notice_query() {
+  need_capability(notice_capability, "Get and Set of Notice");
+  return Query<Notice>().request(Method::get);
+}
+
 CHECK(ClassPort, Notices, .id = "classport.notice", .level = Level::disruptive,
       .statement = "An SA that advertises Get and Set of Notice answers a Get of Notice") {
-  need_capability(notice_capability, "Get and Set of Notice");
-  const Request request = Query<Notice>().request(Method::get);
+  const Request request = notice_query();
   const auto reply = sa().exchange_or_silence(request);
   about().in(request).expect(reply && reply->status != Status::unsupported,
                              reply ? "refused as unsupported" : "no answer", "an answer",
                              reply ? to_text(reply->status) : "silence");
 }
+RUNS_LAST(ClassPort, Notices, [] { sa().announce(notice_query()); });
 
 }  // namespace
 }  // namespace ibconform

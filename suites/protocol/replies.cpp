@@ -104,14 +104,17 @@ CHECK(Replies, ReservedBits, .id = "reply.reserved_mask", .basis = Basis::conven
   expect_records(sa().exchange(request), plain.table);
 }
 
+Request with_wrong_key() { return own_node().trust(Trust::wrong_key).request(Method::get); }
+
 CHECK(Replies, WrongKey, .id = "reply.wrong_key", .level = Level::disruptive,
       .basis = Basis::compliance, .cites = "C15-0.1.5",
       .statement = "A request with a wrong SM_Key gets no reply") {
-  const Request request = own_node().trust(Trust::wrong_key).request(Method::get);
+  const Request request = with_wrong_key();
   const auto reply = sa().exchange_or_silence(request);
   about().in(request).expect(!reply, "a wrong key is answered", "silence",
                              reply ? to_text(reply->status) : "");
 }
+RUNS_LAST(Replies, WrongKey, [] { sa().announce(with_wrong_key()); });
 
 }  // namespace
 }  // namespace ibconform

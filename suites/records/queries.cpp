@@ -126,8 +126,28 @@ SUITE(ReadOnly, std::vector<const Layout*>{
                     &LinearForwardingRecord::layout, &MulticastForwardingRecord::layout,
                     &VlArbitrationRecord::layout, &SlToVlRecord::layout});
 
-CHECK_P(ReadOnly, Refused, .id = "reply.read_only", .level = Level::disruptive,
+constexpr const char* read_only_id = "reply.read_only";
+
+// Those of all the cases that will run.
+bool announce_sets() {
+  const std::vector<std::string>& filters = run_options().filters;
+  for (const Layout* layout : ReadOnly::values()) {
+    if (!filters.empty() && !is_named_by({{read_only_id}, variant_name(layout)}, filters)) continue;
+    try {
+      sa().announce(RecordQueries(*layout).request_for_example(Method::set));
+    } catch (const SaSilent&) {
+      throw;
+    } catch (...) {
+      // Whatever ends this table's case will do so again, and must not end those of the others.
+      continue;
+    }
+  }
+  return true;
+}
+
+CHECK_P(ReadOnly, Refused, .id = read_only_id, .level = Level::disruptive,
         .statement = "A Set or a Delete of a record that is only read is refused as unsupported") {
+  per_run().get([] { return announce_sets(); });
   RecordQueries(*param).read_only();
 }
 

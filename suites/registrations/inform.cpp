@@ -251,10 +251,13 @@ CHECK(InformMethod, Query, .id = "inform.method.query", .basis = Basis::conventi
   expect_status(sa().table(Subscription()), Status::unsupported);
 }
 
+Request set_of_a_record() {
+  return Query<Listed>().where(Listed::subscriber_gid, unused_gid()).request(Method::set);
+}
+
 CHECK(InformMethod, Write, .id = "inform.method.write", .level = Level::disruptive,
       .basis = Basis::convention, .statement = "InformInfoRecords cannot be set") {
-  const auto record = Query<Listed>().where(Listed::subscriber_gid, unused_gid());
-  const Request request = record.request(Method::set);
+  const Request request = set_of_a_record();
   if (const auto reply = sa().exchange_or_silence(request)) {
     expect_status(*reply, Status::unsupported);
   } else {
@@ -262,6 +265,7 @@ CHECK(InformMethod, Write, .id = "inform.method.write", .level = Level::disrupti
                              "silence, from an SA that answers other requests");
   }
 }
+RUNS_LAST(InformMethod, Write, [] { sa().announce(set_of_a_record()); });
 
 }  // namespace
 }  // namespace ibconform

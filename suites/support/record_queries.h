@@ -29,9 +29,9 @@ class RecordQueries {
   void untrusted();
   void get_multi();
   void read_only();
+  Request request_for_example(Method method) const;
 
  private:
-  Request request_for_example(Method method) const;
   ByteView example_to_vary(const Field& field);
   void prepare_for(const Field& field);
   std::optional<Table> candidates(const Request& request);

@@ -12,6 +12,8 @@ def test_the_benchmark_measures_us_and_our_peers():
     rows = [line.split(" | ") for line in result.stdout.splitlines() if "4 hosts" in line]
     requests = {row[1].strip("`"): int(row[5].replace(",", "")) for row in rows}
     plans = {"diff --accept 1000", "diff --accept 10000"}
+    # A rehearsal asks the SM of its own twin, and no other.
+    assert requests.pop("rehearse") == 0
     peers = {"ibnetdiscover", "ibdmchk", "osmtest -f v"}
     assert set(requests) == {"snapshot", "run", "routes", "diff", *peers, *plans}
     assert requests["diff"] == requests["ibnetdiscover"] == 0

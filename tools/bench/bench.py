@@ -24,6 +24,7 @@ MOST_HOSTS_FOR_OSMTEST = 128
 MOST_HOSTS_FOR_PEERS = 10_000
 # Half of what a reader that builds JSON trees took, on the machine of docs/performance.md.
 DIFF_SECONDS = 2.07 / 2
+MOST_HOSTS_FOR_REHEARSAL = 1500
 
 
 @dataclass
@@ -49,6 +50,8 @@ def measure(fabric: str, arguments: argparse.Namespace) -> Figures:
         inside += ["ibnetdiscover", "ibdmchk"]
     if hosts is not None and hosts <= MOST_HOSTS_FOR_OSMTEST:
         inside.append("osmtest")
+    if hosts is not None and hosts <= MOST_HOSTS_FOR_REHEARSAL:
+        inside.append("rehearse")
     with tempfile.TemporaryDirectory() as folder:
         lab = [ibconform, "lab", *choice, "--log-requests", "--", *inside]
         if subprocess.run(lab, cwd=folder, check=False).returncode != 0:
@@ -127,6 +130,9 @@ def offline_diff(figures: Figures) -> Iterator[Target]:
 def targets(measured: dict[str, Figures]) -> Iterator[Target]:
     if "128" in measured:
         yield from beside_osmtest(measured["128"])
+    if "1500" in measured:
+        seconds = measured["1500"].costs["rehearse"].seconds
+        yield Target("1,500 hosts: seconds of a full `rehearse`", seconds, 12)
     if "10000" in measured:
         yield from beside_ibnetdiscover(measured["10000"])
         yield from beside_ibdmchk(measured["10000"])
@@ -141,7 +147,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "fabrics",
         nargs="*",
-        default=["128", "3000", "10000", "30000"],
+        default=["128", "1500", "3000", "10000", "30000"],
         metavar="HOSTS|FILE",
         help="a fat tree of this many hosts, or ibnetdiscover's output (default: %(default)s)",
     )

@@ -134,6 +134,8 @@ def main(ibconform: str, rounds: str, *peers: str) -> None:
         for _ in range(int(rounds))
     ]
     costs = {name: median([one[name] for one in measured]) for name in commands}
+    if "rehearse" in peers:
+        costs["rehearse"] = lab.measure([ibconform, "rehearse", "before.json"])
     if "osmtest" in peers:
         lab.measure(["osmtest", "-f", "c"])
         costs["osmtest -f v"] = lab.measure(["osmtest", "-f", "v"])
