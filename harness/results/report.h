@@ -11,6 +11,7 @@
 
 namespace ibconform {
 
+struct Candidate;
 struct Comparison;
 struct FabricMap;
 struct Fleet;
@@ -31,6 +32,7 @@ struct Report {
   std::shared_ptr<const LoadTest> load;
   std::shared_ptr<const Fleet> fleet;
   std::shared_ptr<const RouteReport> routes;
+  std::shared_ptr<const Candidate> candidate;
 };
 
 // Worst first.

@@ -9,6 +9,7 @@
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
 #include "harness/results/baseline.h"
+#include "harness/results/candidate.h"
 #include "harness/results/digest.h"
 #include "harness/results/fleet.h"
 #include "harness/results/hostlist.h"
@@ -257,6 +258,10 @@ class Console {
 
   void ending() {
     const Results& results = report_.results;
+    if (report_.candidate) {
+      line("\nTested:");
+      for (const auto& [name, value] : report_.candidate->facts()) line("  {:<15} {}", name, value);
+    }
     line("");
     for (const std::string& note : results.notes) line("Note: {}", printable(note));
     if (!results.incomplete.empty()) line("Stopped early: {}", printable(results.incomplete));

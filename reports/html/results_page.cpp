@@ -2,6 +2,7 @@
 
 #include "harness/base/text.h"
 #include "harness/results/baseline.h"
+#include "harness/results/candidate.h"
 #include "harness/results/digest.h"
 #include "harness/results/fleet.h"
 #include "harness/results/hostlist.h"
@@ -136,6 +137,10 @@ std::string html_report(const Report& report) {
     page.facts.emplace_back("Baseline", report.baseline->origin);
     add_shifts(page, report.baseline->worse, "worse", "fail");
     add_shifts(page, report.baseline->better, "better", "pass");
+  }
+  if (report.candidate) {
+    for (const auto& [name, value] : report.candidate->facts())
+      page.facts.emplace_back("Tested " + name, value);
   }
   if (report.fleet) add_hosts(page, *report.fleet);
   add_cases(page, report);

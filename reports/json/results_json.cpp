@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/results/baseline.h"
+#include "harness/results/candidate.h"
 #include "harness/results/fleet.h"
 #include "reports/json/routes_json.h"
 
@@ -60,6 +61,18 @@ Json json_of(const CaseResult& result) {
           {"variant", result.variant},   {"verdict", to_text(result.verdict)},
           {"reason", result.reason},     {"seconds", rounded(result.seconds)},
           {"requests", result.requests}, {"findings", std::move(findings)}};
+}
+
+Json json_of(const Candidate& candidate) {
+  Json files = Json::array();
+  for (const auto& [role, path, sha256] : candidate.files) {
+    files.push_back({{"role", role}, {"path", path}, {"sha256", sha256}});
+  }
+  return {{"path", candidate.path},
+          {"version", candidate.version},
+          {"sha256", candidate.sha256},
+          {"routing_engine", candidate.routing_engine},
+          {"files", files}};
 }
 
 Json json_of(const RunFacts& facts) {
@@ -159,6 +172,7 @@ std::string json_report(const Report& report) {
                    {"counts", counts},
                    {"run", json_of(results.facts)},
                    {"notes", results.notes}};
+  if (report.candidate) document["candidate"] = json_of(*report.candidate);
   if (!report.view.empty()) document["view"] = report.view;
   if (const auto& baseline = report.baseline) {
     document["baseline"] = {{"origin", baseline->origin},

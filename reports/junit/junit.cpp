@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "harness/base/text.h"
+#include "harness/results/candidate.h"
 #include "reports/console/console.h"
 
 namespace ibconform {
@@ -57,12 +58,13 @@ std::string element_for(const Report& report, const CaseResult& result) {
   return result.verdict == Verdict::pass ? "" : "skipped";
 }
 
-pugi::xml_node add_suite(pugi::xml_node root, const std::string& topic, const RunFacts& facts) {
+pugi::xml_node add_suite(pugi::xml_node root, const std::string& topic, const Report& report) {
+  const RunFacts& facts = report.results.facts;
   pugi::xml_node suite = root.append_child("testsuite");
   set(suite, "name", "ibconform." + topic);
   set(suite, "timestamp", facts.started);
   set(suite, "hostname", facts.host);
-  const std::pair<const char*, std::string> properties[] = {
+  std::vector<std::pair<std::string, std::string>> properties{
       {"version", facts.version},
       {"port", facts.port},
       {"port_guid", facts.port_guid},
@@ -70,6 +72,11 @@ pugi::xml_node add_suite(pugi::xml_node root, const std::string& topic, const Ru
       {"trusted", facts.trusted ? "true" : "false"},
       {"level", to_text(facts.level)},
       {"seed", std::to_string(facts.seed)}};
+  if (report.candidate) {
+    for (const auto& [name, value] : report.candidate->facts()) {
+      properties.emplace_back("candidate." + name, value);
+    }
+  }
   pugi::xml_node list = suite.append_child("properties");
   for (const auto& [name, value] : properties) {
     const pugi::xml_node property = list.append_child("property");
@@ -134,7 +141,7 @@ std::string junit_report(const Report& report) {
   const auto add = [&](const CaseResult& result) {
     const std::string topic = result.check.id.substr(0, result.check.id.find('.'));
     auto& [suite, seconds] = suites[topic];
-    if (!suite) suite = add_suite(root, topic, report.results.facts);
+    if (!suite) suite = add_suite(root, topic, report);
     add_test(suite, result, element_for(report, result));
     seconds += result.seconds;
   };

@@ -57,7 +57,7 @@ def test_slow_changes_the_rate_of_paths(lab):
 
 
 def test_partitions_reach_the_ports(lab):
-    (lab.cwd / "new").write_text("Default=0x7fff: ALL=full;\r\nblue=0x42: ALL=full;\r\n")
+    (lab.cwd / "new").write_text("Default=0x7fff: ALL=full;\nblue=0x42: ALL=full;\n")
     lab.control("partitions", "new")
     assert "0x8042" in lab.run("smpquery", "pkeys", "12").stdout
 

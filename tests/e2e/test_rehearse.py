@@ -163,19 +163,3 @@ def test_hostile_names_stay_text(tmp_path):
     for file in ("ibsim.net", "partitions.conf", "sm.conf"):
         assert not any(name in (kept / file).read_bytes() for name in names)
     assert set(os.listdir(tmp_path)) == {"net", "before.json", "results.json", "kept"}
-
-
-@pytest.mark.parametrize(
-    "flag, text, complaint",
-    [
-        ("--opensm-config", "routing_engine torus-2QoS\n", "fell back to minhop"),
-        ("--opensm-config", "lmc 9\n", "Invalid Cached Option"),
-        ("--partitions", "blue=0x42: no-such-port;\n", "PARSE ERROR"),
-    ],
-)
-def test_a_file_that_the_candidate_does_not_follow_fails(site, tmp_path, flag, text, complaint):
-    (tmp_path / "file").write_text(text)
-    result, _, results = rehearse(site, flag, tmp_path / "file")
-    [case] = [case for case in results["cases"] if case["check"] == "rehearse.configuration"]
-    assert (result.returncode, case["verdict"]) == (1, "fail")
-    assert complaint in case["findings"][0]["actual"]

@@ -17,6 +17,7 @@
 #include "reports/json/results_json.h"
 #include "reports/junit/junit.h"
 #include "tests/fuzz/targets.h"
+#include "tools/lab/site/complaints.h"
 #include "tools/lab/twin/twin.h"
 
 namespace ibconform::fuzz {
@@ -108,8 +109,22 @@ void planned_changes(const std::string& path) {
 void name_map(const std::string& path) { read_name_map(path); }
 void diag_config(const std::string& path) { read_diag_config(path); }
 void key(const std::string& path) { parse_key_file(text_at(path)); }
+// As an options file, and as each kind of file that holds GUIDs.
 void sm_config(const std::string& path) {
-  lab::sm_config_text(lab::read_sm_config(path).settings, "sm");
+  const TextFile file = text_at(path);
+  lab::Site site{lab::parse_sm_config(file, "/site")};
+  const std::string safe = lab::sm_config_text(site.config, site.config.settings, "sm");
+  const lab::SiteConfig again = lab::parse_sm_config({"", safe}, "/site");
+  for (const lab::OptionLine& line : again.lines) {
+    require(line.token != "daemon" && line.token != "guid", "no option reaches outside");
+    require(line.token != "log_file" || line.value == "sm.log", "the log is the lab's");
+  }
+  for (const char* role : {"options", "partitions", "qos_policy_file", "root_guid_file",
+                           "prefix_routes_file", "torus_config", "lfts_file"}) {
+    site.files.push_back({file, role});
+  }
+  lab::complaints_about(site, lab::remarks_in(file.content));
+  lab::stray_guids(site, Inventory{});
 }
 
 }  // namespace

@@ -19,7 +19,13 @@ Event made_of([[maybe_unused]] const Words& operands) {
   return Kind{operands.at(Index)...};
 }
 
-Event restart(const Words& operands) { return RestartSms{operands.at(0), !operands.at(1).empty()}; }
+// The options file, the folder that its paths start from, and whether LIDs are given out anew.
+Event restart(const Words& operands) {
+  RestartSms event{.reassign_lids = !operands.at(2).empty()};
+  if (!operands[0].empty()) event.options = parse_sm_config({"", operands[0]}, operands[1]);
+  return event;
+}
+
 Event set_faults(const Words& names) { return SetFaults{names}; }
 
 constexpr ControlAction actions[] = {
@@ -44,8 +50,11 @@ std::string perform(const Frame& request, Lab& lab) {
   for (std::string word; std::getline(stream, word, '\0');) operands.push_back(word);
   const auto event = action_named(name).event;
   if (event == nullptr) return lab.host_named(operands.at(0));
-  lab.apply(event(operands), request.value != 0);
-  return "";
+  const Event change = event(operands);
+  lab.apply(change, request.value != 0);
+  const bool reads_files =
+      std::holds_alternative<SetPartitions>(change) || std::holds_alternative<RestartSms>(change);
+  return reads_files && lab.master() != nullptr ? lab.master()->said() : "";
 }
 
 }  // namespace

@@ -29,7 +29,8 @@ std::string action_help();
 std::optional<uint64_t> spare_host();
 
 // Has the lab perform an action; with `wait`, until the SM has taken the change in. Files are
-// passed by content. For exec it returns the host's exact name. Throws UsageError or CouldNotTest.
+// passed by content. It returns what the SM has said of them, or for exec the host's exact name.
+// Throws UsageError or CouldNotTest.
 std::string control(std::string_view action, const Words& operands, bool wait = true);
 
 // Answers one call of control().

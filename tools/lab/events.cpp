@@ -101,14 +101,16 @@ Lab::Sequel Lab::perform(const ChangeSpeed& event) {
 Lab::Sequel Lab::perform(const SetPartitions& event) {
   write_file(folder_ / "sa-database", "");
   write_file(folder_ / "partitions.conf", event.text);
+  if (master() != nullptr) master()->forget_what_it_said();
   return Sequel::reread;
 }
 
 Lab::Sequel Lab::perform(const RestartSms& event) {
-  const SmSettings changes = parse_sm_config({"", event.options}).settings;
   for (SubnetManager& sm : managers_) {
     sm.stop();
-    sm.setup.settings = overlaid(sm.setup.settings, changes);
+    if (!event.options) continue;
+    sm.setup.site = *event.options;
+    sm.setup.settings = overlaid(sm.setup.settings, event.options->settings);
   }
   start_managers(event.reassign_lids ? SmSettings{{"reassign_lids", "TRUE"}} : SmSettings{});
   return Sequel::none;

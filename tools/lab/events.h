@@ -1,9 +1,12 @@
 // What can happen to a running lab. Nodes and ports are named as in model/names.h.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
+
+#include "tools/lab/model/sm_config.h"
 
 namespace ibconform::lab {
 
@@ -25,7 +28,7 @@ struct SetPartitions {
   std::string text;
 };
 struct RestartSms {
-  std::string options;  // Lines of an options file, on top of each SM's own.
+  std::optional<SiteConfig> options;  // On top of each SM's own.
   bool reassign_lids = false;
 };
 struct StopMaster {};

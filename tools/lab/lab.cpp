@@ -52,17 +52,22 @@ Lab::Lab(Blueprint blueprint, const LabOptions& options)
     server_.emplace(blueprint_.fabric, folder_.path(), ibsim_->socket_name(),
                     options.flow_control || blueprint_.flow_control);
   }
-  managers_.emplace_back(SmSetup{"sm", blueprint_.sm, opensm_, blueprint_.settings},
-                         folder_.path());
+  managers_.emplace_back(
+      SmSetup{"sm", blueprint_.sm, opensm_, blueprint_.settings, blueprint_.site}, folder_.path());
   if (const auto port = blueprint_.standby) {
-    managers_.emplace_back(SmSetup{"standby", *port, opensm_, blueprint_.settings}, folder_.path());
+    managers_.emplace_back(SmSetup{"standby", *port, opensm_, blueprint_.settings, blueprint_.site},
+                           folder_.path());
   }
   if (server_) {
     server_->watch_sweeps([this](PortAddress port) {
       for (SubnetManager& sm : managers_) sm.note_sweep(port);
     });
   }
-  start_managers({});
+}
+
+// An SM that outlived the server would fill its log with errors.
+Lab::~Lab() {
+  for (SubnetManager& sm : managers_) sm.stop();
 }
 
 void Lab::install_programs() {

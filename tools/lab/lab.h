@@ -15,10 +15,14 @@ namespace ibconform::lab {
 
 class Lab {
  public:
-  // Returns once the subnet is up.
   Lab(Blueprint blueprint, const LabOptions& options);
+  ~Lab();
+
+  // Starts the SMs, and returns once the subnet is up.
+  void start() { start_managers({}); }
 
   const Folder& folder() const { return folder_; }
+  const SubnetManager& first_sm() const { return managers_.front(); }
   // The first SM of the list that is running; null if none is.
   SubnetManager* master();
   // With `wait`, returns once the master has taken the change in.

@@ -60,7 +60,9 @@ def list_mutants(program: Path) -> dict[str, str]:
 
 
 def list_checks(program: Path) -> list[str]:
-    return [check["id"] for check in json.loads(output_of(program, "list", "--json"))["checks"]]
+    checks = json.loads(output_of(program, "list", "--json"))["checks"]
+    # No run makes these, and no fault in an SA's answers could fail them.
+    return [check["id"] for check in checks if not check["id"].startswith("rehearse.")]
 
 
 def choose(options: argparse.Namespace, mutants: Iterable[str],

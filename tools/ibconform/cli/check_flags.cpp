@@ -2,14 +2,24 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
 #include "harness/inventory/capture/capture.h"
 #include "harness/results/baseline.h"
 #include "reports/html/html.h"
 #include "reports/json/results_file.h"
+#include "tools/ibconform/cli/candidate.h"
 
 namespace ibconform {
+
+std::vector<Check> every_check() {
+  std::vector<Check> checks = catalogue();
+  const Check& own = configuration_check();
+  checks.insert(std::ranges::upper_bound(checks, own.id, {}, &Check::id), own);
+  return checks;
+}
 
 Flags::Flag CheckFlags::declare(Flags& flags) {
   flags.add("--filter", options.filters, "Run only the checks that match; may be repeated")
@@ -23,8 +33,7 @@ Flags::Flag CheckFlags::declare(Flags& flags) {
 }
 
 void CheckFlags::read_inputs(const std::string& name_map) {
-  validate_selection(options);
-  options.deviations = load_deviations(deviation_files, catalogue());
+  options.deviations = load_deviations(deviation_files, every_check());
   options.diff_options = std::make_shared<DiffOptions>(changes.options(read_name_map(name_map)));
   if (!baseline.empty()) earlier = read_report(baseline);
 }

@@ -7,6 +7,9 @@
 
 namespace ibconform {
 
+// The catalogue, and the check that `rehearse` adds to it.
+std::vector<Check> every_check();
+
 struct CheckFlags {
   RunOptions options;
   DiffFlags changes;

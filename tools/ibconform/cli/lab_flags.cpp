@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "harness/base/file_roles.h"
+#include <algorithm>
+
 #include "harness/base/text.h"
 
 namespace ibconform {
@@ -17,32 +18,34 @@ void LabFlags::declare(Flags& flags) {
       .value_name("DIR");
 }
 
-void LabFlags::apply_to(lab::Blueprint& blueprint) const {
-  if (!config.empty()) {
-    blueprint.settings = lab::overlaid(blueprint.settings, read_site_settings(config));
+lab::Site LabFlags::apply_to(lab::Blueprint& blueprint) const {
+  lab::Site site = announce_site(config, partitions);
+  blueprint.site = site.config;
+  blueprint.settings = lab::overlaid(blueprint.settings, site.config.settings);
+  if (const lab::SiteFile* file = site.file(lab::partitions_role)) {
+    blueprint.partitions = file->content;
+    blueprint.sa_database.clear();
   }
-  if (partitions.empty()) return;
-  blueprint.partitions = read_partitions(partitions);
-  blueprint.sa_database.clear();
+  return site;
 }
 
-lab::SmSettings read_site_settings(const std::string& path) {
-  const lab::SiteConfig config = lab::read_sm_config(path);
-  if (!config.ignored.empty()) {
+lab::Site announce_site(const std::string& config, const std::string& partitions) {
+  lab::Site site = lab::read_site(config, partitions);
+  if (const auto names = site.config.left_out(); !names.empty()) {
     fmt::print(stderr, "lab: these options of {} reach outside the lab, and are left out: {}\n",
-               printable(path), fmt::join(config.ignored, ", "));
+               printable(config), fmt::join(names, ", "));
   }
-  // The only paths left are those of files that OpenSM reads.
-  for (const auto& [option, value] : config.settings) {
-    if (value.starts_with('/')) protect_input(value);
-  }
-  return config.settings;
+  return site;
 }
 
-std::string read_partitions(const std::string& path) {
-  std::string text = read_text_file(path, 64 * mebibyte).content;
-  std::erase(text, '\r');
-  return text + '\n';
+void print_complaints(const std::vector<lab::Complaint>& complaints) {
+  const size_t shown = std::min<size_t>(complaints.size(), 10);
+  for (size_t index = 0; index < shown; ++index) {
+    fmt::print(stderr, "lab: {}: {}\n", printable(complaints[index].place),
+               printable(complaints[index].problem));
+  }
+  if (shown < complaints.size())
+    fmt::print(stderr, "lab: and {} more\n", complaints.size() - shown);
 }
 
 }  // namespace ibconform

@@ -4,6 +4,7 @@
 #include "tools/ibconform/cli/command.h"
 #include "tools/lab/lab_options.h"
 #include "tools/lab/model/blueprint.h"
+#include "tools/lab/site/complaints.h"
 
 namespace ibconform {
 
@@ -13,12 +14,12 @@ struct LabFlags {
   std::string partitions;
 
   void declare(Flags& flags);
-  // Puts the user's files on top of the blueprint's own configuration.
-  void apply_to(lab::Blueprint& blueprint) const;
+  // Reads the user's files, and puts them on top of the blueprint's own configuration.
+  lab::Site apply_to(lab::Blueprint& blueprint) const;
 };
 
-// Reads an OpenSM options file, and says on stderr which options a lab leaves out.
-lab::SmSettings read_site_settings(const std::string& path);
-std::string read_partitions(const std::string& path);
+// Reads them, and says on stderr which options a lab leaves out.
+lab::Site announce_site(const std::string& config, const std::string& partitions);
+void print_complaints(const std::vector<lab::Complaint>& complaints);
 
 }  // namespace ibconform

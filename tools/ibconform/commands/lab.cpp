@@ -57,14 +57,23 @@ std::string describe(const lab::Blueprint& blueprint) {
 
 int run_lab(const Arguments& arguments) {
   lab::Blueprint blueprint = choose_fabric(arguments);
-  arguments.lab.apply_to(blueprint);
+  const lab::Site site = arguments.lab.apply_to(blueprint);
+  print_complaints(lab::stray_guids(site, blueprint.fabric));
   if (!arguments.host.empty()) blueprint.client = lab::find_host(blueprint.fabric, arguments.host);
   if (blueprint.spare == blueprint.client) blueprint.spare.reset();
   const std::string description = describe(blueprint);
   lab::Lab lab(std::move(blueprint), arguments.lab.options);
+  const auto complain = [&] {
+    print_complaints(lab::complaints_about(site, lab::remarks_in(lab.first_sm().said())));
+  };
+  try {
+    lab.start();
+  } catch (const CouldNotTest&) {
+    complain();
+    throw;
+  }
   fmt::print(stderr, "lab: {}\n", description);
-  for (const std::string& complaint : lab.master()->complaints())
-    fmt::print(stderr, "lab: {}\n", complaint);
+  complain();
   if (!arguments.command.empty()) return lab.run(arguments.command);
   fmt::print(stderr,
              "lab: the SA key is in $IBCONFORM_LAB/smkey; leave the shell to end the lab\n");

@@ -32,13 +32,6 @@ void check(const Arguments& arguments) {
   }
 }
 
-std::string settings_text(const std::string& path) {
-  std::string text;
-  if (path.empty()) return text;
-  for (const auto& [option, value] : read_site_settings(path)) text += option + ' ' + value + '\n';
-  return text;
-}
-
 ExitStatus perform(Arguments arguments) {
   arguments.action = lower_case(arguments.action);
   check(arguments);
@@ -47,11 +40,16 @@ ExitStatus perform(Arguments arguments) {
     setenv(lab::host_variable, lab::control("exec", {arguments.host}).c_str(), 1);
     lab::replace_with(words);
   }
-  if (arguments.action == "partitions") words = {read_partitions(words[0])};
+  const bool partitions = arguments.action == "partitions";
+  if (partitions && words[0].empty()) throw UsageError("the partition file's name is empty");
+  const lab::Site site = announce_site(arguments.config, partitions ? words[0] : "");
+  const std::string content = site.files.empty() ? "" : site.files[0].content;
+  if (partitions) words = {content};
   if (arguments.action == "restart-sm") {
-    words = {settings_text(arguments.config), arguments.reassign_lids ? "reassign" : ""};
+    words = {content, std::filesystem::current_path(), arguments.reassign_lids ? "reassign" : ""};
   }
-  lab::control(arguments.action, words, !arguments.no_wait);
+  const std::string said = lab::control(arguments.action, words, !arguments.no_wait);
+  print_complaints(lab::complaints_about(site, lab::remarks_in(said)));
   return ExitStatus::clean;
 }
 

@@ -2,10 +2,9 @@
 #include <cstdio>
 
 #include "harness/base/text.h"
-#include "harness/runner/run.h"
 #include "reports/console/console.h"
 #include "reports/json/results_json.h"
-#include "tools/ibconform/cli/command.h"
+#include "tools/ibconform/cli/check_flags.h"
 
 namespace ibconform {
 namespace {
@@ -16,7 +15,7 @@ struct List {
   bool markdown = false;
 
   std::vector<Check> chosen() const {
-    std::vector<Check> checks = catalogue();
+    std::vector<Check> checks = every_check();
     const auto matches = [](const std::string& filter, const Check& check) {
       return glob_matches(filter.substr(0, filter.find('/')), check.id);
     };

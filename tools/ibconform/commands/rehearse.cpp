@@ -1,12 +1,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/inventory/capture/capture.h"
 #include "harness/inventory/capture/partitions.h"
 #include "harness/inventory/formats/inventory_file.h"
+#include "tools/ibconform/cli/candidate.h"
 #include "tools/ibconform/cli/check_flags.h"
 #include "tools/ibconform/cli/connection.h"
 #include "tools/ibconform/cli/lab_flags.h"
@@ -17,8 +19,6 @@
 
 namespace ibconform {
 namespace {
-
-using Words = std::vector<std::string>;
 
 // A check that only the real fabric lets run has not got worse on the twin.
 void drop_what_the_twin_skips(Results& baseline, const Results& twin) {
@@ -33,7 +33,8 @@ void drop_what_the_twin_skips(Results& baseline, const Results& twin) {
 // No SA record says which routing engine an SM runs. So without the SM's options the twin is routed
 // by the candidate's default engine, whose faults need not be those of the fabric.
 void excuse_default_engine(Results& results) {
-  const Words of_the_engine = {"inventory.routing", "route.balance", "route.deadlock"};
+  const std::vector<std::string> of_the_engine = {"inventory.routing", "route.balance",
+                                                  "route.deadlock"};
   for (CaseResult& result : results.cases) {
     if (result.findings.empty() || std::ranges::count(of_the_engine, result.check.id) == 0)
       continue;
@@ -45,21 +46,8 @@ void excuse_default_engine(Results& results) {
   }
 }
 
-// OpenSM carries on after a bad line or a routing engine that fails, and no SA record shows either.
-void add_start_up_case(Results& results, const Words& complaints) {
-  CaseResult result{
-      .check = {.id = "rehearse.configuration",
-                .statement = "The candidate takes its files, and routes as it is told to"},
-      .verdict = complaints.empty() ? Verdict::pass : Verdict::fail};
-  for (const std::string& complaint : complaints) {
-    result.findings.push_back({.symptom = "configuration not followed",
-                               .object = "the candidate SM",
-                               .expected = "a start without complaints",
-                               .actual = complaint});
-  }
-  const auto place = std::ranges::find_if(
-      results.cases, [&](const CaseResult& other) { return other.check.id > result.check.id; });
-  results.cases.insert(place, std::move(result));
+bool names_configuration(const std::string& filter) {
+  return glob_matches(filter, configuration_check().id);
 }
 
 struct Rehearse {
@@ -68,6 +56,7 @@ struct Rehearse {
   LabFlags candidate;
   CheckFlags checks;
   ReportFlags reports;
+  lab::Site site;
 
   void declare(Flags& flags) {
     flags.add("inventory", inventory, "What `snapshot` recorded, or ibnetdiscover's output")
@@ -79,7 +68,7 @@ struct Rehearse {
     reports.declare(flags);
   }
 
-  lab::Blueprint twin_of(const Inventory& recorded) const {
+  lab::Blueprint twin_of(const Inventory& recorded) {
     lab::Blueprint twin = lab::twin_of(recorded);
     // An options file is the whole configuration: one that forgets the LMC must show as a change.
     if (!candidate.config.empty()) {
@@ -87,7 +76,7 @@ struct Rehearse {
                     [](const auto& option) { return option.first != "sm_priority"; });
       twin.qos_policy.clear();
     }
-    candidate.apply_to(twin);
+    site = candidate.apply_to(twin);
     return twin;
   }
 
@@ -120,8 +109,25 @@ struct Rehearse {
 
   void run_on_twin(lab::Blueprint twin, Report& report) {
     const PortAddress client = twin.client;
+    const std::vector<lab::Complaint> stray = lab::stray_guids(site, twin.fabric);
     lab::Lab lab(std::move(twin), candidate.options);
-    const Words complaints = lab.master()->complaints();
+    std::string failure;
+    try {
+      lab.start();
+    } catch (const CouldNotTest& error) {
+      failure = error.what();
+    }
+    report.candidate = std::make_shared<Candidate>(candidate_of(lab.first_sm(), site));
+    auto complaints = lab::complaints_about(site, lab::remarks_in(lab.first_sm().said()));
+    complaints.insert(complaints.end(), stray.begin(), stray.end());
+    if (!failure.empty()) {
+      // They may well be why.
+      for (const auto& each :
+           std::span(complaints).first(std::min<size_t>(complaints.size(), 10))) {
+        failure += fmt::format("\n{}: {}", each.place, each.problem);
+      }
+      throw CouldNotTest(failure);
+    }
     lab::stop_by_interrupt();
     try {
       ask_members(lab);
@@ -133,7 +139,34 @@ struct Rehearse {
     } catch (const CouldNotTest& error) {
       report.results = unreachable(error.what());
     }
-    add_start_up_case(report.results, complaints);
+    add_configuration(report.results, complaints);
+  }
+
+  std::string why_hosts_are_absent() const {
+    const auto& viewpoint = checks.options.inventory->recorded_by;
+    if (viewpoint && !viewpoint->sees_every_port()) {
+      return "the recording port could not see every host; record at a full member of the default "
+             "partition to have these checked";
+    }
+    return checks.changes.allow_hosts_off ? "--allow-hosts-off is given" : "";
+  }
+
+  // Every other check rests on it, so a filter leaves it out only if it does not fail.
+  void add_configuration(Results& results, const std::vector<lab::Complaint>& complaints) const {
+    CaseResult result = configuration_case(complaints, why_hosts_are_absent(), results.notes);
+    judge(result, checks.options.deviations);
+    const std::vector<std::string>& filters = checks.options.filters;
+    if (counts_as_failure(result.verdict, checks.options.strict)) {
+      if (reports.quiet) {
+        fmt::print(stderr, "{} fails:\n", result.check.id);
+        print_complaints(complaints);
+      }
+    } else if (!filters.empty() && std::ranges::none_of(filters, names_configuration)) {
+      return;
+    }
+    const auto place = std::ranges::find_if(
+        results.cases, [&](const CaseResult& other) { return other.check.id > result.check.id; });
+    results.cases.insert(place, std::move(result));
   }
 
   void keep_inventory(const lab::Lab& lab, PortAddress host) const {
@@ -151,6 +184,15 @@ struct Rehearse {
                               " says nothing of groups, so the twin has a usual IPoIB broadcast "
                               "group, not yours: give --partitions");
     }
+    const std::vector<std::string> left_out = site.config.left_out();
+    if (!left_out.empty()) {
+      results.notes.push_back("These options reach outside the lab, and were not tried: " +
+                              list_of(left_out, 20));
+    }
+    if (std::ranges::count(left_out, "partition_config_file") > 0 && candidate.partitions.empty()) {
+      results.notes.push_back("The partition file that " + printable(candidate.config) +
+                              " names was not tried: give it with --partitions");
+    }
     for (const std::string& doubt : recorded.doubts) {
       const std::string note = printable(inventory) + ": " + doubt;
       if (std::ranges::count(results.notes, note) == 0) results.notes.push_back(note);
@@ -158,6 +200,9 @@ struct Rehearse {
   }
 
   ExitStatus rehearse() {
+    RunOptions others{.filters = checks.options.filters};
+    std::erase_if(others.filters, names_configuration);
+    validate_selection(others);
     checks.read_inputs(name_map);
     Inventory recorded = read_inventory(inventory);
     lab::Blueprint twin = twin_of(recorded);

@@ -79,6 +79,7 @@ struct RunCommand {
 
   void read_inputs() {
     if (light) options.filters = {"host.*"};
+    validate_selection(options);
     checks.read_inputs(connection.name_map);
     options.m_key = connection.m_key(m_key, m_key_file);
     if (!inventory.empty()) {

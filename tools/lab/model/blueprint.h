@@ -14,6 +14,7 @@ struct Blueprint {
   std::optional<PortAddress> standby;
   std::optional<PortAddress> spare;  // A host that checks may unplug.
   bool flow_control = false;         // As in LabOptions.
+  SiteConfig site;                   // The user's options file. `settings` includes what it says.
   SmSettings settings;
   std::string partitions;
   std::string qos_policy;  // Unless the settings name a file.

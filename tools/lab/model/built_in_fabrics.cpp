@@ -100,7 +100,7 @@ void read_line(Blueprint& result, const std::string& keyword, const std::string&
   } else if (keyword == "flow-control") {
     result.flow_control = true;
   } else if (keyword == "opensm") {
-    result.settings = overlaid(result.settings, parse_sm_config({"", rest}).settings);
+    result.settings = overlaid(result.settings, parse_sm_config({"", rest}, {}).settings);
   } else if (keyword == "partition") {
     result.partitions += rest + '\n';
   } else if (keyword == "fault") {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <set>
 
 #include "harness/base/text.h"
@@ -11,28 +11,8 @@
 namespace ibconform::lab {
 namespace {
 
-// OpenSM reads lines in pieces of 1,023 bytes, and would take the second piece for an option.
-constexpr size_t max_line = 1000;
-
-bool names_input_file(const std::string& option) {
-  static const std::set<std::string> options{"cn_guid_file",
-                                             "guid_routing_order_file",
-                                             "hop_weights_file",
-                                             "ids_guid_file",
-                                             "io_guid_file",
-                                             "lfts_file",
-                                             "lid_matrix_dump_file",
-                                             "node_name_map_name",
-                                             "per_module_logging_file",
-                                             "port_prof_ignore_file",
-                                             "port_search_ordering_file",
-                                             "prefix_routes_file",
-                                             "qos_policy_file",
-                                             "root_guid_file",
-                                             "sa_db_file",
-                                             "torus_config"};
-  return options.contains(option);
-}
+constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+constexpr const char* left_out_line = "# Left out by the lab.\n";
 
 // Other builds of OpenSM have more options, so anything that looks like a path counts.
 bool reaches_outside(const std::string& option, std::string_view value) {
@@ -52,44 +32,111 @@ SmSettings defaults() {
           // Without these it would read this machine's own files.
           {"qos_policy_file", "qos-policy.conf"},
           {"prefix_routes_file", "prefix-routes.conf"},
-          {"per_module_logging_file", "per-module-logging.conf"},
           {"torus_config", "torus-2QoS.conf"}};
+}
+
+std::string name_in(std::string_view token) {
+  while (!token.empty() && letters.find(token[0]) == token.npos) {
+    // It may be a key that has slipped to a line of its own.
+    if (token[0] >= '0' && token[0] <= '9') return "";
+    token.remove_prefix(1);
+  }
+  return std::string(
+      token.substr(0, token.find_first_not_of(std::string(letters) + "0123456789_")));
+}
+
+// Only a line feed ends a line, and only spaces and tabs end the name.
+OptionLine read_line(size_t number, std::string_view text) {
+  OptionLine line{
+      .number = number, .text = std::string(text), .cut = text.size() > longest_option_line};
+  if (line.cut) line.text = std::string(text.substr(0, longest_option_line - 1)) + '\n';
+  std::string_view rest = std::string_view(line.text).substr(0, line.text.find_first_of("#\n"));
+  rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
+  line.token = rest.substr(0, rest.find_first_of(" \t"));
+  line.name = name_in(line.token);
+  std::string_view value = trim(rest.substr(line.token.size()));
+  if (value.size() > 1 && (value[0] == '"' || value[0] == '\'') && value.back() == value[0]) {
+    value = value.substr(1, value.size() - 2);
+  }
+  line.value = value;
+  line.left_out = !names_input_file(line.token) && (reaches_outside(lower_case(line.name), value) ||
+                                                    line.token.find('/') != std::string::npos);
+  if (line.left_out) line.text = left_out_line;
+  return line;
 }
 
 }  // namespace
 
-SiteConfig parse_sm_config(const TextFile& file) {
-  SiteConfig config;
-  for (const Line& line : file.lines()) {
-    const std::string_view text = line.text.substr(0, line.text.find('#'));
-    const std::string option = lower_case(text.substr(0, text.find_first_of(" \t")));
-    std::string value(trim(text.substr(option.size())));
-    if (option.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
-      throw file.error_at(line.number, "expected an OpenSM option, a space and its value");
-    }
-    if (value.size() > 1 && (value[0] == '"' || value[0] == '\'') && value.back() == value[0]) {
-      value = value.substr(1, value.size() - 2);
-    }
-    if (value.empty()) continue;
-    if (const std::string word = lower_case(value); word == "true" || word == "false") {
-      value = word == "true" ? "TRUE" : "FALSE";
-    }
-    if (names_input_file(option)) {
-      if (value != "(null)") value = std::filesystem::absolute(value);
-    } else if (reaches_outside(option, value)) {
-      if (!is_switched_off(value)) config.ignored.push_back(option);
-      continue;
-    }
-    if (option.size() + value.size() > max_line || value.find('\n') != std::string::npos) {
-      throw file.error_at(line.number, "the line is too long for OpenSM");
-    }
-    config.settings[option] = value;
-  }
-  return config;
+bool names_input_file(const std::string& option) {
+  static const std::set<std::string> options{"cn_guid_file",
+                                             "dimn_ports_file",
+                                             "guid_routing_order_file",
+                                             "hop_weights_file",
+                                             "ids_guid_file",
+                                             "io_guid_file",
+                                             "lfts_file",
+                                             "lid_matrix_dump_file",
+                                             "node_name_map_name",
+
+                                             "port_prof_ignore_file",
+                                             "port_search_ordering_file",
+                                             "prefix_routes_file",
+                                             "qos_policy_file",
+                                             "root_guid_file",
+                                             "sa_db_file",
+                                             "torus_config"};
+  return options.contains(option);
 }
 
-SiteConfig read_sm_config(const std::string& path) {
-  return parse_sm_config(read_text_file(path, mebibyte));
+std::vector<std::string> SiteConfig::left_out() const {
+  std::vector<std::string> names;
+  for (const OptionLine& line : lines) {
+    if (line.left_out && !line.name.empty() && !is_switched_off(line.value))
+      names.push_back(line.name);
+  }
+  return names;
+}
+
+std::vector<std::string> SiteConfig::foreign_left_out() const {
+  static const std::set<std::string> upstream{"console",
+                                              "console_port",
+                                              "daemon",
+                                              "dump_files_dir",
+                                              "event_db_dump_file",
+                                              "event_plugin_name",
+                                              "event_plugin_options",
+                                              "guid",
+                                              "log_file",
+                                              "log_max_size",
+                                              "partition_config_file",
+                                              "per_module_logging_file",
+                                              "sm_inactive"};
+  std::vector<std::string> names = left_out();
+  std::erase_if(names, [](const std::string& name) { return upstream.contains(name); });
+  return names;
+}
+
+SiteConfig parse_sm_config(const TextFile& file, const std::filesystem::path& folder) {
+  SiteConfig config;
+  for (std::string_view rest = file.content; !rest.empty();) {
+    const std::string_view text = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
+    rest.remove_prefix(text.size());
+    OptionLine line = read_line(config.lines.size() + 1, text);
+    if (text.find('\0') != text.npos) throw file.error_at(line.number, "it holds a zero byte");
+    if (names_input_file(line.token) && !line.value.empty() && line.value != "(null)" &&
+        line.value[0] != '/') {
+      line.value = folder / line.value;
+      line.text = fmt::format("{} {}\n", line.token, line.value);
+      if (line.text.size() > longest_option_line || line.value.find_first_of("#\n") != text.npos) {
+        throw file.error_at(line.number, "OpenSM cannot be given the full path of this file");
+      }
+    }
+    if (!line.left_out && !line.name.empty() && line.name == line.token) {
+      config.settings[line.name] = line.value;
+    }
+    config.lines.push_back(std::move(line));
+  }
+  return config;
 }
 
 SmSettings overlaid(SmSettings base, const SmSettings& changes) {
@@ -99,22 +146,35 @@ SmSettings overlaid(SmSettings base, const SmSettings& changes) {
 
 uint64_t number_in(const SmSettings& settings, const std::string& name, uint64_t otherwise) {
   const auto found = settings.find(name);
-  // As OpenSM reads it: a leading zero means octal.
-  return found == settings.end() ? otherwise : std::strtoull(found->second.c_str(), nullptr, 0);
+  if (found == settings.end()) return otherwise;
+  // As OpenSM reads it: a leading zero means octal, and what is not a number changes nothing.
+  char* end = nullptr;
+  const uint64_t number = std::strtoull(found->second.c_str(), &end, 0);
+  return *end == '\0' && !found->second.empty() ? number : otherwise;
 }
 
-std::string sm_config_text(const SmSettings& settings, const std::string& name) {
+std::string sm_config_text(const SiteConfig& site, const SmSettings& settings,
+                           const std::string& name) {
   // The lab follows the SM by its log, which must therefore hold errors and information.
-  const SmSettings fixed{{"log_file", name + ".log"},
-                         {"log_flags", std::to_string(number_in(settings, "log_flags", 0) | 3)},
-                         {"force_log_flush", "TRUE"},
-                         {"accum_log_file", "TRUE"},
-                         {"dump_files_dir", name + "-files"},
-                         {"partition_config_file", "partitions.conf"}};
-  std::string text;
-  for (const auto& [option, value] : overlaid(overlaid(defaults(), settings), fixed)) {
-    text += fmt::format("{} {}\n", option, value);
+  const SmSettings fixed{
+      {"log_file", name + ".log"},
+      {"log_flags", fmt::format("{:#04x}", number_in(settings, "log_flags", 0) | 3)},
+      {"per_module_logging_file", "per-module-logging.conf"},
+      {"force_log_flush", "TRUE"},
+      {"accum_log_file", "TRUE"},
+      {"dump_files_dir", name + "-files"},
+      {"partition_config_file", "partitions.conf"}};
+  SmSettings added = overlaid(overlaid(defaults(), settings), fixed);
+  for (const auto& [option, value] : site.settings) {
+    if (added.contains(option) && added.at(option) == value) added.erase(option);
   }
+  std::string text;
+  // OpenSM acts on each line at every sweep, even on one that a later line overrules.
+  for (const OptionLine& line : site.lines) {
+    text += added.contains(line.token) ? left_out_line : line.text;
+  }
+  if (!text.empty() && !text.ends_with('\n')) text += '\n';
+  for (const auto& [option, value] : added) text += fmt::format("{} {}\n", option, value);
   return text;
 }
 

@@ -96,6 +96,12 @@ std::optional<int> Process::exit_status() {
   return status_;
 }
 
+void run_to_end(const Launch& launch) {
+  Process process(launch);
+  wait_until(launch.arguments.at(0), std::chrono::minutes(2),
+             [&] { return process.exit_status().has_value(); });
+}
+
 Descriptor open_log(const Path& path) {
   Descriptor log(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600));
   if (!log) throw CouldNotTest(fmt::format("cannot write {}: {}", path.string(), strerror(errno)));

@@ -45,6 +45,8 @@ class Process {
   std::optional<int> status_;
 };
 
+void run_to_end(const Launch& launch);
+
 // Executes the program, or exits as a shell does when it cannot.
 [[noreturn]] void replace_with(const std::vector<std::string>& arguments);
 

@@ -4,11 +4,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
 #include <fstream>
+#include <sstream>
 
 #include "harness/base/text.h"
+#include "tools/lab/sm/remarks.h"
 
 namespace ibconform::lab {
 namespace {
@@ -17,10 +18,26 @@ namespace fs = std::filesystem;
 
 constexpr auto patience = std::chrono::minutes(30);
 constexpr unsigned max_failed_sweeps = 20;
-constexpr size_t max_complaints = 10;
 
 bool holds(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
+}
+
+uintmax_t size_of(const Path& file) {
+  std::error_code missing;
+  const uintmax_t size = file_size(file, missing);
+  return missing ? 0 : size;
+}
+
+// OpenSM prints each option that it loads, keys included.
+std::string last_words(const Path& file) {
+  std::istringstream lines(tail_of(file));
+  std::string text;
+  for (std::string line; std::getline(lines, line);) {
+    if (holds(line, "Unrecognized token")) line = "Unrecognized token";
+    if (!line.empty()) text += '\n' + without_keys(line);
+  }
+  return text;
 }
 
 std::string libraries_beside(const Path& program) {
@@ -69,11 +86,14 @@ SubnetManager::SubnetManager(SmSetup initial, const Path& folder)
 void SubnetManager::start(Launch launch, const SmSettings& this_once) {
   log_read_ = log_size();
   failed_sweeps_ = 0;
+  forget_what_it_said();
   const Path files = folder_ / (setup.name + "-files");
   create_directory(files);
   const std::string config = setup.name + ".conf";
-  write_file(folder_ / config, sm_config_text(overlaid(setup.settings, this_once), setup.name));
-  launch.arguments.insert(launch.arguments.end(), {setup.opensm.program, "-F", config});
+  write_file(folder_ / config,
+             sm_config_text(setup.site, overlaid(setup.settings, this_once), setup.name));
+  write_file(folder_ / "per-module-logging.conf", per_module_logging);
+  launch.arguments.push_back(setup.opensm.program);
   launch.server_folder = folder_;
   launch.environment[sm_variable] = setup.name;
   launch.environment[split_variable] = "";
@@ -89,14 +109,23 @@ void SubnetManager::start(Launch launch, const SmSettings& this_once) {
   const Descriptor output = open_log(output_);
   launch.input = nothing.get();
   launch.output = launch.errors = output.get();
+  ask_about_left_out(launch);
+  launch.arguments.insert(launch.arguments.end(), {"-F", config});
   process_.emplace(launch);
 }
 
-uintmax_t SubnetManager::log_size() const {
-  std::error_code missing;
-  const uintmax_t size = file_size(log_, missing);
-  return missing ? 0 : size;
+// With -c it reads its options, objects to those that it does not know, and ends.
+void SubnetManager::ask_about_left_out(Launch launch) const {
+  std::string names;
+  for (const std::string& name : setup.site.foreign_left_out()) names += name + " (null)\n";
+  if (names.empty()) return;
+  write_file(folder_ / "bin/names.conf", names);
+  launch.arguments.insert(launch.arguments.end(),
+                          {"-F", "bin/names.conf", "-c", "bin/template.conf"});
+  run_to_end(launch);
 }
+
+uintmax_t SubnetManager::log_size() const { return size_of(log_); }
 
 bool SubnetManager::log_gains(const std::string& text) {
   const auto status = process_->exit_status();
@@ -113,12 +142,12 @@ bool SubnetManager::log_gains(const std::string& text) {
       throw CouldNotTest("OpenSM cannot route this fabric:\n" + line);
     }
     if (holds(line, "Errors during initialization") && ++failed_sweeps_ > max_failed_sweeps) {
-      throw CouldNotTest("OpenSM cannot bring the subnet up:" + tail_of(log_));
+      throw CouldNotTest("OpenSM cannot bring the subnet up:" + last_words(log_));
     }
   }
   if (status) {
-    throw CouldNotTest(
-        fmt::format("OpenSM ended with status {}:{}{}", *status, tail_of(output_), tail_of(log_)));
+    throw CouldNotTest(fmt::format("OpenSM ended with status {}:{}{}", *status, last_words(output_),
+                                   last_words(log_)));
   }
   return false;
 }
@@ -129,28 +158,17 @@ void SubnetManager::await_log(const std::string& text) {
   wait_until("OpenSM to log " + text, patience, [&] { return log_gains(text); });
 }
 
-std::vector<std::string> SubnetManager::complaints() const {
-  std::vector<std::string> found;
-  const auto add = [&](std::string_view text) {
-    const std::string line = "OpenSM " + printable(text.substr(0, 300));
-    if (found.size() < max_complaints && std::ranges::count(found, line) == 0)
-      found.push_back(line);
-  };
-  const auto chosen = setup.settings.find("routing_engine");
-  const std::string engines = chosen == setup.settings.end() ? "(null)" : chosen->second;
-  const bool wants_minhop = engines == "(null)" || engines.starts_with("minhop");
-  for (const Path& path : {output_, log_}) {
+std::string SubnetManager::said() const {
+  std::string lines;
+  for (const auto& [path, forgotten] : forgotten_) {
     std::ifstream file(path);
-    for (std::string line; std::getline(file, line);) {
-      for (const char* mark : {"PARSE ERROR", "Invalid Cached Option", "Syntax error"}) {
-        if (holds(line, mark)) add(fmt::format("says: {}", trim(line.substr(line.find(mark)))));
-      }
-      if (!wants_minhop && holds(line, "minhop tables configured")) {
-        add(fmt::format("could not route with {}, and fell back to minhop", engines));
-      }
-    }
+    lines += remarkable_lines(file.seekg(static_cast<std::streamoff>(forgotten)));
   }
-  return found;
+  return lines;
+}
+
+void SubnetManager::forget_what_it_said() {
+  forgotten_ = {{output_, size_of(output_)}, {log_, log_size()}};
 }
 
 void SubnetManager::note_sweep(PortAddress from) {

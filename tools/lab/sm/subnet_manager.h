@@ -22,6 +22,7 @@ struct SmSetup {
   PortAddress port;
   OpensmInstall opensm;
   SmSettings settings;
+  SiteConfig site;  // The lines that its options file begins with.
 };
 
 class SubnetManager {
@@ -36,8 +37,9 @@ class SubnetManager {
   bool started() const { return process_.has_value(); }
   pid_t pid() const { return process_->pid(); }
   void await_log(const std::string& text);
-  // What it has said against its files, which it reads as far as it can and then carries on.
-  std::vector<std::string> complaints() const;
+  // For remarks_in(): what it has said since it started, or since forget_what_it_said().
+  std::string said() const;
+  void forget_what_it_said();
 
   // Call when an SM begins to discover the fabric; from any thread.
   void note_sweep(PortAddress from);
@@ -50,12 +52,14 @@ class SubnetManager {
   static constexpr uintmax_t no_sweep = UINTMAX_MAX;
 
   uintmax_t log_size() const;
+  void ask_about_left_out(Launch launch) const;
   bool log_gains(const std::string& text);
 
   Path folder_;
   Path log_;
   Path output_;
   uintmax_t log_read_ = 0;
+  std::map<Path, uintmax_t> forgotten_;            // How much of those two files.
   std::atomic<uintmax_t> sweep_start_ = no_sweep;  // The log's size at that moment.
   unsigned failed_sweeps_ = 0;
   std::optional<Process> process_;

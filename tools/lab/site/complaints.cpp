@@ -1,0 +1,215 @@
+#include "tools/lab/site/complaints.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <sstream>
+
+#include "harness/base/text.h"
+
+namespace ibconform::lab {
+namespace {
+
+using Names = std::set<std::string>;
+
+constexpr const char* mark_cause =
+    "The file begins with a byte-order mark (BOM), which OpenSM takes for text: save it without "
+    "one";
+
+bool is_boolean(const std::string& option) {
+  static const Names options{"accum_log_file",
+                             "allow_both_pkeys",
+                             "avoid_throttled_links",
+                             "babbling_port_policy",
+                             "congestion_control",
+                             "connect_roots",
+                             "consolidate_ipv6_snm_req",
+                             "disable_multicast",
+                             "do_mesh_analysis",
+                             "drop_event_subscriptions",
+                             "enable_quirks",
+                             "exit_on_fatal",
+                             "force_heavy_sweep",
+                             "force_log_flush",
+                             "fsync_high_avail_files",
+                             "guid_routing_order_no_scatter",
+                             "honor_guid2lid_file",
+                             "ignore_other_sm",
+                             "ipoib_mcgroup_creation_validation",
+                             "keep_pkey_indexes",
+                             "lmc_esp0",
+                             "m_key_lookup",
+                             "mcgroup_join_validation",
+                             "no_clients_rereg",
+                             "no_partition_enforcement",
+                             "nue_include_switches",
+                             "perfmgr",
+                             "port_profile_switch_nodes",
+                             "port_shifting",
+                             "qos",
+                             "quasi_ftree_indexing",
+                             "reassign_lids",
+                             "sa_db_dump",
+                             "single_thread",
+                             "suppress_sl2vl_mad_status_errors",
+                             "sweep_on_trap",
+                             "use_mfttop",
+                             "use_optimized_slvl",
+                             "use_original_extended_sa_rates_only",
+                             "use_ucast_cache"};
+  return options.contains(option);
+}
+
+// OpenSM takes every word but TRUE for FALSE.
+bool is_misread_as_false(const OptionLine& line) {
+  const std::string word = lower_case(line.value);
+  if (line.value == "TRUE" || Names{"false", "no", "off", "0"}.contains(word)) return false;
+  return is_boolean(line.name) || word == "true" || word == "yes";
+}
+
+bool is_unknown(const OptionLine& line, const std::vector<Remark>& remarks) {
+  const std::string quoted = without_keys('"' + line.token + '"');
+  return std::ranges::any_of(remarks, [&](const Remark& remark) {
+    return remark.topic == Topic::unknown_option && remark.text.ends_with(quoted);
+  });
+}
+
+// The text of a line is never shown, as it may hold a key.
+std::string problem_of(const OptionLine& line, const std::vector<Remark>& remarks) {
+  const std::string name = without_keys(line.name.substr(0, 64));
+  if (line.cut) {
+    return fmt::format("OpenSM reads {} bytes of a line, and takes the rest for another option",
+                       longest_option_line);
+  }
+  std::string_view token = line.token;
+  const bool has_mark = token.starts_with(byte_order_mark);
+  if (has_mark) token.remove_prefix(byte_order_mark.size());
+  // OpenSM calls these unknown too, but the line says nothing.
+  if (trim(token).empty() && line.value.empty()) return "";
+  if (has_mark) return fmt::format("OpenSM ignores the option {}. {}", name, mark_cause);
+  if (line.value.find('\r') != std::string::npos) {
+    return "OpenSM takes all this for one line, as the line ends are CR: save the file with LF";
+  }
+  if (line.token != line.name || line.name.size() > 64) {
+    return "OpenSM ignores this line, which is not an option, a space and a value" +
+           (name.empty() ? "" : ": " + name);
+  }
+  if (is_unknown(line, remarks)) {
+    return fmt::format("OpenSM knows no option {}, and ignores it{}", name,
+                       name == lower_case(name) ? "" : ". Its options are in lower case");
+  }
+  if (is_misread_as_false(line)) {
+    return fmt::format("OpenSM sets {} to FALSE, as it does for every word but TRUE in capitals",
+                       name);
+  }
+  return "";
+}
+
+std::string cause_in(const SiteFile& file) {
+  if (file.role == options_role) return "";
+  std::string cause =
+      file.content.starts_with(byte_order_mark) ? fmt::format(". {}", mark_cause) : "";
+  const Names cannot_read_crlf{partitions_role, "qos_policy_file", "prefix_routes_file"};
+  if (cannot_read_crlf.contains(file.role) && file.content.find('\r') != std::string::npos) {
+    cause += ". The file has Windows line ends (CRLF), which OpenSM cannot read: save it with LF";
+  }
+  return cause;
+}
+
+std::vector<std::string> engines_of(const Site& site) {
+  std::string list = site.option("routing_engine");
+  std::ranges::replace(list, ',', ' ');
+  std::istringstream words(list);
+  std::vector<std::string> engines;
+  for (std::string word; words >> word;) {
+    if (word != "no_fallback") engines.push_back(word);
+  }
+  return engines;
+}
+
+// Empty if the SM has a use for the option, or if it has a routing engine that we do not know.
+std::string why_unused(const Site& site, const std::string& option) {
+  if (option.starts_with("qos_")) return site.option("qos") == "TRUE" ? "" : "qos is not TRUE";
+  static const std::map<std::string, Names> readers{{"root_guid_file", {"updn", "ftree"}},
+                                                    {"cn_guid_file", {"ftree", "dfsssp", "sssp"}},
+                                                    {"io_guid_file", {"ftree", "dfsssp", "sssp"}},
+                                                    {"ids_guid_file", {"updn"}},
+                                                    {"lfts_file", {"file"}},
+                                                    {"lid_matrix_dump_file", {"file"}},
+                                                    {"torus_config", {"torus-2QoS"}}};
+  static const Names upstream{"minhop", "updn",       "dnup", "file",   "ftree", "lash",
+                              "dor",    "torus-2QoS", "nue",  "dfsssp", "sssp"};
+  const auto users = readers.find(option);
+  if (users == readers.end() || std::ranges::any_of(engines_of(site), [&](const auto& engine) {
+        return users->second.contains(engine) || !upstream.contains(engine);
+      })) {
+    return "";
+  }
+  return fmt::format("routing_engine is not {}", fmt::join(users->second, " or "));
+}
+
+void add_options(const Site& site, const SiteFile& file, const std::vector<Remark>& remarks,
+                 std::vector<Complaint>& found) {
+  for (const OptionLine& line : site.config.lines) {
+    std::string problem = problem_of(line, remarks);
+    const bool is_set = !Names{"", "0", "-1"}.contains(site.option(line.token)) &&
+                        site.option(line.token) == line.value && !is_default_path(line.value);
+    if (const std::string why = is_set ? why_unused(site, line.token) : "";
+        problem.empty() && !why.empty()) {
+      problem = fmt::format("OpenSM ignores {}, because {}", line.name, why);
+    }
+    if (!problem.empty()) found.push_back({fmt::format("{}:{}", file.path, line.number), problem});
+  }
+}
+
+void add_routing(const Site& site, const SiteFile& options, const std::vector<Remark>& remarks,
+                 std::vector<Complaint>& found) {
+  const std::vector<std::string> engines = engines_of(site);
+  const std::string ran = routing_engine_that_ran(site, remarks);
+  if (engines.empty() || ran.empty() || ran == engines[0]) return;
+  std::string problem =
+      fmt::format("OpenSM could not route with {}, and fell back to {}", engines[0], ran);
+  const auto reason = std::ranges::find(remarks, Topic::gave_way, &Remark::topic);
+  if (reason != remarks.end()) problem += ". It says: " + reason->text;
+  found.push_back({options.path, problem});
+}
+
+}  // namespace
+
+std::string routing_engine_that_ran(const Site& site, const std::vector<Remark>& remarks) {
+  const std::string named = routing_engine_in(remarks);
+  // Without a file, that engine leaves the work to minhop and takes the credit.
+  const bool has_file =
+      site.file("lfts_file") != nullptr || site.file("lid_matrix_dump_file") != nullptr;
+  return named == "file" && !has_file ? "minhop" : named;
+}
+
+std::vector<Complaint> complaints_about(const Site& site, const std::vector<Remark>& remarks) {
+  std::vector<Complaint> found;
+  if (const SiteFile* options = site.file(options_role)) {
+    add_options(site, *options, remarks, found);
+    add_routing(site, *options, remarks, found);
+  }
+  for (const SiteFile& file : site.files) {
+    if (!file.unreadable.empty()) {
+      found.push_back(
+          {file.path, fmt::format("OpenSM cannot read this {}: {}", file.role, file.unreadable)});
+    } else if (file.role == partitions_role && file.content.empty()) {
+      found.push_back({file.path, "The file is empty, so OpenSM uses its default partitions"});
+    }
+  }
+  for (const Remark& remark : remarks) {
+    if (remark.topic != Topic::objection && remark.topic != Topic::caution) continue;
+    const SiteFile* file = site.file(remark.role.empty() ? options_role : remark.role);
+    if (file == nullptr && remark.role == "port_search_ordering_file")
+      file = site.file("dimn_ports_file");
+    if (file == nullptr || !file->unreadable.empty()) continue;
+    found.push_back({file->path, "OpenSM says: " + remark.text + cause_in(*file),
+                     remark.topic == Topic::caution ? Complaint::Kind::caution
+                                                    : Complaint::Kind::not_followed});
+  }
+  return found;
+}
+
+}  // namespace ibconform::lab
