@@ -1,3 +1,6 @@
+# Each test file keeps its names to itself.
+set(CMAKE_UNITY_BUILD OFF)
+
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE reports runner load lab_faults GTest::gtest_main ${ibmad_LIBRARY}

@@ -24,6 +24,8 @@ enum class Role : uint8_t { switch_port, host, router, aggregation_node };
 Role role_of(NodeType type, bool is_aggregation_node);
 std::string to_text(Role role);
 
+constexpr uint64_t last_unicast_lid = raw(first_multicast_lid) - 1;
+
 // A port that holds LIDs.
 struct End {
   Role role = Role::host;

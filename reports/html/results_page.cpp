@@ -13,7 +13,7 @@
 namespace ibconform {
 namespace {
 
-constexpr size_t most_names = 40;
+constexpr size_t most_names_on_a_page = 40;
 
 std::vector<std::string> names_of(const std::vector<const CaseResult*>& cases) {
   std::vector<std::string> names;
@@ -30,7 +30,7 @@ Entry entry_of(const Problem& problem, Verdict verdict) {
               .columns = {"Object", "Request", "Expected", "Actual"},
               .routine = verdict == Verdict::known};
   if (problem.cases.size() > 1 || !first.variant.empty()) {
-    entry.remarks.push_back("In " + list_of(names_of(problem.cases), most_names));
+    entry.remarks.push_back("In " + list_of(names_of(problem.cases), most_names_on_a_page));
   }
   for (const Finding* finding : problem.findings) {
     entry.rows.push_back(
@@ -94,7 +94,8 @@ void add_shifts(Page& page, const std::vector<Shift>& shifts, const std::string&
               .columns = {"Case", "Change", "New objects"},
               .routine = tone == "pass"};
   for (const Shift& shift : shifts) {
-    entry.rows.push_back({shift.name, shift.describe(), list_of(shift.new_objects, most_names)});
+    entry.rows.push_back(
+        {shift.name, shift.describe(), list_of(shift.new_objects, most_names_on_a_page)});
   }
   page.entries.push_back(std::move(entry));
 }

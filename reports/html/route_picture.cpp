@@ -21,11 +21,11 @@ using routing::Graph;
 using routing::Hop;
 using routing::Port;
 
-constexpr double picture_width = 1200;
+constexpr double drawing_width = 1200;
 constexpr double card_width = 113;
 constexpr double card_height = 18;
 constexpr double cell_pitch = 7;
-constexpr double gap = 6;
+constexpr double spacing = 6;
 constexpr size_t letters_on_a_card = 16;
 constexpr size_t cards_in_a_row = 10;
 constexpr size_t cells_in_a_row = 16;
@@ -35,31 +35,31 @@ constexpr size_t most_on_a_circle = 24;
 constexpr size_t most_cells = 60'000;
 constexpr int shades = 4;
 
-struct Point {
+struct Spot {
   double x = 0;
   double y = 0;
 };
 
-Point between(Point from, Point to, double part) {
+Spot between(Spot from, Spot to, double part) {
   return {from.x + (to.x - from.x) * part, from.y + (to.y - from.y) * part};
 }
 
 double oval_height(size_t count) { return std::max(260.0, 28.0 * static_cast<double>(count)); }
 
-Point on_oval(size_t place, size_t count) {
+Spot on_oval(size_t place, size_t count) {
   const double angle =
       2 * std::numbers::pi * static_cast<double>(place) / static_cast<double>(count);
   const double radius = oval_height(count) / 2 - card_height;
-  return {picture_width / 2 + std::min(2.4 * radius, 520.0) * std::sin(angle),
+  return {drawing_width / 2 + std::min(2.4 * radius, 520.0) * std::sin(angle),
           oval_height(count) / 2 - radius * std::cos(angle)};
 }
 
-Element add_line(Element parent, const std::string& classes, Point from, Point to) {
+Element add_line(Element parent, const std::string& classes, Spot from, Spot to) {
   return parent.add("path", classes)
       .set("d", fmt::format("M{:.1f} {:.1f}L{:.1f} {:.1f}", from.x, from.y, to.x, to.y));
 }
 
-Element add_box(Element parent, const std::string& classes, Point corner, Point size) {
+Element add_box(Element parent, const std::string& classes, Spot corner, Spot size) {
   return parent.add("rect", classes)
       .set("x", corner.x)
       .set("y", corner.y)
@@ -68,7 +68,7 @@ Element add_box(Element parent, const std::string& classes, Point corner, Point 
 }
 
 void set_height(Element svg, double height) {
-  svg.set("viewBox", fmt::format("0 0 {} {}", picture_width, height));
+  svg.set("viewBox", fmt::format("0 0 {} {}", drawing_width, height));
 }
 
 class RoutePicture {
@@ -87,16 +87,16 @@ class RoutePicture {
     const Element lines = svg.add("g");
     for (size_t index = 0; index < loop_.size(); ++index) {
       const routing::LoopStep& step = loop_[index];
-      const Point from = on_oval(index, loop_.size());
-      const Point to = on_oval(index + 1, loop_.size());
-      const Point middle = between(from, to, 0.5);
+      const Spot from = on_oval(index, loop_.size());
+      const Spot to = on_oval(index + 1, loop_.size());
+      const Spot middle = between(from, to, 0.5);
       add_line(lines, "waits", from, to).add("title").text(link_name(graph_, step.from));
       lines.add("path", "arrow")
           .set("d", "M-7 -6L7 0L-7 6Z")
           .set("transform",
                fmt::format("translate({:.1f} {:.1f}) rotate({:.0f})", middle.x, middle.y,
                            std::atan2(to.y - from.y, to.x - from.x) * 180 / std::numbers::pi));
-      const double side = std::round(std::clamp(middle.x - picture_width / 2, -1.0, 1.0));
+      const double side = std::round(std::clamp(middle.x - drawing_width / 2, -1.0, 1.0));
       lines.add("text")
           .set("x", middle.x + 14 * side)
           .set("y", middle.y + (middle.y < oval_height(loop_.size()) / 2 ? -8 : 20))
@@ -121,7 +121,7 @@ class RoutePicture {
           .text(fmt::format("up to {}%", 100 * shade / shades));
     }
     key.text(fmt::format(
-        " of the busiest link's load for its speed, which is {:.0f} pairs on {}. {} Point at one "
+        " of the busiest link's load for its speed, which is {:.0f} pairs on {}. {} Spot at one "
         "for its load.",
         figures_.load[figures_.busiest], link_name(graph_, graph_.ports()[figures_.busiest].at),
         wired ? "The half of a cable at a switch is the link that leaves it."
@@ -168,12 +168,12 @@ class RoutePicture {
         fmt::format("{}: {:.0f} pairs", link_name(graph_, port.at), load_on(port)));
   }
 
-  void draw_switch(Element svg, int at, Point centre) const {
+  void draw_switch(Element svg, int at, Spot centre) const {
     const routing::End& end = graph_.ends()[at];
     const Element group = svg.add("g", "node switch").set("data-guids", to_text(end.guid));
     group.add("title").text(fmt::format("{} ({}), {}", end.name, to_text(end.guid),
                                         count_of(graph_.hosts_on(at).size(), "host")));
-    const Point corner{centre.x - card_width / 2, centre.y - card_height / 2};
+    const Spot corner{centre.x - card_width / 2, centre.y - card_height / 2};
     add_box(group, "", corner, {card_width, card_height});
     group.add("text")
         .set("x", corner.x + 4)
@@ -183,15 +183,15 @@ class RoutePicture {
 
   void draw_wires(Element svg, const std::vector<std::vector<int>>& tiers) const {
     constexpr double tier_pitch = 170;
-    std::vector<Point> centres(graph_.switch_count());
+    std::vector<Spot> centres(graph_.switch_count());
     for (size_t tier = 0; tier < tiers.size(); ++tier) {
       const size_t count = tiers[tier].size();
       for (size_t place = 0; place < count; ++place) {
         centres[tiers[tier][place]] =
             tiers.size() == 1 ? on_oval(place, count)
-                              : Point{picture_width * (static_cast<double>(place) + 0.5) /
-                                          static_cast<double>(count),
-                                      tier_pitch * static_cast<double>(tier) + 2 * card_height};
+                              : Spot{drawing_width * (static_cast<double>(place) + 0.5) /
+                                         static_cast<double>(count),
+                                     tier_pitch * static_cast<double>(tier) + 2 * card_height};
       }
     }
     std::map<std::pair<int, int>, std::vector<const Port*>> bundles;
@@ -208,17 +208,16 @@ class RoutePicture {
   }
 
   // Parallel cables spread apart in the middle, and those within a tier bend clear of it.
-  void draw_bundle(Element svg, const std::vector<const Port*>& ports, Point one, Point other,
+  void draw_bundle(Element svg, const std::vector<const Port*>& ports, Spot one, Spot other,
                    bool tiered) const {
     const double length = std::hypot(other.x - one.x, other.y - one.y);
     const auto count = static_cast<double>(ports.size());
-    Point centre = between(one, other, 0.5);
+    Spot centre = between(one, other, 0.5);
     if (tiered && one.y == other.y) centre.y += 1.5 * card_height;
     double place = -(count - 1) / 2;
     for (const Port* port : ports) {
       const double aside = place++ * std::min(8.0, 60 / count) / length;
-      const Point middle{centre.x - (other.y - one.y) * aside,
-                         centre.y + (other.x - one.x) * aside};
+      const Spot middle{centre.x - (other.y - one.y) * aside, centre.y + (other.x - one.x) * aside};
       const Port& back = graph_.ports()[port->peer];
       describe(add_line(svg, classes_of(*port), one, middle), *port);
       describe(add_line(svg, classes_of(back), other, middle), back);
@@ -231,16 +230,17 @@ class RoutePicture {
     for (const std::vector<int>& tier : tiers) {
       double top = bottom;
       for (size_t place = 0; place < tier.size() && cells < most_cells; ++place) {
-        if (place % cards_in_a_row == 0) top = bottom + gap;
-        const double left = (card_width + gap) * static_cast<double>(place % cards_in_a_row) + 1;
+        if (place % cards_in_a_row == 0) top = bottom + spacing;
+        const double left =
+            (card_width + spacing) * static_cast<double>(place % cards_in_a_row) + 1;
         draw_switch(svg, tier[place], {left + card_width / 2, top + card_height / 2});
         bottom = std::max(bottom, top + card_height);
         size_t index = 0;
         for (const Port& port : graph_.ports_of(tier[place])) {
           if (!port.trunk) continue;
           const size_t row = index / cells_in_a_row;
-          const Point corner{left + cell_pitch * static_cast<double>(index++ % cells_in_a_row) + 1,
-                             top + card_height + cell_pitch * static_cast<double>(row) + 2};
+          const Spot corner{left + cell_pitch * static_cast<double>(index++ % cells_in_a_row) + 1,
+                            top + card_height + cell_pitch * static_cast<double>(row) + 2};
           describe(add_box(svg, classes_of(port), corner, {cell_pitch - 1, cell_pitch - 1}), port);
           bottom = std::max(bottom, corner.y + cell_pitch);
         }
@@ -251,7 +251,7 @@ class RoutePicture {
     if (cells < figures_.links) {
       svg.add("text", "caption")
           .set("x", 0.0)
-          .set("y", bottom - gap)
+          .set("y", bottom - spacing)
           .text(fmt::format("{} more links are in the JSON report.", figures_.links - cells));
     }
     set_height(svg, bottom);

@@ -1,6 +1,5 @@
 #include "reports/json/results_json.h"
 
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "harness/results/baseline.h"
@@ -12,8 +11,6 @@ namespace ibconform {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-double rounded(double seconds) { return std::round(seconds * 1e6) / 1e6; }
 
 Json json_of(const Check& check) {
   return {{"id", check.id},

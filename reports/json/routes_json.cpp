@@ -1,7 +1,5 @@
 #include "reports/json/routes_json.h"
 
-#include <cmath>
-
 #include "harness/routing/survey.h"
 
 namespace ibconform {
@@ -9,8 +7,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 using namespace routing;
-
-double rounded(double value) { return std::round(value * 1e6) / 1e6; }
 
 Json json_of(const Graph& graph, Hop hop) {
   const End& end = graph.ends()[graph.holder_of(hop.lid)];

@@ -11,7 +11,7 @@
 namespace ibconform {
 namespace {
 
-using Member = LivePartition::Member;
+using Holder = LivePartition::Member;
 
 std::vector<Subject> labels_of(const std::vector<const EndPort*>& ports) {
   std::vector<Subject> labels;
@@ -50,7 +50,7 @@ std::vector<const LivePartition*> partitions_seen_whole() {
 // Warnings: the missing host may be switched off, or yet to come.
 CHECK(Partitions, FullMember, .id = "fabric.partitions.full_member",
       .statement = "Each partition of hosts has a full member, as limited ones cannot talk") {
-  const auto serves = [](const Member& member) { return member.full && !member.port->is_switch(); };
+  const auto serves = [](const Holder& member) { return member.full && !member.port->is_switch(); };
   for (const LivePartition* partition : partitions_seen_whole()) {
     const PKey key = full_key(*partition);
     about(partition_named(key))
@@ -65,7 +65,7 @@ CHECK(Partitions, FullMember, .id = "fabric.partitions.full_member",
 
 const EndPort* lone_host_of(const LivePartition& partition) {
   const EndPort* only = nullptr;
-  for (const Member& member : partition.members) {
+  for (const Holder& member : partition.members) {
     if (is_host(member.port->node) && std::exchange(only, member.port)) return nullptr;
   }
   return only;

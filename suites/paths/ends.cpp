@@ -70,13 +70,13 @@ CHECK(PathEnds, Disagree, .id = "path.ends.disagree",
   expect_no_path(sa().get(same_ends_as(path).where(P::dlid, path[P::slid])), Status::invalid);
 }
 
-struct End {
+struct EndFields {
   const char* name;
   const FieldOf<P, Gid>* gid;
   const FieldOf<P, Lid>* lid;
 };
 SUITE(PathEnd,
-      std::vector<End>{{"source", &P::sgid, &P::slid}, {"destination", &P::dgid, &P::dlid}});
+      std::vector<EndFields>{{"source", &P::sgid, &P::slid}, {"destination", &P::dgid, &P::dlid}});
 
 CHECK_P(PathEnd, UnknownLid, .id = "path.unknown.lid",
         .statement = "LID 0, the permissive LID and a LID that no port holds have no path") {

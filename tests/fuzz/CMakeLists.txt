@@ -6,6 +6,6 @@ target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 
 # Where the kernel spreads addresses widely, it loads a position-independent program on top of
 # AddressSanitizer's heap.
-set_target_properties(fuzz unit_tests PROPERTIES POSITION_INDEPENDENT_CODE OFF UNITY_BUILD OFF)
+set_target_properties(fuzz unit_tests PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 target_link_options(fuzz PRIVATE -no-pie)
 set_property(TARGET unit_tests APPEND PROPERTY LINK_OPTIONS -no-pie)

@@ -7,17 +7,15 @@
 namespace ibconform::diffing {
 namespace {
 
-constexpr size_t npos = std::string::npos;
-
 // The plain texts between a glob's wildcards, or else the empty one, which any name holds. What
 // lies between its first and last bracket or escape is left to fnmatch.
 std::vector<std::string> pieces_of(const std::string& object) {
   std::string glob = lower_case(object);
-  if (const size_t first = glob.find_first_of("[\\"); first != npos) {
+  if (const size_t first = glob.find_first_of("[\\"); first != std::string::npos) {
     glob.replace(first, glob.find_last_of("[]\\") + 1 - first, "*");
   }
   std::vector<std::string> pieces;
-  for (size_t start = 0; (start = glob.find_first_not_of("*?", start)) != npos;) {
+  for (size_t start = 0; (start = glob.find_first_not_of("*?", start)) != std::string::npos;) {
     pieces.push_back(glob.substr(start, glob.find_first_of("*?", start) - start));
     start += pieces.back().size();
   }

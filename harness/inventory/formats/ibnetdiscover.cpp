@@ -14,12 +14,10 @@
 namespace ibconform {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
 // Takes "[...]", or the like, off the front.
 std::optional<std::string_view> take_enclosed(std::string_view& text, char open, char close) {
   const size_t end = text.find(close, 1);
-  if (!text.starts_with(open) || end == npos) return std::nullopt;
+  if (!text.starts_with(open) || end == std::string::npos) return std::nullopt;
   const std::string_view inside = text.substr(1, end - 1);
   text = trim(text.substr(end + 1));
   return inside;
@@ -56,12 +54,15 @@ bool is_node_list_line(std::string_view text) {
 bool is_data(std::string_view text) {
   if (text.starts_with("< ") || text.starts_with("> ")) text = trim(text.substr(2));
   if (const auto port = take_enclosed(text, '[', ']')) {
-    return text.find('"') != npos || (parse_number(trim(*port)) && !text.starts_with('+'));
+    return text.find('"') != std::string::npos ||
+           (parse_number(trim(*port)) && !text.starts_with('+'));
   }
   const std::string name = lower_case(trim(text.substr(0, text.find('='))));
-  if (text.find('=') != npos && name.ends_with("id") && name.find(' ') == npos) return true;
+  if (text.find('=') != std::string::npos && name.ends_with("id") &&
+      name.find(' ') == std::string::npos)
+    return true;
   const std::string word = lower_case(take_word(text));
-  return (kind_named(word) || word == "include") && text.find('"') != npos;
+  return (kind_named(word) || word == "include") && text.find('"') != std::string::npos;
 }
 
 // A description is printed raw and may hold quotes, so it runs from the first quote to the last.
@@ -141,7 +142,7 @@ class Reader : ScanReader {
     if (word == "chassis" || word == "non-chassis" || word == "hostname:") return;
     if (word == "<" || word == ">") fail("the output of `ibnetdiscover --diff` is no topology");
     const size_t equals = text.find('=');
-    if (equals == npos) fail("expected a node, a port or a setting such as caguid=");
+    if (equals == std::string::npos) fail("expected a node, a port or a setting such as caguid=");
     read_setting(lower_case(trim(text.substr(0, equals))), text.substr(equals + 1));
   }
 
@@ -239,7 +240,7 @@ class Reader : ScanReader {
 
   void find_origin(const std::string& head) {
     const size_t start = head.find("initiated from");
-    if (start == npos) return;
+    if (start == std::string::npos) return;
     const std::string line = head.substr(start, head.find_first_of("\r\n", start) - start);
     const uint64_t guid = parse_hex(word_after(line, "port").value_or("")).value_or(0);
     if (guid != 0) result_.scanned_from = result_.address_of(Guid{guid});
@@ -259,7 +260,7 @@ ScanForm form_of_scan(const TextFile& file) {
   for (std::string_view rest = trim(file.content); !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
     if (is_node_line(line)) return ScanForm::topology;
-    if (is_port_list_line(line) && line.find('\'') != npos) return ScanForm::port_list;
+    if (is_port_list_line(line) && line.find('\'') != std::string::npos) return ScanForm::port_list;
     if (is_node_list_line(line)) return ScanForm::node_list;
     rest = trim(rest.substr(line.size()));
   }

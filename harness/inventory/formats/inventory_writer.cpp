@@ -30,7 +30,7 @@ void append_lines(std::string& text, std::string_view brackets, const Items& ite
 // Thousands of ports share a few sets of settings. A set is named after its content, so that its
 // name does not change when the rest of the fabric does.
 template <class R>
-class SettingsPool {
+class SettingsWriter {
  public:
   uint32_t name_of(const Settings<R>& settings) {
     if (last_ && last_->second == settings) return last_->first;
@@ -225,7 +225,8 @@ class Writer {
   }
 
   template <class R>
-  void write_settings(std::string_view member, SettingsPool<R>& pool, const Settings<R>& settings) {
+  void write_settings(std::string_view member, SettingsWriter<R>& pool,
+                      const Settings<R>& settings) {
     if (settings.known != 0) append(text_, R"(,"{}":"{:08x}")", member, pool.name_of(settings));
   }
 
@@ -245,9 +246,9 @@ class Writer {
 
   std::string text_;
   bool has_path_sls_ = true;
-  SettingsPool<NodeRecord> node_settings_;
-  SettingsPool<SwitchInfoRecord> switch_settings_;
-  SettingsPool<PortInfoRecord> port_settings_;
+  SettingsWriter<NodeRecord> node_settings_;
+  SettingsWriter<SwitchInfoRecord> switch_settings_;
+  SettingsWriter<PortInfoRecord> port_settings_;
 };
 
 }  // namespace

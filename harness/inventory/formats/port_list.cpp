@@ -13,9 +13,7 @@
 namespace ibconform {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-
-std::optional<NodeType> kind_named(std::string_view word) {
+std::optional<NodeType> kind_in_list(std::string_view word) {
   const std::string name = lower_case(word);
   if (name == "sw") return NodeType::switch_node;
   if (name == "ca") return NodeType::adapter;
@@ -26,9 +24,9 @@ std::optional<NodeType> kind_named(std::string_view word) {
 // A line is one of these:
 //   CA  1  1 0x0002c90400000101 4x EDR - SW  2  1 0x0002c90400000200 ( 'h1 mlx5_0' - 'sw1' )
 //   SW  2  9 0x0002c90400000200 4x SDR                                 'sw1'
-class Reader : ScanReader {
+class PortListReader : ScanReader {
  public:
-  explicit Reader(const TextFile& file) : ScanReader(file) {}
+  explicit PortListReader(const TextFile& file) : ScanReader(file) {}
 
   Inventory read() && {
     for (const Line& line : data_lines(is_port_list_line)) {
@@ -78,7 +76,7 @@ class Reader : ScanReader {
     const size_t first = text.find('\'');
     const size_t middle = text.find(between, first + 1);
     const size_t last = text.rfind('\'');
-    if (middle == npos || last < middle + between.size() || !text.ends_with(')')) {
+    if (middle == std::string::npos || last < middle + between.size() || !text.ends_with(')')) {
       fail("expected the names of both nodes: is the file cut short?");
     }
     owner(near).description = text.substr(first + 1, middle - first - 1);
@@ -86,7 +84,7 @@ class Reader : ScanReader {
   }
 
   PortAddress take_port(std::string_view& text) {
-    const auto kind = kind_named(take_word(text));
+    const auto kind = kind_in_list(take_word(text));
     const auto lid = parse_number(take_word(text));
     const auto number = parse_number(take_word(text));
     const auto guid = parse_hex(take_word(text));
@@ -114,10 +112,10 @@ class Reader : ScanReader {
 }  // namespace
 
 bool is_port_list_line(std::string_view text) {
-  return kind_named(take_word(text)) && parse_number(take_word(text)) && !text.starts_with('"');
+  return kind_in_list(take_word(text)) && parse_number(take_word(text)) && !text.starts_with('"');
 }
 
-Inventory parse_port_list(const TextFile& file) { return Reader(file).read(); }
+Inventory parse_port_list(const TextFile& file) { return PortListReader(file).read(); }
 
 std::optional<Inventory> with_nodes_of(const Inventory& other, const Inventory& list) {
   if (list.knows.whole_nodes || !other.knows.whole_nodes) return std::nullopt;

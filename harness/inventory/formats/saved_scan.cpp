@@ -10,16 +10,15 @@
 namespace ibconform {
 namespace {
 
-constexpr size_t npos = std::string_view::npos;
-constexpr size_t max_nodes = 100'000;
-constexpr size_t max_ports = 4'000'000;
+constexpr size_t max_scanned_nodes = 100'000;
+constexpr size_t max_scanned_ports = 4'000'000;
 
 // libibnetdisc starts a message with its source file, as in "src/query_smp.c:197; ". The folder
 // depends on the build, and may be stuck to the end of our data.
 size_t start_of_source_path(std::string_view line) {
   for (const std::string_view name : {"query_smp.c:", "ibnetdisc.c:", "chassis.c:"}) {
     const size_t found = line.find(name);
-    if (found == npos || line.find("; ", found) == npos) continue;
+    if (found == std::string::npos || line.find("; ", found) == std::string::npos) continue;
     const size_t word = line.find_last_of(" \t\"'#[]()=", found) + 1;
     size_t start = found;
     for (const std::string_view folder : {"src/", "libibnetdisc/", ".", "/"}) {
@@ -27,7 +26,7 @@ size_t start_of_source_path(std::string_view line) {
     }
     return start;
   }
-  return npos;
+  return std::string::npos;
 }
 
 // Standard output is written in blocks, so a message can start in the middle of one of its lines.
@@ -36,11 +35,12 @@ size_t start_of_message(std::string_view line) {
   for (const std::string_view mark : {"ibwarn: [", "ibpanic: [", "ibnetdiscover: iberror: "}) {
     start = std::min(start, line.find(mark));
   }
-  if (start == npos) return npos;
+  if (start == std::string::npos) return std::string::npos;
   // A node may be named like a message, but then a closing quote follows.
   const std::string_view rest = trim(line.substr(start));
-  const bool is_name = rest.find('"') != npos || rest.ends_with('\'') || rest.ends_with("' )");
-  return is_name && !trim(line.substr(0, start)).empty() ? npos : start;
+  const bool is_name =
+      rest.find('"') != std::string::npos || rest.ends_with('\'') || rest.ends_with("' )");
+  return is_name && !trim(line.substr(0, start)).empty() ? std::string::npos : start;
 }
 
 }  // namespace
@@ -55,7 +55,7 @@ ScanReader::ScanReader(const TextFile& saved) : file_{.path = saved.path} {
     const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
     rest.remove_prefix(line.size());
     const size_t message = start_of_message(line);
-    if (message == npos) {
+    if (message == std::string::npos) {
       output.append(line).append(std::exchange(breaks_owed, 0), '\n');
       continue;
     }
@@ -82,8 +82,8 @@ std::vector<Line> ScanReader::data_lines(bool (*is_data)(std::string_view)) cons
 
 void ScanReader::raise_port_count(RecordedNode& node, uint8_t count) {
   if (count > node.port_count) port_total_ += count - std::exchange(node.port_count, count);
-  if (result_.nodes.size() > max_nodes || port_total_ > max_ports) {
-    fail(fmt::format("more than {} nodes or {} ports", max_nodes, max_ports));
+  if (result_.nodes.size() > max_scanned_nodes || port_total_ > max_scanned_ports) {
+    fail(fmt::format("more than {} nodes or {} ports", max_scanned_nodes, max_scanned_ports));
   }
 }
 

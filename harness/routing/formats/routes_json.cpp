@@ -11,7 +11,6 @@ namespace {
 
 constexpr std::string_view format_name = "ibconform-routes";
 constexpr unsigned format_version = 1;
-constexpr uint64_t last_unicast_lid = raw(first_multicast_lid) - 1;
 constexpr std::string_view digits = "0123456789abcdef";
 
 using Items = std::vector<std::string>;

@@ -10,8 +10,6 @@
 namespace ibconform::routing {
 namespace {
 
-constexpr uint64_t last_unicast_lid = raw(first_multicast_lid) - 1;
-
 Hop read_side(Scanner& line, std::map<Lid, End>& ends) {
   const std::string kind = lower_case(line.after("{").word());
   const NodeType type = kind == "sw"   ? NodeType::switch_node

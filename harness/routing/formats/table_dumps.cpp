@@ -10,8 +10,6 @@
 namespace ibconform::routing {
 namespace {
 
-constexpr uint64_t last_unicast_lid = raw(first_multicast_lid) - 1;
-
 enum class Table {
   linear,          // opensm-lfts.dump, dump_fts, ibroute
   linear_fdb,      // opensm.fdbs, ibdiagnet.fdbs

@@ -28,7 +28,7 @@ ExitStatus clean_up(const ConnectionFlags& connection) {
   return recovery.left.empty() ? ExitStatus::clean : ExitStatus::could_not_test;
 }
 
-const CommandRegistration registration({
+const CommandRegistration cleanup_command({
     .name = "cleanup",
     .summary = "Undo what a killed run left on the SA",
     .example = "  ibconform cleanup --smkey-file key",

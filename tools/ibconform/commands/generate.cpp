@@ -27,17 +27,18 @@ struct Generate {
   }
 };
 
-Action declare(Flags& flags) {
+Action declare_generate(Flags& flags) {
   const auto generate = std::make_shared<Generate>();
   flags.add("kind", generate->kind, "What to print").one_of({"man", "bash", "zsh"}).required();
   flags.add("-o,--output", generate->output, "Write it to a file").output();
   return [generate] { return (*generate)(); };
 }
 
-const CommandRegistration registration({"generate", "Print the man page or a shell's completions",
-                                        "  source <(ibconform generate bash)\n"
-                                        "  ibconform generate man | man -l -",
-                                        declare});
+const CommandRegistration generate_command({"generate",
+                                            "Print the man page or a shell's completions",
+                                            "  source <(ibconform generate bash)\n"
+                                            "  ibconform generate man | man -l -",
+                                            declare_generate});
 
 }  // namespace
 }  // namespace ibconform

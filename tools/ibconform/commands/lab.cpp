@@ -81,7 +81,7 @@ int run_lab(const Arguments& arguments) {
   return lab.run({shell != nullptr ? shell : "/bin/sh"});
 }
 
-Action declare(Flags& flags) {
+Action declare_lab(Flags& flags) {
   const auto arguments = std::make_shared<Arguments>();
   lab::LabOptions& options = arguments->lab.options;
   const auto fabric =
@@ -127,12 +127,12 @@ Action declare(Flags& flags) {
   };
 }
 
-const CommandRegistration registration({
+const CommandRegistration lab_command({
     .name = "lab",
     .summary = "Run a command, or a shell, on a simulated fabric under a real OpenSM",
     .example = "  ibconform lab -- ibconform run --writes\n"
                "  ibconform lab --topology site.topo --opensm-config opensm.conf -- saquery NR",
-    .declare = declare,
+    .declare = declare_lab,
 });
 
 }  // namespace

@@ -11,7 +11,7 @@
 namespace ibconform {
 namespace {
 
-struct Arguments {
+struct ControlArguments {
   std::string action;
   std::vector<std::string> operands;
   std::string host;
@@ -20,7 +20,7 @@ struct Arguments {
   bool no_wait = false;
 };
 
-void check(const Arguments& arguments) {
+void check(const ControlArguments& arguments) {
   const lab::ControlAction& action = lab::action_named(arguments.action);
   const size_t count = arguments.operands.size();
   const bool restart_flags = arguments.reassign_lids || !arguments.config.empty();
@@ -32,7 +32,7 @@ void check(const Arguments& arguments) {
   }
 }
 
-ExitStatus perform(Arguments arguments) {
+ExitStatus perform(ControlArguments arguments) {
   arguments.action = lower_case(arguments.action);
   check(arguments);
   std::vector<std::string> words = arguments.operands;
@@ -53,8 +53,8 @@ ExitStatus perform(Arguments arguments) {
   return ExitStatus::clean;
 }
 
-Action declare(Flags& flags) {
-  const auto arguments = std::make_shared<Arguments>();
+Action declare_lab_control(Flags& flags) {
+  const auto arguments = std::make_shared<ControlArguments>();
   flags.add("action", arguments->action, lab::action_help()).required();
   flags.add("operands", arguments->operands, "A node is a description, its first word or a GUID");
   flags.add("--host", arguments->host, "For exec: where to run the command").value_name("NODE");
@@ -65,12 +65,12 @@ Action declare(Flags& flags) {
   return [arguments] { return perform(*arguments); };
 }
 
-const CommandRegistration registration({
+const CommandRegistration lab_control_command({
     .name = "lab-control",
     .summary = "Change the fabric or its SM from inside a lab",
     .example = "  ibconform lab-control unplug node03\n"
                "  ibconform lab-control exec --host node03 -- ibconform run",
-    .declare = declare,
+    .declare = declare_lab_control,
 });
 
 }  // namespace

@@ -37,7 +37,7 @@ struct List {
   }
 };
 
-Action declare(Flags& flags) {
+Action declare_list(Flags& flags) {
   const auto list = std::make_shared<List>();
   flags.add("--filter", list->filters, "List only the checks that match; may be repeated")
       .value_name("GLOB");
@@ -49,9 +49,9 @@ Action declare(Flags& flags) {
   };
 }
 
-const CommandRegistration registration(
+const CommandRegistration list_command(
     {"list", "Print the catalogue of checks: id, safety level, basis and rule",
-     "  ibconform list --filter 'mcast.*'", declare});
+     "  ibconform list --filter 'mcast.*'", declare_list});
 
 }  // namespace
 }  // namespace ibconform

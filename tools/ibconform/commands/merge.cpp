@@ -119,17 +119,17 @@ struct Merge {
   }
 };
 
-Action declare(Flags& flags) {
+Action declare_merge(Flags& flags) {
   const auto merge = std::make_shared<Merge>();
   merge->declare(flags);
   return [merge] { return merge->reports.publish(merge->merged()); };
 }
 
-const CommandRegistration registration(
+const CommandRegistration merge_command(
     {"merge", "Fold the results of many hosts into one report",
      "  srun -N64 --ntasks-per-node=1 ibconform run --light --results-dir results\n"
      "  ibconform merge results --expect 'node[01-64]' --html hosts.html",
-     declare});
+     declare_merge});
 
 }  // namespace
 }  // namespace ibconform

@@ -235,7 +235,7 @@ struct Rehearse {
   }
 };
 
-Action declare(Flags& flags) {
+Action declare_rehearse(Flags& flags) {
   const auto command = std::make_shared<Rehearse>();
   command->declare(flags);
   return [command] {
@@ -245,12 +245,12 @@ Action declare(Flags& flags) {
   };
 }
 
-const CommandRegistration registration({
+const CommandRegistration rehearse_command({
     .name = "rehearse",
     .summary = "Try an SM or its configuration on a simulated twin of a recorded fabric",
     .example = "  ibconform rehearse before.json --opensm /opt/new/sbin/opensm\n"
                "  ibconform rehearse before.json --opensm-config opensm.conf --partitions new.conf",
-    .declare = declare,
+    .declare = declare_rehearse,
 });
 
 }  // namespace

@@ -111,18 +111,18 @@ struct RunCommand {
   }
 };
 
-Action declare(Flags& flags) {
+Action declare_run(Flags& flags) {
   const auto run = std::make_shared<RunCommand>();
   run->declare(flags);
   return [run] { return (*run)(); };
 }
 
-const CommandRegistration registration(
+const CommandRegistration run_command(
     {"run", "Check the SA. Read-only unless --writes or --disruptive is given",
      "  ibconform run\n"
      "  ibconform run --smkey-file key --writes --junit results.xml\n"
      "  ibconform run --inventory before.json --baseline before-results.json --html after.html",
-     declare});
+     declare_run});
 
 }  // namespace
 }  // namespace ibconform

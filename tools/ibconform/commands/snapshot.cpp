@@ -50,7 +50,7 @@ struct Snapshot {
   }
 };
 
-Action declare(Flags& flags) {
+Action declare_snapshot(Flags& flags) {
   const auto snapshot = std::make_shared<Snapshot>();
   flags.add("-o,--output", snapshot->output, "Where to write the inventory; - for standard output")
       .output()
@@ -62,9 +62,10 @@ Action declare(Flags& flags) {
   return [snapshot] { return (*snapshot)(); };
 }
 
-const CommandRegistration registration({"snapshot", "Record the fabric in an inventory. Read-only",
-                                        "  ibconform snapshot --smkey-file key -o before.json",
-                                        declare});
+const CommandRegistration snapshot_command({"snapshot",
+                                            "Record the fabric in an inventory. Read-only",
+                                            "  ibconform snapshot --smkey-file key -o before.json",
+                                            declare_snapshot});
 
 }  // namespace
 }  // namespace ibconform
