@@ -15,8 +15,6 @@
 namespace ibconform {
 namespace {
 
-uint32_t port_key(Lid lid, uint8_t number) { return raw(lid) << 8 | number; }
-
 template <class Map, class Key>
 typename Map::mapped_type or_null(const Map& map, const Key& key) {
   const auto found = map.find(key);
@@ -63,8 +61,8 @@ struct Fabric::Cache {
   std::map<const Layout*, Table> physical;
   std::optional<std::vector<EndPort>> end_ports;
   std::unordered_map<Guid, const EndPort*> by_guid;
-  std::unordered_map<uint32_t, const PortInfoRecord*> ports;
-  std::unordered_map<uint32_t, const LinkRecord*> links;
+  std::unordered_map<PortId, const PortInfoRecord*> ports;
+  std::unordered_map<PortId, const LinkRecord*> links;
   std::optional<std::unordered_map<Lid, std::vector<PKey>>> pkeys;
   std::optional<std::vector<PKey>> own_pkeys;
   std::optional<std::vector<LivePartition>> partitions;
@@ -155,26 +153,25 @@ const EndPort* Fabric::find(Guid port_guid) {
 const PortInfoRecord* Fabric::port(Lid lid, uint8_t number) {
   if (cache_->ports.empty()) {
     for (const PortInfoRecord& info : all<PortInfoRecord>()) {
-      cache_->ports.emplace(port_key(info[PortInfoRecord::lid], info[PortInfoRecord::port_num]),
+      cache_->ports.emplace(PortId{info[PortInfoRecord::lid], info[PortInfoRecord::port_num]},
                             &info);
     }
   }
-  const PortInfoRecord* info = or_null(cache_->ports, port_key(lid, number));
+  const PortInfoRecord* info = or_null(cache_->ports, PortId{lid, number});
   if (info || !cache_->end_ports) return info;
   const EndPort* owner = find(lid);
-  return owner ? or_null(cache_->ports, port_key(owner->lid(), number)) : nullptr;
+  return owner ? or_null(cache_->ports, PortId{owner->lid(), number}) : nullptr;
 }
 
 const LinkRecord* Fabric::link_from(Lid lid, uint8_t number) {
   if (cache_->links.empty()) {
     for (const LinkRecord& link : all<LinkRecord>()) {
-      cache_->links.emplace(port_key(link[LinkRecord::from_lid], link[LinkRecord::from_port]),
-                            &link);
+      cache_->links.emplace(PortId{link[LinkRecord::from_lid], link[LinkRecord::from_port]}, &link);
     }
   }
-  if (const LinkRecord* link = or_null(cache_->links, port_key(lid, number))) return link;
+  if (const LinkRecord* link = or_null(cache_->links, PortId{lid, number})) return link;
   const EndPort* owner = find(lid);
-  return owner ? or_null(cache_->links, port_key(owner->lid(), number)) : nullptr;
+  return owner ? or_null(cache_->links, PortId{owner->lid(), number}) : nullptr;
 }
 
 const std::vector<PKey>& Fabric::pkeys(const EndPort& port) {

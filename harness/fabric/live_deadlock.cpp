@@ -96,9 +96,9 @@ void ask_levels(Fabric& fabric, const PathQuestion& question, Lanes& lanes) {
   lanes.levels[question.source].merge(found);
 }
 
-void ask_maps(Client& client, std::span<const routing::Hop> exits, Lanes& lanes) {
+void ask_maps(Client& client, std::span<const PortId> exits, Lanes& lanes) {
   using Map = SlToVlRecord;
-  for (const routing::Hop exit : exits) {
+  for (const PortId exit : exits) {
     const Reply<Map> reply =
         client.table(Query<Map>().where(Map::lid, exit.lid).where(Map::output_port, exit.port));
     for (const Map& record : reply.records()) {
@@ -117,7 +117,7 @@ routing::Oracle lane_oracle(Fabric& fabric) {
   // Without QoS, OpenSM neither sets nor reads the maps, and answers with zeros.
   Client& client = fabric.client();
   if (client.class_port_info()[ClassPortInfo::capability_mask2] & sa_capability2::qos) {
-    oracle.ask_maps = [&client](std::span<const routing::Hop> exits, Lanes& lanes) {
+    oracle.ask_maps = [&client](std::span<const PortId> exits, Lanes& lanes) {
       ask_maps(client, exits, lanes);
     };
   }

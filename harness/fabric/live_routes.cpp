@@ -8,7 +8,6 @@ namespace ibconform {
 namespace {
 
 using routing::End;
-using routing::Hop;
 using routing::Parts;
 
 End end_of(Fabric& fabric, const EndPort& port) {
@@ -23,7 +22,7 @@ End end_of(Fabric& fabric, const EndPort& port) {
       .runs_sm = port.lid() == fabric.client().local().sm_lid};
 }
 
-double gbps_at(Fabric& fabric, Hop hop) {
+double gbps_at(Fabric& fabric, PortId hop) {
   const EndPort* owner = fabric.find(hop.lid);
   const PortInfoRecord* port = fabric.port(hop.lid, hop.port);
   if (!owner || !port) return 0;
@@ -67,7 +66,7 @@ void add_hidden_cables(Fabric& fabric, Parts& parts) {
     if (!has_loose_port(fabric, lid)) continue;
     for (const auto& [exit, host] : sole_destinations(fabric, table)) {
       if (exit == 0 || !host || !is_loose(*host) || fabric.link_from(lid, exit)) continue;
-      const Hop far{host->lid(), host->number()};
+      const PortId far{host->lid(), host->number()};
       parts.cables.push_back({{lid, exit}, far, gbps_at(fabric, far)});
     }
   }
@@ -80,14 +79,14 @@ Parts cabling_of(Fabric& fabric) {
   for (const EndPort& port : fabric.end_ports()) parts.ends.push_back(end_of(fabric, port));
   for (const PortInfoRecord& port : fabric.all<PortInfoRecord>()) {
     // A base port 0 takes packets whatever state it reports.
-    const Hop hop{port[PortInfoRecord::lid], port[PortInfoRecord::port_num]};
+    const PortId hop{port[PortInfoRecord::lid], port[PortInfoRecord::port_num]};
     if (hop.port != 0 && port[PortInfoRecord::port_state] == PortState::down) {
       parts.down.push_back(hop);
     }
   }
   for (const LinkRecord& link : fabric.all<LinkRecord>()) {
-    const Hop from{link[LinkRecord::from_lid], link[LinkRecord::from_port]};
-    const Hop to{link[LinkRecord::to_lid], link[LinkRecord::to_port]};
+    const PortId from{link[LinkRecord::from_lid], link[LinkRecord::from_port]};
+    const PortId to{link[LinkRecord::to_lid], link[LinkRecord::to_port]};
     parts.cables.push_back({from, to, gbps_at(fabric, from)});
   }
   return parts;

@@ -21,11 +21,11 @@ Subject label(const Graph& graph, Lid lid) {
                    lid};
 }
 
-Subject label(const Graph& graph, Hop hop) {
+Subject label(const Graph& graph, PortId hop) {
   return label(graph, hop.lid) + fmt::format(" port {}", hop.port);
 }
 
-std::string port_name(const Graph& graph, Hop hop) {
+std::string port_name(const Graph& graph, PortId hop) {
   const End& end = graph.ends()[graph.holder_of(hop.lid)];
   return fmt::format("{} port {}", end.name.empty() ? to_text(end.guid) : end.name, hop.port);
 }
@@ -90,7 +90,7 @@ std::string doubt_of(const Graph& graph, const LoopSearch& search, size_t reques
 
 Finding idle_finding(const Graph& graph, const IdleLinks& links) {
   std::vector<unsigned> numbers;
-  for (const Hop hop : links.idle) numbers.push_back(hop.port);
+  for (const PortId hop : links.idle) numbers.push_back(hop.port);
   return {.symptom = "idle links beside an overloaded one",
           .object = label(graph, links.busiest.lid),
           .expected = fmt::format("about {:.1f} hosts' LIDs through port {}", links.share,
@@ -121,7 +121,7 @@ std::string symptom_of(RouteEnd end) {
 
 }  // namespace
 
-std::string link_name(const Graph& graph, Hop from) {
+std::string link_name(const Graph& graph, PortId from) {
   return port_name(graph, from) + " to " + port_name(graph, graph.ports()[graph.find(from)].far);
 }
 

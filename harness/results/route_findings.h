@@ -21,6 +21,6 @@ Judgement parallel_cable_judgement(const routing::Graph& graph);
 Finding finding_of(const routing::Graph& graph, const routing::RouteFault& fault, bool advisory);
 
 // "leaf1 port 3 to spine2 port 1".
-std::string link_name(const routing::Graph& graph, routing::Hop from);
+std::string link_name(const routing::Graph& graph, PortId from);
 
 }  // namespace ibconform

@@ -7,8 +7,8 @@ namespace ibconform::routing {
 
 // Links of one switch that lead to hosts as directly as a sibling that carries more than its share.
 struct IdleLinks {
-  std::vector<Hop> idle;
-  Hop busiest;
+  std::vector<PortId> idle;
+  PortId busiest;
   size_t carried = 0;  // The LIDs of hosts that the switch sends through `busiest`.
   double share = 0;    // Those that it would, if it spread them by speed.
 };

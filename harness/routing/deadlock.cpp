@@ -57,7 +57,7 @@ template <class Turn>
 void flood(const Graph& graph, const MulticastTree& tree, Scope scope, Turn turn) {
   std::map<int, std::vector<int>> trunks;
   std::map<int, int> sources;  // By entrance.
-  for (const Hop hop : tree.exits) {
+  for (const PortId hop : tree.exits) {
     const int index = graph.find(hop);
     if (index == none || graph.ports()[index].to == none) continue;
     const Port& port = graph.ports()[index];
@@ -172,11 +172,11 @@ class Inquiry {
     return whole;
   }
 
-  bool learn_maps(const std::set<Hop>& wanted) {
+  bool learn_maps(const std::set<PortId>& wanted) {
     if (!oracle_.ask_maps) return true;
-    std::vector<Hop> exits;
+    std::vector<PortId> exits;
     bool whole = true;
-    for (const Hop exit : wanted) {
+    for (const PortId exit : wanted) {
       if (lanes_.maps.contains(exit) || asked_.contains(exit)) continue;
       whole = whole && spend(0);
       if (whole) exits.push_back(exit);
@@ -220,7 +220,7 @@ class Inquiry {
   const Graph& graph_;
   Lanes& lanes_;
   const Oracle& oracle_;
-  std::set<Hop> asked_;
+  std::set<PortId> asked_;
   size_t lids_ = 0, requests_ = 0;
   size_t paths_left_ = oracle_.max_paths;
   bool assumed_ = false;
@@ -393,7 +393,7 @@ class LaneSearch {
   Turns suspect_;
   std::unordered_set<uint64_t> passed_;
   std::vector<Passage> passages_;
-  std::set<Hop> exits_;
+  std::set<PortId> exits_;
   std::set<std::pair<int, int>> known_;
   std::vector<Dependency> found_, loop_;
   LoopVerdict verdict_ = LoopVerdict::kept_apart;

@@ -7,7 +7,7 @@ namespace ibconform::routing {
 
 // Traffic from `source` to `destination` takes this link, and then that of the next step.
 struct LoopStep {
-  Hop from, to;
+  PortId from, to;
   Lid source;
   Lid destination;  // An MLID, if the traffic is a multicast group's.
   uint8_t sl = 0;

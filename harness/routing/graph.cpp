@@ -29,7 +29,7 @@ Graph::Graph(Parts parts)
   add_ends(std::move(parts.ends));
   add_cables(std::move(parts.cables));
   add_tables(parts.tables);
-  for (const Hop hop : parts.down) {
+  for (const PortId hop : parts.down) {
     if (const int port = find(hop); port != none) ports_[port].down = true;
   }
   for (auto& [mlid, tree] : trees_) std::ranges::sort(tree.exits);
@@ -86,7 +86,7 @@ void Graph::add_cables(std::vector<Cable> cables) {
   const auto taken = [&](int port) {
     return port != none && (ports_[port].far.lid != Lid{} || ports_[port].to != none);
   };
-  const auto plug = [&](int from, int to, Hop far, double gbps) {
+  const auto plug = [&](int from, int to, PortId far, double gbps) {
     if (from == none) return;
     Port& port = ports_[from];
     port.far = far;
@@ -131,7 +131,7 @@ void Graph::add_tables(const std::map<Lid, Bytes>& tables) {
   }
 }
 
-int Graph::find(Hop hop) const {
+int Graph::find(PortId hop) const {
   const int end = holder_of(hop.lid);
   if (end == none) return none;
   return end < switch_count_ ? exit(end, hop.port) : first_ports_[end];

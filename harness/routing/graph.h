@@ -11,14 +11,6 @@ namespace ibconform::routing {
 constexpr int none = -1;
 constexpr uint8_t no_route = 255;
 
-// A physical port. All ports of a switch go by the LID of its port 0.
-struct Hop {
-  Lid lid{};
-  uint8_t port = 0;
-
-  auto operator<=>(const Hop&) const = default;
-};
-
 enum class Role : uint8_t { switch_port, host, router, aggregation_node };
 
 Role role_of(NodeType type, bool is_aggregation_node);
@@ -44,12 +36,12 @@ struct End {
 };
 
 struct Cable {
-  Hop one, other;
+  PortId one, other;
   double gbps = 0;  // 0 if unknown.
 };
 
 struct MulticastTree {
-  std::vector<Hop> exits;
+  std::vector<PortId> exits;
   std::optional<uint8_t> sl;  // The group's.
 };
 
@@ -57,14 +49,14 @@ struct MulticastTree {
 struct Parts {
   std::vector<End> ends;
   std::vector<Cable> cables;
-  std::vector<Hop> down;               // Any other switch port without a cable is unseen.
+  std::vector<PortId> down;            // Any other switch port without a cable is unseen.
   std::map<Lid, Bytes> tables;         // By switch, then by LID. Leave out those that are unread.
   std::map<Lid, MulticastTree> trees;  // By MLID.
 };
 
 // A port, and the link that leaves by it.
 struct Port {
-  Hop at, far;       // `far` has LID 0 if no cable is known.
+  PortId at, far;    // `far` has LID 0 if no cable is known.
   int owner = none;  // An index of ends().
   int to = none;     // The end that it leads to. Port 0 leads to its own switch.
   int peer = none;   // An index of ports().
@@ -86,7 +78,7 @@ class Graph {
 
   // These give indices, or `none`.
   int holder_of(Lid lid) const { return holders_[raw(lid)]; }
-  int find(Hop hop) const;
+  int find(PortId hop) const;
   int first_port(int end) const { return first_ports_[end]; }
   int entrance(int end) const;  // The switch port by which the end's traffic enters.
   int switch_of(int end) const;

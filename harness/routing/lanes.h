@@ -15,7 +15,7 @@ struct Lanes {
   std::map<Lid, std::map<Lid, Levels>> levels;
   // By the switch port that a packet leaves by, then by the number of the one that it came in by.
   // Where a map is absent, each SL is taken to have a lane of its own.
-  std::map<Hop, std::map<uint8_t, LaneMap>> maps;
+  std::map<PortId, std::map<uint8_t, LaneMap>> maps;
 };
 
 struct PathQuestion {
@@ -26,7 +26,7 @@ struct PathQuestion {
 // Each call brings a batch of questions that cost one request each. It adds what it learns.
 struct Oracle {
   std::function<void(std::span<const PathQuestion> questions, Lanes& lanes)> ask_levels;
-  std::function<void(std::span<const Hop> exits, Lanes& lanes)> ask_maps;
+  std::function<void(std::span<const PortId> exits, Lanes& lanes)> ask_maps;
   size_t max_requests = 2000;
   size_t max_paths = 500'000;  // That the SA is made to compute.
 };

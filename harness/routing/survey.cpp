@@ -22,7 +22,7 @@ class Surveyor {
         if (!lowest_in_loops.contains(last)) lowest_in_loops[last] = lowest_in_loop(last);
         last = lowest_in_loops[last];
       }
-      const Hop where{graph_.ends()[last].lid, graph_.entries(lid)[last]};
+      const PortId where{graph_.ends()[last].lid, graph_.entries(lid)[last]};
       if (found.contains({end, where})) continue;
       if (const End* source = source_that_matters(at, destination)) {
         found.insert({{end, where}, {end, where, false, 1, source, &destination, lid}});
@@ -34,7 +34,7 @@ class Surveyor {
   RouteSurvey result() && { return std::move(survey_); }
 
  private:
-  using Cause = std::pair<RouteEnd, Hop>;
+  using Cause = std::pair<RouteEnd, PortId>;
 
   int lowest_in_loop(int start) const {
     int lowest = start;

@@ -8,7 +8,7 @@ namespace ibconform::routing {
 // One cause of broken routes. It points into the graph.
 struct RouteFault {
   RouteEnd end;
-  Hop at;                   // Where they break; for a loop, at its switch of lowest LID.
+  PortId at;                // Where they break; for a loop, at its switch of lowest LID.
   bool everywhere = false;  // Switches all over break the routes to this one destination.
   size_t destinations = 0;  // How many LIDs it cuts off from some source.
   const End* source;        // One of the pairs that it parts.

@@ -20,7 +20,7 @@ constexpr bool is_broken(RouteEnd end) {
 
 struct Route {
   RouteEnd end = RouteEnd::arrived;
-  std::vector<Hop> ports;  // Both ends of each cable taken, in order.
+  std::vector<PortId> ports;  // Both ends of each cable taken, in order.
 
   bool arrived() const { return end == RouteEnd::arrived; }
   bool broken() const { return is_broken(end); }

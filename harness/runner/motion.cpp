@@ -9,9 +9,6 @@ namespace {
 
 constexpr uint8_t in_nodes = 1, in_ports = 2, in_links = 4;
 
-uint32_t id_of(Lid lid, uint8_t number) { return raw(lid) << 8 | number; }
-Lid lid_of(uint32_t port) { return static_cast<Lid>(port >> 8); }
-
 }  // namespace
 
 void Motion::observe(std::span<const NodeRecord> nodes, std::span<const PortInfoRecord> ports,
@@ -21,19 +18,19 @@ void Motion::observe(std::span<const NodeRecord> nodes, std::span<const PortInfo
   for (const NodeRecord& node : nodes) {
     const bool is_switch = node[NodeRecord::node_type] == NodeType::switch_node;
     const Lid lid = node[NodeRecord::lid];
-    const PortId port = id_of(lid, is_switch ? 0 : node[NodeRecord::local_port_num]);
+    const PortId port{lid, is_switch ? uint8_t{0} : node[NodeRecord::local_port_num]};
     now[port].tables |= in_nodes;
     end_ports_[port] = node;
     lids_[node[NodeRecord::port_guid]] = lids_[node[NodeRecord::node_guid]] = lid;
   }
   for (const PortInfoRecord& info : ports) {
-    Sighting& sighting = now[id_of(info[PortInfoRecord::lid], info[PortInfoRecord::port_num])];
+    Sighting& sighting = now[{info[PortInfoRecord::lid], info[PortInfoRecord::port_num]}];
     sighting.tables |= in_ports;
     sighting.state = info[PortInfoRecord::port_state];
     sighting.settings = hash_of_settings(info.bytes);
   }
   for (const LinkRecord& link : links) {
-    now[id_of(link[LinkRecord::from_lid], link[LinkRecord::from_port])].tables |= in_links;
+    now[{link[LinkRecord::from_lid], link[LinkRecord::from_port]}].tables |= in_links;
   }
 
   if (readings_++ > 0) {
@@ -44,7 +41,7 @@ void Motion::observe(std::span<const NodeRecord> nodes, std::span<const PortInfo
           (before.tables & after.tables & in_ports) != 0 && before.state != after.state;
       if (before.tables == after.tables && before.settings != after.settings &&
           end_ports_.contains(port))
-        last_changes_[lid_of(port)] = readings_;
+        last_changes_[port.lid] = readings_;
       if (!new_state && before.tables == after.tables) continue;
       // A port takes its records out of several tables. An SA that drops one changes only one.
       uint8_t& differed = tables_that_differed_[port];
@@ -57,10 +54,10 @@ void Motion::observe(std::span<const NodeRecord> nodes, std::span<const PortInfo
 
 void Motion::mark(PortId port) {
   if (end_ports_.contains(port)) {
-    moved_.insert(lid_of(port));
-    last_changes_[lid_of(port)] = readings_;
+    moved_.insert(port.lid);
+    last_changes_[port.lid] = readings_;
   } else {
-    stirred_switches_.insert(lid_of(port));
+    stirred_switches_.insert(port.lid);
   }
 }
 
@@ -89,7 +86,7 @@ std::vector<NodeRecord> Motion::movers() const {
   // By GUID, since a new port is listed under LID 0 before it has its own.
   std::map<Guid, NodeRecord> found;
   for (const auto& [port, node] : end_ports_) {
-    const Lid lid = lid_of(port);
+    const Lid lid = port.lid;
     if (moved_.empty() ? stirred_switches_.contains(lid) : moved_.contains(lid))
       found.emplace(node[NodeRecord::port_guid], node);
   }

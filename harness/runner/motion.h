@@ -29,7 +29,6 @@ class Motion {
   std::vector<NodeRecord> movers() const;
 
  private:
-  using PortId = uint32_t;
   struct Sighting {
     uint8_t tables = 0;  // A bit for each table that lists the port.
     PortState state{};

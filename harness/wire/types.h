@@ -50,6 +50,14 @@ struct Gid {
   auto operator<=>(const Gid&) const = default;
 };
 
+// A physical port of a live fabric. All ports of a switch go by the LID of its port 0.
+struct PortId {
+  Lid lid{};
+  uint8_t port = 0;
+
+  auto operator<=>(const PortId&) const = default;
+};
+
 // The number behind any of the types above.
 template <class T>
 constexpr uint64_t raw(T value) {
@@ -114,3 +122,8 @@ std::string to_hex(ByteView bytes);
 std::optional<Gid> parse_gid(const std::string& text);
 
 }  // namespace ibconform
+
+template <>
+struct std::hash<ibconform::PortId> {
+  size_t operator()(ibconform::PortId id) const { return raw(id.lid) << 8 | id.port; }
+};

@@ -18,7 +18,6 @@ namespace ibconform {
 namespace {
 
 using routing::Graph;
-using routing::Hop;
 using routing::Port;
 
 constexpr double drawing_width = 1200;
@@ -260,7 +259,7 @@ class RoutePicture {
   const Graph& graph_;
   const routing::Figures& figures_;
   std::vector<routing::LoopStep> loop_;
-  std::set<Hop> looping_;
+  std::set<PortId> looping_;
 };
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 using namespace routing;
 
-Json json_of(const Graph& graph, Hop hop) {
+Json json_of(const Graph& graph, PortId hop) {
   const End& end = graph.ends()[graph.holder_of(hop.lid)];
   return {{"name", end.name}, {"guid", to_text(end.guid)}, {"port", hop.port}};
 }

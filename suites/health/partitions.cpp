@@ -121,7 +121,7 @@ std::optional<PortId> port_facing(const EndPort& host) {
 // Nothing if that cannot be seen.
 std::optional<bool> lets_through(PortId id, PKey key, bool may_ask) {
   using Port = PortInfoRecord;
-  const Port* port = fabric().port(id.lid, id.number);
+  const Port* port = fabric().port(id.lid, id.port);
   if (!port) return std::nullopt;
   if (!(*port)[Port::partition_enforcement_inbound] &&
       !(*port)[Port::partition_enforcement_outbound])

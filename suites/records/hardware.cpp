@@ -117,7 +117,7 @@ CHECK(Hardware, Links, .id = "hardware.links",
   const auto is_owed = [&](const LinkRecord& link) {
     const PortId from{link[LinkRecord::from_lid], link[LinkRecord::from_port]};
     const PortId to{link[LinkRecord::to_lid], link[LinkRecord::to_port]};
-    if (!fabric().port(from.lid, from.number) || !fabric().port(to.lid, to.number)) return false;
+    if (!fabric().port(from.lid, from.port) || !fabric().port(to.lid, to.port)) return false;
     if (keys) return keys->shows_link(from, to);
     // Without the key, a limited member's cable cannot be told from one that the SA has lost.
     const EndPort* near = fabric().find(from.lid);

@@ -25,7 +25,7 @@ CHECK(Links, Mirror, .id = "link.mirror",
       .statement = "Each link has a LinkRecord in either direction") {
   for (const Link& link : all_links()) {
     const PortId far = far_end(link);
-    const Link* back = fabric().link_from(far.lid, far.number);
+    const Link* back = fabric().link_from(far.lid, far.port);
     about_link(link).expect(back && far_end(*back) == near_end(link) && far != near_end(link),
                             "no link back", "a record from the far end to the near one", [&] {
                               return back ? "one to " + label(far_end(*back)).text() : "none";

@@ -113,7 +113,7 @@ CHECK(
   for (const Block& block : tested_records(Block::layout).as<Block>()) {
     const PortId id = port_of(Block::layout, block.bytes);
     if (++found[id] > 1) continue;
-    about(block).expect_field(Block::port_num, fabric().port(id.lid, id.number) != nullptr,
+    about(block).expect_field(Block::port_num, fabric().port(id.lid, id.port) != nullptr,
                               "a port with a PortInfoRecord");
   }
   for (const auto& [id, capacity] : capacities()) {
@@ -188,8 +188,8 @@ CHECK(PKeyTables, Beyond, .id = "pkey.block.miss", .level = Level::disruptive,
 
 // Such a port may have no P_Key table at all.
 bool is_external_switch_port(PortId id) {
-  if (const EndPort* end = fabric().find(id.lid)) return end->is_switch() && id.number != 0;
-  const PortInfoRecord* port = fabric().port(id.lid, id.number);
+  if (const EndPort* end = fabric().find(id.lid)) return end->is_switch() && id.port != 0;
+  const PortInfoRecord* port = fabric().port(id.lid, id.port);
   return port && !is_end_port(*port);
 }
 

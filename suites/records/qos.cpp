@@ -170,8 +170,8 @@ CHECK(Mappings, Lanes, .id = "sl2vl.lanes", .basis = Basis::convention,
     const auto reply = end->is_switch() ? column_of(*end) : sa().table(maps_at(end->lid()));
     for (const Map& map : reply.records()) {
       const PortId id = port_of(Map::layout, map.bytes);
-      const Port* port = fabric().port(id.lid, id.number);
-      if (!port || id.number == 0 || (*port)[Port::port_state] != PortState::active) continue;
+      const Port* port = fabric().port(id.lid, id.port);
+      if (!port || id.port == 0 || (*port)[Port::port_state] != PortState::active) continue;
       bool fits = true;
       for (size_t sl = 0; sl < 16; ++sl)
         fits &= map.vl(sl) < data_vls(*port) || map.vl(sl) == drop_vl;
@@ -213,7 +213,7 @@ CHECK(
     .statement = "VLArbRecords belong to known ports, and each active port has those it can hold") {
   for (const Arbitration& block : tested_records(Arbitration::layout).as<Arbitration>()) {
     const PortId id = port_of(Arbitration::layout, block.bytes);
-    about(block).expect_field(Arbitration::output_port, fabric().port(id.lid, id.number) != nullptr,
+    about(block).expect_field(Arbitration::output_port, fabric().port(id.lid, id.port) != nullptr,
                               "a port with a PortInfoRecord");
     about(block).expect_field(Arbitration::block_num, Between(1, 4), "from 1 to 4");
   }

@@ -260,12 +260,12 @@ CHECK(
     const unsigned index = raw(mlid) - raw(first_multicast_lid);
     const auto reply = sa().get(Query<Mft>()
                                     .where(Mft::lid, cable.lid)
-                                    .where(Mft::position, cable.number / ports_per_position)
+                                    .where(Mft::position, cable.port / ports_per_position)
                                     .where(Mft::block_num, index / Mft::mlids_per_block));
     const uint16_t mask = reply.record().port_mask(index % Mft::mlids_per_block);
-    about(port).in(reply).expect(mask & bit(cable.number % ports_per_position),
+    about(port).in(reply).expect(mask & bit(cable.port % ports_per_position),
                                  "a member's port is not in the table",
-                                 words("MLID {} to port {}", mlid, cable.number),
+                                 words("MLID {} to port {}", mlid, cable.port),
                                  reply.ok() ? "not to that port" : to_text(reply.status));
   }
 }

@@ -142,7 +142,7 @@ std::optional<Capacity> capacity_of(const Route& route) {
   Capacity capacity{Mtu::bytes_4096, Mtu::bytes_4096};
   bool coded = true;
   bool xdr = false;
-  for (const routing::Hop& hop : route.ports) {
+  for (const PortId& hop : route.ports) {
     const PortInfoRecord* port = fabric().port(hop.lid, hop.port);
     const EndPort* owner = fabric().find(hop.lid);
     if (!port || !owner) return std::nullopt;

@@ -16,7 +16,7 @@ void add_keys(const Block& block, std::vector<PKey>& keys) {
 
 std::vector<PKey> ask_for_keys(PortId port) {
   const auto reply =
-      sa().table(Query<Block>().where(Block::lid, port.lid).where(Block::port_num, port.number));
+      sa().table(Query<Block>().where(Block::lid, port.lid).where(Block::port_num, port.port));
   std::vector<PKey> keys;
   for (const Block& block : reply.records()) add_keys(block, keys);
   return keys;

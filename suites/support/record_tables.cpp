@@ -72,8 +72,8 @@ PortId port_of(const Layout& layout, ByteView record) {
 
 Subject label(PortId port) {
   const EndPort* end = fabric().find(port.lid);
-  if (end && end->number() == port.number) return fabric().label(*end);
-  return Subject(fmt::format("port {} of ", port.number)) + fabric().label(port.lid);
+  if (end && end->number() == port.port) return fabric().label(*end);
+  return Subject(fmt::format("port {} of ", port.port)) + fabric().label(port.lid);
 }
 
 About about(PortId port) {

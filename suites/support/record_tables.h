@@ -11,14 +11,6 @@ using Port = PortInfoRecord;
 using Lft = LinearForwardingRecord;
 using Mft = MulticastForwardingRecord;
 
-// A physical port. All ports of a switch have the LID of its port 0.
-struct PortId {
-  Lid lid;
-  uint8_t number;
-
-  auto operator<=>(const PortId&) const = default;
-};
-
 Lid lid_of(ByteView record);
 PortId id_of(const EndPort& port);
 // Only on a switch does a record's port number say anything.

@@ -11,9 +11,8 @@ namespace {
 // An SA whose answers come from two rules.
 struct Sa {
   std::function<Levels(Lid source, Lid destination)> levels = [](Lid, Lid) { return 1; };
-  std::function<uint8_t(Hop exit, uint8_t in, uint8_t sl)> lane = [](Hop, uint8_t, uint8_t sl) {
-    return sl % 8;
-  };
+  std::function<uint8_t(PortId exit, uint8_t in, uint8_t sl)> lane =
+      [](PortId, uint8_t, uint8_t sl) { return sl % 8; };
 
   Oracle oracle() const {
     return {[*this](std::span<const PathQuestion> questions, Lanes& lanes) {
@@ -21,8 +20,8 @@ struct Sa {
                 for (const Lid lid : destinations) lanes.levels[source][lid] = levels(source, lid);
               }
             },
-            [*this](std::span<const Hop> exits, Lanes& lanes) {
-              for (const Hop exit : exits) {
+            [*this](std::span<const PortId> exits, Lanes& lanes) {
+              for (const PortId exit : exits) {
                 for (uint8_t in = 0; in < 32; ++in) {
                   LaneMap& map = lanes.maps[exit][in];
                   for (uint8_t sl = 0; sl < level_count; ++sl) map[sl] = lane(exit, in, sl);
@@ -37,7 +36,7 @@ Deadlock judge(const Graph& graph, const Oracle& oracle = Sa().oracle()) {
   return find_deadlock(graph, lanes, oracle);
 }
 
-using Buffer = std::pair<Hop, uint8_t>;
+using Buffer = std::pair<PortId, uint8_t>;
 
 std::vector<Buffer> buffers_on(const Route& route, const Sa& sa, uint8_t sl) {
   std::vector<Buffer> buffers;
@@ -98,7 +97,7 @@ TEST(RoutingDeadlock, AgreesWithAWalkOfAllPairs) {
     Sa sa;
     if (round % 3 > 0) sa.levels = [](Lid a, Lid b) { return (raw(a) * 7 + raw(b) * 3) % 5; };
     if (round % 3 > 1)
-      sa.lane = [](Hop out, uint8_t in, uint8_t sl) { return (sl + in * out.port) % 3; };
+      sa.lane = [](PortId out, uint8_t in, uint8_t sl) { return (sl + in * out.port) % 3; };
 
     const Deadlock found = judge(graph, sa.oracle());
     const LoopSearch& last = found.among_all.value_or(found.among_hosts);
@@ -160,7 +159,7 @@ TEST(RoutingDeadlock, LanesKeepACycleApartOnlyIfTheSwitchesMapThem) {
   EXPECT_EQ(judge(graph, without_maps).among_hosts.verdict, LoopVerdict::kept_apart);
   EXPECT_TRUE(judge(graph, without_maps).lanes_assumed);
 
-  sa.lane = [](Hop, uint8_t, uint8_t) { return 0; };
+  sa.lane = [](PortId, uint8_t, uint8_t) { return 0; };
   EXPECT_EQ(judge(graph, sa.oracle()).among_hosts.verdict, LoopVerdict::loop);
 }
 

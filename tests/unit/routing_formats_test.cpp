@@ -105,14 +105,14 @@ TEST_F(RoutingFormats, BothDumpsOfGroupsGiveTheSameTree) {
                          sample(name)};
     const Lid spine{2}, leaf1{0x201}, leaf2{0x202};
     EXPECT_EQ(read_routes(files).graph.trees().at(first_multicast_lid).exits,
-              (std::vector<Hop>{{spine, 1},
-                                {spine, 2},
-                                {leaf1, 3},
-                                {leaf1, 5},
-                                {leaf1, 11},
-                                {leaf2, 4},
-                                {leaf2, 6},
-                                {leaf2, 11}}));
+              (std::vector<PortId>{{spine, 1},
+                                   {spine, 2},
+                                   {leaf1, 3},
+                                   {leaf1, 5},
+                                   {leaf1, 11},
+                                   {leaf2, 4},
+                                   {leaf2, 6},
+                                   {leaf2, 11}}));
   }
 }
 

@@ -95,13 +95,13 @@ TEST(RoutingBalance, NamesTheIdleUplinksOfEachLeaf) {
   const Balance one_of_sixteen = judge_balance(using_uplinks(fat_tree(4, 16, 16), 1).graph());
   ASSERT_EQ(one_of_sixteen.idle.size(), 4);
   EXPECT_EQ(one_of_sixteen.idle[0].idle.size(), 15);
-  EXPECT_EQ(one_of_sixteen.idle[0].busiest, (Hop{Lid{1}, 1}));
+  EXPECT_EQ(one_of_sixteen.idle[0].busiest, (PortId{Lid{1}, 1}));
   EXPECT_EQ(one_of_sixteen.idle[0].carried, 48);
   EXPECT_DOUBLE_EQ(one_of_sixteen.idle[0].share, 3);
 
   const Balance three_of_four = judge_balance(using_uplinks(fat_tree(6, 4, 4), 3).graph());
   ASSERT_EQ(three_of_four.idle.size(), 6);
-  EXPECT_EQ(three_of_four.idle[0].idle, (std::vector<Hop>{{Lid{1}, 4}}));
+  EXPECT_EQ(three_of_four.idle[0].idle, (std::vector<PortId>{{Lid{1}, 4}}));
 }
 
 TEST(RoutingBalance, ALinkThatServesUnseenPortsIsNotIdle) {
@@ -129,7 +129,7 @@ TEST(RoutingBalance, ACableIsSlowOnlyBesideAFasterOne) {
   fabric.connect(Lid{1}, Lid{3}, 20);
   const std::vector<SlowCable> slow = slow_cables(fabric.graph());
   ASSERT_EQ(slow.size(), 1);
-  EXPECT_EQ(slow[0].cable.one, (Hop{Lid{1}, 4}));
+  EXPECT_EQ(slow[0].cable.one, (PortId{Lid{1}, 4}));
   EXPECT_EQ(slow[0].sibling_gbps, 100);
 }
 

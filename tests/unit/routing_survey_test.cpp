@@ -28,7 +28,7 @@ TEST(RoutingWalk, ListsBothEndsOfEachCable) {
   const Route route = walk(graph, Lid{5}, Lid{6});
   EXPECT_TRUE(route.arrived());
   EXPECT_EQ(route.ports,
-            (std::vector<Hop>{
+            (std::vector<PortId>{
                 {Lid{5}, 1}, {Lid{1}, 1}, {Lid{1}, 2}, {Lid{2}, 2}, {Lid{2}, 1}, {Lid{6}, 1}}));
   EXPECT_TRUE(faults_of(graph).empty());
 }
@@ -53,7 +53,7 @@ TEST(RoutingSurvey, OneBadEntryIsOneFault) {
     const auto faults = faults_of(graph);
     ASSERT_EQ(faults.size(), 1);
     EXPECT_EQ(faults[0].end, end);
-    EXPECT_EQ(faults[0].at, (Hop{Lid{6}, port}));
+    EXPECT_EQ(faults[0].at, (PortId{Lid{6}, port}));
     EXPECT_EQ(faults[0].destination->lid, Lid{15});
   }
 }

@@ -6,7 +6,7 @@
 namespace ibconform {
 namespace {
 
-routing::Hop hop_of(const Inventory& scan, PortAddress address) {
+PortId hop_of(const Inventory& scan, PortAddress address) {
   const RecordedNode& node = scan.owner(address);
   const RecordedPort* end = node.port(node.is_switch() ? 0 : address.port);
   return {end ? end->lid : Lid{}, address.port};

@@ -15,7 +15,7 @@ constexpr std::string_view digits = "0123456789abcdef";
 
 using Items = std::vector<std::string>;
 
-std::string hop_json(Hop hop) { return fmt::format("[{},{}]", raw(hop.lid), hop.port); }
+std::string hop_json(PortId hop) { return fmt::format("[{},{}]", raw(hop.lid), hop.port); }
 
 std::string list_json(const Items& items) { return fmt::format("[{}]", fmt::join(items, ",")); }
 
@@ -64,7 +64,7 @@ void add_tables(std::string& out, const Graph& graph) {
   }
   for (const auto& [mlid, tree] : graph.trees()) {
     Items exits;
-    for (const Hop exit : tree.exits) exits.push_back(hop_json(exit));
+    for (const PortId exit : tree.exits) exits.push_back(hop_json(exit));
     trees.push_back(fmt::format(R"({{"mlid":{},"sl":{},"exits":{}}})", raw(mlid),
                                 tree.sl ? std::to_string(*tree.sl) : "null", list_json(exits)));
   }
@@ -107,7 +107,7 @@ uint8_t byte_of(const JsonValue& value, uint8_t most = UINT8_MAX) {
   return static_cast<uint8_t>(value.number(most));
 }
 
-Hop hop_of(const JsonValue& value) {
+PortId hop_of(const JsonValue& value) {
   const std::vector<JsonValue> items = tuple_of(value, 2);
   return {lid_of(items[0]), byte_of(items[1])};
 }

@@ -10,7 +10,7 @@
 namespace ibconform::routing {
 namespace {
 
-Hop read_side(Scanner& line, std::map<Lid, End>& ends) {
+PortId read_side(Scanner& line, std::map<Lid, End>& ends) {
   const std::string kind = lower_case(line.after("{").word());
   const NodeType type = kind == "sw"   ? NodeType::switch_node
                         : kind == "rt" ? NodeType::router
@@ -66,7 +66,7 @@ Parts parse_subnet_list(const TextFile& file) {
 }
 
 void infer_lmc(Parts& parts) {
-  std::map<Lid, Hop> last_hops;
+  std::map<Lid, PortId> last_hops;
   std::set<Lid> base_lids;
   for (const Cable& cable : parts.cables) {
     last_hops[cable.one.lid] = cable.other;
@@ -74,7 +74,7 @@ void infer_lmc(Parts& parts) {
   }
   for (const End& end : parts.ends) base_lids.insert(end.lid);
   for (End& end : parts.ends) {
-    const Hop last = end.is_switch() ? Hop{end.lid, 0} : last_hops[end.lid];
+    const PortId last = end.is_switch() ? PortId{end.lid, 0} : last_hops[end.lid];
     const auto table = parts.tables.find(last.lid);
     if (table == parts.tables.end()) continue;
     const auto leads_here = [&](Lid lid) {

@@ -107,7 +107,7 @@ class DumpReader {
     if (kind_ == Table::end_port_lanes) return;
     const auto mlid = static_cast<Lid>(line_.hex("an MLID", raw(permissive_lid)));
     if (mlid < first_multicast_lid) throw line_.error("expected an MLID");
-    std::vector<Hop>& exits = draft_.parts.trees[mlid].exits;
+    std::vector<PortId>& exits = draft_.parts.trees[mlid].exits;
     if (kind_ == Table::multicast_fdb) {
       while (line_.has("0x")) exits.push_back({switch_->lid, port()});
       return;
