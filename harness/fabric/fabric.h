@@ -69,10 +69,6 @@ class Fabric {
   // The most that any reading of the tables has shown. It fetches nothing.
   size_t virtual_ports_seen() const { return virtual_ports_seen_; }
 
-  // Sentences on what this view left unproven, for the notes of a report. refresh() keeps them.
-  void note_gap(std::string sentence) { gaps_.insert(std::move(sentence)); }
-  const std::set<std::string>& gaps() const { return gaps_; }
-
   // In order of LID. A node record without its port record is left out.
   const std::vector<EndPort>& end_ports();
   const EndPort& self();
@@ -107,7 +103,6 @@ class Fabric {
   std::unique_ptr<Cache> cache_;
   unsigned generation_ = 0;
   size_t virtual_ports_seen_ = 0;
-  std::set<std::string> gaps_;
 };
 
 }  // namespace ibconform

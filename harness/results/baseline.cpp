@@ -91,6 +91,10 @@ Comparison compare_with_baseline(const Results& baseline, const Results& now) {
             new_objects(*found.mapped(), result, now.facts.strict, baseline.subjects_from_text);
       }
     }
+    // A later version's new advice about the same fabric is no change for the worse.
+    if (!shift.before && shift.after == Verdict::warning &&
+        baseline.facts.version != now.facts.version)
+      continue;
     if (got_worse(shift, now)) {
       comparison.worse.push_back(std::move(shift));
     } else if (got_better(shift)) {

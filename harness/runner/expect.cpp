@@ -90,6 +90,8 @@ void need_capability2(uint32_t capability, const std::string& name) {
     skip("needs an SA that advertises " + name);
 }
 
+void note(const std::string& sentence) { current_case().notes[sentence] = sentence; }
+
 void note_unchecked(const std::string& what, const std::vector<std::string>& objects) {
   current_case().notes.erase(what);
   if (objects.empty()) return;

@@ -3,6 +3,7 @@
 #include "harness/fabric/live_routes.h"
 #include "harness/results/route_findings.h"
 #include "harness/runner/check.h"
+#include "harness/runner/note.h"
 #include "suites/support/paths.h"
 #include "suites/support/record_tables.h"
 
@@ -34,9 +35,9 @@ std::vector<RouteFault> faults_between(const routing::PairFilter& chosen) {
 // A doubt is no error: a large fabric that relies on lanes is healthy, and always past the budget.
 void conclude(const Judgement& judgement) {
   need(judgement.lack.empty(), judgement.lack);
-  for (const std::string& note : judgement.notes) fabric().note_gap(note);
+  std::ranges::for_each(judgement.notes, note);
   if (!judgement.doubt.empty()) {
-    fabric().note_gap("It could not be told " + judgement.doubt + '.');
+    note("It could not be told " + judgement.doubt + '.');
     if (judgement.findings.empty()) skip("could not tell " + judgement.doubt);
   }
   held();
@@ -76,7 +77,7 @@ CHECK(Route, Deadlock, .id = "route.deadlock",
       .statement = "No cycle of links can block for good, on the lanes that the routes take") {
   current_routes();  // Skips the case if there are none to be had.
   const LiveDeadlock live = search_for_deadlock(fabric());
-  for (const std::string& note : live.notes) fabric().note_gap(note);
+  std::ranges::for_each(live.notes, note);
   conclude(deadlock_judgement(live.graph, live.deadlock));
 }
 

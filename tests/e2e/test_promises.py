@@ -120,7 +120,5 @@ def test_new_lids_leave_a_stored_baseline_clean_and_a_stored_plan_accepts_them(r
         plan = ["--accept", release / "planned-changes.txt"]
         _, diff = lab.run_json(release / "inventory.json", *plan, command="diff", check=True)
         assert kinds(diff, "accepted") == ["lids_reassigned"]
-        _, results = lab.run_json(*WRITES, "--strict", "--baseline", release / "results.json")
-    # Under --strict, a check that the release lacked counts if it warns.
-    worse = [(shift["name"], shift["before"]) for shift in results["baseline"]["worse"]]
-    assert worse == [("route.deadlock", None)]
+        lab.ibconform("run", *WRITES, "--strict", "--baseline", release / "results.json",
+                      check=True)

@@ -48,7 +48,6 @@ void CheckFlags::examine(Fabric& fabric, bool with_picture, Report& report) cons
   };
   Run run(fabric, shown);
   report.results = run.check();
-  for (const std::string& gap : fabric.gaps()) report.results.notes.push_back(gap);
   const InventoryComparison* compared = run.comparison();
   if (compared) {
     report.partly_compared = compared->diff.unseen.partitions();
