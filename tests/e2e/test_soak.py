@@ -20,9 +20,10 @@ PASSES = {0, 3}
 MAY_DIFFER = {0, 1, 3}
 COMMANDS = [
     (["run", *QUICK, "--json", "results.json"], PASSES),
-    (["snapshot", "-o", "now.json"], PASSES),
+    (["snapshot", "-o", "now.json", "--routes", "routes.json"], PASSES),
     (["run", *QUICK, "--writes", "--hardware", "--json", "results.json"], PASSES),
     (["diff", "before.json"], MAY_DIFFER),
+    (["routes", "--json", "results.json"], PASSES),
     (["run", *QUICK, "--filter", "lft.*", "--filter", "route.*", "--json", "results.json"], PASSES),
     (["osmtest", "-f", "c", "-i", "now.dat"], PASSES),
     (["osmtest", "-f", "q", "--json", "results.json"], PASSES),

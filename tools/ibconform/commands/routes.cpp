@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <future>
+#include <thread>
 
 #include "harness/base/text.h"
 #include "harness/fabric/live_deadlock.h"
@@ -18,6 +19,9 @@ namespace {
 
 using routing::End;
 using routing::Graph;
+
+constexpr unsigned most_readings = 5;
+constexpr Milliseconds pause_between_readings{1000};
 
 // Whether two hosts share a partition; nothing if that cannot be known.
 using MayTalk = std::function<std::optional<bool>(const End&, const End&)>;
@@ -124,8 +128,13 @@ struct RoutesCommand {
     const std::unique_ptr<Session> session = wait.open(connection, Level::read);
     Report report = analyse_tables_of(session->fabric);
     // Tables that were read while the SM was routing are half of one routing and half of another.
-    if (exit_status(report.results) == ExitStatus::findings) {
-      session->fabric.refresh();
+    for (unsigned readings = 1; exit_status(report.results) == ExitStatus::findings; ++readings) {
+      std::this_thread::sleep_for(pause_between_readings);
+      if (!session->fabric.refresh()) break;
+      if (readings == most_readings) {
+        throw CouldNotTest(
+            "the fabric kept changing while its routes were read; try again with --wait-ready");
+      }
       report = analyse_tables_of(session->fabric);
     }
     add_session_facts(facts, session->client);
