@@ -117,6 +117,12 @@ def test_sound_files_pass(tmp_path, files):
     assert (problems(results), result.returncode) == ("", 0)
 
 
+def test_the_file_of_another_engine_than_the_chosen_one_is_a_warning(tmp_path):
+    files = {"options": UPDN.replace("updn", "minhop"), "named": SPINE}
+    result, results = rehearse(tmp_path, **files)
+    assert "because routing_engine is not" in problems(results) and result.returncode == 0
+
+
 def test_opensms_own_template_passes(tmp_path):
     with Lab("--fabric", "plain") as lab:
         libraries = {"LD_LIBRARY_PATH": str(lab.folder / "bin" / "opensm-lib")}

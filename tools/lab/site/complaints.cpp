@@ -155,11 +155,16 @@ void add_options(const Site& site, const SiteFile& file, const std::vector<Remar
     std::string problem = problem_of(line, remarks);
     const bool is_set = !Names{"", "0", "-1"}.contains(site.option(line.token)) &&
                         site.option(line.token) == line.value && !is_default_path(line.value);
+    auto kind = Complaint::Kind::not_followed;
     if (const std::string why = is_set ? why_unused(site, line.token) : "";
         problem.empty() && !why.empty()) {
       problem = fmt::format("OpenSM ignores {}, because {}", line.name, why);
+      // Beside an engine that was chosen, the file of another is only a leftover.
+      if (!line.token.starts_with("qos_") && !engines_of(site).empty())
+        kind = Complaint::Kind::caution;
     }
-    if (!problem.empty()) found.push_back({fmt::format("{}:{}", file.path, line.number), problem});
+    if (!problem.empty())
+      found.push_back({fmt::format("{}:{}", file.path, line.number), problem, kind});
   }
 }
 
