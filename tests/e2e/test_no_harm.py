@@ -83,7 +83,8 @@ def test_a_read_only_run_adds_under_100_lines_to_the_log(tmp_path, flags, option
 def test_what_a_run_does_not_ask_for_is_listed_and_a_missing_key_is_worse(plain):
     plain.control("fault")
     inventory = plain.snapshot("inventory.json")
-    chosen = ["service.visible", "service.lease.expires", "hardware.*", "inventory.nodes", "pkey.self"]
+    chosen = ["service.visible", "service.lease.expires", "hardware.*", "inventory.nodes",
+              "pkey.self"]
     flags = [*QUICK, *(word for glob in chosen for word in ("--filter", glob))]
     flags += ["--inventory", inventory]
     everything = ("--writes", "--hardware")
