@@ -46,10 +46,13 @@ Judgement judgement_of_view(const Graph& graph, std::string_view question) {
                     count_of(unseen.tables, "forwarding table is", "forwarding tables are"));
   }
   if (judgement.lack.empty() && unseen.lids + unseen.exits > 0) {
-    judgement.notes.push_back(fmt::format(
-        "Credit loops and balance were judged without {} and {} that the tables name, but that "
-        "are out of view.",
-        count_of(unseen.lids, "LID"), count_of(unseen.exits, "switch port")));
+    std::vector<std::string> hidden;
+    if (unseen.lids > 0) hidden.push_back(count_of(unseen.lids, "LID"));
+    if (unseen.exits > 0) hidden.push_back(count_of(unseen.exits, "switch port"));
+    judgement.notes.push_back(
+        fmt::format("Credit loops and balance were judged without {} that the tables name, but "
+                    "that this port cannot see.",
+                    fmt::join(hidden, " and ")));
   }
   return judgement;
 }

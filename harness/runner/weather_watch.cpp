@@ -103,6 +103,11 @@ void WeatherWatch::take_last_look() {
 }
 
 Weather WeatherWatch::look(bool only_if_active) {
+  // In a shorter time than a lull, an SM in mid-sweep looks like one at rest.
+  const Clock::time_point lull_over = began_ + longest_lull;
+  if (!only_if_active && Clock::now() < lull_over && !active_since_last(read())) {
+    std::this_thread::sleep_until(lull_over);
+  }
   // The next spell starts before the tables are fetched, and this one ends after.
   Reading start = read();
   if (only_if_active && !active_since_last(start) && !sweep_may_go_on()) return {};

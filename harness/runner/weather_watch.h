@@ -38,6 +38,7 @@ class WeatherWatch {
 
   Fabric& fabric_;
   Motion& motion_;
+  Clock::time_point began_ = Clock::now();
   Reading last_;
   std::optional<Clock::time_point> last_sweep_;
   bool swept_in_the_run_ = false;
