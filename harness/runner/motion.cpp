@@ -52,6 +52,13 @@ void Motion::observe(std::span<const NodeRecord> nodes, std::span<const PortInfo
   last_ = std::move(now);
 }
 
+void Motion::note_sweep() {
+  for (const auto& [port, sighting] : last_) {
+    if (sighting.state == PortState::init || sighting.state == PortState::armed)
+      last_changes_[port.lid] = readings_;
+  }
+}
+
 void Motion::mark(PortId port) {
   if (end_ports_.contains(port)) {
     moved_.insert(port.lid);

@@ -16,6 +16,9 @@ class Motion {
   // The first reading is only remembered.
   void observe(std::span<const NodeRecord> nodes, std::span<const PortInfoRecord> ports,
                std::span<const LinkRecord> links);
+  // A sweep that changes keep interrupting never gets to make new ports Active. So while the SM
+  // sweeps, the ports that the last reading showed short of Active have not held still.
+  void note_sweep();
   unsigned readings() const { return readings_; }
 
   bool seen() const { return !moved_.empty() || !stirred_switches_.empty(); }

@@ -131,6 +131,7 @@ Weather WeatherWatch::look(bool only_if_active) {
   const bool restarted =
       end.activity && last_.activity && (end.sm != last_.sm || end.activity < last_.activity);
   const bool swept = swept_since_last(end) || sweep_may_go_on();
+  if (swept) motion_.note_sweep();
   const Weather weather{.tables_changed = changed,
                         .sm_was_active = swept || active_since_last(end),
                         .sm_swept = swept,

@@ -125,6 +125,17 @@ TEST(Motion, NewSettingsAreAChangeButNoMove) {
   EXPECT_FALSE(motion.seen());
 }
 
+TEST(Motion, APortShortOfActiveHoldsStillOnlyOnceTheSmDoes) {
+  Motion motion;
+  const auto port = PortInfoRecord()
+                        .set(PortInfoRecord::lid, Lid{'a'})
+                        .set(PortInfoRecord::port_state, PortState::init);
+  for (int reading = 0; reading < 2; ++reading) motion.observe({}, {&port, 1}, {});
+  EXPECT_FALSE(motion.moved_after(1, about('a')));
+  motion.note_sweep();
+  EXPECT_TRUE(motion.moved_after(1, about('a')));
+}
+
 TEST(Motion, ARecordThatOneTableDropsIsNoMotion) {
   Motion motion;
   show(motion, "ab", "ab");
