@@ -94,6 +94,9 @@ def test_every_command_while_switches_and_hosts_come_and_go(monkeypatch):
                     assert result.returncode in allowed, (argv, failures(lab) or result.stdout)
                     statuses[argv[0], result.returncode] += 1
         print(f"{len(bounced)} bounces: {sorted(statuses.items())}")
+        # The SM ignores a trap that comes too often, so the last event may want another sweep.
+        for action in ("unplug", "plug"):
+            lab.control(action, "host00002")
         lab.ibconform("run", *QUICK, "--wait-ready", 60, "--inventory", "before.json", check=True)
     assert statuses["run", 0] > statuses["run", 3]
 
