@@ -150,7 +150,8 @@ class Pattern {
     const End& end = graph_.ends()[to];
     const Route route =
         walk(graph_, graph_.ends()[from].lid, end.lid + random_() % end.lid_count());
-    if (!route.arrived()) return;
+    // Where two ranges of LIDs overlap, a route can arrive without taking a cable.
+    if (!route.arrived() || route.ports.empty()) return;
     for (size_t i = 0; i < route.ports.size(); i += 2) {
       links_.push_back(graph_.find(route.ports[i]));
       ++sharers_[links_.back()];

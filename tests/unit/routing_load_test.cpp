@@ -174,5 +174,15 @@ TEST(RoutingComparison, MovedRoutesAgreeWithAWalkOfAllPairs) {
   }
 }
 
+TEST(RoutingFigures, AllowForLidRangesThatOverlap) {
+  TestFabric fabric;
+  const Lid leaf = fabric.add_switch();
+  const Lid first = fabric.add_host(leaf);
+  for (int host = 0; host < 3; ++host) fabric.add_host(leaf);
+  fabric.route_evenly();
+  fabric.end(first).lmc = 1;
+  EXPECT_GT(measure(fabric.graph()).random_bandwidth, 0);
+}
+
 }  // namespace
 }  // namespace ibconform::routing
