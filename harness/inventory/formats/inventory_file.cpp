@@ -56,11 +56,7 @@ constexpr Format topology_format{
 // The first that recognises a file reads it.
 constexpr Format formats[] = {
     {is_json, parse_inventory_json, {}},
-    // The SA shows osmtest every faster link as QDR.
-    {is_osmtest_dat,
-     inventory_of_osmtest_dat,
-     {.exact_names = false, .hidden_cables = false, .fastest = Speed::qdr},
-     max_osmtest_dat_bytes},
+    {is_osmtest_dat, inventory_of_osmtest_dat, osmtest_dat_knowledge, max_osmtest_dat_bytes},
     topology_format,
     {is_scan<ScanForm::port_list>,
      parse_port_list,
