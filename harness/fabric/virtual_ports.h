@@ -1,5 +1,5 @@
 // Tells the virtual ports of VMs from the physical ports among which an SA lists them, port by
-// port. Nothing in a record marks one, so docs/record-checks.md gives the rules.
+// port. Nothing in a record marks one, so docs/internals/record-checks.md gives the rules.
 #pragma once
 
 #include <map>

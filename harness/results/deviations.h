@@ -1,4 +1,4 @@
-// Known ways in which an SA breaks a rule. The file format is in docs/deviations.md.
+// Known ways in which an SA breaks a rule. The file format is in docs/reference/deviations.md.
 #pragma once
 
 #include "harness/base/files.h"

@@ -1,5 +1,5 @@
 // The undo journal: each write, on disk before it is sent, so that a killed run can be undone.
-// The format is in docs/safety.md.
+// The format is in docs/reference/safety.md.
 #pragma once
 
 #include <map>

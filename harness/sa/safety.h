@@ -1,4 +1,5 @@
-// Which level a request needs, and which requests are never sent. docs/safety.md has the reasons.
+// Which level a request needs, and which requests are never sent. docs/reference/safety.md has the
+// reasons.
 #pragma once
 
 #include "harness/sa/fabric_shape.h"

@@ -11,7 +11,7 @@ def catalogue_page():
 
 
 def osmtest_rows():
-    page = (REPO / "docs/osmtest.md").read_text()
+    page = (REPO / "docs/guides/osmtest.md").read_text()
     return re.findall(r"^\| OT-([A-Z]+)-(\d+)(?: to (\d+))? \|[^|]+\| (.+) \|$", page, re.M)
 
 
@@ -20,8 +20,8 @@ def checks_named_in(text):
 
 
 def test_catalogue_page_is_current():
-    assert (REPO / "docs/checks.md").read_text() == catalogue_page(), (
-        "run: build/ibconform list --markdown >docs/checks.md")
+    assert (REPO / "docs/reference/checks.md").read_text() == catalogue_page(), (
+        "run: build/ibconform list --markdown >docs/reference/checks.md")
 
 
 def test_each_osmtest_row_names_real_checks_or_a_reason():
@@ -34,7 +34,7 @@ def test_each_osmtest_row_names_real_checks_or_a_reason():
 
 
 def test_pages_on_paths_and_partitions_name_real_checks():
-    for page in ("paths.md", "partitions.md"):
+    for page in ("internals/paths.md", "internals/partitions.md"):
         named = checks_named_in((REPO / "docs" / page).read_text())
         assert named and named <= checks_named_in(catalogue_page())
 

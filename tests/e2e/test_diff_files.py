@@ -64,7 +64,7 @@ def test_the_samples_follow_their_schemas():
 
 def test_the_manual_names_every_kind_and_class():
     schema = json.loads((REPO / "reports/schemas/diff.schema.json").read_text())["$defs"]
-    manual = (REPO / "docs/diff.md").read_text()
+    manual = (REPO / "docs/reference/diff.md").read_text()
     names = schema["class"]["enum"] + schema["change"]["properties"]["kind"]["enum"]
     assert [name for name in names if f"`{name}`" not in manual] == []
 

@@ -12,7 +12,7 @@ def blocks(page, language):
 
 
 def test_the_upgrade_runbook_across_an_sm_restart():
-    steps = blocks("upgrade.md", "sh")
+    steps = blocks("guides/upgrade.md", "sh")
     opensm = {"NEW_OPENSM": str(BUILD / "opensm/usr/sbin/opensm")}
     with Lab("--fabric", "full") as lab:
         shutil.copy(lab.key_file, lab.cwd / "key")
@@ -25,7 +25,7 @@ def test_the_upgrade_runbook_across_an_sm_restart():
 
 
 def test_the_example_deviation_turns_its_warning_into_known():
-    (example,) = blocks("deviations.md", "json")
+    (example,) = blocks("reference/deviations.md", "json")
     check = json.loads(example)["deviations"][0]["check"]
     with Lab() as lab:
         assert lab.ibconform("run", "--strict", "--filter", check).returncode == 1
@@ -38,7 +38,7 @@ def test_the_example_deviation_turns_its_warning_into_known():
 
 
 def test_a_deviation_that_no_longer_shows_is_reported(tmp_path):
-    (example,) = blocks("deviations.md", "json")
+    (example,) = blocks("reference/deviations.md", "json")
     (tmp_path / "gone.json").write_text(example.replace("fabric.ipoib.rate", "path.mtu"))
     with Lab() as lab:
         _, results = lab.run_json("--filter", "path.mtu", "--deviations", tmp_path / "gone.json")
@@ -57,9 +57,9 @@ def test_a_deviation_for_no_check_is_an_error(ibconform, tmp_path):
 
 
 def test_links_lead_to_files_and_every_page_is_in_the_readme():
-    pages = sorted((REPO / "docs").glob("*.md"))
+    pages = sorted((REPO / "docs").rglob("*.md"))
     for page in [REPO / "README.md", *pages]:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
     readme = (REPO / "README.md").read_text()
-    assert [page.name for page in pages if f"docs/{page.name}" not in readme] == []
+    assert [page.name for page in pages if str(page.relative_to(REPO)) not in readme] == []

@@ -59,7 +59,7 @@ def test_the_package_only_suggests_a_subnet_manager(deb):
 def test_the_package_carries_schemas_and_the_manual(prefix):
     schemas = {file.name for file in (REPO / "reports/schemas").iterdir()}
     assert {file.name for file in (prefix / "share/ibconform/schemas").iterdir()} == schemas
-    assert (prefix / "share/doc/ibconform/docs/install.md").is_file()
+    assert (prefix / "share/doc/ibconform/docs/guides/install.md").is_file()
 
 
 def test_the_program_does_not_know_where_it_was_built(prefix):

@@ -22,7 +22,7 @@ MB = 1e6
 MOST_HOSTS_FOR_OSMTEST = 128
 # No target compares with ibnetdiscover or ibdmchk on a larger fabric.
 MOST_HOSTS_FOR_PEERS = 10_000
-# Half of what a reader that builds JSON trees took, on the machine of docs/performance.md.
+# Half of what a reader that builds JSON trees took, on the machine of docs/internals/performance.md.
 DIFF_SECONDS = 2.07 / 2
 MOST_HOSTS_FOR_REHEARSAL = 1500
 

@@ -1,4 +1,5 @@
-// What changed between two inventories, by cause. docs/diff.md lists the classes and kinds.
+// What changed between two inventories, by cause. docs/reference/diff.md lists the classes and
+// kinds.
 #pragma once
 
 #include <map>

@@ -1,4 +1,4 @@
-// The file of planned changes: lines of `KIND-OR-CLASS OBJECT`. See docs/diff.md.
+// The file of planned changes: lines of `KIND-OR-CLASS OBJECT`. See docs/reference/diff.md.
 #pragma once
 
 #include "harness/base/files.h"

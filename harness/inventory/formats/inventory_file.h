@@ -1,4 +1,4 @@
-// Inventories as files. The format is in docs/inventory.md.
+// Inventories as files. The format is in docs/reference/inventory.md.
 #pragma once
 
 #include "harness/base/files.h"

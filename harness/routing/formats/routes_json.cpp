@@ -1,4 +1,4 @@
-// Our own file. docs/routes.md describes it.
+// Our own file. docs/guides/routes.md describes it.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// osmtest's flows, for the scripts that call it. docs/osmtest.md lists what differs.
+// osmtest's flows, for the scripts that call it. docs/guides/osmtest.md lists what differs.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// The names that `lab --fault` takes. docs/mutation.md describes them.
+// The names that `lab --fault` takes. docs/internals/mutation.md describes them.
 #pragma once
 
 #include <string>

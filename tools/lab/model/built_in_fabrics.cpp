@@ -1,4 +1,4 @@
-// Reads the fabrics of fixtures/fabrics/, whose format docs/lab.md describes.
+// Reads the fabrics of fixtures/fabrics/, whose format docs/reference/lab.md describes.
 #include <fmt/core.h>
 #include <fmt/format.h>
 
