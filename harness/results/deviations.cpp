@@ -43,7 +43,7 @@ bool Deviation::explains(const CaseResult& result, const Finding& finding) const
 Verdict weight_of(const Finding& finding, const CaseResult& result,
                   const std::vector<Deviation>& deviations) {
   if (listing(finding, result, deviations)) return Verdict::known;
-  const bool mild = finding.advisory || result.check.basis == Basis::convention;
+  const bool mild = finding.advisory || result.check.basis >= Basis::convention;
   return mild ? Verdict::warning : Verdict::fail;
 }
 

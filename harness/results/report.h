@@ -13,10 +13,13 @@ namespace ibconform {
 
 struct Candidate;
 struct Comparison;
+struct DrillReport;
 struct FabricMap;
 struct Fleet;
 struct LoadTest;
+struct Qualification;
 struct RouteReport;
+struct Timeline;
 
 struct Report {
   std::string command = "run";
@@ -33,6 +36,9 @@ struct Report {
   std::shared_ptr<const Fleet> fleet;
   std::shared_ptr<const RouteReport> routes;
   std::shared_ptr<const Candidate> candidate;
+  std::shared_ptr<const DrillReport> drills;
+  std::shared_ptr<const Timeline> timeline;
+  std::shared_ptr<const Qualification> qualification;
 };
 
 // Worst first.

@@ -8,7 +8,7 @@
 namespace ibconform {
 
 std::string to_text(Basis basis) {
-  constexpr std::array names = {"compliance", "consistency", "convention"};
+  constexpr std::array names = {"compliance", "consistency", "convention", "advice"};
   return names.at(static_cast<size_t>(basis));
 }
 

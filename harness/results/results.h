@@ -14,6 +14,7 @@ enum class Basis {
   compliance,   // A statement of the specification that a public source cites.
   consistency,  // The SA against itself, the hardware or the inventory.
   convention,   // What OpenSM does and another SA might not. A breach is a warning.
+  advice,       // What makes a fabric work well, and an operator may have ruled out. Likewise.
 };
 
 // From best to worst.
@@ -42,6 +43,7 @@ struct Finding {
   bool advisory = false;  // Something that an operator may have chosen.
   // What else this one cause touches: the hosts under a dead switch.
   std::vector<Subject> affected;
+  std::string remedy;  // What to do, where this breach can say more than its check's advice does.
 };
 
 // One rule with one parameter.
@@ -65,7 +67,8 @@ struct RunFacts {
   std::string host;
   std::string port;  // Device and number.
   std::string port_guid;
-  std::string sm;  // The master's name, GUID and LID.
+  std::string sm;          // The master's name, GUID and LID.
+  std::string sm_profile;  // Whose known deviations applied.
   bool trusted = false;
   Level level = Level::read;
   bool strict = false;

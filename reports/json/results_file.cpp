@@ -61,7 +61,8 @@ RunFacts facts_from(JsonValue run) {
 Check check_from(JsonValue check) {
   return {.id = lower_case(name(check["id"])),
           .level = level(check["level"]),
-          .basis = check["basis"].named({Basis::compliance, Basis::consistency, Basis::convention}),
+          .basis = check["basis"].named(
+              {Basis::compliance, Basis::consistency, Basis::convention, Basis::advice}),
           .cites = text(check["cites"]),
           .statement = text(check["statement"])};
 }
