@@ -15,6 +15,8 @@ struct SpareHost {
   std::function<void()> plug;
 };
 
+struct LabAccess;
+
 struct RunOptions {
   std::vector<std::string> filters;   // Globs on "id" or "id/variant"; none means every check.
   std::vector<std::string> required;  // Globs of checks that must not be skipped.
@@ -28,6 +30,7 @@ struct RunOptions {
   std::shared_ptr<const Inventory> inventory;
   std::shared_ptr<const DiffOptions> diff_options;
   std::optional<SpareHost> spare_host;
+  std::shared_ptr<const LabAccess> lab;  // Null on a real fabric. See lab_access.h.
   // Called after each case, with how many are done and how many there are.
   std::function<void(const CaseResult&, size_t, size_t)> progress;
 };
