@@ -1,7 +1,6 @@
 #include "harness/results/baseline.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 namespace ibconform {
@@ -37,16 +36,6 @@ std::vector<std::string> new_objects(const CaseResult& before, const CaseResult&
   return found;
 }
 
-// For want of a flag, or because asking would be unsafe. The key and the inventory are not among
-// these: a run that lacks one has lost something that it needs.
-bool was_not_asked_for(const CaseResult& result) {
-  constexpr std::array causes = {"--writes",     "--disruptive", "--hardware",
-                                 "--exhaustive", "--no-routes",  "can crash the SM"};
-  return result.verdict == Verdict::skipped && std::ranges::any_of(causes, [&](const char* cause) {
-           return result.reason.find(cause) != std::string::npos;
-         });
-}
-
 bool got_worse(const Shift& shift, const Results& now) {
   if (shift.before == Verdict::pass) {
     // A run that stopped early says nothing about the cases that it did not finish.
@@ -59,7 +48,7 @@ bool got_worse(const Shift& shift, const Results& now) {
 
 bool got_better(const Shift& shift) {
   if (!shift.before || shift.before == shift.after) return false;
-  if (shift.after == Verdict::pass) return true;
+  if (shift.after == Verdict::pass) return shift.before != Verdict::skipped;
   return is_breach(*shift.before) && is_breach(shift.after) && shift.after < shift.before;
 }
 
@@ -81,7 +70,7 @@ Comparison compare_with_baseline(const Results& baseline, const Results& now) {
 
   Comparison comparison;
   for (const CaseResult& result : now.cases) {
-    if (was_not_asked_for(result)) continue;
+    if (result.verdict == Verdict::skipped && result.not_asked_for) continue;
     Shift shift{.name = result.name(), .after = result.verdict};
     if (!is_breach(result.verdict)) shift.reason = result.reason;
     if (const auto found = earlier.extract(shift.name)) {

@@ -57,6 +57,9 @@ struct CaseResult {
   double seconds = 0;
   size_t requests = 0;
   bool abandoned = false;  // Its findings kept it from going on.
+  // It was skipped for want of a flag, or because asking would be unsafe. Never for want of the key
+  // or the inventory: a run that lacks one has lost something that it needs.
+  bool not_asked_for = false;
 
   std::string name() const { return variant.empty() ? check.id : check.id + '/' + variant; }
 };

@@ -30,6 +30,7 @@ void run_body(CaseContext& context, const std::function<void()>& body, CaseResul
       end_with(Verdict::skipped, "this fabric has nothing to try it on");
   } catch (const Skipped& skipped) {
     end_with(Verdict::skipped, skipped.reason);
+    result.not_asked_for = skipped.not_asked_for;
   } catch (const Abandoned&) {
     result.abandoned = true;
     end_with(Verdict::error, "a step that it rests on went wrong");
@@ -37,6 +38,7 @@ void run_body(CaseContext& context, const std::function<void()>& body, CaseResul
     end_with(Verdict::skipped, held.what());
   } catch (const RoutesNotRead& unread) {
     end_with(Verdict::skipped, unread.what());
+    result.not_asked_for = true;
   } catch (const GroupsWithheld& withheld) {
     end_with(Verdict::skipped, withheld.what());
   } catch (const MalformedReply& reply) {

@@ -8,6 +8,7 @@ namespace ibconform {
 
 struct Skipped {
   std::string reason;
+  bool not_asked_for = false;
 };
 struct Abandoned {};
 

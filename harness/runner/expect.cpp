@@ -76,6 +76,10 @@ const Diff& diff_from_inventory() {
 void skip(const std::string& reason) { throw Skipped{reason}; }
 void abandon() { throw Abandoned{}; }
 
+void need_leave(bool given, std::string_view what) {
+  if (!given) throw Skipped{"needs " + std::string(what), true};
+}
+
 void need_key() {
   if (!sa().trusted()) skip("needs the SA key (--smkey-file)");
 }

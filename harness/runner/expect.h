@@ -37,6 +37,9 @@ T need(T&& thing, std::string_view what) {
   }
   return std::forward<T>(thing);
 }
+// For what the operator must ask for with a flag, or what would be unsafe to ask. A baseline does
+// not hold such a skip against the run.
+void need_leave(bool given, std::string_view what);
 void need_key();
 void need_capability(uint16_t capability, const std::string& name);
 void need_capability2(uint32_t capability, const std::string& name);

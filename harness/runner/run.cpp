@@ -160,6 +160,7 @@ class Run::Rounds {
     if (result.check.level > client().level()) {
       result.verdict = Verdict::skipped;
       result.reason = "needs " + flag_for(result.check.level);
+      result.not_asked_for = true;
       return result;
     }
     // An SA that was away has forgotten what was prepared.

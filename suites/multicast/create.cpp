@@ -11,7 +11,9 @@ constexpr uint32_t sa_signature = 0xa01b;
 constexpr const char* beyond_tables = "MLID is beyond the switches' tables";
 
 // For a creation that an SA could take and then not let go of.
-void need_disruptive() { need(sa().level() == Level::disruptive, flag_for(Level::disruptive)); }
+void need_disruptive() {
+  need_leave(sa().level() == Level::disruptive, flag_for(Level::disruptive));
+}
 
 CHECK(McastCreate, Granted, .id = "mcast.create.granted", .level = Level::write,
       .basis = Basis::compliance, .cites = "o15-0.2.3",
@@ -228,9 +230,9 @@ CHECK(McastCreate, Ipoib, .id = "mcast.create.ipoib", .level = Level::write,
 // Each creation sends the blocks in use to every switch.
 void need_time_to_take(unsigned mlids) {
   constexpr size_t most_table_entries = 16384;
-  need(mlids * fabric().all<SwitchInfoRecord>().size() <= most_table_entries ||
-           run_options().exhaustive,
-       "--exhaustive: taking " + std::to_string(mlids) + " MLIDs is slow here");
+  need_leave(mlids * fabric().all<SwitchInfoRecord>().size() <= most_table_entries ||
+                 run_options().exhaustive,
+             "--exhaustive: taking " + std::to_string(mlids) + " MLIDs is slow here");
 }
 
 CHECK(McastCreate, Exhaustion, .id = "mcast.create.mlid.exhausted", .level = Level::disruptive,

@@ -10,7 +10,7 @@ namespace {
 
 // One discovery serves every check. A check comes twice only when the fabric changed under it.
 const Hardware& hardware_for(const Layout& layout) {
-  need(run_options().hardware, "--hardware");
+  need_leave(run_options().hardware, "--hardware");
   auto& [hardware, served] =
       per_run().get([] { return std::pair<std::optional<Hardware>, std::set<const Layout*>>(); });
   if (!hardware || served.contains(&layout)) {
@@ -141,7 +141,7 @@ CHECK(Hardware, Switches, .id = "hardware.switches",
 // An SM that does not manage QoS never reads these tables, and lists zeros.
 template <class R>
 void expect_qos_tables(const Field& table) {
-  need(run_options().hardware, "--hardware");
+  need_leave(run_options().hardware, "--hardware");
   const QosReader reader(sa().local(), run_options().m_key);
   size_t left = run_options().exhaustive ? SIZE_MAX : 64;
   const Table& listed = sampled_records(R::layout);

@@ -233,7 +233,7 @@ CHECK(InformRecord, Visible, .id = "inform.record.visible",
   need_untrusted_answers();
   if (sa().level() >= Level::write) subscribe(quiet_subscription());
   const auto reply = accepted(sa().table(Query<Listed>().untrusted()));
-  need(reply.table, "a subscriber, or --writes");
+  need_leave(!reply.table.empty(), "a subscriber, or --writes");
   for (const Listed& record : reply.records()) {
     about(reply, record).expect_field(Listed::qpn, 0);
     const Gid subscriber = record[Listed::subscriber_gid];

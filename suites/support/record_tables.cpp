@@ -200,8 +200,8 @@ void need_later_forwarding_block() {
   const auto is_later = [](const auto& block) {
     return block[LinearForwardingRecord::block_num] != 0;
   };
-  need(std::ranges::any_of(fabric().all<LinearForwardingRecord>(), is_later),
-       "a LID above 63: without one, it takes a query that can crash the SM");
+  need_leave(std::ranges::any_of(fabric().all<LinearForwardingRecord>(), is_later),
+             "a LID above 63: without one, it takes a query that can crash the SM");
 }
 
 bool sees_every_port() { return std::ranges::count(sa().local().pkeys, default_pkey) > 0; }

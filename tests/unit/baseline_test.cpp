@@ -74,9 +74,9 @@ Names table_of_shifts(bool strict) {
 
 TEST(Baseline, JudgesEachPairOfVerdictsAsTheManualSays) {
   EXPECT_EQ(table_of_shifts(false),
-            (Names{".b...W", "W.WWWW", ".b...W", ".bb..W", ".b...W", ".bbb.."}));
+            (Names{".....W", "W.WWWW", ".b...W", ".bb..W", ".b...W", ".bbb.."}));
   EXPECT_EQ(table_of_shifts(true),
-            (Names{".b.W.W", "W.WWWW", ".b.W.W", ".bb..W", ".b.W.W", ".bbb.."}));
+            (Names{"...W.W", "W.WWWW", ".b.W.W", ".bb..W", ".b.W.W", ".bbb.."}));
 }
 
 TEST(Baseline, ARunIsNeitherWorseNorBetterThanItself) {
@@ -146,13 +146,13 @@ TEST(Baseline, ACaseThatItLacksIsWorseOnlyIfItFails) {
 
 TEST(Baseline, ACaseThatWasNotAskedForIsListedButOneThatLostTheKeyIsWorse) {
   Results now = one_case(skipped);
-  now.cases[0].reason = "needs --writes";
+  now.cases[0].not_asked_for = true;
   for (const Results& narrower : {now, Results{}}) {
     const Comparison comparison = compare_with_baseline(one_case(pass), narrower);
     EXPECT_EQ(names_of(comparison.worse), Names{});
     EXPECT_EQ(comparison.not_run, Names{"path.mtu"});
   }
-  now.cases[0].reason = "needs the SA key: --smkey-file";
+  now.cases[0].not_asked_for = false;
   EXPECT_EQ(names_of(compare_with_baseline(one_case(pass), now).worse), Names{"path.mtu"});
 }
 
