@@ -6,8 +6,6 @@
 #include <sstream>
 
 #include "harness/base/files.h"
-#include "harness/results/load.h"
-#include "harness/results/route_report.h"
 #include "reports/html/fabric_map.h"
 
 namespace ibconform {
@@ -44,26 +42,6 @@ void add_verdict(Element body, const Page& page) {
   for (const std::string& note : page.notes) body.add("p", "note").text(note);
 }
 
-// Columns that are empty in every row are left out.
-void add_table(Element parent, const std::vector<std::string>& columns,
-               std::span<const std::vector<std::string>> rows) {
-  std::vector<size_t> used;
-  for (size_t column = 0; column < columns.size(); ++column) {
-    if (std::ranges::any_of(rows, [&](const auto& row) { return !row[column].empty(); })) {
-      used.push_back(column);
-    }
-  }
-  if (used.empty()) return;
-  const Element table = parent.add("table");
-  const Element head = table.add("thead").add("tr");
-  for (const size_t column : used) head.add("th").text(columns[column]);
-  const Element body = table.add("tbody");
-  for (const auto& row : rows) {
-    const Element line = body.add("tr");
-    for (const size_t column : used) line.add("td").text(row[column]);
-  }
-}
-
 void add_entries(Element section, const std::vector<Entry>& entries) {
   section.set("id", "findings").add("h2").text("Findings");
   section.add("div").set("id", "controls");
@@ -89,26 +67,34 @@ void add_entries(Element section, const std::vector<Entry>& entries) {
 
 }  // namespace
 
+void add_table(Element parent, const std::vector<std::string>& columns,
+               std::span<const std::vector<std::string>> rows) {
+  std::vector<size_t> used;
+  for (size_t column = 0; column < columns.size(); ++column) {
+    if (std::ranges::any_of(rows, [&](const auto& row) { return !row[column].empty(); })) {
+      used.push_back(column);
+    }
+  }
+  if (used.empty()) return;
+  const Element table = parent.add("table");
+  const Element head = table.add("thead").add("tr");
+  for (const size_t column : used) head.add("th").text(columns[column]);
+  const Element body = table.add("tbody");
+  for (const auto& row : rows) {
+    const Element line = body.add("tr");
+    for (const size_t column : used) line.add("td").text(row[column]);
+  }
+}
+
 std::string html_of(const Page& page) {
   pugi::xml_document document;
   const Element body = Element(document).add("main");
   add_verdict(body, page);
   add_entries(body.add("section"), page.entries);
-  if (page.load != nullptr && !page.load->steps.empty()) {
-    const Element section = body.add("section").set("id", "load");
-    section.add("h2").text("Latency under load");
-    draw_curve(section, *page.load);
-    add_table(section, load_columns(), load_rows(*page.load));
-  }
-  if (page.routes != nullptr) {
-    const Element section = body.add("section").set("id", "routes");
-    section.add("h2").text("Routes of " + page.routes->source);
-    if (const auto& before = page.routes->before) {
-      section.add("p").text(
-          fmt::format("Since {}: {}.", before->source, to_text(before->movement)));
-    }
-    add_table(section, figure_columns(*page.routes), figure_rows(*page.routes));
-    draw_routes(section, *page.routes);
+  for (const PageSection& own : page.sections) {
+    const Element section = body.add("section").set("id", own.id);
+    section.add("h2").text(own.title);
+    own.fill(section);
   }
   if (page.map != nullptr && !page.map->nodes.empty()) {
     const Element section = body.add("section").set("id", "fabric");

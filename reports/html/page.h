@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/results/report.h"
-#include "reports/html/element.h"
+#include "reports/html/sections.h"
 
 namespace ibconform {
 
@@ -24,15 +24,12 @@ struct Page {
   std::vector<std::string> notes;
   std::vector<Entry> entries;
   const FabricMap* map = nullptr;
-  const LoadTest* load = nullptr;
-  const RouteReport* routes = nullptr;
+  std::vector<PageSection> sections;
 };
 
 std::string html_of(const Page& page);
 
 void draw_fabric(Element parent, const FabricMap& map);
-void draw_curve(Element parent, const LoadTest& load);
-void draw_routes(Element parent, const RouteReport& routes);
 
 // A node's name in at most so many letters.
 std::string short_name(std::string_view name, size_t most);

@@ -131,8 +131,7 @@ std::string html_report(const Report& report) {
                  fmt::format("{} in {:.1f} s", count_of(facts.requests, "request"), facts.seconds)},
                 {"ibconform " + report.command, facts.version}},
       .notes = results.notes,
-      .load = report.load.get(),
-      .routes = report.routes.get()};
+      .sections = sections_of(report)};
   if (!results.incomplete.empty()) page.notes.push_back("Stopped early: " + results.incomplete);
   if (report.baseline) {
     page.facts.emplace_back("Baseline", report.baseline->origin);

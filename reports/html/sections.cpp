@@ -1,0 +1,39 @@
+#include "reports/html/sections.h"
+
+#include <fmt/core.h>
+
+#include "harness/results/load.h"
+#include "harness/results/route_report.h"
+
+namespace ibconform {
+namespace {
+
+PageSection section_of(const LoadTest& load) {
+  return {"load", "Latency under load", [&load](Element section) {
+            draw_curve(section, load);
+            add_table(section, load_columns(), load_rows(load));
+          }};
+}
+
+PageSection section_of(const RouteReport& routes) {
+  return {"routes", "Routes", [&routes](Element section) {
+            section.add("p").text(fmt::format("These are the routes of {}.", routes.source));
+            if (const auto& before = routes.before) {
+              section.add("p").text(
+                  fmt::format("Since {}: {}.", before->source, to_text(before->movement)));
+            }
+            add_table(section, figure_columns(routes), figure_rows(routes));
+            draw_routes(section, routes);
+          }};
+}
+
+}  // namespace
+
+std::vector<PageSection> sections_of(const Report& report) {
+  std::vector<PageSection> sections;
+  if (report.load && !report.load->steps.empty()) sections.push_back(section_of(*report.load));
+  if (report.routes) sections.push_back(section_of(*report.routes));
+  return sections;
+}
+
+}  // namespace ibconform
