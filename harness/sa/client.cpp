@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "harness/base/interrupt.h"
 #include "harness/sa/announced.h"
+#include "harness/sa/answer_memo.h"
 #include "harness/sa/ledger.h"
 #include "harness/sa/safety.h"
 
@@ -58,6 +61,7 @@ struct Client::Parts {
       exchanger.ask(Query<NodeRecord>().request(Method::get_table));
     }
     const bool is_write = !request.is_query();
+    if (is_write && memo) memo->forget();
     const SafetyContext context{exchanger.port().local(), exchanger.shape(),
                                 is_write && ledger.is_own(request),
                                 is_write ? ledger.held(request) : uint8_t{0}};
@@ -94,10 +98,20 @@ struct Client::Parts {
     }
   }
 
+  std::optional<AnyReply> recall(const Request& request) const {
+    return memo ? memo->recall(request) : std::nullopt;
+  }
+
+  AnyReply kept(AnyReply reply) const {
+    if (memo) memo->keep(reply);
+    return reply;
+  }
+
   ClientOptions options;
   Exchanger exchanger;
   Ledger ledger;
   Announced announced{exchanger, [this](const Request& request) { admit(request); }};
+  AnswerMemo* memo = nullptr;
   ClassPortInfo class_port_info;
   std::optional<bool> answers_untrusted;
   std::map<std::tuple<const Layout*, Method, Trust>, unsigned> unanswered;
@@ -149,21 +163,34 @@ size_t Client::reply_bytes(const Request& request) const {
 AnyReply Client::exchange(const Request& request) {
   parts_->admit(request);
   if (request.trust == Trust::wrong_key) throw Refused("a wrong key is never sent with retries");
+  if (auto reply = parts_->recall(request)) return std::move(*reply);
   return parts_->unless_ignored(request, [&] {
-    return request.is_query() ? parts_->exchanger.ask(request)
+    return request.is_query() ? parts_->kept(parts_->exchanger.ask(request))
                               : *parts_->ledger.write(request, false);
   });
 }
 
 std::vector<AnyReply> Client::exchange_all(std::span<const Request> requests) {
-  if (requests.empty()) return {};
   for (const Request& request : requests) {
     if (!request.is_query() || request.trust == Trust::wrong_key) {
       throw Refused(request.describe() + " cannot be sent in a batch");
     }
     parts_->admit(request);
   }
-  return parts_->unless_ignored(requests[0], [&] { return parts_->exchanger.ask_all(requests); });
+  std::vector<std::optional<AnyReply>> recalled;
+  std::vector<Request> open;
+  for (const Request& request : requests) {
+    if (!recalled.emplace_back(parts_->recall(request))) open.push_back(request);
+  }
+  std::vector<AnyReply> answers;
+  if (!open.empty())
+    answers = parts_->unless_ignored(open[0], [&] { return parts_->exchanger.ask_all(open); });
+  std::vector<AnyReply> replies;
+  replies.reserve(requests.size());
+  auto answer = answers.begin();
+  for (std::optional<AnyReply>& reply : recalled)
+    replies.push_back(reply ? std::move(*reply) : parts_->kept(std::move(*answer++)));
+  return replies;
 }
 
 std::optional<AnyReply> Client::exchange_or_silence(const Request& request) {
@@ -179,6 +206,7 @@ std::optional<AnyReply> Client::exchange_or_silence(const Request& request) {
 }
 
 void Client::announce(const Request& request) { parts_->announced.add(request); }
+AnswerMemo* Client::use_memo(AnswerMemo* memo) { return std::exchange(parts_->memo, memo); }
 
 void Client::load(size_t count, double rate, const std::function<Request(size_t)>& request,
                   const std::function<bool(const Timed&)>& done) {

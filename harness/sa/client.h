@@ -76,6 +76,8 @@ struct Timed {
   std::optional<AnyReply> reply;  // Nothing if it was lost.
 };
 
+class AnswerMemo;
+
 class Client {
  public:
   // Reaches the SA untrusted, then tries the key with one request. Throws CouldNotTest with
@@ -106,6 +108,8 @@ class Client {
   // Says that exchange_or_silence() will be called with this request, which must need no undoing.
   // All that are announced leave with the first of them, so that their timeouts run together.
   void announce(const Request& request);
+  // Until it is replaced, `memo` may answer for the SA. Returns the one before. See answer_memo.h.
+  AnswerMemo* use_memo(AnswerMemo* memo);
   // Disruptive. Sends `count` queries at `rate` a second, each once, while the host has room for
   // them, until `done` returns false.
   void load(size_t count, double rate, const std::function<Request(size_t)>& request,
