@@ -104,6 +104,7 @@ struct DiffOptions {
   std::vector<PlannedChange> planned;
   bool allow_hosts_off = false;
   bool allow_improvements = false;
+  bool allow_failover = false;  // The recorded SMs may have changed places.
   NameMap names;
   // The broadcast groups of the later side, as members of their partitions were shown them.
   std::map<uint16_t, std::optional<RecordedGroup>> shown_to_members;
