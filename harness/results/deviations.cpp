@@ -2,23 +2,10 @@
 
 #include <algorithm>
 
-#include "harness/base/json_file.h"
 #include "harness/base/text.h"
 
 namespace ibconform {
 namespace {
-
-constexpr size_t largest_file = 4 * mebibyte;
-
-const std::vector<EmbeddedFile> built_in = {
-#include "deviations.inc"
-};
-
-std::string words(const JsonValue& value) {
-  const std::string_view text = trim(value.text());
-  if (text.empty()) throw value.error("must not be empty");
-  return printable(text);
-}
 
 const Deviation* listing(const Finding& finding, const CaseResult& result,
                          const std::vector<Deviation>& deviations) {
@@ -57,39 +44,6 @@ void judge(CaseResult& result, const std::vector<Deviation>& deviations) {
   result.verdict = worst;
   result.reason =
       worst == Verdict::known ? listing(result.findings.back(), result, deviations)->summary : "";
-}
-
-std::vector<Deviation> parse_deviations(const TextFile& file, const std::vector<Check>& checks) {
-  const JsonFile json(file, "ibconform-deviations", 1);
-  std::vector<Deviation> deviations;
-  for (const JsonValue& entry : json.root()["deviations"].items()) {
-    entry.allow_only({"check", "variants", "symptom", "summary", "evidence", "only_when"});
-    Deviation deviation{.check = lower_case(words(entry["check"])),
-                        .symptom = words(entry["symptom"]),
-                        .summary = words(entry["summary"]),
-                        .evidence = words(entry["evidence"]),
-                        .source = printable(file.path)};
-    if (std::ranges::find(checks, deviation.check, &Check::id) == checks.end()) {
-      throw entry["check"].error("there is no check " + deviation.check + "; see ibconform list");
-    }
-    for (const JsonValue& variant : entry.items_of("variants"))
-      deviation.variants.push_back(words(variant));
-    if (const auto condition = entry.find("only_when")) deviation.only_when = words(*condition);
-    deviations.push_back(std::move(deviation));
-  }
-  return deviations;
-}
-
-std::vector<Deviation> load_deviations(const std::vector<std::string>& paths,
-                                       const std::vector<Check>& checks) {
-  std::vector<Deviation> all;
-  const auto add = [&](const TextFile& file) {
-    std::ranges::move(parse_deviations(file, checks), std::back_inserter(all));
-  };
-  for (const EmbeddedFile& file : built_in)
-    add({"built-in " + std::string(file.name), std::string(file.content)});
-  for (const std::string& path : paths) add(read_text_file(path, largest_file));
-  return all;
 }
 
 }  // namespace ibconform

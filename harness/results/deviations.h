@@ -1,4 +1,4 @@
-// Known ways in which an SA breaks a rule. The file format is in docs/reference/deviations.md.
+// Known ways in which an SA breaks a rule. deviation_lists.h reads them from files.
 #pragma once
 
 #include "harness/base/files.h"
@@ -25,12 +25,5 @@ Verdict weight_of(const Finding& finding, const CaseResult& result,
 // Gives a case the verdict of its findings. They outweigh whatever else ended the case, but only a
 // failure outweighs an error.
 void judge(CaseResult& result, const std::vector<Deviation>& deviations);
-
-// Throws UsageError for a damaged file, or an entry that names no check in `checks`.
-std::vector<Deviation> parse_deviations(const TextFile& file, const std::vector<Check>& checks);
-
-// The built-in list, then the entries of each file.
-std::vector<Deviation> load_deviations(const std::vector<std::string>& paths,
-                                       const std::vector<Check>& checks);
 
 }  // namespace ibconform

@@ -40,12 +40,14 @@ RunFacts facts_from(JsonValue run) {
     const auto count = run.find(name);
     return count ? count->number(largest_count) : 0;
   };
+  const auto profile = run.find("sm_profile");
   return {.version = text(run["version"]),
           .started = text(run["started"]),
           .host = name(run["host"]),
           .port = text(run["port"]),
           .port_guid = text(run["port_guid"]),
           .sm = text(run["sm"]),
+          .sm_profile = profile ? text(*profile) : "",
           .trusted = run["trusted"].boolean(),
           .level = level(run["level"]),
           .strict = run["strict"].boolean(),
@@ -163,7 +165,11 @@ LoadStep step_from(JsonValue item) {
 }  // namespace
 
 Report read_report(const std::string& path) {
-  const JsonFile file(read_text_file(path, largest_file), results_format, results_version);
+  return parse_report(read_text_file(path, largest_file));
+}
+
+Report parse_report(const TextFile& stored) {
+  const JsonFile file(stored, results_format, results_version);
   const JsonValue root = file.root();
   Report report{.command = lower_case(name(root["command"])), .results = results_from(root)};
   if (const auto view = root.find("view")) {

@@ -79,6 +79,7 @@ Json json_of(const RunFacts& facts) {
           {"port", facts.port},
           {"port_guid", facts.port_guid},
           {"sm", facts.sm},
+          {"sm_profile", facts.sm_profile},
           {"trusted", facts.trusted},
           {"level", to_text(facts.level)},
           {"strict", facts.strict},

@@ -7,7 +7,7 @@
 #include "harness/inventory/formats/ibnetdiscover.h"
 #include "harness/inventory/formats/inventory_file.h"
 #include "harness/results/baseline.h"
-#include "harness/results/deviations.h"
+#include "harness/results/deviation_lists.h"
 #include "harness/sa/journal.h"
 #include "harness/transport/settings_files.h"
 #include "reports/console/console.h"
@@ -84,7 +84,7 @@ void results(const std::string& path) {
 
 void deviations(const std::string& path) {
   const Check check{.id = "mcast.join.mismatch"};
-  for (const Deviation& deviation : parse_deviations(text_at(path), {check})) {
+  for (const Deviation& deviation : parse_deviations(text_at(path), {check}, assumed_sm)) {
     deviation.applies_to({.check = check, .variant = "MLID"});
     require_harmless(deviation.summary);
   }

@@ -6,17 +6,22 @@
 #include <utility>
 #include <vector>
 
+#include "harness/base/json_file.h"
+#include "harness/results/deviation_lists.h"
+
 namespace ibconform {
 namespace {
 
 const std::vector<Check> checks = {{.id = "path.mtu"}, {.id = "path.mtu.best"}};
 
 // One entry. `members` come on line 2.
-Deviation entry(const std::string& members) {
+std::vector<Deviation> entries(const std::string& members, const SmProfile& sm) {
   const std::string start = R"({"format": "ibconform-deviations", "version": 1, "deviations": [{)";
   const std::string end = R"(, "summary": "It is so.", "evidence": "It was seen."}]})";
-  return parse_deviations({"site.json", start + '\n' + members + end}, checks).at(0);
+  return parse_deviations({"site.json", start + '\n' + members + end}, checks, sm);
 }
+
+Deviation entry(const std::string& members) { return entries(members, assumed_sm).at(0); }
 
 bool explains(const Deviation& deviation, const char* id, const char* variant,
               const char* symptom) {
@@ -92,6 +97,9 @@ TEST(Deviation, ABadEntryIsRefusedWithItsFileAndItsCause) {
       {R"("check": "path.mtu", "symptom": " ")", "must not be empty"},
       {R"("check": "path.mtu", "symptom": "x", "variant": ["less"])", "variant"},
       {R"("check": "path.mtu", "symptom": "x", "variants": "less")", "variants"},
+      {R"("check": "path.mtu", "symptom": "x", "sm": "ufm")", "expected opensm"},
+      {R"("check": "path.mtu", "symptom": "x", "since": "3.3.20")", "beside it"},
+      {R"("check": "path.mtu", "symptom": "x", "sm": "opensm", "since": "3.3")", "a version"},
       {R"("check": "path.mtu" "symptom": "x")", "site.json:2"},
   };
   for (const auto& [members, cause] : bad) {
@@ -106,8 +114,43 @@ TEST(Deviation, ABadEntryIsRefusedWithItsFileAndItsCause) {
   }
 }
 
-TEST(Deviation, TheBuiltInListsMustNameChecksThatExist) {
-  EXPECT_THROW(load_deviations({}, checks), UsageError);
+TEST(Deviation, TheBuiltInListsMustNameCasesThatExist) {
+  std::vector<CaseResult> cases;
+  for (const char* list : {"paths", "records", "writes"}) {
+    const std::string path = std::string(SOURCE_DIR "/fixtures/deviations/") + list + ".json";
+    const JsonFile file(read_text_file(path, mebibyte), "ibconform-deviations", 1);
+    for (const JsonValue& listed : file.root()["deviations"].items()) {
+      const Check check{.id = std::string(listed["check"].text())};
+      cases.push_back({.check = check});
+      for (const JsonValue& variant : listed.items_of("variants")) {
+        cases.push_back({.check = check, .variant = std::string(variant.text())});
+      }
+    }
+  }
+  EXPECT_FALSE(built_in_deviations(cases, assumed_sm).empty());
+  EXPECT_TRUE(built_in_deviations(cases, {}).empty());
+  std::erase_if(cases, [](const CaseResult& each) { return each.variant == "MaxCreditHint"; });
+  EXPECT_THROW(built_in_deviations(cases, {}), UsageError);
+}
+
+TEST(Deviation, AppliesFromItsFirstVersionUntilItsFix) {
+  const std::string any = R"("check": "path.mtu", "symptom": "x")";
+  const std::string some = any + R"(, "sm": "OpenSM", "since": "3.3.9", "fixed_in": "3.3.24")";
+  for (const char* name : {"opensm-3.3.9", "opensm-3.3.10", " OpenSM-3.3.23_a1b2c3 "}) {
+    EXPECT_EQ(entries(some, parse_sm_profile(name)).size(), 1U) << name;
+  }
+  for (const char* name : {"opensm-3.3.8", "opensm-3.3.24", "opensm-5.17.0.MLNX2023", "none"}) {
+    EXPECT_EQ(entries(some, parse_sm_profile(name)).size(), 0U) << name;
+    EXPECT_EQ(entries(any, parse_sm_profile(name)).size(), 1U) << name;
+  }
+}
+
+TEST(SmProfile, ComesFromANameOrABanner) {
+  EXPECT_EQ(profile_of_banner("OpenSM 3.3.24_fa74b98_dirty").name(), "opensm-3.3.24");
+  EXPECT_EQ(profile_of_banner("OtherSM 3.3.24").name(), "none");
+  for (const char* name : {"opensm", "opensm-3.3", "opensm-3.3.2x", "3.3.24", "opensm-3.3.-1"}) {
+    EXPECT_THROW(parse_sm_profile(name), UsageError) << name;
+  }
 }
 
 }  // namespace

@@ -25,17 +25,22 @@ Flags::Flag CheckFlags::declare(Flags& flags) {
   flags.add("--filter", options.filters, "Run only the checks that match; may be repeated")
       .value_name("GLOB");
   flags.add("--strict", options.strict, "Count warnings as failures");
-  flags.add("--deviations", deviation_files, "Add a list of known deviations; may be repeated")
-      .value_name("FILE");
+  deviations.declare(flags);
   changes.declare(flags);
   return flags.add("--baseline", baseline, "Fail only for what is worse than in these JSON results")
       .value_name("FILE");
 }
 
 void CheckFlags::read_inputs(const std::string& name_map) {
-  options.deviations = load_deviations(deviation_files, every_check());
+  deviations.read_inputs();
+  identify_sm(banner_of_lab_sm());
   options.diff_options = std::make_shared<DiffOptions>(changes.options(read_name_map(name_map)));
   if (!baseline.empty()) earlier = read_report(baseline);
+}
+
+void CheckFlags::identify_sm(const std::string& banner) {
+  known = deviations.for_sm(banner);
+  options.deviations = known.entries;
 }
 
 void CheckFlags::examine(Fabric& fabric, bool with_picture, Report& report) const {
@@ -48,6 +53,7 @@ void CheckFlags::examine(Fabric& fabric, bool with_picture, Report& report) cons
   };
   Run run(fabric, shown);
   report.results = run.check();
+  known.describe_in(report.results);
   const InventoryComparison* compared = run.comparison();
   if (compared) {
     report.partly_compared = compared->diff.unseen.partitions();

@@ -3,6 +3,7 @@
 
 #include "harness/results/report.h"
 #include "harness/runner/run.h"
+#include "tools/ibconform/cli/deviation_flags.h"
 #include "tools/ibconform/cli/diff_flags.h"
 
 namespace ibconform {
@@ -13,7 +14,8 @@ std::vector<Check> every_check();
 struct CheckFlags {
   RunOptions options;
   DiffFlags changes;
-  std::vector<std::string> deviation_files;
+  DeviationFlags deviations;
+  KnownDeviations known;
   std::string baseline;
   Report earlier;  // The baseline's.
 
@@ -21,6 +23,8 @@ struct CheckFlags {
   Flags::Flag declare(Flags& flags);
   // Completes `options` and `earlier`, but for the inventory. Throws UsageError.
   void read_inputs(const std::string& name_map);
+  // Takes the deviations of the SM whose program names itself so, unless --sm is given.
+  void identify_sm(const std::string& banner);
   // Makes one run, with a progress line, and puts its results in the report.
   void examine(Fabric& fabric, bool with_picture, Report& report) const;
   void compare_with_baseline(Report& report) const;

@@ -13,6 +13,7 @@
 #include "harness/runner/epilogue.h"
 #include "harness/sa/safety.h"
 #include "harness/transport/port_choice.h"
+#include "tools/ibconform/cli/deviation_flags.h"
 #include "tools/ibconform/osmtest/arguments.h"
 #include "tools/ibconform/osmtest/flows.h"
 #include "tools/ibconform/osmtest/inventory.h"
@@ -132,7 +133,7 @@ class Osmtest {
 
   void read_inputs() {
     options_.filters = flow_.checks;
-    options_.deviations = load_deviations({}, catalogue());
+    options_.deviations = DeviationFlags().for_sm(banner_of_lab_sm()).entries;
     if (!flow_.validates()) return;
     const TextFile file = read_text_file(arguments_.inventory, max_osmtest_dat_bytes);
     inventory_ = std::make_shared<Inventory>(inventory_of_osmtest_dat(file));

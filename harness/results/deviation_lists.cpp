@@ -1,0 +1,100 @@
+#include "harness/results/deviation_lists.h"
+
+#include <algorithm>
+
+#include "harness/base/json_file.h"
+#include "harness/base/text.h"
+
+namespace ibconform {
+namespace {
+
+constexpr EmbeddedFile built_in_lists[] = {
+#include "deviations.inc"
+};
+
+std::string words(const JsonValue& value) {
+  const std::string_view text = trim(value.text());
+  if (text.empty()) throw value.error("must not be empty");
+  return printable(text);
+}
+
+std::optional<OpensmVersion> version_at(const JsonValue& entry, std::string_view member) {
+  const auto value = entry.find(member);
+  if (!value) return std::nullopt;
+  if (!entry.find("sm")) throw value->error(R"(needs "sm": "opensm" beside it)");
+  if (const auto version = parse_opensm_version(words(*value))) return version;
+  throw value->error("expected a version, such as 3.3.24");
+}
+
+bool is_about(const JsonValue& entry, const SmProfile& sm) {
+  const auto since = version_at(entry, "since");
+  const auto fixed_in = version_at(entry, "fixed_in");
+  if (since && fixed_in && *since >= *fixed_in)
+    throw entry["since"].error("is not before fixed_in");
+  const auto family = entry.find("sm");
+  if (!family) return true;
+  if (lower_case(words(*family)) != "opensm") throw family->error("expected opensm");
+  return sm.opensm && (!since || *sm.opensm >= *since) && (!fixed_in || *sm.opensm < *fixed_in);
+}
+
+Deviation deviation_from(const JsonValue& entry, const TextFile& file) {
+  entry.allow_only({"check", "variants", "symptom", "sm", "since", "fixed_in", "summary",
+                    "evidence", "only_when"});
+  Deviation deviation{.check = lower_case(words(entry["check"])),
+                      .symptom = words(entry["symptom"]),
+                      .summary = words(entry["summary"]),
+                      .evidence = words(entry["evidence"]),
+                      .source = printable(file.path)};
+  for (const JsonValue& variant : entry.items_of("variants"))
+    deviation.variants.push_back(words(variant));
+  if (const auto condition = entry.find("only_when")) deviation.only_when = words(*condition);
+  return deviation;
+}
+
+// `vet` sees every entry, whichever SM it is about.
+template <class Vet>
+std::vector<Deviation> entries_about(const SmProfile& sm, const TextFile& file, Vet vet) {
+  const JsonFile json(file, "ibconform-deviations", 1);
+  std::vector<Deviation> deviations;
+  for (const JsonValue& entry : json.root()["deviations"].items()) {
+    Deviation deviation = deviation_from(entry, file);
+    vet(entry, deviation);
+    if (is_about(entry, sm)) deviations.push_back(std::move(deviation));
+  }
+  return deviations;
+}
+
+}  // namespace
+
+std::vector<Deviation> parse_deviations(const TextFile& file, const std::vector<Check>& checks,
+                                        const SmProfile& sm) {
+  return entries_about(sm, file, [&](const JsonValue& entry, const Deviation& deviation) {
+    if (std::ranges::find(checks, deviation.check, &Check::id) == checks.end()) {
+      throw entry["check"].error("there is no check " + deviation.check + "; see ibconform list");
+    }
+  });
+}
+
+std::vector<Deviation> built_in_deviations(const std::vector<CaseResult>& cases,
+                                           const SmProfile& sm) {
+  const auto vet = [&](const JsonValue& entry, const Deviation& deviation) {
+    if (!entry.find("sm")) throw entry.error(R"(a built-in entry needs "sm")");
+    for (const std::string& glob :
+         deviation.variants.empty() ? std::vector<std::string>{"*"} : deviation.variants) {
+      const auto is_named = [&](const CaseResult& each) {
+        return each.check.id == deviation.check && glob_matches(glob, each.variant);
+      };
+      if (std::ranges::none_of(cases, is_named)) {
+        throw entry.error("there is no case " + deviation.check + '/' + glob);
+      }
+    }
+  };
+  std::vector<Deviation> all;
+  for (const auto& [name, content] : built_in_lists) {
+    const TextFile file{"built-in " + std::string(name), std::string(content)};
+    std::ranges::move(entries_about(sm, file, vet), std::back_inserter(all));
+  }
+  return all;
+}
+
+}  // namespace ibconform

@@ -1,0 +1,75 @@
+#include "tools/ibconform/cli/deviation_flags.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+
+#include "harness/results/deviation_lists.h"
+#include "harness/runner/catalogue.h"
+#include "tools/ibconform/cli/check_flags.h"
+#include "tools/lab/process/process.h"
+#include "tools/lab/process/protocol.h"
+#include "tools/lab/sm/remarks.h"
+
+namespace ibconform {
+
+std::vector<CaseResult> every_case() {
+  std::vector<CaseResult> cases;
+  for (const CatalogueEntry& entry : catalogue_entries()) {
+    std::ranges::move(cases_of(entry), std::back_inserter(cases));
+  }
+  for (const Check& check : every_check()) {
+    const auto is_of_it = [&](const CaseResult& each) { return each.check.id == check.id; };
+    if (std::ranges::none_of(cases, is_of_it)) cases.push_back({.check = check});
+  }
+  return cases;
+}
+
+std::string banner_of_lab_sm() {
+  const char* folder = std::getenv(lab::folder_variable);
+  if (folder == nullptr) return "";
+  // The log goes on through restarts, and the program may have changed at any of them.
+  std::ifstream log(lab::Path(folder) / "sm.log");
+  std::string banner;
+  for (std::string line; std::getline(log, line);) {
+    if (line.find("0x03 -> OpenSM ") == line.npos) continue;
+    banner = lab::version_in(lab::remarks_in(line));
+  }
+  return banner;
+}
+
+void KnownDeviations::describe_in(Results& results) const {
+  results.facts.sm_profile = sm.name();
+  if (!assumed) return;
+  results.notes.push_back(
+      fmt::format("The known deviations of {} were assumed, as no SA says which SM it is. Name "
+                  "yours with --sm.",
+                  sm.name()));
+}
+
+void DeviationFlags::declare(Flags& flags) {
+  flags.add("--sm", profile_, "Whose known deviations apply: opensm-VERSION or none")
+      .value_name("PROFILE");
+  flags.add("--deviations", paths_, "Add a list of known deviations; may be repeated")
+      .value_name("FILE");
+}
+
+void DeviationFlags::read_inputs() {
+  for (const std::string& path : paths_) files_.push_back(read_text_file(path, 4 * mebibyte));
+}
+
+KnownDeviations DeviationFlags::for_sm(const std::string& banner) const {
+  KnownDeviations known{.sm = assumed_sm, .assumed = profile_.empty() && banner.empty()};
+  if (!banner.empty()) known.sm = profile_of_banner(banner);
+  if (!profile_.empty()) known.sm = parse_sm_profile(profile_);
+  known.entries = built_in_deviations(every_case(), known.sm);
+  for (const TextFile& file : files_) {
+    std::ranges::move(parse_deviations(file, every_check(), known.sm),
+                      std::back_inserter(known.entries));
+  }
+  return known;
+}
+
+}  // namespace ibconform

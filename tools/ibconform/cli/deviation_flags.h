@@ -1,0 +1,39 @@
+// --sm and --deviations: which breaches are known.
+#pragma once
+
+#include "harness/results/deviations.h"
+#include "harness/results/sm_profile.h"
+#include "tools/ibconform/cli/command.h"
+
+namespace ibconform {
+
+// Every case that a command can report, without verdicts.
+std::vector<CaseResult> every_case();
+
+// How the master SM names itself, inside `ibconform lab`; empty elsewhere.
+std::string banner_of_lab_sm();
+
+struct KnownDeviations {
+  SmProfile sm;
+  bool assumed = false;  // Nothing says which SM it is.
+  std::vector<Deviation> entries;
+
+  // Says in the results whose deviations applied.
+  void describe_in(Results& results) const;
+};
+
+class DeviationFlags {
+ public:
+  void declare(Flags& flags);
+  void read_inputs();
+  // --sm decides; without it `banner`, with which the SM's program names itself; and if that is
+  // empty, the assumed SM. Throws UsageError for a bad flag or file.
+  KnownDeviations for_sm(const std::string& banner) const;
+
+ private:
+  std::string profile_;
+  std::vector<std::string> paths_;
+  std::vector<TextFile> files_;
+};
+
+}  // namespace ibconform
