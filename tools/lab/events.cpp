@@ -13,11 +13,13 @@ void Lab::apply(const Event& event, bool wait) {
   if (sequel == Sequel::none || sm == nullptr) return;
   if (sequel == Sequel::takeover) {
     if (wait) sm->await_log("SUBNET UP");
+    if (wait) hosts_->settle(sm->pid());
     return;
   }
   if (sm->setup.port.port != 0 && !server_->fabric().at(sm->setup.port).peer) return;
   sm->expect_sweep();
   if (wait) sm->await_sweep(std::chrono::milliseconds(sequel == Sequel::trap ? 100 : 0));
+  if (wait) hosts_->settle(sm->pid());
   if (!wait && sequel == Sequel::reread) sm->prompt_sweep();
 }
 

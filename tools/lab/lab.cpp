@@ -45,18 +45,22 @@ Lab::Lab(Blueprint blueprint, const LabOptions& options)
   control_ = listen_at(folder_.path(), control_socket);
   ibsim_.emplace(blueprint_.fabric, folder_.path());
   if (options_.stock) {
-    blueprint_.standby.reset();
+    blueprint_.standbys.clear();
     // Stock ibsim stalls when more SMPs are in flight than a socket holds.
     blueprint_.settings = overlaid(blueprint_.settings, {{"max_wire_smps", "4"}, {"m_key", "0"}});
   } else {
     server_.emplace(blueprint_.fabric, folder_.path(), ibsim_->socket_name(),
                     options.flow_control || blueprint_.flow_control);
+    hosts_.emplace(*server_, blueprint_, options.idle_hosts);
   }
   managers_.emplace_back(
       SmSetup{"sm", blueprint_.sm, opensm_, blueprint_.settings, blueprint_.site}, folder_.path());
-  if (const auto port = blueprint_.standby) {
-    managers_.emplace_back(SmSetup{"standby", *port, opensm_, blueprint_.settings, blueprint_.site},
-                           folder_.path());
+  blueprint_.standbys = standbys_to_run(blueprint_);
+  for (const Standby& standby : blueprint_.standbys) {
+    const size_t number = managers_.size();
+    const std::string name = number == 1 ? "standby" : fmt::format("standby{}", number);
+    managers_.emplace_back(
+        SmSetup{name, standby.port, opensm_, blueprint_.settings, blueprint_.site}, folder_.path());
   }
   if (server_) {
     server_->watch_sweeps([this](PortAddress port) {
@@ -128,17 +132,21 @@ void Lab::start_managers(const SmSettings& this_once) {
   first.start(launch_at(first.setup.port, {}), this_once);
   publish_master();
   first.await_log("SUBNET UP");
-  const std::string priority =
-      std::to_string(number_in(first.setup.settings, "sm_priority", 0) / 2);
-  for (SubnetManager& standby : managers_) {
-    if (standby.started()) continue;
-    standby.start(launch_at(standby.setup.port, {}),
-                  overlaid(this_once, {{"sm_priority", priority}}));
-    standby.await_log("Entering STANDBY state");
-    // Only then does the master list the standby in its final state.
+  const uint8_t half = number_in(first.setup.settings, "sm_priority", 0) / 2;
+  for (size_t rank = 1; rank < managers_.size(); ++rank) {
+    const unsigned priority = blueprint_.standbys[rank - 1].priority.value_or(half);
+    managers_[rank].start(launch_at(managers_[rank].setup.port, {}),
+                          overlaid(this_once, {{"sm_priority", std::to_string(priority)}}));
+  }
+  for (size_t rank = 1; rank < managers_.size(); ++rank) {
+    managers_[rank].await_log("Entering STANDBY state");
+  }
+  if (managers_.size() > 1) {
+    // Only then does the master list the standbys in their final state.
     first.expect_sweep();
     first.await_sweep({});
   }
+  if (hosts_) hosts_->settle(first.pid());
 }
 
 void Lab::enter(PortAddress host) const {

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "tools/lab/events.h"
+#include "tools/lab/hosts/hosts.h"
 #include "tools/lab/lab_options.h"
 #include "tools/lab/model/blueprint.h"
 #include "tools/lab/network/ibsim.h"
@@ -18,13 +19,15 @@ class Lab {
   Lab(Blueprint blueprint, const LabOptions& options);
   ~Lab();
 
-  // Starts the SMs, and returns once the subnet is up.
+  // Starts the SMs, and returns once the subnet is up and the hosts have joined their groups.
   void start() { start_managers({}); }
 
   const Folder& folder() const { return folder_; }
   const SubnetManager& first_sm() const { return managers_.front(); }
   // The first SM of the list that is running; null if none is.
   SubnetManager* master();
+  // A lab on stock ibsim has none.
+  Hosts& hosts() { return hosts_.value(); }
   // With `wait`, returns once the master has taken the change in.
   void apply(const Event& event, bool wait = true);
   // The exact name of a host. Without a port in it, programs there see all its ports.
@@ -69,6 +72,7 @@ class Lab {
   std::optional<Ibsim> ibsim_;
   std::deque<SubnetManager> managers_;  // By rank. The server's thread reads the list too.
   std::optional<MadServer> server_;
+  std::optional<Hosts> hosts_;
   Descriptor control_;
   std::map<PortAddress, Cable> unplugged_;
 };

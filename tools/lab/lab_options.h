@@ -13,6 +13,7 @@ struct LabOptions {
   bool log_requests = false;
   bool split_adapter = false;  // The command sees separate SMI and GSI devices.
   bool flow_control = false;   // The MAD layer holds back SA requests, as a recent kernel does.
+  bool idle_hosts = false;     // Hosts register nothing by themselves.
   bool stock = false;  // ibsim's own preload library, with all its limits, in place of ours.
 };
 

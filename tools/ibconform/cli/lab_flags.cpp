@@ -14,6 +14,8 @@ void LabFlags::declare(Flags& flags) {
       .value_name("FILE");
   flags.add("--partitions", partitions, "An OpenSM partition file, in place of the fabric's own")
       .value_name("FILE");
+  flags.add("--idle-hosts", options.idle_hosts,
+            "The simulated hosts join no group, and register nothing");
   flags.add("--keep", options.keep, "Copy the lab's logs and files to this folder in the end")
       .value_name("DIR");
 }

@@ -99,6 +99,22 @@ std::vector<PortAddress> end_ports_reached_from(const Inventory& fabric, PortAdd
   return reached;
 }
 
+std::vector<Standby> standbys_to_run(const Blueprint& blueprint) {
+  // Each holds one of ibsim's ten connections for good.
+  constexpr size_t most_standbys = 4;
+  // Between equal priorities, the lower GUID wins.
+  const auto rank = [&](PortAddress port, uint64_t priority) {
+    return std::pair(priority, ~raw(blueprint.fabric.at(port).guid));
+  };
+  const auto master = rank(blueprint.sm, number_in(blueprint.settings, "sm_priority", 0));
+  std::vector<Standby> standbys = blueprint.standbys;
+  std::erase_if(standbys, [&](const Standby& standby) {
+    return standby.priority && rank(standby.port, *standby.priority) >= master;
+  });
+  standbys.resize(std::min(standbys.size(), most_standbys));
+  return standbys;
+}
+
 void add_faults(Blueprint& blueprint, const std::vector<std::string>& names) {
   blueprint.faults.insert(blueprint.faults.end(), names.begin(), names.end());
   const auto gives_virtual_ports = [](const std::string& name) {

@@ -6,12 +6,29 @@
 
 namespace ibconform::lab {
 
+struct Standby {
+  PortAddress port;
+  std::optional<uint8_t> priority;  // Half the master's, if there is none.
+};
+
+struct HostService {
+  PortAddress port;
+  uint64_t id = 0;
+  PKey pkey = default_pkey;
+  std::string name;
+};
+
+struct HostSubscription {
+  PortAddress port;
+  uint16_t trap = 0;
+};
+
 struct Blueprint {
   std::string summary;
   Inventory fabric;  // As fill_in_hardware() leaves it.
   PortAddress sm;
   PortAddress client;
-  std::optional<PortAddress> standby;
+  std::vector<Standby> standbys;
   std::optional<PortAddress> spare;  // A host that checks may unplug.
   bool flow_control = false;         // As in LabOptions.
   SiteConfig site;                   // The user's options file. `settings` includes what it says.
@@ -21,6 +38,8 @@ struct Blueprint {
   // Members, services and subscriptions to start with, as OpenSM dumps them. They fit only the
   // fabric's own partitions.
   std::string sa_database;
+  std::vector<HostService> services;  // What hosts register, beside their broadcast groups.
+  std::vector<HostSubscription> subscriptions;
   std::vector<std::string> faults;  // Those that the lab starts with.
 };
 
@@ -35,6 +54,9 @@ Blueprint blueprint_of(Inventory fabric, std::optional<PortAddress> client);
 
 // The ports with a GUID that have a way to `start`, that one included.
 std::vector<PortAddress> end_ports_reached_from(const Inventory& fabric, PortAddress start);
+// Those that the lab runs: the first four that would not take over from the master.
+std::vector<Standby> standbys_to_run(const Blueprint& blueprint);
+
 // If one of the faults gives virtual ports, the adapters from EDR up support them.
 void add_faults(Blueprint& blueprint, const std::vector<std::string>& names);
 // Makes up what a recording leaves open. Then every node has a name and all its ports, every port

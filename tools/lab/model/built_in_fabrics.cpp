@@ -27,6 +27,12 @@ uint64_t take_number(std::istream& words) {
 
 Lid take_lid(std::istream& words) { return static_cast<Lid>(take_number(words)); }
 
+PortAddress take_host(const Inventory& fabric, std::istream& words) {
+  std::string name;
+  words >> name;
+  return find_host(fabric, name);
+}
+
 void add_node(Inventory& fabric, bool is_switch, std::istream& words) {
   std::string name;
   words >> name;
@@ -94,7 +100,7 @@ void read_line(Blueprint& result, const std::string& keyword, const std::string&
   } else if (keyword == "client") {
     result.client = find_host(result.fabric, rest);
   } else if (keyword == "standby") {
-    result.standby = find_host(result.fabric, rest);
+    result.standbys.push_back({find_host(result.fabric, rest)});
   } else if (keyword == "spare") {
     result.spare = find_host(result.fabric, rest);
   } else if (keyword == "flow-control") {
@@ -105,6 +111,15 @@ void read_line(Blueprint& result, const std::string& keyword, const std::string&
     result.partitions += rest + '\n';
   } else if (keyword == "fault") {
     result.faults.push_back(rest);
+  } else if (keyword == "service") {
+    HostService& service = result.services.emplace_back();
+    service.port = take_host(result.fabric, words);
+    service.id = take_number(words);
+    service.pkey = static_cast<PKey>(take_number(words));
+    words >> service.name;
+  } else if (keyword == "subscription") {
+    const PortAddress port = take_host(result.fabric, words);
+    result.subscriptions.push_back({port, static_cast<uint16_t>(take_number(words))});
   } else if (keyword == "restore") {
     result.sa_database += rest + '\n';
   } else {

@@ -4,6 +4,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "tools/lab/network/port_info.h"
+
 namespace ibconform::lab {
 namespace {
 
@@ -202,6 +204,8 @@ void MadLayer::send_to_ibsim(const Agent& sender, std::optional<PortAddress> arr
   if (packet.is_directed() && packet.smp().hop_cnt == 0 &&
       packet.attribute() == UMAD_SM_ATTR_NODE_INFO && on_sweep) {
     on_sweep(sender.port);
+    const bool is_sm = (status(sender.port).capability_mask & capability_is_sm) != 0;
+    if (drivers != nullptr && is_sm) drivers->note_sweep();
   }
   const auto pending = pending_.find(key_of(sender.file, packet));
   const bool sent = arrival && ibsim_understands(packet) &&
@@ -239,14 +243,34 @@ bool MadLayer::readdress(PortAddress from, PortAddress to, Packet& packet) const
   return true;
 }
 
+bool MadLayer::send_for_driver(PortAddress from, Packet packet) {
+  const std::optional<PortAddress> to = hardware_.destination(from, packet);
+  if (!to || !readdress(from, *to, packet)) return false;
+  if (packet.is_response()) {
+    take_response(to, std::move(packet));
+    return true;
+  }
+  const Agent* taker = taker_of(*to, packet.header());
+  if (taker != nullptr) hand_over(*taker, std::move(packet));
+  return taker != nullptr;
+}
+
+const MadLayer::Agent* MadLayer::taker_of(PortAddress port, const umad_hdr& request) const {
+  for (const auto& [tag, agent] : agents_) {
+    const bool here = agent.port == port || (agent.port.node == port.node && agent.port.port == 0);
+    if (here && same_class(agent.claims, request.mgmt_class, request.class_version) &&
+        agent.claims.takes(request.method)) {
+      return &agent;
+    }
+  }
+  return nullptr;
+}
+
 void MadLayer::take_request(PortAddress from, PortAddress to, Packet request) {
   umad_hdr& header = request.header();
-  for (const auto& [tag, agent] : agents_) {
-    const bool here = agent.port == to || (agent.port.node == to.node && agent.port.port == 0);
-    if (here && same_class(agent.claims, header.mgmt_class, header.class_version) &&
-        agent.claims.takes(header.method)) {
-      return hand_over(agent, std::move(request));
-    }
+  if (const Agent* taker = taker_of(to, header)) return hand_over(*taker, std::move(request));
+  if (drivers != nullptr && request.is_sa() && header.method == UMAD_METHOD_REPORT) {
+    return drivers->receive(to, std::move(request));
   }
   // The kernel refuses a Get or a Set that nobody takes, and drops the rest.
   if (header.method != UMAD_METHOD_GET && !request.is_set()) return;
@@ -264,6 +288,10 @@ auto MadLayer::find_request(Packet& response) -> std::unordered_map<uint64_t, Pe
 }
 
 void MadLayer::take_response(std::optional<PortAddress> to, Packet response) {
+  if (drivers != nullptr && to && response.belongs_to_driver()) {
+    response.resize(mad_size);
+    return drivers->receive(*to, std::move(response));
+  }
   const auto pending = find_request(response);
   if (pending == pending_.end()) return;
   const Agent& asker = agents_.at(pending->second.sender);
@@ -301,9 +329,30 @@ void MadLayer::receive_from_ibsim(PortAddress port) {
     reply->header().tid = request.header().tid;
     reply->header().attr_mod = request.header().attr_mod;
     if (request.is_directed()) reply->smp().initial_path[1] = request.smp().initial_path[1];
-    if (request.is_smp()) hardware_.complete(pending.arrival, request, *reply);
+    if (request.is_smp()) {
+      ++smps_answered_;
+      hardware_.complete(pending.arrival, request, *reply);
+      tell_driver(pending.arrival, request, *reply);
+    }
     hand_over(agents_.at(pending.sender), std::move(*reply));
   }
+}
+
+void MadLayer::tell_driver(PortAddress port, Packet& request, Packet& reply) const {
+  if (drivers == nullptr || (be16toh(reply.header().status) & ~UMAD_SMP_DIRECTION) != 0) return;
+  if (request.attribute() == UMAD_SM_ATTR_PORT_INFO) {
+    drivers->look_at(port,
+                     request.is_set() && get(request.smp().data, IB_PORT_CLIENT_REREG_F) != 0);
+  } else if (request.attribute() == UMAD_SM_ATTR_PKEY_TABLE && request.is_set()) {
+    drivers->look_at(port, false);
+  }
+}
+
+std::optional<uint64_t> MadLayer::smps_at_rest() {
+  for (auto& [key, pending] : pending_) {
+    if (is_for_firmware(pending.request)) return std::nullopt;
+  }
+  return smps_answered_;
 }
 
 void MadLayer::start_timer(uint64_t key) {
@@ -340,7 +389,8 @@ std::optional<Clock::time_point> MadLayer::run_timers() {
   while (!timers_.empty() && timers_.begin()->first <= Clock::now()) {
     timers_.extract(timers_.begin()).mapped()();
   }
-  return timers_.empty() ? std::nullopt : std::optional(timers_.begin()->first);
+  const auto for_drivers = drivers != nullptr ? drivers->run() : std::nullopt;
+  return timers_.empty() ? for_drivers : earlier(timers_.begin()->first, for_drivers);
 }
 
 }  // namespace ibconform::lab

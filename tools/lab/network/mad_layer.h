@@ -8,6 +8,7 @@
 
 #include "tools/lab/network/hardware.h"
 #include "tools/lab/network/ibsim_clients.h"
+#include "tools/lab/network/port_drivers.h"
 #include "tools/lab/process/process.h"
 
 namespace ibconform::lab {
@@ -29,6 +30,11 @@ class MadLayer {
   int remove_agent(File file, int32_t id);
   int send(File file, Packet packet);
   void receive_from_ibsim(PortAddress port);
+  // Sends an SA packet that belongs to no agent. False if nobody is there to take it.
+  bool send_for_driver(PortAddress from, Packet packet);
+  PortStatus status(PortAddress port) const { return hardware_.status(port); }
+  // How many SMPs have been answered so far; nothing while any is in flight.
+  std::optional<uint64_t> smps_at_rest();
 
   void after(std::chrono::milliseconds delay, std::function<void()> action);
   // Runs what is due, and returns when to call again.
@@ -36,6 +42,7 @@ class MadLayer {
 
   // Called when an SM begins to discover the fabric afresh.
   std::function<void(PortAddress)> on_sweep;
+  PortDrivers* drivers = nullptr;
 
  private:
   // Stands in the upper half of its requests' TIDs. ibsim overwrites the top 16 bits.
@@ -64,8 +71,10 @@ class MadLayer {
   void transmit(const Agent& sender, Packet packet);
   void send_to_ibsim(const Agent& sender, std::optional<PortAddress> arrival, Packet packet);
   bool readdress(PortAddress from, PortAddress to, Packet& packet) const;
+  const Agent* taker_of(PortAddress port, const umad_hdr& request) const;
   void take_request(PortAddress from, PortAddress to, Packet request);
   void take_response(std::optional<PortAddress> to, Packet response);
+  void tell_driver(PortAddress port, Packet& request, Packet& reply) const;
   void hand_over(const Agent& agent, Packet packet);
   bool is_flow_controlled(Packet& request) const;
   void send_held_back(AgentTag sender);
@@ -84,6 +93,7 @@ class MadLayer {
   std::multimap<Clock::time_point, std::function<void()>> timers_;
   AgentTag last_tag_ = 0;
   uint64_t last_serial_ = 0;
+  uint64_t smps_answered_ = 0;
 };
 
 }  // namespace ibconform::lab

@@ -30,7 +30,8 @@ MadServer::MadServer(Inventory fabric, const Path& folder, const std::string& ib
       ibsim_(hardware_.fabric(), ibsim_socket),
       layer_(hardware_, ibsim_, std::bind_front(&MadServer::deliver, this), flow_control),
       listener_(listen_at(folder, mad_socket)),
-      stop_(eventfd(0, EFD_CLOEXEC)) {
+      stop_(eventfd(0, EFD_CLOEXEC)),
+      wake_(eventfd(0, EFD_CLOEXEC)) {
   if (!listener_) throw CouldNotTest("cannot make a socket in " + folder.string());
   fcntl(listener_.get(), F_SETFL, O_NONBLOCK);
   thread_ = std::thread(&MadServer::serve, this);
@@ -44,11 +45,35 @@ MadServer::~MadServer() {
 void MadServer::connect(PortAddress one, PortAddress other, LinkMode link) {
   const std::lock_guard lock(mutex_);
   hardware_.connect(one, other, link);
+  show_drivers(one, other);
 }
 
 void MadServer::disconnect(PortAddress port) {
   const std::lock_guard lock(mutex_);
+  const PortAddress other = *fabric().at(port).peer;
   hardware_.disconnect(port);
+  show_drivers(port, other);
+}
+
+void MadServer::show_drivers(PortAddress one, PortAddress other) const {
+  if (layer_.drivers == nullptr) return;
+  for (const PortAddress end : {one, other}) layer_.drivers->look_at(end, false);
+  eventfd_write(wake_.get(), 1);
+}
+
+void MadServer::with_layer(const std::function<void(MadLayer&)>& action) {
+  const std::lock_guard lock(mutex_);
+  action(layer_);
+  eventfd_write(wake_.get(), 1);
+}
+
+std::optional<uint64_t> MadServer::smps_at_rest() {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [file, connection] : connections_) {
+    pollfd unread{.fd = connection.socket.get(), .events = POLLIN};
+    if (!connection.output.empty() || poll(&unread, 1, 0) > 0) return std::nullopt;
+  }
+  return layer_.smps_at_rest();
 }
 
 PortStatus MadServer::status(PortAddress port) {
@@ -66,7 +91,7 @@ void MadServer::serve() {
   std::vector<MadLayer::File> files;
   for (std::unique_lock lock(mutex_);;) {
     const int timeout = milliseconds_until(layer_.run_timers());
-    watched = {{stop_.get(), POLLIN}, {listener_.get(), POLLIN}};
+    watched = {{stop_.get(), POLLIN}, {wake_.get(), POLLIN}, {listener_.get(), POLLIN}};
     const auto clients = ibsim_.descriptors();
     for (const auto& [fd, port] : clients) watched.push_back({fd, POLLIN});
     files.clear();
@@ -83,6 +108,7 @@ void MadServer::serve() {
 
     const pollfd* next = watched.data();
     if (next++->revents != 0) return;
+    if (eventfd_t count = 0; next++->revents != 0) eventfd_read(wake_.get(), &count);
     if (next++->revents != 0) accept_all();
     for (const auto& [fd, port] : clients) {
       if (next++->revents != 0) layer_.receive_from_ibsim(port);

@@ -22,6 +22,10 @@ class MadServer {
   PortStatus status(PortAddress port);
   // The callback runs in the server's thread.
   void watch_sweeps(std::function<void(PortAddress)> callback);
+  // Runs the action under the server's lock, and then has the server see what has become due.
+  void with_layer(const std::function<void(MadLayer&)>& action);
+  // As the MAD layer's, and nothing while a packet is on its way between it and a program.
+  std::optional<uint64_t> smps_at_rest();
 
  private:
   struct Connection {
@@ -36,6 +40,7 @@ class MadServer {
     bool only_port;  // The adapter's other ports are shown as down.
   };
 
+  void show_drivers(PortAddress one, PortAddress other) const;
   void serve();
   void accept_all();
   bool read_from(MadLayer::File file);
@@ -52,6 +57,7 @@ class MadServer {
   MadLayer layer_;
   Descriptor listener_;
   Descriptor stop_;
+  Descriptor wake_;
   std::map<MadLayer::File, Connection> connections_;
   std::map<std::string, Host> hosts_;
   MadLayer::File last_file_ = 0;

@@ -16,6 +16,8 @@ namespace ibconform::lab {
 constexpr size_t envelope_size = sizeof(ib_user_mad);
 constexpr size_t mad_size = 256;
 constexpr size_t sa_header_size = offsetof(umad_sa_packet, data);
+// In the TID of each request that a simulated host makes by itself. No program's has it.
+constexpr uint64_t driver_mark = uint64_t{1} << 63;
 
 // Holds at least the envelope and a MAD header.
 struct Packet {
@@ -36,6 +38,7 @@ struct Packet {
   bool is_directed() { return header().mgmt_class == UMAD_CLASS_SUBN_DIRECTED_ROUTE; }
   bool is_smp() { return is_directed() || header().mgmt_class == UMAD_CLASS_SUBN_LID_ROUTED; }
   bool is_sa() { return header().mgmt_class == UMAD_CLASS_SUBN_ADM; }
+  bool belongs_to_driver() { return is_sa() && (be64toh(header().tid) & driver_mark) != 0; }
   bool is_set() { return header().method == UMAD_METHOD_SET; }
   bool is_response() {
     return (header().method & UMAD_METHOD_RESP_MASK) != 0 ||

@@ -198,6 +198,25 @@ std::optional<StopRequest> take_stop_request() {
   return std::nullopt;
 }
 
+bool is_asleep(pid_t process) {
+  std::error_code gone;
+  const Path threads = Path("/proc") / std::to_string(process) / "task";
+  for (const auto& thread : std::filesystem::directory_iterator(threads, gone)) {
+    std::string line;
+    std::getline(std::ifstream(thread.path() / "stat"), line);
+    // The state follows the name, which is in brackets.
+    const std::string state = line.substr(line.rfind(')') + 1, 2);
+    if (state == " R" || state == " D") return false;
+  }
+  return true;
+}
+
+std::optional<Clock::time_point> earlier(std::optional<Clock::time_point> one,
+                                         std::optional<Clock::time_point> other) {
+  if (one && other) return std::min(*one, *other);
+  return one ? one : other;
+}
+
 void wait_until(const std::string& what, Clock::duration limit, const std::function<bool()>& done) {
   const auto start = Clock::now();
   while (!done()) {

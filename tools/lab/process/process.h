@@ -47,6 +47,9 @@ class Process {
 
 void run_to_end(const Launch& launch);
 
+// Whether all threads of the process are waiting for something.
+bool is_asleep(pid_t process);
+
 // Executes the program, or exits as a shell does when it cannot.
 [[noreturn]] void replace_with(const std::vector<std::string>& arguments);
 
@@ -79,6 +82,10 @@ struct StopRequest {
 int signal_descriptor();
 std::optional<StopRequest> take_stop_request();
 void kill_descendants();
+
+// Nothing stands for never.
+std::optional<Clock::time_point> earlier(std::optional<Clock::time_point> one,
+                                         std::optional<Clock::time_point> other);
 
 // Polls until `done`. Throws Stopped, or CouldNotTest("gave up waiting for <what>").
 void wait_until(const std::string& what, Clock::duration limit, const std::function<bool()>& done);

@@ -42,7 +42,9 @@ SaSeam::SaSeam(OpenPort& port, const std::string& folder)
       folder_(folder),
       request_log_(open((folder + "/sa-requests.log").c_str(), O_WRONLY | O_APPEND | O_CLOEXEC)) {}
 
+// What the lab's hosts ask by themselves is neither logged nor falsified.
 bool SaSeam::takes_incoming(Packet& packet) {
+  if (packet.belongs_to_driver()) return false;
   const std::lock_guard lock(mutex_);
   if (request_log_ && !packet.is_response()) log_request(packet);
   if (!has_faults()) return false;
@@ -56,6 +58,7 @@ bool SaSeam::takes_incoming(Packet& packet) {
 }
 
 bool SaSeam::takes_outgoing(Packet& packet) {
+  if (packet.belongs_to_driver()) return false;
   const std::lock_guard lock(mutex_);
   if (!has_faults()) return false;
   Lid client = client_of(packet);

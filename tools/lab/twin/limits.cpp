@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <map>
 
+#include "harness/base/text.h"
 #include "tools/lab/twin/twin.h"
 
 namespace ibconform::lab {
@@ -74,13 +75,20 @@ void forget_paths(Inventory& inventory) {
   }
 }
 
-void limit_managers(Expectation& result, Guid twin_sm) {
+void limit_managers(Expectation& result, const Blueprint& twin) {
   auto& sms = result.inventory.sms;
   if (!sms) return;
+  std::set<Guid> standbys;
+  for (const Standby& each : standbys_to_run(twin)) standbys.insert(twin.fabric.at(each.port).guid);
   const size_t others = std::erase_if(*sms, [&](const RecordedSm& sm) {
-    return sm.port_guid != twin_sm || sm.state != SmState::master;
+    const bool is_master =
+        sm.port_guid == twin.fabric.at(twin.sm).guid && sm.state == SmState::master;
+    return !is_master && !standbys.contains(sm.port_guid);
   });
-  if (others > 0) result.limits.emplace_back("standby SMs: it runs the master alone");
+  if (others > 0) {
+    result.limits.push_back(count_of(others, "recorded SM") +
+                            ": it runs the master, and up to four standbys that do not outrank it");
+  }
   if (sms->empty()) sms.reset();
 }
 
@@ -91,8 +99,8 @@ Expectation expectation_for(Inventory recorded, const Blueprint& twin, Supplied 
   Inventory& inventory = result.inventory;
   result.limits = {
       "firmware, the capabilities and table sizes of real devices, timing, load or data traffic",
-      "what hosts have registered: their groups, services and subscriptions, and their virtual "
-      "ports"};
+      "what hosts have registered beside their broadcast groups: other groups, services and "
+      "subscriptions, and their virtual ports"};
 
   const auto qos = twin.settings.find("qos");
   for (RecordedNode& node : inventory.nodes) {
@@ -102,7 +110,7 @@ Expectation expectation_for(Inventory recorded, const Blueprint& twin, Supplied 
               supplied.config ? std::vector<const Field*>{&SwitchInfoRecord::life_time_value}
                               : std::vector<const Field*>{});
   }
-  limit_managers(result, twin.fabric.at(twin.sm).guid);
+  limit_managers(result, twin);
   if (!supplied.config) {
     result.limits.emplace_back(
         "your SM's options, and so the settings and QoS tables of ports: give --opensm-config");

@@ -73,6 +73,15 @@ void add_recorded_settings(const Inventory& recorded, SmSettings& settings) {
   if (lifetime != 0) settings["subnet_timeout"] = std::to_string(lifetime);
 }
 
+void add_standbys(const Inventory& recorded, Blueprint& twin) {
+  if (recorded.master() == nullptr) return;
+  for (const RecordedSm& sm : *recorded.sms) {
+    const auto port = recorded.address_of(sm.port_guid);
+    const bool stands_by = sm.state == SmState::standby || sm.state == SmState::discovering;
+    if (stands_by && port && port != twin.sm) twin.standbys.push_back({*port, sm.priority});
+  }
+}
+
 }  // namespace
 
 Blueprint twin_of(const Inventory& recorded) {
@@ -93,6 +102,7 @@ Blueprint twin_of(const Inventory& recorded) {
   if (const RecordedSm* master = recorded.master()) {
     twin.sm = recorded.address_of(master->port_guid).value_or(twin.sm);
   }
+  add_standbys(recorded, twin);
   add_recorded_settings(recorded, twin.settings);
   twin.partitions = partitions_of(recorded);
   if (twin.settings.contains("qos")) {

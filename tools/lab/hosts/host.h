@@ -1,0 +1,107 @@
+// One adapter port of a Linux host: what it wants registered at the SA, and when it asks again.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "harness/inventory/inventory.h"
+#include "harness/wire/mad.h"
+#include "harness/wire/registration_records.h"
+#include "tools/lab/process/packet.h"
+#include "tools/lab/process/protocol.h"
+
+namespace ibconform::lab {
+
+struct Registration {
+  enum class Kind { broadcast, group, service, subscription };
+  enum class Standing {
+    idle,  // Not asked for: the port is not Active, lacks the P_Key, or has not yet had its turn.
+    unanswered,
+    refused,
+    registered,  // As far as the host knows.
+  };
+
+  Kind kind = Kind::broadcast;
+  PKey pkey = default_pkey;  // As a full member has it.
+  Gid mgid;
+  uint64_t service_id = 0;
+  std::string service_name;
+  uint16_t trap = 0;
+
+  Standing standing = Standing::idle;
+  Status status = Status::ok;  // Of a refusal.
+  McMemberRecord membership;   // The SA's answer to a join.
+
+  bool is_group() const { return kind == Kind::broadcast || kind == Kind::group; }
+  bool registered() const { return standing == Standing::registered; }
+  Lid mlid() const { return membership[McMemberRecord::mlid]; }
+};
+
+struct ReceivedReport {
+  uint16_t trap = 0;
+  Gid gid;  // The port or the group that it is about.
+};
+
+struct HostState {
+  PortAddress port;
+  Gid gid;
+  Lid lid{};
+  bool active = false;
+  std::vector<Registration> registrations;
+  std::vector<ReceivedReport> reports;
+  unsigned client_reregisters = 0;
+};
+
+// It has no clock and sends nothing: Hosts asks it for requests, and brings it the answers.
+class Host {
+ public:
+  // A request is known by its number. One that the host has given up on is never answered.
+  using Ticket = uint32_t;
+  using Send = std::function<Ticket(Packet)>;
+
+  Host(PortAddress port, bool runs_ipoib);
+
+  HostState state() const;
+  PortAddress port() const { return state_.port; }
+
+  void look_at(const PortStatus& port, bool client_reregister);
+  void want(Registration registration);
+  void leave(Gid mgid);
+  // Makes each request that is due.
+  void ask(const Send& send);
+  bool awaits(Ticket ticket) const;
+  void take_answer(Ticket ticket, Packet answer);
+  void give_up(Ticket ticket);
+  // Whether a request has failed, and waits for try_again().
+  bool has_failures() const;
+  void try_again();
+  // Returns the acknowledgement, if anything here has subscribed.
+  std::optional<Packet> take_report(Packet report);
+  void clear_reports() { state_.reports.clear(); }
+
+ private:
+  struct Entry : Registration {
+    std::optional<unsigned> pkey_index;
+    bool due = true;
+    bool leaving = false;
+    Ticket ticket = 0;
+
+    void start_again();
+    bool has_failed() const { return !due && ticket == 0 && !registered(); }
+  };
+
+  std::optional<unsigned> index_of(PKey key) const;
+  void follow_pkeys();
+  const Entry* broadcast_of(PKey key) const;
+  Packet request_for(const Entry& entry) const;
+
+  HostState state_;  // Without its registrations.
+  bool runs_ipoib_;
+  uint16_t sm_lid_ = 0;
+  uint8_t sm_sl_ = 0;
+  std::vector<uint16_t> pkeys_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace ibconform::lab

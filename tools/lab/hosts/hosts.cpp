@@ -1,0 +1,202 @@
+#include "tools/lab/hosts/hosts.h"
+
+#include <algorithm>
+
+#include "harness/base/errors.h"
+#include "tools/lab/model/names.h"
+
+namespace ibconform::lab {
+namespace {
+
+// Linux's own. It goes on for ever, where the lab rests until the next sweep: a refusal does not
+// change by itself, and each one is a line in the SM's log.
+constexpr Clock::duration first_retry = std::chrono::seconds(2);
+constexpr Clock::duration last_retry = std::chrono::seconds(16);
+// An SM that other programs keep busy may never be seen at rest.
+constexpr auto longest_tree_wait = std::chrono::seconds(10);
+
+}  // namespace
+
+Hosts::Hosts(MadServer& server, const Blueprint& blueprint, bool idle) : server_(server) {
+  for (const RecordedNode& node : blueprint.fabric.nodes) {
+    if (node.type != NodeType::adapter || node.is_aggregation_node()) continue;
+    for (const RecordedPort& each : node.ports) {
+      const PortAddress port{node.guid, each.number};
+      hosts_.try_emplace(port, port, !idle);
+    }
+  }
+  if (!idle) {
+    for (const HostService& service : blueprint.services) offer(service);
+    for (const HostSubscription& each : blueprint.subscriptions) subscribe(each.port, {each.trap});
+  }
+  server_.with_layer([&](MadLayer& layer) {
+    layer_ = &layer;
+    layer.drivers = this;
+    for (auto& [port, host] : hosts_) host.look_at(layer.status(port), false);
+  });
+}
+
+Hosts::~Hosts() {
+  server_.with_layer([](MadLayer& layer) { layer.drivers = nullptr; });
+}
+
+bool Hosts::settled() {
+  bool result = false;
+  server_.with_layer([&](MadLayer&) {
+    const auto is_settled = [](const auto& entry) { return entry.second.settled(Clock::now()); };
+    result = stirred_.empty() && std::ranges::all_of(queues_, is_settled);
+  });
+  return result;
+}
+
+void Hosts::hurry() {
+  server_.with_layer([&](MadLayer&) {
+    retry_failures();
+    next_retry_.reset();
+    for (auto& [lid, queue] : queues_) queue.hurry(Clock::now());
+  });
+}
+
+void Hosts::settle(pid_t sm) {
+  hurry();
+  wait_until("the hosts to register", std::chrono::minutes(30), [&] { return settled(); });
+  bool wait = false;
+  server_.with_layer([&](MadLayer&) { wait = std::exchange(trees_may_lag_, false); });
+  if (!wait) return;
+  // OpenSM builds trees after it has answered, and does not log that it is done.
+  const auto deadline = Clock::now() + longest_tree_wait;
+  wait_until("OpenSM to build the multicast trees", std::chrono::minutes(30), [&] {
+    const auto before = server_.smps_at_rest();
+    return (before && is_asleep(sm) && is_asleep(sm) && server_.smps_at_rest() == before) ||
+           Clock::now() > deadline;
+  });
+}
+
+std::vector<HostState> Hosts::states() {
+  std::vector<HostState> all;
+  server_.with_layer([&](MadLayer&) {
+    for (const auto& [port, host] : hosts_) all.push_back(host.state());
+  });
+  return all;
+}
+
+Host& Hosts::host_at(PortAddress port) {
+  const auto found = hosts_.find(port);
+  if (found == hosts_.end()) throw UsageError(exact_name(port) + " is not the port of a host");
+  return found->second;
+}
+
+HostState Hosts::state(PortAddress port) {
+  HostState result;
+  server_.with_layer([&](MadLayer&) { result = host_at(port).state(); });
+  return result;
+}
+
+void Hosts::change(PortAddress port, const std::function<void(Host&)>& action) {
+  server_.with_layer([&](MadLayer&) {
+    action(host_at(port));
+    stirred_.insert(&host_at(port));
+    restart_back_off();
+  });
+}
+
+void Hosts::offer(const HostService& service) {
+  change(service.port, [&](Host& host) {
+    host.want({.kind = Registration::Kind::service,
+               .pkey = service.pkey,
+               .service_id = service.id,
+               .service_name = service.name});
+  });
+}
+
+void Hosts::subscribe(PortAddress port, const std::vector<uint16_t>& traps) {
+  change(port, [&](Host& host) {
+    for (const uint16_t trap : traps) {
+      host.want({.kind = Registration::Kind::subscription, .trap = trap});
+    }
+  });
+}
+
+void Hosts::join(PortAddress port, Gid mgid, PKey pkey) {
+  change(port, [&](Host& host) {
+    host.want({.kind = Registration::Kind::group, .pkey = pkey, .mgid = mgid});
+  });
+}
+
+void Hosts::leave(PortAddress port, Gid mgid) {
+  change(port, [&](Host& host) { host.leave(mgid); });
+}
+
+void Hosts::clear_reports() {
+  server_.with_layer([&](MadLayer&) {
+    for (auto& [port, host] : hosts_) host.clear_reports();
+  });
+}
+
+void Hosts::look_at(PortAddress port, bool client_reregister) {
+  const auto found = hosts_.find(port);
+  if (found == hosts_.end()) return;
+  found->second.look_at(layer_->status(port), client_reregister);
+  stirred_.insert(&found->second);
+}
+
+void Hosts::restart_back_off() {
+  back_off_ = first_retry;
+  next_retry_ = Clock::now() + back_off_;
+}
+
+void Hosts::retry_failures() {
+  for (auto& [port, host] : hosts_) {
+    if (!host.has_failures()) continue;
+    host.try_again();
+    stirred_.insert(&host);
+  }
+}
+
+void Hosts::retry_after_back_off() {
+  if (!next_retry_ || Clock::now() < *next_retry_) return;
+  retry_failures();
+  back_off_ *= 2;
+  next_retry_ = Clock::now() + back_off_;
+  if (back_off_ > last_retry) next_retry_.reset();
+}
+
+void Hosts::receive(PortAddress port, Packet packet) {
+  const auto found = hosts_.find(port);
+  if (found == hosts_.end()) return;
+  Host& host = found->second;
+  if (!packet.is_response()) {
+    if (auto answer = host.take_report(std::move(packet))) layer_->send_for_driver(port, *answer);
+    return;
+  }
+  for (auto& [lid, queue] : queues_) {
+    const auto ticket = queue.note_answer(packet, Clock::now());
+    if (!ticket) continue;
+    trees_may_lag_ = trees_may_lag_ || packet.header().status == 0;
+    host.take_answer(*ticket, packet);
+    stirred_.insert(&host);
+  }
+}
+
+std::optional<Clock::time_point> Hosts::run() {
+  retry_after_back_off();
+  for (Host* host : std::exchange(stirred_, {})) {
+    host->ask([&](Packet request) {
+      SaQueue& queue = queues_[be16toh(request.address().lid)];
+      queue.add(*host, ++last_ticket_, std::move(request));
+      return last_ticket_;
+    });
+  }
+  const auto transmit = [&](Host& host, Packet request) {
+    const auto ticket = static_cast<Host::Ticket>(be64toh(request.header().tid));
+    if (layer_->send_for_driver(host.port(), std::move(request))) return true;
+    host.give_up(ticket);
+    stirred_.insert(&host);
+    return false;
+  };
+  std::optional<Clock::time_point> next = next_retry_;
+  for (auto& [lid, queue] : queues_) next = earlier(next, queue.run(transmit, Clock::now()));
+  return stirred_.empty() ? next : Clock::now();
+}
+
+}  // namespace ibconform::lab
