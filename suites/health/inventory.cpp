@@ -1,24 +1,11 @@
 // The live fabric against --inventory: one check for each class of change.
+#include "harness/results/change_findings.h"
 #include "harness/runner/check.h"
 
 namespace ibconform {
 namespace {
 
-void blame(const Change& change) {
-  std::string symptom = to_text(change.kind);
-  std::ranges::replace(symptom, '_', ' ');
-  std::vector<Subject> others;
-  for (const ChangeItem& item : std::span(change.items).subspan(1)) {
-    others.push_back(item.object + " " + item.field + ": was " + item.before + ", now " +
-                     item.after);
-  }
-  const ChangeItem& first = change.items.front();
-  about(change.summary)
-      .affecting(std::move(others))
-      .advisory(change.standing == Standing::minor)
-      .fail(symptom, words("{}: {}", first.field, first.before),
-            words("{}: {}", first.field, first.after));
-}
+void blame(const Change& change) { report(finding_of(change)); }
 
 std::vector<Change> unaccepted_changes(ChangeClass category) {
   const Diff& diff = diff_from_inventory();

@@ -1,0 +1,59 @@
+#include "harness/results/advice.h"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <array>
+
+namespace ibconform {
+namespace {
+
+std::string gist_of(const Finding* finding) {
+  return finding ? finding->symptom + ": " + finding->object.text() : "";
+}
+
+bool fits(const Advice& row, const std::string& check, const std::string& gist) {
+  return fnmatch(row.checks, check.c_str(), 0) == 0 && fnmatch(row.findings, gist.c_str(), 0) == 0;
+}
+
+}  // namespace
+
+Advice advice_for(const std::string& check, const Finding* finding) {
+  const std::string gist = gist_of(finding);
+  Advice found{"*"};
+  for (const Advice& row : advice_table()) {
+    if (!fits(row, check, gist)) continue;
+    for (const auto words : {&Advice::sentence, &Advice::why, &Advice::remedy, &Advice::again}) {
+      if ((found.*words).empty()) found.*words = row.*words;
+    }
+  }
+  return found;
+}
+
+size_t rank_of(const std::string& check, const Finding* finding) {
+  const std::string gist = gist_of(finding);
+  const std::span<const Advice> table = advice_table();
+  return std::ranges::find_if(table, [&](const Advice& row) { return fits(row, check, gist); }) -
+         table.begin();
+}
+
+std::string remedy_for(const CaseResult& result, const Finding& finding) {
+  if (!finding.remedy.empty()) return finding.remedy;
+  return std::string(advice_for(result.check.id, &finding).remedy);
+}
+
+std::string command_to_repeat(const CaseResult& result) {
+  const std::string command =
+      fmt::format(fmt::runtime(advice_for(result.check.id).again), fmt::arg("case", result.name()));
+  const bool needs_flag = result.check.level != Level::read && command.starts_with("ibconform run");
+  return needs_flag ? command + ' ' + flag_for(result.check.level) : command;
+}
+
+bool is_about_the_fabric(const std::string& check) {
+  constexpr std::array topics = {"config",  "drill",    "fabric", "hosts", "inventory", "ping",
+                                 "qualify", "rehearse", "route",  "run",   "stress",    "watch"};
+  return std::ranges::count(topics, check.substr(0, check.find('.'))) > 0;
+}
+
+}  // namespace ibconform

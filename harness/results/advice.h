@@ -1,0 +1,43 @@
+// What to tell an operator about a check and its findings. advice_table.cpp has the words.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "harness/results/results.h"
+
+namespace ibconform {
+
+// A row may leave any of its words to a later row that also matches.
+struct Advice {
+  const char* checks;          // A glob on the id.
+  const char* findings = "*";  // A glob on "symptom: object".
+  // A finding as a sentence, with {object}, {symptom}, {expected} and {actual}. {before} and
+  // {after} are the last two without the name of the field, which an inventory check puts first.
+  std::string_view sentence;
+  std::string_view why;
+  std::string_view remedy;
+  std::string_view again;  // The command that shows it again, with {case}.
+};
+
+// In the order in which to look at things: what can cause others comes first.
+std::span<const Advice> advice_table();
+
+// The words for one finding, or without one for the check as a whole.
+Advice advice_for(const std::string& check, const Finding* finding = nullptr);
+
+// The place in the table of the first row that matches.
+size_t rank_of(const std::string& check, const Finding* finding);
+
+// The finding's own, or else the table's.
+std::string remedy_for(const CaseResult& result, const Finding& finding);
+
+// With the flag that the check's level needs.
+std::string command_to_repeat(const CaseResult& result);
+
+// Whether the check is about the fabric or what happens to it, and not about how the SA answers.
+bool is_about_the_fabric(const std::string& check);
+
+}  // namespace ibconform

@@ -1,0 +1,16 @@
+// A change between two inventories, as a finding of the check for its class.
+#pragma once
+
+#include <string>
+
+#include "harness/inventory/diff/diff.h"
+#include "harness/results/results.h"
+
+namespace ibconform {
+
+Finding finding_of(const Change& change);
+
+// Empty for a change that is accepted.
+std::string remedy_for(const Change& change);
+
+}  // namespace ibconform
