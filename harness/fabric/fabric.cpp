@@ -10,6 +10,7 @@
 #include "harness/fabric/partitions.h"
 #include "harness/fabric/steady_hash.h"
 #include "harness/fabric/whole_tables.h"
+#include "harness/sa/answer_memo.h"
 #include "harness/wire/link.h"
 
 namespace ibconform {
@@ -75,6 +76,8 @@ Fabric::~Fabric() = default;
 Client& Fabric::client() const { return client_; }
 
 Table Fabric::fetch(const Layout& layout) {
+  // Answers are held against the tables, so a table is never its own witness.
+  const UsingMemo afresh(client_, nullptr);
   if (&layout == &PathRecord::layout) return fetch_paths_from_here(client_);
   if (&layout == &LinearForwardingRecord::layout)
     return fetch_forwarding_tables(*this, cache_->unread_switches);
@@ -226,6 +229,8 @@ Subject Fabric::label(Lid lid) {
 }
 
 bool Fabric::refresh() {
+  const UsingMemo afresh(client_, nullptr);
+  if (afresh.before()) afresh.before()->forget();
   client_.refresh_local();
   std::map<const Layout*, std::optional<size_t>> before;
   for (const auto& [layout, table] : cache_->tables) before[layout] = fingerprint(table);

@@ -15,6 +15,7 @@
 #include "harness/runner/epilogue.h"
 #include "harness/runner/expect.h"
 #include "harness/runner/weather_watch.h"
+#include "harness/sa/answer_memo.h"
 
 namespace ibconform {
 namespace {
@@ -155,6 +156,15 @@ class Run::Rounds {
     prepared.findings = std::move(context_.findings);
   }
 
+  // A second attempt is there to ask again, and a case that writes must see what it has done.
+  AnswerMemo* memo_for(const Case& next) {
+    const bool shares = next.blank.check.level == Level::read && !next.confirmation.attempted();
+    const std::pair epoch{context_.fabric.generation(), client().traffic().outages};
+    if (std::exchange(memo_epoch_, epoch) != epoch || !shares) memo_.forget();
+    memo_.begin_case();
+    return shares ? &memo_ : nullptr;
+  }
+
   CaseResult attempt_case(const Case& next) {
     CaseResult result = next.blank;
     if (result.check.level > client().level()) {
@@ -168,6 +178,7 @@ class Run::Rounds {
     const Clock::time_point start = Clock::now();
     const size_t requests_before = client().traffic().requests;
     if (next.entry->prepare && next.confirmation.attempted()) prepare_for(*next.entry);
+    const UsingMemo sharing(client(), memo_for(next));
     const auto whole_body = [&] {
       if (const auto first_half = prepared_.find(next.entry); first_half != prepared_.end()) {
         std::ranges::for_each(first_half->second.findings, report);
@@ -194,6 +205,8 @@ class Run::Rounds {
   }
 
   CaseContext context_;
+  AnswerMemo memo_;
+  std::pair<unsigned, size_t> memo_epoch_;  // The tables' generation, and the SA's outages.
   Motion motion_;
   std::vector<Case> cases_;
   std::map<const CatalogueEntry*, Prepared> prepared_;

@@ -40,6 +40,8 @@ class UsingMemo {
   UsingMemo& operator=(const UsingMemo&) = delete;
   ~UsingMemo() { client_.use_memo(before_); }
 
+  AnswerMemo* before() const { return before_; }
+
  private:
   Client& client_;
   AnswerMemo* before_;

@@ -158,7 +158,14 @@ SUITE(PathSelector,
 CHECK_P(PathSelector, IsObeyed, .id = "path.selector.obeyed",
         .statement = "A path that suits a selector is found, and none that is given breaks it") {
   for (const P& path : extremes(param.quantity)) {
-    for (const Answer& answer : ask_each(param, path, codes_to_ask(param.quantity, path)))
+    std::set<uint8_t> codes = codes_to_ask(param.quantity, path);
+    // "Best" ignores the value, which one below the path's own, that one and one above will show.
+    if (param.how == Selector::best && !run_options().exhaustive) {
+      const auto [least, most] = std::ranges::minmax(
+          codes, [&](uint8_t a, uint8_t b) { return param.quantity.below(a, b); });
+      codes = {least, param.quantity.of(path), most};
+    }
+    for (const Answer& answer : ask_each(param, path, codes))
       judge(answer, param.quantity, param.how, path);
   }
 }

@@ -1,4 +1,6 @@
 // GUIDInfoRecords, and the alias GUIDs that can be set through them.
+#include <set>
+
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "harness/runner/patience.h"
@@ -86,7 +88,7 @@ CHECK_P(GuidSlots, Filter, .id = "guidinfo.filter.guid",
     AnyQuery query = AnyQuery(Guids::layout).like(Guids::lid, block).like(Guids::block_num, block);
     Bytes other = param->value_in(block);
     other.front() ^= 0x80;
-    for (const Bytes& value : {param->value_in(block), other, Bytes(other.size())}) {
+    for (const Bytes& value : std::set{param->value_in(block), other, Bytes(other.size())}) {
       const AnyReply reply = sa().exchange(query.where(*param, value).request(Method::get_table));
       const size_t expected = queries.oracle().answer(reply.request).size();
       if (about(lid_of(block))

@@ -107,7 +107,7 @@ Table FilterOracle::answer(const Request& request) const {
 bool FilterOracle::expect_filter(const Field& field, ByteView example) const {
   return expect_filter(field, example, {field.value_in(example)}) &&
          expect_filter(field, example, near_misses(field, example)) &&
-         expect_filter(field, example, {Bytes(field.value_size())});
+         (field.zero_in(example) || expect_filter(field, example, {Bytes(field.value_size())}));
 }
 
 bool FilterOracle::expect_filter(const Field& field, ByteView example,
@@ -119,6 +119,8 @@ bool FilterOracle::expect_filter(const Field& field, ByteView example,
   std::vector<Request> alone;
   for (const Bytes& value : values) {
     requests.push_back(narrowed.where(field, value).request(Method::get_table));
+    // Alone, the field makes the SM walk every record. One value shows that the walk looks at it.
+    if (!alone.empty() && !run_options().exhaustive) continue;
     Request request = AnyQuery(base).where(field, value).request(Method::get_table);
     if (also_alone && request.mask != requests.back().mask &&
         answer(request).size() <= most_records_asked_alone) {

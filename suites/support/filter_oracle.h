@@ -27,7 +27,8 @@ struct FilterOracle {
   AnyQuery base{whole.layout()};
   // Named beside the field under test, with the example's values, to keep the answer small.
   std::vector<const Field*> narrowing;
-  // Also ask by the field alone, once the narrowed answer was right and if the answer is small.
+  // Also ask by the field alone, with the first value whose answer is small, once the narrowed
+  // answers were right.
   bool also_alone = false;
   std::vector<const Field*> not_compared;
 

@@ -35,6 +35,23 @@ TEST_F(Running, EachRunHasAMemoryOfItsOwn) {
   EXPECT_EQ(counts, (std::vector{1, 2, 1, 2}));
 }
 
+TEST_F(Running, ASecondAttemptAsksTheSaAgain) {
+  // An SM whose activity cannot be read counts as busy, so a failure has to be confirmed.
+  scripted.fate = [](const SaHeader& request) {
+    const bool is_sm_info = request[SaHeader::attribute] == SmInfoRecord::layout.attribute;
+    return is_sm_info ? Status::no_records : Status::ok;
+  };
+  std::vector<size_t> sent;
+  run([&] {
+    const size_t before = scripted.received.size();
+    sa().get(Query<ClassPortInfo>());
+    sent.push_back(scripted.received.size() - before);
+    about().expect(false, "wrong");
+  });
+  EXPECT_GT(sent.size(), 1U);
+  EXPECT_EQ(sent, std::vector<size_t>(sent.size(), 1));
+}
+
 TEST_F(Running, ACaseThatExpectsNothingOrLacksWhatItNeedsIsSkipped) {
   EXPECT_EQ(run([] {}).verdict, Verdict::skipped);
   EXPECT_EQ(run([] { need(std::vector<int>(), "a number"); }).reason, "needs a number");
