@@ -162,6 +162,7 @@ struct Knowledge {
   bool whole_nodes = true;     // Else each end port stands for a node, under its own GUID.
   bool hidden_cables = true;   // An active port without a peer has a cable that the SA hid.
   Speed fastest = Speed::xdr;  // Faster links show as this.
+  bool lmc = true;             // Else only the first LID of each port is known.
 };
 
 struct Inventory {
