@@ -26,6 +26,10 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+bool needs_sm_access(const std::string& check) {
+  return check.starts_with("config.") || check.starts_with("startup.");
+}
+
 }  // namespace
 
 class Run::Rounds {
@@ -33,6 +37,7 @@ class Run::Rounds {
   Rounds(Fabric& fabric, const RunOptions& options) : context_{fabric, options} {
     std::set<std::string> names;
     for (const CatalogueEntry& entry : catalogue_entries()) {
+      if (!options.sm && needs_sm_access(entry.check->id)) continue;
       size_t variants = 0;
       for (CaseResult& blank : cases_of(entry)) {
         const size_t variant = variants++;

@@ -17,6 +17,8 @@ struct SpareHost {
 
 struct LabAccess;
 
+class SmAccess;
+
 struct RunOptions {
   std::vector<std::string> filters;   // Globs on "id" or "id/variant"; none means every check.
   std::vector<std::string> required;  // Globs of checks that must not be skipped.
@@ -31,6 +33,8 @@ struct RunOptions {
   std::shared_ptr<const DiffOptions> diff_options;
   std::optional<SpareHost> spare_host;
   std::shared_ptr<const LabAccess> lab;  // Null on a real fabric. See lab_access.h.
+  // Without it the checks config.* and startup.* are no part of the run, not even as skips.
+  std::shared_ptr<const SmAccess> sm;
   // Called after each case, with how many are done and how many there are.
   std::function<void(const CaseResult&, size_t, size_t)> progress;
 };
