@@ -26,6 +26,18 @@ Event restart(const Words& operands) {
   return event;
 }
 
+// The SM's node, its program, and then as for a restart.
+Event start_one(const Words& operands) {
+  StartSm event{operands.at(0), operands.at(1)};
+  if (!operands.at(2).empty()) event.options = parse_sm_config({"", operands[2]}, operands.at(3));
+  return event;
+}
+
+template <class Kind>
+Event for_an_sm(const Words& operands) {
+  return Kind{operands.empty() ? "" : operands[0]};
+}
+
 Event set_faults(const Words& names) { return SetFaults{names}; }
 
 constexpr ControlAction actions[] = {
@@ -37,7 +49,10 @@ constexpr ControlAction actions[] = {
      made_of<ChangeSpeed, 0, 1>},
     {"partitions", "FILE", 1, 1, "Replace the partition file", made_of<SetPartitions, 0>},
     {"restart-sm", "", 0, 0, "Restart OpenSM; takes --opensm-config, --reassign-lids", restart},
-    {"stop-sm", "", 0, 0, "Kill the master, so that a standby takes over", made_of<StopMaster>},
+    {"stop-sm", "[NODE]", 0, 1, "Kill that SM, or the master", for_an_sm<StopSm>},
+    {"start-sm", "NODE", 1, 1, "Start that SM anew; takes --opensm, --opensm-config", start_one},
+    {"handover", "[NODE]", 0, 1, "Have a standby swap priorities with the master",
+     for_an_sm<HandOver>},
     {"fault", "[NAME...]", 0, SIZE_MAX, "Make these faults the active ones", set_faults},
     {"exec", "--host NODE -- COMMAND", 1, SIZE_MAX, "Run a command at another host", nullptr},
 };
@@ -52,6 +67,7 @@ std::string perform(const Frame& request, Lab& lab) {
   if (event == nullptr) return lab.host_named(operands.at(0));
   const Event change = event(operands);
   lab.apply(change, request.value != 0);
+  if (const auto* one = std::get_if<StartSm>(&change)) return lab.sm_named(one->sm).said();
   const bool reads_files =
       std::holds_alternative<SetPartitions>(change) || std::holds_alternative<RestartSms>(change);
   return reads_files && lab.master() != nullptr ? lab.master()->said() : "";

@@ -3,6 +3,7 @@
 
 #include "tools/lab/faults/catalogue.h"
 #include "tools/lab/lab.h"
+#include "tools/lab/settling.h"
 
 namespace ibconform::lab {
 
@@ -11,9 +12,8 @@ void Lab::apply(const Event& event, bool wait) {
   const Sequel sequel = std::visit([this](const auto& each) { return perform(each); }, event);
   SubnetManager* sm = master();
   if (sequel == Sequel::none || sm == nullptr) return;
-  if (sequel == Sequel::takeover) {
-    if (wait) sm->await_log("SUBNET UP");
-    if (wait) hosts_->settle(sm->pid());
+  if (sequel == Sequel::election) {
+    if (wait) await_election();
     return;
   }
   if (sm->setup.port.port != 0 && !server_->fabric().at(sm->setup.port).peer) return;
@@ -21,6 +21,27 @@ void Lab::apply(const Event& event, bool wait) {
   if (wait) sm->await_sweep(std::chrono::milliseconds(sequel == Sequel::trap ? 100 : 0));
   if (wait) hosts_->settle(sm->pid());
   if (!wait && sequel == Sequel::reread) sm->prompt_sweep();
+}
+
+void Lab::await_election() {
+  // SMs that never agree, as with different keys, are for the checks to find.
+  const auto has_decided = [](SubnetManager& sm) {
+    return sm.phase() != SmPhase::discovering && sm.phase() != SmPhase::sweeping;
+  };
+  wait_until("the SMs to elect a master", std::chrono::minutes(30), [&] {
+    const std::vector<Island> islands = islands_of(*this);
+    if (islands.empty()) return true;
+    SubnetManager& best = *islands[0].sms[0];
+    if (best.phase() == SmPhase::dead) throw CouldNotTest("OpenSM: " + best.last_state());
+    return best.phase() == SmPhase::up &&
+           std::ranges::all_of(islands[0].sms, [&](SubnetManager* sm) { return has_decided(*sm); });
+  });
+  publish_master();
+  // Only after another sweep does the master list the others in their final state.
+  Settling settling(*this);
+  settling.expect_reread();
+  master()->prompt_sweep();
+  settling.await(std::chrono::seconds(20));
 }
 
 std::vector<PortAddress> Lab::sockets_named(const std::string& name) const {
@@ -118,11 +139,45 @@ Lab::Sequel Lab::perform(const RestartSms& event) {
   return Sequel::none;
 }
 
-Lab::Sequel Lab::perform(const StopMaster&) {
-  if (master() == nullptr) throw UsageError("no SM is running");
-  master()->stop();
+Lab::Sequel Lab::perform(const StopSm& event) {
+  SubnetManager& sm = sm_named(event.sm);
+  if (!sm.started()) throw UsageError(fmt::format("the SM at '{}' is not running", event.sm));
+  sm.stop();
   publish_master();
-  return Sequel::takeover;
+  return Sequel::election;
+}
+
+Lab::Sequel Lab::perform(const StartSm& event) {
+  SubnetManager& sm = sm_named(event.sm);
+  if (!event.opensm.empty()) sm.setup.opensm = find_opensm(event.opensm);
+  if (event.options) {
+    sm.setup.site = *event.options;
+    sm.setup.settings = overlaid(sm.setup.settings, event.options->settings);
+    if (event.options->settings.contains("sm_priority")) sm.setup.priority.reset();
+  }
+  sm.stop();
+  start_sm(sm);
+  publish_master();
+  return Sequel::election;
+}
+
+void Lab::hand_over(SubnetManager& from, SubnetManager& to) {
+  const uint8_t high = std::max({from.priority(), to.priority(), uint8_t{1}});
+  from.setup.priority = std::min<uint8_t>(std::min(from.priority(), to.priority()), high - 1);
+  to.setup.priority = high;
+  to.reconfigure();
+  from.reconfigure();
+}
+
+Lab::Sequel Lab::perform(const HandOver& event) {
+  const std::vector<Island> islands = islands_of(*this);
+  if (islands.empty() || islands[0].sms.size() < 2) throw UsageError("no standby is running");
+  SubnetManager& heir = event.sm.empty() ? *islands[0].sms[1] : sm_named(event.sm);
+  if (heir.phase() != SmPhase::standby) {
+    throw UsageError(fmt::format("the SM to take over is {}, not standby", to_text(heir.phase())));
+  }
+  hand_over(*islands[0].sms[0], heir);
+  return Sequel::election;
 }
 
 Lab::Sequel Lab::perform(const SetFaults& event) {

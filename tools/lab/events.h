@@ -31,12 +31,23 @@ struct RestartSms {
   std::optional<SiteConfig> options;  // On top of each SM's own.
   bool reassign_lids = false;
 };
-struct StopMaster {};
+// In the next three, an empty `sm` is the master; for HandOver, the best standby.
+struct StopSm {
+  std::string sm;
+};
+struct StartSm {  // One that is running is stopped first.
+  std::string sm;
+  std::string opensm;  // Empty for the program that it ran before.
+  std::optional<SiteConfig> options;
+};
+struct HandOver {
+  std::string sm;
+};
 struct SetFaults {
   std::vector<std::string> names;
 };
 
-using Event = std::variant<Unplug, Plug, Recable, ChangeSpeed, SetPartitions, RestartSms,
-                           StopMaster, SetFaults>;
+using Event = std::variant<Unplug, Plug, Recable, ChangeSpeed, SetPartitions, RestartSms, StopSm,
+                           StartSm, HandOver, SetFaults>;
 
 }  // namespace ibconform::lab

@@ -108,8 +108,23 @@ Launch Lab::launch_at(PortAddress port, const Words& command) const {
 }
 
 SubnetManager* Lab::master() {
-  const auto first = std::ranges::find_if(managers_, &SubnetManager::started);
+  auto first = std::ranges::find_if(
+      managers_, [](SubnetManager& sm) { return sm.phase() >= SmPhase::sweeping; });
+  if (first == managers_.end()) first = std::ranges::find_if(managers_, &SubnetManager::started);
   return first == managers_.end() ? nullptr : &*first;
+}
+
+SubnetManager& Lab::sm_named(const std::string& node) {
+  if (node.empty()) {
+    if (master() == nullptr) throw UsageError("no SM is running");
+    return *master();
+  }
+  const Named named = find_named(fabric(), node);
+  for (SubnetManager& sm : managers_) {
+    const PortAddress port = sm.setup.port;
+    if (port.node == named.node && named.port.value_or(port.port) == port.port) return sm;
+  }
+  throw UsageError(fmt::format("the lab has no SM at '{}'", node));
 }
 
 void Lab::publish_master() {
@@ -129,14 +144,14 @@ void Lab::start_managers(const SmSettings& this_once) {
   SubnetManager& first = managers_.front();
   write_file(folder_ / "smkey", key_text(number_in(first.setup.settings, "sa_key", 1)));
   write_file(folder_ / "mkey", key_text(number_in(first.setup.settings, "m_key", 0)));
+  first.setup.priority.reset();
   first.start(launch_at(first.setup.port, {}), this_once);
   publish_master();
   first.await_log("SUBNET UP");
   const uint8_t half = number_in(first.setup.settings, "sm_priority", 0) / 2;
   for (size_t rank = 1; rank < managers_.size(); ++rank) {
-    const unsigned priority = blueprint_.standbys[rank - 1].priority.value_or(half);
-    managers_[rank].start(launch_at(managers_[rank].setup.port, {}),
-                          overlaid(this_once, {{"sm_priority", std::to_string(priority)}}));
+    managers_[rank].setup.priority = blueprint_.standbys[rank - 1].priority.value_or(half);
+    managers_[rank].start(launch_at(managers_[rank].setup.port, {}), this_once);
   }
   for (size_t rank = 1; rank < managers_.size(); ++rank) {
     managers_[rank].await_log("Entering STANDBY state");

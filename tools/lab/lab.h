@@ -24,12 +24,26 @@ class Lab {
 
   const Folder& folder() const { return folder_; }
   const SubnetManager& first_sm() const { return managers_.front(); }
-  // The first SM of the list that is running; null if none is.
+  std::deque<SubnetManager>& managers() { return managers_; }
+  const std::deque<SubnetManager>& managers() const { return managers_; }
+  // The SM that is master, or else the first that is running; null if none is.
   SubnetManager* master();
+  // The SM at that node, or the master for an empty name. Throws UsageError.
+  SubnetManager& sm_named(const std::string& node);
+  // The hardware, as it is cabled now; and what one of its ports holds.
+  const Inventory& fabric() const { return server_->fabric(); }
+  PortStatus status(PortAddress port) { return server_->status(port); }
   // A lab on stock ibsim has none.
   Hosts& hosts() { return hosts_.value(); }
   // With `wait`, returns once the master has taken the change in.
   void apply(const Event& event, bool wait = true);
+  // What events are made of. None waits for the SMs.
+  void remove_cable(PortAddress port);
+  void add_cable(PortAddress one, PortAddress other, LinkMode link);
+  void erase(Guid node) { server_->erase(node); }
+  void start_sm(SubnetManager& sm) { sm.start(launch_at(sm.setup.port, {}), {}); }
+  void hand_over(SubnetManager& from, SubnetManager& to);
+
   // The exact name of a host. Without a port in it, programs there see all its ports.
   std::string host_named(const std::string& name) const;
   // Runs a command at the client's host, serving lab-control meanwhile, and returns its status.
@@ -44,8 +58,8 @@ class Lab {
     LinkMode link;
   };
 
-  // What follows an event: a sweep by itself, a sweep once the master is told to, or a new master.
-  enum class Sequel { none, trap, reread, takeover };
+  // What follows an event: a sweep by itself, a sweep once the master is told to, or an election.
+  enum class Sequel { none, trap, reread, election };
 
   void install_programs();
   Launch launch_at(PortAddress port, const Words& command) const;
@@ -59,11 +73,12 @@ class Lab {
   Sequel perform(const ChangeSpeed& event);
   Sequel perform(const SetPartitions& event);
   Sequel perform(const RestartSms& event);
-  Sequel perform(const StopMaster& event);
+  Sequel perform(const StopSm& event);
+  Sequel perform(const StartSm& event);
+  Sequel perform(const HandOver& event);
   Sequel perform(const SetFaults& event);
   std::vector<PortAddress> sockets_named(const std::string& name) const;
-  void remove_cable(PortAddress port);
-  void add_cable(PortAddress one, PortAddress other, LinkMode link);
+  void await_election();
 
   Blueprint blueprint_;
   LabOptions options_;

@@ -16,6 +16,7 @@ struct ControlArguments {
   std::vector<std::string> operands;
   std::string host;
   std::string config;
+  std::string opensm;
   bool reassign_lids = false;
   bool no_wait = false;
 };
@@ -23,10 +24,12 @@ struct ControlArguments {
 void check(const ControlArguments& arguments) {
   const lab::ControlAction& action = lab::action_named(arguments.action);
   const size_t count = arguments.operands.size();
-  const bool restart_flags = arguments.reassign_lids || !arguments.config.empty();
+  const bool restarts = arguments.action == "restart-sm";
+  const bool starts = arguments.action == "start-sm";
   if (count < action.least || count > action.most ||
       arguments.host.empty() == (arguments.action == "exec") ||
-      (restart_flags && arguments.action != "restart-sm")) {
+      (arguments.reassign_lids && !restarts) || (!arguments.opensm.empty() && !starts) ||
+      (!arguments.config.empty() && !restarts && !starts)) {
     throw UsageError(
         fmt::format("usage: ibconform lab-control {} {}", action.name, action.operands));
   }
@@ -48,6 +51,10 @@ ExitStatus perform(ControlArguments arguments) {
   if (arguments.action == "restart-sm") {
     words = {content, std::filesystem::current_path(), arguments.reassign_lids ? "reassign" : ""};
   }
+  if (arguments.action == "start-sm") {
+    const std::filesystem::path here = std::filesystem::current_path();
+    words = {words[0], arguments.opensm.empty() ? "" : here / arguments.opensm, content, here};
+  }
   const std::string said = lab::control(arguments.action, words, !arguments.no_wait);
   print_complaints(lab::complaints_about(site, lab::remarks_in(said)));
   return ExitStatus::clean;
@@ -58,8 +65,9 @@ Action declare_lab_control(Flags& flags) {
   flags.add("action", arguments->action, lab::action_help()).required();
   flags.add("operands", arguments->operands, "A node is a description, its first word or a GUID");
   flags.add("--host", arguments->host, "For exec: where to run the command").value_name("NODE");
-  flags.add("--opensm-config", arguments->config, "For restart-sm: options to change")
+  flags.add("--opensm-config", arguments->config, "For restart-sm and start-sm: options to change")
       .value_name("FILE");
+  flags.add("--opensm", arguments->opensm, "For start-sm: the program to run").value_name("PATH");
   flags.add("--reassign-lids", arguments->reassign_lids, "For restart-sm: give out new LIDs");
   flags.add("--no-wait", arguments->no_wait, "Return before the SM has taken the change in");
   return [arguments] { return perform(*arguments); };

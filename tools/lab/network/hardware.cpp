@@ -101,6 +101,21 @@ void Hardware::disconnect(PortAddress port) {
   if (owner(port).is_switch() && owner(other).is_switch()) find_islands();
 }
 
+void Hardware::lose_power(Guid node) {
+  for (const RecordedPort& recorded : nodes_.at(node).recorded->ports) {
+    const PortAddress port{node, recorded.number};
+    PortState& own = state(port);
+    index_lids(port, false);
+    own.info = initial_port_info(fabric_, owner(port), recorded);
+    set(own.info.data(), IB_PORT_LID_F, 0);
+    set(own.info.data(), IB_PORT_LMC_F, 0);
+    own.alias_guids.clear();
+    std::ranges::fill(own.pkeys, 0);
+    if (!own.pkeys.empty()) own.pkeys[0] = 0xffff;
+    show_link(port);
+  }
+}
+
 void Hardware::mark_as_sm(PortAddress port, bool is_sm) {
   uint8_t* info = state(port).info.data();
   const uint32_t others = get(info, IB_PORT_CAPMASK_F) & ~capability_is_sm;

@@ -39,6 +39,8 @@ class Hardware {
   void mark_as_sm(PortAddress port, bool is_sm);
   void connect(PortAddress one, PortAddress other, LinkMode link);
   void disconnect(PortAddress port);
+  // The node forgets all that an SM has told it.
+  void lose_power(Guid node);
 
  private:
   using PortInfo = std::array<uint8_t, UMAD_LEN_SMP_DATA>;

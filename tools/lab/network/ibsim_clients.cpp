@@ -125,6 +125,11 @@ bool IbsimClients::send(PortAddress from, const RecordedNode& to, Packet packet)
   return true;
 }
 
+bool IbsimClients::awaits_replies(PortAddress port) const {
+  const auto found = clients_.find(port);
+  return found != clients_.end() && (found->second.in_flight > 0 || !found->second.waiting.empty());
+}
+
 void IbsimClients::send_waiting(Client& client) {
   for (; client.in_flight < window && !client.waiting.empty(); client.waiting.pop_front()) {
     if (::send(client.socket.get(), &client.waiting.front(), sizeof(Datagram), 0) > 0) {

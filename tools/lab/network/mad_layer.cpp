@@ -201,11 +201,11 @@ void MadLayer::transmit(const Agent& sender, Packet packet) {
 // What ibsim takes, it answers, so no timer runs: a busy machine cannot make a sweep fail.
 void MadLayer::send_to_ibsim(const Agent& sender, std::optional<PortAddress> arrival,
                              Packet packet) {
+  // A tool begins its discovery in the same way, but only an SM answers Gets.
   if (packet.is_directed() && packet.smp().hop_cnt == 0 &&
-      packet.attribute() == UMAD_SM_ATTR_NODE_INFO && on_sweep) {
-    on_sweep(sender.port);
-    const bool is_sm = (status(sender.port).capability_mask & capability_is_sm) != 0;
-    if (drivers != nullptr && is_sm) drivers->note_sweep();
+      packet.attribute() == UMAD_SM_ATTR_NODE_INFO && sender.claims.takes(UMAD_METHOD_GET)) {
+    if (on_sweep) on_sweep(sender.port);
+    if (drivers != nullptr) drivers->note_sweep();
   }
   const auto pending = pending_.find(key_of(sender.file, packet));
   const bool sent = arrival && ibsim_understands(packet) &&

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "harness/base/errors.h"
+#include "tools/lab/network/erasing.h"
 #include "tools/lab/network/port_info.h"
 
 namespace ibconform::lab {
@@ -53,6 +54,22 @@ void MadServer::disconnect(PortAddress port) {
   const PortAddress other = *fabric().at(port).peer;
   hardware_.disconnect(port);
   show_drivers(port, other);
+}
+
+void MadServer::erase(Guid node) {
+  const RecordedNode& owner = *fabric().node(node);
+  with_layer([&](MadLayer&) { hardware_.lose_power(node); });
+  for (const RecordedPort& each : owner.ports) {
+    if (!owner.is_end_port(each.number)) continue;
+    const PortAddress port{node, each.number};
+    with_layer([&](MadLayer&) {
+      for (Packet& smp : erasing_smps(owner)) ibsim_.send(port, owner, std::move(smp));
+    });
+    wait_until("ibsim to erase a node", std::chrono::minutes(2), [&] {
+      const std::lock_guard lock(mutex_);
+      return !ibsim_.awaits_replies(port);
+    });
+  }
 }
 
 void MadServer::show_drivers(PortAddress one, PortAddress other) const {

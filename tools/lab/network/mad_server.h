@@ -19,6 +19,8 @@ class MadServer {
   const Inventory& fabric() const { return hardware_.fabric(); }
   void connect(PortAddress one, PortAddress other, LinkMode link);
   void disconnect(PortAddress port);
+  // The node, whose cables are out, forgets all that an SM has told it.
+  void erase(Guid node);
   PortStatus status(PortAddress port);
   // The callback runs in the server's thread.
   void watch_sweeps(std::function<void(PortAddress)> callback);

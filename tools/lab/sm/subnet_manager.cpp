@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstring>
 #include <fstream>
 #include <sstream>
 
@@ -17,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr auto patience = std::chrono::minutes(30);
+constexpr auto time_to_end = std::chrono::seconds(20);
 constexpr unsigned max_failed_sweeps = 20;
 
 bool holds(std::string_view text, std::string_view part) {
@@ -59,6 +61,12 @@ std::string libraries_beside(const Path& program) {
 
 }  // namespace
 
+std::string to_text(SmPhase phase) {
+  constexpr std::array names = {"stopped", "dead", "discovering", "standby", "master, in a sweep",
+                                "master"};
+  return names.at(static_cast<size_t>(phase));
+}
+
 OpensmInstall find_opensm(const std::string& path) {
   std::optional<Path> program = path;
   if (path.empty()) {
@@ -84,14 +92,14 @@ SubnetManager::SubnetManager(SmSetup initial, const Path& folder)
       output_(folder / (setup.name + ".out")) {}
 
 void SubnetManager::start(Launch launch, const SmSettings& this_once) {
-  log_read_ = log_size();
+  log_read_ = log_followed_ = log_size();
+  logged_ = SmPhase::discovering;
+  takeover_ = {Clock::now()};
   failed_sweeps_ = 0;
   forget_what_it_said();
   const Path files = folder_ / (setup.name + "-files");
   create_directory(files);
-  const std::string config = setup.name + ".conf";
-  write_file(folder_ / config,
-             sm_config_text(setup.site, overlaid(setup.settings, this_once), setup.name));
+  write_options(this_once);
   write_file(folder_ / "per-module-logging.conf", per_module_logging);
   launch.arguments.push_back(setup.opensm.program);
   launch.server_folder = folder_;
@@ -110,8 +118,80 @@ void SubnetManager::start(Launch launch, const SmSettings& this_once) {
   launch.input = nothing.get();
   launch.output = launch.errors = output.get();
   ask_about_left_out(launch);
-  launch.arguments.insert(launch.arguments.end(), {"-F", config});
+  launch.arguments.insert(launch.arguments.end(), {"-F", setup.name + ".conf"});
   process_.emplace(launch);
+}
+
+void SubnetManager::write_options(const SmSettings& this_once) const {
+  SmSettings settings = overlaid(setup.settings, this_once);
+  if (setup.priority) settings["sm_priority"] = std::to_string(*setup.priority);
+  write_file(folder_ / (setup.name + ".conf"), sm_config_text(setup.site, settings, setup.name));
+}
+
+void SubnetManager::reconfigure() {
+  write_options({});
+  if (started()) prompt_sweep();
+}
+
+void SubnetManager::forget_caches() const { fs::remove_all(folder_ / (setup.name + "-files")); }
+
+std::optional<std::string> SubnetManager::shut_down() {
+  const auto start = Clock::now();
+  auto next_signal = start;
+  wait_until("OpenSM to end", patience, [&] {
+    if (Clock::now() >= next_signal) {
+      process_->signal(SIGTERM);  // Again and again, as it can sleep through one.
+      next_signal += std::chrono::milliseconds(500);
+    }
+    return process_->exit_status() || Clock::now() > start + time_to_end;
+  });
+  std::optional<std::string> problem;
+  if (process_->exit_status() != 0) problem = last_state();
+  stop();
+  return problem;
+}
+
+uint8_t SubnetManager::priority() const {
+  return setup.priority.value_or(number_in(setup.settings, "sm_priority", 0));
+}
+
+void SubnetManager::follow(std::string_view line) {
+  const SmPhase before = logged_;
+  if (line.ends_with("Entering DISCOVERING state")) logged_ = SmPhase::discovering;
+  if (line.ends_with("Entering STANDBY state")) logged_ = SmPhase::standby;
+  if (line.ends_with("Entering MASTER state")) {
+    logged_ = SmPhase::sweeping;
+    ++terms_;
+  }
+  if (before == SmPhase::standby && logged_ != before) {
+    takeover_ = {.woke = Clock::now(), .after_silence = logged_ == SmPhase::discovering};
+  }
+  if (before >= SmPhase::sweeping && logged_ == SmPhase::discovering) takeover_ = {Clock::now()};
+  if (before < SmPhase::sweeping || !line.ends_with("SUBNET UP")) return;
+  if (before == SmPhase::sweeping) takeover_.up = Clock::now();
+  logged_ = SmPhase::up;
+  last_up_ = log_followed_;
+}
+
+SmPhase SubnetManager::phase() {
+  if (!started()) return SmPhase::stopped;
+  if (process_->exit_status()) return SmPhase::dead;
+  std::ifstream log(log_);
+  log.seekg(static_cast<std::streamoff>(log_followed_));
+  for (std::string line; std::getline(log, line) && !log.eof();) {
+    log_followed_ += line.size() + 1;
+    follow(line);
+  }
+  return logged_ == SmPhase::up && last_up_ <= last_sweep_start_ ? SmPhase::sweeping : logged_;
+}
+
+std::string SubnetManager::last_state() {
+  const auto status = process_->exit_status();
+  if (!status) return "it is still running, and last logged:" + last_words(log_);
+  constexpr int by_signal = 128;
+  const std::string end =
+      *status > by_signal ? strsignal(*status - by_signal) : fmt::format("exit status {}", *status);
+  return fmt::format("it ended ({}):{}{}", end, last_words(output_), last_words(log_));
 }
 
 // With -c it reads its options, objects to those that it does not know, and ends.
@@ -173,8 +253,10 @@ void SubnetManager::forget_what_it_said() {
 
 void SubnetManager::note_sweep(PortAddress from) {
   if (from != setup.port) return;
+  last_sweep_start_ = log_size();
+  ++sweeps_;
   uintmax_t expected = no_sweep;
-  sweep_start_.compare_exchange_strong(expected, log_size());
+  sweep_start_.compare_exchange_strong(expected, last_sweep_start_);
 }
 
 void SubnetManager::prompt_sweep() { process_->signal(SIGHUP); }

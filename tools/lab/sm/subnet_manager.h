@@ -22,8 +22,14 @@ struct SmSetup {
   PortAddress port;
   OpensmInstall opensm;
   SmSettings settings;
-  SiteConfig site;  // The lines that its options file begins with.
+  SiteConfig site;                  // The lines that its options file begins with.
+  std::optional<uint8_t> priority;  // In place of the one in `settings`.
 };
+
+// As its log tells it. A master is `up` between sweeps, once one has succeeded.
+enum class SmPhase { stopped, dead, discovering, standby, sweeping, up };
+
+std::string to_text(SmPhase phase);
 
 class SubnetManager {
  public:
@@ -34,12 +40,32 @@ class SubnetManager {
   // `launch` puts a program at the SM's port. `this_once` goes on top of its settings.
   void start(Launch launch, const SmSettings& this_once);
   void stop() { process_.reset(); }
+  // Asks it to end. Returns what was wrong with the way that it did, or nothing.
+  std::optional<std::string> shut_down();
+  // Has it read `setup` as it is now.
+  void reconfigure();
+  void forget_caches() const;
   bool started() const { return process_.has_value(); }
   pid_t pid() const { return process_->pid(); }
   void await_log(const std::string& text);
   // For remarks_in(): what it has said since it started, or since forget_what_it_said().
   std::string said() const;
   void forget_what_it_said();
+
+  uint8_t priority() const;
+  SmPhase phase();
+  // How often it has become master, as far as phase() has seen; and how many sweeps it has begun.
+  unsigned terms() const { return terms_; }
+  unsigned sweeps() const { return sweeps_; }
+  // The last time that it became master, likewise.
+  struct Takeover {
+    Clock::time_point woke;  // It started, or stopped being standby.
+    Clock::time_point up;
+    bool after_silence = false;  // It had polled the master in vain.
+  };
+  const Takeover& takeover() const { return takeover_; }
+  // How it ended, if it has, and the last lines that it wrote.
+  std::string last_state();
 
   // Call when an SM begins to discover the fabric; from any thread.
   void note_sweep(PortAddress from);
@@ -52,6 +78,8 @@ class SubnetManager {
   static constexpr uintmax_t no_sweep = UINTMAX_MAX;
 
   uintmax_t log_size() const;
+  void follow(std::string_view line);
+  void write_options(const SmSettings& this_once) const;
   void ask_about_left_out(Launch launch) const;
   bool log_gains(const std::string& text);
 
@@ -62,6 +90,13 @@ class SubnetManager {
   std::map<Path, uintmax_t> forgotten_;            // How much of those two files.
   std::atomic<uintmax_t> sweep_start_ = no_sweep;  // The log's size at that moment.
   unsigned failed_sweeps_ = 0;
+  std::atomic<unsigned> sweeps_ = 0;
+  std::atomic<uintmax_t> last_sweep_start_ = 0;
+  uintmax_t log_followed_ = 0;  // By phase(), which also sets the next four.
+  uintmax_t last_up_ = 0;
+  SmPhase logged_ = SmPhase::discovering;
+  unsigned terms_ = 0;
+  Takeover takeover_;
   std::optional<Process> process_;
 };
 

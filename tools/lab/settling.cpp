@@ -1,0 +1,131 @@
+#include "tools/lab/settling.h"
+
+#include <algorithm>
+#include <span>
+
+namespace ibconform::lab {
+namespace {
+
+bool has_cable(const Inventory& fabric, PortAddress port) {
+  return port.port == 0 || fabric.at(port).peer.has_value();
+}
+
+bool is_master(SmPhase phase) { return phase >= SmPhase::sweeping; }
+
+}  // namespace
+
+std::vector<Island> islands_of(Lab& lab) {
+  const Inventory& fabric = lab.fabric();
+  std::vector<Island> islands;
+  for (SubnetManager& sm : lab.managers()) {
+    if (!sm.started() || !has_cable(fabric, sm.setup.port)) continue;
+    auto home = std::ranges::find_if(
+        islands, [&](const Island& island) { return island.end_ports.contains(sm.setup.port); });
+    if (home == islands.end()) {
+      const std::vector<PortAddress> ports = end_ports_reached_from(fabric, sm.setup.port);
+      home = islands.insert(home, {.end_ports = {ports.begin(), ports.end()}});
+    }
+    home->sms.push_back(&sm);
+  }
+  for (Island& island : islands) {
+    std::ranges::sort(island.sms, {}, [&](const SubnetManager* sm) {
+      return std::pair(-sm->priority(), fabric.at(sm->setup.port).guid);
+    });
+  }
+  std::ranges::stable_sort(islands, std::greater(),
+                           [](const Island& island) { return island.end_ports.size(); });
+  return islands;
+}
+
+Settling::Settling(Lab& lab) : lab_(lab) {
+  for (const SubnetManager& sm : lab.managers()) sweeps_before_[&sm] = sm.sweeps();
+}
+
+bool Settling::owes_sweep(const SubnetManager& sm, const Island& island) const {
+  const auto is_here = [&](PortAddress port) {
+    return island.end_ports.contains(port) || island.end_ports.contains({port.node, 0});
+  };
+  return sm.sweeps() == sweeps_before_.at(&sm) &&
+         (reread_ || std::ranges::any_of(changed_, is_here));
+}
+
+std::optional<Unrest> Settling::among_sms(const Island& island) const {
+  using Kind = Unrest::Kind;
+  SubnetManager& best = *island.sms.front();
+  const SmPhase own = best.phase();
+  for (SubnetManager* other : std::span(island.sms).subspan(1)) {
+    const SmPhase phase = other->phase();
+    if (phase == SmPhase::standby) continue;
+    const Kind kind = !is_master(phase) ? Kind::sm_stuck
+                      : is_master(own)  ? Kind::second_master
+                                        : Kind::wrong_master;
+    return Unrest{kind, other->setup.port, "standby", is_master(phase) ? "master" : to_text(phase)};
+  }
+  if (!is_master(own)) return Unrest{Kind::no_master, best.setup.port, "master", to_text(own)};
+  if (own == SmPhase::up && !owes_sweep(best, island)) return std::nullopt;
+  return Unrest{Kind::no_sweep, best.setup.port, "a sweep that ends with SUBNET UP",
+                own == SmPhase::up ? "it began none" : "none ended so"};
+}
+
+std::optional<Unrest> Settling::among_ports(const Island& island) const {
+  for (const PortAddress end : island.end_ports) {
+    for (const RecordedPort& each : lab_.fabric().owner(end).ports) {
+      if (!each.peer || (end.port != 0 && each.number != end.port)) continue;
+      const PortAddress port{end.node, each.number};
+      const auto state = static_cast<PortState>(lab_.status(port).state);
+      if (state != PortState::active) {
+        return Unrest{Unrest::Kind::port, port, to_text(PortState::active), to_text(state)};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Unrest> Settling::look(const std::vector<Island>& islands) const {
+  for (SubnetManager& sm : lab_.managers()) {
+    if (sm.phase() != SmPhase::dead) continue;
+    return Unrest{Unrest::Kind::sm_died, sm.setup.port, "that it runs", sm.last_state()};
+  }
+  for (SubnetManager& sm : lab_.managers()) {
+    if (has_cable(lab_.fabric(), sm.setup.port) || !is_master(sm.phase())) continue;
+    return Unrest{Unrest::Kind::sm_stuck, sm.setup.port, "that it sees its port is down", "master"};
+  }
+  for (const Island& island : islands) {
+    if (auto unrest = among_sms(island)) return unrest;
+  }
+  for (const Island& island : islands) {
+    if (auto unrest = among_ports(island)) return unrest;
+  }
+  return std::nullopt;
+}
+
+// OpenSM can sleep through a signal.
+void Settling::prompt(const std::vector<Island>& islands) const {
+  for (const Island& island : islands) {
+    SubnetManager& best = *island.sms.front();
+    if (best.phase() == SmPhase::standby || owes_sweep(best, island)) best.prompt_sweep();
+  }
+}
+
+std::optional<Unrest> Settling::await(Clock::duration limit) {
+  constexpr auto between_prompts = std::chrono::seconds(1);
+  const std::vector<Island> islands = islands_of(lab_);
+  const auto start = Clock::now();
+  auto next_prompt = start + between_prompts;
+  std::optional<Unrest> unrest;
+  wait_until("the fabric to settle", 2 * limit, [&] {
+    unrest = look(islands);
+    if (reread_ && Clock::now() > next_prompt) {
+      prompt(islands);
+      next_prompt = Clock::now() + between_prompts;
+    }
+    return !unrest || unrest->kind == Unrest::Kind::sm_died || Clock::now() > start + limit;
+  });
+  if (unrest && unrest->kind == Unrest::Kind::no_sweep) {
+    unrest->actual += "; " + lab_.sm_named(exact_name(unrest->port)).last_state();
+  }
+  if (!unrest && !islands.empty()) lab_.hosts().settle(islands[0].sms[0]->pid());
+  return unrest;
+}
+
+}  // namespace ibconform::lab

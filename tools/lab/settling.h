@@ -1,0 +1,54 @@
+// Waits for a lab to come to rest after a change, going by the SMs' logs and the ports themselves.
+#pragma once
+
+#include <set>
+
+#include "tools/lab/lab.h"
+
+namespace ibconform::lab {
+
+// A part of the fabric that cables hold together, and in which an SM runs.
+struct Island {
+  std::vector<SubnetManager*> sms;  // The one that should be master comes first.
+  std::set<PortAddress> end_ports;
+};
+
+// The largest first. An SM without a cable is in none.
+std::vector<Island> islands_of(Lab& lab);
+
+// Why the lab is not at rest.
+struct Unrest {
+  enum class Kind { sm_died, no_master, second_master, wrong_master, sm_stuck, no_sweep, port };
+
+  Kind kind;
+  PortAddress port;  // That of the SM, or the one that is not Active.
+  std::string expected;
+  std::string actual;
+};
+
+// Make one before the change.
+class Settling {
+ public:
+  explicit Settling(Lab& lab);
+
+  // The master on either side of these ports must sweep.
+  void expect_sweep_for(const std::set<PortAddress>& ports) { changed_ = ports; }
+  // Every master must, as the SMs' files have changed.
+  void expect_reread() { reread_ = true; }
+  // At rest, each island has the right master, which is idle, and all its ports are Active.
+  std::optional<Unrest> await(Clock::duration limit);
+
+ private:
+  std::optional<Unrest> among_sms(const Island& island) const;
+  std::optional<Unrest> among_ports(const Island& island) const;
+  std::optional<Unrest> look(const std::vector<Island>& islands) const;
+  bool owes_sweep(const SubnetManager& sm, const Island& island) const;
+  void prompt(const std::vector<Island>& islands) const;
+
+  Lab& lab_;
+  std::map<const SubnetManager*, unsigned> sweeps_before_;
+  std::set<PortAddress> changed_;
+  bool reread_ = false;
+};
+
+}  // namespace ibconform::lab
