@@ -1,0 +1,1 @@
+ibconform_embed(drills ${PROJECT_SOURCE_DIR}/fixtures/drills/*.drill)

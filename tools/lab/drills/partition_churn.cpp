@@ -1,0 +1,53 @@
+#include "tools/lab/drills/partition_churn.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace ibconform::lab {
+
+PartitionChurn::PartitionChurn(std::string first_file, const Cast& cast)
+    : first_file_(std::move(first_file)), members_(cast.hosts()) {
+  // What OpenSM does without a file.
+  if (first_file_.empty()) first_file_ = "Default=0x7fff,ipoib: ALL=full;";
+  members_.resize(std::min<size_t>(members_.size(), 3));
+  for (const PortAddress member : members_) {
+    member_list_ += (member_list_.empty() ? "" : ", ") + to_text(cast.fabric().at(member).guid);
+  }
+}
+
+void PartitionChurn::add(size_t count, const Inventory& now) {
+  constexpr size_t switch_port_pkeys = 64;
+  std::set<uint16_t> taken;
+  for (const RecordedNode& node : now.nodes) {
+    for (const RecordedPort& port : node.ports) {
+      size_t others = 0;
+      for (const PKey key : port.pkeys.value_or(std::vector<PKey>{})) {
+        taken.insert(partition_of(key));
+        others += is_valid(key) && !ever_.contains(partition_of(key)) ? 1 : 0;
+      }
+      if (std::ranges::count(members_, PortAddress{node.guid, port.number}) == 0) continue;
+      const size_t capacity =
+          std::min<size_t>(node.settings.values[NodeRecord::partition_cap], switch_port_pkeys);
+      count = std::min(count, capacity - std::min(capacity, others + current_.size()));
+    }
+  }
+  while (count > 0 && last_ > 1) {
+    if (taken.contains(--last_)) continue;
+    current_.insert(last_);
+    ever_.insert(last_);
+    --count;
+  }
+}
+
+std::string PartitionChurn::file() const {
+  std::string text = first_file_ + '\n';
+  for (const uint16_t number : current_) {
+    // One has a broadcast group, which the slowest host can join.
+    const char* group = number == *current_.rbegin() ? ",ipoib,mtu=2,rate=2" : "";
+    text += fmt::format("drill{0:x}={0:#x}{1},defmember=full: {2};\n", number, group, member_list_);
+  }
+  return text;
+}
+
+}  // namespace ibconform::lab

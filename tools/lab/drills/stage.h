@@ -1,0 +1,84 @@
+// A lab on which the steps of one drill are acted out. Build one only inside supervise().
+#pragma once
+
+#include "tools/lab/drills/drill.h"
+#include "tools/lab/drills/partition_churn.h"
+#include "tools/lab/drills/wiring.h"
+#include "tools/lab/settling.h"
+
+namespace ibconform::lab {
+
+// A program and its configuration.
+struct SmBuild {
+  OpensmInstall opensm;
+  SmSettings settings;
+  SiteConfig site;
+};
+
+// The lab as it really is, whatever the SA says.
+struct Scene {
+  Inventory hardware;             // With the LIDs and P_Keys that the ports hold.
+  std::set<PortAddress> present;  // The end ports that the master can reach.
+  std::map<PortAddress, Lid> sm_lids;
+  std::map<PortAddress, HostState> hosts;
+};
+
+// What a step did.
+struct Effect : Wiring::Work {
+  std::optional<Unrest> unrest;
+  bool same_master = true;
+  bool lids_forgotten = false;  // An SM that has no record of them has been master.
+  bool readdressed = false;     // An SM has started under options that give other LIDs.
+  double sa_away = 0;           // In seconds, with the SM's own timers.
+};
+
+class Stage {
+ public:
+  // The drill must be planned. It begins under `old` if it upgrades.
+  Stage(const Blueprint& blueprint, const Drill& drill, const LabOptions& options, SmBuild old);
+
+  // Both return once the lab is at rest, or will not come to rest.
+  std::optional<Unrest> start();
+  Effect perform(const Step& step);
+  std::optional<Unrest> settle() { return Settling(lab_).await(patience_); }
+
+  Lab& lab() { return lab_; }
+  Cast& cast() { return cast_; }
+  const PartitionChurn& partitions() const { return partitions_; }
+  // That of the largest part of the fabric; null if no SM has a cable.
+  SubnetManager* master();
+  // Whether every step has been undone. The SMs may run another program.
+  bool is_as_at_first() const;
+  Scene scene();
+
+ private:
+  Blueprint prepared(Blueprint blueprint, const Drill& drill);
+  void give_hosts_work();
+  void act(const Act& act, Settling& settling, Effect& effect);
+  void act_on_sm(const Act& act, SubnetManager& sm, Settling& settling, Effect& effect);
+  void act_on_cables(const Act& act, Effect& effect);
+  void set_power(const std::string& name, bool on, Effect& effect);
+  void install(SubnetManager& sm, const SmBuild& build);
+  void stop(SubnetManager& sm, Effect& effect);
+  void start(SubnetManager& sm, Effect& effect);
+  void reconfigure(Settling& settling);
+  void rewrite_partitions(Settling& settling);
+  void undo(Settling& settling, Effect& effect);
+  double seconds_away(const SubnetManager& master, Clock::time_point since) const;
+
+  Cast cast_;
+  std::map<Guid, Guid> stand_ins_;
+  Lab lab_;
+  Wiring wiring_;
+  PartitionChurn partitions_;
+  SmBuild old_;
+  SmBuild new_;
+  std::map<const SubnetManager*, const SmBuild*> builds_;
+  std::vector<uint8_t> first_priorities_;
+  SmSettings changed_options_;
+  bool started_with_changes_ = false;
+  const SubnetManager* last_master_ = nullptr;
+  Clock::duration patience_{};
+};
+
+}  // namespace ibconform::lab
