@@ -23,6 +23,9 @@ std::vector<LocalPort> usable_ports(const std::vector<HostPort>& ports, const Po
 std::vector<LocalPort> with_sibling_devices(const std::vector<LocalPort>& chosen,
                                             const std::vector<HostPort>& ports);
 
+// For a port that read_port() has found.
+std::unique_ptr<MadPort> open_port_at(const LocalPort& port);
+
 // Makes a Port of the first candidate that allows it, or throws the first one's reason.
 template <class Port, class Settings>
 std::unique_ptr<Port> open_first(const std::vector<LocalPort>& candidates,

@@ -170,6 +170,10 @@ class UmadPort : public MadPort {
 
 }  // namespace
 
+std::unique_ptr<MadPort> open_port_at(const LocalPort& port) {
+  return std::make_unique<UmadPort>(port, PortChoice{});
+}
+
 std::unique_ptr<MadPort> open_port(const PortChoice& choice) {
   const std::vector<HostPort> ports = list_ports();
   return open_first<UmadPort>(with_sibling_devices(usable_ports(ports, choice), ports), choice);

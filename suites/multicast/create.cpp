@@ -2,6 +2,7 @@
 #include "harness/runner/check.h"
 #include "suites/support/filter_oracle.h"
 #include "suites/support/groups.h"
+#include "suites/support/lab.h"
 #include "suites/support/named.h"
 
 namespace ibconform {
@@ -227,6 +228,40 @@ CHECK(McastCreate, Ipoib, .id = "mcast.create.ipoib", .level = Level::write,
               {&Member::mgid, &Member::qkey, &Member::pkey, &Member::sl});
 }
 
+CHECK(McastCreate, SolicitedNode, .id = "mcast.create.solicited_node", .level = Level::disruptive,
+      .basis = Basis::convention,
+      .statement = "Only the IPv6 solicited-node groups of one partition share an MLID") {
+  const std::vector<Member> broadcasts = existing_groups();
+  const auto create = [](const Member& broadcast, uint64_t low_half) {
+    constexpr uint64_t from_ipv4_to_ipv6 = 0x0000'2000'0000'0000;
+    const Gid mgid{broadcast[Member::mgid].prefix ^ from_ipv4_to_ipv6, Guid{low_half}};
+    const auto reply = accepted(sa().set(ipoib_creation(broadcast).where(Member::mgid, mgid)));
+    expect_echo(reply, {&Member::mgid});
+    return reply;
+  };
+  const uint64_t solicited = 0x1'ff00'0000 | (sa().run_tag() & 0xff'fffe);
+  const uint64_t lookalike = solicited | bit(44);
+
+  std::vector<Reply<Member>> apart;
+  for (const uint64_t low_half : {uint64_t{sa().run_tag()}, lookalike, lookalike + 1, solicited})
+    apart.push_back(create(broadcasts.front(), low_half));
+  const Member first = apart.back().record();
+  if (broadcasts.size() > 1) apart.push_back(create(broadcasts.back(), solicited));
+  std::set<Lid> taken;
+  for (const Reply<Member>& reply : apart) {
+    const Lid mlid = reply.record()[Member::mlid];
+    about(reply).expect(taken.insert(mlid).second, "MLID is in use", "a free one", mlid);
+  }
+
+  const auto twin = create(broadcasts.front(), solicited + 1);
+  if (run_options().lab && need_lab().sm_has("consolidate_ipv6_snm_req", false))
+    about(twin).expect_field(Member::mlid, first[Member::mlid]);
+  leave(first[Member::mgid]);
+  expect_no_group(first[Member::mgid]);
+  expect_fields(sa().get(group_query(twin.record()[Member::mgid])), twin.record().bytes,
+                group_fields());
+}
+
 // Each creation sends the blocks in use to every switch.
 void need_time_to_take(unsigned mlids) {
   constexpr size_t most_table_entries = 16384;
@@ -249,6 +284,11 @@ CHECK(McastCreate, Exhaustion, .id = "mcast.create.mlid.exhausted", .level = Lev
     if (!about(reply).expect(is_free, "MLID is in use", "a free one", mlid)) return;
   }
   expect_status(reply, Status::no_resources);
+  const Lid highest = first_multicast_lid + (capacity - 1);
+  if (!taken.empty() && taken.rbegin()->first + 1 == highest) {
+    about(reply).expect(sa().get(any_group().where(Member::mlid, highest)).ok(),
+                        "the last MLID is not given out", highest, reply.status);
+  }
 
   const Gid last = need(taken, "a free MLID").rbegin()->second;
   expect_status(sa().set(membership(last)), Status::ok);

@@ -43,6 +43,12 @@ CHECK(McastPath, Absent, .id = "mcast.path.absent", .basis = Basis::convention,
   expect_no_records(sa().table(path_to_group(fresh_mgid(0xff15'1bc0))));
 }
 
+CHECK(McastPath, ByMlid, .id = "mcast.path.mlid_alone", .basis = Basis::convention,
+      .statement = "An MLID without the group's MGID names no path") {
+  const Lid mlid = existing_groups().front()[Member::mlid];
+  expect_no_records(sa().table(Query<P>().where(P::dlid, mlid).where(P::numb_path, 1)));
+}
+
 CHECK(McastPath, FromMember, .id = "mcast.path.member", .level = Level::write,
       .statement = "A member's path to its group has the group's MLID and parameters") {
   const Member group = marked_group();

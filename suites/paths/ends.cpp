@@ -179,6 +179,14 @@ CHECK_P(OneEnded, ReachesEveryPort, .id = "path.one_ended",
                            .repeated = "more paths than NumbPath"});
 }
 
+// Not by LID, which OpenSM takes for each of the port's GUIDs, with a path for each.
+CHECK_P(PathEnd, GetWithOneEnd, .id = "path.get.one_ended", .basis = Basis::convention,
+        .statement = "A Get that names one end gives one of the paths that have it") {
+  peers(1);
+  const PathQuery query = PathQuery().where(*param.gid, fabric().self().gid());
+  expect_echo(sa().get(query), {param.gid});
+}
+
 const EndPort& peer_with_most_lids() {
   return *std::ranges::max(peers(SIZE_MAX), {}, &EndPort::lid_count);
 }

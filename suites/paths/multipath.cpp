@@ -4,6 +4,7 @@
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "suites/support/findings.h"
+#include "suites/support/lab.h"
 #include "suites/support/named.h"
 #include "suites/support/own_port.h"
 #include "suites/support/paths.h"
@@ -168,6 +169,28 @@ CHECK_P(MultiPathConditions, Agrees, .id = "multipath.agrees",
   }
 }
 
+CHECK(MultiPath, Unmasked, .id = "multipath.unmasked", .basis = Basis::convention,
+      .statement = "A selector alone, a value alone and a field that is not masked are ignored") {
+  const EndPort& peer = first_peer();
+  const auto plain = Query<M>().where(M::numb_path, 1);
+  const AnyReply expected = accepted(sa().exchange(request_for(peer, plain)));
+  const auto impossible = Query(plain)
+                              .unmasked(M::raw_traffic, true)
+                              .unmasked(M::mtu_selector, Selector::greater)
+                              .unmasked(M::mtu, all_mtus.back())
+                              .unmasked(M::rate_selector, Selector::less)
+                              .unmasked(M::rate, all_rates().front())
+                              .unmasked(M::lifetime_selector, Selector::greater)
+                              .unmasked(M::lifetime, 63);
+  for (const uint64_t mask :
+       {M::mtu_selector.mask | M::rate_selector.mask | M::lifetime_selector.mask,
+        M::mtu.mask | M::rate.mask | M::lifetime.mask}) {
+    Request request = request_for(peer, impossible);
+    request.mask |= mask;
+    expect_records(sa().exchange(request), expected.table, {&P::sl});
+  }
+}
+
 // With a few SLs, with none, and with neither an SL nor the path's P_Key.
 std::vector<PathQuery> queries_for_sl(const EndPort& peer, const P& path) {
   const PathQuery base = between(fabric().self(), peer).where(P::numb_path, 1).like(P::pkey, path);
@@ -318,6 +341,35 @@ CHECK(MultiPath, Migration, .id = "multipath.migration", .level = Level::disrupt
       reply.table.size() == 2 && ends == all, "not two paths with different ends",
       "2 paths between the 4 ports",
       words("{} between {}", count_of(reply.table.size(), "path"), count_of(ends.size(), "port")));
+}
+
+CHECK(MultiPath, NoMigration, .id = "multipath.migration.no_path", .level = Level::disruptive,
+      .statement = "Two sources and two destinations give no path if none suits the selector") {
+  need_lab();
+  const EndPort& peer = first_peer();
+  const auto impossible = Query<M>()
+                              .where(M::numb_path, 2)
+                              .where(M::mtu_selector, Selector::greater)
+                              .where(M::mtu, all_mtus.back());
+  expect_no_path(
+      get_multi({fabric().self().gid(), peer.gid()}, two_ports_reached_from(peer), impossible),
+      Status::ok);
+}
+
+// OpenSM before 3.3.7 follows a forwarding loop for ever.
+CHECK(
+    MultiPath, Unrouted, .id = "multipath.routed", .level = Level::disruptive,
+    .statement = "GetMulti gives a path where the forwarding tables have a route, and only there") {
+  need_lab();
+  first_peer();
+  const EndPort& self = fabric().self();
+  for (const EndPort* port : sampled_ports()) {
+    if (!is_host(port->node) || port == &self) continue;
+    const AnyReply reply = accepted(sa().exchange(request_for(*port)));
+    const Route route = walk(current_routes(), self.lid(), port->lid());
+    if (route.broken() && port->lid_count() == 1) expect_no_path(reply, Status::ok);
+    if (route.arrived()) about(port).in(reply).expect(!reply.table.empty(), "a port has no path");
+  }
 }
 
 CHECK(MultiPath, Attribute, .id = "multipath.answered_with_paths", .basis = Basis::compliance,

@@ -108,6 +108,15 @@ std::string symptom_of_low_rate(const P& path, const Capacity& there, bool knows
   return "rate is below the route's";
 }
 
+// Without QoS only a cap lowers a path. One that lets `rate` through to some port does so to all.
+bool may_be_lowered(const Capacity& there) {
+  const Rate rate = there.rates[0];
+  return qos_is_on() || there.ndr || !there.rates_without_xdr.empty() ||
+         std::ranges::none_of(fabric().paths_from_here(), [rate](const P& path) {
+           return path[P::rate] >= rate && path[P::rate].code >= rate.code;
+         });
+}
+
 CHECK(PathParameters, RateOfRoute, .id = "path.rate",
       .statement = "A path's rate is that of the slowest cable along its route") {
   const bool knows_xdr = sa_knows_xdr();
@@ -122,10 +131,31 @@ CHECK(PathParameters, RateOfRoute, .id = "path.rate",
       AboutPath(path).fail("rate is undefined", there.rates[0], given);
     } else if (!explains_rate(path, there) && !explains_rate(path, back) &&
                !is_limit_of(source_of(path), given) && !is_limit_of(destination_of(path), given)) {
-      AboutPath(path).advisory().fail(symptom_of_low_rate(path, there, knows_xdr), there.rates[0],
-                                      given);
+      AboutPath(path)
+          .advisory(may_be_lowered(there))
+          .fail(symptom_of_low_rate(path, there, knows_xdr), there.rates[0], given);
     }
   });
+}
+
+CHECK(PathParameters, KnownCode, .id = "path.rate.known_code", .basis = Basis::convention,
+      .statement = "No path has the code of a 2x rate if one of its ends predates those") {
+  std::vector<P> paths = known_paths();
+  const P fastest =
+      std::ranges::max(need(paths, "a path"), {}, [](const P& path) { return path[P::rate]; });
+  // The rates next below these, 28 and 50 Gb/s, came with 2x links.
+  for (const Rate limit : {Rate{4}, Rate{12}}) {
+    const auto reply = sa().get(with_selector(same_ends_as(fastest), Selector::less, limit));
+    if (reply.ok()) paths.push_back(P(fastest).set(P::rate, reply.record()[P::rate]));
+  }
+  for (const P& path : paths) {
+    const Rate rate = path[P::rate];
+    const bool is_unknown = too_new_for(source_of(path), rate) ||
+                            (path[P::reversible] && too_new_for(destination_of(path), rate));
+    if (is_unknown && rate.code <= 20)
+      AboutPath(path).fail("a rate code that an end does not know", "a code below 19", rate);
+  }
+  held();
 }
 
 // The route to a virtual port ends at a physical port, which does not hold its LID.

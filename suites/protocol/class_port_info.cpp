@@ -1,6 +1,7 @@
 // What the SA says about itself, against what it does.
 #include "harness/runner/check.h"
 #include "suites/support/findings.h"
+#include "suites/support/lab.h"
 #include "suites/support/record_tables.h"
 
 namespace ibconform {
@@ -129,6 +130,26 @@ CHECK_P(Features, Advertised, .id = "classport.features",
   // A client loses nothing but the feature if the SA keeps quiet about it.
   it.advisory().expect(advertised, "works, but is not advertised", "its capability bit",
                        "the bit is clear");
+}
+
+struct OptionalFeature {
+  const char* name;  // Of OpenSM's option.
+  bool usual;
+  uint32_t capability2;
+};
+
+SUITE(OptionalFeatures,
+      std::vector<OptionalFeature>{{"qos", false, sa_capability2::qos},
+                                   {"use_mfttop", true, sa_capability2::multicast_fdb_top}});
+
+CHECK_P(OptionalFeatures, Advertised, .id = "classport.options", .level = Level::disruptive,
+        .statement = "A feature that has an option is advertised when that is on, and only then") {
+  const bool is_on = need_lab().sm_has(param.name, param.usual);
+  const auto reply = class_port_info();
+  const bool advertised = (reply.record()[Class::capability_mask2] & param.capability2) != 0;
+  about(param.name)
+      .in(reply)
+      .expect(advertised == is_on, is_on ? "on, but not advertised" : "advertised, but turned off");
 }
 
 Request notice_query() {

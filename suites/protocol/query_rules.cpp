@@ -3,6 +3,7 @@
 #include "suites/support/groups.h"
 #include "suites/support/paths.h"
 #include "suites/support/record_queries.h"
+#include "suites/support/services.h"
 #include "suites/support/subscriptions.h"
 
 namespace ibconform {
@@ -27,13 +28,9 @@ CHECK(Unmasked, Groups, .id = "mcast.query.unmasked",
 
 CHECK(Unmasked, Services, .id = "service.unmasked", .level = Level::write,
       .statement = "In a query for services, fields that are not masked have no effect") {
-  constexpr uint32_t lease = 600;
-  const auto by_id = Query<ServiceRecord>().where(ServiceRecord::service_id, fresh_id());
-  require_ok(sa().set(Query(by_id)
-                          .where(ServiceRecord::service_gid, own_gid())
-                          .where(ServiceRecord::service_pkey, own_pkeys().front())
-                          .where(ServiceRecord::lease, lease)));
-  expect_unmasked_ignored(by_id);
+  const auto registration = new_service(own_gid());
+  require_ok(sa().set(registration));
+  expect_unmasked_ignored(service_query(registration));
 }
 
 CHECK(Unmasked, Subscriptions, .id = "inform.record.unmasked", .level = Level::write,

@@ -71,6 +71,14 @@ CHECK(Replies, InformOffset, .id = "reply.inform_offset", .level = Level::write,
                            came);
 }
 
+CHECK(Replies, EmptyOffset, .id = "reply.empty_offset", .basis = Basis::convention,
+      .statement = "A table without records has AttributeOffset 0") {
+  const auto reply = accepted(sa().table(own_node().where(NodeRecord::lid, permissive_lid)));
+  need(reply.table.empty(), "a query that finds nothing");
+  about().in(reply).expect_that(reply.header[SaHeader::attribute_offset], Eq(0),
+                                "an empty table has an AttributeOffset");
+}
+
 DEFECT_CHECK(length, .id = "reply.length",
              .statement = "Every reply holds a whole number of records");
 DEFECT_CHECK(sm_key, .id = "reply.sm_key", .basis = Basis::compliance, .cites = "C15-0.1.5",

@@ -4,21 +4,16 @@
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "harness/runner/patience.h"
+#include "suites/support/aliases.h"
 #include "suites/support/groups.h"
+#include "suites/support/lab.h"
 #include "suites/support/record_queries.h"
 
 namespace ibconform {
 namespace {
 
-using Guids = GuidInfoRecord;
-using Slot = FieldOf<Guids, Guid>;
-
 unsigned blocks_of(const EndPort& port) {
   return (port.info[PortInfoRecord::guid_cap] + Guids::slots.size() - 1) / Guids::slots.size();
-}
-
-Query<Guids> block_query(Lid lid, uint8_t block) {
-  return Query<Guids>().where(Guids::lid, lid).where(Guids::block_num, block);
 }
 
 CHECK(GuidTables, Ports, .id = "guidinfo.ports",
@@ -114,38 +109,6 @@ CHECK(GuidTables, Beyond, .id = "guidinfo.block.beyond", .level = Level::disrupt
   }
 }
 
-// A slot of this port that holds no alias.
-class FreeSlot {
- public:
-  // The last free one, unless `wanted` names another.
-  explicit FreeSlot(const Field* wanted = nullptr) {
-    need_capability2(sa_capability2::alias_guids, "alias GUIDs");
-    before_ = accepted(sa().get(block())).record();
-    const size_t usable =
-        std::min<size_t>(fabric().self().info[PortInfoRecord::guid_cap], Guids::slots.size());
-    for (size_t i = 1; i < usable; ++i) {
-      const Slot* slot = Guids::slots[i];
-      if (before_[*slot] == Guid{} && (!wanted || slot == wanted)) field_ = slot;
-    }
-    need(field_, "this port to have a free slot in its first block of GUIDs");
-  }
-
-  static Query<Guids> block() { return block_query(fabric().self().lid(), 0); }
-  Query<Guids> holding(Guid guid) const { return block().where(*field_, guid); }
-  Guid in(const Reply<Guids>& reply) const { return reply.record()[*field_]; }
-  const Slot& field() const { return *field_; }
-
-  // The block as it was, with `guid` in this slot.
-  Table with(Guid guid) const { return table_of(Guids(before_).set(*field_, guid)); }
-
- private:
-  Guids before_;
-  const Slot* field_ = nullptr;
-};
-
-// Locally administered, so that no maker has given it out.
-Guid fresh_alias() { return Guid{0x0200'0000'0000'0000 | uint64_t{sa().run_tag()} << 8 | 1}; }
-
 Reply<PathRecord> path_to_alias(Guid alias) { return sa().get(path_query(fabric().self(), alias)); }
 
 SUITE(AliasSlots, std::vector<const Field*>(Guids::slots.begin() + 1, Guids::slots.end()));
@@ -178,6 +141,44 @@ CHECK(Aliases, Assigned, .id = "guidinfo.alias.assigned", .level = Level::disrup
   const Guid alias = slot.in(set);
   about(set).expect_field(slot.field(), alias != Guid{} && !fabric().find(alias), "a new GUID");
   expect_records(sa().get(slot.block()), slot.with(alias));
+}
+
+CHECK(Aliases, AssignedAgain, .id = "guidinfo.alias.assigned_again", .level = Level::disruptive,
+      .basis = Basis::convention,
+      .statement = "The SM assigns a slot the same GUID each time, also after a Delete") {
+  const FreeSlot slot;
+  const Guid alias = slot.in(accepted(sa().set(slot.holding(Guid{}))));
+  expect_records(sa().set(slot.holding(Guid{})), slot.with(alias));
+  require_ok(sa().remove(slot.holding(alias)));
+  expect_records(sa().set(slot.holding(Guid{})), slot.with(alias));
+}
+
+CHECK(
+    Aliases, Replaced, .id = "guidinfo.alias.replaced", .level = Level::disruptive,
+    .statement = "Setting a slot again keeps its alias, and another GUID takes that one's place") {
+  const FreeSlot slot;
+  const Guid first = fresh_alias();
+  const Guid second{raw(first) + 1};
+  for (const Guid alias : {first, first, second}) {
+    expect_records(sa().set(slot.holding(alias)), slot.with(alias));
+    expect_status(path_to_alias(alias), Status::ok);
+  }
+  const auto gone = path_to_alias(first);
+  expect_status(gone, gone.status == Status::invalid_gid ? gone.status : Status::no_records);
+}
+
+CHECK(Aliases, LastBlock, .id = "guidinfo.alias.last_block", .level = Level::disruptive,
+      .statement = "A port's last block of GUIDs takes an alias, and the first stays as it is") {
+  const FreeSlot first;
+  const unsigned blocks = blocks_of(fabric().self());
+  need(blocks > 1, "a port with room for more than 8 GUIDs");
+  const Query<Guids> last = block_query(fabric().self().lid(), blocks - 1);
+
+  const auto set = accepted(sa().set(Query(last).where(Guids::guid0, fresh_alias())));
+  about(set).expect_field(Guids::guid0, fresh_alias());
+  expect_records(sa().get(last), set.table);
+  expect_records(sa().get(FreeSlot::block()), first.with(Guid{}));
+  expect_status(path_to_alias(fresh_alias()), Status::ok);
 }
 
 CHECK(Aliases, Duplicate, .id = "guidinfo.alias.duplicate", .level = Level::disruptive,
@@ -262,6 +263,18 @@ CHECK_P(BadAlias, Refused, .id = "guidinfo.alias.refused", .level = Level::disru
   const FreeSlot slot;
   expect_status(sa().set(param.spoil(slot.holding(fresh_alias()))), param.status);
   expect_records(sa().get(slot.block()), slot.with(Guid{}));
+}
+
+// OpenSM before 3.3.18 reads past its table for one of these.
+CHECK_P(BadAlias, NotDeleted, .id = "guidinfo.alias.delete_refused", .level = Level::disruptive,
+        .basis = Basis::convention,
+        .statement = "A Delete that names no usable slot is refused, and changes nothing") {
+  need_lab();
+  const FreeSlot slot;
+  const auto alias = slot.holding(fresh_alias());
+  require_ok(sa().set(alias));
+  expect_status(sa().remove(param.spoil(alias)), param.status);
+  expect_records(sa().get(slot.block()), slot.with(fresh_alias()));
 }
 
 }  // namespace

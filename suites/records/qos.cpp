@@ -3,6 +3,7 @@
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "suites/support/findings.h"
+#include "suites/support/lab.h"
 #include "suites/support/record_queries.h"
 
 namespace ibconform {
@@ -70,6 +71,12 @@ CHECK(Mappings, Adapter, .id = "sl2vl.adapter",
   }
 }
 
+CHECK(Mappings, AdapterPorts, .id = "sl2vl.adapter_ports", .basis = Basis::convention,
+      .statement = "The port numbers in an adapter's SLtoVLRecord, which are reserved, are zero") {
+  const Lid lid = sampled(false).front()->lid();
+  expect_fields(sa().get(maps_at(lid)), Map{}.bytes, {&Map::input_port, &Map::output_port});
+}
+
 CHECK(Mappings, Lmc, .id = "sl2vl.lmc",
       .statement = "Any LID of a port's range finds its SLtoVLRecord, which carries the base LID") {
   const auto& ports = sampled_ports();
@@ -114,6 +121,20 @@ CHECK(Mappings, Input, .id = "sl2vl.filter.input",
       const auto reply = sa().table(maps_at(owner->lid()).where(Map::input_port, input));
       expect_records(reply, pairs_owed(reply, pairs), {&Map::vls});
     }
+  }
+}
+
+// OpenSM before 3.2.0 reads past the switch's ports for this.
+CHECK(
+    Mappings, WholeSwitch, .id = "sl2vl.whole_switch", .level = Level::disruptive,
+    .statement = "A query by a switch's LID alone returns the mapping of each pair of its ports") {
+  need_lab();
+  for (const EndPort* owner : sampled(true)) {
+    std::vector<Map> pairs;
+    for (const uint8_t output : shown_ports(*owner))
+      std::ranges::copy(pairs_to(*owner, output), std::back_inserter(pairs));
+    const auto reply = sa().table(maps_at(owner->lid()));
+    expect_records(reply, pairs_owed(reply, pairs), {&Map::vls});
   }
 }
 

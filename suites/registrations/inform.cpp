@@ -2,6 +2,7 @@
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "suites/support/filter_oracle.h"
+#include "suites/support/lab.h"
 #include "suites/support/named.h"
 #include "suites/support/paths.h"
 #include "suites/support/subscriptions.h"
@@ -106,6 +107,30 @@ CHECK(Inform, Several, .id = "inform.several", .level = Level::write,
   expect_no_records(listed());
 }
 
+CHECK(Inform, Issuers, .id = "inform.several_issuers", .level = Level::write,
+      .statement = "Subscriptions that differ only in whose notices they want are kept apart") {
+  const EndPort& self = fabric().self();
+  const EndPort& peer = *peers(1).front();
+  std::vector<Subscription> all = {by_gid(self.gid()), by_gid(peer.gid()),
+                                   by_lids(self.lid(), self.lid()),
+                                   by_lids(peer.lid(), peer.lid())};
+  for (const Subscription& subscription : all) subscribe(subscription);
+  while (expect_records(listed(), records_of(all)) && !all.empty()) {
+    unsubscribe(all.back());
+    all.pop_back();
+  }
+}
+
+CHECK(Inform, SecondHost, .id = "inform.second_host", .level = Level::disruptive,
+      .statement = "The same subscription from another host is another, and ends by itself") {
+  const auto other = client_at(*partners().front());
+  subscribe(quiet_subscription());
+  expect_status(other->set(ending(quiet_subscription())), Status::invalid);
+  require_ok(other->set(quiet_subscription()));
+  require_ok(other->set(ending(quiet_subscription())));
+  expect_records(listed(), records_of({quiet_subscription()}));
+}
+
 CHECK(Inform, UndefinedFlag, .id = "inform.subscribe_undefined", .level = Level::write,
       .basis = Basis::convention, .statement = "A Subscribe value above 1 is refused") {
   expect_status(sa().set(quiet_subscription().unmasked(InformInfo::subscribe, 2)), Status::invalid);
@@ -153,6 +178,17 @@ CHECK(InformAccess, Beyond, .id = "inform.access.beyond", .level = Level::write,
       .basis = Basis::convention,
       .statement = "A subscription to LIDs beyond the unicast range is refused") {
   expect_refused(by_lids(first_multicast_lid, first_multicast_lid + 1));
+}
+
+CHECK(InformAccess, LongRange, .id = "inform.access.long_range", .level = Level::write,
+      .basis = Basis::convention,
+      .statement = "A range of LIDs may run on past the highest that is in use") {
+  const Lid highest = fabric().end_ports().back().lid();
+  const auto is_higher = [highest](Lid lid) { return lid > highest; };
+  need(sees_every_port() || std::ranges::none_of(hidden_lids(), is_higher),
+       "a partition in common with the port that has the highest LID");
+  const Lid last_unicast{raw(first_multicast_lid) - 1};
+  expect_echo(sa().set(by_lids(highest, last_unicast)));
 }
 
 CHECK(InformAccess, Hidden, .id = "inform.access.partition", .level = Level::write,

@@ -4,7 +4,9 @@
 #include "harness/runner/check.h"
 #include "harness/runner/patience.h"
 #include "suites/support/groups.h"
+#include "suites/support/lab.h"
 #include "suites/support/named.h"
+#include "suites/support/paths.h"
 #include "suites/support/subscriptions.h"
 
 namespace ibconform {
@@ -255,36 +257,56 @@ CHECK_P(ReportUnwanted, StaysAway, .id = "report.mismatch", .level = Level::writ
   created.about().expect_that(created.count(), Eq(0U), unwanted_report);
 }
 
-// However the case ends, the cable goes back in.
-class Unplugged {
- public:
-  explicit Unplugged(const SpareHost& host) : host_(host) { host.unplug(); }
-  Unplugged(const Unplugged&) = delete;
-  ~Unplugged() {
-    try {
-      host_.plug();
-    } catch (const std::exception&) {
-      // The Report that then fails to come tells of it.
-    }
-  }
+CHECK(Report, LastFullMember, .id = "report.last_full_member", .level = Level::disruptive,
+      .basis = Basis::compliance, .cites = "o15-0.2-1.9",
+      .statement = "Trap 67 is reported when the last full member leaves, whoever else remains") {
+  const Gid other = partners().front()->gid();
+  listen({trap::group_deleted});
+  const Event deleted{trap::group_deleted, fresh_mgid()};
+  join(marked_creation(deleted.subject));
+  join(membership(deleted.subject, join_state::full | join_state::non_member)
+           .where(Member::port_gid, other));
 
- private:
-  const SpareHost& host_;
-};
+  require_ok(sa().remove(membership(deleted.subject).where(Member::port_gid, other)));
+  past_creation();
+  deleted.about().expect_that(deleted.count(), Eq(0U), unwanted_report);
+  leave(deleted.subject);
+  await(deleted);
+}
+
+CHECK(Report, Partition, .id = "report.partition", .level = Level::disruptive,
+      .basis = Basis::compliance, .cites = "o13-17.1.1",
+      .statement = "A group is reported to those in its partition and no others, whoever made it") {
+  const auto [host, foreign] = host_in_another_partition();
+  const auto other = client_at(*host);
+  const auto made_in = [&, creator = host->gid()](PKey key) {
+    const Gid mgid = mgid_shared_with(*other);
+    const auto request = marked_creation(mgid).where(Member::port_gid, creator);
+    require_ok(other->set(Query(request).where(Member::pkey, key)));
+    require_ok(other->remove(membership(mgid).where(Member::port_gid, creator)));
+    return mgid;
+  };
+  listen({trap::group_created, trap::group_deleted});
+
+  const Gid hidden = made_in(foreign);
+  await({trap::group_deleted, made_in(as_full_member(path_to(*host)[PathRecord::pkey]))});
+  for (const uint16_t number : {trap::group_created, trap::group_deleted}) {
+    const Event event{number, hidden};
+    event.about().expect(event.count() == 0, "a Report about another partition's group",
+                         "no Report", words("one for a group with P_Key {}", foreign));
+  }
+}
 
 CHECK(Report, Ports, .id = "report.port", .level = Level::disruptive, .basis = Basis::compliance,
       .cites = "C14-72.1.1, C14-72.1.2",
       .statement = "Traps 65 and 64 are reported when a port goes and comes, and name it") {
-  const SpareHost& host =
-      *need(run_options().spare_host, "a host that can be unplugged, which `ibconform lab` has");
-  need(fabric().find(host.port_guid), "a partition in common with the spare host");
+  const Gid gid = spare_gid();
   listen({trap::port_up, trap::port_down});
 
-  const Gid gid{own_gid().prefix, host.port_guid};
   const Event gone{trap::port_down, gid};
   const Event back{trap::port_up, gid};
   {
-    const Unplugged unplugged(host);
+    const Unplugged unplugged;
     expect_from_sm(gone);
     back.about().expect_that(back.count(), Eq(0U), unwanted_report);
   }

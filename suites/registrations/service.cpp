@@ -3,6 +3,8 @@
 #include "harness/runner/patience.h"
 #include "suites/support/filter_oracle.h"
 #include "suites/support/findings.h"
+#include "suites/support/groups.h"
+#include "suites/support/lab.h"
 #include "suites/support/named.h"
 #include "suites/support/own_port.h"
 #include "suites/support/paths.h"
@@ -260,6 +262,33 @@ CHECK(ServicePartition, Nobody, .id = "service.partition.unknown_port", .level =
       .statement = "A service for a port that does not exist is refused") {
   expect_status(sa().set(whole(fresh_service().set(Service::service_gid, unused_gid()))),
                 Status::invalid);
+}
+
+CHECK(ServicePartition, SecondHost, .id = "service.partition.second_host",
+      .level = Level::disruptive, .basis = Basis::compliance, .cites = "C15-0.1.13",
+      .statement = "Another host's service is found in a shared partition, and in no other") {
+  const auto [host, foreign] = host_in_another_partition();
+  const auto other = client_at(*host);
+  const auto enrolled_in = [&, gid = host->gid()](PKey key) {
+    const Service service =
+        fresh_service().set(Service::service_gid, gid).set(Service::service_pkey, key);
+    require_ok(other->set(whole(service)));
+    return service;
+  };
+
+  const Service shared = enrolled_in(path_to(*host)[PathRecord::pkey]);
+  expect_fields(sa().table(by_id(shared)), shared.bytes, lasting_fields());
+  const Service hidden = enrolled_in(foreign);
+  expect_no_records(sa().table(by_id(hidden)));
+  expect_status(sa().remove(identity(hidden)), Status::invalid);
+  expect_fields(other->table(by_id(hidden)), hidden.bytes, lasting_fields());
+}
+
+CHECK(Service, Multicast, .id = "service.multicast_gid", .level = Level::disruptive,
+      .basis = Basis::convention, .statement = "A service may have a group's GID") {
+  const Service service = fresh_service().set(Service::service_gid, marked_group()[Member::mgid]);
+  if (!expect_status(sa().set(whole(service)), Status::ok)) return;
+  expect_fields(sa().table(by_id(service)), service.bytes, lasting_fields());
 }
 
 CHECK(ServiceLease, Endless, .id = "service.lease.endless", .level = Level::write,

@@ -5,6 +5,7 @@
 #include "harness/runner/epilogue.h"
 #include "tools/ibconform/cli/check_flags.h"
 #include "tools/ibconform/cli/host_flags.h"
+#include "tools/ibconform/cli/lab_access.h"
 #include "tools/lab/control.h"
 
 namespace ibconform {
@@ -94,7 +95,10 @@ struct RunCommand {
   }
 
   void examine(Session& session, Report& report) {
-    if (session.client.level() == Level::disruptive) options.spare_host = spare_host_of_the_lab();
+    if (session.client.level() == Level::disruptive) {
+      options.spare_host = spare_host_of_the_lab();
+      options.lab = lab_access();
+    }
     if (light || !hosts.results_folder.empty()) report.view = view_from(session.client);
     if (options.exhaustive) announce_exhaustive_run(session.fabric);
     checks.examine(session.fabric, !reports.html.empty() && !light, report);

@@ -187,6 +187,9 @@ void add_header_faults(Faults& faults) {
   add("length", "Tables of one LID's ports end in half a record", is_port_table, [](Exchange& x) {
     if (!x.reply->payload.empty()) x.reply->payload.resize(x.reply->payload.size() + 4);
   });
+  add("empty-offset", "An empty table has an AttributeOffset", wants_table, [](Exchange& x) {
+    if (x.reply->payload.empty()) x.reply->header.set(SaHeader::attribute_offset, 14);
+  });
   add("inform-offset", "The reply to a subscription has AttributeOffset 0",
       is_about(InformInfo::layout),
       [](Exchange& x) { x.reply->header.set(SaHeader::attribute_offset, 0); });

@@ -203,6 +203,16 @@ void add_join_faults(const Topic& join) {
            both(is_set, is_proxy), tolerating());
 }
 
+Effect forgetting_permanent_groups() {
+  return after([left = std::make_shared<std::set<Gid>>()](Exchange& x) {
+    if (is_delete(x) && group_of(x) != nullptr && group_of(x)->permanent)
+      left->insert(x.asked[Member::mgid]);
+    if (!is_query(x)) return;
+    x.reply->remove_if(
+        [&](RecordBytes record) { return left->contains(Member::mgid.read(record)); });
+  });
+}
+
 void add_leave_faults(const Topic& leave) {
   leave.add("forgotten", "A leave is acknowledged and not carried out", both(is_delete, is_member),
             before([](Exchange& x) {
@@ -226,6 +236,13 @@ void add_leave_faults(const Topic& leave) {
   leave.add("by-anyone", "Any port can end the membership of another", both(is_delete, is_proxy),
             before([](Exchange& x) {
               x.seen_as = x.memory.lid_of(x.asked[Member::port_gid].guid).value_or(x.requester);
+            }));
+  leave.add("permanent-goes", "A group of the SM's own goes when a member leaves", always,
+            forgetting_permanent_groups());
+  leave.add("group-outlives-port", "A group is still listed after its last port has vanished",
+            both(wants_table, both(is_untrusted, names(Member::mgid))), after([](Exchange& x) {
+              if (group_of(x) != nullptr && x.reply->records().empty())
+                x.reply->add(group_of(x)->record.bytes);
             }));
   leave.add("group-remains", "A group is still listed after its last member has left",
             both(is_query, names(Member::mgid)), after([](Exchange& x) {

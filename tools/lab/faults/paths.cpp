@@ -107,6 +107,28 @@ void add_single_path_faults(const Topic& path) {
            assuming(Path::service_id));
   path.add("service-id-refused", "A query with a ServiceID is refused", names(Path::service_id),
            answering(Status::invalid));
+  path.add("get-one-end", "A Get that names one end is TOO_MANY_RECORDS",
+           both(is_get, both(omits(Path::slid), omits(Path::dlid))), after([](Exchange& x) {
+             if (x.asked.names(Path::sgid) != x.asked.names(Path::dgid) && !is_multicast(x))
+               x.reply = x.asked.answer(Status::too_many);
+           }));
+  path.add("multicast-by-mlid", "An MLID alone finds the path to its group",
+           both(names(Path::dlid), omits(Path::dgid)), before([](Exchange& x) {
+             for (const auto& [mgid, group] : x.memory.groups) {
+               if (group.record[McMemberRecord::mlid] != x.asked[Path::dlid]) continue;
+               x.request.name(Path::dgid);
+               x.request.set(Path::dgid, mgid);
+             }
+           }));
+  path.add(
+      "new-rate-codes", "A path that is lowered to below 56 Gb/s gets 50, whatever its ends know",
+      [](const Exchange& x) {
+        return x.asked.names(Path::rate) && x.asked[Path::rate_selector] == Selector::less &&
+               x.asked[Path::rate].code == 12;
+      },
+      in_each_record([](RecordBytes record) {
+        if (Path::rate.read(record).code == 7) Path::rate.write(record, Rate{20});
+      }));
   path.add("get-too-many", "A Get that several paths satisfy is TOO_MANY_RECORDS",
            both(is_get, both(omits(Path::numb_path), omits(Path::dlid))),
            replacing(Status::ok, Status::too_many));
@@ -124,6 +146,12 @@ void add_multipath_faults(const Topic& multipath) {
       "first-destination", "Only the first destination is read", is_query, before([](Exchange& x) {
         x.request.set(Multi::dgid_count, std::min<uint8_t>(x.asked[Multi::dgid_count], 1));
       }));
+  multipath.add("port-guids", "A path has the port's own GUID in place of an alias", is_query,
+                in_each_record([](const Exchange& x, RecordBytes path) {
+                  const auto port = x.memory.guids.find(Path::dlid.read(path));
+                  if (port == x.memory.guids.end()) return;
+                  Path::dgid.write(path, {Path::dgid.read(path).prefix, port->second});
+                }));
   add_changed_refusals(multipath, "status", is_query, {Status::invalid_gid});
 }
 

@@ -65,6 +65,17 @@ void add_service_faults(const Topic& service) {
   service.add("optional.ServiceGID", "A Set may leave out ServiceGID", is_set,
               assuming(Service::service_gid));
   service.add("set-refused", "No service can be registered", is_set, answering(Status::invalid));
+  service.add("port-guid-only", "A ServiceGID cannot be an alias or a group's",
+              both(is_set,
+                   [](const Exchange& x) {
+                     return !x.memory.guids.empty() &&
+                            !x.memory.lid_of(x.asked[Service::service_gid].guid);
+                   }),
+              answering(Status::invalid));
+  service.add("not-restored", "The services in the SM's database are not loaded", is_query,
+              without_records([](const Exchange& x, RecordBytes record) {
+                return !x.memory.services.contains(Service::layout.identity_of(record));
+              }));
   service.add("set-forgotten", "A Set is acknowledged and not recorded", is_set,
               answering(Status::ok));
   service.add("replace-forgotten", "A second Set leaves the first in place",
@@ -106,6 +117,13 @@ void add_subscription_faults(const Topic& inform) {
   inform.add("gid-refused", "No subscription by GID is accepted", both(subscribes, is_by_gid),
              refusing);
   inform.add("range-refused", "No subscription by LID is accepted", both(subscribes, is_by_lid),
+             refusing);
+  inform.add("long-range-refused", "A range of LIDs cannot run past the highest in use",
+             both(subscribes,
+                  [](const Exchange& x) {
+                    return !x.memory.guids.empty() && raw(x.asked[InformInfo::lid_range_end]) >
+                                                          raw(x.memory.guids.rbegin()->first) + 128;
+                  }),
              refusing);
   inform.add("subscribe-refused", "No subscription is accepted", subscribes, refusing);
   inform.add("readable", "A query for InformInfo claims to succeed", is_query,
@@ -155,6 +173,12 @@ void add_report_faults(Faults& faults) {
   report.add("unacknowledged", "Each Report is sent four times, as if no ReportResp had come",
              always, after([](Exchange& x) { x.copies = 4; }));
 
+  using Member = McMemberRecord;
+  Topic{"report", Member::layout, faults}.add(
+      "any-partition", "A new group is reported to the whole default partition", creates_group,
+      {[](Exchange& x) { x.request.set(Member::pkey, default_pkey); },
+       [](Exchange& x) { x.reply->set(Member::pkey, x.asked[Member::pkey]); }});
+
   const Topic subscription{"report", InformInfo::layout, faults};
   const auto widen = [&](const char* suffix, const char* summary, Change change) {
     subscription.add(suffix, summary, is_set, {std::move(change), [](Exchange& x) {
@@ -181,6 +205,13 @@ void add_alias_faults(const Topic& guidinfo) {
   guidinfo.add("set-refused", "No alias can be set", is_set, answering(Status::invalid));
   guidinfo.add("delete-forgotten", "Deleting an alias is acknowledged and not carried out",
                is_delete, answering(Status::ok));
+  guidinfo.add("assigned-anew", "A slot that is set to 0 gets another GUID each time", is_set,
+               before([serial = std::make_shared<uint64_t>(0x0214'0500'0000'0000)](Exchange& x) {
+                 for (const auto* slot : Block::slots) {
+                   if (x.asked.names(*slot) && x.asked[*slot] == Guid{})
+                     x.request.set(*slot, Guid{++*serial});
+                 }
+               }));
   guidinfo.add("refusal-ok", "A write that is refused claims to succeed", is_write, accepting());
   guidinfo.add("optional.LID", "A write may leave out LID", is_write, assuming(Block::lid));
   guidinfo.add("optional.BlockNum", "A write may leave out BlockNum", is_write,

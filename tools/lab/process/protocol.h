@@ -15,6 +15,9 @@ constexpr const char* folder_variable = "IBCONFORM_LAB";
 constexpr const char* host_variable = "IBCONFORM_LAB_HOST";
 constexpr const char* sm_variable = "IBCONFORM_LAB_SM";        // Set only for the lab's own SMs.
 constexpr const char* split_variable = "IBCONFORM_LAB_SPLIT";  // Not empty for two devices.
+// A device whose name is this and a port GUID in hexadecimal is that port of the lab. None is
+// listed.
+constexpr char other_host_mark = '@';
 constexpr const char* mad_socket = "mad.socket";
 constexpr const char* control_socket = "control.socket";
 

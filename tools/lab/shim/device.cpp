@@ -22,7 +22,10 @@ bool is_smi(const char* ca_name) {
   return ca_name != nullptr && std::strcmp(ca_name, smi_name) == 0 && adapter_is_split();
 }
 
-const char* name_of(const char* ca_name) { return is_smi(ca_name) ? smi_name : device_name; }
+const char* name_of(const char* ca_name) {
+  if (names_other_host(ca_name)) return ca_name;
+  return is_smi(ca_name) ? smi_name : device_name;
+}
 
 // The SMI device comes first, so that a program that takes the first one for the SA is caught.
 std::vector<const char*> device_names() {
@@ -61,7 +64,7 @@ void fill(umad_port_t& port, const char* ca_name, const PortStatus& status) {
 std::optional<PortStatus> ibconform::lab::describe_port(const char* ca_name, int number) {
   if (ca_name != nullptr && std::strcmp(ca_name, name_of(ca_name)) != 0) return std::nullopt;
   const Descriptor lab = connect_to(lab_folder(), mad_socket);
-  const auto answer = ask(lab.get(), Op::describe, number, lab_host());
+  const auto answer = ask(lab.get(), Op::describe, number, lab_host(ca_name));
   PortStatus status{};
   if (!answer || answer->payload.size() != sizeof status) return std::nullopt;
   std::memcpy(&status, answer->payload.data(), sizeof status);

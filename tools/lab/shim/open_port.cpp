@@ -25,7 +25,13 @@ int poll_for_input(int fd, int timeout_ms) {
 }  // namespace
 
 std::string lab_folder() { return variable(folder_variable); }
-std::string lab_host() { return variable(host_variable); }
+bool names_other_host(const char* ca_name) {
+  return ca_name != nullptr && ca_name[0] == other_host_mark;
+}
+
+std::string lab_host(const char* ca_name) {
+  return names_other_host(ca_name) ? "0x" + std::string(ca_name + 1) : variable(host_variable);
+}
 bool adapter_is_split() { return !variable(split_variable).empty(); }
 
 std::shared_ptr<SaSeam> OpenPort::seam() {

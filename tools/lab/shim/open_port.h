@@ -13,7 +13,8 @@ namespace ibconform::lab {
 
 // The lab that this process is in, and the host that it runs at; empty if there is none.
 std::string lab_folder();
-std::string lab_host();
+std::string lab_host(const char* ca_name);
+bool names_other_host(const char* ca_name);
 bool adapter_is_split();
 
 // What a device carries. A multi-plane adapter has one device for SMPs and one for all the rest.

@@ -61,7 +61,7 @@ EXPORTED int umad_open_port(const char* ca_name, int portnum) {
   if (!describe_port(ca_name, portnum)) return fail(-ENODEV, ENODEV);
   auto commands = connect_to(lab_folder(), mad_socket);
   auto deliveries = connect_to(lab_folder(), mad_socket);
-  const auto token = ask(commands.get(), Op::open, portnum, lab_host());
+  const auto token = ask(commands.get(), Op::open, portnum, lab_host(ca_name));
   if (!token || token->value < 0 || !ask(deliveries.get(), Op::listen, token->value, {})) {
     return fail(-EIO, EIO);
   }

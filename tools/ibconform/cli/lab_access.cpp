@@ -1,0 +1,85 @@
+#include "tools/ibconform/cli/lab_access.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
+
+#include "harness/base/errors.h"
+#include "harness/base/files.h"
+#include "harness/base/text.h"
+#include "harness/runner/lab_access.h"
+#include "harness/transport/port_choice.h"
+#include "harness/transport/settings_files.h"
+#include "tools/lab/control.h"
+#include "tools/lab/process/protocol.h"
+
+namespace ibconform {
+namespace {
+
+class SurroundingLab : public LabAccess {
+ public:
+  explicit SurroundingLab(std::string folder)
+      : folder_(std::move(folder)), partitions_(read("partitions.conf").content) {}
+
+  std::unique_ptr<Client> client_at(Guid port, bool with_key) const override {
+    const auto host = read_port(fmt::format("{}{:x}", lab::other_host_mark, raw(port)), 0);
+    if (!host) throw CouldNotTest("the lab has no port " + to_text(port));
+    ClientOptions options{.level = Level::disruptive,
+                          .write_rate = 0,
+                          .fabric_name = std::to_string(std::hash<std::string>()(folder_))};
+    if (with_key) options.key = parse_key_file(read("smkey"));
+    return std::make_unique<Client>(open_port_at(host->local), options);
+  }
+
+  bool sm_has(std::string_view option, bool usual) const override {
+    const TextFile options = read("sm.conf");
+    for (const Line& line : options.lines()) {
+      std::string name, value;
+      std::istringstream(std::string(line.text)) >> name >> value;
+      if (name == option) usual = value == "TRUE";
+    }
+    return usual;
+  }
+
+  void add_partitions(const std::string& text) const override {
+    added_ = text;
+    sweep();
+  }
+
+  std::string save_database() const override {
+    // OpenSM writes it after it has said that a sweep is over, so only the next shows that it has.
+    sweep();
+    sweep();
+    const std::string database = read("sm-files/opensm-sa.dump").content;
+    write_file(folder_ + "/sa-database", database);
+    return database;
+  }
+
+  void restart_sm() const override { lab::control("restart-sm", {"", folder_, ""}); }
+
+ private:
+  // Empty if the lab has no such file.
+  TextFile read(const std::string& name) const {
+    const std::string path = folder_ + '/' + name;
+    return std::filesystem::exists(path) ? read_text_file(path, 256 * mebibyte) : TextFile{path};
+  }
+
+  void sweep() const { lab::control("partitions", {partitions_ + '\n' + added_}); }
+
+  std::string folder_;
+  std::string partitions_;
+  mutable std::string added_;
+};
+
+}  // namespace
+
+std::shared_ptr<const LabAccess> lab_access() {
+  const char* folder = std::getenv(lab::folder_variable);
+  // Only the lab's own MAD layer, which is what gives it a spare host, reaches other hosts.
+  if (folder == nullptr || !lab::spare_host()) return nullptr;
+  return std::make_shared<SurroundingLab>(folder);
+}
+
+}  // namespace ibconform
