@@ -43,6 +43,15 @@ std::string without_guids(std::string reason) {
   return reason;
 }
 
+ReportingPort reporting_port_of(const Report& report) {
+  const auto seen = [&](const char* aspect) {
+    return report.view.contains(aspect) ? report.view.at(aspect) : "";
+  };
+  const RunFacts& facts = report.results.facts;
+  return {facts.host, std::string(trim(facts.port + ' ' + facts.port_guid)), seen("link"),
+          seen(partitions_aspect)};
+}
+
 CaseResult completion_of(const Results& results) {
   CaseResult result{.check = finished_check, .verdict = Verdict::error};
   if (!results.incomplete.empty()) {
@@ -80,6 +89,7 @@ void Merger::add(const std::string& path, const Report& report) {
                                  sources_[earlier->second].path, path, facts.host, facts.port));
   }
   sources_.push_back({path, facts.host, facts.port});
+  ports_.push_back(reporting_port_of(report));
   add_facts(facts);
   for (const CaseResult& result : report.results.cases) add_case(result, host);
   add_case(completion_of(report.results), host);
@@ -215,6 +225,8 @@ Report Merger::finish() && {
   const auto fleet = std::make_shared<Fleet>();
   fleet->reported = host_names();
   std::ranges::sort(fleet->reported, in_natural_order);
+  fleet->ports = std::move(ports_);
+  std::ranges::stable_sort(fleet->ports, in_natural_order, &ReportingPort::host);
   judge_views();
   judge_attendance(*fleet);
   const std::vector<std::string> names = host_names();

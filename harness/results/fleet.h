@@ -17,7 +17,16 @@ struct HostGroup {
   std::vector<std::string> hosts;
 };
 
+// What a host said of the port that it ran on. What it did not say is empty.
+struct ReportingPort {
+  std::string host;
+  std::string port;  // Device, number and GUID.
+  std::string link;
+  std::string partitions;
+};
+
 struct Fleet {
+  std::vector<ReportingPort> ports;
   std::vector<std::string> reported;
   std::vector<std::string> missing;
   std::vector<HostGroup> groups;  // Worst first.
@@ -74,6 +83,7 @@ class Merger {
 
   MergeOptions options_;
   std::vector<Source> sources_;
+  std::vector<ReportingPort> ports_;
   std::map<std::pair<std::string, std::string>, uint32_t> by_port_;
   std::map<std::pair<std::string, std::string>, MergedCase> cases_;  // By check and variant.
   std::map<std::string, std::map<std::string, std::vector<uint32_t>>> views_;

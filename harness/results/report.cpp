@@ -16,18 +16,6 @@ std::string word_for(ExitStatus status) {
   return status == ExitStatus::findings ? "FAILED" : "COULD NOT TEST";
 }
 
-std::string count_text(Verdict verdict, size_t count) {
-  switch (verdict) {
-    case Verdict::fail: return fmt::format("{} failed", count);
-    case Verdict::error: return count_of(count, "error");
-    case Verdict::warning: return count_of(count, "warning");
-    case Verdict::known: return fmt::format("{} known", count);
-    case Verdict::pass: return fmt::format("{} passed", count);
-    case Verdict::skipped: break;
-  }
-  return fmt::format("{} skipped", count);
-}
-
 std::string counts_of(const Results& results) {
   std::string text;
   for (const Verdict verdict : all_verdicts) {
@@ -82,6 +70,18 @@ bool fails_only_for_improvements(const Report& report) {
 
 size_t count_with(std::span<const CaseResult> cases, Verdict verdict) {
   return std::ranges::count(cases, verdict, &CaseResult::verdict);
+}
+
+std::string count_text(Verdict verdict, size_t count) {
+  switch (verdict) {
+    case Verdict::fail: return fmt::format("{} failed", count);
+    case Verdict::error: return count_of(count, "error");
+    case Verdict::warning: return count_of(count, "warning");
+    case Verdict::known: return fmt::format("{} known", count);
+    case Verdict::pass: return fmt::format("{} passed", count);
+    case Verdict::skipped: break;
+  }
+  return fmt::format("{} skipped", count);
 }
 
 std::vector<std::span<const CaseResult>> by_check(std::span<const CaseResult> cases) {

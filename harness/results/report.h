@@ -46,6 +46,8 @@ inline constexpr std::array all_verdicts = {Verdict::fail,  Verdict::error, Verd
                                             Verdict::known, Verdict::pass,  Verdict::skipped};
 
 size_t count_with(std::span<const CaseResult> cases, Verdict verdict);
+// "66 skipped", as the verdict says it.
+std::string count_text(Verdict verdict, size_t count);
 
 // The cases of each check, which are neighbours in a list that is in order of check id.
 std::vector<std::span<const CaseResult>> by_check(std::span<const CaseResult> cases);

@@ -3,6 +3,7 @@
 #include "harness/base/text.h"
 #include "harness/base/version.h"
 #include "harness/inventory/formats/port_list.h"
+#include "harness/results/change_findings.h"
 #include "reports/console/diff_report.h"
 #include "reports/html/fabric_map.h"
 #include "reports/html/html.h"
@@ -11,18 +12,56 @@
 namespace ibconform {
 namespace {
 
+std::string tone_of(Standing standing) {
+  return std::array{"fail", "warning", "known"}.at(raw(standing));
+}
+
 Entry entry_of(const Change& change) {
-  Entry entry{.label = to_text(change.standing),
-              .tone = std::array{"fail", "warning", "known"}.at(raw(change.standing)),
+  Entry entry{.id = to_text(change.kind),
+              .label = to_text(change.standing),
+              .tone = tone_of(change.standing),
               .title = change.summary.text(),
               .remarks = {fmt::format("{}, in class {}", to_text(change.kind),
                                       to_text(class_of(change.kind))),
                           change.reason},
               .columns = {"Object", "What", "Before", "After"}};
   for (const ChangeItem& item : change.items) {
-    entry.rows.push_back({item.object.text(), item.field, item.before.text(), item.after.text()});
+    entry.rows.push_back({{item.object.text(), item.field, item.before.text(), item.after.text()},
+                          item.consequence && !entry.rows.empty()});
   }
   return entry;
+}
+
+// A diff is by cause already.
+void add_changes(Page& page, const Diff& diff, Standing standing, const FabricMap& map) {
+  const std::string label = to_text(standing);
+  const size_t count = diff.count(standing);
+  if (count == 0) return;
+  page.filters.push_back({label, tone_of(standing),
+                          count_of(count, label, standing == Standing::finding ? "" : label)});
+  for (const Change& change : diff.changes) {
+    if (change.standing != standing) continue;
+    const std::string id = page.add(entry_of(change));
+    if (standing == Standing::accepted) continue;
+    page.causes.push_back({.label = label,
+                           .tone = tone_of(standing),
+                           .sentence = change.summary.text(),
+                           .remedy = remedy_for(change),
+                           .culprit = map.first_drawn({change.items[0].at.node}),
+                           .evidence = {{to_text(change.kind), id}}});
+  }
+}
+
+void add_gaps(Page& page, const Diff& diff) {
+  std::map<std::string, std::vector<std::string>> by_reason;
+  for (const auto& [category, why] : diff.not_compared) by_reason[why].push_back(to_text(category));
+  for (const auto& [why, classes] : by_reason) {
+    page.unchecked.push_back(
+        {fmt::format("Not compared: {} ({})", list_of(classes, classes.size()), why)});
+  }
+  for (const std::string& gap : diff.unseen.sentences()) {
+    page.unchecked.push_back({"Not compared: " + gap});
+  }
 }
 
 }  // namespace
@@ -45,23 +84,16 @@ std::shared_ptr<const FabricMap> map_of(const Inventory& now, const Inventory* b
 std::string diff_html(const Diff& diff, const Inventory& before, const Inventory& after,
                       const NameMap& names, bool strict) {
   const auto map = map_of(after, &before, &diff, names);
-  Page page{.command = "diff",
-            .conclusion = conclude(diff, strict),
-            .facts = {{"Before", diff.before},
-                      {"After", diff.after},
-                      {"Compared", utc_timestamp()},
-                      {"ibconform", version()}},
-            .notes = diff.notes,
-            .map = map.get()};
-  for (const auto& [category, reason] : diff.not_compared) {
-    page.notes.push_back(fmt::format("Not compared: {}: {}", to_text(category), reason));
-  }
-  for (const std::string& gap : diff.unseen.sentences())
-    page.notes.push_back("Not compared: " + gap);
+  Page page{
+      .command = "diff",
+      .conclusion = conclude(diff, strict),
+      .headline = {{"Command", "ibconform diff"}, {"Before", diff.before}, {"After", diff.after}},
+      .facts = {{"Compared", utc_timestamp()}, {"ibconform", version()}},
+      .notes = diff.notes};
+  if (!map->nodes.empty()) page.sections = {section_of(*map)};
+  add_gaps(page, diff);
   for (const Standing standing : {Standing::finding, Standing::minor, Standing::accepted}) {
-    for (const Change& change : diff.changes) {
-      if (change.standing == standing) page.entries.push_back(entry_of(change));
-    }
+    add_changes(page, diff, standing, *map);
   }
   return html_of(page);
 }

@@ -24,6 +24,16 @@ class Element {
     pugi::xml_node(node_).append_child(pugi::node_pcdata).set_value(printable(text).c_str());
     return *this;
   }
+  // Text in which `this` is something to type.
+  Element prose(std::string_view words) const {
+    for (;;) {
+      const size_t open = words.find('`');
+      const size_t close = open == words.npos ? open : words.find('`', open + 1);
+      if (close == words.npos) return text(words);
+      text(words.substr(0, open)).add("code").text(words.substr(open + 1, close - open - 1));
+      words.remove_prefix(close + 1);
+    }
+  }
   Element set(const char* attribute, std::string_view value) const {
     pugi::xml_node(node_).append_attribute(attribute) = printable(value).c_str();
     return *this;

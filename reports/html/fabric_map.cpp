@@ -1,9 +1,12 @@
 #include "reports/html/fabric_map.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 
 #include "harness/base/text.h"
+#include "harness/routing/graph.h"
 
 namespace ibconform {
 namespace {
@@ -22,6 +25,46 @@ std::string name_of(const RecordedNode& node, const NameMap& names) {
   }
   const std::string description = printable(node.description.value_or(""));
   return description.empty() ? to_text(node.guid) : description;
+}
+
+std::string memberships_of(const RecordedPort& port) {
+  if (!port.pkeys) return {};
+  std::vector<std::string> all;
+  for (const PKey key : *port.pkeys) {
+    if (is_valid(key)) all.push_back(to_text(key) + (is_full_member(key) ? " full" : " limited"));
+  }
+  return all.empty() ? "none" : fmt::to_string(fmt::join(all, ", "));
+}
+
+FabricMap::Port drawn_port(const Inventory& inventory, const RecordedPort& port) {
+  std::vector<std::string> link;
+  if (port.width != Width{} && port.speed != Speed{} && port.number != 0) {
+    link.push_back(to_text(port.width) + (port.fdr10 ? "FDR10" : to_text(port.speed)));
+  }
+  if (port.state != PortState{}) link.push_back(to_text(port.state));
+  // An aggregation node is drawn as a port of its switch.
+  const bool carries = port.peer && inventory.owner(*port.peer).is_aggregation_node();
+  if (carries) link.emplace_back("aggregation node");
+  const RecordedPort& end = carries ? inventory.at(*port.peer) : port;
+  return {.number = port.number,
+          .guid = end.guid,
+          .lid = end.lid,
+          .lmc = end.lmc,
+          .link = fmt::to_string(fmt::join(link, ", ")),
+          .peer = carries ? std::nullopt : port.peer,
+          .partitions = end.guid == Guid{} ? "" : memberships_of(end)};
+}
+
+// Says where a port that has no cable now had one.
+void add_lost_cable(FabricMap::Node& node, const FabricMap::Port& earlier) {
+  auto now = std::ranges::lower_bound(node.ports, earlier.number, {}, &FabricMap::Port::number);
+  if (now == node.ports.end() || now->number != earlier.number) {
+    now = node.ports.insert(now, earlier);
+  } else if (now->peer) {
+    return;
+  }
+  now->link = "no link now";
+  now->peer = earlier.peer;
 }
 
 // As people count: leaf2 comes before leaf10.
@@ -61,23 +104,57 @@ std::vector<Guid> leaves_of(const FabricMap& map) {
 
 void FabricMap::add(const Inventory& inventory, const NameMap& names) {
   const bool earlier = !nodes.empty();
+  const bool now_has_cabling =
+      std::ranges::any_of(nodes, [](const auto& node) { return !node.second.neighbours.empty(); });
   for (const RecordedNode& recorded : inventory.nodes) {
     if (recorded.is_aggregation_node()) continue;
     Node& node = nodes
                      .try_emplace(recorded.guid,
                                   Node{name_of(recorded, names), recorded.is_switch(), earlier})
                      .first->second;
+    owners.emplace(recorded.guid, recorded.guid);
     for (const RecordedPort& port : recorded.ports) {
-      if (port.guid != Guid{}) node.port_guids.push_back(port.guid);
+      if (!port.peer && port.guid == Guid{}) continue;
+      const Port drawn = drawn_port(inventory, port);
+      if (drawn.guid != Guid{}) owners.emplace(drawn.guid, recorded.guid);
+      if (!earlier || node.gone) {
+        node.ports.push_back(drawn);
+      } else if (drawn.peer && now_has_cabling) {
+        add_lost_cable(node, drawn);
+      }
       // A host that has moved is drawn where it is now.
       const bool placed = earlier && !node.gone && !node.is_switch && !node.neighbours.empty();
       if (!port.peer || placed) continue;
-      if (inventory.node(port.peer->node)->is_aggregation_node()) {
-        carriers[port.peer->node] = recorded.guid;
-        node.port_guids.push_back(inventory.port(*port.peer)->guid);
-      } else {
+      if (drawn.peer) {
         node.neighbours.insert(port.peer->node);
+      } else {
+        carriers[port.peer->node] = recorded.guid;
       }
+    }
+  }
+}
+
+void FabricMap::add(const routing::Graph& graph) {
+  const auto node_guid_of = [](const routing::End& end) {
+    return end.node_guid == Guid{} ? end.guid : end.node_guid;
+  };
+  for (int index = 0; index < std::ssize(graph.ends()); ++index) {
+    const routing::End& end = graph.ends()[index];
+    if (end.role == routing::Role::aggregation_node) continue;
+    const Guid guid = node_guid_of(end);
+    Node& node = nodes.try_emplace(guid, Node{end.name, end.is_switch()}).first->second;
+    owners.emplace(guid, guid);
+    owners.emplace(end.guid, guid);
+    for (const routing::Port& port : graph.ports_of(index)) {
+      const bool is_end = !end.is_switch() || port.at.port == 0;
+      Port drawn = is_end ? Port{port.at.port, end.guid, end.lid, end.lmc} : Port{port.at.port};
+      const routing::End* far = port.to == routing::none ? nullptr : &graph.ends()[port.to];
+      if (far != nullptr && far != &end && far->role != routing::Role::aggregation_node) {
+        drawn.peer = {node_guid_of(*far), port.far.port};
+        if (port.gbps > 0) drawn.link = fmt::format("{:g} Gb/s", port.gbps);
+        node.neighbours.insert(drawn.peer->node);
+      }
+      if (is_end || drawn.peer) node.ports.push_back(std::move(drawn));
     }
   }
 }
@@ -98,15 +175,10 @@ void FabricMap::mark(const Diff& diff) {
 }
 
 void FabricMap::mark(const Results& results) {
-  std::map<Guid, Node*> owners;
-  for (auto& [guid, node] : nodes) {
-    owners[guid] = &node;
-    for (const Guid port : node.port_guids) owners[port] = &node;
-  }
   const auto mark_named = [&](const Subject& subject, Trouble trouble) {
     for (const Guid guid : subject.guids()) {
       const auto owner = owners.find(guid);
-      if (owner != owners.end()) worsen(owner->second->trouble, trouble);
+      if (owner != owners.end()) worsen(nodes.at(owner->second).trouble, trouble);
     }
   };
   for (const CaseResult& result : results.cases) {
@@ -121,6 +193,11 @@ void FabricMap::mark(const Results& results) {
       }
     }
   }
+}
+
+std::string FabricMap::first_drawn(const std::vector<Guid>& guids) const {
+  const auto drawn = std::ranges::find_if(guids, [&](Guid guid) { return owners.contains(guid); });
+  return drawn == guids.end() ? "" : to_text(owners.at(*drawn));
 }
 
 std::vector<std::vector<Guid>> FabricMap::tiers() const {

@@ -1,30 +1,29 @@
-// Each switch is a card with its hosts in a tray under it, so 5,000 nodes need no 5,000 lines.
+// Each switch is a card with its hosts in a tray under it, so 10,000 nodes need no 10,000 lines.
+// The browser lays the cards out, so their labels keep their size on any screen.
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "harness/base/text.h"
 #include "reports/html/fabric_map.h"
-#include "reports/html/page.h"
 
 namespace ibconform {
 namespace {
 
-constexpr double picture_width = 1200;
-constexpr double row_height = 18;
-constexpr double gap = 6;
-constexpr double host_pitch = 11;
-constexpr double letter_width = 6.8;
 constexpr size_t most_named_hosts = 72;
-constexpr size_t most_plain_cables = 200;
-
-struct Point {
-  double x;
-  double y;
-};
+constexpr size_t most_letters_on_a_card = 40;
+// Cables are drawn while each tier fits in one row: of a wide screen, or of a sheet of paper.
+constexpr size_t most_in_a_wide_row = 14;
+constexpr size_t most_in_a_narrow_row = 6;
+constexpr size_t most_cables_listed = 60;
 
 std::string class_of(Trouble trouble) {
   return std::array{"", "accepted", "minor", "consequence", "finding"}.at(raw(trouble));
+}
+
+const char* words_for(Trouble trouble) {
+  return std::array{"", "accepted change", "warning", "affected by a finding", "finding"}.at(
+      raw(trouble));
 }
 
 // Managed switches call themselves "MF0;name:model/U1".
@@ -45,164 +44,166 @@ std::string shortened(std::string_view name, size_t most) {
 }
 
 std::string tier_name(size_t tier, size_t tiers) {
-  if (tiers == 1) return "Switches";
+  if (tiers == 1) return "One tier";
   if (tier > 2) return fmt::format("Tier {}", tier + 1);
   return std::array{"Leaves", "Spines", "Cores"}.at(tier);
 }
 
 class Picture {
  public:
-  Picture(Element svg, const FabricMap& map)
-      : map_(map),
-        hosts_(map.hosts_by_switch()),
-        behind_(svg.add("g")),
-        cards_(svg.add("g")),
-        in_front_(svg.add("g")) {
+  explicit Picture(const FabricMap& map)
+      : map_(map), hosts_(map.hosts_by_switch()), tiers_(map.tiers()) {
     const size_t hosts =
         std::ranges::count_if(map.nodes, [](const auto& node) { return !node.second.is_switch; });
     name_hosts_ = hosts <= most_named_hosts;
-    card_width_ = name_hosts_ ? 164 : 113;
-
-    const auto tiers = map.tiers();
-    for (size_t tier = tiers.size(); tier-- > 0;) {
-      draw_tier(tier_name(tier, tiers.size()), tiers[tier]);
+    for (const auto& [guid, node] : map.nodes) numbers_.emplace(guid, numbers_.size());
+    for (size_t tier = 0; tier < tiers_.size(); ++tier) {
+      const size_t count = tiers_[tier].size();
+      widest_ = std::max(widest_, count);
+      for (size_t index = 0; index < count; ++index) {
+        places_[tiers_[tier][index]] = {tier, (2000 * index + 1000) / (2 * count)};
+      }
     }
-    draw_strays();
-    draw_cables();
-    svg.set("viewBox", fmt::format("0 0 {} {}", picture_width, bottom_ + gap));
+  }
+
+  void draw(Element figure) {
+    const Element fabric = figure.add("div", name_hosts_ ? "named" : "").set("id", "picture");
+    fabric.set("role", "group").set("aria-label", "The fabric by tier");
+    if (wired()) fabric.set("data-wired", widest_ <= most_in_a_narrow_row ? "narrow" : "wide");
+    for (size_t tier = tiers_.size(); tier-- > 0;) {
+      if (wired()) draw_cables_above(fabric, tier);
+      draw_tier(fabric, tier);
+    }
+    if (const std::vector<Guid>& strays = hosts_[Guid{}]; !strays.empty()) {
+      fabric.add("h3", "caption").text("On no known switch: " + count_of(strays.size(), "host"));
+      draw_hosts(fabric.add("div", "strays"), strays);
+    }
+    list_troubled_cables(fabric);
   }
 
  private:
-  void caption(const std::string& text) {
-    bottom_ += bottom_ == 0 ? 14 : 40;
-    cards_.add("text", "caption").set("x", 0.0).set("y", bottom_).text(text);
-    bottom_ += gap;
-  }
+  struct Place {
+    size_t tier;
+    size_t x;  // In thousandths of the width.
+  };
 
-  void draw_tier(const std::string& name, std::span<const Guid> switches) {
+  bool wired() const { return widest_ <= most_in_a_wide_row; }
+
+  void draw_tier(Element fabric, size_t tier) {
+    const std::vector<Guid>& switches = tiers_[tier];
     size_t hosts = 0;
     for (const Guid guid : switches) hosts += hosts_[guid].size();
-    caption(fmt::format("{}: {}{}", name, count_of(switches.size(), "switch", "switches"),
-                        hosts > 0 ? ", " + count_of(hosts, "host") : ""));
-    const auto per_row = static_cast<size_t>(picture_width / (card_width_ + gap));
-    const double pitch = picture_width / static_cast<double>(std::min(per_row, switches.size()));
-    const double top_of_tier = bottom_;
-    double top = top_of_tier;
-    for (size_t index = 0; index < switches.size(); ++index) {
-      if (index > 0 && index % per_row == 0) top = bottom_ + gap;
-      const double left = pitch * static_cast<double>(index % per_row) + (pitch - card_width_) / 2;
-      draw_named(switches[index], {left, top}, card_width_, "switch");
-      bottom_ = std::max(bottom_, top + row_height);
-      draw_hosts(hosts_[switches[index]], {left, top + row_height}, card_width_);
+    const Element caption = fabric.add("h3", "caption").text(tier_name(tier, tiers_.size()) + ": ");
+    caption.add("span").text(count_of(switches.size(), "switch", "switches"));
+    if (hosts > 0) caption.text(", ").add("span").text(count_of(hosts, "host"));
+    const Element cards = fabric.add("div", tier > 0 ? "cards upper" : "cards");
+    for (const Guid guid : switches) {
+      const Element card = cards.add("div", "card");
+      draw_node(card, guid);
+      draw_hosts(card, hosts_[guid]);
     }
   }
 
-  void draw_strays() {
-    const std::vector<Guid>& strays = hosts_[Guid{}];
-    if (strays.empty()) return;
-    caption("On no known switch: " + count_of(strays.size(), "host"));
-    draw_hosts(strays, {1, bottom_}, picture_width - 2);
-  }
-
-  void draw_hosts(const std::vector<Guid>& hosts, Point corner, double width) {
+  void draw_hosts(Element card, const std::vector<Guid>& hosts) {
     if (hosts.empty()) return;
-    const Point pitch =
-        name_hosts_ ? Point{card_width_ - 4, row_height + 2} : Point{host_pitch, host_pitch};
-    const auto per_row = static_cast<size_t>((width - 3) / pitch.x);
-    const size_t rows = (hosts.size() + per_row - 1) / per_row;
-    const double height = pitch.y * static_cast<double>(rows) + 4;
     Trouble worst = Trouble::none;
     for (const Guid host : hosts) worst = std::max(worst, map_.nodes.at(host).trouble);
-    box(cards_, corner, width, height)
-        .set("class", worst == Trouble::none ? "tray" : "tray troubled " + class_of(worst));
-    for (size_t index = 0; index < hosts.size(); ++index) {
-      const size_t row = index / per_row;
-      const Point at{corner.x + 3 + pitch.x * static_cast<double>(index % per_row),
-                     corner.y + 3 + pitch.y * static_cast<double>(row)};
-      if (name_hosts_) {
-        draw_named(hosts[index], at, pitch.x - 2, "named");
-      } else {
-        draw_node(hosts[index], at, host_pitch - 2, host_pitch - 2, "");
-      }
-    }
-    bottom_ = std::max(bottom_, corner.y + height);
+    const Element tray =
+        card.add("div", worst == Trouble::none ? "tray" : "tray has-" + class_of(worst));
+    for (const Guid host : hosts) draw_node(tray, host);
   }
 
-  static Element box(Element parent, Point corner, double width, double height) {
-    return parent.add("rect")
-        .set("x", corner.x)
-        .set("y", corner.y)
-        .set("width", width)
-        .set("height", height);
-  }
-
-  Element draw_node(Guid guid, Point corner, double width, double height, std::string_view kind) {
+  // The script makes the nodes reachable by keyboard.
+  void draw_node(Element parent, Guid guid) {
     const FabricMap::Node& node = map_.nodes.at(guid);
-    std::set<std::string> guids{to_text(guid)};
-    for (const Guid port : node.port_guids) guids.insert(to_text(port));
-    const Element group = cards_.add(
-        "g", fmt::format("node {} {}{}", kind, class_of(node.trouble), node.gone ? " gone" : ""));
-    group.set("data-guids", fmt::to_string(fmt::join(guids, " ")));
-    group.add("title").text(
-        fmt::format("{} ({}){}", node.name, to_text(guid), node.gone ? ", gone" : ""));
-    box(group, corner, width, height);
-    centres_[guid] = {corner.x + width / 2, corner.y + height / 2};
-    return group;
+    std::string classes = node.is_switch ? "node switch" : "node";
+    std::string title = node.name;
+    if (node.trouble != Trouble::none) {
+      classes += ' ' + class_of(node.trouble);
+      title += fmt::format(", {}", words_for(node.trouble));
+    }
+    if (node.gone) {
+      classes += " gone";
+      title += ", gone";
+    }
+    const Element button = parent.add("button", classes).set("title", title).set("tabindex", "-1");
+    button.set("value", std::to_string(numbers_.at(guid)));
+    if (node.is_switch || name_hosts_) button.text(short_name(node.name, most_letters_on_a_card));
   }
 
-  void draw_named(Guid guid, Point corner, double width, std::string_view kind) {
-    const auto letters = static_cast<size_t>((width - 4) / letter_width);
-    draw_node(guid, corner, width, row_height, kind)
-        .add("text")
-        .set("x", corner.x + 4)
-        .set("y", corner.y + 13)
-        .text(short_name(map_.nodes.at(guid).name, letters));
+  Trouble trouble_of(Guid one, Guid other) const {
+    const auto cable = map_.troubled_cables.find(std::minmax(one, other));
+    if (cable != map_.troubled_cables.end()) return cable->second;
+    // The cables of a switch that is gone went with it.
+    const auto loss = [&](Guid end) {
+      return map_.nodes.at(end).gone ? map_.nodes.at(end).trouble : Trouble::none;
+    };
+    return std::max(loss(one), loss(other));
   }
 
-  // From edge to edge, or in an arc between two switches of one row.
-  void draw_cable(Element layer, FabricMap::Cable cable, const std::string& classes) {
-    Point upper = centres_.at(cable.first);
-    Point lower = centres_.at(cable.second);
-    if (upper.y > lower.y) std::swap(upper, lower);
-    const double half = row_height / 2;
-    layer.add("path", classes)
-        .set("d", upper.y == lower.y ? fmt::format("M{:.0f} {:.0f}Q{:.0f} {:.0f} {:.0f} {:.0f}",
-                                                   upper.x, upper.y - half, (upper.x + lower.x) / 2,
-                                                   upper.y - 45, lower.x, lower.y - half)
-                                     : fmt::format("M{:.0f} {:.0f}L{:.0f} {:.0f}", upper.x,
-                                                   upper.y + half, lower.x, lower.y - half));
-  }
-
-  bool between_switches(FabricMap::Cable cable) const {
-    return map_.nodes.at(cable.first).is_switch && map_.nodes.at(cable.second).is_switch;
-  }
-
-  void draw_cables() {
-    std::vector<FabricMap::Cable> plain;
-    for (const auto& [guid, node] : map_.nodes) {
-      for (const Guid other : node.neighbours) {
-        if (guid < other && between_switches({guid, other})) plain.emplace_back(guid, other);
+  // A line to the tier above, or an arc between two switches of this one.
+  void draw_cables_above(Element fabric, size_t tier) {
+    std::multimap<Trouble, std::string> shapes;  // The worst are drawn last, on top.
+    for (const Guid guid : tiers_[tier]) {
+      const size_t x = places_.at(guid).x;
+      for (const Guid other : map_.nodes.at(guid).neighbours) {
+        const auto far = places_.find(other);
+        if (far == places_.end()) continue;
+        const auto [far_tier, far_x] = far->second;
+        if (far_tier == tier + 1) {
+          shapes.emplace(trouble_of(guid, other), fmt::format("M{} 100L{} 0", x, far_x));
+        } else if (far_tier == tier && x < far_x) {
+          shapes.emplace(trouble_of(guid, other),
+                         fmt::format("M{} 100Q{} {} {} 100", x, (x + far_x) / 2,
+                                     60 - static_cast<int>(far_x - x) / 7, far_x));
+        }
       }
     }
-    if (plain.size() > most_plain_cables) plain.clear();
-    for (const FabricMap::Cable& cable : plain) draw_cable(behind_, cable, "cable");
-    if (map_.troubled_cables.size() > most_plain_cables) return;
-    for (const auto& [cable, trouble] : map_.troubled_cables) {
-      if (between_switches(cable))
-        draw_cable(in_front_, cable, "cable troubled " + class_of(trouble));
+    if (shapes.empty()) return;
+    const Element band = fabric.add("svg", "cables").set("viewBox", "0 0 1000 100");
+    band.set("preserveAspectRatio", "none").set("aria-hidden", "true");
+    for (const auto& [trouble, shape] : shapes) {
+      band.add("path", trouble == Trouble::none ? "" : "troubled " + class_of(trouble))
+          .set("d", shape);
     }
+  }
+
+  // For where no cables are drawn.
+  void list_troubled_cables(Element fabric) const {
+    std::vector<std::string> names;
+    for (const auto& [cable, trouble] : map_.troubled_cables) {
+      const FabricMap::Node& one = map_.nodes.at(cable.first);
+      const FabricMap::Node& other = map_.nodes.at(cable.second);
+      if (one.is_switch && other.is_switch) names.push_back(one.name + " to " + other.name);
+    }
+    if (names.empty()) return;
+    fabric.add("p", "note cable-list")
+        .text("Changed cables between switches: " + list_of(names, most_cables_listed) + '.');
   }
 
   const FabricMap& map_;
   std::map<Guid, std::vector<Guid>> hosts_;
-  Element behind_;
-  Element cards_;
-  Element in_front_;
+  std::vector<std::vector<Guid>> tiers_;
+  std::map<Guid, size_t> numbers_;  // In the directory.
+  std::map<Guid, Place> places_;
+  size_t widest_ = 0;
   bool name_hosts_ = false;
-  double card_width_ = 0;
-  double bottom_ = 0;
-  std::map<Guid, Point> centres_;
 };
+
+// Only of the marks that the picture has.
+void add_key(Element key, const FabricMap& map) {
+  std::set<Trouble, std::greater<>> troubles;
+  bool any_gone = false;
+  for (const auto& [guid, node] : map.nodes) {
+    if (node.trouble != Trouble::none) troubles.insert(node.trouble);
+    any_gone = any_gone || node.gone;
+  }
+  for (const Trouble trouble : troubles) {
+    key.add("span", "key " + class_of(trouble)).text(words_for(trouble));
+  }
+  if (any_gone) key.add("span", "key gone").text("gone");
+  key.text(" Hosts are under their switch.");
+}
 
 }  // namespace
 
@@ -210,18 +211,13 @@ std::string short_name(std::string_view name, size_t most) {
   return shortened(without_model(name), most);
 }
 
-void draw_fabric(Element parent, const FabricMap& map) {
-  const Element figure = parent.add("figure");
-  const Element key = figure.add("figcaption");
-  key.add("span", "key finding").text("finding");
-  key.add("span", "key consequence").text("affected by one");
-  key.add("span", "key minor").text("warning");
-  key.add("span", "key accepted").text("accepted");
-  key.add("span", "key gone").text("gone");
-  key.text(
-      " Hosts are under their switch. Point at a node for its name; click it for its findings.");
-  const Picture picture(
-      figure.add("svg").set("role", "img").set("aria-label", "The fabric by tier"), map);
+PageSection section_of(const FabricMap& map) {
+  return {"fabric", "Fabric", [&map](Element section) {
+            const Element figure = section.add("figure");
+            add_key(figure.add("figcaption"), map);
+            Picture(map).draw(figure);
+            section.add("div").set("id", "directory").set("hidden", "").text(directory_of(map));
+          }};
 }
 
 }  // namespace ibconform

@@ -5,12 +5,15 @@
 #include <cmath>
 
 #include "harness/results/load.h"
-#include "reports/html/page.h"
+#include "reports/html/sections.h"
 
 namespace ibconform {
 namespace {
 
-constexpr double left = 80, right = 1110, top = 30, bottom = 340;
+// Across, in percent, so that the curve fits any screen and its labels keep their size.
+constexpr double left = 0, right = 100;
+constexpr double top = 24, bottom = 300;
+constexpr size_t labels_on_a_narrow_screen = 5;
 
 struct Axis {
   double least;
@@ -35,12 +38,14 @@ double plotted(const LoadStep& step, double share) {
   return std::max(step.latency.percentile_ms(share), 0.001);
 }
 
+std::string across(double x) { return fmt::format("{:.1f}%", x); }
+
 Element label(Element parent, double x, double y, const char* anchor, const std::string& text) {
-  return parent.add("text").set("x", x).set("y", y).set("text-anchor", anchor).text(text);
+  return parent.add("text").set("x", across(x)).set("y", y).set("text-anchor", anchor).text(text);
 }
 
 Element line(Element parent, double x1, double y1, double x2, double y2) {
-  return parent.add("line").set("x1", x1).set("y1", y1).set("x2", x2).set("y2", y2);
+  return parent.add("line").set("x1", across(x1)).set("y1", y1).set("x2", across(x2)).set("y2", y2);
 }
 
 Axis latency_axis(const std::vector<LoadStep>& steps) {
@@ -57,44 +62,51 @@ Axis latency_axis(const std::vector<LoadStep>& steps) {
 
 void draw_series(Element group, const Series& series, const std::vector<LoadStep>& steps,
                  const Axis& x, const Axis& y) {
-  std::string points;
+  const LoadStep* last = nullptr;
   for (const LoadStep& step : steps) {
     if (step.latency.count() == 0) continue;
     const double latency = plotted(step, series.share);
-    points += fmt::format("{:.1f},{:.1f} ", x(step.offered), y(latency));
-    const Element dot = group.add("circle").set("cx", x(step.offered)).set("cy", y(latency));
-    dot.set("r", 4.0).add("title").text(fmt::format("{}: {:.3f} ms", series.name, latency));
+    if (last != nullptr) {
+      line(group, x(last->offered), y(plotted(*last, series.share)), x(step.offered), y(latency));
+    }
+    const Element dot = group.add("circle").set("cx", across(x(step.offered)));
+    dot.set("cy", y(latency)).set("r", 4.0);
+    dot.add("title").text(fmt::format("{}: {:.3f} ms", series.name, latency));
+    last = &step;
   }
-  group.add("polyline").set("points", points);
 }
 
 }  // namespace
 
 void draw_curve(Element parent, const LoadTest& load) {
-  const Element svg = parent.add("figure").add("svg").set("viewBox", "0 0 1200 395");
-  svg.set("role", "img").set("aria-label", "Latency against request rate");
+  const Element figure = parent.add("figure", "curve");
+  const Element key = figure.add("figcaption");
+  const Element svg = figure.add("svg").set("height", bottom + 48);
+  svg.set("role", "img").set("aria-label", "Latency against request rate, as in the table below");
   const auto [slowest, fastest] = std::ranges::minmax_element(load.steps, {}, &LoadStep::offered);
   const Axis x{slowest->offered / 1.3, fastest->offered * 1.3, left, right};
   const Axis y = latency_axis(load.steps);
 
   for (double latency = y.least; latency < y.most * 2; latency *= 10) {
     line(svg, left, y(latency), right, y(latency)).set("class", "grid");
-    label(svg, left - 8, y(latency) + 4, "end", fmt::format("{:g} ms", latency));
+    label(svg, left, y(latency) + 4, "end", fmt::format("{:g} ms", latency)).set("dx", -8.0);
   }
+  const size_t stride = (load.steps.size() - 1) / labels_on_a_narrow_screen + 1;
+  size_t steps_left = load.steps.size();
   for (const LoadStep& step : load.steps) {
-    line(svg, x(step.offered), top, x(step.offered), bottom).set("class", "grid");
-    label(svg, x(step.offered), bottom + 18, "middle", fmt::format("{:.0f}", step.offered));
+    const double at = x(step.offered);
+    line(svg, at, top, at, bottom).set("class", "grid");
+    const Element rate = label(svg, at, bottom + 18, "middle", fmt::format("{:.0f}", step.offered));
+    if (--steps_left % stride != 0) rate.set("class", "when-wide");
     if (step.sustained) continue;
     const Element mark = svg.add("g", "knee fail");
-    line(mark, x(step.offered), top, x(step.offered), bottom);
-    label(mark, x(step.offered), top - 8, "middle", "not sustained");
+    line(mark, at, top, at, bottom);
+    label(mark, at, top - 8, "end", "not sustained");
   }
-  label(svg, (left + right) / 2, bottom + 44, "middle", "requests offered per second");
-  double legend = top + 70;
+  label(svg, (left + right) / 2, bottom + 42, "middle", "requests offered per second");
   for (const Series& series : all_series) {
-    const Element group = svg.add("g", std::string("series ") + series.tone);
-    draw_series(group, series, load.steps, x, y);
-    label(group, right + 14, legend -= 20, "start", std::string("● ") + series.name);
+    draw_series(svg.add("g", std::string("series ") + series.tone), series, load.steps, x, y);
+    key.add("span", std::string("key series ") + series.tone).text(series.name);
   }
 }
 

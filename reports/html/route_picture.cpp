@@ -1,5 +1,6 @@
 // The load on each link, and the credit loop if there is one. A small fabric is drawn with its
-// cables; a large one as a card for each switch, with a cell for each link that leaves it.
+// cables; a large one as a card for each switch, with a cell for each link that leaves it. A narrow
+// screen always gets the cards, and the loop as a list.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,7 +13,7 @@
 #include "harness/base/text.h"
 #include "harness/results/route_findings.h"
 #include "harness/results/route_report.h"
-#include "reports/html/page.h"
+#include "reports/html/fabric_map.h"
 
 namespace ibconform {
 namespace {
@@ -24,8 +25,8 @@ constexpr double drawing_width = 1200;
 constexpr double card_width = 113;
 constexpr double card_height = 18;
 constexpr double cell_pitch = 7;
-constexpr double spacing = 6;
-constexpr size_t letters_on_a_card = 16;
+constexpr size_t letters_on_a_card = 13;
+constexpr size_t letters_above_cells = 40;
 constexpr size_t cards_in_a_row = 10;
 constexpr size_t cells_in_a_row = 16;
 constexpr size_t most_wired_links = 400;
@@ -66,6 +67,10 @@ Element add_box(Element parent, const std::string& classes, Spot corner, Spot si
       .set("height", size.y);
 }
 
+Element add_drawing(Element figure, const char* label) {
+  return figure.add("svg", "when-wide").set("role", "group").set("aria-label", label);
+}
+
 void set_height(Element svg, double height) {
   svg.set("viewBox", fmt::format("0 0 {} {}", drawing_width, height));
 }
@@ -81,11 +86,13 @@ class RoutePicture {
     if (loop_.empty()) return;
     const Element figure = parent.add("figure").set("id", "loop");
     figure.add("figcaption")
-        .text("The credit loop. Each link waits for room in the next, clockwise.");
-    const Element svg = figure.add("svg").set("role", "img").set("aria-label", "The credit loop");
+        .text("The credit loop. Each link waits for room in the next, and the last in the first.");
+    const Element list = figure.add("ol", "when-narrow");
+    const Element svg = add_drawing(figure, "The credit loop");
     const Element lines = svg.add("g");
     for (size_t index = 0; index < loop_.size(); ++index) {
       const routing::LoopStep& step = loop_[index];
+      list.add("li").text(fmt::format("{}, VL {}", link_name(graph_, step.from), step.lane));
       const Spot from = on_oval(index, loop_.size());
       const Spot to = on_oval(index + 1, loop_.size());
       const Spot middle = between(from, to, 0.5);
@@ -119,14 +126,18 @@ class RoutePicture {
       key.add("span", fmt::format("key load{}", shade))
           .text(fmt::format("up to {}%", 100 * shade / shades));
     }
-    key.text(fmt::format(
-        " of the busiest link's load for its speed, which is {:.0f} pairs on {}. {} Spot at one "
-        "for its load.",
-        figures_.load[figures_.busiest], link_name(graph_, graph_.ports()[figures_.busiest].at),
-        wired ? "The half of a cable at a switch is the link that leaves it."
-              : "Under each switch is a cell for each link that leaves it."));
-    const Element svg = figure.add("svg").set("role", "img").set("aria-label", "The load on links");
-    wired ? draw_wires(svg, tiers) : draw_cells(svg, tiers);
+    key.text(fmt::format(" of the busiest link's load for its speed, which is {:.0f} pairs on {}. ",
+                         figures_.load[figures_.busiest],
+                         link_name(graph_, graph_.ports()[figures_.busiest].at)));
+    if (wired) {
+      key.add("span", "when-wide")
+          .text("The half of a cable at a switch is the link that leaves it.");
+      draw_wires(add_drawing(figure, "The load on links"), tiers);
+    }
+    key.add("span", wired ? "when-narrow" : "")
+        .text("Under each switch is a cell for each link that leaves it.");
+    key.add("span", "on-screen").text(" Point at a link for its load.");
+    draw_cells(figure.add("div", wired ? "when-narrow" : ""), tiers);
   }
 
  private:
@@ -167,9 +178,14 @@ class RoutePicture {
         fmt::format("{}: {:.0f} pairs", link_name(graph_, port.at), load_on(port)));
   }
 
+  // The keyboard reaches each switch in the picture of the fabric.
+  static Element add_switch_link(Element parent, const routing::End& end) {
+    return parent.add("a", "hop").set("href", "#node=" + to_text(end.guid)).set("tabindex", "-1");
+  }
+
   void draw_switch(Element svg, int at, Spot centre) const {
     const routing::End& end = graph_.ends()[at];
-    const Element group = svg.add("g", "node switch").set("data-guids", to_text(end.guid));
+    const Element group = add_switch_link(svg, end);
     group.add("title").text(fmt::format("{} ({}), {}", end.name, to_text(end.guid),
                                         count_of(graph_.hosts_on(at).size(), "host")));
     const Spot corner{centre.x - card_width / 2, centre.y - card_height / 2};
@@ -223,37 +239,37 @@ class RoutePicture {
     }
   }
 
-  void draw_cells(Element svg, const std::vector<std::vector<int>>& tiers) const {
+  // Returns how many cells it drew.
+  size_t draw_card(Element card, int at) const {
+    const routing::End& end = graph_.ends()[at];
+    add_switch_link(card, end).text(short_name(end.name, letters_above_cells));
+    const Element svg = card.add("svg").set("aria-hidden", "true");
+    size_t cells = 0;
     double bottom = 0;
+    for (const Port& port : graph_.ports_of(at)) {
+      if (!port.trunk) continue;
+      const size_t row = cells / cells_in_a_row;
+      const Spot corner{cell_pitch * static_cast<double>(cells++ % cells_in_a_row) + 1,
+                        cell_pitch * static_cast<double>(row) + 2};
+      describe(add_box(svg, classes_of(port), corner, {cell_pitch - 1, cell_pitch - 1}), port);
+      bottom = corner.y + cell_pitch;
+    }
+    svg.set("viewBox", fmt::format("0 0 {} {}", card_width, bottom + 1));
+    return cells;
+  }
+
+  void draw_cells(Element parent, const std::vector<std::vector<int>>& tiers) const {
     size_t cells = 0;
     for (const std::vector<int>& tier : tiers) {
-      double top = bottom;
+      const Element cards = parent.add("div", "cards");
       for (size_t place = 0; place < tier.size() && cells < most_cells; ++place) {
-        if (place % cards_in_a_row == 0) top = bottom + spacing;
-        const double left =
-            (card_width + spacing) * static_cast<double>(place % cards_in_a_row) + 1;
-        draw_switch(svg, tier[place], {left + card_width / 2, top + card_height / 2});
-        bottom = std::max(bottom, top + card_height);
-        size_t index = 0;
-        for (const Port& port : graph_.ports_of(tier[place])) {
-          if (!port.trunk) continue;
-          const size_t row = index / cells_in_a_row;
-          const Spot corner{left + cell_pitch * static_cast<double>(index++ % cells_in_a_row) + 1,
-                            top + card_height + cell_pitch * static_cast<double>(row) + 2};
-          describe(add_box(svg, classes_of(port), corner, {cell_pitch - 1, cell_pitch - 1}), port);
-          bottom = std::max(bottom, corner.y + cell_pitch);
-        }
-        cells += index;
+        cells += draw_card(cards.add("div", "card"), tier[place]);
       }
-      bottom += card_height;
     }
     if (cells < figures_.links) {
-      svg.add("text", "caption")
-          .set("x", 0.0)
-          .set("y", bottom - spacing)
+      parent.add("p", "note")
           .text(fmt::format("{} more links are in the JSON report.", figures_.links - cells));
     }
-    set_height(svg, bottom);
   }
 
   const Graph& graph_;

@@ -1,158 +1,22 @@
-"""The HTML page, as headless Chromium shows it."""
+"""The HTML page of each command, in a real browser."""
 
 import json
-import os
-import struct
-import tempfile
-from html.parser import HTMLParser
+import re
 
 import pytest
-from conftest import Lab, run
+from browser import Browser
+from conftest import Lab, run_ibconform
+from random_fabrics import fat_tree, ring
 from report_tools import HOSTILE, HOSTILE_SHOWN, finding, write_results
+from selenium.webdriver import Keys
 
-QUIET = [
-    "--headless",
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
+CHECKS = ["--filter=inventory.*", "--filter=fabric.*", "--filter=node.*", "--filter=service.*"]
+FAILING = ["failed", "diff", "loop", "merge"]
+DUMPS = ("opensm-subnet.lst", "opensm.fdbs")
+PARTITIONS = "Default=0x7fff,ipoib: ALL=full;\nblue=0x42: ALL=limited;\n"
 
 
-class Element:
-    def __init__(self, tag, attributes):
-        self.tag, self.attributes, self.children = tag, dict(attributes), []
-        self.classes = set(self.attributes.get("class", "").split())
-
-    def all(self, tag=None, cls=None):
-        """The descendants that are not hidden."""
-        found = []
-        for child in self.children:
-            if isinstance(child, Element) and "hidden" not in child.attributes:
-                if tag in (None, child.tag) and (cls is None or cls in child.classes):
-                    found.append(child)
-                found += child.all(tag, cls)
-        return found
-
-    @property
-    def text(self):
-        shown = (c for c in self.children if isinstance(c, str) or "hidden" not in c.attributes)
-        return "".join(child if isinstance(child, str) else child.text for child in shown)
-
-
-class Tree(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.open = [Element("", {})]
-        self.feed(html)
-
-    def handle_starttag(self, tag, attributes):
-        element = Element(tag, attributes)
-        self.open[-1].children.append(element)
-        if tag not in ("meta", "input"):
-            self.open.append(element)
-
-    def handle_endtag(self, tag):
-        self.open.pop()
-
-    def handle_data(self, data):
-        self.open[-1].children.append(data)
-
-
-def chromium(page, *flags, fragment=""):
-    sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        flags = [*QUIET, *sandbox, f"--user-data-dir={profile}", *flags]
-        return run("chromium", *flags, page.as_uri() + fragment, check=True).stdout
-
-
-def shown(page, **options):
-    return Tree(chromium(page, "--dump-dom", **options)).open[0]
-
-
-def names(page, cls):
-    return {node.all("title")[0].text.split()[0] for node in page.all("g", cls)}
-
-
-def captions(page):
-    return [caption.text for caption in page.all("text", "caption")]
-
-
-@pytest.fixture(scope="module")
-def dead_leaf(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("html")
-    with Lab("--fabric", "plain", cwd=folder) as lab:
-        lab.snapshot("before.json")
-        lab.control("unplug", "leaf2")
-        flags = ["--inventory", "before.json", "--filter", "inventory.*", "--html", "run.html"]
-        assert lab.ibconform("run", *flags).returncode == 1
-    return folder
-
-
-def test_the_verdict_comes_first_and_the_trouble_is_marked(dead_leaf):
-    page = shown(dead_leaf / "run.html")
-    assert [heading.text for heading in page.all("h1") + page.all("h2")] == [
-        "FAILED",
-        "Findings",
-        "Fabric",
-    ]
-    assert page.all("main")[0].text.startswith("FAILED")
-    assert [entry.attributes["data-label"] for entry in page.all("article")] == ["fail"]
-    assert names(page, "finding") == {"leaf2"}
-    assert {"leaf2", "node04", "node05"} <= names(page, "gone")
-    assert "node01" in names(page, "node") - names(page, "consequence")
-    assert [caption.split(",")[0] for caption in captions(page)] == [
-        "Spines: 2 switches",
-        "Leaves: 3 switches",
-    ]
-    assert not any({"src", "href"} & set(element.attributes) for element in page.all())
-
-
-def test_a_search_finds_a_host_and_its_cause(dead_leaf):
-    page = shown(dead_leaf / "run.html", fragment="#q=NODE06")
-    rows = [row.text for body in page.all("tbody") for row in body.all("tr")]
-    assert len(rows) == 2 and "leaf2" in rows[0] and "node06" in rows[1]
-    assert names(page, "found") == {"node06"}
-
-
-def test_clicks_filter_and_search(dead_leaf):
-    clicks = """<script>
-      const seen = () => document.querySelectorAll("article:not([hidden])").length;
-      const counts = [seen()];
-      document.querySelector("button.fail").click();
-      counts.push(seen());
-      document.querySelector("button.fail").click();
-      for (const node of [".node.finding", ".named:not(.consequence)"]) {
-        document.querySelector(node).dispatchEvent(new Event("click"));
-        counts.push(seen());
-      }
-      document.title = counts.join(" ");
-    </script></body>"""
-    clicked = dead_leaf / "clicked.html"
-    clicked.write_text((dead_leaf / "run.html").read_text().replace("</body>", clicks))
-    assert shown(clicked).all("title")[0].text == "1 0 1 0"
-
-
-def test_hostile_names_stay_text(ibconform, dead_leaf):
-    inventory = json.loads((dead_leaf / "before.json").read_text())
-    for node in inventory["nodes"]:
-        node["name"] = "</title></svg><img src=x>" + HOSTILE.split("\x1b")[0]
-    (dead_leaf / "after.json").write_text(json.dumps(inventory))
-    ibconform("diff", "before.json", "after.json", "--html", "diff.html", cwd=dead_leaf)
-    wrong = {"verdict": "fail", "findings": [finding(HOSTILE, object=HOSTILE)]}
-    write_results(dead_leaf / "host.json", {"a.b": wrong}, host=HOSTILE, notes=[HOSTILE])
-    ibconform("merge", "host.json", "--html", "merge.html", cwd=dead_leaf)
-
-    for name, text in (("diff.html", inventory["nodes"][0]["name"]), ("merge.html", HOSTILE_SHOWN)):
-        page = shown(dead_leaf / name)
-        assert len(page.all("script")) == 1 and not page.all("img")
-        assert text in page.all("main")[0].text
-        assert page.all("input"), "the page's own script ran"
-
-
-def three_tiers(leaves, hosts_per_leaf):
+def three_tiers(leaves, hosts_per_leaf, dead_leaf=None):
     """ibnetdiscover's output for a fabric of pods of ten leaves, and one spine for each."""
     cables = {}
 
@@ -161,7 +25,7 @@ def three_tiers(leaves, hosts_per_leaf):
         near.append((b, len(far) + 1))
         far.append((a, len(near)))
 
-    for leaf in range(leaves):
+    for leaf in sorted(set(range(leaves)) - {dead_leaf}):
         for host in range(hosts_per_leaf):
             cable(f"H-{0x100000 + leaf * 0x100 + host * 2:016x}", f"S-{0x1000 + leaf:016x}")
         cable(f"S-{0x1000 + leaf:016x}", f"S-{0x2000 + leaf // 10:016x}")
@@ -175,19 +39,358 @@ def three_tiers(leaves, hosts_per_leaf):
     return "\n".join(lines) + "\n"
 
 
-def test_five_thousand_nodes_fit_a_few_screens(ibconform, tmp_path):
-    (tmp_path / "before").write_text(three_tiers(130, 38))
-    (tmp_path / "after").write_text(three_tiers(130, 38).replace('# "H100100"', '# "renamed"'))
-    ibconform("diff", "before", "after", "--html", "diff.html", cwd=tmp_path, check=True)
+def record_in_the_lab(folder):
+    (folder / "partitions").write_text(PARTITIONS)
+    with Lab("--fabric", "plain", "--partitions", "partitions", cwd=folder) as lab:
 
-    flags = ["--dump-dom", "--window-size=1280,2000", f"--screenshot={tmp_path}/page.png"]
-    page = Tree(chromium(tmp_path / "diff.html", *flags)).open[0]
-    assert captions(page) == [
+        def report(name, command, *flags):
+            lab.ibconform(command, *flags, "--html", f"{name}.html", "--json", f"{name}.json")
+
+        lab.snapshot("before.json")
+        report("passed", "run", "--inventory", "before.json", *CHECKS)
+        report("routes", "routes")
+        report("stress", "stress", "--disruptive", "--rate", 50, "--seconds", 0.2, "-t", 60000)
+        for host in ("node01", "node02"):
+            lab.ibconform("run", "--light", "--results-dir=hosts", "--host-name", host, host=host)
+        lab.control("unplug", "leaf2")
+        report("failed", "run", "--inventory", "before.json", "--baseline", "passed.json", *CHECKS)
+        report("diff", "diff", "before.json")
+
+
+@pytest.fixture(scope="module")
+def pages(tmp_path_factory):
+    """A folder with NAME.html and NAME.json for each kind of page."""
+    folder = tmp_path_factory.mktemp("html")
+    record_in_the_lab(folder)
+    ring(5).write_dumps(folder, 1)
+    (folder / "cables").write_text(three_tiers(10, 3))
+    for name, *command in (
+        ("rehearse", "rehearse", "before.json", *CHECKS),
+        ("unchanged", "diff", "cables", "cables"),
+        ("loop", "routes", *DUMPS),
+        ("merge", "merge", "hosts", "--expect", "node[01-03]", "--partition", "0x8042"),
+    ):
+        run_ibconform(*command, "--html", f"{name}.html", "--json", f"{name}.json", cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    browser = Browser()
+    yield browser
+    browser.driver.quit()
+
+
+@pytest.fixture
+def browser(chromium):
+    yield chromium
+    assert not chromium.complaints()
+
+
+def stored(pages, name):
+    return json.loads((pages / f"{name}.json").read_text())
+
+
+def node_named(pages, name):
+    return next(node for node in stored(pages, "before")["nodes"] if node["name"].startswith(name))
+
+
+def labels(browser):
+    return browser.texts("article > h3 .tag")
+
+
+def test_the_page_opens_with_the_verdict_the_gaps_the_causes_and_the_picture(browser, pages):
+    browser.open(pages / "failed.html")
+    headings = ["FAILED", "Not checked", "Causes", "Fabric", "Findings"]
+    assert browser.texts("h1, h2")[:5] == headings
+    cause = browser.one(".causes li")
+    assert browser.in_view(cause) and "leaf2" in cause.text and "What to do: " in cause.text
+    assert browser.texts(".node.finding") == ["leaf2"]
+    assert {"leaf2", "node04 mlx5_0", "node05 mlx5_0"} <= set(browser.texts(".node.gone"))
+    assert "node01 mlx5_0" in browser.texts(".node:not(.consequence)")
+    assert len(browser.all(".cables .troubled")) == 2
+    browser.click(".causes a", "Show in the picture")
+    assert browser.text("#details h3") == "leaf2" and "is gone" in browser.text("#details")
+
+
+@pytest.mark.parametrize("name", ["passed", "rehearse", "unchanged"])
+def test_a_passing_page_says_under_the_verdict_what_was_not_checked(browser, pages, name):
+    results = stored(pages, name)
+    reasons = set(results.get("not_compared", {}).values())
+    reasons |= {case["reason"] for case in results.get("cases", []) if case["verdict"] == "skipped"}
+    assert reasons and results["exit_status"] == 0
+    browser.open(pages / f"{name}.html")
+    assert browser.in_view(browser.one("header + #unchecked li"))
+    shown = browser.text("#unchecked")
+    assert all(reason.replace("`", "") in shown for reason in reasons)
+
+
+@pytest.mark.parametrize("name", ["rehearse", "stress", *FAILING])
+def test_the_buttons_count_as_the_verdict_does_and_show_only_their_own(browser, pages, name):
+    browser.open(pages / f"{name}.html")
+    verdict = browser.text("#counts")
+    buttons = {each.get_attribute("value"): each.text for each in browser.all("#filters button")}
+    verdicts = {case["verdict"] for case in stored(pages, name).get("cases", [])} or {"finding"}
+    assert verdicts <= set(buttons)
+    at_first = labels(browser)
+    for label, text in list(buttons.items())[1:]:
+        assert re.search(rf"\b{text}\b", verdict.replace(" cases worse", " worse"))
+        browser.click(f"#filters [value={label}]")
+        assert set(labels(browser)) == {label}
+    browser.click("#filters [aria-pressed=true]")
+    assert labels(browser) == at_first
+
+
+@pytest.mark.parametrize("name, by_click", [
+    ("passed", False), ("failed", True), ("rehearse", True), ("diff", False), ("routes", False)
+])
+def test_a_healthy_host_is_brought_into_view_with_its_link(browser, pages, name, by_click):
+    port = node_named(pages, "node01")["ports"][0]
+    browser.open(pages / f"{name}.html")
+    browser.click(".node", "node01") if by_click else browser.search("NODE01")
+    assert browser.in_view(browser.one(".node.chosen", "node01"))
+    assert browser.in_view(browser.one("#details h3", "node01"))
+    _, place, link, lid, guid, partitions = browser.texts("#details td")
+    assert re.fullmatch(r"leaf1 port \d+", place)
+    assert (int(lid), guid) == (port["lid"], port["guid"])
+    if name == "routes":
+        assert link.endswith("Gb/s") and partitions == "not in this report"
+    else:
+        assert link.startswith(port["width"] + port["speed"])
+        assert partitions == "0xffff full, 0x0042 limited"
+    assert "Nothing matches" not in browser.text("body")
+    browser.click("#details a", "leaf1")
+    assert browser.text("#details h3") == "leaf1" and "node01" in browser.text("#details table")
+
+
+def test_a_merged_page_finds_every_host(browser, pages):
+    browser.open(pages / "merge.html")
+    browser.search("node01")
+    row = browser.one("tr", node_named(pages, "node01")["ports"][0]["guid"])
+    assert browser.in_view(row) and "0x0042" in row.text
+    browser.search("node03")
+    assert "never reported" in browser.text("article")
+
+
+def spellings_of(guid):
+    digits = f"{int(guid, 16):016x}"
+    groups = re.findall("....", digits)
+    short = ":".join(f"{int(group, 16):x}" for group in groups)
+    whole = [f"0x{digits}", digits, digits.lstrip("0"), hex(int(guid, 16)), f"H-{digits}"]
+    split = [":".join(groups), short, ":".join(re.findall("..", digits))]
+    gids = [f"fe80::{short}", "fe80:0000:0000:0000:" + ":".join(groups), f"0xfe80{digits:0>28}"]
+    return [*whole, *split, *gids, f"0X{digits.upper()}", f" guid={guid}, "]
+
+
+def test_a_lost_host_is_found_by_any_spelling_of_its_guid_or_lid(browser, pages):
+    node = node_named(pages, "node05")
+    port = node["ports"][0]
+    lids = [f"{port['lid']}", f"LID {port['lid']}", f"lid={port['lid']:#x}", f"{port['lid']:#06x}"]
+    browser.open(pages / "diff.html")
+    for text in [*spellings_of(port["guid"]), node["guid"], *lids]:
+        browser.search(text)
+        assert browser.texts("#details h3") == [node["name"]], text
+        rows = browser.text("article tbody tr")
+        assert "leaf2" in rows and "node05" in rows and "node04" not in rows, text
+    browser.search("0002:c904:0000:4d20")
+    assert browser.text("#found") == "Nothing matches." and not browser.all("article, #details")
+
+
+def test_a_guid_is_found_on_a_page_without_a_picture(browser, pages):
+    browser.open(pages / "merge.html")
+    for text in spellings_of(node_named(pages, "node02")["ports"][0]["guid"])[3:9]:
+        browser.search(text)
+        assert browser.texts("article td:first-child") == ["node02"], text
+
+
+def test_a_case_of_any_verdict_is_found_by_its_name(browser, pages):
+    cases = stored(pages, "failed")["cases"]
+    last_of_kind = {(case["verdict"], bool(case["variant"])): case for case in cases}
+    assert {("pass", True), ("skipped", True), ("fail", False)} <= set(last_of_kind)
+    browser.open(pages / "failed.html")
+    for case in last_of_kind.values():
+        browser.search(case["name"])
+        assert case["name"] in browser.text(f"article[data-label={case['verdict']}]")
+        assert browser.in_view(browser.one("article"))
+
+
+def test_the_address_holds_the_search_the_filter_and_the_finding(browser, pages):
+    browser.open(pages / "failed.html")
+    at_first = labels(browser)
+    browser.press("/", "node05 | x&y")
+    browser.click("#filters [value=fail]")
+    browser.click(".own-link")
+    address, shown = browser.address, browser.text("article")
+    assert address.startswith("#q=node05%20%7C%20x%26y&filter=fail&finding=inventory.nodes")
+
+    browser.back()
+    assert not browser.all(".target") and set(labels(browser)) == {"fail"}
+    browser.back()
+    assert browser.address == "#q=node05%20%7C%20x%26y"
+    assert browser.text("#filters [aria-pressed=true]") == "All findings"
+    browser.back()
+    assert labels(browser) == at_first and browser.one("input").get_attribute("value") == ""
+
+    browser.open(pages / "failed.html", address)
+    assert browser.text("article") == shown and browser.in_view(browser.one(".target"))
+    assert browser.one("input").get_attribute("value") == "node05 | x&y"
+    browser.open(pages / "failed.html", "#finding=gone&filter=%22%5D&node=%zz&q=(")
+    assert 'no finding "gone"' in browser.text("#shown")
+
+
+def test_each_entry_under_worse_leads_to_its_case(browser, pages):
+    browser.open(pages / "failed.html", "#filter=worse")
+    names = browser.texts("article td a")
+    assert "inventory.nodes" in names
+    for name in names:
+        browser.click("article td a", name)
+        assert name in browser.text(".target") and browser.in_view(browser.one(".target"))
+        assert browser.focused == browser.one(".target")
+        browser.back()
+
+
+@pytest.mark.parametrize("name", FAILING)
+def test_without_the_script_all_is_there_and_every_link_leads_somewhere(browser, pages, name):
+    browser.open(pages / f"{name}.html", script=False)
+    source = (pages / f"{name}.html").read_text()
+    assert len(browser.all("article")) == source.count("<article")
+    assert len(browser.all("main tr")) == source.count("<tr")
+    assert not browser.all("input, #filters") and " src=" not in source
+    ids = re.findall(r' id="(.*?)"', source)
+    assert len(ids) == len(set(ids))
+    for link in re.findall(r' href="(.*?)"', source):
+        assert link.startswith("#node=") or link[1:] in ids
+
+
+def test_print_has_every_failing_row_whatever_is_folded_or_filtered(browser, tmp_path):
+    (tmp_path / "before").write_text(three_tiers(10, 47))
+    (tmp_path / "after").write_text(three_tiers(10, 47, dead_leaf=0))
+    run_ibconform("diff", "before", "after", "--html", "diff.html", cwd=tmp_path)
+    lost = [f"H{0x100000 + host * 2:x}" for host in range(47)]
+
+    browser.open(tmp_path / "diff.html", scheme="dark")
+    assert browser.one(".tray .gone").accessible_name.endswith(", affected by a finding, gone")
+    assert lost[-1] not in browser.text("article")
+    browser.click("article .more", "Show all")
+    assert all(host in browser.text("article") for host in lost)
+    browser.click("article .more", "Show fewer")
+    browser.search("H100100")
+    assert not browser.all("article")
+    paper = browser.print(tmp_path / "diff.pdf")
+    assert paper.startswith("CHANGED") and all(host in paper for host in lost)
+    gaps = browser.texts("#unchecked li")
+    assert gaps and all(gap in paper for gap in gaps)
+
+
+@pytest.mark.parametrize("name", ["passed", "failed", "merge"])
+def test_the_printed_verdict_needs_no_background(browser, pages, tmp_path, name):
+    browser.open(pages / f"{name}.html", "#filter=pass&q=node", scheme="dark")
+    paper = "".join(browser.print(tmp_path / "page.pdf").split())
+    for case in stored(pages, name)["cases"]:
+        if case["verdict"] == "skipped":
+            assert case["check"] in paper and "".join(case["reason"].split()) in paper
+        for each in case.get("findings", []) if case["verdict"] == "fail" else []:
+            assert all("".join(text.split()) in paper for text in each["affected"])
+    browser.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+    verdict = browser.one("h1")
+    assert paper.startswith(verdict.text)
+    assert verdict.value_of_css_property("color") == "rgba(0, 0, 0, 1)"
+
+
+@pytest.mark.parametrize("name, width, scheme", [
+    *((name, 390, "light") for name in ("rehearse", "stress", *FAILING)),
+    *((name, 1024, "dark") for name in ("failed", "loop")),
+])
+def test_all_text_is_whole_large_enough_and_clear(browser, pages, name, width, scheme):
+    host = node_named(pages, "node01")["guid"]
+    browser.open(pages / f"{name}.html", f"#node={host}", width=width, scheme=scheme)
+    assert browser.ask("return document.documentElement.scrollWidth") <= width
+    for text in browser.every_text():
+        assert text["left"] >= 0 and text["right"] <= width, text
+        assert text["size"] >= 10 and text["contrast"] >= 4.5, text
+
+
+def test_the_tab_key_reaches_every_node_of_a_small_fabric(browser, pages):
+    browser.open(pages / "failed.html")
+    browser.ask("seen = []; addEventListener('focusin', (to) => seen.push(to.target.innerText))")
+    browser.press(Keys.TAB * 45)
+    names = {node["name"] for node in stored(pages, "before")["nodes"]}
+    assert names <= set(browser.ask("return seen"))
+
+    browser.press("/", "leaf1", Keys.ENTER, Keys.ARROW_RIGHT, Keys.ENTER)
+    host = browser.focused.text
+    assert browser.text("#details h3") == host and "leaf1 port" in browser.text("#details")
+    browser.press(Keys.ESCAPE)
+    assert browser.focused.text == host and "node=" not in browser.address
+
+
+def test_ten_thousand_hosts_are_one_tab_stop_and_a_modest_file(browser, tmp_path):
+    (tmp_path / "before").write_text(three_tiers(250, 40))
+    (tmp_path / "after").write_text(three_tiers(250, 40).replace('# "H100100"', '# "renamed"'))
+    run_ibconform("diff", "before", "after", "--html", "diff.html", cwd=tmp_path, check=True)
+    assert (tmp_path / "diff.html").stat().st_size < 2_000_000
+
+    browser.open(tmp_path / "diff.html")
+    assert browser.texts(".caption") == [
         "Cores: 1 switch",
-        "Spines: 13 switches",
-        "Leaves: 130 switches, 4940 hosts",
+        "Spines: 25 switches",
+        "Leaves: 250 switches, 10000 hosts",
     ]
-    assert names(page, "minor") == {"renamed"}
-    assert float(page.all("svg")[0].attributes["viewbox"].split()[3]) < 1500
-    assert struct.unpack(">II", (tmp_path / "page.png").read_bytes()[16:24])[0] == 1280
-    assert (tmp_path / "diff.html").stat().st_size < 1_500_000
+    assert browser.one("#picture").size["height"] < 3000
+    assert len(browser.all("#picture [tabindex='0']")) == 1
+    browser.click("nav a", "Fabric")
+    browser.press(Keys.TAB, Keys.ARROW_DOWN)
+    assert browser.focused.text == "S002000"
+    browser.search("S001002")
+    browser.press(Keys.ENTER, Keys.ARROW_LEFT, Keys.ENTER)
+    assert browser.text("#details h3") == "renamed"
+    browser.press(Keys.END, Keys.ENTER)
+    assert browser.text("#details h3") == "H10f94e" and browser.in_view(browser.focused)
+    assert len(browser.all("#picture [tabindex='0']")) == 1
+    browser.press(Keys.TAB)
+    assert browser.focused.text == "Close"
+
+
+def test_hostile_names_stay_text(browser, pages, tmp_path):
+    inventory = stored(pages, "before")
+    name = "</div><img src=x>\\" + HOSTILE.split("\x1b")[0]
+    for node in inventory["nodes"]:
+        node["name"] = name
+    (tmp_path / "after.json").write_text(json.dumps(inventory))
+    run_ibconform("diff", pages / "before.json", "after.json", "--html", "diff.html", cwd=tmp_path)
+    wrong = {"verdict": "fail", "findings": [finding(HOSTILE, object=HOSTILE)]}
+    write_results(tmp_path / "host.json", {"a.b": wrong}, host=HOSTILE, notes=[HOSTILE])
+    run_ibconform("merge", "host.json", "--html", "merge.html", cwd=tmp_path)
+
+    browser.open(tmp_path / "diff.html")
+    browser.click(".node")
+    assert browser.text("#details h3") == name and name in browser.text("article")
+    assert browser.ask("return document.querySelectorAll('script, img').length") == 1
+    browser.open(tmp_path / "merge.html")
+    browser.search("<script>alert(1)")
+    browser.click("article td a")
+    assert HOSTILE_SHOWN in browser.text(".target")
+    assert browser.ask("return document.querySelectorAll('script, img').length") == 1
+
+
+def test_the_routes_page_shows_the_loop_and_every_link(browser, tmp_path):
+    fabric = ring(5)
+    fabric.write_dumps(tmp_path, 1)
+    (tmp_path / "names").write_text(f'{fabric.switches[0].guid:#x} "<b>rack-7"\n')
+    run_ibconform("routes", *DUMPS, "--node-name-map", "names", "--html", "a.html", cwd=tmp_path)
+    browser.open(tmp_path / "a.html")
+    assert len(browser.all("path.link")) == 10
+    assert len(browser.all("path.looping")) == len(browser.all("path.waits")) == 5
+    browser.click("#loop a", "rack-7")
+    assert browser.text("#details h3") == "<b>rack-7"
+    browser.open(tmp_path / "a.html", width=390)
+    assert len(browser.all("rect.link")) == 10 and len(browser.all("#loop li")) == 5
+
+
+def test_large_routes_are_drawn_with_a_cell_for_each_link(browser, tmp_path):
+    fat_tree(20, 12, 2).write_dumps(tmp_path, 1)
+    run_ibconform("routes", *DUMPS, "--html", "a.html", "--json", "a.json", cwd=tmp_path)
+    browser.open(tmp_path / "a.html")
+    assert len(browser.all("rect.link")) == 2 * 20 * 12
+    in_use = stored(tmp_path, "a")["routes"]["figures"]["links_in_use"]
+    assert len(browser.all("rect.load0")) == 480 - in_use

@@ -7,7 +7,6 @@ import pytest
 from conftest import REPO, run_ibconform
 from random_fabrics import fat_tree, ibdmchk_finds_loop, random_fabric, ring
 from report_tools import junit_tags, read_results, valid, verdicts
-from test_html import Tree, chromium
 
 SAMPLES = REPO / "fixtures/formats/routes"
 DUMPS = ("opensm-subnet.lst", "opensm.fdbs")
@@ -100,21 +99,7 @@ def test_bad_input_is_named(tmp_path, arguments, complaint):
     assert result.returncode == 2 and complaint in result.stderr
 
 
-def test_the_reports_show_the_loop_and_every_link(tmp_path):
-    fabric = ring(5)
-    fabric.write_dumps(tmp_path, 1)
-    (tmp_path / "names").write_text(f'{fabric.switches[0].guid:#x} "<b>rack-7"\n')
-    routes(tmp_path, *DUMPS, "--node-name-map", "names", "--html", "page.html", "--junit", "j.xml")
+def test_junit_has_the_loop_as_a_failure(tmp_path):
+    ring(5).write_dumps(tmp_path, 1)
+    routes(tmp_path, *DUMPS, "--junit", "j.xml")
     assert junit_tags(tmp_path / "j.xml")["route.deadlock"] == "failure"
-    page = Tree(chromium(tmp_path / "page.html", "--dump-dom")).open[0]
-    assert len(page.all("path", "link")) == 10
-    assert len(page.all("path", "looping")) == len(page.all("path", "waits")) == 5
-    assert any(text.text == "<b>rack-7" for text in page.all("text")) and not page.all("b")
-
-
-def test_a_large_fabric_is_drawn_with_a_cell_for_each_link(tmp_path):
-    fat_tree(20, 12, 2).write_dumps(tmp_path, 1)
-    _, results = routes(tmp_path, *DUMPS, "--html", "page.html")
-    page = Tree((tmp_path / "page.html").read_text()).open[0]
-    assert len(page.all("rect", "link")) == 2 * 20 * 12
-    assert len(page.all("rect", "load0")) == 480 - results["routes"]["figures"]["links_in_use"]

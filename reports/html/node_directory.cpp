@@ -1,0 +1,62 @@
+// assets/nodes.js reads this. A fabric has few kinds of link and few sets of partitions, so each is
+// spelt out once, under "words".
+#include <fmt/format.h>
+
+#include "harness/base/json_file.h"
+#include "reports/html/fabric_map.h"
+
+namespace ibconform {
+namespace {
+
+class NodeDirectory {
+ public:
+  explicit NodeDirectory(const FabricMap& map) : map_(map) {
+    for (const auto& [guid, node] : map.nodes) numbers_.emplace(guid, numbers_.size());
+  }
+
+  std::string json() && {
+    std::vector<std::string> nodes;
+    for (const auto& [guid, node] : map_.nodes) {
+      std::vector<std::string> ports;
+      for (const FabricMap::Port& port : node.ports) ports.push_back(json_of(port));
+      nodes.push_back(
+          fmt::format(R"(["{:x}",{},{}])", raw(guid), json_string(node.name), list_in_json(ports)));
+    }
+    return fmt::format(R"({{"words":{},"nodes":{}}})", list_in_json(words_), list_in_json(nodes));
+  }
+
+ private:
+  static std::string list_in_json(const std::vector<std::string>& items) {
+    return fmt::format("[{}]", fmt::join(items, ","));
+  }
+
+  size_t number_of(const std::string& words) {
+    const auto [place, is_new] = word_numbers_.emplace(words, words_.size());
+    if (is_new) words_.push_back(json_string(words));
+    return place->second;
+  }
+
+  // Number, link, peer and the peer's port; for an end port also GUID, LID, LMC and partitions.
+  std::string json_of(const FabricMap::Port& port) {
+    const bool cabled = port.peer && numbers_.contains(port.peer->node);
+    std::string json =
+        fmt::format("[{},{},{},{}", port.number, number_of(port.link),
+                    cabled ? numbers_.at(port.peer->node) : -1, cabled ? port.peer->port : 0);
+    if (port.guid != Guid{}) {
+      json += fmt::format(R"(,"{:x}",{},{},{})", raw(port.guid), raw(port.lid), port.lmc,
+                          number_of(port.partitions));
+    }
+    return json + ']';
+  }
+
+  const FabricMap& map_;
+  std::map<Guid, int> numbers_;
+  std::vector<std::string> words_;
+  std::map<std::string, size_t> word_numbers_;
+};
+
+}  // namespace
+
+std::string directory_of(const FabricMap& map) { return NodeDirectory(map).json(); }
+
+}  // namespace ibconform
