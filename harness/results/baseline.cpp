@@ -36,6 +36,11 @@ std::vector<std::string> new_objects(const CaseResult& before, const CaseResult&
   return found;
 }
 
+// After a failover one SM may be left. Whether that is in order is for inventory.sm to say.
+bool lacks_a_second_sm(const CaseResult& result) {
+  return result.verdict == Verdict::skipped && result.check.id == "sminfo.get.many";
+}
+
 bool got_worse(const Shift& shift, const Results& now) {
   if (shift.before == Verdict::pass) {
     // A run that stopped early says nothing about the cases that it did not finish.
@@ -71,6 +76,7 @@ Comparison compare_with_baseline(const Results& baseline, const Results& now) {
   Comparison comparison;
   for (const CaseResult& result : now.cases) {
     if (result.verdict == Verdict::skipped && result.not_asked_for) continue;
+    if (lacks_a_second_sm(result)) continue;
     Shift shift{.name = result.name(), .after = result.verdict};
     if (!is_breach(result.verdict)) shift.reason = result.reason;
     if (const auto found = earlier.extract(shift.name)) {

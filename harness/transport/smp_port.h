@@ -19,6 +19,7 @@ enum class SmpAttribute : uint16_t {
   port_info = 0x15,
   sl_to_vl_table = 0x17,
   vl_arbitration_table = 0x18,
+  sm_info = 0x20,
 };
 
 class SmpPort {

@@ -1,5 +1,6 @@
 // The state of the fabric as a whole: its master, its addresses and its links.
 #include "harness/base/text.h"
+#include "harness/fabric/sm_survey.h"
 #include "harness/runner/check.h"
 #include "harness/wire/link.h"
 
@@ -16,6 +17,10 @@ std::vector<SmInfoRecord> sms_in(SmState state) {
   return found;
 }
 
+const std::vector<SurveyedSm>& surveyed_sms() {
+  return per_tables().get([] { return survey_sms(fabric(), AskSms::doubtful); });
+}
+
 CHECK(Master, IsAlone, .id = "fabric.master.single",
       .statement = "Exactly one SM is master, and it is the one that this port uses") {
   const auto masters = sms_in(SmState::master);
@@ -26,6 +31,16 @@ CHECK(Master, IsAlone, .id = "fabric.master.single",
     about(lid).expect(fabric().find(lid) == fabric().find(ours),
                       masters.size() > 1 ? "a second master" : "another master than this port's",
                       "the master at " + fabric().label(ours), count_of(masters.size(), "master"));
+  }
+  for (const SurveyedSm& sm : surveyed_sms()) {
+    if (!sm.is_rival()) continue;
+    report({.symptom = sm.state ? "a second master" : "an SM that the master does not list",
+            .request = sm.state ? "Get(SMInfo), by SMP" : "",
+            .object = fabric().label(sm.lid),
+            .expected = "a standby of the master at " + fabric().label(ours).text(),
+            .actual = sm.state ? "a master that the SA does not list, as when its sm_key differs"
+                               : "a port with IsSM that cannot be asked; its sm_key may differ",
+            .remedy = rival_sm_remedy});
   }
 }
 
@@ -48,10 +63,10 @@ CHECK(Master, HasBestPriority, .id = "fabric.master.priority",
 CHECK(Master, OthersSettled, .id = "fabric.master.settled",
       .statement = "Beside the master, no SM is still discovering the fabric") {
   if (!sms_in(SmState::master).empty()) held();
-  for (const SmInfoRecord& sm : sms_in(SmState::discovering)) {
-    about(sm[SmInfoRecord::lid])
-        .advisory()
-        .fail("an SM is still discovering", SmState::standby, SmState::discovering);
+  for (const SurveyedSm& sm : surveyed_sms()) {
+    if (sm.state != SmState::discovering) continue;
+    about(sm.lid).advisory().fail("an SM is still discovering", SmState::standby,
+                                  SmState::discovering);
   }
 }
 

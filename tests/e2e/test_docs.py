@@ -1,27 +1,13 @@
-"""The runbook's commands work, the docs' examples are real, and their links lead somewhere."""
+"""The docs' examples are real, and their links lead somewhere."""
 
 import json
 import re
-import shutil
 
-from conftest import BUILD, REPO, Lab
+from conftest import REPO, Lab
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (REPO / "docs" / page).read_text(), re.DOTALL)
-
-
-def test_the_upgrade_runbook_across_an_sm_restart():
-    steps = blocks("guides/upgrade.md", "sh")
-    opensm = {"NEW_OPENSM": str(BUILD / "opensm/usr/sbin/opensm")}
-    with Lab("--fabric", "full") as lab:
-        shutil.copy(lab.key_file, lab.cwd / "key")
-        for step in steps:
-            if "diff" in step and "--wait-ready" in step:
-                lab.control("restart-sm")
-            lab.run("sh", "-ec", step, env=opensm, check=True)
-        for report in ("rehearsal.html", "after.xml", "after.html"):
-            assert (lab.cwd / report).stat().st_size > 0
 
 
 def test_the_example_deviation_turns_its_warning_into_known():

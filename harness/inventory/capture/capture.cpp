@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "harness/base/text.h"
+#include "harness/fabric/sm_survey.h"
 #include "harness/fabric/whole_tables.h"
 #include "harness/inventory/capture/assembly.h"
 #include "harness/inventory/capture/configured_groups.h"
@@ -134,9 +135,10 @@ class Recorder {
 
   void record_sms() {
     std::vector<RecordedSm> sms;
-    for (const SmInfoRecord& record : fabric_.all<SmInfoRecord>()) {
-      sms.push_back({record[SmInfoRecord::guid], record[SmInfoRecord::priority],
-                     record[SmInfoRecord::state]});
+    for (const SurveyedSm& sm : survey_sms(fabric_, AskSms::doubtful)) {
+      // One that the master ignores and that cannot be asked is taken for the worst that it can be.
+      if (sm.is_rival()) sms.push_back({sm.guid, sm.priority, SmState::master});
+      if (sm.listed) sms.push_back({sm.guid, sm.priority, *sm.state});
     }
     inventory_.sms = std::move(sms);
     if (!inventory_.master()) assembly_.contradiction("no SMInfoRecord is the master's");

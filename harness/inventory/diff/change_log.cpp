@@ -39,6 +39,10 @@ ChangeLog::Cause ChangeLog::add(Change change) {
   return changes_.size() - 1;
 }
 
+void ChangeLog::add_as_it_stands(Change change) {
+  if (wants(change.kind)) changes_.push_back(std::move(change));
+}
+
 void ChangeLog::add_alike(ChangeKind kind, const std::string& heading, ChangeItem item) {
   if (!wants(kind)) return;
   const PlannedChange* plan = plan_for(kind, item);

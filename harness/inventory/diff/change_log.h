@@ -17,6 +17,8 @@ class ChangeLog {
 
   // A change of its own. It is planned if all its items but the consequences are.
   Cause add(Change change);
+  // One that keeps its standing, whatever is planned.
+  void add_as_it_stands(Change change);
   // Items with the same kind and heading make one change.
   void add_alike(ChangeKind kind, const std::string& heading, ChangeItem item);
   // The same, unless there is a cause to list the item under.

@@ -7,20 +7,26 @@
 namespace ibconform::diffing {
 namespace {
 
-// An SM passes through the other states on its way to standby.
 std::string role_text(const RecordedSm* sm) {
-  if (!sm) return "absent";
-  const SmState role = sm->state == SmState::discovering ? SmState::standby : sm->state;
-  return fmt::format("{}, priority {}", to_text(role), sm->priority);
+  return sm ? fmt::format("{}, priority {}", to_text(sm->state), sm->priority) : "absent";
 }
+
+bool is_master_sm(const RecordedSm* sm) { return sm && sm->state == SmState::master; }
+bool is_discovering(const RecordedSm* sm) { return sm && sm->state == SmState::discovering; }
 
 struct SmPair {
   const RecordedSm* before = nullptr;
   const RecordedSm* after = nullptr;
 
-  bool changes_master() const {
-    const auto is_master = [](const RecordedSm* sm) { return sm && sm->state == SmState::master; };
-    return is_master(before) != is_master(after);
+  bool changes_master() const { return is_master_sm(before) != is_master_sm(after); }
+  // One that was recorded on its way to standby has only arrived.
+  bool is_unchanged() const {
+    return role_text(before) == role_text(after) ||
+           (is_discovering(before) && after && after->state == SmState::standby &&
+            after->priority == before->priority);
+  }
+  bool is_still_in_service() const {
+    return before && after && (is_master_sm(after) || after->state == SmState::standby);
   }
 };
 
@@ -72,13 +78,33 @@ void compare_sms(Comparison& comparison) {
   for (const RecordedSm& sm : *comparison.after.inventory.sms) sms[sm.port_guid].after = &sm;
   const bool new_master =
       std::ranges::any_of(sms, [](const auto& entry) { return entry.second.changes_master(); });
+  const bool many_masters =
+      std::ranges::count(*comparison.after.inventory.sms, SmState::master, &RecordedSm::state) > 1;
+  Change failover{.kind = ChangeKind::sm_changed,
+                  .summary = new_master ? "The master SM changed" : "Priorities of SMs changed",
+                  .standing = Standing::accepted,
+                  .reason = "--allow-failover"};
   for (const auto& [port_guid, sm] : sms) {
-    if (role_text(sm.before) == role_text(sm.after)) continue;
+    if (sm.is_unchanged()) continue;
     ChangeItem item = sm_item(comparison, port_guid, sm);
+    // Nobody plans these, and a plan for a failover must not hide them.
+    const bool is_second_master = many_masters && is_master_sm(sm.after) && sm.changes_master();
+    if (is_second_master || is_discovering(sm.after)) {
+      const Subject heading = is_second_master
+                                  ? "A second master SM, which may have another sm_key: "
+                                  : "An SM is still discovering: ";
+      comparison.log.add_as_it_stands({ChangeKind::sm_changed, heading + item.object, {item}});
+      continue;
+    }
+    if (comparison.options.allow_failover && sm.is_still_in_service()) {
+      failover.items.push_back(std::move(item));
+      continue;
+    }
     const auto cause = comparison.log.unless_accepted(comparison.cause_at(item.at.node));
     comparison.log.add_under(new_master ? std::nullopt : cause, ChangeKind::sm_changed,
                              new_master ? "The master SM changed" : "SM changed", std::move(item));
   }
+  if (!failover.items.empty()) comparison.log.add_as_it_stands(std::move(failover));
 }
 
 void compare_sa(Comparison& comparison) {

@@ -45,17 +45,20 @@ void DiffFlags::declare(Flags& flags) {
             "Accept missing adapters whose switch is still there");
   flags.add("--allow-improvements", allow_improvements,
             "Accept changes that can only help, such as a faster path");
+  flags.add("--allow-failover", allow_failover,
+            "Accept that the recorded SMs have changed roles or priorities");
 }
 
 bool DiffFlags::any_given() const {
   return !only.empty() || !ignore.empty() || !accept_files.empty() || allow_hosts_off ||
-         allow_improvements;
+         allow_improvements || allow_failover;
 }
 
 DiffOptions DiffFlags::options(NameMap names) const {
   DiffOptions chosen{.ignored = classes_in("--ignore", ignore),
                      .allow_hosts_off = allow_hosts_off,
                      .allow_improvements = allow_improvements,
+                     .allow_failover = allow_failover,
                      .names = std::move(names)};
   const std::set<ChangeClass> wanted = classes_in("--only", only);
   for (const ChangeClass category : all_change_classes()) {

@@ -12,6 +12,7 @@ struct DiffFlags {
   std::vector<std::string> accept_files;
   bool allow_hosts_off = false;
   bool allow_improvements = false;
+  bool allow_failover = false;
 
   void declare(Flags& flags);
   bool any_given() const;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <thread>
 #include <utility>
 
@@ -13,12 +14,38 @@ namespace {
 
 constexpr double longest_wait = 86'400;
 
+// A recorded SM that is not yet back in service, and whose absence would be a finding.
+std::optional<std::string> awaited_sm(const Inventory& record, const DiffOptions& accepted,
+                                      const std::vector<SurveyedSm>& sms) {
+  if (!record.sms) return std::nullopt;
+  for (const RecordedSm& sm : *record.sms) {
+    const auto now = std::ranges::find(sms, sm.port_guid, &SurveyedSm::guid);
+    const bool is_listed = now != sms.end() && now->listed;
+    if (sm.state == SmState::inactive || (is_listed && now->state != SmState::inactive)) continue;
+    // Without --allow-failover, a new master is a finding whether or not the old one returns.
+    if (sm.state == SmState::master && !accepted.allow_failover) continue;
+    Inventory without_it = record;
+    std::erase_if(*without_it.sms,
+                  [&](const RecordedSm& each) { return each.port_guid == sm.port_guid; });
+    for (const Change& change : diff_inventories(record, without_it, accepted).changes) {
+      if (change.kind != ChangeKind::sm_changed || change.standing != Standing::finding) continue;
+      return fmt::format("the SM at {} is {}", change.items.front().object,
+                         is_listed ? "not active" : "missing");
+    }
+  }
+  return std::nullopt;
+}
+
 // Looks at the fabric twice, and gives a busy SM most of the time in between to itself.
-std::unique_ptr<Session> open_if_settled(const ConnectionFlags& connection, Level level) {
+std::unique_ptr<Session> open_if_settled(const WaitReady& wait, const ConnectionFlags& connection,
+                                         Level level, bool awaits_recorded_sms) {
   const Clock::time_point start = Clock::now();
   std::unique_ptr<Session> session = connection.open(level);
-  const auto obstacle = why_not_ready(session->fabric);
-  session->fabric.all<NodeRecord>();
+  const std::vector<SurveyedSm> sms = survey_sms(session->fabric, AskSms::all);
+  auto obstacle = why_not_ready(session->fabric, sms);
+  if (!obstacle && wait.record && awaits_recorded_sms) {
+    obstacle = awaited_sm(*wait.record, *wait.accepted, sms);
+  }
   const Clock::duration spent = Clock::now() - start;
   std::this_thread::sleep_for(
       std::clamp<Clock::duration>(4 * spent, Milliseconds(1000), Milliseconds(5000)));
@@ -39,15 +66,16 @@ std::unique_ptr<Session> WaitReady::open(const ConnectionFlags& connection, Leve
   if (!(seconds > 0)) return connection.open(level);
   const auto deadline = Clock::now() + std::chrono::duration<double>(seconds);
   for (std::string last_said;; std::this_thread::sleep_for(Milliseconds(500))) {
+    const bool is_last_try = Clock::now() >= deadline;
     try {
-      return open_if_settled(connection, level);
+      return open_if_settled(*this, connection, level, !is_last_try);
     } catch (const KeyProblem&) {
       throw;  // Each try of a wrong key is an alarm at the SM.
     } catch (const Interrupted&) {
       throw;
     } catch (const CouldNotTest& obstacle) {
       const std::string_view reason = obstacle.what();
-      if (Clock::now() >= deadline) {
+      if (is_last_try || (!record && Clock::now() >= deadline)) {
         throw CouldNotTest(fmt::format("not ready after {} s: {}", seconds, reason));
       }
       const std::string first_line(reason.substr(0, reason.find('\n')));

@@ -85,8 +85,10 @@ struct RunCommand {
     options.m_key = connection.m_key(m_key, m_key_file);
     if (!inventory.empty()) {
       options.inventory = std::make_shared<Inventory>(read_inventory(inventory));
+      wait.record = options.inventory.get();
+      wait.accepted = options.diff_options.get();
     } else if (checks.changes.any_given()) {
-      throw UsageError("--only, --ignore, --accept and --allow-hosts-off need --inventory");
+      throw UsageError("--only, --ignore, --accept and the --allow flags need --inventory");
     }
     if (checks.earlier.command != "run") {
       throw UsageError(fmt::format("{} holds the results of {}, not of run", checks.baseline,

@@ -1,0 +1,128 @@
+"""The gate between the steps of an upgrade, and the runbook through a rolling upgrade."""
+
+import os
+import re
+import shlex
+import shutil
+import signal
+
+import pytest
+from conftest import BUILD, DEADLINE, REPO, Lab
+from report_tools import case_named, verdicts
+from watching import eventually, frozen
+
+OPENSM = BUILD / "opensm/usr/sbin/opensm"
+
+
+def test_the_runbook_through_a_rolling_upgrade():
+    """Set OLD_OPENSM and NEW_OPENSM to try it between two versions."""
+    programs = {name: os.environ.get(name, str(OPENSM)) for name in ("OLD_OPENSM", "NEW_OPENSM")}
+    upgrade = ["--opensm", programs["NEW_OPENSM"]]
+    by_hand = {
+        "Upgrade the standby": [["stop-sm", "sm2"], ["start-sm", "sm2", *upgrade]],
+        "Hand over": [["handover"]],
+        "Upgrade the other": [["stop-sm", "sm1"], ["start-sm", "sm1", *upgrade, "--no-wait"]],
+        "Go back": [["handover"]],
+    }
+    page = (REPO / "docs/guides/upgrade.md").read_text()
+    with Lab("--fabric", "standby", "--opensm", programs["OLD_OPENSM"]) as lab:
+        shutil.copy(lab.key_file, lab.cwd / "key")
+        for title, text in re.findall(r"^## \d\. (.*?)\n(.*?)(?=^## )", page, re.M | re.S):
+            commands = re.findall(r"```sh\n(.*?)```", text, re.S)
+            if title == "Watch":
+                watch = lab.popen(*shlex.split(commands.pop()))
+                assert "The master is" in watch.stdout.readline()
+            if title == "Close the window":
+                watch.send_signal(signal.SIGINT)
+                timeline = watch.communicate(timeout=DEADLINE)[0]
+                assert watch.returncode == 0, timeline
+            for action in by_hand.pop(title, []):
+                lab.control(*action)
+            for command in commands:
+                # The drills have tests of their own, so one stands for all.
+                command = command.replace("--drill '*'", "--drill '*upgrade*'")
+                lab.run("sh", "-ec", command, env=programs, check=True)
+        assert not by_hand and timeline.count("The master changed") == 2
+        for report in ("rehearsal.html", "timeline.html", "after.xml", "after.html"):
+            assert (lab.cwd / report).stat().st_size > 0
+
+
+def start_a_rival(lab, *options):
+    """An SM with another sm_key. Returns its process id once both are master."""
+    lines = [f"log_file {lab.cwd}/log", f"dump_files_dir {lab.cwd}", "force_log_flush TRUE"]
+    (lab.cwd / "rival.conf").write_text("\n".join([*lines, "sm_key 0x77", *options, ""]))
+    rival = lab.popen(OPENSM, "-F", "rival.conf", host="sm2", env={"OSM_CACHE_DIR": str(lab.cwd)})
+    eventually(lambda: (lab.cwd / "log").exists() and "SUBNET UP" in (lab.cwd / "log").read_text())
+    return rival.pid
+
+
+def test_a_second_master_is_found_from_either_side():
+    with Lab("--fabric", "plain") as lab:
+        lab.snapshot("before.json")
+        (lab.cwd / "plan").write_text("sm *\n")
+        rival = start_a_rival(lab)
+        for pid, other, trusted in [(lab.sm_pid, "sm2", False), (rival, "sm1", True)]:
+            # The ports follow the master that swept last.
+            os.kill(pid, signal.SIGHUP)
+            eventually(lambda: other not in lab.run_json("--light")[1]["run"]["sm"])
+            result, results = lab.run_json("--filter", "fabric.master.single", trusted=trusted)
+            (finding,) = case_named(results, "fabric.master.single")["findings"]
+            assert result.returncode == 1 and "sm_key" in result.stdout
+            assert finding["symptom"] == "a second master" and other in finding["object"]
+        planned = lab.ibconform("diff", "before.json", "--accept", "plan", "--allow-failover")
+        assert planned.returncode == 1 and "second master" in planned.stdout
+        gate = lab.ibconform("diff", "before.json", "--ignore", "sm", "--wait-ready", 0.1)
+        assert gate.returncode == 3 and "sm_key" in gate.stderr
+
+
+def test_an_sm_behind_an_m_key_is_not_asked(tmp_path):
+    protection = ["m_key 0x1234", "m_key_protection_level 2"]
+    (tmp_path / "opensm.conf").write_text("\n".join(protection))
+    with Lab("--fabric", "plain", "--opensm-config", tmp_path / "opensm.conf") as lab:
+        start_a_rival(lab, *protection)
+        result, results = lab.run_json("--filter", "fabric.master.single")
+        logs = (lab.folder / "sm.log").read_text() + (lab.cwd / "log").read_text()
+    (finding,) = case_named(results, "fabric.master.single")["findings"]
+    assert result.returncode == 1 and finding["symptom"] == "an SM that the master does not list"
+    assert "authentication failure" not in logs
+
+
+@pytest.mark.parametrize("command", ["diff before.json", "run --inventory before.json"])
+def test_a_standby_that_is_stuck_holds_the_gate(command):
+    with Lab("--fabric", "plain", "--fault", "fabric.stuck-sm") as lab:
+        record = lab.snapshot("before.json")
+        record.write_text(record.read_text().replace("discovering", "standby"))
+        only = ["--filter", "inventory.sm"] if command.startswith("run") else []
+        assert lab.ibconform(*command.split(), *only, "--allow-failover").returncode == 1
+        result = lab.ibconform(*command.split(), "--wait-ready", 0.1)
+        assert result.returncode == 3 and "still discovering" in result.stdout + result.stderr
+
+
+def test_a_standby_that_hangs_or_is_missing_holds_the_gate():
+    with Lab("--fabric", "standby") as lab:
+        lab.snapshot("before.json")
+        first = lab.sm_pid
+        lab.control("handover")
+        gate = ["diff", "before.json", "--allow-failover", "--wait-ready", 0.1]
+        with frozen(first):
+            result = lab.ibconform(*gate)
+        assert result.returncode == 3 and re.search("sm1.* does not answer", result.stderr)
+        lab.control("stop-sm", "sm1")
+        result = lab.ibconform(*gate)
+        assert result.returncode == 1 and re.search("Waiting: .*sm1.* is missing", result.stderr)
+
+
+def test_a_planned_failover_passes_with_one_sm_left():
+    with Lab("--fabric", "standby") as lab:
+        lab.snapshot("before.json")
+        lab.ibconform("run", "--json", "results.json", check=True)
+        (lab.cwd / "plan").write_text("sm_changed sm1\n")
+        lab.control("stop-sm", "--no-wait")
+        planned = ["--accept", "plan", "--allow-failover"]
+        gate = lab.ibconform("diff", "before.json", *planned, "--wait-ready", 300, check=True)
+        assert "is missing" not in gate.stderr
+        after = ["--inventory", "before.json", "--baseline", "results.json"]
+        _, results = lab.run_json(*after, *planned, check=True)
+        assert verdicts(results)["sminfo.get.many"] == "skipped"
+        result, results = lab.run_json(*after, "--filter", "inventory.sm")
+        assert result.returncode == 1
