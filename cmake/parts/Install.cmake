@@ -36,7 +36,7 @@ else()
   ibconform_install_generated(zsh _ibconform share/zsh/site-functions)
 endif()
 
-install(DIRECTORY reports/schemas fixtures/fabrics DESTINATION share/ibconform)
+install(DIRECTORY reports/schemas fixtures/fabrics tools/monitoring DESTINATION share/ibconform)
 install(DIRECTORY docs DESTINATION share/doc/ibconform)
 install(FILES README.md DESTINATION share/doc/ibconform OPTIONAL)
 

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "harness/results/advice.h"
+#include "harness/results/deviations.h"
 
 namespace ibconform {
 
@@ -22,6 +23,27 @@ Finding finding_of(const Change& change) {
                                item.after);
   }
   return finding;
+}
+
+std::vector<CaseResult> cases_of(const Diff& diff, const std::vector<Check>& catalogue) {
+  std::vector<CaseResult> cases;
+  for (const ChangeClass category : all_change_classes()) {
+    CaseResult result{
+        .check = *std::ranges::find(catalogue, "inventory." + to_text(category), &Check::id),
+        .verdict = Verdict::pass};
+    if (diff.not_compared.contains(category)) {
+      result.verdict = Verdict::skipped;
+      result.reason = diff.not_compared.at(category);
+    }
+    for (const Change& change : diff.changes) {
+      if (class_of(change.kind) != category || change.standing == Standing::accepted) continue;
+      result.findings.push_back(finding_of(change));
+    }
+    judge(result, {});
+    cases.push_back(std::move(result));
+  }
+  std::ranges::sort(cases, {}, &CaseResult::name);
+  return cases;
 }
 
 std::string remedy_for(const Change& change) {

@@ -10,6 +10,9 @@ namespace ibconform {
 
 Finding finding_of(const Change& change);
 
+// One case for each class, under that class's check from `catalogue`.
+std::vector<CaseResult> cases_of(const Diff& diff, const std::vector<Check>& catalogue);
+
 // Empty for a change that is accepted.
 std::string remedy_for(const Change& change);
 

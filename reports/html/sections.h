@@ -24,6 +24,7 @@ void add_table(Element parent, const std::vector<std::string>& columns,
                std::span<const std::vector<std::string>> rows);
 
 void draw_curve(Element parent, const LoadTest& load);
+void draw_timeline(Element parent, const Timeline& timeline);
 void draw_routes(Element parent, const RouteReport& routes);
 
 }  // namespace ibconform

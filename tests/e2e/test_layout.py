@@ -16,6 +16,7 @@ USES = {
     "harness/inventory": ["harness/fabric"],
     "harness/results": ["harness/inventory"],
     "harness/load": ["harness/results"],
+    "harness/watch": ["harness/results"],
     "harness/datapath": ["harness/results"],
     "harness/runner": ["harness/results"],
     "suites/support": ["harness/runner"],
@@ -37,7 +38,9 @@ USES = {
     "tools/lab": ["tools/lab/hosts", "tools/lab/sm", "tools/lab/twin", "tools/lab/faults"],
     "tools/ibconform/cli": ["harness/runner", "reports", "tools/lab"],
     "tools/ibconform/osmtest": ["tools/ibconform/cli"],
-    "tools/ibconform/commands": ["tools/ibconform/osmtest", "harness/load", "harness/datapath"],
+    "tools/ibconform/commands": [
+        "tools/ibconform/osmtest", "harness/load", "harness/datapath", "harness/watch"
+    ],
     "tools/ibconform": ["tools/ibconform/cli"],
 }
 # Libraries that only some folders may see.

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "harness/base/text.h"
+#include "harness/transport/lasting_port.h"
 #include "harness/transport/settings_files.h"
 #include "harness/transport/trace.h"
 
@@ -61,6 +62,18 @@ PortChoice port_choice(const ConnectionFlags& flags, const DiagConfig& config) {
     if (!choice.sa_gid) throw UsageError("--sa-gid takes a GID, such as fe80::2:c903:a1:b2c3");
   }
   return choice;
+}
+
+ClientOptions client_options(const ConnectionFlags& flags, const DiagConfig& defaults,
+                             Level level) {
+  ClientOptions options{.level = level,
+                        .key = given_key("--smkey", flags.key, flags.key_file),
+                        .request_rate = flags.request_rate,
+                        .read_routes = !flags.no_routes};
+  if (!options.key) options.key = defaults.sa_key;
+  options.timeout = Milliseconds(
+      flags.timeout_ms.value_or(defaults.timeout_ms.value_or(options.timeout.count())));
+  return options;
 }
 
 }  // namespace
@@ -129,13 +142,7 @@ void ConnectionFlags::declare_writing(Flags& flags) {
 
 std::unique_ptr<Session> ConnectionFlags::open(Level level) const {
   const DiagConfig defaults = diag_config(config);
-  ClientOptions options{.level = level,
-                        .key = given_key("--smkey", key, key_file),
-                        .request_rate = request_rate,
-                        .read_routes = !no_routes};
-  if (!options.key) options.key = defaults.sa_key;
-  options.timeout =
-      Milliseconds(timeout_ms.value_or(defaults.timeout_ms.value_or(options.timeout.count())));
+  ClientOptions options = client_options(*this, defaults, level);
   NameMap names = read_name_map(name_map);
 
   std::unique_ptr<MadPort> mad_port = open_port(port_choice(*this, defaults));
@@ -148,6 +155,18 @@ std::unique_ptr<Session> ConnectionFlags::open(Level level) const {
       journal_folder.empty() ? default_journal_folder(mad_port->local()) : journal_folder;
   if (!trace.empty()) mad_port = traced(std::move(mad_port), trace);
   return std::make_unique<Session>(std::move(mad_port), options, std::move(names));
+}
+
+std::pair<std::unique_ptr<MadPort>, ClientOptions> ConnectionFlags::open_lasting_port() const {
+  const DiagConfig defaults = diag_config(config);
+  const ClientOptions options = client_options(*this, defaults, Level::read);
+  PortChoice choice = port_choice(*this, defaults);
+  std::unique_ptr<MadPort> mad_port = open_port(choice);
+  // Another port of this host may be on another fabric.
+  choice.guid = mad_port->local().gid.guid;
+  mad_port = lasting(std::move(mad_port), [choice] { return open_port(choice); });
+  if (!trace.empty()) mad_port = traced(std::move(mad_port), trace);
+  return {std::move(mad_port), options};
 }
 
 uint64_t ConnectionFlags::m_key(const std::string& flag, const std::string& file) const {

@@ -44,6 +44,8 @@ struct ConnectionFlags {
 
   // Throws UsageError for a bad flag or file, and CouldNotTest if the SA cannot be reached.
   std::unique_ptr<Session> open(Level level) const;
+  // The same port without a word to the SA, for a command that must outlive its going down.
+  std::pair<std::unique_ptr<MadPort>, ClientOptions> open_lasting_port() const;
   // The M_Key from --m-key, else from its file, else from ibdiag.conf, else 0.
   uint64_t m_key(const std::string& flag, const std::string& file) const;
 };

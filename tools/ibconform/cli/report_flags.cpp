@@ -5,24 +5,26 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <filesystem>
 
 #include "harness/base/file_roles.h"
 #include "harness/base/files.h"
 #include "harness/base/terminal.h"
 #include "harness/runner/run.h"
-#include "reports/console/console.h"
 #include "reports/html/html.h"
 #include "reports/json/results_json.h"
 #include "reports/junit/junit.h"
+#include "reports/metrics/metrics.h"
 
 namespace ibconform {
 namespace {
 
 bool stdout_is_taken(const ReportFlags& flags) {
-  return std::ranges::any_of(
-      std::array{flags.junit, flags.json, flags.html}, [](const std::string& path) {
-        return !path.empty() && destination_of(path).descriptor == STDOUT_FILENO;
-      });
+  return std::ranges::any_of(std::array{flags.junit, flags.json, flags.html, flags.prometheus},
+                             [](const std::string& path) {
+                               return !path.empty() &&
+                                      destination_of(path).descriptor == STDOUT_FILENO;
+                             });
 }
 
 }  // namespace
@@ -31,6 +33,8 @@ void ReportFlags::declare(Flags& flags) {
   flags.add("--junit", junit, "Write the results as JUnit XML").output();
   flags.add("--json", json, "Write the results, with every finding, as JSON").output();
   flags.add("--html", html, "Write a self-contained HTML page").output();
+  flags.add("--prometheus", prometheus, "Write metrics for node_exporter's textfile collector")
+      .output();
   const auto all = flags.add("-v,--verbose", verbose, "List every case and every finding");
   flags.add("-q,--quiet", quiet, "Print only the verdict").excludes(all);
 }
@@ -41,24 +45,42 @@ void ReportFlags::print(const std::string& text) const {
   std::fflush(console);
 }
 
-// A full disk must not cost the operator the console report, nor the other files.
 ExitStatus ReportFlags::publish(const Report& report) const {
+  const Conclusion conclusion = conclude(report);
+  publish({{junit, [&] { return junit_report(report); }},
+           {json, [&] { return json_report(report); }},
+           {html, [&] { return html_report(report); }},
+           {prometheus, [&] { return metrics_report(report, metrics_name()); }}},
+          conclusion, [&](ConsoleStyle style) { return console_report(report, style); });
+  return conclusion.status;
+}
+
+// A full disk must not cost the operator the console report, nor the other files.
+void ReportFlags::publish(const Files& files, const Conclusion& conclusion,
+                          const std::function<std::string(ConsoleStyle)>& console) const {
   std::string failures;
-  const auto write = [&](const std::string& path, std::string (*format)(const Report&)) {
+  for (const auto& [path, text] : files) {
     try {
-      if (!path.empty()) write_file(path, format(report));
+      if (!path.empty()) write_file(path, text());
     } catch (const UsageError& error) {
       failures += error.what() + std::string("\n");
     }
-  };
-  write(junit, junit_report);
-  write(json, json_report);
-  write(html, html_report);
-  const Conclusion conclusion = conclude(report);
+  }
   print(quiet ? conclusion.word + ": " + conclusion.detail + '\n'
-              : console_report(report, {colour_wanted() && !stdout_is_taken(*this), verbose}));
+              : console({colour_wanted() && !stdout_is_taken(*this), verbose}));
   if (!failures.empty()) throw UsageError(failures);
-  return conclusion.status;
+}
+
+std::string ReportFlags::metrics_name() const { return std::filesystem::path(prometheus).stem(); }
+
+void ReportFlags::refresh_metrics(const Timeline& timeline) const {
+  try {
+    // A stream cannot take back what it was given.
+    if (destination_of(prometheus).is_stream) return;
+    write_file(prometheus, metrics_so_far(timeline, metrics_name()));
+  } catch (const UsageError&) {
+    // The file's age shows it, and the watch is worth more than its metrics.
+  }
 }
 
 Results unreachable(const std::string& reason) {

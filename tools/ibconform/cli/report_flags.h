@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/results/report.h"
+#include "reports/console/console.h"
 #include "tools/ibconform/cli/command.h"
 
 namespace ibconform {
@@ -10,6 +11,7 @@ struct ReportFlags {
   std::string junit;
   std::string json;
   std::string html;
+  std::string prometheus;
   bool verbose = false;
   bool quiet = false;
 
@@ -18,6 +20,15 @@ struct ReportFlags {
   void print(const std::string& text) const;
   // Writes the files, prints the console report, and returns the command's exit status.
   ExitStatus publish(const Report& report) const;
+
+  // For a command that renders its own reports: each file's path, and what makes its text.
+  using Files = std::vector<std::pair<std::string, std::function<std::string()>>>;
+  void publish(const Files& files, const Conclusion& conclusion,
+               const std::function<std::string(ConsoleStyle)>& console) const;
+  // The value of the metrics' label `report`.
+  std::string metrics_name() const;
+  // While a watch runs. A failure is left for publish() to meet.
+  void refresh_metrics(const Timeline& timeline) const;
 };
 
 // The results of a command that could not reach the SA.

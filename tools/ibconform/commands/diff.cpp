@@ -2,12 +2,15 @@
 
 #include <future>
 
-#include "harness/base/terminal.h"
 #include "harness/base/text.h"
 #include "harness/inventory/capture/capture.h"
 #include "harness/inventory/formats/inventory_file.h"
+#include "harness/results/change_findings.h"
+#include "harness/runner/epilogue.h"
 #include "reports/console/diff_report.h"
 #include "reports/html/html.h"
+#include "reports/junit/junit.h"
+#include "reports/metrics/metrics.h"
 #include "tools/ibconform/cli/diff_flags.h"
 #include "tools/ibconform/cli/report_flags.h"
 #include "tools/ibconform/cli/wait_ready.h"
@@ -18,10 +21,8 @@ namespace {
 struct DiffCommand {
   std::string before_path;
   std::string after_path;
-  std::string json;
-  std::string html;
   bool strict = false;
-  bool verbose = false;
+  ReportFlags reports;
   DiffFlags choices;
   WaitReady wait;
   ConnectionFlags connection;
@@ -33,39 +34,68 @@ struct DiffCommand {
     flags.add("after", after_path, "The same; without it, the live fabric").value_name("FILE");
     choices.declare(flags);
     flags.add("--strict", strict, "Count minor changes, such as renames, as findings");
-    flags.add("--json", json, "Write every change as JSON").output();
-    flags.add("--html", html, "Write a self-contained HTML page").output();
-    flags.add("-v,--verbose", verbose, "List every change and every object");
+    reports.declare(flags);
     wait.declare(flags);
     connection.declare(flags);
     connection.declare_no_routes(flags);
   }
 
-  std::pair<Inventory, Inventory> read_both() const {
+  std::pair<Inventory, Inventory> read_both(const DiffOptions& options, RunFacts& facts) const {
     if (!after_path.empty()) {
       auto after = std::async(std::launch::async, read_inventory, after_path);
       Inventory before = read_inventory(before_path);
       return {std::move(before), after.get()};
     }
     Inventory before = read_inventory(before_path);
-    const std::unique_ptr<Session> session = wait.open(connection, Level::read);
-    fmt::print(stderr, "{}\n\n", trim(session->describe()));
+    const std::unique_ptr<Session> session =
+        WaitReady{wait.seconds, &before, &options}.open(connection, Level::read);
+    if (!reports.quiet) fmt::print(stderr, "{}\n\n", trim(session->describe()));
     Inventory after = capture_inventory(session->fabric, {.routing = before.routing.has_value()});
+    add_session_facts(facts, session->client);
     return {std::move(before), std::move(after)};
+  }
+
+  // JUnit and the metrics show a diff as the inventory checks of a run would.
+  ReportFlags::Files files_of(const Report& report, const Diff* diff) const {
+    return {{reports.junit, [&report] { return junit_report(report); }},
+            {reports.prometheus, [this, &report, diff] {
+               return metrics_report(report, reports.metrics_name(), diff);
+             }}};
+  }
+
+  ExitStatus compare() const {
+    const Clock::time_point start = Clock::now();
+    RunFacts facts = facts_of_this_host();
+    const DiffOptions options = choices.options(read_name_map(connection.name_map));
+    const std::pair<Inventory, Inventory> sides = read_both(options, facts);
+    const Diff diff = diff_inventories(sides.first, sides.second, options);
+    facts.strict = strict;
+    facts.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+    const Report report{.command = "diff", .results = {facts, cases_of(diff, catalogue())}};
+    ReportFlags::Files files = files_of(report, &diff);
+    files.emplace_back(reports.json, [&] { return diff_json(diff, strict); });
+    files.emplace_back(reports.html, [&] {
+      return diff_html(diff, sides.first, sides.second, options.names, strict);
+    });
+    reports.publish(files, conclude(diff, strict),
+                    [&](ConsoleStyle style) { return diff_text(diff, strict, style); });
+    return exit_status(diff, strict);
   }
 
   ExitStatus operator()() const {
     if (wait.seconds > 0 && !after_path.empty()) {
       throw UsageError("--wait-ready is for the live fabric: leave out the second file");
     }
-    const ReportFlags reports{.json = json, .html = html};
-    const DiffOptions options = choices.options(read_name_map(connection.name_map));
-    const auto [before, after] = read_both();
-    const Diff diff = diff_inventories(before, after, options);
-    if (!json.empty()) write_file(json, diff_json(diff, strict));
-    if (!html.empty()) write_file(html, diff_html(diff, before, after, options.names, strict));
-    reports.print(diff_text(diff, strict, {.colour = colour_wanted(), .verbose = verbose}));
-    return exit_status(diff, strict);
+    try {
+      return compare();
+    } catch (const CouldNotTest& error) {
+      // Else the last run's files would go on saying that all is well.
+      const Report report{.command = "diff", .results = unreachable(error.what())};
+      for (const auto& [path, text] : files_of(report, nullptr)) {
+        if (!path.empty()) write_file(path, text());
+      }
+      throw;
+    }
   }
 };
 

@@ -1,0 +1,89 @@
+// What `watch` saw. Times are in seconds since it started, and all text is safe to print.
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <optional>
+
+#include "harness/results/results.h"
+
+namespace ibconform {
+
+// A stretch in which the SA answered nothing.
+struct Outage {
+  double start = 0;
+  double seconds = 0;
+  bool ended = false;
+  double own_port_down = 0;  // The part of it in which this host could not have heard the SA.
+};
+
+struct TimelineEvent {
+  double at = 0;
+  std::string kind;  // For scripts: "sa_silent".
+  std::string text;
+  Verdict tone = Verdict::known;
+};
+
+struct Reign {
+  double start = 0;
+  std::string master;
+};
+
+enum class Watched { nodes, groups, memberships, services, subscriptions };
+inline constexpr std::array all_watched = {Watched::nodes, Watched::groups, Watched::memberships,
+                                           Watched::services, Watched::subscriptions};
+
+// Something that was there, and was not at the last reading.
+struct Absence {
+  enum class Fate {
+    lost,           // It went when the SM was disturbed, or is of a kind that should stay.
+    with_its_port,  // Its port has not come back either.
+    on_demand,      // A send-only membership, which a host makes again when it next sends.
+    left,           // It went while nothing was amiss.
+    expired,        // Its lease may have run out.
+  };
+
+  Watched kind;
+  Fate fate;
+  Subject what;    // For a membership, the group.
+  Subject member;  // Of a membership.
+  double since = 0;
+
+  bool is_a_loss() const { return fate == Fate::lost || fate == Fate::with_its_port; }
+  Subject name() const { return member.empty() ? what : member + " in " + what; }
+};
+
+struct Headcount {
+  double at = 0;
+  size_t count = 0;
+};
+
+struct Timeline {
+  std::chrono::system_clock::time_point started;
+  double seconds = 0;
+  bool finished = false;
+  bool sa_answers = false;
+  std::optional<double> max_outage;
+  std::vector<Outage> outages;
+  std::vector<TimelineEvent> events;
+  size_t events_left_out = 0;  // The oldest, of a very long watch.
+  std::vector<Reign> reigns;
+  size_t standbys = 0;
+  // By Watched: the first count and each change. Empty for what was never read.
+  std::array<std::vector<Headcount>, all_watched.size()> headcounts;
+  std::vector<Absence> absences;
+
+  // "2026-01-31T23:59:59.9Z".
+  std::string utc_at(double at) const;
+  size_t losses_of(Watched kind) const;
+};
+
+std::string to_text(Watched kind);
+std::string to_text(Absence::Fate fate);
+// "11.0 s, from 23:59:59.9Z", and whatever qualifies that.
+std::string describe(const Timeline& timeline, const Outage& outage);
+
+// The rules that `watch` judges by, in order of id.
+const std::vector<Check>& watch_checks();
+
+}  // namespace ibconform

@@ -1,0 +1,61 @@
+#include "harness/sa/lookout.h"
+
+#include <algorithm>
+#include <random>
+
+#include "harness/sa/safety.h"
+
+namespace ibconform {
+
+Lookout::Lookout(std::unique_ptr<MadPort> port, std::optional<uint64_t> key)
+    : port_(std::move(port)), key_(key), first_tid_(std::random_device{}()) {}
+
+size_t Lookout::expected_bytes(const Request& request) const {
+  return shape_.known() ? shape_.reply_bytes(request) : 0;
+}
+
+Lookout::Ticket Lookout::send(const Request& request, Milliseconds timeout) {
+  // A request can end with no event at all, so our deadline follows the kernel's.
+  constexpr Milliseconds margin{100};
+  const SafetyContext context{port_->local(), shape_, false, 0};
+  // Those that need the shape are safe only on a fabric that holds still.
+  if (needs_shape(request) || !hazard(request, context).empty() ||
+      level_needed(request, context) != Level::read) {
+    throw Refused(request.describe() + " is not sent to an SM that may be starting");
+  }
+  const auto ticket = static_cast<Ticket>(traffic_.requests++);
+  const uint64_t key = request.trust == Trust::best ? key_.value_or(0) : 0;
+  port_->send(request.encode(first_tid_ + ticket, key), timeout);
+  awaited_[ticket] = {request, Clock::now() + timeout + margin};
+  return ticket;
+}
+
+std::optional<Lookout::Outcome> Lookout::receive(Milliseconds wait) {
+  if (const auto arrival = port_->receive(wait)) {
+    const auto ended = awaited_.extract(SaHeader::from(arrival->mad)[SaHeader::tid] - first_tid_);
+    if (!ended) return std::nullopt;
+    if (arrival->kind != Arrival::Kind::reply) return Outcome{ended.key()};
+    return outcome_of(ended.key(), ended.mapped().request, arrival->mad);
+  }
+  const auto overdue = std::ranges::find_if(
+      awaited_, [](const auto& entry) { return entry.second.deadline < Clock::now(); });
+  if (overdue == awaited_.end()) return std::nullopt;
+  return Outcome{awaited_.extract(overdue).key()};
+}
+
+Lookout::Outcome Lookout::outcome_of(Ticket ticket, const Request& request, ByteView mad) {
+  traffic_.reply_bytes += mad.size();
+  const Status status = SaHeader::from(mad)[SaHeader::status];
+  if ((raw(status) & raw(Status::busy)) != 0) return {ticket};
+  // With no SA behind it, the peer's kernel says UNSUPPORTED.
+  Outcome outcome{ticket, status != Status::unsupported, std::nullopt, mad.size()};
+  try {
+    std::vector<ReplyDefect> defects;
+    shape_.learn(outcome.reply.emplace(decode_reply(request, mad, defects)));
+  } catch (const MalformedReply&) {
+    // That is an answer all the same, and `run` says what is wrong with it.
+  }
+  return outcome;
+}
+
+}  // namespace ibconform

@@ -1,0 +1,179 @@
+#include "harness/watch/judgement.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "harness/base/text.h"
+#include "harness/results/report.h"
+
+namespace ibconform::watching {
+namespace {
+
+CaseResult case_for(const std::string& topic, std::vector<Finding> findings) {
+  CaseResult result{.check = *std::ranges::find(watch_checks(), "watch." + topic, &Check::id),
+                    .verdict = Verdict::pass,
+                    .findings = std::move(findings)};
+  for (const Finding& finding : result.findings) {
+    result.verdict = std::max(result.verdict, finding.advisory ? Verdict::warning : Verdict::fail);
+  }
+  return result;
+}
+
+// A failure stands, whatever else is unknown.
+void leave_open(CaseResult& result, Verdict verdict, std::string reason) {
+  if (result.verdict == Verdict::fail) return;
+  if (verdict == Verdict::skipped && !result.findings.empty()) return;
+  result.verdict = verdict;
+  result.reason = std::move(reason);
+}
+
+CaseResult judge_outages(const Timeline& timeline) {
+  std::vector<Finding> findings;
+  std::string doubt;
+  for (const Outage& outage : timeline.outages) {
+    const double limit = timeline.max_outage.value_or(outage.seconds);
+    const bool cut_off = outage.own_port_down > 0;
+    // A port is seen to be down a probe or two after it has gone.
+    const double unexplained = outage.seconds - outage.own_port_down - (cut_off ? 1 : 0);
+    if (!outage.ended && timeline.reigns.empty() && outage.start < 1) {
+      doubt = "the SA never answered";
+    } else if (!outage.ended && !cut_off) {
+      findings.push_back({.symptom = "the SA did not come back",
+                          .object = "the SA",
+                          .expected = "an answer at the end",
+                          .actual = "silent for " + describe(timeline, outage),
+                          .remedy = "Run `sminfo`, and read the logs of the master and the "
+                                    "standbys. An SM answers only after its first sweep."});
+    } else if (unexplained > limit) {
+      findings.push_back(
+          {.symptom = "an outage was longer than --max-outage",
+           .object = "the SA",
+           .expected = fmt::format("at most {:g} s", limit),
+           .actual = describe(timeline, outage),
+           .remedy = "A standby waits for sminfo_polling_timeout times polling_retry_number before "
+                     "it takes over, and then sweeps. Lower those in opensm.conf, or hand over "
+                     "before you stop a master."});
+    } else if (!outage.ended || outage.seconds > limit) {
+      doubt =
+          "could not tell whether the SA was there in an outage of " + describe(timeline, outage);
+    }
+  }
+  CaseResult result = case_for("outages", std::move(findings));
+  if (!doubt.empty()) leave_open(result, Verdict::error, doubt);
+  return result;
+}
+
+std::string remedy_for_loss_of(Watched kind) {
+  switch (kind) {
+    case Watched::nodes:
+      return "Check its power and its cable, and look for its GUID in the master's log. "
+             "`ibconform diff` against a record names the switch port.";
+    case Watched::groups:
+      return "A broadcast group comes from `ipoib` in the new master's partitions.conf. Any other "
+             "comes back when a member joins, unless its job has ended.";
+    case Watched::memberships:
+      return "Hosts join again when the SM sets ClientReregister: check that no_clients_rereg is "
+             "FALSE in opensm.conf. If they had time to, restart the interface or the program.";
+    case Watched::services:
+    case Watched::subscriptions: break;
+  }
+  return "Restart the program that registered it, on that host. OpenSM keeps registrations over a "
+         "restart only with sa_db_dump and sa_db_file, and does not pass them to a standby.";
+}
+
+Finding finding_for(const Timeline& timeline, const Absence& absence) {
+  Finding finding{.symptom = "did not come back",
+                  .object = absence.what,
+                  .expected = "there at the end",
+                  .actual = "missing since " + timeline.utc_at(absence.since),
+                  .advisory = !absence.is_a_loss(),
+                  .remedy = remedy_for_loss_of(absence.kind)};
+  if (absence.kind == Watched::memberships) {
+    finding.symptom = "members did not join again";
+  }
+  if (absence.fate == Absence::Fate::with_its_port) {
+    finding.symptom = "gone with a port that did not come back";
+    finding.remedy = "Bring the port back first: see watch.nodes.";
+  } else if (absence.fate == Absence::Fate::on_demand) {
+    finding.symptom = "send-only members have not joined again";
+    finding.remedy = "Nothing, as a rule: a host joins again when it next sends to the group.";
+  } else if (absence.fate == Absence::Fate::left) {
+    finding.symptom = "went while the SM was undisturbed";
+    finding.remedy =
+        "Nothing, if its job or its program has ended. If not, read the master's log "
+        "for that time.";
+  }
+  return finding;
+}
+
+// The members that one group has lost in one way are one finding.
+std::vector<Finding> findings_for(const Timeline& timeline, Watched kind) {
+  std::vector<Finding> findings;
+  std::map<std::pair<std::string, Absence::Fate>, size_t> places;
+  for (const Absence& absence : timeline.absences) {
+    if (absence.kind != kind || absence.fate == Absence::Fate::expired) continue;
+    const auto [place, is_new] =
+        places.try_emplace({absence.what.text(), absence.fate}, findings.size());
+    if (is_new) findings.push_back(finding_for(timeline, absence));
+    if (!absence.member.empty()) findings[place->second].affected.push_back(absence.member);
+  }
+  return findings;
+}
+
+// A table says what was lost only if it was read before the first outage and after the last.
+void allow_for_gaps(CaseResult& result, const Timeline& timeline, const Feed& feed, double end) {
+  const std::vector<Outage>& outages = timeline.outages;
+  if (!feed.lack.empty()) {
+    leave_open(result, Verdict::skipped, "needs " + feed.lack);
+  } else if (feed.last_read < end && !outages.empty() && !outages.back().ended) {
+    leave_open(result, Verdict::skipped, "needs an SA that answers at the end");
+  } else if (feed.last_read < end) {
+    leave_open(result, Verdict::error, "could not be read at the end: " + feed.problem);
+  } else if (feed.kind && !outages.empty() && outages.front().start < *feed.first_read) {
+    leave_open(
+        result, Verdict::error,
+        "could not tell what the first outage lost, since it began before the first reading");
+  }
+}
+
+void add_notes(const Timeline& timeline, std::vector<std::string>& notes) {
+  std::vector<std::string> expired;
+  for (const Absence& absence : timeline.absences) {
+    if (absence.fate == Absence::Fate::expired) expired.push_back(absence.what.text());
+  }
+  if (!expired.empty()) {
+    notes.push_back("Not counted as lost, since a lease ran out: " + list_of(expired, 4) + '.');
+  }
+  notes.emplace_back(
+      "Not checked: nodes, groups, services and subscriptions outside this port's partitions, "
+      "which the SA does not show.");
+}
+
+}  // namespace
+
+Results judge_watch(const Timeline& timeline, const std::vector<Feed>& feeds, double end,
+                    const std::vector<Finding>& sm_findings) {
+  Results results;
+  results.cases.push_back(judge_outages(timeline));
+  for (const Feed& feed : feeds) {
+    if (feed.kind) {
+      results.cases.push_back(case_for(to_text(*feed.kind), findings_for(timeline, *feed.kind)));
+    } else if (feed.request.layout == &SmInfoRecord::layout) {
+      results.cases.push_back(case_for("masters", sm_findings));
+    } else {
+      if (feed.last_read < end && timeline.sa_answers) {
+        results.notes.emplace_back(
+            "Not checked: whether there is an SM that the master does not list.");
+      }
+      continue;
+    }
+    allow_for_gaps(results.cases.back(), timeline, feed, end);
+  }
+  std::ranges::sort(results.cases, {}, &CaseResult::name);
+  add_notes(timeline, results.notes);
+  return results;
+}
+
+}  // namespace ibconform::watching

@@ -1,0 +1,36 @@
+#include "reports/json/timeline_json.h"
+
+#include "reports/json/routes_json.h"
+
+namespace ibconform {
+
+void add_timeline(nlohmann::ordered_json& document, const Timeline& timeline) {
+  auto outages = nlohmann::ordered_json::array();
+  for (const Outage& outage : timeline.outages) {
+    outages.push_back({{"at", rounded(outage.start)},
+                       {"time", timeline.utc_at(outage.start)},
+                       {"seconds", rounded(outage.seconds)},
+                       {"ended", outage.ended},
+                       {"own_port_down_seconds", rounded(outage.own_port_down)}});
+  }
+  auto events = nlohmann::ordered_json::array();
+  for (const TimelineEvent& event : timeline.events) {
+    events.push_back({{"at", rounded(event.at)},
+                      {"time", timeline.utc_at(event.at)},
+                      {"kind", event.kind},
+                      {"text", event.text}});
+  }
+  auto missing = nlohmann::ordered_json::array();
+  for (const Absence& absence : timeline.absences) {
+    missing.push_back({{"kind", to_text(absence.kind)},
+                       {"name", absence.name().text()},
+                       {"fate", to_text(absence.fate)},
+                       {"at", rounded(absence.since)}});
+  }
+  document["outages"] = std::move(outages);
+  document["events"] = std::move(events);
+  document["events_left_out"] = timeline.events_left_out;
+  document["missing"] = std::move(missing);
+}
+
+}  // namespace ibconform

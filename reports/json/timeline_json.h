@@ -1,0 +1,12 @@
+// What `watch` adds to the JSON results.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "harness/results/timeline.h"
+
+namespace ibconform {
+
+void add_timeline(nlohmann::ordered_json& document, const Timeline& timeline);
+
+}  // namespace ibconform

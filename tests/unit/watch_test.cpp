@@ -1,0 +1,190 @@
+#include "harness/watch/watch.h"
+
+#include <gtest/gtest.h>
+
+#include "harness/sa/lookout.h"
+#include "harness/transport/lasting_port.h"
+#include "harness/watch/feeds.h"
+#include "harness/watch/succession.h"
+#include "tests/unit/scripted_sa.h"
+
+namespace ibconform::watching {
+namespace {
+
+using Fate = Absence::Fate;
+
+template <class R>
+Table table_of(std::vector<R> records) {
+  Table table(R::layout);
+  for (const R& record : records) table.add(record.bytes);
+  return table;
+}
+
+std::vector<Fate> fates(const Roster& roster, double now) {
+  std::vector<Fate> all;
+  for (const Absence& absence : roster.absences(now)) all.push_back(absence.fate);
+  return all;
+}
+
+// Probes 1 to `last`, four a second, after an answer at 0.
+Pulse probed_until(uint32_t last) {
+  Pulse pulse;
+  pulse.probe_sent(0, 0);
+  pulse.answered(0, 0);
+  for (uint32_t ticket = 1; ticket <= last; ++ticket) pulse.probe_sent(ticket, ticket / 4.0);
+  return pulse;
+}
+
+TEST(Pulse, OneLostProbeIsNoOutageButMayHideARestart) {
+  const auto recovery = probed_until(2).answered(2, 0.5);
+  EXPECT_FALSE(recovery.outage);
+  EXPECT_TRUE(recovery.disturbed);
+}
+
+TEST(Pulse, ALateAnswerToTheOnlyProbeIsNothing) {
+  const auto recovery = probed_until(1).answered(1, 60);
+  EXPECT_FALSE(recovery.outage || recovery.disturbed);
+}
+
+TEST(Pulse, AnSmThatAnswersAnOldProbeHasForgottenNothing) {
+  const auto recovery = probed_until(44).answered(41, 11.1);
+  EXPECT_NEAR(recovery.outage.value().seconds, 10.85, 0.001);
+  EXPECT_FALSE(recovery.disturbed);
+  EXPECT_TRUE(probed_until(44).answered(44, 11.1).disturbed);
+}
+
+const Gid job_group{0xff12'a01b'ffff'0000, Guid{7}};
+const McMemberRecord group_record = McMemberRecord().set(McMemberRecord::mgid, job_group);
+const Table no_groups(McMemberRecord::layout);
+
+TEST(Roster, AGroupIsLostOnlyIfItWentAcrossTrouble) {
+  Roster roster({});
+  roster.take(Watched::groups, no_groups, {0, 0});
+  roster.take(Watched::groups, table_of<McMemberRecord>({group_record}), {2, 2});
+  EXPECT_TRUE(roster.take(Watched::groups, no_groups, {4, 4}).empty());
+  roster.disturbed({5, 6});
+  EXPECT_TRUE(fates(roster, 7).empty());
+
+  roster.take(Watched::groups, table_of<McMemberRecord>({group_record}), {8, 8});
+  roster.take(Watched::groups, no_groups, {10, 10});
+  roster.disturbed({9, 11});
+  EXPECT_EQ(fates(roster, 11), std::vector{Fate::lost});
+  roster.take(Watched::groups, no_groups, {5000, 5000});
+  EXPECT_EQ(fates(roster, 5000), std::vector{Fate::lost});
+}
+
+TEST(Roster, OfWhatWasThereAtFirstOnlyABroadcastGroupMayNotLeave) {
+  Roster roster({});
+  const auto broadcast =
+      McMemberRecord().set(McMemberRecord::mgid, ipoib_broadcast_gid(default_pkey));
+  roster.take(Watched::groups, table_of<McMemberRecord>({broadcast, group_record}), {0, 0});
+  roster.take(Watched::groups, no_groups, {2, 2});
+  EXPECT_EQ(fates(roster, 2), (std::vector{Fate::lost, Fate::left}));
+}
+
+TEST(Roster, AnSaThatHasNoMembersLeftHasRestarted) {
+  Roster roster({});
+  std::vector<McMemberRecord> members(
+      2, McMemberRecord()
+             .set(McMemberRecord::mgid, ipoib_broadcast_gid(default_pkey))
+             .set(McMemberRecord::join_state, join_state::full));
+  members[1].set(McMemberRecord::port_gid, here);
+  roster.take(Watched::memberships, table_of(members), {0, 0});
+  roster.take(Watched::memberships, no_groups, {2, 2});
+  EXPECT_EQ(fates(roster, 2), (std::vector{Fate::lost, Fate::lost}));
+}
+
+TEST(Roster, ASendOnlyMemberIsNotWaitedFor) {
+  Roster roster({});
+  const auto sender =
+      McMemberRecord(group_record).set(McMemberRecord::join_state, join_state::send_only);
+  roster.take(Watched::memberships, table_of<McMemberRecord>({sender}), {0, 0});
+  roster.disturbed({1, 2});
+  roster.take(Watched::memberships, no_groups, {3, 3});
+  EXPECT_EQ(fates(roster, 3), std::vector{Fate::on_demand});
+}
+
+TEST(Roster, ALeaseExcusesAServiceOnceItHasRunOutUnlessItWasBeingRenewed) {
+  const Table leased = table_of<ServiceRecord>({ServiceRecord().set(ServiceRecord::lease, 10)});
+  for (const double last_seen : {2.0, 30.0}) {
+    Roster roster({});
+    roster.take(Watched::services, leased, {0, 0});
+    roster.take(Watched::services, leased, {last_seen, last_seen});
+    roster.disturbed({last_seen, last_seen + 1});
+    roster.take(Watched::services, Table(ServiceRecord::layout), {last_seen + 2, last_seen + 2});
+    EXPECT_EQ(fates(roster, last_seen + 2), std::vector{Fate::lost});
+    EXPECT_EQ(fates(roster, 60), std::vector{last_seen < 10 ? Fate::expired : Fate::lost});
+  }
+}
+
+TEST(Succession, AnSmIsCalledStuckOnce) {
+  using Sm = SmInfoRecord;
+  Roster roster({});
+  Succession succession(roster);
+  const std::vector sms{Sm().set(Sm::guid, Guid{1}).set(Sm::state, SmState::master),
+                        Sm().set(Sm::guid, Guid{2}).set(Sm::state, SmState::discovering)};
+  std::vector<std::string> kinds;
+  for (int second = 0; second < 60; ++second) {
+    const double now = second;
+    for (const auto& event : succession.take(sms, Lid{}, {now, now})) kinds.push_back(event.kind);
+  }
+  EXPECT_EQ(kinds, (std::vector<std::string>{"master", "sm_discovering", "standby_stuck"}));
+}
+
+TEST(Feeds, StayUnderTheirLimitHoweverLargeTheTables) {
+  for (const size_t bytes : {size_t{1000}, size_t{1'200'000}, size_t{60'000'000}}) {
+    double a_second = 0;
+    for (const Feed& feed : all_feeds())
+      a_second += static_cast<double>(bytes) / feed.gap_after(bytes);
+    EXPECT_LE(a_second, 100'001);
+  }
+}
+
+TEST(Lookout, SendsNoWriteAndNothingThatCanHurtAnSmThatIsSweeping) {
+  ScriptedSa sa;
+  Lookout lookout(std::make_unique<ScriptedPort>(sa), std::nullopt);
+  for (const Request& request :
+       {Query<ServiceRecord>().request(Method::set), Query<PathRecord>().request(Method::get_table),
+        Query<LinearForwardingRecord>()
+            .where(LinearForwardingRecord::lid, switch_lid)
+            .request(Method::get_table)}) {
+    EXPECT_THROW(lookout.send(request, Milliseconds(1)), Refused);
+  }
+  EXPECT_TRUE(sa.received.empty());
+}
+
+TEST(LastingPort, IsOpenedAgainAfterItsDeviceHasGone) {
+  struct GonePort : ScriptedPort {
+    using ScriptedPort::ScriptedPort;
+    void send(ByteView, Milliseconds) override { throw CouldNotTest("no such device"); }
+  };
+  ScriptedSa sa;
+  Lookout lookout(
+      lasting(std::make_unique<GonePort>(sa), [&] { return std::make_unique<ScriptedPort>(sa); }),
+      std::nullopt);
+  const Request probe = Query<ClassPortInfo>().request(Method::get);
+  lookout.send(probe, Milliseconds(1000));
+  EXPECT_FALSE(lookout.receive(Milliseconds(0)));
+  lookout.port().refresh();
+  lookout.send(probe, Milliseconds(1000));
+  EXPECT_TRUE(lookout.receive(Milliseconds(0)).value().from_the_sa);
+}
+
+TEST(Watch, NoSecondHoldsMoreThanTenRequestsOnceStarted) {
+  ScriptedSa sa;
+  std::vector<Clock::time_point> sent;
+  sa.fate = [&](const SaHeader&) {
+    sent.push_back(Clock::now());
+    return sent.size() % 5 == 0 ? Status::busy : Status::ok;
+  };
+  watch_fabric(std::make_unique<ScriptedPort>(sa), {.key = 1},
+               {.seconds = 1.5, .state_of = [](const LocalPort&) { return PortState::active; }});
+  constexpr size_t first_reading = 9;
+  ASSERT_GT(sent.size(), first_reading);
+  for (size_t index = first_reading; index < sent.size(); ++index) {
+    EXPECT_GT(sent[index] - sent[index - 1], Milliseconds(100));
+  }
+}
+
+}  // namespace
+}  // namespace ibconform::watching
