@@ -37,9 +37,16 @@ bool is_about(const JsonValue& entry, const SmProfile& sm) {
   return sm.opensm && (!since || *sm.opensm >= *since) && (!fixed_in || *sm.opensm < *fixed_in);
 }
 
+bool is_in_scenario(const JsonValue& entry, const std::string& scenario) {
+  const std::vector<JsonValue> globs = entry.items_of("scenarios");
+  return globs.empty() || std::ranges::count_if(globs, [&](const JsonValue& glob) {
+                            return glob_matches(words(glob), scenario) && !scenario.empty();
+                          }) > 0;
+}
+
 Deviation deviation_from(const JsonValue& entry, const TextFile& file) {
-  entry.allow_only({"check", "variants", "symptom", "sm", "since", "fixed_in", "summary",
-                    "evidence", "only_when"});
+  entry.allow_only({"check", "variants", "symptom", "sm", "since", "fixed_in", "scenarios",
+                    "summary", "evidence", "only_when"});
   Deviation deviation{.check = lower_case(words(entry["check"])),
                       .symptom = words(entry["symptom"]),
                       .summary = words(entry["summary"]),
@@ -53,13 +60,14 @@ Deviation deviation_from(const JsonValue& entry, const TextFile& file) {
 
 // `vet` sees every entry, whichever SM it is about.
 template <class Vet>
-std::vector<Deviation> entries_about(const SmProfile& sm, const TextFile& file, Vet vet) {
+std::vector<Deviation> entries_about(const DeviationScope& scope, const TextFile& file, Vet vet) {
   const JsonFile json(file, "ibconform-deviations", 1);
   std::vector<Deviation> deviations;
   for (const JsonValue& entry : json.root()["deviations"].items()) {
     Deviation deviation = deviation_from(entry, file);
     vet(entry, deviation);
-    if (is_about(entry, sm)) deviations.push_back(std::move(deviation));
+    const bool here = is_in_scenario(entry, scope.scenario);
+    if (is_about(entry, scope.sm) && here) deviations.push_back(std::move(deviation));
   }
   return deviations;
 }
@@ -67,8 +75,8 @@ std::vector<Deviation> entries_about(const SmProfile& sm, const TextFile& file, 
 }  // namespace
 
 std::vector<Deviation> parse_deviations(const TextFile& file, const std::vector<Check>& checks,
-                                        const SmProfile& sm) {
-  return entries_about(sm, file, [&](const JsonValue& entry, const Deviation& deviation) {
+                                        const DeviationScope& scope) {
+  return entries_about(scope, file, [&](const JsonValue& entry, const Deviation& deviation) {
     if (std::ranges::find(checks, deviation.check, &Check::id) == checks.end()) {
       throw entry["check"].error("there is no check " + deviation.check + "; see ibconform list");
     }
@@ -76,7 +84,7 @@ std::vector<Deviation> parse_deviations(const TextFile& file, const std::vector<
 }
 
 std::vector<Deviation> built_in_deviations(const std::vector<CaseResult>& cases,
-                                           const SmProfile& sm) {
+                                           const DeviationScope& scope) {
   const auto vet = [&](const JsonValue& entry, const Deviation& deviation) {
     if (!entry.find("sm")) throw entry.error(R"(a built-in entry needs "sm")");
     for (const std::string& glob :
@@ -92,7 +100,7 @@ std::vector<Deviation> built_in_deviations(const std::vector<CaseResult>& cases,
   std::vector<Deviation> all;
   for (const auto& [name, content] : built_in_lists) {
     const TextFile file{"built-in " + std::string(name), std::string(content)};
-    std::ranges::move(entries_about(sm, file, vet), std::back_inserter(all));
+    std::ranges::move(entries_about(scope, file, vet), std::back_inserter(all));
   }
   return all;
 }

@@ -7,13 +7,19 @@
 
 namespace ibconform {
 
-// The entries that apply to this SM. Throws UsageError for a damaged file, or an entry that names
+// What an entry may be limited to.
+struct DeviationScope {
+  SmProfile sm;
+  std::string scenario;  // Empty outside `qualify`.
+};
+
+// The entries that apply. Throws UsageError for a damaged file, or an entry that names
 // no check in `checks`.
 std::vector<Deviation> parse_deviations(const TextFile& file, const std::vector<Check>& checks,
-                                        const SmProfile& sm);
+                                        const DeviationScope& scope);
 
 // Throws UsageError too for a variant that names none of `cases`, which are all that there are.
 std::vector<Deviation> built_in_deviations(const std::vector<CaseResult>& cases,
-                                           const SmProfile& sm);
+                                           const DeviationScope& scope);
 
 }  // namespace ibconform

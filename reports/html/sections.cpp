@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/results/load.h"
+#include "harness/results/qualification.h"
 #include "harness/results/route_report.h"
 
 namespace ibconform {
@@ -27,12 +28,19 @@ PageSection section_of(const RouteReport& routes) {
           }};
 }
 
+PageSection section_of(const Qualification& qualification) {
+  return {"scenarios", "Scenarios", [&qualification](Element section) {
+            add_table(section, scenario_columns(), scenario_rows(qualification));
+          }};
+}
+
 }  // namespace
 
 std::vector<PageSection> sections_of(const Report& report) {
   std::vector<PageSection> sections;
   if (report.load && !report.load->steps.empty()) sections.push_back(section_of(*report.load));
   if (report.routes) sections.push_back(section_of(*report.routes));
+  if (report.qualification) sections.push_back(section_of(*report.qualification));
   return sections;
 }
 

@@ -5,6 +5,7 @@
 #include "harness/results/baseline.h"
 #include "harness/results/candidate.h"
 #include "harness/results/fleet.h"
+#include "harness/results/qualification.h"
 #include "reports/json/routes_json.h"
 
 namespace ibconform {
@@ -90,6 +91,13 @@ Json json_of(const RunFacts& facts) {
           {"membership_changes", facts.membership_changes},
           {"ports_moved", facts.ports_moved},
           {"forgiven", facts.forgiven}};
+}
+
+Json json_of(const Qualification::Row& row) {
+  return {{"name", row.name},       {"about", row.about},
+          {"command", row.command}, {"verdict", to_text(row.verdict)},
+          {"not_run", row.not_run}, {"cases", row.cases},
+          {"failed", row.failed},   {"seconds", rounded(row.seconds)}};
 }
 
 Json json_of(const Shift& shift) {
@@ -186,6 +194,7 @@ std::string json_report(const Report& report) {
                          {"missing", fleet->missing},
                          {"groups", array_of(fleet->groups)}};
   }
+  if (report.qualification) document["scenarios"] = array_of(report.qualification->scenarios);
   if (report.routes) add_routes(document, *report.routes);
   document["checks"] = std::move(checks);
   document["cases"] = array_of(results.cases);

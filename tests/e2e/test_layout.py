@@ -38,8 +38,13 @@ USES = {
     "tools/lab": ["tools/lab/hosts", "tools/lab/sm", "tools/lab/twin", "tools/lab/faults"],
     "tools/ibconform/cli": ["harness/runner", "reports", "tools/lab"],
     "tools/ibconform/osmtest": ["tools/ibconform/cli"],
+    "tools/ibconform/qualify": ["tools/ibconform/cli"],
     "tools/ibconform/commands": [
-        "tools/ibconform/osmtest", "harness/load", "harness/datapath", "harness/watch"
+        "tools/ibconform/osmtest",
+        "tools/ibconform/qualify",
+        "harness/load",
+        "harness/datapath",
+        "harness/watch",
     ],
     "tools/ibconform": ["tools/ibconform/cli"],
 }

@@ -84,7 +84,7 @@ void results(const std::string& path) {
 
 void deviations(const std::string& path) {
   const Check check{.id = "mcast.join.mismatch"};
-  for (const Deviation& deviation : parse_deviations(text_at(path), {check}, assumed_sm)) {
+  for (const Deviation& deviation : parse_deviations(text_at(path), {check}, {assumed_sm})) {
     deviation.applies_to({.check = check, .variant = "MLID"});
     require_harmless(deviation.summary);
   }

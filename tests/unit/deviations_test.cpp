@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <string>
 #include <utility>
 #include <vector>
@@ -15,10 +16,11 @@ namespace {
 const std::vector<Check> checks = {{.id = "path.mtu"}, {.id = "path.mtu.best"}};
 
 // One entry. `members` come on line 2.
-std::vector<Deviation> entries(const std::string& members, const SmProfile& sm) {
+std::vector<Deviation> entries(const std::string& members, const SmProfile& sm,
+                               const std::string& scenario = "") {
   const std::string start = R"({"format": "ibconform-deviations", "version": 1, "deviations": [{)";
   const std::string end = R"(, "summary": "It is so.", "evidence": "It was seen."}]})";
-  return parse_deviations({"site.json", start + '\n' + members + end}, checks, sm);
+  return parse_deviations({"site.json", start + '\n' + members + end}, checks, {sm, scenario});
 }
 
 Deviation entry(const std::string& members) { return entries(members, assumed_sm).at(0); }
@@ -116,9 +118,8 @@ TEST(Deviation, ABadEntryIsRefusedWithItsFileAndItsCause) {
 
 TEST(Deviation, TheBuiltInListsMustNameCasesThatExist) {
   std::vector<CaseResult> cases;
-  for (const char* list : {"paths", "records", "writes"}) {
-    const std::string path = std::string(SOURCE_DIR "/fixtures/deviations/") + list + ".json";
-    const JsonFile file(read_text_file(path, mebibyte), "ibconform-deviations", 1);
+  for (const auto& list : std::filesystem::directory_iterator(SOURCE_DIR "/fixtures/deviations")) {
+    const JsonFile file(read_text_file(list.path(), mebibyte), "ibconform-deviations", 1);
     for (const JsonValue& listed : file.root()["deviations"].items()) {
       const Check check{.id = std::string(listed["check"].text())};
       cases.push_back({.check = check});
@@ -127,7 +128,7 @@ TEST(Deviation, TheBuiltInListsMustNameCasesThatExist) {
       }
     }
   }
-  EXPECT_FALSE(built_in_deviations(cases, assumed_sm).empty());
+  EXPECT_FALSE(built_in_deviations(cases, {assumed_sm}).empty());
   EXPECT_TRUE(built_in_deviations(cases, {}).empty());
   std::erase_if(cases, [](const CaseResult& each) { return each.variant == "MaxCreditHint"; });
   EXPECT_THROW(built_in_deviations(cases, {}), UsageError);
@@ -143,6 +144,13 @@ TEST(Deviation, AppliesFromItsFirstVersionUntilItsFix) {
     EXPECT_EQ(entries(some, parse_sm_profile(name)).size(), 0U) << name;
     EXPECT_EQ(entries(any, parse_sm_profile(name)).size(), 1U) << name;
   }
+}
+
+TEST(Deviation, OfAScenarioAppliesNowhereElse) {
+  const std::string members = R"("check": "path.mtu", "symptom": "x", "scenarios": ["*ftree"])";
+  EXPECT_EQ(entries(members, assumed_sm, "ftree").size(), 1U);
+  EXPECT_EQ(entries(members, assumed_sm, "updn").size(), 0U);
+  EXPECT_EQ(entries(R"("check": "path.mtu", "symptom": "x", "scenarios": ["*"])", {}).size(), 0U);
 }
 
 TEST(SmProfile, ComesFromANameOrABanner) {

@@ -35,6 +35,10 @@ Lab::Lab(Blueprint blueprint, const LabOptions& options)
     write_file(folder_ / "partitions.conf", blueprint_.partitions);
   if (!blueprint_.qos_policy.empty())
     write_file(folder_ / "qos-policy.conf", blueprint_.qos_policy);
+  for (const auto& [name, content] : blueprint_.files) {
+    create_directories((folder_ / name).parent_path());
+    write_file(folder_ / name, content);
+  }
   if (!blueprint_.sa_database.empty()) {
     write_file(folder_ / "sa-database", blueprint_.sa_database);
     blueprint_.settings.try_emplace("sa_db_file", "sa-database");
@@ -168,6 +172,11 @@ void Lab::enter(PortAddress host) const {
   setenv(folder_variable, folder_.path().c_str(), 1);
   setenv(host_variable, exact_name(host).c_str(), 1);
   unsetenv(split_variable);
+}
+
+void Lab::serve_for(std::chrono::milliseconds most) {
+  pollfd control{control_.get(), POLLIN};
+  if (poll(&control, 1, static_cast<int>(most.count())) > 0) serve_control(control_.get(), *this);
 }
 
 int Lab::run(const Words& command) {

@@ -48,6 +48,8 @@ class Lab {
   std::string host_named(const std::string& name) const;
   // Runs a command at the client's host, serving lab-control meanwhile, and returns its status.
   int run(const std::vector<std::string>& command);
+  // Serves one call of control() by another thread, if it comes in this time.
+  void serve_for(std::chrono::milliseconds most);
   // The ports that this process opens from now on are at this host. It needs preload_shim().
   void enter(PortAddress host) const;
 

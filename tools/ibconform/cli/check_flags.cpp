@@ -8,6 +8,7 @@
 #include "harness/base/text.h"
 #include "harness/inventory/capture/capture.h"
 #include "harness/results/baseline.h"
+#include "harness/results/qualification.h"
 #include "reports/html/html.h"
 #include "reports/json/results_file.h"
 #include "tools/ibconform/cli/candidate.h"
@@ -16,8 +17,9 @@ namespace ibconform {
 
 std::vector<Check> every_check() {
   std::vector<Check> checks = catalogue();
-  const Check& own = configuration_check();
-  checks.insert(std::ranges::upper_bound(checks, own.id, {}, &Check::id), own);
+  checks.push_back(configuration_check());
+  std::ranges::copy(QualifyChecks().all(), std::back_inserter(checks));
+  std::ranges::stable_sort(checks, {}, &Check::id);
   return checks;
 }
 

@@ -8,7 +8,7 @@
 
 namespace ibconform {
 
-// The catalogue, and the check that `rehearse` adds to it.
+// The catalogue, and the checks that `rehearse` and `qualify` add to it.
 std::vector<Check> every_check();
 
 struct CheckFlags {

@@ -60,13 +60,21 @@ void DeviationFlags::read_inputs() {
   for (const std::string& path : paths_) files_.push_back(read_text_file(path, 4 * mebibyte));
 }
 
-KnownDeviations DeviationFlags::for_sm(const std::string& banner) const {
+std::vector<std::string> DeviationFlags::as_arguments() const {
+  std::vector<std::string> words;
+  if (!profile_.empty()) words = {"--sm", profile_};
+  for (const std::string& path : paths_) words.insert(words.end(), {"--deviations", path});
+  return words;
+}
+
+KnownDeviations DeviationFlags::for_sm(const std::string& banner,
+                                       const std::string& scenario) const {
   KnownDeviations known{.sm = assumed_sm, .assumed = profile_.empty() && banner.empty()};
   if (!banner.empty()) known.sm = profile_of_banner(banner);
   if (!profile_.empty()) known.sm = parse_sm_profile(profile_);
-  known.entries = built_in_deviations(every_case(), known.sm);
+  known.entries = built_in_deviations(every_case(), {known.sm, scenario});
   for (const TextFile& file : files_) {
-    std::ranges::move(parse_deviations(file, every_check(), known.sm),
+    std::ranges::move(parse_deviations(file, every_check(), {known.sm, scenario}),
                       std::back_inserter(known.entries));
   }
   return known;

@@ -28,7 +28,9 @@ class DeviationFlags {
   void read_inputs();
   // --sm decides; without it `banner`, with which the SM's program names itself; and if that is
   // empty, the assumed SM. Throws UsageError for a bad flag or file.
-  KnownDeviations for_sm(const std::string& banner) const;
+  KnownDeviations for_sm(const std::string& banner, const std::string& scenario = "") const;
+  // The flags that were given, for another command line.
+  std::vector<std::string> as_arguments() const;
 
  private:
   std::string profile_;

@@ -40,7 +40,8 @@ struct Blueprint {
   std::string sa_database;
   std::vector<HostService> services;  // What hosts register, beside their broadcast groups.
   std::vector<HostSubscription> subscriptions;
-  std::vector<std::string> faults;  // Those that the lab starts with.
+  std::map<std::string, std::string> files;  // Others for the SM, by their paths in the lab.
+  std::vector<std::string> faults;           // Those that the lab starts with.
 };
 
 constexpr unsigned max_fat_tree_hosts = 40'000;
@@ -48,7 +49,11 @@ constexpr uint8_t arbitration_entries = 8;  // The size of ibsim's VL arbitratio
 
 std::vector<std::string> built_in_fabric_names();
 Blueprint built_in_fabric(const std::string& name);
+// One line of a built-in fabric. Call fill_in_hardware() after the last.
+void apply_statement(Blueprint& result, const std::string& keyword, const std::string& rest);
 Blueprint fat_tree(unsigned hosts);
+// A host on each switch of a mesh, or of a torus if it wraps.
+void add_grid(Blueprint& blueprint, unsigned width, unsigned height, bool wraps);
 // Runs the SM at the lowest LID's adapter, or at the next if the command has no other place.
 Blueprint blueprint_of(Inventory fabric, std::optional<PortAddress> client);
 

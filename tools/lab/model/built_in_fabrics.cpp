@@ -33,6 +33,10 @@ PortAddress take_host(const Inventory& fabric, std::istream& words) {
   return find_host(fabric, name);
 }
 
+Mtu take_mtu(std::istream& words) {
+  return *std::ranges::find(all_mtus, take_number(words), mtu_bytes);
+}
+
 void add_node(Inventory& fabric, bool is_switch, std::istream& words) {
   std::string name;
   words >> name;
@@ -60,7 +64,7 @@ void add_cable(Inventory& fabric, std::istream& words) {
   words >> from >> to >> link;
   const PortAddress port = find_socket(fabric, from);
   fabric.connect(port, find_socket(fabric, to), parse_link_mode(link).value());
-  fabric.at(port).mtu = *std::ranges::find(all_mtus, take_number(words), mtu_bytes);
+  fabric.at(port).mtu = take_mtu(words);
   if (!fabric.owner(port).is_switch()) fabric.at(port).lid = take_lid(words);
 }
 
@@ -81,9 +85,22 @@ void add_aggregation_node(Inventory& fabric, std::istream& words) {
   fabric.connect(port, socket, parse_link_mode(link).value());
 }
 
-void read_into(Blueprint& result, const std::string& name);
+void read_into(Blueprint& result, const std::string& name) {
+  for (const EmbeddedFile& embedded : files) {
+    if (name_of(embedded) != name) continue;
+    const TextFile file{name, std::string(embedded.content)};
+    for (const Line& line : file.lines()) {
+      const std::string keyword(line.text.substr(0, line.text.find(' ')));
+      apply_statement(result, keyword, std::string(trim(line.text.substr(keyword.size()))));
+    }
+    return;
+  }
+  throw std::logic_error("there is no file " + name + " to include");
+}
 
-void read_line(Blueprint& result, const std::string& keyword, const std::string& rest) {
+}  // namespace
+
+void apply_statement(Blueprint& result, const std::string& keyword, const std::string& rest) {
   std::istringstream words(rest);
   if (keyword == "about") {
     result.summary = rest;
@@ -95,6 +112,17 @@ void read_line(Blueprint& result, const std::string& keyword, const std::string&
     add_aggregation_node(result.fabric, words);
   } else if (keyword == "cable") {
     add_cable(result.fabric, words);
+  } else if (keyword == "mtu") {
+    std::string port;
+    words >> port;
+    result.fabric.at(find_socket(result.fabric, port)).mtu = take_mtu(words);
+  } else if (keyword == "mesh" || keyword == "torus") {
+    const unsigned width = take_number(words);
+    add_grid(result, width, take_number(words), keyword == "torus");
+  } else if (keyword == "file") {
+    std::string_view text = rest;
+    const std::string name(take_word(text));
+    result.files[name] += std::string(text) + '\n';
   } else if (keyword == "sm") {
     result.sm = find_host(result.fabric, rest);
   } else if (keyword == "client") {
@@ -123,22 +151,9 @@ void read_line(Blueprint& result, const std::string& keyword, const std::string&
   } else if (keyword == "restore") {
     result.sa_database += rest + '\n';
   } else {
-    throw std::logic_error("a built-in fabric has the unknown keyword " + keyword);
+    throw std::logic_error("there is no keyword " + keyword);
   }
 }
-
-void read_into(Blueprint& result, const std::string& name) {
-  for (const EmbeddedFile& embedded : files) {
-    if (name_of(embedded) != name) continue;
-    const TextFile file{name, std::string(embedded.content)};
-    for (const Line& line : file.lines()) {
-      const std::string keyword(line.text.substr(0, line.text.find(' ')));
-      read_line(result, keyword, std::string(trim(line.text.substr(keyword.size()))));
-    }
-  }
-}
-
-}  // namespace
 
 std::vector<std::string> built_in_fabric_names() {
   std::vector<std::string> names;

@@ -1,0 +1,63 @@
+// What `qualify` has tried, and how the results of its scenarios become one report.
+#pragma once
+
+#include "harness/results/deviations.h"
+#include "harness/results/results.h"
+
+namespace ibconform {
+
+// The checks that are about the SM's process and log, which no Run makes.
+struct QualifyChecks {
+  Check configuration{.id = "qualify.configuration",
+                      .statement = "The SM accepts every option and file of a scenario"};
+  Check ends{.id = "qualify.ends", .statement = "On SIGTERM the SM ends soon, with status 0"};
+  Check routing{.id = "qualify.routing",
+                .statement = "The routing engine that was asked for is the one that runs"};
+  Check starts{.id = "qualify.starts", .statement = "The SM starts, and brings the subnet up"};
+  Check survives{.id = "qualify.survives",
+                 .statement = "The SM keeps running and answering through every check"};
+
+  std::vector<Check> all() const { return {configuration, ends, routing, starts, survives}; }
+};
+
+// One scenario. All its text is safe to print.
+struct Trial {
+  std::string name;
+  std::string about;
+  std::string command;  // Runs it again.
+  Results results;
+  std::string not_run;  // Why, if it was not.
+};
+
+struct Qualification {
+  struct Row {
+    std::string name;
+    std::string about;
+    std::string command;
+    Verdict verdict = Verdict::skipped;  // Of its worst case; pass if that fails nothing.
+    std::string not_run;
+    size_t cases = 0;  // Those that ran.
+    size_t failed = 0;
+    double seconds = 0;
+  };
+  std::vector<Row> scenarios;
+};
+
+// Makes each warning a failure, unless it is advice. The globs name checks whose warnings are all
+// failures, and those whose warnings are all advice.
+void hold_to_conventions(Results& results, const std::vector<std::string>& insisted,
+                         const std::vector<std::string>& advised,
+                         const std::vector<Deviation>& deviations);
+
+// Each case gets its scenario's name in front of its variant. One that was skipped is kept only if
+// no scenario ran it, and then once.
+Results combined_results(const std::vector<Trial>& trials, const RunFacts& host);
+Qualification qualification_of(const std::vector<Trial>& trials);
+
+std::vector<std::string> scenario_columns();
+std::vector<std::vector<std::string>> scenario_rows(const Qualification& qualification);
+
+// The word as a shell must be given it.
+std::string shell_word(const std::string& word);
+
+}  // namespace ibconform

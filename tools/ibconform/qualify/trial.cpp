@@ -1,0 +1,290 @@
+#include "tools/ibconform/qualify/trial.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <csignal>
+#include <fstream>
+#include <future>
+#include <sstream>
+
+#include "harness/base/interrupt.h"
+#include "harness/base/text.h"
+#include "harness/results/qualification.h"
+#include "harness/runner/catalogue.h"
+#include "tools/ibconform/cli/connection.h"
+#include "tools/ibconform/cli/lab_access.h"
+#include "tools/ibconform/qualify/watchdog.h"
+#include "tools/lab/control.h"
+#include "tools/lab/lab.h"
+#include "tools/lab/process/preload.h"
+#include "tools/lab/sm/remarks.h"
+
+namespace ibconform {
+namespace {
+
+// Fresh and freed memory is filled with a pattern, so that reading either tends to show. The
+// thread cache would bypass that. A build with AddressSanitizer must put up with the lab's shim.
+void make_memory_errors_show() {
+  setenv("MALLOC_PERTURB_", "165", 0);
+  setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0", 0);
+  setenv("ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0", 0);
+}
+
+// The globs of the cases that both the scenario and the user ask for; nothing if there are none.
+std::optional<std::vector<std::string>> selection_for(const lab::Scenario& scenario,
+                                                      const std::vector<std::string>& filters) {
+  if (filters.empty()) return scenario.checks;
+  std::vector<std::string> names;
+  for (const CatalogueEntry& entry : catalogue_entries()) {
+    for (const CaseResult& each : cases_of(entry)) {
+      if (!is_named_by(each, filters)) continue;
+      if (scenario.checks.empty()) return filters;
+      if (is_named_by(each, scenario.checks)) names.push_back(each.name());
+    }
+  }
+  return names.empty() ? std::nullopt : std::optional(names);
+}
+
+std::string on_one_line(const std::string& text) {
+  std::istringstream lines(text);
+  std::vector<std::string> parts;
+  for (std::string line; std::getline(lines, line);) {
+    if (!trim(line).empty()) parts.push_back(printable(lab::without_keys(trim(line))));
+  }
+  return fmt::format("{}", fmt::join(parts, " | "));
+}
+
+class ScenarioTrial {
+ public:
+  ScenarioTrial(const lab::Scenario& scenario, const TrialOptions& options)
+      : scenario_(scenario), options_(options), lab_(scenario.blueprint, options.lab) {}
+
+  Results run() && {
+    if (start()) {
+      judge_configuration();
+      if (examine()) {
+        judge_routing();
+        shut_down();
+      }
+    }
+    hold_to_conventions(results_, scenario_.insisted, scenario_.advised, options_.run.deviations);
+    return std::move(results_);
+  }
+
+ private:
+  // Every other check rests on these, so a filter leaves out only those that hold.
+  void add_case(const Check& check, std::vector<Finding> findings) {
+    CaseResult result{.check = check, .verdict = Verdict::pass, .findings = std::move(findings)};
+    judge(result, options_.run.deviations);
+    const std::vector<std::string>& filters = options_.run.filters;
+    if (result.verdict == Verdict::fail || filters.empty() || is_named_by(result, filters)) {
+      results_.cases.push_back(std::move(result));
+    }
+  }
+
+  Finding about_sm(const std::string& symptom, const std::string& expected,
+                   const std::string& actual) const {
+    return {.symptom = symptom,
+            .object = "the SM of scenario " + scenario_.name,
+            .expected = expected,
+            .actual = on_one_line(actual)};
+  }
+
+  bool start() {
+    const Watchdog watchdog(options_.patience);
+    std::vector<Finding> findings;
+    const std::string expected = "SUBNET UP";
+    try {
+      lab_.start();
+    } catch (const CouldNotTest& error) {
+      findings = {about_sm("the subnet does not come up", expected, error.what())};
+    } catch (const lab::Stopped&) {
+      if (!watchdog.has_bitten()) throw;
+      const auto waited = std::chrono::duration_cast<std::chrono::seconds>(options_.patience);
+      findings = {
+          about_sm("the subnet does not come up", expected,
+                   fmt::format("after {} s, {}", waited.count(), lab_.managers()[0].last_state()))};
+    }
+    const bool started = findings.empty();
+    add_case(checks_.starts, std::move(findings));
+    return started;
+  }
+
+  std::unique_ptr<Session> open_session() const {
+    ConnectionFlags connection{
+        .device = "ibsim0", .port = scenario_.blueprint.client.port, .request_rate = 1e6};
+    if (scenario_.with_key) connection.key_file = lab_.folder() / "smkey";
+    return connection.open(Level::disruptive);
+  }
+
+  RunOptions run_options() {
+    const lab::Blueprint& blueprint = scenario_.blueprint;
+    RunOptions options = options_.run;
+    options.exhaustive = scenario_.exhaustive;
+    options.hardware = true;
+    options.m_key = lab::number_in(blueprint.settings, "m_key", 0);
+    options.inventory = std::make_shared<Inventory>(lab::inventory_promised_by(blueprint));
+    options.diff_options = std::make_shared<DiffOptions>();
+    if (blueprint.spare) {
+      const Guid spare = blueprint.fabric.at(*blueprint.spare).guid;
+      options.spare_host = {spare, [spare] { lab::control("unplug", {to_text(spare)}); },
+                            [spare] { lab::control("plug", {to_text(spare)}); }};
+    }
+    options.lab = lab_access();
+    return options;
+  }
+
+  // Returns why the checks did not get to their end, if they did not.
+  std::string run_checks(const RunOptions& options) {
+    try {
+      const std::unique_ptr<Session> session = open_session();
+      Results found = Run(session->fabric, options).check();
+      std::ranges::move(results_.cases, std::back_inserter(found.cases));
+      results_ = std::move(found);
+    } catch (const CouldNotTest& error) {
+      return error.what();
+    }
+    return std::exchange(results_.incomplete, "");
+  }
+
+  lab::SubnetManager* dead_sm() {
+    const auto dead =
+        std::ranges::find(lab_.managers(), lab::SmPhase::dead, &lab::SubnetManager::phase);
+    return dead == lab_.managers().end() ? nullptr : &*dead;
+  }
+
+  // Returns whether the SMs came through. The checks run in a thread, as some have the lab act.
+  bool examine() {
+    const auto selection = selection_for(scenario_, options_.run.filters);
+    if (!selection) return true;
+    lab::stop_by_interrupt();
+    lab_.enter(scenario_.blueprint.client);
+    Watchdog watchdog(2 * options_.patience);
+    RunOptions options = run_options();
+    options.filters = *selection;
+    options.progress = [&](const CaseResult&, size_t, size_t) { watchdog.feed(); };
+    auto checks = std::async(std::launch::async, [&] { return run_checks(options); });
+    while (checks.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+      lab_.serve_for(std::chrono::milliseconds(50));
+      if (dead_sm() != nullptr && !interrupted()) raise(SIGTERM);
+    }
+    const std::string problem = checks.get();
+    lab::SubnetManager* dead = dead_sm();
+    if (dead == nullptr && !watchdog.has_bitten()) {
+      if (interrupted()) throw Interrupted();
+      if (problem.empty()) {
+        add_case(checks_.survives, {});
+        return true;
+      }
+    }
+    // These only say again that it is gone.
+    std::erase_if(results_.cases, [](const CaseResult& result) {
+      return result.verdict == Verdict::error && result.findings.empty();
+    });
+    add_case(checks_.survives,
+             {dead != nullptr ? about_death(*dead)
+                              : about_silence(watchdog.has_bitten() ? "" : problem)});
+    return false;
+  }
+
+  Finding about_death(lab::SubnetManager& sm) const {
+    return about_sm("the SM died", "that it keeps running", sm.last_state());
+  }
+
+  Finding about_silence(const std::string& problem) {
+    lab::SubnetManager* master = lab_.master();
+    return about_sm("the SM stopped answering", "that it keeps answering",
+                    (problem.empty() ? "the checks made no progress" : problem) + '\n' +
+                        (master != nullptr ? master->last_state() : ""));
+  }
+
+  void judge_configuration() {
+    std::vector<Finding> findings;
+    for (const lab::Remark& remark : lab::remarks_in(lab_.first_sm().said())) {
+      const auto is_in_it = [&](const std::string& words) {
+        return remark.text.find(words) != std::string::npos;
+      };
+      if (std::ranges::any_of(scenario_.tolerated, is_in_it)) continue;
+      if (remark.topic == lab::Topic::unknown_option) {
+        findings.push_back(about_sm("an option is unknown", "no objection", remark.text));
+      } else if (remark.topic == lab::Topic::objection) {
+        findings.push_back(about_sm("configuration not followed", "no objection", remark.text));
+      }
+    }
+    add_case(checks_.configuration, std::move(findings));
+  }
+
+  // In every sweep, and not only in the last.
+  void judge_routing() {
+    const std::vector<lab::Remark> remarks = lab::remarks_in(lab_.first_sm().said());
+    std::string ran = lab::routing_engine_in(remarks);
+    for (const lab::Remark& remark : remarks) {
+      const std::string engine = lab::routing_engine_in({remark});
+      if (!engine.empty() && engine != scenario_.engine) ran = engine;
+    }
+    if (ran == scenario_.engine) return add_case(checks_.routing, {});
+    if (ran.empty()) ran = "none says that it did";
+    const auto reason = std::ranges::find(remarks, lab::Topic::gave_way, &lab::Remark::topic);
+    if (reason != remarks.end()) ran += ". The SM says: " + reason->text;
+    add_case(checks_.routing, {about_sm("another engine routed", scenario_.engine, ran)});
+  }
+
+  // The standbys go first, so that none takes over.
+  void shut_down() {
+    std::vector<Finding> findings;
+    for (auto sm = lab_.managers().rbegin(); sm != lab_.managers().rend(); ++sm) {
+      if (const auto problem = sm->started() ? sm->shut_down() : std::nullopt) {
+        findings.push_back(about_sm("no clean end", "exit status 0", *problem));
+      }
+    }
+    add_case(checks_.ends, std::move(findings));
+  }
+
+  const lab::Scenario& scenario_;
+  const TrialOptions& options_;
+  const QualifyChecks checks_;
+  lab::Lab lab_;
+  Results results_{.facts = facts_of_this_host()};
+};
+
+}  // namespace
+
+std::string banner_of_program(const std::string& path) {
+  const lab::OpensmInstall opensm = lab::find_opensm(path);
+  lab::hide_real_adapters();
+  make_memory_errors_show();
+  const lab::Folder folder("");
+  const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const Descriptor output = lab::open_log(folder / "said");
+  lab::Launch launch{.arguments = {opensm.program, "--version"},
+                     .server_folder = folder.path(),
+                     .input = nothing.get(),
+                     .output = output.get(),
+                     .errors = output.get()};
+  if (!opensm.library_path.empty()) {
+    std::filesystem::create_symlink(opensm.library_path, folder / "lib");
+    launch.environment["LD_LIBRARY_PATH"] = lab::extended("LD_LIBRARY_PATH", folder / "lib", true);
+  }
+  lab::run_to_end(launch);
+  std::ifstream said(folder / "said");
+  for (std::string line; std::getline(said, line);) {
+    if (line.starts_with("OpenSM ")) return printable(trim(line));
+  }
+  throw UsageError(fmt::format("--opensm: {} is not OpenSM, to judge by its --version{}",
+                               opensm.program.string(), lab::tail_of(folder / "said")));
+}
+
+bool has_something_to_check(const lab::Scenario& scenario,
+                            const std::vector<std::string>& filters) {
+  const auto is_wanted = [&](const Check& check) { return is_named_by({.check = check}, filters); };
+  return selection_for(scenario, filters) || std::ranges::any_of(QualifyChecks().all(), is_wanted);
+}
+
+Results try_scenario(const lab::Scenario& scenario, const TrialOptions& options) {
+  make_memory_errors_show();
+  return ScenarioTrial(scenario, options).run();
+}
+
+}  // namespace ibconform

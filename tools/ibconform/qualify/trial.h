@@ -1,0 +1,28 @@
+// One scenario, in a lab of its own.
+#pragma once
+
+#include "harness/results/report.h"
+#include "harness/runner/run.h"
+#include "tools/lab/lab_options.h"
+#include "tools/lab/model/scenarios.h"
+#include "tools/lab/process/process.h"
+
+namespace ibconform {
+
+struct TrialOptions {
+  lab::LabOptions lab;
+  RunOptions run;  // The filters, deviations, seed and --fail-fast.
+  lab::Clock::duration patience{};
+};
+
+// The line with which the program names itself. Throws UsageError if it is no OpenSM.
+std::string banner_of_program(const std::string& path);
+
+// Whether the filters leave the scenario anything to check.
+bool has_something_to_check(const lab::Scenario& scenario, const std::vector<std::string>& filters);
+
+// Call it in a job of the pool. What the SM does wrong is in the results; it throws only if the lab
+// itself fails.
+Results try_scenario(const lab::Scenario& scenario, const TrialOptions& options);
+
+}  // namespace ibconform
