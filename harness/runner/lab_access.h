@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "harness/sa/client.h"
 
@@ -17,6 +18,8 @@ struct LabAccess {
 
   // Whether the SM was started with this option on; `usual` if it was not given.
   virtual bool sm_has(std::string_view option, bool usual) const = 0;
+  // Oldest first, and without keys.
+  virtual std::vector<std::string> logged_errors() const = 0;
   // Has the SM read its partitions again, with these in place of those that were last added.
   virtual void add_partitions(const std::string& text) const = 0;
   // Lets the SM write its database, and returns that. The next restart loads it.

@@ -141,8 +141,9 @@ CHECK(PathParameters, RateOfRoute, .id = "path.rate",
 CHECK(PathParameters, KnownCode, .id = "path.rate.known_code", .basis = Basis::convention,
       .statement = "No path has the code of a 2x rate if one of its ends predates those") {
   std::vector<P> paths = known_paths();
-  const P fastest =
-      std::ranges::max(need(paths, "a path"), {}, [](const P& path) { return path[P::rate]; });
+  const P fastest = std::ranges::max(need(paths, "a path"), {}, [](const P& path) {
+    return &source_of(path) == &fabric().self() ? path[P::rate].gbps() : 0;
+  });
   // The rates next below these, 28 and 50 Gb/s, came with 2x links.
   for (const Rate limit : {Rate{4}, Rate{12}}) {
     const auto reply = sa().get(with_selector(same_ends_as(fastest), Selector::less, limit));

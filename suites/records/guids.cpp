@@ -257,11 +257,19 @@ SUITE(BadAlias,
            [](Query<Guids> write) { return write.where(Guids::guid0, fabric().self().guid()); },
            Status::invalid}});
 
+void expect_answered_with(const Request& write, Status status) {
+  if (const auto reply = sa().exchange_or_silence(write)) {
+    expect_status(*reply, status);
+  } else {
+    about().in(write).fail("no answer", status, "silence, from an SA that answers other requests");
+  }
+}
+
 CHECK_P(BadAlias, Refused, .id = "guidinfo.alias.refused", .level = Level::disruptive,
         .basis = Basis::convention,
         .statement = "A Set that names no usable slot is refused, and changes nothing") {
   const FreeSlot slot;
-  expect_status(sa().set(param.spoil(slot.holding(fresh_alias()))), param.status);
+  expect_answered_with(param.spoil(slot.holding(fresh_alias())).request(Method::set), param.status);
   expect_records(sa().get(slot.block()), slot.with(Guid{}));
 }
 
@@ -273,7 +281,7 @@ CHECK_P(BadAlias, NotDeleted, .id = "guidinfo.alias.delete_refused", .level = Le
   const FreeSlot slot;
   const auto alias = slot.holding(fresh_alias());
   require_ok(sa().set(alias));
-  expect_status(sa().remove(param.spoil(alias)), param.status);
+  expect_answered_with(param.spoil(alias).request(Method::remove), param.status);
   expect_records(sa().get(slot.block()), slot.with(fresh_alias()));
 }
 

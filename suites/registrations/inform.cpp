@@ -131,6 +131,20 @@ CHECK(Inform, SecondHost, .id = "inform.second_host", .level = Level::disruptive
   expect_records(listed(), records_of({quiet_subscription()}));
 }
 
+CHECK(Inform, PortGone, .id = "inform.port_gone", .level = Level::disruptive,
+      .statement = "With drop_event_subscriptions, a port that goes loses its subscriptions") {
+  need(need_lab().sm_has("drop_event_subscriptions", false),
+       "an SM that drops subscriptions, as on the fabric `uneven`");
+  const auto spare = client_at(*fabric().find(spare_gid().guid));
+  require_ok(spare->set(quiet_subscription()));
+  subscribe(quiet_subscription());
+  { const Unplugged for_one_sweep; }
+
+  const auto theirs = Query<Listed>().where(Listed::subscriber_gid, spare_gid());
+  expect_no_records(only(sa().table(theirs), is_ours));
+  expect_records(listed(), records_of({quiet_subscription()}));
+}
+
 CHECK(Inform, UndefinedFlag, .id = "inform.subscribe_undefined", .level = Level::write,
       .basis = Basis::convention, .statement = "A Subscribe value above 1 is refused") {
   expect_status(sa().set(quiet_subscription().unmasked(InformInfo::subscribe, 2)), Status::invalid);
@@ -184,9 +198,12 @@ CHECK(InformAccess, LongRange, .id = "inform.access.long_range", .level = Level:
       .basis = Basis::convention,
       .statement = "A range of LIDs may run on past the highest that is in use") {
   const Lid highest = fabric().end_ports().back().lid();
-  const auto is_higher = [highest](Lid lid) { return lid > highest; };
-  need(sees_every_port() || std::ranges::none_of(hidden_lids(), is_higher),
-       "a partition in common with the port that has the highest LID");
+  if (!sees_every_port()) {
+    // None are known to be hidden where no switch is in view.
+    const std::vector<Lid> hidden = hidden_lids();
+    need(!hidden.empty() && std::ranges::max(hidden) < highest,
+         "a partition in common with the port that has the highest LID");
+  }
   const Lid last_unicast{raw(first_multicast_lid) - 1};
   expect_echo(sa().set(by_lids(highest, last_unicast)));
 }

@@ -14,7 +14,7 @@ const SpareHost& need_spare_host() {
 }  // namespace
 
 const LabAccess& need_lab() {
-  return *need(run_options().lab.get(), "one of the built-in fabrics of `ibconform lab`");
+  return *need(run_options().lab.get(), "a fabric that `ibconform lab` has made up");
 }
 
 std::unique_ptr<Client> client_at(const EndPort& host) {

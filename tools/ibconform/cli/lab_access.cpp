@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <sstream>
 
 #include "harness/base/errors.h"
@@ -14,9 +15,14 @@
 #include "harness/transport/settings_files.h"
 #include "tools/lab/control.h"
 #include "tools/lab/process/protocol.h"
+#include "tools/lab/sm/remarks.h"
 
 namespace ibconform {
 namespace {
+
+std::optional<HostPort> port_of_the_lab(uint64_t guid) {
+  return read_port(fmt::format("{}{:x}", lab::other_host_mark, guid), 0);
+}
 
 class SurroundingLab : public LabAccess {
  public:
@@ -24,7 +30,7 @@ class SurroundingLab : public LabAccess {
       : folder_(std::move(folder)), partitions_(read("partitions.conf").content) {}
 
   std::unique_ptr<Client> client_at(Guid port, bool with_key) const override {
-    const auto host = read_port(fmt::format("{}{:x}", lab::other_host_mark, raw(port)), 0);
+    const auto host = port_of_the_lab(raw(port));
     if (!host) throw CouldNotTest("the lab has no port " + to_text(port));
     ClientOptions options{.level = Level::disruptive,
                           .write_rate = 0,
@@ -41,6 +47,17 @@ class SurroundingLab : public LabAccess {
       if (name == option) usual = value == "TRUE";
     }
     return usual;
+  }
+
+  std::vector<std::string> logged_errors() const override {
+    constexpr std::string_view error_mark = " 0x01 -> ";
+    std::vector<std::string> errors;
+    std::ifstream log(folder_ + "/sm.log");
+    for (std::string line; std::getline(log, line);) {
+      if (const size_t at = line.find(error_mark); at != std::string::npos)
+        errors.push_back(lab::without_keys(line.substr(at + error_mark.size())));
+    }
+    return errors;
   }
 
   void add_partitions(const std::string& text) const override {
@@ -76,10 +93,11 @@ class SurroundingLab : public LabAccess {
 }  // namespace
 
 std::shared_ptr<const LabAccess> lab_access() {
-  const char* folder = std::getenv(lab::folder_variable);
-  // Only the lab's own MAD layer, which is what gives it a spare host, reaches other hosts.
-  if (folder == nullptr || !lab::spare_host()) return nullptr;
-  return std::make_shared<SurroundingLab>(folder);
+  // A variable that is left over must not pass real hardware off as a lab, and only a lab can
+  // show another host's port.
+  const auto spare = lab::spare_host();
+  if (!spare || !port_of_the_lab(*spare)) return nullptr;
+  return std::make_shared<SurroundingLab>(std::getenv(lab::folder_variable));
 }
 
 }  // namespace ibconform

@@ -89,6 +89,23 @@ void add_endpoint_faults(const Topic& path) {
            is_multicast, ignoring(Path::sgid, Path::slid));
 }
 
+// OpenSM logs a P_Key that it refuses, and the client is given the answer that it had before.
+Effect logging_repeated_queries() {
+  const auto answers = std::make_shared<std::map<std::pair<uint64_t, Bytes>, Bytes>>();
+  return {[answers](Exchange& x) {
+            if (!answers->contains({x.asked.mask(), x.asked.payload})) return;
+            x.request.name(Path::pkey);
+            x.request.set(Path::pkey, foreign_pkey);
+          },
+          [answers](Exchange& x) {
+            const std::pair query{x.asked.mask(), x.asked.payload};
+            if (x.reply->ok()) answers->emplace(query, x.reply->payload);
+            if (!answers->contains(query)) return;
+            x.reply = x.asked.answer(Status::ok);
+            x.reply->payload = answers->at(query);
+          }};
+}
+
 void add_single_path_faults(const Topic& path) {
   path.add("loopback-lifetime", "A path from a port to itself has a lifetime", is_query,
            in_each_record([](RecordBytes record) {
@@ -107,6 +124,8 @@ void add_single_path_faults(const Topic& path) {
            assuming(Path::service_id));
   path.add("service-id-refused", "A query with a ServiceID is refused", names(Path::service_id),
            answering(Status::invalid));
+  path.add("logs-errors", "A Get of a path that was asked for before puts an error in the log",
+           is_get, logging_repeated_queries());
   path.add("get-one-end", "A Get that names one end is TOO_MANY_RECORDS",
            both(is_get, both(omits(Path::slid), omits(Path::dlid))), after([](Exchange& x) {
              if (x.asked.names(Path::sgid) != x.asked.names(Path::dgid) && !is_multicast(x))
@@ -146,6 +165,8 @@ void add_multipath_faults(const Topic& multipath) {
       "first-destination", "Only the first destination is read", is_query, before([](Exchange& x) {
         x.request.set(Multi::dgid_count, std::min<uint8_t>(x.asked[Multi::dgid_count], 1));
       }));
+  multipath.add("unmasked-rate", "A rate selector alone is obeyed, with whatever rate stands there",
+                names(Multi::rate_selector), assuming(Multi::rate));
   multipath.add("port-guids", "A path has the port's own GUID in place of an alias", is_query,
                 in_each_record([](const Exchange& x, RecordBytes path) {
                   const auto port = x.memory.guids.find(Path::dlid.read(path));

@@ -88,6 +88,11 @@ void add_class_faults(const Topic& classport) {
   Topic{"classport", Notice::layout, classport.faults}.add(
       "notice-refused", "Get of Notice is advertised and refused", is_get,
       answering(Status::unsupported));
+  classport.add("fdb-top-flipped", "MulticastFDBTop is advertised only when it is turned off",
+                is_query, in_each_record([](RecordBytes record) {
+                  const auto& mask = ClassPortInfo::capability_mask2;
+                  mask.write(record, mask.read(record) ^ sa_capability2::multicast_fdb_top);
+                }));
   classport.add("instant", "The SA promises an answer within 4 microseconds", is_query,
                 showing(ClassPortInfo::resp_time_value, 0));
   classport.add("redirects", "Clients are redirected to a LID that does not exist", is_query,
