@@ -23,7 +23,8 @@ std::string to_text(Watched kind) {
 }
 
 std::string to_text(Absence::Fate fate) {
-  return std::array{"lost", "with_its_port", "on_demand", "left", "expired"}.at(raw(fate));
+  return std::array{"lost", "with_its_port", "on_demand", "short_lived", "left", "expired"}.at(
+      raw(fate));
 }
 
 std::string describe(const Timeline& timeline, const Outage& outage) {

@@ -39,6 +39,7 @@ struct Absence {
     lost,           // It went when the SM was disturbed, or is of a kind that should stay.
     with_its_port,  // Its port has not come back either.
     on_demand,      // A send-only membership, which a host makes again when it next sends.
+    short_lived,    // It had only just come, so its owner may have been done with it.
     left,           // It went while nothing was amiss.
     expired,        // Its lease may have run out.
   };

@@ -99,6 +99,9 @@ Finding finding_for(const Timeline& timeline, const Absence& absence) {
   } else if (absence.fate == Absence::Fate::on_demand) {
     finding.symptom = "send-only members have not joined again";
     finding.remedy = "Nothing, as a rule: a host joins again when it next sends to the group.";
+  } else if (absence.fate == Absence::Fate::short_lived) {
+    finding.symptom = "came just before the trouble, and went with it";
+    finding.remedy = "Nothing, if its job or its program has ended. If not, restart that.";
   } else if (absence.fate == Absence::Fate::left) {
     finding.symptom = "went while the SM was undisturbed";
     finding.remedy =

@@ -30,6 +30,7 @@ class Pulse {
   bool ever_answered() const { return last_answer_.has_value(); }
   // Whether the SA is keeping up with the probes.
   bool steady() const { return ever_answered() && unanswered_ < 2; }
+  bool awaits_an_answer() const { return unanswered_ > 0; }
   bool in_outage() const { return unanswered_ >= probes_of_an_outage; }
   // The last may be open.
   std::vector<Outage> outages(double now) const;

@@ -18,6 +18,7 @@ using Subscriber = InformInfoRecord;
 constexpr double no_end = std::numeric_limits<double>::infinity();
 // By then every table has been read again, and any trouble at that time is known.
 constexpr double passers_by_kept = 900;
+constexpr double short_life = 10;
 // OpenSM looks at its leases once a second.
 constexpr double lease_slack = 2;
 
@@ -94,7 +95,7 @@ std::vector<TimelineEvent> Roster::take(Watched kind, const Table& table, Span r
     const bool had_hosts = std::ranges::any_of(shelf.items, [](const auto& entry) {
       return !entry.second.missed && is_ipoib_broadcast(Member::mgid.read(entry.second.record));
     });
-    if (had_hosts) disturbed({shelf.last_read, reading.to});
+    if (had_hosts) disturbed_within({shelf.last_read, reading.to});
   }
 
   std::vector<const Item*> went;
@@ -151,13 +152,19 @@ std::vector<const Roster::Item*> Roster::learn_ports(const Shelf& nodes, double 
   return moved;
 }
 
+bool Roster::was_disturbed_in(Span span) const {
+  const auto first = std::ranges::lower_bound(disturbances_, span.from, {}, &Span::to);
+  return std::any_of(first, disturbances_.end(), [&](Span each) { return overlap(each, span); });
+}
+
+void Roster::disturbed_within(Span span) {
+  if (!was_disturbed_in(span)) disturbed(span);
+}
+
 bool Roster::went_in_trouble(Watched kind, const Item& item) const {
   if (item.went_in_trouble) return true;
   const Span going{item.last_seen, *item.missed};
-  for (auto span = disturbances_.rbegin(); span != disturbances_.rend(); ++span) {
-    if (span->to < going.from) break;
-    if (overlap(*span, going)) return true;
-  }
+  if (was_disturbed_in(going)) return true;
   const auto owner = ports_.find(owner_of(kind, item.record));
   return kind != Watched::nodes && owner != ports_.end() && owner->second.away &&
          overlap(*owner->second.away, going);
@@ -178,6 +185,7 @@ std::optional<Fate> Roster::fate_of(Watched kind, const Item& item, double now) 
     }
   }
   if (!in_trouble) return Fate::left;
+  if (!item.original && item.last_seen - item.first_seen < short_life) return Fate::short_lived;
   const auto owner = ports_.find(owner_of(kind, item.record));
   if (kind != Watched::nodes && owner != ports_.end() && owner->second.away &&
       owner->second.away->to == no_end) {

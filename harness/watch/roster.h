@@ -18,6 +18,8 @@ class Roster {
   std::vector<TimelineEvent> take(Watched kind, const Table& table, Span reading);
   // What goes across such a span is taken for lost. They come in order of their ends.
   void disturbed(Span span) { disturbances_.push_back(span); }
+  // For trouble at some moment of the span. One that is already known there is taken to be it.
+  void disturbed_within(Span span);
 
   std::vector<Absence> absences(double now) const;
   size_t present(Watched kind) const { return shelves_.at(raw(kind)).present; }
@@ -45,6 +47,7 @@ class Roster {
   };
 
   std::vector<const Item*> learn_ports(const Shelf& nodes, double now);
+  bool was_disturbed_in(Span span) const;
   bool went_in_trouble(Watched kind, const Item& item) const;
   std::optional<Absence::Fate> fate_of(Watched kind, const Item& item, double now) const;
   Absence absence_of(Watched kind, const Item& item, Absence::Fate fate) const;

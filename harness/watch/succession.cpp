@@ -44,13 +44,13 @@ void Succession::follow_master(const Sm& master, Span reading, std::vector<Timel
     reigns_.push_back({reading.from, name});
     news.push_back({reading.to, "master", "The master is " + name});
   } else if ((*master_)[Sm::guid] != master[Sm::guid]) {
-    roster_.disturbed({master_seen_, reading.to});
+    roster_.disturbed_within({master_seen_, reading.to});
     news.push_back({reading.to, "master_changed",
                     fmt::format("The master changed from {} to {}", reigns_.back().master, name),
                     Verdict::warning});
     reigns_.push_back({reading.from, name});
   } else if (master[Sm::act_count] < (*master_)[Sm::act_count]) {
-    roster_.disturbed({master_seen_, reading.to});
+    roster_.disturbed_within({master_seen_, reading.to});
     news.push_back(
         {reading.to, "master_restarted", "The master has restarted at " + name, Verdict::warning});
   }

@@ -119,7 +119,7 @@ class Watcher {
 
   // OpenSM answers this without taking a lock, and a probe never carries the key.
   void probe() {
-    if (!pulse_.steady() || now() >= port_due_) look_at_own_port();
+    if (pulse_.awaits_an_answer() || now() >= port_due_) look_at_own_port();
     const auto ticket = send(Query<ClassPortInfo>().untrusted().request(Method::get), timeout_);
     probe_due_ = now() + 2 * gap_;
     const bool went_silent = pulse_.probe_sent(ticket, now());
@@ -234,7 +234,7 @@ class Watcher {
     if (asked.sa_faltered && !end_) return;
     // The SM of a small fabric can restart between two probes.
     if (!outcome.from_the_sa && feed.first_read && feed.misses == 0) {
-      roster_.disturbed({asked.at - gap_, now()});
+      roster_.disturbed_within({asked.at - gap_, now()});
     }
     ++feed.misses;
     if (!feed.first_read && feed.kind == Watched::groups && key_.usable() && feed.misses > 1) {

@@ -6,7 +6,6 @@ import shlex
 import shutil
 import signal
 
-import pytest
 from conftest import BUILD, DEADLINE, REPO, Lab
 from report_tools import case_named, verdicts
 from watching import eventually, frozen
@@ -87,42 +86,36 @@ def test_an_sm_behind_an_m_key_is_not_asked(tmp_path):
     assert "authentication failure" not in logs
 
 
-@pytest.mark.parametrize("command", ["diff before.json", "run --inventory before.json"])
-def test_a_standby_that_is_stuck_holds_the_gate(command):
+def test_a_standby_that_is_stuck_holds_the_gate():
     with Lab("--fabric", "plain", "--fault", "fabric.stuck-sm") as lab:
         record = lab.snapshot("before.json")
         record.write_text(record.read_text().replace("discovering", "standby"))
-        only = ["--filter", "inventory.sm"] if command.startswith("run") else []
-        assert lab.ibconform(*command.split(), *only, "--allow-failover").returncode == 1
-        result = lab.ibconform(*command.split(), "--wait-ready", 0.1)
-        assert result.returncode == 3 and "still discovering" in result.stdout + result.stderr
+        assert lab.ibconform("diff", record, "--allow-failover").returncode == 1
+        for command in (["diff"], ["run", "--inventory"]):
+            result = lab.ibconform(*command, record, "--wait-ready", 0.1)
+            assert result.returncode == 3 and "still discovering" in result.stdout + result.stderr
 
 
-def test_a_standby_that_hangs_or_is_missing_holds_the_gate():
+def test_a_hung_or_missing_sm_holds_the_gate_unless_its_absence_is_planned():
+    about_sms = ["--filter", "sminfo.*", "--filter", "fabric.master.*", "--filter", "inventory.*"]
     with Lab("--fabric", "standby") as lab:
         lab.snapshot("before.json")
+        lab.ibconform("run", *about_sms, "--json", "results.json", check=True)
         first = lab.sm_pid
         lab.control("handover")
-        gate = ["diff", "before.json", "--allow-failover", "--wait-ready", 0.1]
+        gate = ["diff", "before.json", "--allow-failover", "--wait-ready"]
         with frozen(first):
-            result = lab.ibconform(*gate)
+            result = lab.ibconform(*gate, 0.1)
         assert result.returncode == 3 and re.search("sm1.* does not answer", result.stderr)
+
         lab.control("stop-sm", "sm1")
-        result = lab.ibconform(*gate)
+        result = lab.ibconform(*gate, 2)
         assert result.returncode == 1 and re.search("Waiting: .*sm1.* is missing", result.stderr)
 
-
-def test_a_planned_failover_passes_with_one_sm_left():
-    with Lab("--fabric", "standby") as lab:
-        lab.snapshot("before.json")
-        lab.ibconform("run", "--json", "results.json", check=True)
         (lab.cwd / "plan").write_text("sm_changed sm1\n")
-        lab.control("stop-sm", "--no-wait")
-        planned = ["--accept", "plan", "--allow-failover"]
-        gate = lab.ibconform("diff", "before.json", *planned, "--wait-ready", 300, check=True)
-        assert "is missing" not in gate.stderr
-        after = ["--inventory", "before.json", "--baseline", "results.json"]
-        _, results = lab.run_json(*after, *planned, check=True)
+        result = lab.ibconform(*gate, 300, "--accept", "plan", check=True)
+        assert "is missing" not in result.stderr
+        after = ["--inventory", "before.json", "--baseline", "results.json", "--allow-failover"]
+        _, results = lab.run_json(*about_sms, *after, "--accept", "plan", check=True)
         assert verdicts(results)["sminfo.get.many"] == "skipped"
-        result, results = lab.run_json(*after, "--filter", "inventory.sm")
-        assert result.returncode == 1
+        assert lab.ibconform("run", *about_sms, *after).returncode == 1

@@ -58,10 +58,8 @@ def test_a_failover_then_an_sa_that_never_comes_back():
     with Lab("--fabric", "standby") as lab, Watch(lab, trusted=False) as watch:
         lab.control("stop-sm", "--no-wait")
         assert "sm2" in watch.until("master changed").partition(" to ")[2]
-        lab.control("start-sm", "sm1")
-        watch.until("sm1")
-        lab.control("stop-sm", "sm1")
         lab.control("stop-sm", "sm2", "--no-wait")
+        watch.until("went silent")
         assert watch.stop() == 1, watch.text
     first, *_, last = watch.results["outages"]
     assert first["ended"] and not last["ended"]

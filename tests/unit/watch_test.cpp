@@ -68,9 +68,24 @@ TEST(Roster, AGroupIsLostOnlyIfItWentAcrossTrouble) {
   roster.take(Watched::groups, table_of<McMemberRecord>({group_record}), {8, 8});
   roster.take(Watched::groups, no_groups, {10, 10});
   roster.disturbed({9, 11});
-  EXPECT_EQ(fates(roster, 11), std::vector{Fate::lost});
+  EXPECT_EQ(fates(roster, 11), std::vector{Fate::short_lived});
+
+  for (const double now : {12, 30}) {
+    roster.take(Watched::groups, table_of<McMemberRecord>({group_record}), {now, now});
+  }
+  roster.take(Watched::groups, no_groups, {32, 32});
+  roster.disturbed({31, 33});
   roster.take(Watched::groups, no_groups, {5000, 5000});
   EXPECT_EQ(fates(roster, 5000), std::vector{Fate::lost});
+}
+
+TEST(Roster, WhatWentBeforeTheSilenceOfAFailoverIsNotPutDownToIt) {
+  Roster roster({});
+  roster.take(Watched::groups, table_of<McMemberRecord>({group_record}), {0, 0});
+  roster.take(Watched::groups, no_groups, {2, 2});
+  roster.disturbed({3, 4});
+  roster.disturbed_within({1, 5});
+  EXPECT_EQ(fates(roster, 5), std::vector{Fate::left});
 }
 
 TEST(Roster, OfWhatWasThereAtFirstOnlyABroadcastGroupMayNotLeave) {

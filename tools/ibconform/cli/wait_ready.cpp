@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <typeinfo>
 #include <utility>
 
 #include "harness/base/interrupt.h"
@@ -36,20 +37,26 @@ std::optional<std::string> awaited_sm(const Inventory& record, const DiffOptions
   return std::nullopt;
 }
 
+class SmAwaited : public CouldNotTest {
+  using CouldNotTest::CouldNotTest;
+};
+
 // Looks at the fabric twice, and gives a busy SM most of the time in between to itself.
 std::unique_ptr<Session> open_if_settled(const WaitReady& wait, const ConnectionFlags& connection,
-                                         Level level, bool awaits_recorded_sms) {
+                                         Level level, Clock::time_point deadline) {
   const Clock::time_point start = Clock::now();
   std::unique_ptr<Session> session = connection.open(level);
   const std::vector<SurveyedSm> sms = survey_sms(session->fabric, AskSms::all);
-  auto obstacle = why_not_ready(session->fabric, sms);
-  if (!obstacle && wait.record && awaits_recorded_sms) {
-    obstacle = awaited_sm(*wait.record, *wait.accepted, sms);
-  }
-  const Clock::duration spent = Clock::now() - start;
-  std::this_thread::sleep_for(
-      std::clamp<Clock::duration>(4 * spent, Milliseconds(1000), Milliseconds(5000)));
+  const auto obstacle = why_not_ready(session->fabric, sms);
+  const auto awaited = !obstacle && wait.record && Clock::now() < deadline
+                           ? awaited_sm(*wait.record, *wait.accepted, sms)
+                           : std::nullopt;
+  const Clock::time_point now = Clock::now();
+  const Clock::time_point next =
+      now + std::clamp<Clock::duration>(4 * (now - start), Milliseconds(1000), Milliseconds(5000));
+  std::this_thread::sleep_until(obstacle || awaited ? std::min(next, deadline) : next);
   if (obstacle) throw CouldNotTest(*obstacle);
+  if (awaited) throw SmAwaited(*awaited);
   if (session->fabric.refresh()) throw CouldNotTest("the fabric is still changing");
   return session;
 }
@@ -64,18 +71,18 @@ void WaitReady::declare(Flags& flags) {
 
 std::unique_ptr<Session> WaitReady::open(const ConnectionFlags& connection, Level level) const {
   if (!(seconds > 0)) return connection.open(level);
-  const auto deadline = Clock::now() + std::chrono::duration<double>(seconds);
+  const auto deadline =
+      Clock::now() + std::chrono::ceil<Milliseconds>(std::chrono::duration<double>(seconds));
   for (std::string last_said;; std::this_thread::sleep_for(Milliseconds(500))) {
-    const bool is_last_try = Clock::now() >= deadline;
     try {
-      return open_if_settled(*this, connection, level, !is_last_try);
+      return open_if_settled(*this, connection, level, deadline);
     } catch (const KeyProblem&) {
       throw;  // Each try of a wrong key is an alarm at the SM.
     } catch (const Interrupted&) {
       throw;
     } catch (const CouldNotTest& obstacle) {
       const std::string_view reason = obstacle.what();
-      if (is_last_try || (!record && Clock::now() >= deadline)) {
+      if (Clock::now() >= deadline && typeid(obstacle) != typeid(SmAwaited)) {
         throw CouldNotTest(fmt::format("not ready after {} s: {}", seconds, reason));
       }
       const std::string first_line(reason.substr(0, reason.find('\n')));
