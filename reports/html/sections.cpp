@@ -34,6 +34,11 @@ PageSection section_of(const Qualification& qualification) {
           }};
 }
 
+PageSection section_of(const Timeline& timeline) {
+  return {"timeline", "Timeline",
+          [&timeline](Element section) { draw_timeline(section, timeline); }};
+}
+
 }  // namespace
 
 std::vector<PageSection> sections_of(const Report& report) {
@@ -41,6 +46,7 @@ std::vector<PageSection> sections_of(const Report& report) {
   if (report.load && !report.load->steps.empty()) sections.push_back(section_of(*report.load));
   if (report.routes) sections.push_back(section_of(*report.routes));
   if (report.qualification) sections.push_back(section_of(*report.qualification));
+  if (report.timeline) sections.push_back(section_of(*report.timeline));
   return sections;
 }
 

@@ -7,6 +7,7 @@
 #include "harness/results/fleet.h"
 #include "harness/results/qualification.h"
 #include "reports/json/routes_json.h"
+#include "reports/json/timeline_json.h"
 
 namespace ibconform {
 namespace {
@@ -196,6 +197,7 @@ std::string json_report(const Report& report) {
   }
   if (report.qualification) document["scenarios"] = array_of(report.qualification->scenarios);
   if (report.routes) add_routes(document, *report.routes);
+  if (report.timeline) add_timeline(document, *report.timeline);
   document["checks"] = std::move(checks);
   document["cases"] = array_of(results.cases);
   return layout(document);
