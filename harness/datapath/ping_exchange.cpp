@@ -4,6 +4,7 @@
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
+#include "harness/results/other_checks.h"
 
 namespace ibconform {
 namespace {
@@ -173,9 +174,9 @@ class Exchange {
 
   PingLink& link_;
   Results& results_;
-  Phase read_{"RDMA READ", {{.id = "ping.read", .statement = "Every RDMA READ completes"}}};
-  Phase write_{"RDMA WRITE", {{.id = "ping.write", .statement = "Every RDMA WRITE completes"}}};
-  CaseResult payload_{{.id = "ping.payload", .statement = "The payload arrives unchanged"}};
+  Phase read_{"RDMA READ", {other_check("ping.read")}};
+  Phase write_{"RDMA WRITE", {other_check("ping.write")}};
+  CaseResult payload_{other_check("ping.payload")};
   Phase* phase_ = &read_;
   std::string advice_;
   size_t size_ = 0;

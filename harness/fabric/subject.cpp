@@ -26,6 +26,17 @@ bool differs_between_runs(const RecordKey& key) {
          (gid && gid->multicast() && !is_ipoib_broadcast(*gid));
 }
 
+// Earlier results name a partition by its full member's key.
+std::string without_membership_bits(std::string words) {
+  constexpr std::string_view start = "partition 0x";
+  for (size_t at = 0; (at = words.find(start, at)) != std::string::npos;) {
+    at += start.size();
+    if (const auto digit = parse_hex(words.substr(at, 1)))
+      words[at] = static_cast<char>('0' + *digit % 8);
+  }
+  return words;
+}
+
 // Takes a number that follows `start` off the front of `text`.
 std::optional<uint64_t> take_number(std::string_view& text, std::string_view start) {
   if (!text.starts_with(start)) return std::nullopt;
@@ -115,7 +126,7 @@ std::string Subject::identity() const {
     } else if (const auto* key = std::get_if<RecordKey>(&part)) {
       if (!differs_between_runs(*key) || (by_lid && key->field == "LID")) identity += text_of(*key);
     } else {
-      identity += std::get<std::string>(part);
+      identity += without_membership_bits(std::get<std::string>(part));
     }
   }
   return identity;

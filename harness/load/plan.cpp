@@ -8,6 +8,7 @@
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
 #include "harness/load/lag.h"
+#include "harness/results/other_checks.h"
 
 namespace ibconform {
 namespace {
@@ -135,13 +136,13 @@ class Load {
     }
   }
 
-  static CaseResult outcome(const char* id, const char* statement, std::vector<Finding> findings) {
-    return {.check = {.id = id, .level = Level::disruptive, .statement = statement},
+  static CaseResult outcome(const char* id, std::vector<Finding> findings) {
+    return {.check = other_check(id),
             .verdict = findings.empty() ? Verdict::pass : Verdict::fail,
             .findings = std::move(findings)};
   }
-  static CaseResult outcome(const char* id, const char* statement, bool holds, Finding finding) {
-    return outcome(id, statement, holds ? std::vector<Finding>() : std::vector{std::move(finding)});
+  static CaseResult outcome(const char* id, bool holds, Finding finding) {
+    return outcome(id, holds ? std::vector<Finding>() : std::vector{std::move(finding)});
   }
   static CaseResult unless(bool untested, const char* reason, CaseResult result) {
     if (untested) return {.check = result.check, .verdict = Verdict::skipped, .reason = reason};
@@ -154,8 +155,7 @@ class Load {
   }
 
   CaseResult answers() const {
-    CaseResult result =
-        outcome("stress.answers", "Answers under load are the answers at rest", faults_);
+    CaseResult result = outcome("stress.answers", faults_);
     if (fabric_changed_) {
       result.verdict = Verdict::error;
       result.reason =
@@ -167,7 +167,7 @@ class Load {
 
   CaseResult latency(const LoadStep& step) const {
     const CaseResult result =
-        outcome("stress.latency", "99% of the answers come within --max-p99", !too_slow(step),
+        outcome("stress.latency", !too_slow(step),
                 {.symptom = "too slow",
                  .object = "at " + rate_text(step.offered),
                  .expected = fmt::format("at most {:g} ms", plan_.max_p99_ms),
@@ -177,7 +177,7 @@ class Load {
   }
 
   CaseResult loss(const LoadStep& step) const {
-    return outcome("stress.loss", "The SA drops no more requests than --max-loss", !too_lossy(step),
+    return outcome("stress.loss", !too_lossy(step),
                    {.symptom = "requests dropped",
                     .object = "at " + rate_text(step.offered),
                     .expected = fmt::format("at most {:g}%", plan_.max_loss_percent),
@@ -195,8 +195,7 @@ class Load {
     const bool enough = best_rate() >= plan_.min_rate;
     CaseResult result = unless(
         too_lossy(steps_[0]) && plan_.min_rate == 0, "the test stopped when requests were dropped",
-        outcome("stress.rate", "The SA keeps up with the rate that was asked for",
-                first_kept_up_ && enough,
+        outcome("stress.rate", first_kept_up_ && enough,
                 {.symptom = "rate not sustained",
                  .expected = rate_text(std::max(plan_.rate, plan_.min_rate)),
                  .actual = rate_text(first_kept_up_ ? best_rate() : steps_[0].throughput)}));

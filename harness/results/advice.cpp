@@ -14,7 +14,8 @@ std::string gist_of(const Finding* finding) {
 }
 
 bool fits(const Advice& row, const std::string& check, const std::string& gist) {
-  return fnmatch(row.checks, check.c_str(), 0) == 0 && fnmatch(row.findings, gist.c_str(), 0) == 0;
+  return fnmatch(row.checks, check.c_str(), 0) == 0 &&
+         fnmatch(row.findings, gist.c_str(), FNM_CASEFOLD) == 0;
 }
 
 }  // namespace
@@ -39,8 +40,23 @@ size_t rank_of(const std::string& check, const Finding* finding) {
 }
 
 std::string remedy_for(const CaseResult& result, const Finding& finding) {
+  if (result.verdict == Verdict::known) return {};
   if (!finding.remedy.empty()) return finding.remedy;
   return std::string(advice_for(result.check.id, &finding).remedy);
+}
+
+std::string remedy_for(const CaseResult& result) {
+  if (result.verdict == Verdict::skipped)
+    return "Give both runs the same key, `--inventory` and `--seed`, and see what the fabric has "
+           "lost.";
+  if (result.verdict == Verdict::known)
+    return "Compare the SM's version and options with the baseline's.";
+  if (result.reason.starts_with("required, but skipped"))
+    return "Give the check what it needs, or take it out of `--require`.";
+  if (result.verdict != Verdict::error || result.check.id.starts_with("run."))
+    return std::string(advice_for(result.check.id).remedy);
+  return fmt::format("Look in the SM's log, and try the check alone: `{}`.",
+                     command_to_repeat(result));
 }
 
 std::string command_to_repeat(const CaseResult& result) {

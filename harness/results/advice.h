@@ -14,8 +14,9 @@ namespace ibconform {
 struct Advice {
   const char* checks;          // A glob on the id.
   const char* findings = "*";  // A glob on "symptom: object".
-  // A finding as a sentence, with {object}, {symptom}, {expected} and {actual}. {before} and
-  // {after} are the last two without the name of the field, which an inventory check puts first.
+  // A finding as a sentence, with {object}, {symptom}, {request}, {expected} and {actual}. {before}
+  // and {after} are the last two without the name of the field, which an inventory check puts
+  // first.
   std::string_view sentence;
   std::string_view why;
   std::string_view remedy;
@@ -31,8 +32,10 @@ Advice advice_for(const std::string& check, const Finding* finding = nullptr);
 // The place in the table of the first row that matches.
 size_t rank_of(const std::string& check, const Finding* finding);
 
-// The finding's own, or else the table's.
+// The finding's own, or else the table's. A known deviation needs none.
 std::string remedy_for(const CaseResult& result, const Finding& finding);
+// For a case that went wrong without a finding.
+std::string remedy_for(const CaseResult& result);
 
 // With the flag that the check's level needs.
 std::string command_to_repeat(const CaseResult& result);

@@ -38,7 +38,7 @@ constexpr auto advice_rows = std::to_array<Advice>({
     {.checks = "run.*", .again = "ibconform run"},
     {.checks = "*",
      .findings = "table refused: *",
-     .sentence = "The SA refuses a whole table, with {actual}",
+     .sentence = "The SA refuses {request} with {actual}",
      .remedy = "Look in the SM's log for why it refused. Many checks rest on that table, so mend "
                "this first."},
     {.checks = "*",
@@ -204,6 +204,17 @@ constexpr auto advice_rows = std::to_array<Advice>({
      .remedy = "Give the VL a weight in `qos_vlarb_low` or `qos_vlarb_high` in opensm.conf. "
                "`smpquery vlarb LID` shows a port's tables."},
     {.checks = "inventory.partitions",
+     .findings = "pkey membership: *left partition*",
+     .sentence = "{object}",
+     .remedy = "Put the port's GUID back on that partition's line in the partition file. If it was "
+               "taken out on purpose, list it in a file for `--accept`."},
+    {.checks = "inventory.partitions",
+     .findings = "pkey membership: *limited member*",
+     .sentence = "{object}",
+     .remedy = "Write `=full` after the port's GUID, or after `ALL`, on that partition's line in "
+               "the partition file. If it is meant, list it in a file for `--accept`."},
+    {.checks = "inventory.partitions", .findings = "pkey membership: *", .sentence = "{object}"},
+    {.checks = "inventory.partitions",
      .findings = "pkey index: *",
      .remedy = "Programs that remember a P_Key's index must be restarted. Look at the order of "
                "lines, and at `indx0`, in the partition file."},
@@ -334,11 +345,94 @@ constexpr auto advice_rows = std::to_array<Advice>({
      .again = "ibconform run --smkey-file KEY --inventory RECORD --filter {case}"},
 
     // Events, and many hosts.
+    {.checks = "drill.alive",
+     .why = "An SM that dies of an event leaves the fabric unmanaged just when it changes.",
+     .remedy = "Read the end of that SM's log, which `--keep DIR` saves, and report the crash to "
+               "its maker with the drill."},
+    {.checks = "drill.settles",
+     .why = "Until the master ends a sweep, new cables are not routed and hosts get no answers.",
+     .remedy = "Read the master's log from that step on, for a sweep that fails or starts again "
+               "and again. `--keep DIR` saves the SM's log."},
+    {.checks = "drill.master",
+     .why = "With no master, or two, the fabric is not managed; with the wrong one, it runs on the "
+            "wrong files.",
+     .remedy = "Give every SM the same `sm_key`, `sa_key` and `m_key`, and another `sm_priority`, "
+               "in opensm.conf. `--keep DIR` saves the SM's log."},
+    {.checks = "drill.ports",
+     .why = "A port that stays short of Active, or that asks the old master, is out of the fabric.",
+     .remedy = "Look for the port in the master's log, and compare `m_key` in each SM's "
+               "opensm.conf. `--keep DIR` saves the SM's log."},
+    {.checks = "drill.lids",
+     .why = "Connections break when a port gets another LID.",
+     .remedy = "Leave `reassign_lids` FALSE and give every SM the same `lmc` in opensm.conf. Copy "
+               "the guid2lid file to the standbys."},
+    {.checks = "drill.pkeys",
+     .why = "A port that loses a P_Key, or gets it at another index, loses its connections in that "
+            "partition.",
+     .remedy = "Give every SM the same partition file, and look for P_Key errors in the master's "
+               "log. `--keep DIR` saves the SM's log."},
+    {.checks = "drill.configuration",
+     .why = "An SM that follows its files only at start-up undoes them at the first event.",
+     .remedy = "Give every SM the same options and files, and look for the port in the master's "
+               "log. `--keep DIR` saves the SM's log."},
+    {.checks = "drill.routes",
+     .why = "Hosts that are still cabled together must still reach each other, without deadlock.",
+     .remedy = "Look in the master's log for a fall back to minhop. Name a second engine in "
+               "`routing_engine`, such as `ftree,updn`, and check `root_guid_file`."},
+    {.checks = "drill.multicast",
+     .why = "A member that the tree does not reach gets no ARP requests, so IPoIB fails there.",
+     .remedy = "Look for the MLID in the master's log, and at the multicast options of the "
+               "`routing_engine`. `--keep DIR` saves the SM's log."},
+    {.checks = "drill.registrations",
+     .why = "Hosts that are not asked to register again stay out of their groups after a failover.",
+     .remedy = "Leave `no_clients_rereg` and `drop_event_subscriptions` at their defaults in "
+               "opensm.conf, and look for refused joins in the master's log."},
+    {.checks = "drill.reports",
+     .why = "A subscriber that is not told goes on using a port that has gone.",
+     .remedy = "Look for the trap and the subscriber's GID in the master's log. `--keep DIR` saves "
+               "the SM's log."},
+    {.checks = "drill.hardware",
+     .why = "The SA answers from the SM's memory, so a setting that never reached a port goes "
+            "unnoticed.",
+     .remedy = "Look for the node in the master's log from that step on, and report it to the SM's "
+               "maker with the drill. `--keep DIR` saves the SM's log."},
+    {.checks = "drill.restored",
+     .why = "What does not come back after a repair stays wrong until the SM is restarted.",
+     .remedy = "Look at `use_ucast_cache` in opensm.conf, and at the master's log from the last "
+               "step on. `--keep DIR` saves the SM's log."},
     {.checks = "drill.*",
      .why = "What an SM does wrong after an event on the twin, it will do after the same event on "
             "the fabric.",
      .remedy = "Run that drill alone with `--keep DIR`, and read the SM's log from that step on.",
      .again = "ibconform rehearse RECORD --drill DRILL --keep DIR"},
+    {.checks = "watch.outages",
+     .why = "No new connection can be made while the SA is away.",
+     .remedy = "Read the SMs' logs around that time. A standby waits `sminfo_polling_timeout` "
+               "times `polling_retry_number` before it takes over."},
+    {.checks = "watch.masters",
+     .why = "A fabric needs one master, and standbys that can take over.",
+     .remedy = "List the SMs with `saquery -s`, read the log of the one that is named, and give "
+               "all the same `sm_key`."},
+    {.checks = "watch.nodes",
+     .why = "A node that has not come back is out of the fabric.",
+     .remedy = "Check its power and its cable with `ibstat` and `iblinkinfo`, and look for it in "
+               "the master's log."},
+    {.checks = "watch.groups",
+     .why = "Traffic to a group that has gone is dropped.",
+     .remedy = "Compare the new master's partition file with the old one's; `saquery -g` lists the "
+               "groups. Restart the program that made the group."},
+    {.checks = "watch.memberships",
+     .why = "A host that has not joined again hears no multicast, so its IPoIB fails.",
+     .remedy = "Leave `no_clients_rereg` FALSE in opensm.conf. On the host, take the IPoIB "
+               "interface down and up."},
+    {.checks = "watch.services",
+     .why = "Clients cannot find a service that is not registered.",
+     .remedy = "Restart the program that registered it; `saquery -S` lists the services. "
+               "`sa_db_dump` and `sa_db_file` in opensm.conf keep them over a restart."},
+    {.checks = "watch.subscriptions",
+     .why = "A program that has lost its subscription hears of no more events.",
+     .remedy = "Restart the program that subscribed. `sa_db_dump` and `sa_db_file` in opensm.conf "
+               "keep subscriptions over a restart."},
     {.checks = "watch.*",
      .why = "Hosts cannot connect while the SA is away, nor use what it has forgotten.",
      .remedy = "Read the logs of the SMs around that time in the timeline.",
@@ -422,7 +516,6 @@ constexpr auto advice_rows = std::to_array<Advice>({
     {.checks = "report.*",
      .why = "Subscribers learn only from Reports that a port or a group has come or gone."},
     {.checks = "*",
-     .sentence = "{object}: {symptom}; expected {expected}, got {actual}",
      .remedy = report_the_bug,
      .again = "ibconform run --smkey-file KEY --filter {case}"},
 });

@@ -73,7 +73,7 @@ Comparison compare_with_baseline(const Results& baseline, const Results& now) {
   std::map<std::string, const CaseResult*> earlier;
   for (const CaseResult& result : baseline.cases) earlier.emplace(result.name(), &result);
 
-  Comparison comparison;
+  Comparison comparison{.findings = OldFindings(baseline)};
   for (const CaseResult& result : now.cases) {
     if (result.verdict == Verdict::skipped && result.not_asked_for) continue;
     if (lacks_a_second_sm(result)) continue;

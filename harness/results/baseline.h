@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "harness/results/old_findings.h"
 #include "harness/results/results.h"
 
 namespace ibconform {
@@ -23,6 +24,7 @@ struct Comparison {
   std::vector<Shift> worse;
   std::vector<Shift> better;
   std::vector<std::string> not_run;  // Passed in the baseline, and not part of this run.
+  OldFindings findings;
 
   bool is_worse(const CaseResult& result) const;
 };

@@ -22,10 +22,13 @@ struct Cause {
   bool fails_the_run = false;
   bool in_baseline = false;  // The baseline has it too, and it is no worse.
   std::string sentence;      // What is wrong, and with what. It ends with a full stop.
-  Subject culprit;           // Empty if that is the SA, or the run itself.
+  std::string headline;      // The same without GUIDs and LIDs, for where there is little room.
+  Subject culprit;           // Empty if nothing can be named.
   std::string remedy;
-  std::vector<Sighting> sightings;       // The first is the one that the sentence tells.
-  std::vector<const CaseResult*> cases;  // Those of the sightings, each once and in their order.
+  std::string check;                      // The one that `explain` should be asked about.
+  std::vector<std::string> consequences;  // The headlines of the first few other kinds of finding.
+  std::vector<Sighting> sightings;        // The first is the one that the sentence tells.
+  std::vector<const CaseResult*> cases;   // Those of the sightings, each once and in their order.
 };
 
 struct Diagnosis {

@@ -10,6 +10,7 @@
 #include "harness/base/text.h"
 #include "harness/base/version.h"
 #include "harness/results/hostlist.h"
+#include "harness/results/other_checks.h"
 
 namespace ibconform {
 namespace {
@@ -18,11 +19,10 @@ namespace {
 constexpr size_t most_groups_of_a_case = 50;
 constexpr const char* other_symptoms = "other symptoms; see the hosts' own files";
 
-const Check finished_check{.id = "hosts.finished", .statement = "Every host finished its run"};
-const Check reported_check{.id = "hosts.reported", .statement = "Every expected host reported"};
-const Check partition_check{.id = "hosts.partition",
-                            .statement = "Every host is in the partitions that were named"};
-const Check alike_check{.id = "hosts.alike", .statement = "All hosts see the same fabric"};
+const Check& finished_check = other_check("hosts.finished");
+const Check& reported_check = other_check("hosts.reported");
+const Check& partition_check = other_check("hosts.partition");
+const Check& alike_check = other_check("hosts.alike");
 
 // Launchers and gethostname() disagree about the domain.
 std::string short_name(const std::string& host) {

@@ -20,6 +20,10 @@ those and the `disruptive` ones. The basis says where a rule comes from:
 | compliance | a statement of the specification, with the id that a public source gives it | a failure |
 | consistency | that the SA agrees with itself, the hardware or the inventory | a failure |
 | convention | what OpenSM does and another SA might not | a warning |
+| advice | what makes a fabric work well, though you may have ruled it out | a warning |
+
+A finding about something that an operator may have chosen is a warning under any basis.
+`ibconform explain CHECK` says why a check matters, and what to do when it finds something.
 )";
 
 std::string table_cell(std::string_view text) {

@@ -1,29 +1,54 @@
+// The one screen: the causes, what was not checked, the next step and the verdict.
 #include "reports/console/console.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
-#include <map>
 
-#include "harness/base/terminal.h"
+#include "harness/base/screen.h"
 #include "harness/base/text.h"
 #include "harness/results/baseline.h"
 #include "harness/results/candidate.h"
-#include "harness/results/digest.h"
-#include "harness/results/fleet.h"
-#include "harness/results/hostlist.h"
-#include "harness/results/route_report.h"
+#include "harness/results/diagnosis.h"
 
 namespace ibconform {
 namespace {
 
-constexpr size_t most_findings = 5;
-constexpr size_t most_findings_across_variants = 2;
-constexpr size_t most_symptoms = 6;
-constexpr size_t most_problems_in_full = 25;
-constexpr size_t most_reasons = 12;
-constexpr size_t most_names = 4;
+constexpr size_t cause_indent = 8;
+constexpr size_t unlimited = std::numeric_limits<size_t>::max();
+
+// How much of each part is shown.
+struct Fit {
+  size_t grave_causes;  // In full. Those that fail the run, or else the first.
+  size_t other_causes;  // In full.
+  size_t brief_causes;  // In a line each.
+  size_t consequences;  // Under each cause.
+  size_t remarks;       // Of what was not checked, and of the notes.
+  size_t remark_bytes;
+  bool checksums = false;  // Of what a rehearsal has tested.
+};
+
+constexpr Fit whole_report{unlimited, unlimited, 0, 3, unlimited, unlimited, true};
+
+// The first with which the report fits the screen is taken, or else the last.
+constexpr std::array<Fit, 11> ever_tighter = {{{8, 8, 8, 3, 8, 280, true},
+                                               {8, 8, 8, 3, 4, 180, true},
+                                               {8, 8, 8, 3, 8, 280},
+                                               {8, 8, 8, 3, 4, 180},
+                                               {8, 8, 8, 3, 2, 180},
+                                               {8, 2, 8, 3, 2, 180},
+                                               {8, 1, 6, 3, 2, 180},
+                                               {8, 0, 6, 3, 2, 180},
+                                               {8, 0, 4, 2, 1, 180},
+                                               {8, 0, 3, 1, 1, 90},
+                                               {6, 0, 2, 1, 1, 90}}};
+
+// To say that one more is left out would take as much room as to show it.
+size_t how_many(size_t count, size_t most) {
+  return count - 1 <= most ? count : std::min(count, most);
+}
 
 Colour colour_of(Verdict verdict) {
   switch (verdict) {
@@ -40,268 +65,218 @@ Colour colour_of(ExitStatus status) {
   return status == ExitStatus::findings ? Colour::red : Colour::magenta;
 }
 
-// A long list of ids says less than how many each topic has.
-std::string topics_of(const std::vector<std::string>& ids) {
-  std::map<std::string, size_t> counts;
-  for (const std::string& id : ids) ++counts[id.substr(0, id.find('.'))];
-  std::string text;
-  for (const auto& [topic, count] : counts) {
-    text += fmt::format("{}{} {}", text.empty() ? "" : ", ", topic, count);
+std::string checks_under(const Cause& cause) {
+  std::vector<std::string> ids;
+  for (const CaseResult* result : cause.cases) {
+    if (std::ranges::count(ids, result->check.id) == 0) ids.push_back(result->check.id);
   }
+  const Finding* first = cause.sightings.front().finding;
+  if (cause.cases.size() == 1) ids[0] = cause.cases[0]->name();
+  if (first && cause.sentence.find(first->symptom) == std::string::npos)
+    ids[0] += " (" + first->symptom + ')';
+  const bool many_cases = cause.cases.size() > ids.size();
+  return list_of(ids, 3) + (many_cases ? ", in " + count_of(cause.cases.size(), "case") : "");
+}
+
+// Each reason with how many cases it keeps out. Those that a flag would mend come first.
+std::string skips_in_brief(std::vector<Reason> skipped) {
+  constexpr size_t most_bytes = 150;
+  std::stable_partition(skipped.begin(), skipped.end(), [](const Reason& reason) {
+    return reason.text.find("--") != std::string::npos;
+  });
+  std::string text;
+  size_t told = 0;
+  for (const Reason& reason : skipped) {
+    const std::string entry =
+        fmt::format("{} ({})", shortened(printable(reason.text), most_bytes), reason.cases.size());
+    if (told > 0 && text.size() + entry.size() > most_bytes) break;
+    text += (told++ > 0 ? "; " : "") + entry;
+  }
+  if (told < skipped.size()) text += "; and " + count_of(skipped.size() - told, "more reason");
   return text;
 }
 
-std::vector<std::string> variants_of_first_check(const std::vector<const CaseResult*>& cases) {
-  std::vector<std::string> variants;
-  for (const CaseResult* result : cases) {
-    if (result->check.id == cases[0]->check.id && !result->variant.empty()) {
-      variants.push_back(result->variant);
-    }
-  }
-  return variants;
-}
-
-class Console {
+class Screen {
  public:
-  Console(const Report& report, ConsoleStyle style)
-      : report_(report), cases_(report.results.cases), style_(style) {}
+  Screen(const Report& report, const Diagnosis& diagnosis, ConsoleStyle style, Fit fit)
+      : report_(report), diagnosis_(diagnosis), style_(style), fit_(fit) {}
 
   std::string text() && {
-    if (style_.verbose) every_case();
-    reasons("Skipped", Verdict::skipped);
-    reasons("Known deviations", Verdict::known);
-    if (style_.verbose) problems(Verdict::known);
-    if (report_.load) load(*report_.load);
-    if (report_.routes) routes(*report_.routes);
-    problems(Verdict::warning);
-    if (!report_.fleet) reasons("Could not tell", Verdict::error);
-    problems(Verdict::error);
-    problems(Verdict::fail);
-    if (report_.fleet) hosts(*report_.fleet);
-    if (report_.baseline) baseline(*report_.baseline);
+    causes();
+    not_checked();
+    known();
+    remarks("Note: ", diagnosis_.notes);
+    what_was_tested();
     ending();
     return std::move(text_);
   }
 
  private:
-  size_t cap(size_t usual) const {
-    return style_.verbose ? std::numeric_limits<size_t>::max() : usual;
+  // With -v, a line is left whole, for grep.
+  void paragraph(const std::string& label, size_t indent, std::string_view text) {
+    text_ += style_.verbose ? fmt::format("{}{}\n", label, text) : wrapped(label, text, indent);
   }
-  std::string paint(std::string_view text, Colour colour) const {
-    return style_.colour ? painted(text, colour) : std::string(text);
-  }
-  std::string tag(Verdict verdict) const {
-    return paint(fmt::format("{:<7}", to_text(verdict)), colour_of(verdict));
-  }
-  template <class... Args>
-  void line(fmt::format_string<Args...> format, Args&&... args) {
-    text_ += fmt::format(format, std::forward<Args>(args)...) + '\n';
-  }
-  void heading(std::string_view title) { line("\n{}", paint(title, Colour::bold)); }
-  void rest(size_t count, size_t shown, std::string_view indent, std::string_view noun) {
-    if (count <= shown) return;
-    line("{}... and {} (-v shows all)", indent,
-         count_of(count - shown, fmt::format("more {}", noun)));
+  void paragraph(const std::string& label, std::string_view text) {
+    paragraph(label, label.size(), text);
   }
 
-  std::string where(const std::vector<const CaseResult*>& cases) const {
-    if (cases.size() == 1) return cases[0]->name();
-    const std::vector<std::string> ids = check_ids(cases);
-    const std::string count = count_of(cases.size(), "case");
-    if (ids.size() <= cap(most_names)) return count + ": " + list_of(ids, ids.size());
-    return fmt::format("{} of {} checks: {}", count, ids.size(), topics_of(ids));
-  }
-
-  void every_case() {
-    heading("Cases");
-    for (const CaseResult& result : cases_) {
-      line("  {} {}{}{}", tag(result.verdict), result.name(), result.reason.empty() ? "" : ": ",
-           printable(result.reason));
+  void causes() {
+    size_t grave = 0;
+    size_t others = 0;
+    std::vector<const Cause*> rest;
+    for (const Cause& cause : diagnosis_.causes) {
+      const bool is_grave = cause.fails_the_run || cause.verdict == Verdict::error || grave == 0;
+      if ((style_.verbose || !cause.in_baseline) &&
+          (is_grave ? grave++ < fit_.grave_causes : others++ < fit_.other_causes)) {
+        in_full(cause);
+      } else {
+        rest.push_back(&cause);
+      }
     }
+    const size_t shown = how_many(rest.size(), fit_.brief_causes);
+    for (const Cause* cause : std::span(rest).first(shown)) in_brief(*cause);
+    if (shown < rest.size())
+      text_ += fmt::format("... and {} (-v)\n", count_of(rest.size() - shown, "more cause"));
+    if (!rest.empty()) text_ += '\n';
   }
 
-  void reasons(std::string_view title, Verdict verdict) {
-    const std::vector<Reason> all = reasons_for(cases_, verdict);
-    if (all.empty()) return;
-    heading(title);
-    const size_t shown = verdict == Verdict::known ? all.size() : cap(most_reasons);
-    for (size_t index = 0; index < std::min(all.size(), shown); ++index) {
-      line("  {}", printable(all[index].text));
-      line("      {}", paint(where(all[index].cases), Colour::faint));
+  void in_full(const Cause& cause) {
+    const auto part = [&](std::string_view name, std::string_view text) {
+      paragraph(fmt::format("{:{}}{:<8}", "", cause_indent, name), text);
+    };
+    paragraph(style_.tag(cause.verdict) + ' ', cause_indent,
+              cause.sentence + (cause.in_baseline ? " (no worse than the baseline)" : ""));
+    const auto shown =
+        std::span(cause.consequences).first(std::min(cause.consequences.size(), fit_.consequences));
+    for (const std::string& consequence : shown) {
+      part("also",
+           style_.verbose ? consequence : shortened(consequence, fit_.remark_bytes - cause_indent));
     }
-    rest(all.size(), shown, "  ", "reason");
+    const Finding* first = cause.sightings.front().finding;
+    if (first && first->request.find('=') != std::string::npos && cause.cases.size() <= 3)
+      part("request", first->request);
+    part("checks", checks_under(cause));
+    if (!cause.remedy.empty()) part("remedy", cause.remedy);
+    text_ += '\n';
   }
 
-  bool is_old_news(std::span<const Problem> problems) const {
-    if (!report_.baseline) return false;
-    const auto is_worse = [&](const CaseResult* result) { return fails_the_run(report_, *result); };
-    return std::ranges::none_of(problems, [&](const Problem& problem) {
-      return std::ranges::any_of(problem.cases, is_worse);
+  void in_brief(const Cause& cause) {
+    const auto [result, finding] = cause.sightings.front();
+    const std::string what = cause.in_baseline ? finding->symptom + " (no worse than the baseline)"
+                                               : shortened(cause.headline, 3 * screen_width / 2);
+    paragraph(style_.tag(cause.verdict) + ' ', cause_indent, result->check.id + ": " + what);
+  }
+
+  void remarks(const std::string& label, std::vector<std::string> all) {
+    std::stable_partition(all.begin(), all.end(), [](const std::string& note) {
+      return note.find("--") != std::string::npos;
     });
+    const size_t shown = how_many(all.size(), fit_.remarks);
+    for (const std::string& note : std::span(all).first(shown)) {
+      paragraph(label,
+                style_.verbose ? note : shortened(with_short_lists(note), fit_.remark_bytes));
+    }
+    if (shown < all.size()) paragraph(label, fmt::format("and {} more (-v)", all.size() - shown));
   }
 
-  void problems(Verdict verdict) {
-    const std::vector<Problem> all = problems_with(cases_, verdict);
-    size_t in_full = 0;
-    for (size_t first = 0, end = 0; first < all.size(); first = end) {
-      const Check& check = all[first].cases[0]->check;
-      while (end < all.size() && all[end].cases[0]->check.id == check.id) ++end;
-      const bool old = !style_.verbose && is_old_news(std::span(all).subspan(first, end - first));
-      const bool brief = old || in_full >= cap(most_problems_in_full);
-      if (brief && !last_was_brief_) line("");
-      last_was_brief_ = brief;
-      if (brief) {
-        line("{} {}: {}{}", tag(verdict), check.id, all[first].findings[0]->symptom,
-             old ? " (no worse than the baseline)" : "");
-        continue;
-      }
-      line("\n{} {}", tag(verdict), paint(check.id, Colour::bold));
-      line("  {}", rule_of(check));
-      const size_t shown = std::min(end - first, cap(most_symptoms));
-      for (size_t index = 0; index < shown; ++index) problem(all[first + index], verdict);
-      rest(end - first, shown, "  ", "symptom");
-      in_full += shown;
+  void not_checked() {
+    const size_t skipped = count_with(report_.results.cases, Verdict::skipped);
+    if (skipped == 0 && diagnosis_.unchecked.empty()) return;
+    text_ += style_.paint("Not checked", Colour::bold) + '\n';
+    if (skipped > 0) {
+      paragraph("  - ", fmt::format("Skipped {}: {}", count_of(skipped, "case"),
+                                    skips_in_brief(diagnosis_.skipped)));
     }
+    std::vector<std::string> gaps = diagnosis_.unchecked;
+    constexpr std::string_view heading = "Not checked: ";
+    for (std::string& gap : gaps) {
+      if (gap.starts_with(heading) && !style_.verbose) gap.erase(0, heading.size());
+    }
+    remarks("  - ", std::move(gaps));
   }
 
-  void problem(const Problem& problem, Verdict verdict) {
-    const std::vector<std::string> variants = variants_of_first_check(problem.cases);
-    line("  - {}{}{}", paint(problem.findings[0]->symptom, colour_of(verdict)),
-         variants.empty() ? "" : ", in ", list_of(variants, cap(most_names)));
-    if (verdict != Verdict::error && !problem.cases[0]->reason.empty()) {
-      line("      {}", printable(problem.cases[0]->reason));
-    }
-    const size_t shown = cap(variants.size() > 1 ? most_findings_across_variants : most_findings);
-    for (size_t index = 0; index < std::min(problem.findings.size(), shown); ++index) {
-      if (index > 0) line("");
-      text_ += finding_text(*problem.findings[index], "      ", cap(most_findings));
-    }
-    rest(problem.findings.size(), shown, "      ", "finding");
-    std::vector<std::string> others = check_ids(problem.cases);
-    others.erase(others.begin());
-    if (!others.empty()) line("      the same in {}", list_of(others, cap(most_names)));
+  void known() {
+    if (diagnosis_.known.empty()) return;
+    paragraph("Known deviations: ",
+              fmt::format("{}, in {}; -v lists them", diagnosis_.known.size(),
+                          count_of(count_with(report_.results.cases, Verdict::known), "case")));
   }
 
-  void load(const LoadTest& load) {
-    heading("Load: " + load.mix);
-    auto rows = load_rows(load);
-    rows.insert(rows.begin(), load_columns());
-    for (const auto& row : rows) {
-      for (size_t column = 0; column < row.size(); ++column) {
-        text_ += fmt::format("  {:>{}}", row[column], rows[0][column].size());
-      }
-      line("");
+  void what_was_tested() {
+    if (const auto& candidate = report_.candidate; candidate && fit_.checksums) {
+      text_ += "Tested:\n";
+      for (const auto& [name, value] : candidate->facts())
+        paragraph(fmt::format("  {:<15} ", name), value);
+    } else if (candidate) {
+      std::string text = candidate->version.empty() ? candidate->path : candidate->version;
+      if (!candidate->routing_engine.empty()) text += ", routing with " + candidate->routing_engine;
+      for (const Candidate::File& file : candidate->files) text += ", " + file.path;
+      paragraph("Tested: ", text);
     }
-  }
-
-  void routes(const RouteReport& routes) {
-    heading("Routes of " + routes.source);
-    for (const auto& row : figure_rows(routes)) {
-      line("  {:<28}{}", row[0], row[1]);
-      if (routes.before && row[2] != row[1]) line("  {:>26}  {}", "was", row[2]);
+    if (const auto& baseline = report_.baseline) {
+      const size_t left_out = baseline->not_run.size();
+      paragraph("Baseline: ",
+                baseline->origin + (left_out == 0
+                                        ? ""
+                                        : fmt::format("; {} passed there but not part of this run",
+                                                      count_of(left_out, "case"))));
     }
-    if (routes.before)
-      line("  Since {}: {}", routes.before->source, to_text(routes.before->movement));
-  }
-
-  void hosts(const Fleet& fleet) {
-    const std::vector<HostsAlike> all = hosts_alike(fleet);
-    if (all.empty()) return;
-    heading("Hosts that stand out");
-    const size_t shown = std::min(all.size(), cap(most_problems_in_full));
-    for (const auto& [hosts, groups] : std::span(all).first(shown)) {
-      line("  {}", style_.verbose ? fold_hostlist(*hosts) : describe_hosts(*hosts));
-      for (size_t index = 0; index < std::min(groups.size(), cap(most_names)); ++index) {
-        const HostGroup& group = *groups[index];
-        line("      {} {}: {}", tag(group.verdict), group.case_name, group.symptom);
-      }
-      rest(groups.size(), cap(most_names), "      ", "finding");
-    }
-    rest(all.size(), shown, "  ", "group");
-  }
-
-  void regressions(const std::vector<Shift>& all) {
-    if (!all.empty()) heading("Worse than the baseline");
-    std::map<std::string, std::vector<std::string>> names_by_change;
-    for (const Shift& shift : all) {
-      const std::string objects = list_of(shift.new_objects, cap(2));
-      names_by_change[shift.describe()].push_back(objects.empty() ? shift.name
-                                                                  : shift.name + ": " + objects);
-    }
-    for (const auto& [change, names] : names_by_change) {
-      line("  {}: {}", change, count_of(names.size(), "case"));
-      const size_t shown = std::min(names.size(), cap(most_symptoms));
-      for (const std::string& name : std::span(names).first(shown)) line("      {}", name);
-      rest(names.size(), shown, "      ", "case");
-    }
-  }
-
-  void improvements(const std::vector<Shift>& all) {
-    if (!all.empty()) heading("Better than the baseline");
-    std::map<std::string, std::vector<std::string>> names_by_change;
-    for (const Shift& shift : all) names_by_change[shift.describe()].push_back(shift.name);
-    for (const auto& [change, names] : names_by_change) {
-      line("  {}: {}", change, list_of(names, cap(most_names)));
-    }
-  }
-
-  void baseline(const Comparison& comparison) {
-    line("\nBaseline: {}", comparison.origin);
-    if (!comparison.not_run.empty()) {
-      line("  {} passed there but not part of this run: {}",
-           count_of(comparison.not_run.size(), "case"),
-           list_of(comparison.not_run, cap(most_names)));
-    }
-    improvements(comparison.better);
-    regressions(comparison.worse);
   }
 
   void ending() {
     const Results& results = report_.results;
-    if (report_.candidate) {
-      line("\nTested:");
-      for (const auto& [name, value] : report_.candidate->facts()) line("  {:<15} {}", name, value);
-    }
-    line("");
-    for (const std::string& note : results.notes) line("Note: {}", printable(note));
-    if (!results.incomplete.empty()) line("Stopped early: {}", printable(results.incomplete));
+    if (!results.incomplete.empty()) paragraph("Stopped early: ", printable(results.incomplete));
     if (results.facts.requests > 0) {
-      line("{} in {:.1f} s", count_of(results.facts.requests, "request"), results.facts.seconds);
+      text_ += fmt::format("{} in {:.1f} s\n", count_of(results.facts.requests, "request"),
+                           results.facts.seconds);
     }
+    if (!text_.empty() && !text_.ends_with("\n\n")) text_ += '\n';
+    if (!diagnosis_.next_step.empty()) paragraph("Next: ", diagnosis_.next_step);
     const Conclusion conclusion = conclude(report_);
-    line("{}: {}", paint(conclusion.word, colour_of(conclusion.status)), conclusion.detail);
+    text_ += fmt::format("{}: {}\n", style_.paint(conclusion.word, colour_of(conclusion.status)),
+                         conclusion.detail);
   }
 
   const Report& report_;
-  std::span<const CaseResult> cases_;
+  const Diagnosis& diagnosis_;
   ConsoleStyle style_;
+  Fit fit_;
   std::string text_;
-  bool last_was_brief_ = false;
 };
 
 }  // namespace
 
-std::string console_report(const Report& report, ConsoleStyle style) {
-  return Console(report, style).text();
+std::string ConsoleStyle::tag(Verdict verdict) const {
+  return paint(fmt::format("{:<7}", to_text(verdict)), colour_of(verdict));
 }
 
-std::string finding_text(const Finding& finding, std::string_view indent, size_t most_affected) {
-  std::string text;
-  const auto add = [&](std::string_view label, const std::string& value) {
-    if (!value.empty()) text += fmt::format("{}{:<9} {}\n", indent, label, printable(value));
-  };
-  add("object", finding.object.text());
-  add("request", finding.request);
-  add("expected", finding.expected);
-  add("actual", finding.actual);
-  const size_t shown = std::min(finding.affected.size(), most_affected);
-  for (size_t index = 0; index < shown; ++index) {
-    add(index == 0 ? "affects" : "", finding.affected[index].text());
+std::string console_report(const Report& report, ConsoleStyle style) {
+  const Diagnosis diagnosis = diagnose(report);
+  const std::string sections = console_sections(report, style);
+  if (style.verbose) {
+    return console_details(report, style) + sections +
+           Screen(report, diagnosis, style, whole_report).text();
   }
-  if (shown < finding.affected.size()) {
-    add("", fmt::format("and {} more", finding.affected.size() - shown));
+  std::string text;
+  for (const Fit& fit : ever_tighter) {
+    text = sections + Screen(report, diagnosis, style, fit).text();
+    if (count_lines(text) <= screen_lines) break;
   }
   return text;
+}
+
+std::string console_verdict(const Report& report) {
+  const Conclusion conclusion = conclude(report);
+  std::string line = conclusion.word + ": " + conclusion.detail;
+  std::vector<Cause> causes = diagnose(report).causes;
+  std::erase_if(causes, [](const Cause& cause) { return cause.in_baseline; });
+  if (!causes.empty()) {
+    line += fmt::format(
+        "; {}: {}",
+        causes.size() == 1 ? "1 cause" : fmt::format("first of {} causes", causes.size()),
+        shortened(causes.front().headline, 2 * screen_width));
+  }
+  return line;
 }
 
 }  // namespace ibconform

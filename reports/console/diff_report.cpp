@@ -2,90 +2,129 @@
 
 #include <fmt/format.h>
 
+#include <array>
+#include <cstdint>
+#include <utility>
+
 #include "harness/base/json_file.h"
-#include "harness/base/terminal.h"
+#include "harness/base/screen.h"
 #include "harness/base/text.h"
+#include "harness/results/change_findings.h"
+#include "harness/results/clue.h"
 #include "harness/results/report.h"
 
 namespace ibconform {
 namespace {
 
-constexpr size_t most_changes_of_a_kind = 10;
-constexpr size_t most_items = 8;
+// How much is shown: changes of one kind, changes in all, and objects of one change.
+struct DiffFit {
+  size_t of_a_kind;
+  size_t changes;
+  size_t items;
+};
+
+constexpr std::array<DiffFit, 4> ever_shorter = {
+    {{10, 20, 8}, {10, 20, 4}, {3, 12, 2}, {3, 12, 1}}};
 
 class DiffConsole {
  public:
-  explicit DiffConsole(ConsoleStyle style) : style_(style) {}
+  DiffConsole(const Diff& diff, ConsoleStyle style, DiffFit fit)
+      : diff_(diff), style_(style), fit_(fit) {}
 
-  // The findings come last, just above the verdict.
-  std::string write(const Diff& diff, const Conclusion& conclusion) && {
-    text_ = fmt::format("Before: {}\nAfter:  {}\n", diff.before, diff.after);
-    write_gaps(diff);
-    write_changes(diff, Standing::accepted, Colour::faint);
-    write_changes(diff, Standing::minor, Colour::yellow);
-    write_changes(diff, Standing::finding, Colour::red);
-    if (cut_) text_ += "\n-v lists everything.\n";
+  std::string write(const Conclusion& conclusion) && {
+    text_ = fmt::format("Before: {}\nAfter:  {}\n", diff_.before, diff_.after);
+    write_changes(Standing::finding, Colour::red);
+    write_changes(Standing::minor, Colour::yellow);
+    write_changes(Standing::accepted, Colour::faint);
+    text_ += '\n';
+    write_gaps();
+    if (cut_) text_ += "-v lists everything.\n";
+    if (first_) {
+      paragraph("Next: ", fmt::format("Look at {}. `ibconform explain inventory.{}` says more.",
+                                      ports_of(first_->summary), to_text(class_of(first_->kind))));
+    }
     const Colour colour = conclusion.status == ExitStatus::clean ? Colour::green : Colour::red;
-    text_ += fmt::format("\n{}: {}\n", paint(conclusion.word, colour), conclusion.detail);
+    text_ += fmt::format("{}: {}\n", style_.paint(conclusion.word, colour), conclusion.detail);
     return std::move(text_);
   }
 
  private:
-  std::string paint(const std::string& text, Colour colour) const {
-    return style_.colour ? painted(text, colour) : text;
+  void paragraph(const std::string& label, const std::string& text, size_t indent) {
+    text_ += style_.verbose ? label + text + '\n' : wrapped(label, with_short_lists(text), indent);
+  }
+  void paragraph(const std::string& label, const std::string& text) {
+    paragraph(label, text, label.size());
   }
 
-  void write_gaps(const Diff& diff) {
+  void write_gaps() {
     std::map<std::string, std::vector<std::string>> by_reason;
-    for (const auto& [category, reason] : diff.not_compared) {
+    for (const auto& [category, reason] : diff_.not_compared) {
       by_reason[reason].push_back(to_text(category));
     }
-    for (const auto& [reason, classes] : by_reason) {
-      text_ += fmt::format("Not compared: {} ({})\n", fmt::join(classes, ", "), reason);
-    }
-    for (const std::string& gap : diff.unseen.sentences())
-      text_ += fmt::format("Not compared: {}\n", gap);
-    for (const std::string& note : diff.notes) text_ += fmt::format("Note: {}\n", note);
+    for (const auto& [reason, classes] : by_reason)
+      paragraph("Not compared: ", fmt::format("{} ({})", fmt::join(classes, ", "), reason));
+    for (const std::string& gap : diff_.unseen.sentences()) paragraph("Not compared: ", gap);
+    for (const std::string& note : diff_.notes) paragraph("Note: ", note);
   }
 
-  void write_changes(const Diff& diff, Standing standing, Colour colour) {
+  void write_changes(Standing standing, Colour colour) {
     for (const ChangeKind kind : all_change_kinds()) {
       size_t count = 0;
-      for (const Change& change : diff.changes) {
+      size_t shown = 0;
+      for (const Change& change : diff_.changes) {
         if (change.standing != standing || change.kind != kind) continue;
-        if (++count <= most_changes_of_a_kind || style_.verbose) write_change(change, colour);
+        // No kind goes unnamed, however many changes come before it.
+        if (++count > 1 && (count > fit_.of_a_kind || written_ >= fit_.changes)) continue;
+        write_change(change, colour);
+        ++shown;
       }
-      if (count <= most_changes_of_a_kind || style_.verbose) continue;
-      text_ += fmt::format("\n... and {} more of kind {}\n", count - most_changes_of_a_kind,
-                           to_text(kind));
+      if (shown == count) continue;
+      text_ += fmt::format("\n... and {} more of kind {}\n", count - shown, to_text(kind));
       cut_ = true;
     }
   }
 
   void write_change(const Change& change, Colour colour) {
-    text_ += fmt::format("\n{} {} [{}]\n", paint(to_text(change.standing) + ':', colour),
-                         change.summary, to_text(change.kind));
+    ++written_;
+    if (!first_ && change.standing != Standing::accepted) first_ = &change;
+    const std::string label = to_text(change.standing) + ':';
+    text_ += '\n';
+    paragraph(style_.paint(label, colour) + ' ',
+              fmt::format("{} [{}]", change.summary, to_text(change.kind)), label.size() + 1);
     if (!change.reason.empty()) text_ += fmt::format("  {}\n", change.reason);
-    const size_t shown =
-        style_.verbose ? change.items.size() : std::min(change.items.size(), most_items);
-    for (size_t index = 0; index < shown; ++index) {
-      const ChangeItem& item = change.items[index];
-      if (item.after == "absent") {
-        text_ += fmt::format("  {} {}: was {}\n", item.object, item.field, item.before);
-      } else if (item.before == "absent") {
-        text_ += fmt::format("  {} {}: now {}\n", item.object, item.field, item.after);
-      } else {
-        text_ += fmt::format("  {} {}\n    was {}\n    now {}\n", item.object, item.field,
-                             item.before, item.after);
-      }
+    const size_t shown = std::min(change.items.size(), fit_.items);
+    for (const ChangeItem& item : std::span(change.items).first(shown)) write_item(item);
+    if (shown < change.items.size()) {
+      text_ += fmt::format("  ... and {} more\n", change.items.size() - shown);
+      cut_ = true;
     }
-    if (shown == change.items.size()) return;
-    text_ += fmt::format("  ... and {} more\n", change.items.size() - shown);
-    cut_ = true;
+    const std::string remedy = remedy_for(change);
+    if (!remedy.empty() && std::exchange(last_remedy_, remedy) != remedy)
+      paragraph("  remedy: ", remedy);
   }
 
+  void write_item(const ChangeItem& item) {
+    const auto value = [&](const Subject& subject) {
+      return style_.verbose ? subject.text() : shortened(subject.text(), 3 * screen_width / 2);
+    };
+    if (item.after == "absent") {
+      paragraph("  ", fmt::format("{} {}: was {}", item.object, item.field, value(item.before)));
+    } else if (item.before == "absent") {
+      paragraph("  ", fmt::format("{} {}: now {}", item.object, item.field, value(item.after)));
+    } else {
+      paragraph("  ", fmt::format("{} {}", item.object, item.field));
+      paragraph("    was ", value(item.before));
+      paragraph("    now ", value(item.after));
+    }
+  }
+
+  const Diff& diff_;
   ConsoleStyle style_;
+  DiffFit fit_;
   std::string text_;
+  std::string last_remedy_;
+  const Change* first_ = nullptr;
+  size_t written_ = 0;
   bool cut_ = false;
 };
 
@@ -108,10 +147,11 @@ std::string change_json(const Change& change) {
   std::vector<std::string> items;
   for (const ChangeItem& item : change.items) items.push_back("\n  " + item_json(item));
   return fmt::format(R"({{"kind":"{}","class":"{}","standing":"{}","improvement":{},)"
-                     R"("summary":{},"reason":{},"items":[{}]}})",
+                     R"("summary":{},"reason":{},"remedy":{},"items":[{}]}})",
                      to_text(change.kind), to_text(class_of(change.kind)), to_text(change.standing),
                      change.is_improvement(), json_string(change.summary.text()),
-                     json_string(change.reason), fmt::join(items, ","));
+                     json_string(change.reason), json_string(remedy_for(change)),
+                     fmt::join(items, ","));
 }
 
 std::string unseen_json(const UnseenInPartitions& unseen) {
@@ -150,7 +190,15 @@ Conclusion conclude(const Diff& diff, bool strict) {
 }
 
 std::string diff_text(const Diff& diff, bool strict, ConsoleStyle style) {
-  return DiffConsole(style).write(diff, conclude(diff, strict));
+  const Conclusion conclusion = conclude(diff, strict);
+  if (style.verbose)
+    return DiffConsole(diff, style, {SIZE_MAX, SIZE_MAX, SIZE_MAX}).write(conclusion);
+  std::string text;
+  for (const DiffFit& fit : ever_shorter) {
+    text = DiffConsole(diff, style, fit).write(conclusion);
+    if (count_lines(text) <= screen_lines) break;
+  }
+  return text;
 }
 
 std::string diff_json(const Diff& diff, bool strict) {

@@ -99,13 +99,15 @@ Finding finding_from(JsonValue item, Results& results) {
     subject = subject_in(shown[index]);
     results.subjects_from_text = true;
   }
+  const auto remedy = item.find("remedy");
   return {.symptom = text(item["symptom"]),
           .request = text(item["request"]),
           .object = subjects.front(),
           .expected = text(item["expected"]),
           .actual = text(item["actual"]),
           .advisory = item["advisory"].boolean(),
-          .affected = {subjects.begin() + 1, subjects.end()}};
+          .affected = {subjects.begin() + 1, subjects.end()},
+          .remedy = remedy ? text(*remedy) : ""};
 }
 
 CaseResult case_from(JsonValue item, const std::map<std::string, Check>& checks, Results& results) {
@@ -119,6 +121,7 @@ CaseResult case_from(JsonValue item, const std::map<std::string, Check>& checks,
       .reason = text(item["reason"]),
       .seconds = amount(item["seconds"]),
       .requests = item["requests"].number(largest_count)};
+  if (const auto left_out = item.find("not_asked_for")) result.not_asked_for = left_out->boolean();
   for (const JsonValue finding : item["findings"].items()) {
     result.findings.push_back(finding_from(finding, results));
   }

@@ -2,8 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include "harness/results/advice.h"
 #include "harness/results/baseline.h"
 #include "harness/results/candidate.h"
+#include "harness/results/diagnosis.h"
 #include "harness/results/fleet.h"
 #include "harness/results/qualification.h"
 #include "reports/json/routes_json.h"
@@ -40,26 +42,45 @@ Json json_of(const Subject& subject) {
   return parts;
 }
 
-Json json_of(const Finding& finding) {
+Json json_of(const CaseResult& result, const Finding& finding) {
   Json affected = Json::array();
   Json subjects = Json::array({json_of(finding.object)});
   for (const Subject& other : finding.affected) {
     affected.push_back(other.text());
     subjects.push_back(json_of(other));
   }
-  return {{"symptom", finding.symptom},      {"request", finding.request},
-          {"object", finding.object.text()}, {"expected", finding.expected},
-          {"actual", finding.actual},        {"advisory", finding.advisory},
-          {"affected", std::move(affected)}, {"subjects", std::move(subjects)}};
+  return {{"symptom", finding.symptom},
+          {"request", finding.request},
+          {"object", finding.object.text()},
+          {"expected", finding.expected},
+          {"actual", finding.actual},
+          {"advisory", finding.advisory},
+          {"affected", std::move(affected)},
+          {"subjects", std::move(subjects)},
+          {"remedy", remedy_for(result, finding)}};
 }
 
 Json json_of(const CaseResult& result) {
   Json findings = Json::array();
-  for (const Finding& finding : result.findings) findings.push_back(json_of(finding));
-  return {{"name", result.name()},       {"check", result.check.id},
-          {"variant", result.variant},   {"verdict", to_text(result.verdict)},
-          {"reason", result.reason},     {"seconds", rounded(result.seconds)},
-          {"requests", result.requests}, {"findings", std::move(findings)}};
+  for (const Finding& finding : result.findings) findings.push_back(json_of(result, finding));
+  return {{"name", result.name()},          {"check", result.check.id},
+          {"variant", result.variant},      {"verdict", to_text(result.verdict)},
+          {"reason", result.reason},        {"seconds", rounded(result.seconds)},
+          {"requests", result.requests},    {"not_asked_for", result.not_asked_for},
+          {"findings", std::move(findings)}};
+}
+
+Json json_of(const Cause& cause) {
+  Json cases = Json::array();
+  for (const CaseResult* result : cause.cases) cases.push_back(result->name());
+  return {{"verdict", to_text(cause.verdict)},
+          {"fails_the_run", cause.fails_the_run},
+          {"in_baseline", cause.in_baseline},
+          {"sentence", cause.sentence},
+          {"culprit", cause.culprit.text()},
+          {"subject", json_of(cause.culprit)},
+          {"remedy", cause.remedy},
+          {"cases", std::move(cases)}};
 }
 
 Json json_of(const Candidate& candidate) {
@@ -198,6 +219,9 @@ std::string json_report(const Report& report) {
   if (report.qualification) document["scenarios"] = array_of(report.qualification->scenarios);
   if (report.routes) add_routes(document, *report.routes);
   if (report.timeline) add_timeline(document, *report.timeline);
+  const Diagnosis diagnosis = diagnose(report);
+  document["causes"] = array_of(diagnosis.causes);
+  document["next_step"] = diagnosis.next_step;
   document["checks"] = std::move(checks);
   document["cases"] = array_of(results.cases);
   return layout(document);

@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "harness/base/text.h"
+#include "harness/results/advice.h"
 #include "harness/results/candidate.h"
 #include "reports/console/console.h"
 
@@ -40,12 +41,16 @@ std::string message_of(const CaseResult& result) {
 std::string evidence_of(const CaseResult& result) {
   std::string text = printable(rule_of(result.check)) + '\n';
   if (!result.reason.empty()) text += printable(result.reason) + '\n';
+  if (result.findings.empty() && result.verdict >= Verdict::warning)
+    text += "remedy: " + printable(remedy_for(result)) + '\n';
   size_t shown = 0;
   for (const Finding& finding : result.findings) {
     if (shown == most_evidence_findings || text.size() > most_evidence_bytes) {
       return text + fmt::format("\n... and {} more\n", result.findings.size() - shown);
     }
     text += '\n' + printable(finding.symptom) + '\n' + finding_text(finding, "  ", most_affected);
+    if (const std::string remedy = remedy_for(result, finding); !remedy.empty())
+      text += "  remedy    " + printable(remedy) + '\n';
     ++shown;
   }
   return text;

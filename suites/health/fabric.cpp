@@ -45,7 +45,7 @@ CHECK(Master, IsAlone, .id = "fabric.master.single",
 }
 
 // A warning: an operator may have disabled the handover, or be in the middle of one.
-CHECK(Master, HasBestPriority, .id = "fabric.master.priority",
+CHECK(Master, HasBestPriority, .id = "fabric.master.priority", .basis = Basis::advice,
       .statement = "No standby SM has a higher priority than the master") {
   for (const SmInfoRecord& master : sms_in(SmState::master)) {
     held();
@@ -182,7 +182,7 @@ std::vector<Cable> cables() {
 }
 
 // Warnings: the cable may be the limit, or a port may be split.
-CHECK(Cables, FullWidth, .id = "fabric.links.width",
+CHECK(Cables, FullWidth, .id = "fabric.links.width", .basis = Basis::advice,
       .statement = "Each link is as wide as both its ends support") {
   for (const Cable& cable : cables()) {
     const auto best =
@@ -194,7 +194,7 @@ CHECK(Cables, FullWidth, .id = "fabric.links.width",
   }
 }
 
-CHECK(Cables, FullSpeed, .id = "fabric.links.speed",
+CHECK(Cables, FullSpeed, .id = "fabric.links.speed", .basis = Basis::advice,
       .statement = "Each link is as fast as both its ends support") {
   for (const Cable& cable : cables()) {
     const auto& [a, b] = cable;

@@ -28,11 +28,11 @@ Mtu mtu_of_link(const EndPort& host) {
 }
 
 Subject label_of(const Group& group) {
-  return "group " + to_text(group[Group::mgid]) + " of partition " + to_text(group[Group::pkey]);
+  return "group " + to_text(group[Group::mgid]) + " of " + partition_named(group[Group::pkey]);
 }
 
 // Warnings: the SA does not say which partitions are meant for IPoIB.
-CHECK(Ipoib, GroupExists, .id = "fabric.ipoib.group",
+CHECK(Ipoib, GroupExists, .id = "fabric.ipoib.group", .basis = Basis::advice,
       .statement = "The default partition, and each that has IP groups, has a broadcast group") {
   std::set<PKey> wanted;
   if (std::ranges::count(fabric().pkeys(fabric().self()), default_pkey, as_full_member) > 0)
@@ -71,7 +71,7 @@ CHECK(Ipoib, GroupIsUsable, .id = "fabric.ipoib.parameters",
 
 // Warnings: a host need not use IPoIB.
 CHECK(
-    Ipoib, Joinable, .id = "fabric.ipoib.joinable",
+    Ipoib, Joinable, .id = "fabric.ipoib.joinable", .basis = Basis::advice,
     .statement = "Each host of a partition has the MTU and the rate to join its broadcast group") {
   for (const Group& group : needed_broadcast_groups()) {
     held();
@@ -89,7 +89,16 @@ CHECK(
   }
 }
 
-CHECK(Ipoib, FullRate, .id = "fabric.ipoib.rate",
+// OpenSM keeps a group's rate when it only reads the file again.
+std::string how_to_raise(PKey key, Rate rate) {
+  return fmt::format(
+      "In the partition file, write `rate={0}` after `ipoib` for this partition, as in "
+      "`{1}={2},ipoib,rate={0}:`, and restart the SM. A host below {3} Gb/s can then not join.",
+      rate.code, as_full_member(key) == default_pkey ? "Default" : "NAME", partition_text(key),
+      rate.gbps());
+}
+
+CHECK(Ipoib, FullRate, .id = "fabric.ipoib.rate", .basis = Basis::advice,
       .statement = "A broadcast group is not left at 10 Gb/s when all its hosts are faster") {
   need_key();
   for (const Group& group : needed_broadcast_groups()) {
@@ -104,10 +113,14 @@ CHECK(Ipoib, FullRate, .id = "fabric.ipoib.rate",
     }
     const Rate rate = group[Group::rate];
     const Rate most = slowest.value_or(rate);
-    about(label_of(group))
-        .advisory()
-        .expect(rate.gbps() > 10 || !surely_slower(rate, most), "slower than all its hosts",
-                words("up to {}", most), rate);
+    held();
+    if (rate.gbps() > 10 || !surely_slower(rate, most)) continue;
+    report({.symptom = "slower than all its hosts",
+            .object = label_of(group),
+            .expected = "up to " + to_text(most),
+            .actual = to_text(rate),
+            .advisory = true,
+            .remedy = how_to_raise(key, most)});
   }
 }
 

@@ -37,7 +37,7 @@ std::vector<const LivePartition*> partitions_seen_whole() {
     if (sees_all_of(full_key(*partition))) {
       whole.push_back(partition);
     } else {
-      rest.push_back(to_text(full_key(*partition)));
+      rest.push_back(partition_text(full_key(*partition)));
     }
   }
   if (!sees_every_port()) rest.emplace_back("any that has no visible member");
@@ -48,7 +48,7 @@ std::vector<const LivePartition*> partitions_seen_whole() {
 }
 
 // Warnings: the missing host may be switched off, or yet to come.
-CHECK(Partitions, FullMember, .id = "fabric.partitions.full_member",
+CHECK(Partitions, FullMember, .id = "fabric.partitions.full_member", .basis = Basis::advice,
       .statement = "Each partition of hosts has a full member, as limited ones cannot talk") {
   const auto serves = [](const Holder& member) { return member.full && !member.port->is_switch(); };
   for (const LivePartition* partition : partitions_seen_whole()) {
@@ -76,7 +76,7 @@ bool is_in_reserve(const LivePartition& partition, const EndPort* host) {
   return !partition.group && std::ranges::count(every_partition(), host, lone_host_of) > 4;
 }
 
-CHECK(Partitions, SecondMember, .id = "fabric.partitions.lone_member",
+CHECK(Partitions, SecondMember, .id = "fabric.partitions.lone_member", .basis = Basis::advice,
       .statement = "No partition has only one host, unless that host keeps many in reserve") {
   for (const LivePartition* partition : partitions_seen_whole()) {
     const EndPort* host = lone_host_of(*partition);
@@ -99,7 +99,7 @@ CHECK(Partitions, Paths, .id = "fabric.partitions.paths",
   for (const LivePartition& partition : every_partition()) {
     const PKey key = full_key(partition);
     if (!partition.paths_unseen.empty())
-      unseen.push_back(to_text(key) + " (" + partition.paths_unseen + ')');
+      unseen.push_back(partition_text(key) + " (" + partition.paths_unseen + ')');
     for (const LivePartition::Path& pair : partition.paths) {
       // A QoS policy may tie the pair to other partitions.
       about(partition_named(key) + ", from " + fabric().label(*pair.from) + " to " +
@@ -165,7 +165,7 @@ CHECK(Partitions, LetThrough, .id = "fabric.partitions.enforcement",
     const auto [barred, seen, hosts] =
         filtering_of(partition, ++tried <= 200 || key == default_pkey);
     if (seen < hosts)
-      unseen.push_back(fmt::format("{} ({} of {})", to_text(key), hosts - seen, hosts));
+      unseen.push_back(fmt::format("{} ({} of {})", partition_text(key), hosts - seen, hosts));
     if (seen == 0) continue;
     about(partition_named(key))
         .in(PKeyTableRecord::layout)

@@ -91,7 +91,7 @@ std::map<uint8_t, Blockage> blockages(bool (*stops)(const Lanes&, uint8_t vl)) {
   for (const auto& [key, sl, outlets] : per_tables().get([] { return sample_traffic(); })) {
     for (const Outlet outlet : outlets) {
       const Lanes* lanes = lanes_at(outlet);
-      if (!lanes) unseen.insert(to_text(key));
+      if (!lanes) unseen.insert(partition_text(key));
       if (!lanes) continue;
       held();
       if (!stops(*lanes, lanes->mapping.vl(sl))) continue;

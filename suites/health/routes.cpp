@@ -82,14 +82,14 @@ CHECK(Route, Deadlock, .id = "route.deadlock",
 }
 
 CHECK(
-    Route, Balance, .id = "route.balance",
+    Route, Balance, .id = "route.balance", .basis = Basis::advice,
     .statement = "No link is idle beside an overloaded one, and no route takes a long way round") {
   current_routes();  // Skips the case if there are none to be had.
   conclude(balance_judgement(routing::Graph(traffic_of(fabric()))));
 }
 
 // Routing engines deal out LIDs by port, whatever its speed.
-CHECK(Cables, Parallel, .id = "fabric.links.parallel",
+CHECK(Cables, Parallel, .id = "fabric.links.parallel", .basis = Basis::advice,
       .statement = "No cable is slower than another between the same two switches") {
   conclude(parallel_cable_judgement(routing::Graph(cabling_of(fabric()))));
 }

@@ -245,7 +245,11 @@ SUITE(BadAlias,
           {"no-block", [](Query<Guids> write) { return write.without(Guids::block_num); },
            Status::insufficient_components},
           {"unknown-lid",
-           [](Query<Guids> write) { return write.where(Guids::lid, lid_above_all()); },
+           [](Query<Guids> write) {
+             need(sees_every_port() || !fabric().all<SwitchInfoRecord>().empty(),
+                  "a switch that this port can see, to know a LID that no port has");
+             return write.where(Guids::lid, lid_above_all());
+           },
            Status::no_records},
           {"unknown-block",
            [](Query<Guids> write) {

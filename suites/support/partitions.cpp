@@ -10,7 +10,7 @@ void note_unseen_groups() {
   std::map<std::string, std::vector<std::string>> by_reason;
   for (const LivePartition& partition : every_partition()) {
     if (!partition.group_unseen.empty())
-      by_reason[partition.group_unseen].push_back(to_text(full_key(partition)));
+      by_reason[partition.group_unseen].push_back(partition_text(full_key(partition)));
   }
   for (const auto& [reason, keys] : by_reason)
     note_unchecked("the broadcast group of each of these partitions, as " + reason, keys);

@@ -17,6 +17,10 @@ def valid(document, schema="results"):
     return document
 
 
+def unwrapped(text):
+    return " ".join(text.split())
+
+
 def read_results(path):
     return valid(json.loads(path.read_text()))
 

@@ -10,6 +10,7 @@ DEFAULT = "Default=0x7fff,ipoib: ALL=full;\n"
 RED = f"red=0x0010,ipoib,defmember=full: {CLIENT}, {NODE01}, {NODE02};\n"
 BLUE = f"blue=0x0020,defmember=full: {NODE01};\n"
 CONFIGURED = "Default=0x7fff,ipoib:\n mgid=ff12::1234,sl=0\n ALL=full;\n"
+from report_tools import unwrapped
 
 
 class Stage:
@@ -47,7 +48,7 @@ class Stage:
         assert [(check, each["object"]) for check, each in found] == [
             ("inventory." + change["class"], change["summary"])
         ]
-        assert change["summary"] in result.stdout
+        assert change["summary"] in unwrapped(result.stdout)
         return change
 
 

@@ -39,17 +39,17 @@ def test_mistakes_of_membership(tmp_path):
         cases, notes = check(lab)
         keyless, keyless_notes = check(lab, trusted=False)
     mute = cases["fabric.partitions.full_member"]
-    assert found(mute) == ("warning", {("no full member", "partition 0x8011"),
-                                       ("no full member", "partition 0x8012")})
+    assert found(mute) == ("warning", {("no full member", "partition 0x0011"),
+                                       ("no full member", "partition 0x0012")})
     assert NODE02 in mute["findings"][0]["actual"]
     lone = cases["fabric.partitions.lone_member"]
-    assert found(lone) == ("warning", {("only one host", "partition 0x8013")})
+    assert found(lone) == ("warning", {("only one host", "partition 0x0013")})
     assert NODE03 in lone["findings"][0]["actual"]
     assert {(each["symptom"], each["object"].split()[0], each["expected"].split()[-1])
             for each in cases["fabric.ipoib.joinable"]["findings"]
-            if not each["expected"].endswith("0xffff")} == {
-        ("MTU is below the group's", '"node02', "0x8014"),
-        ("rate is below the group's", '"node04', "0x8015")}
+            if not each["expected"].endswith("0x7fff")} == {
+        ("MTU is below the group's", '"node02', "0x0014"),
+        ("rate is below the group's", '"node04', "0x0015")}
     assert found(cases["fabric.partitions.paths"]) == ("pass", set())
     assert not [note for note in notes if note.startswith("Not checked")]
 
@@ -73,13 +73,13 @@ qos_vlarb_low 1:4,2:0,3:4
             cases, _ = check(lab, *NEW_RULES, *flags)
             dropped = "an SL in use maps to VL 15"
             lanes = cases["fabric.qos.lanes"]
-            assert found(lanes) == ("fail", {(dropped, "SL 2"), (dropped, "partition 0x8012")})
+            assert found(lanes) == ("fail", {(dropped, "SL 2"), (dropped, "partition 0x0012")})
             by_sl, by_partition = lanes["findings"]
-            assert by_sl["affected"] == ["partition 0x8011"] and "leaf1" in by_sl["actual"]
+            assert by_sl["affected"] == ["partition 0x0011"] and "leaf1" in by_sl["actual"]
             assert "SL 2, 3, 15" in by_partition["actual"]
             weights = cases["fabric.qos.weights"]
             assert found(weights) == ("fail", {("a VL in use has no weight", "SL 4")})
-            assert weights["findings"][0]["affected"] == ["partition 0x8013"]
+            assert weights["findings"][0]["affected"] == ["partition 0x0013"]
             assert found(cases["fabric.partitions.paths"]) == ("pass", set())
 
 
@@ -108,8 +108,8 @@ def test_each_check_passes_until_its_fault(qos, fault, name, verdict, symptom):
     assert (case["verdict"], {each["symptom"] for each in case["findings"]}) == (verdict, {symptom})
 
 
-@pytest.mark.parametrize("fabric, unseen", [("demo", "0x8230"), ("full", "0x9020"),
-                                            ("limited", "0x8120")])
+@pytest.mark.parametrize("fabric, unseen", [("demo", "0x0230"), ("full", "0x1020"),
+                                            ("limited", "0x0120")])
 def test_what_is_hidden_is_said_and_is_no_finding(fabric, unseen):
     with Lab("--fabric", fabric) as lab:
         cases, notes = check(lab, *NEW_RULES, "--filter", "fabric.ipoib.parameters")

@@ -25,6 +25,7 @@ from report_tools import (
 # One that passes, one known deviation, one warning and one that is skipped.
 MIXED = ["host.node", "path.unknown.gid_status", "fabric.ipoib.rate", "inventory.nodes"]
 MIXED_FLAGS = [word for name in MIXED for word in ("--filter", name)]
+PARTS_OF_A_FINDING = ("object", "request", "expected", "actual", "remedy")
 HOST = ["--filter", "host.*"]
 
 
@@ -43,7 +44,7 @@ def lab(demo, tmp_path):
 
 def test_all_reports_agree(lab):
     lab.control("fault", "port.wrong.PortState")
-    flags = ["--filter", "host.port", "--junit", "out.xml"]
+    flags = ["--filter", "host.port", "--junit", "out.xml", "-v"]
     result, results = lab.run_json(*MIXED_FLAGS, *flags)
 
     assert result.returncode == valid(results)["exit_status"] == 1
@@ -57,7 +58,7 @@ def test_all_reports_agree(lab):
     assert lines[-1].startswith("FAILED: 1 failed")
     wrong = case_named(results, "host.port")["findings"][0]
     for text in (result.stdout, junit_outcomes(lab.cwd / "out.xml")["host.port"].text):
-        assert all(wrong[part] in text for part in ("object", "request", "expected", "actual"))
+        assert all(wrong[part] in text for part in PARTS_OF_A_FINDING)
     assert lab.key.removeprefix("0x") not in result.stdout + json.dumps(results)
 
 
@@ -259,8 +260,8 @@ def test_the_console_folds_and_caps(ibconform, tmp_path):
     cases = {f"same.check{check}/v{variant}": same for check in range(50) for variant in range(10)}
     path = write_results(tmp_path / "host.json", {**cases, "many.symptoms": many})
     brief = ibconform("merge", path).stdout
-    assert brief.count("the table") == 1 and "24 more symptoms" in brief
-    assert len(brief.splitlines()) < 50
+    assert brief.count("The SA refuses") == 1 and "in 500 cases" in brief
+    assert "symptom 0" in brief and len(brief.splitlines()) <= 40
     assert ibconform("merge", "-v", path).stdout.count("  - symptom") == 30
 
 

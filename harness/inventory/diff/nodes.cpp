@@ -3,6 +3,7 @@
 
 #include "harness/base/text.h"
 #include "harness/inventory/diff/comparison.h"
+#include "harness/inventory/diff/parameters.h"
 
 namespace ibconform::diffing {
 namespace {
@@ -93,6 +94,7 @@ class OneSided {
         left_(unmatched_nodes(side_)) {}
 
   void report() {
+    if (!left_.empty() && lost_sight()) return report_lost_sight();
     const auto& viewer = side_.other.recorded_by;
     if (!left_.empty() && viewer && !viewer->sees_every_port() && comparison_.log.wants(kind_)) {
       comparison_.notes.push_back(
@@ -110,6 +112,33 @@ class OneSided {
   using Nodes = std::vector<const RecordedNode*>;
 
   bool missing() const { return kind_ == ChangeKind::node_missing; }
+
+  // The recording port has become a limited member, or even its own switch has. That switch is
+  // there, or the SA could not have answered.
+  bool lost_sight() const {
+    const auto& was = side_.inventory.recorded_by;
+    const auto& is = side_.other.recorded_by;
+    if (!missing() || !was || !is || was->port_guid != is->port_guid || is->sees_every_port())
+      return false;
+    const RecordedPort* port = recording_port(side_.inventory);
+    return was->sees_every_port() || (port && port->peer && left_.contains(port->peer->node));
+  }
+
+  void report_lost_sight() {
+    const Guid viewer = side_.other.recorded_by->port_guid;
+    Change change{.kind = kind_};
+    Subject name = to_text(viewer);
+    for (const RecordedNode& node : side_.inventory.nodes) {
+      if (left_.contains(node.guid)) change.items.push_back(node_item(node, false));
+      const auto own = std::ranges::find(node.ports, viewer, &RecordedPort::guid);
+      if (own != node.ports.end()) name = side_.label(PortAddress{node.guid, own->number});
+    }
+    change.summary = "The recording port, " + name +
+                     ", is a limited member of the default partition, and no longer sees " +
+                     count_of(left_.size(), "node") + " that may well be there";
+    const auto cause = comparison_.log.add(std::move(change));
+    for (const Guid guid : left_) comparison_.node_causes[guid] = cause;
+  }
 
   Nodes island_of(const RecordedNode& first) {
     Nodes island{&first};

@@ -36,7 +36,7 @@ void ReportFlags::declare(Flags& flags) {
   flags.add("--prometheus", prometheus, "Write metrics for node_exporter's textfile collector")
       .output();
   const auto all = flags.add("-v,--verbose", verbose, "List every case and every finding");
-  flags.add("-q,--quiet", quiet, "Print only the verdict").excludes(all);
+  flags.add("-q,--quiet", quiet, "Print only the verdict line").excludes(all);
 }
 
 void ReportFlags::print(const std::string& text) const {
@@ -46,17 +46,17 @@ void ReportFlags::print(const std::string& text) const {
 }
 
 ExitStatus ReportFlags::publish(const Report& report) const {
-  const Conclusion conclusion = conclude(report);
   publish({{junit, [&] { return junit_report(report); }},
            {json, [&] { return json_report(report); }},
            {html, [&] { return html_report(report); }},
            {prometheus, [&] { return metrics_report(report, metrics_name()); }}},
-          conclusion, [&](ConsoleStyle style) { return console_report(report, style); });
-  return conclusion.status;
+          quiet ? console_verdict(report) : "",
+          [&](ConsoleStyle style) { return console_report(report, style); });
+  return conclude(report).status;
 }
 
 // A full disk must not cost the operator the console report, nor the other files.
-void ReportFlags::publish(const Files& files, const Conclusion& conclusion,
+void ReportFlags::publish(const Files& files, const std::string& verdict_line,
                           const std::function<std::string(ConsoleStyle)>& console) const {
   std::string failures;
   for (const auto& [path, text] : files) {
@@ -66,7 +66,7 @@ void ReportFlags::publish(const Files& files, const Conclusion& conclusion,
       failures += error.what() + std::string("\n");
     }
   }
-  print(quiet ? conclusion.word + ": " + conclusion.detail + '\n'
+  print(quiet ? verdict_line + '\n'
               : console({colour_wanted() && !stdout_is_taken(*this), verbose}));
   if (!failures.empty()) throw UsageError(failures);
 }

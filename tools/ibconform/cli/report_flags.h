@@ -23,7 +23,7 @@ struct ReportFlags {
 
   // For a command that renders its own reports: each file's path, and what makes its text.
   using Files = std::vector<std::pair<std::string, std::function<std::string()>>>;
-  void publish(const Files& files, const Conclusion& conclusion,
+  void publish(const Files& files, const std::string& verdict_line,
                const std::function<std::string(ConsoleStyle)>& console) const;
   // The value of the metrics' label `report`.
   std::string metrics_name() const;

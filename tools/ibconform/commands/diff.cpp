@@ -77,7 +77,8 @@ struct DiffCommand {
     files.emplace_back(reports.html, [&] {
       return diff_html(diff, sides.first, sides.second, options.names, strict);
     });
-    reports.publish(files, conclude(diff, strict),
+    const Conclusion conclusion = conclude(diff, strict);
+    reports.publish(files, conclusion.word + ": " + conclusion.detail,
                     [&](ConsoleStyle style) { return diff_text(diff, strict, style); });
     return exit_status(diff, strict);
   }

@@ -108,6 +108,29 @@ void add_node_health_faults(const Topic& nodes) {
             }));
 }
 
+void add_capacity_faults(Faults& faults) {
+  using Switch = SwitchInfoRecord;
+  const Topic switches{"fabric", Switch::layout, faults};
+  switches.add("few-mlids", "The switches hold two MLIDs", is_query,
+               all_have(Switch::multicast_fdb_cap, 2));
+  switches.add("few-lids", "The switches hold 16 unicast LIDs", is_query,
+               all_have(Switch::linear_fdb_cap, 16));
+  switches.add("few-enforced-pkeys", "A switch port can enforce two partitions", is_query,
+               all_have(Switch::partition_enforcement_cap, 2));
+  Topic{"fabric", NodeRecord::layout, faults}.add("few-pkeys", "A host has room for two P_Keys",
+                                                  is_query,
+                                                  victim_has(NodeRecord::partition_cap, 2));
+  Topic{"fabric", GuidInfoRecord::layout, faults}.add(
+      "no-free-guid", "Aliases fill a host's GUID table", is_query,
+      in_victim([](const Exchange&, RecordBytes record) {
+        uint64_t alias = 0x0200'0000'0000'0000 + GuidInfoRecord::block_num.read(record) * 8ULL;
+        for (const auto* slot : GuidInfoRecord::slots) {
+          if (slot->read(record) == Guid{}) slot->write(record, Guid{alias});
+          ++alias;
+        }
+      }));
+}
+
 // Each leaves the port's other records alone, so that it cannot be taken for a virtual port.
 void add_lost_record_faults(Faults& faults) {
   const std::vector<Topic> topics = {
@@ -313,6 +336,7 @@ void add_fabric_faults(Faults& faults) {
   add_master_faults({"fabric", SmInfoRecord::layout, faults});
   add_port_health_faults({"fabric", Port::layout, faults});
   add_node_health_faults({"fabric", NodeRecord::layout, faults});
+  add_capacity_faults(faults);
   add_lost_record_faults(faults);
   add_stray_path_faults({"path", PathRecord::layout, faults});
   add_ipoib_faults({"fabric", McMemberRecord::layout, faults});

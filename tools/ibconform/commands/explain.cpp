@@ -1,0 +1,100 @@
+// `ibconform explain`: a check's rule, why it matters, and what to do. It needs no fabric.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <memory>
+#include <numeric>
+
+#include "harness/base/text.h"
+#include "harness/results/other_checks.h"
+#include "harness/results/report.h"
+#include "harness/results/timeline.h"
+#include "reports/console/explanation.h"
+#include "tools/ibconform/cli/check_flags.h"
+#include "tools/ibconform/cli/command.h"
+#include "tools/ibconform/cli/deviation_flags.h"
+
+namespace ibconform {
+namespace {
+
+size_t edits_between(std::string_view one, std::string_view other) {
+  std::vector<size_t> row(other.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : one) {
+    size_t diagonal = row[0]++;
+    for (size_t at = 1; at < row.size(); ++at) {
+      const size_t replaced = diagonal + (letter == other[at - 1] ? 0 : 1);
+      diagonal = row[at];
+      row[at] = std::min({replaced, row[at] + 1, row[at - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+// Names that hold `wanted` or that it matches as a glob, or else those that are spelt nearly alike.
+std::vector<std::string> near_misses(const std::string& wanted,
+                                     const std::vector<std::string>& names) {
+  constexpr size_t longest_name = 100;
+  std::vector<std::string> found;
+  std::ranges::copy_if(names, std::back_inserter(found), [&](const std::string& name) {
+    return glob_matches('*' + wanted + '*', name);
+  });
+  if (!found.empty() || wanted.size() > longest_name) return found;
+  size_t least = std::max<size_t>(2, wanted.size() / 3);
+  for (const std::string& name : names) {
+    const size_t edits = edits_between(wanted, lower_case(name));
+    if (edits < least) found.clear();
+    if (edits <= least) found.push_back(name);
+    least = std::min(least, edits);
+  }
+  return found;
+}
+
+UsageError no_such_check(const std::string& wanted, const std::vector<Check>& checks) {
+  std::vector<std::string> ids;
+  std::ranges::transform(checks, std::back_inserter(ids), &Check::id);
+  const std::vector<std::string> near = near_misses(wanted, ids);
+  return UsageError(
+      fmt::format("there is no check {}; {}", printable(wanted),
+                  near.empty() ? "see ibconform list" : "did you mean " + list_of(near, 8) + '?'));
+}
+
+CaseResult case_named(const std::string& name) {
+  const std::string wanted = lower_case(trim(name));
+  const std::string id = wanted.substr(0, wanted.find('/'));
+  std::vector<Check> checks = every_check();
+  std::ranges::copy(other_checks(), std::back_inserter(checks));
+  std::ranges::copy(watch_checks(), std::back_inserter(checks));
+  const auto check = std::ranges::find(checks, id, &Check::id);
+  if (check == checks.end()) throw no_such_check(id, checks);
+  for (const CaseResult& each : every_case()) {
+    if (lower_case(each.name()) == wanted) return each;
+  }
+  // A drill, a scenario or a partition can give any check a variant.
+  return {.check = *check};
+}
+
+Action declare_explain(Flags& flags) {
+  const auto name = std::make_shared<std::string>();
+  const auto deviations = std::make_shared<DeviationFlags>();
+  flags.add("check", *name, "A check or a case, as a report or `list` names it")
+      .value_name("CHECK")
+      .required();
+  deviations->declare(flags);
+  return [name, deviations] {
+    deviations->read_inputs();
+    const CaseResult subject = case_named(*name);
+    std::fputs(explanation_of(subject, deviations->for_sm("").entries).c_str(), stdout);
+    return ExitStatus::clean;
+  };
+}
+
+const CommandRegistration explain_command(
+    {"explain", "Give a check's rule, why it matters, what to do, and its known deviations",
+     "  ibconform explain fabric.ipoib.rate\n"
+     "  ibconform explain path.component.honoured/TClass",
+     declare_explain});
+
+}  // namespace
+}  // namespace ibconform
