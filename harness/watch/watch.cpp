@@ -190,6 +190,7 @@ class Watcher {
     if (recovery.disturbed) {
       roster_.disturbed(*recovery.disturbed);
       key_.doubt();
+      if (asked_) asked_->sa_faltered = true;
       if (!recovery.outage) tell("sa_hiccup", Verdict::warning, "The SA missed a probe");
     }
     if (!recovery.outage) return;
@@ -207,8 +208,12 @@ class Watcher {
   }
 
   void take_proof(const Lookout::Outcome& outcome, const Asked& asked) {
-    if (outcome.from_the_sa) return key_.answered();
-    if (asked.sa_faltered && !(end_ && ++late_proofs_ > 2)) return;
+    if (outcome.from_the_sa) {
+      excused_proofs_ = 0;
+      return key_.answered();
+    }
+    // An SA that keeps faltering must not excuse a wrong key for ever.
+    if (asked.sa_faltered && ++excused_proofs_ <= most_misses) return;
     key_.ignored();
     if (!key_.refused()) return;
     if (!key_.ever_proven()) {
@@ -324,7 +329,7 @@ class Watcher {
   bool own_port_down_ = false;
   std::optional<Asked> asked_;  // One query at a time, beside the probes.
   std::optional<double> end_;   // From then on, each table is read one last time.
-  unsigned late_proofs_ = 0;
+  unsigned excused_proofs_ = 0;
   double next_slot_ = 0;
   double probe_due_ = 0;
   double port_due_ = 1;

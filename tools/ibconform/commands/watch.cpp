@@ -1,6 +1,7 @@
 #include "harness/watch/watch.h"
 
 #include <cmath>
+#include <csignal>
 
 #include "harness/base/interrupt.h"
 #include "harness/runner/run.h"
@@ -57,7 +58,10 @@ struct WatchCommand {
   ExitStatus operator()() const {
     const WatchPlan chosen = plan();
     const RunFacts here = facts_of_this_host();
+    // Under nohup it outlives the terminal.
+    const bool ignores_hangups = std::signal(SIGHUP, SIG_IGN) == SIG_IGN;
     catch_interrupts();
+    if (ignores_hangups) std::signal(SIGHUP, SIG_IGN);
     Report report{.command = "watch"};
     try {
       auto [port, options] = connection.open_lasting_port();
