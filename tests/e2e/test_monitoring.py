@@ -22,7 +22,7 @@ def promtool(*argv, **options):
 def samples(text):
     """Values by `name{labels}`, without the labels that all samples have."""
     found = re.findall(r'^ibconform_(\w+)\{command="\w+",report="[^"]*",?(.*)\} (\S+)$', text, re.M)
-    values = {f"{name}{{{labels}}}".replace("{}", ""): float(value) for name, labels, value in found}
+    values = {f"{name}{{{rest}}}".replace("{}", ""): float(value) for name, rest, value in found}
     assert len(values) == len(re.findall(r"^[^#]", text, re.M)), "a series is there twice"
     return values
 
@@ -84,7 +84,8 @@ def test_the_units_give_every_metric_that_the_rules_and_the_guide_name(lab):
 
 def test_diff_is_quiet_and_writes_junit_and_metrics(lab):
     lab.control("unplug", "spare")
-    result = lab.ibconform("diff", "fabric.json", "-q", "--junit", "d.xml", "--prometheus", "d.prom")
+    reports = ["-q", "--junit", "d.xml", "--prometheus", "d.prom"]
+    result = lab.ibconform("diff", "fabric.json", *reports)
     lab.control("plug", "spare")
     assert result.returncode == 1 and result.stderr == ""
     assert re.fullmatch(r"CHANGED: [^\n]*\n", result.stdout)
@@ -95,7 +96,9 @@ def test_diff_is_quiet_and_writes_junit_and_metrics(lab):
     assert values['check_failures{check="inventory.nodes"}'] == values["exit_status"] == 1
 
 
-@pytest.mark.parametrize("command", ["run", "diff fabric.json", "routes", "watch", "stress --disruptive"])
+@pytest.mark.parametrize(
+    "command", ["run", "diff fabric.json", "routes", "watch", "stress --disruptive"]
+)
 def test_old_metrics_are_replaced_when_the_sa_is_out_of_reach(lab, command):
     path = lab.cwd / "old.prom"
     path.write_text("ibconform_exit_status 0\n")

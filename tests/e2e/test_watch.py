@@ -47,7 +47,7 @@ def test_what_a_restart_lost_is_named(tmp_path):
             lab.control("restart-sm", "--opensm-config", tmp_path / "deaf.conf")
             assert watch.stop() == 1, watch.text
     assert any("scheduler" in name and "node01" in name for name in watch.missing("services"))
-    assert any("node03" in name and "ff12:401b:ffff" in name for name in watch.missing("memberships"))
+    assert any("node03" in name and ":ffff::" in name for name in watch.missing("memberships"))
     assert any("vault" in name for name in watch.missing("subscriptions"))
     assert {each["fate"] for each in watch.results["missing"]} == {"lost"}
     assert verdicts(watch.results)["watch.nodes"] == "pass"

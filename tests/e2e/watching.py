@@ -68,4 +68,5 @@ class Watch:
         return [event["kind"] for event in self.results["events"]]
 
     def missing(self, kind):
-        return {each["name"]: each["fate"] for each in self.results["missing"] if each["kind"] == kind}
+        missing = self.results["missing"]
+        return {each["name"]: each["fate"] for each in missing if each["kind"] == kind}
