@@ -42,14 +42,6 @@ CaseResult in_scenario(CaseResult result, const Trial& trial) {
   return result;
 }
 
-void add_figures(RunFacts& total, const RunFacts& part) {
-  total.requests += part.requests;
-  total.reply_bytes += part.reply_bytes;
-  total.membership_changes += part.membership_changes;
-  total.forgiven += part.forgiven;
-  total.trusted = total.trusted || part.trusted;
-}
-
 // What only some scenarios could not see, the others have checked.
 std::vector<std::string> notes_in_common(const std::vector<Trial>& trials) {
   std::optional<std::vector<std::string>> common;
@@ -95,6 +87,14 @@ void hold_to_conventions(Results& results, const std::vector<std::string>& insis
       result.verdict = Verdict::fail;
     }
   }
+}
+
+void add_figures(RunFacts& total, const RunFacts& part) {
+  total.requests += part.requests;
+  total.reply_bytes += part.reply_bytes;
+  total.membership_changes += part.membership_changes;
+  total.forgiven += part.forgiven;
+  total.trusted = total.trusted || part.trusted;
 }
 
 Results combined_results(const std::vector<Trial>& trials, const RunFacts& host) {

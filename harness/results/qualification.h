@@ -49,6 +49,8 @@ void hold_to_conventions(Results& results, const std::vector<std::string>& insis
                          const std::vector<std::string>& advised,
                          const std::vector<Deviation>& deviations);
 
+// Adds the counts of requests and the like.
+void add_figures(RunFacts& total, const RunFacts& part);
 // Each case gets its scenario's name in front of its variant. One that was skipped is kept only if
 // no scenario ran it, and then once.
 Results combined_results(const std::vector<Trial>& trials, const RunFacts& host);

@@ -30,8 +30,16 @@ std::vector<CaseResult> every_case() {
 std::string banner_of_lab_sm() {
   const char* folder = std::getenv(lab::folder_variable);
   if (folder == nullptr) return "";
+  // The master's command line ends with its options file, which is named as its log is.
+  std::string pid;
+  std::ifstream(lab::Path(folder) / "sm.pid") >> pid;
+  std::ifstream command_line("/proc/" + pid + "/cmdline");
+  lab::Path options = "sm.conf";
+  for (std::string word; std::getline(command_line, word, '\0');) {
+    if (word.ends_with(".conf")) options = word;
+  }
   // The log goes on through restarts, and the program may have changed at any of them.
-  std::ifstream log(lab::Path(folder) / "sm.log");
+  std::ifstream log(folder / options.replace_extension(".log"));
   std::string banner;
   for (std::string line; std::getline(log, line);) {
     if (line.find("0x03 -> OpenSM ") == line.npos) continue;

@@ -24,14 +24,6 @@
 namespace ibconform {
 namespace {
 
-// Fresh and freed memory is filled with a pattern, so that reading either tends to show. The
-// thread cache would bypass that. A build with AddressSanitizer must put up with the lab's shim.
-void make_memory_errors_show() {
-  setenv("MALLOC_PERTURB_", "165", 0);
-  setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0", 0);
-  setenv("ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0", 0);
-}
-
 // The globs of the cases that both the scenario and the user ask for; nothing if there are none.
 std::optional<std::vector<std::string>> selection_for(const lab::Scenario& scenario,
                                                       const std::vector<std::string>& filters) {
@@ -62,7 +54,9 @@ class ScenarioTrial {
       : scenario_(scenario), options_(options), lab_(scenario.blueprint, options.lab) {}
 
   Results run() && {
-    if (start()) {
+    const bool started = start();
+    if (const auto lack = lacking_option()) return {.facts = results_.facts, .incomplete = *lack};
+    if (started) {
       judge_configuration();
       if (examine()) {
         judge_routing();
@@ -200,6 +194,14 @@ class ScenarioTrial {
                         (master != nullptr ? master->last_state() : ""));
   }
 
+  std::optional<std::string> lacking_option() const {
+    const std::vector<lab::Remark> remarks = lab::remarks_in(lab_.first_sm().said());
+    const auto unknown =
+        std::ranges::find(remarks, lab::Topic::unknown_option, &lab::Remark::topic);
+    if (!options_.may_lack_options || unknown == remarks.end()) return std::nullopt;
+    return "this OpenSM lacks an option: " + printable(unknown->text);
+  }
+
   void judge_configuration() {
     std::vector<Finding> findings;
     for (const lab::Remark& remark : lab::remarks_in(lab_.first_sm().said())) {
@@ -251,6 +253,14 @@ class ScenarioTrial {
 
 }  // namespace
 
+// Fresh and freed memory is filled with a pattern, so that reading either tends to show. The
+// thread cache would bypass that. A build with AddressSanitizer must put up with the lab's shim.
+void make_memory_errors_show() {
+  setenv("MALLOC_PERTURB_", "165", 0);
+  setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0", 0);
+  setenv("ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0", 0);
+}
+
 std::string banner_of_program(const std::string& path) {
   const lab::OpensmInstall opensm = lab::find_opensm(path);
   lab::hide_real_adapters();
@@ -283,7 +293,6 @@ bool has_something_to_check(const lab::Scenario& scenario,
 }
 
 Results try_scenario(const lab::Scenario& scenario, const TrialOptions& options) {
-  make_memory_errors_show();
   return ScenarioTrial(scenario, options).run();
 }
 

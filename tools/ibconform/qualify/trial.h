@@ -13,7 +13,11 @@ struct TrialOptions {
   lab::LabOptions lab;
   RunOptions run;  // The filters, deviations, seed and --fail-fast.
   lab::Clock::duration patience{};
+  bool may_lack_options = false;  // It is older than the OpenSM that the scenarios are written for.
 };
+
+// For the programs that this process starts from now on.
+void make_memory_errors_show();
 
 // The line with which the program names itself. Throws UsageError if it is no OpenSM.
 std::string banner_of_program(const std::string& path);
@@ -22,7 +26,7 @@ std::string banner_of_program(const std::string& path);
 bool has_something_to_check(const lab::Scenario& scenario, const std::vector<std::string>& filters);
 
 // Call it in a job of the pool. What the SM does wrong is in the results; it throws only if the lab
-// itself fails.
+// itself fails. They are incomplete, and have no cases, if the SM lacks an option.
 Results try_scenario(const lab::Scenario& scenario, const TrialOptions& options);
 
 }  // namespace ibconform

@@ -1,0 +1,25 @@
+// Tries one program on many scenarios, side by side.
+#pragma once
+
+#include "harness/results/candidate.h"
+#include "harness/results/qualification.h"
+#include "tools/ibconform/cli/deviation_flags.h"
+#include "tools/ibconform/qualify/trial.h"
+
+namespace ibconform {
+
+struct Campaign {
+  TrialOptions options;  // Each lab keeps its files in a folder under `lab.keep`.
+  DeviationFlags deviations;
+  Candidate candidate;
+  unsigned jobs = 1;
+
+  // Whether the filters leave the scenario anything to do.
+  bool wants(const lab::Scenario& scenario) const;
+  // Fills in `candidate`. Throws UsageError if the program is no OpenSM.
+  void identify();
+  // Gives a trial for each scenario. Returns why it was cut short, if it was, but for --fail-fast.
+  std::string run(const std::vector<lab::Scenario>& scenarios, std::vector<Trial>& trials) const;
+};
+
+}  // namespace ibconform
