@@ -126,6 +126,12 @@ routing::Oracle lane_oracle(Fabric& fabric) {
 
 }  // namespace
 
+Parts traffic_and_trees_of(Fabric& fabric) {
+  Parts parts = traffic_of(fabric);
+  add_trees(fabric.client(), parts);
+  return parts;
+}
+
 LiveDeadlock search_for_deadlock(Fabric& fabric) {
   Parts parts = traffic_of(fabric);
   const std::string left_out = add_trees(fabric.client(), parts);

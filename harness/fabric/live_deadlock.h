@@ -13,6 +13,9 @@ struct LiveDeadlock {
   std::vector<std::string> notes;  // On groups that were left out.
 };
 
+// With the multicast trees, as far as the SA gives them.
+routing::Parts traffic_and_trees_of(Fabric& fabric);
+
 // Throws RoutesNotRead under --no-routes.
 LiveDeadlock search_for_deadlock(Fabric& fabric);
 

@@ -1,6 +1,9 @@
 // The tables that some commands print above the causes.
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "harness/results/drills.h"
 #include "harness/results/load.h"
 #include "harness/results/route_report.h"
 #include "reports/console/console.h"
@@ -31,12 +34,39 @@ std::string route_figures(const RouteReport& routes, ConsoleStyle style) {
   return text;
 }
 
+// Once a drill has failed, the costs give way to the causes.
+std::string drill_costs(const DrillReport& report, ConsoleStyle style) {
+  const bool any_failed = std::ranges::any_of(report.drills, &DrillAccount::failed);
+  std::vector<std::vector<std::string>> rows{drill_columns()};
+  for (const DrillAccount& drill : report.drills) {
+    if (style.verbose) {
+      std::ranges::move(step_rows(drill), std::back_inserter(rows));
+    } else if (!any_failed) {
+      rows.push_back(drill_row(drill));
+    }
+  }
+  if (rows.size() == 1) return "";
+  std::array<size_t, 3> widths{};
+  for (const auto& row : rows) {
+    for (size_t column = 0; column < widths.size(); ++column)
+      widths[column] = std::max(widths[column], row[column].size());
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    const std::string line = fmt::format("{:<{}}  {:<{}}  {:<{}}  {}", row[0], widths[0], row[1],
+                                         widths[1], row[2], widths[2], row[3]);
+    text += (text.empty() ? style.paint(line, Colour::bold) : line) + '\n';
+  }
+  return text + drill_times_caveat + "\n\n";
+}
+
 }  // namespace
 
 std::string console_sections(const Report& report, ConsoleStyle style) {
   std::string text;
   if (report.load) text += load_table(*report.load, style) + '\n';
   if (report.routes) text += route_figures(*report.routes, style) + '\n';
+  if (report.drills) text += drill_costs(*report.drills, style);
   return text;
 }
 

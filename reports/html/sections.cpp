@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "harness/results/drills.h"
 #include "harness/results/load.h"
 #include "harness/results/qualification.h"
 #include "harness/results/route_report.h"
@@ -34,6 +37,17 @@ PageSection section_of(const Qualification& qualification) {
           }};
 }
 
+PageSection section_of(const DrillReport& report) {
+  return {"drills", "What each event cost", [&report](Element section) {
+            section.add("p").text(drill_times_caveat);
+            std::vector<std::vector<std::string>> rows;
+            for (const DrillAccount& drill : report.drills) {
+              std::ranges::move(step_rows(drill), std::back_inserter(rows));
+            }
+            add_table(section, drill_columns(), rows);
+          }};
+}
+
 PageSection section_of(const Timeline& timeline) {
   return {"timeline", "Timeline",
           [&timeline](Element section) { draw_timeline(section, timeline); }};
@@ -46,6 +60,7 @@ std::vector<PageSection> sections_of(const Report& report) {
   if (report.load && !report.load->steps.empty()) sections.push_back(section_of(*report.load));
   if (report.routes) sections.push_back(section_of(*report.routes));
   if (report.qualification) sections.push_back(section_of(*report.qualification));
+  if (report.drills) sections.push_back(section_of(*report.drills));
   if (report.timeline) sections.push_back(section_of(*report.timeline));
   return sections;
 }

@@ -6,6 +6,7 @@
 #include "harness/base/json_file.h"
 #include "harness/base/text.h"
 #include "harness/results/load.h"
+#include "reports/json/drills_json.h"
 #include "reports/json/results_json.h"
 
 namespace ibconform {
@@ -179,6 +180,9 @@ Report parse_report(const TextFile& stored) {
     for (const auto& [aspect, value] : view->members()) {
       report.view[printable(lower_case(aspect))] = text(value);
     }
+  }
+  if (const auto found = root.find("drills")) {
+    report.drills = std::make_shared<DrillReport>(drills_from(*found));
   }
   if (const auto found = root.find("load")) {
     LoadTest load{.mix = lower_case(name((*found)["mix"]))};

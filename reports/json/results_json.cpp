@@ -8,6 +8,7 @@
 #include "harness/results/diagnosis.h"
 #include "harness/results/fleet.h"
 #include "harness/results/qualification.h"
+#include "reports/json/drills_json.h"
 #include "reports/json/routes_json.h"
 #include "reports/json/timeline_json.h"
 
@@ -217,6 +218,7 @@ std::string json_report(const Report& report) {
                          {"groups", array_of(fleet->groups)}};
   }
   if (report.qualification) document["scenarios"] = array_of(report.qualification->scenarios);
+  if (report.drills) document["drills"] = drills_json(*report.drills);
   if (report.routes) add_routes(document, *report.routes);
   if (report.timeline) add_timeline(document, *report.timeline);
   const Diagnosis diagnosis = diagnose(report);

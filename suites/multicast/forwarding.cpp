@@ -1,7 +1,8 @@
 // The switches' multicast tables really carry a group's packets between its members.
-#include <deque>
 #include <utility>
 
+#include "harness/fabric/live_routes.h"
+#include "harness/results/tree_findings.h"
 #include "harness/runner/check.h"
 #include "harness/runner/patience.h"
 #include "suites/support/groups.h"
@@ -12,19 +13,18 @@ namespace {
 // The SM routes a group some time after it has answered the join.
 constexpr Milliseconds routing_time{5000};
 
-// For each switch, the ports by which it sends on a packet for one MLID.
-using Exits = std::map<Lid, std::set<uint8_t>>;
-
-Exits exits_for(Lid mlid) {
+// The ports by which the switches send on a packet for one MLID.
+std::set<PortId> exits_for(Lid mlid) {
   const size_t index = raw(mlid) - raw(first_multicast_lid);
   const auto reply = sa().table(Query<Mft>().where(Mft::block_num, index / Mft::mlids_per_block));
   need(reply.status != Status::unsupported, "an SA that serves multicast tables");
   require_ok(reply);
-  Exits exits;
+  std::set<PortId> exits;
   for (const Mft& record : reply.records()) {
     const unsigned mask = record.port_mask(index % Mft::mlids_per_block);
     for (unsigned place = 0; place < 16; ++place) {
-      if (mask >> place & 1) exits[record[Mft::lid]].insert(record[Mft::position] * 16 + place);
+      const auto port = static_cast<uint8_t>(record[Mft::position] * 16 + place);
+      if (mask >> place & 1) exits.insert({record[Mft::lid], port});
     }
   }
   return exits;
@@ -54,78 +54,6 @@ Roster members_of(Gid mgid) {
 
 bool receives(uint8_t state) { return (state & (join_state::full | join_state::non_member)) != 0; }
 
-// Follows one member's packet through the switches. If it reaches the others, and each switch on
-// the way also sends back by the port that it came in by, every member reaches every other.
-class Flood {
- public:
-  Flood(const Member& group, Exits exits, Lid sender)
-      : group_(group), exits_(std::move(exits)), sender_(sender) {
-    cross(*uplink(*fabric().find(sender)));
-    for (; !waiting_.empty(); waiting_.pop_front()) forward(waiting_.front());
-  }
-
-  void require_reached(Lid member) {
-    const auto arrival = arrivals_.find(member);
-    if (member != sender_ && arrival == arrivals_.end()) {
-      return add("a member is cut off", member, "packets from " + fabric().label(sender_).text(),
-                 "no switch forwards them to it");
-    }
-    for (Lid at = member; at != sender_; at = arrivals_.at(at)[LinkRecord::from_lid]) {
-      if (at == member) continue;
-      if (!checked_.insert(at).second) return;
-      const uint8_t port = arrivals_.at(at)[LinkRecord::to_port];
-      if (exits_[at].contains(port)) continue;
-      add("the tree is one-way", at, "port " + std::to_string(port) + " in its table",
-          "packets come in by that port and do not go out by it");
-    }
-  }
-
-  void forbid_hosts_but(const Roster& members) {
-    for (const auto& [lid, link] : arrivals_) {
-      if (fabric().find(lid)->is_switch() || members.states.contains(lid)) continue;
-      add("a non-member receives the group", lid, "no packets",
-          "packets from " + fabric().label(link[LinkRecord::from_lid]).text());
-    }
-  }
-
-  std::vector<Finding> findings;
-
- private:
-  void cross(const LinkRecord& link) {
-    const EndPort* next = fabric().find(link[LinkRecord::to_lid]);
-    if (!next) return;
-    if (!arrivals_.emplace(next->lid(), link).second) {
-      return add("the tree has a loop", next->lid(), "one copy of each packet",
-                 "a second copy from " + fabric().label(link[LinkRecord::from_lid]).text());
-    }
-    if (next->is_switch()) waiting_.push_back(next->lid());
-  }
-
-  void forward(Lid at) {
-    const uint8_t entrance = arrivals_.at(at)[LinkRecord::to_port];
-    for (const uint8_t port : exits_[at]) {
-      const LinkRecord* link = port == entrance ? nullptr : fabric().link_from(at, port);
-      if (link) cross(*link);
-    }
-  }
-
-  void add(std::string symptom, Lid where, std::string expected, std::string actual) {
-    findings.push_back({.symptom = std::move(symptom),
-                        .request = "the multicast tables for " + to_text(group_[Member::mgid]) +
-                                   " (MLID " + to_text(group_[Member::mlid]) + ')',
-                        .object = fabric().label(where),
-                        .expected = std::move(expected),
-                        .actual = std::move(actual)});
-  }
-
-  Member group_;
-  Exits exits_;
-  Lid sender_;
-  std::map<Lid, LinkRecord> arrivals_;  // The cable by which the packet came to each LID.
-  std::deque<Lid> waiting_;
-  std::set<Lid> checked_;
-};
-
 bool shares_its_mlid(const Member& group) {
   return sa().table(any_group().like(Member::mlid, group)).table.size() > 1;
 }
@@ -133,18 +61,18 @@ bool shares_its_mlid(const Member& group) {
 // Nothing if fewer than two members receive. Ports that join or leave meanwhile are not judged.
 std::optional<std::vector<Finding>> flaws_in_tree(const Member& group) {
   const Roster before = members_of(group[Member::mgid]);
-  Exits exits = exits_for(group[Member::mlid]);
+  GroupTree tree{group[Member::mgid], group[Member::mlid], exits_for(group[Member::mlid])};
   Roster ever = members_of(group[Member::mgid]);
-  std::vector<Lid> receivers;
   for (const auto& [lid, state] : before.states) {
-    if (!ever.states.emplace(lid, state).second && receives(state)) receivers.push_back(lid);
+    if (!ever.states.emplace(lid, state).second && receives(state)) tree.receivers.push_back(lid);
   }
-  if (receivers.size() < 2) return std::nullopt;
-
-  Flood flood(group, std::move(exits), receivers.front());
-  for (const Lid receiver : receivers) flood.require_reached(receiver);
-  if (before.all_placed && ever.all_placed && !shares_its_mlid(group)) flood.forbid_hosts_but(ever);
-  return flood.findings;
+  if (tree.receivers.size() < 2) return std::nullopt;
+  if (before.all_placed && ever.all_placed && !shares_its_mlid(group)) {
+    tree.members.emplace();
+    for (const auto& [lid, state] : ever.states) tree.members->insert(lid);
+  }
+  return tree_findings(fabric(),
+                       per_tables().get([] { return routing::Graph(cabling_of(fabric())); }), tree);
 }
 
 // False if there was no tree to judge.

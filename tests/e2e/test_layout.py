@@ -36,7 +36,8 @@ USES = {
     "tools/lab/sm": ["tools/lab/model", "tools/lab/process"],
     "tools/lab/twin": ["tools/lab/model"],
     "tools/lab": ["tools/lab/hosts", "tools/lab/sm", "tools/lab/twin", "tools/lab/faults"],
-    "tools/ibconform/cli": ["harness/runner", "reports", "tools/lab"],
+    "suites/drills": ["harness/runner", "tools/lab"],
+    "tools/ibconform/cli": ["reports", "suites/drills"],
     "tools/ibconform/osmtest": ["tools/ibconform/cli"],
     "tools/ibconform/qualify": ["tools/ibconform/cli"],
     "tools/ibconform/commands": [

@@ -11,6 +11,7 @@
 #include "harness/results/qualification.h"
 #include "reports/html/html.h"
 #include "reports/json/results_file.h"
+#include "suites/drills/invariants.h"
 #include "tools/ibconform/cli/candidate.h"
 
 namespace ibconform {
@@ -18,6 +19,7 @@ namespace ibconform {
 std::vector<Check> every_check() {
   std::vector<Check> checks = catalogue();
   checks.push_back(configuration_check());
+  std::ranges::copy(drills::checks(), std::back_inserter(checks));
   std::ranges::copy(QualifyChecks().all(), std::back_inserter(checks));
   std::ranges::stable_sort(checks, {}, &Check::id);
   return checks;

@@ -11,6 +11,7 @@
 #include "tools/ibconform/cli/candidate.h"
 #include "tools/ibconform/cli/check_flags.h"
 #include "tools/ibconform/cli/connection.h"
+#include "tools/ibconform/cli/drill_flags.h"
 #include "tools/ibconform/cli/lab_flags.h"
 #include "tools/ibconform/cli/report_flags.h"
 #include "tools/lab/lab.h"
@@ -55,6 +56,7 @@ struct Rehearse {
   std::string name_map;
   LabFlags candidate;
   CheckFlags checks;
+  DrillFlags drills;
   ReportFlags reports;
   lab::Site site;
 
@@ -63,6 +65,7 @@ struct Rehearse {
         .value_name("FILE")
         .required();
     candidate.declare(flags);
+    drills.declare(flags);
     checks.declare(flags);
     flags.add("--node-name-map", name_map, "Names for nodes, by GUID").value_name("FILE");
     reports.declare(flags);
@@ -70,6 +73,7 @@ struct Rehearse {
 
   lab::Blueprint twin_of(const Inventory& recorded) {
     lab::Blueprint twin = lab::twin_of(recorded);
+    const lab::SmSettings implied = twin.settings;
     // An options file is the whole configuration: one that forgets the LMC must show as a change.
     if (!candidate.config.empty()) {
       std::erase_if(twin.settings,
@@ -77,6 +81,7 @@ struct Rehearse {
       twin.qos_policy.clear();
     }
     site = candidate.apply_to(twin);
+    drills.read_inputs(twin, implied, candidate.options.opensm);
     return twin;
   }
 
@@ -118,6 +123,7 @@ struct Rehearse {
       failure = error.what();
     }
     report.candidate = std::make_shared<Candidate>(candidate_of(lab.first_sm(), site));
+    checks.identify_sm(report.candidate->version);
     auto complaints = lab::complaints_about(site, lab::remarks_in(lab.first_sm().said()));
     complaints.insert(complaints.end(), stray.begin(), stray.end());
     if (!failure.empty()) {
@@ -140,6 +146,29 @@ struct Rehearse {
       report.results = unreachable(error.what());
     }
     add_configuration(report.results, complaints);
+  }
+
+  // A scan records no SM, so there the candidate's defaults are all that is being rehearsed.
+  bool engine_is_a_guess() const {
+    return candidate.config.empty() && checks.options.inventory->knows.sa_records;
+  }
+
+  void play_drills(const lab::Blueprint& twin, Report& report) const {
+    const RunOptions& options = checks.options;
+    const auto began = lab::Clock::now();
+    try {
+      drills.play({.blueprint = twin,
+                   .lab = candidate.options,
+                   .deviations = options.deviations,
+                   .changes = *options.diff_options,
+                   .strict = options.strict,
+                   .engine_is_a_guess = engine_is_a_guess()},
+                  options.filters, report);
+    } catch (const Interrupted& stop) {
+      report.results.incomplete = stop.what();
+    }
+    report.results.facts.seconds +=
+        std::chrono::duration<double>(lab::Clock::now() - began).count();
   }
 
   std::string why_hosts_are_absent() const {
@@ -202,6 +231,7 @@ struct Rehearse {
   ExitStatus rehearse() {
     RunOptions others{.filters = checks.options.filters};
     std::erase_if(others.filters, names_configuration);
+    if (drills.asked_for()) std::erase_if(others.filters, DrillFlags::names_a_check);
     validate_selection(others);
     checks.read_inputs(name_map);
     Inventory recorded = read_inventory(inventory);
@@ -214,7 +244,8 @@ struct Rehearse {
 
     Report report{.command = "rehearse"};
     try {
-      run_on_twin(std::move(twin), report);
+      run_on_twin(twin, report);
+      if (drills.asked_for() && report.results.incomplete.empty()) play_drills(twin, report);
     } catch (const CouldNotTest& error) {
       report.results = unreachable(error.what());
     }
@@ -226,9 +257,8 @@ struct Rehearse {
       report.results.notes.emplace_back(
           "The twin was routed by the candidate's default engine, which says nothing of any other: "
           "give --opensm-config");
-      // A scan records no SM, so there the candidate's defaults are all that is being rehearsed.
-      if (checks.options.inventory->knows.sa_records) excuse_default_engine(report.results);
     }
+    if (engine_is_a_guess()) excuse_default_engine(report.results);
     drop_what_the_twin_skips(checks.earlier.results, report.results);
     checks.compare_with_baseline(report);
     return reports.publish(report);
@@ -248,8 +278,10 @@ Action declare_rehearse(Flags& flags) {
 const CommandRegistration rehearse_command({
     .name = "rehearse",
     .summary = "Try an SM or its configuration on a simulated twin of a recorded fabric",
-    .example = "  ibconform rehearse before.json --opensm /opt/new/sbin/opensm\n"
-               "  ibconform rehearse before.json --opensm-config opensm.conf --partitions new.conf",
+    .example =
+        "  ibconform rehearse before.json --opensm /opt/new/sbin/opensm\n"
+        "  ibconform rehearse before.json --opensm-config opensm.conf --partitions new.conf\n"
+        "  ibconform rehearse before.json --drill '*' --from /usr/sbin/opensm --opensm new/opensm",
     .declare = declare_rehearse,
 });
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "harness/base/text.h"
+#include "tools/lab/faults/catalogue.h"
 #include "tools/lab/model/sm_config.h"
 
 namespace ibconform::lab {
@@ -44,6 +45,7 @@ constexpr Grammar grammar[] = {
     {Verb::add_partitions, "add-partitions", Operand::count, 1},
     {Verb::remove_partitions, "remove-partitions", Operand::none, 0},
     {Verb::set, "set", Operand::option, 2},
+    {Verb::fault, "fault", Operand::fault, 1},
     {Verb::undo, "undo", Operand::none, 0},
     {Verb::random, "random", Operand::count, 1},
 };
@@ -87,6 +89,7 @@ Act parse_act(std::string_view text) {
   }
   if (rule->kind == Operand::count) count_in(act.operands[0]);
   if (rule->kind == Operand::option) require_option(act.operands[0], act.operands[1]);
+  if (rule->kind == Operand::fault) faults::validate(act.operands[0]);
   return act;
 }
 

@@ -26,11 +26,12 @@ enum class Verb {
   add_partitions,
   remove_partitions,
   set,
+  fault,
   undo,
   random,
 };
 
-enum class Operand { none, sm, cable, node, count, option };
+enum class Operand { none, sm, cable, node, count, option, fault };
 
 struct Act {
   Verb verb;

@@ -237,6 +237,7 @@ void Stage::act(const Act& act, Settling& settling, Effect& effect) {
       return rewrite_partitions(settling);
     case Verb::remove_partitions: partitions_.remove_all(); return rewrite_partitions(settling);
     case Verb::set: changed_options_[operands[0]] = operands[1]; return reconfigure(settling);
+    case Verb::fault: return lab_.apply(SetFaults{operands}, false);
     case Verb::undo: return undo(settling, effect);
     default: return act_on_cables(act, effect);
   }

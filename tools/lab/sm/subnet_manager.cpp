@@ -67,7 +67,7 @@ std::string to_text(SmPhase phase) {
   return names.at(static_cast<size_t>(phase));
 }
 
-OpensmInstall find_opensm(const std::string& path) {
+OpensmInstall find_opensm(const std::string& path, std::string_view flag) {
   std::optional<Path> program = path;
   if (path.empty()) {
     program = own_program().parent_path() / "opensm/usr/sbin/opensm";
@@ -79,7 +79,7 @@ OpensmInstall find_opensm(const std::string& path) {
           "apt-get download and dpkg -x.");
     }
   } else if (access(path.c_str(), X_OK) != 0 || !is_regular_file(*program)) {
-    throw UsageError(fmt::format("--opensm: {} is not a program", path));
+    throw UsageError(fmt::format("{}: {} is not a program", flag, path));
   }
   const Path real = canonical(*program);
   return {real, libraries_beside(real)};

@@ -15,7 +15,7 @@ struct OpensmInstall {
 };
 
 // The program at `path`; if that is empty, the one unpacked beside us, or else the system's.
-OpensmInstall find_opensm(const std::string& path);
+OpensmInstall find_opensm(const std::string& path, std::string_view flag = "--opensm");
 
 struct SmSetup {
   std::string name;  // The stem of its files in the lab's folder.

@@ -1,0 +1,27 @@
+// Plays one drill on a lab of its own, and checks the invariants after each step.
+#pragma once
+
+#include "harness/results/report.h"
+#include "harness/runner/run.h"
+#include "tools/lab/drills/stage.h"
+
+namespace ibconform::drills {
+
+struct Setting {
+  lab::Blueprint blueprint;
+  lab::LabOptions lab;
+  lab::SmBuild old;  // For a drill that upgrades.
+  std::vector<Deviation> deviations;
+  DiffOptions changes;
+  bool strict = false;
+  // The routing engine may not be the fabric's, so a credit loop is only a warning.
+  bool engine_is_a_guess = false;
+  // If it is given, the checks `config.*` are made too.
+  std::function<std::shared_ptr<const SmAccess>(lab::Lab&)> sm_access;
+};
+
+// The drill must be planned, and this must run under lab::supervise() with the shim preloaded. The
+// report has a case for each invariant that was put to the test, and ends at the first failure.
+Report play(const lab::Drill& drill, const Setting& setting);
+
+}  // namespace ibconform::drills

@@ -1,0 +1,160 @@
+"""Drills pass on a healthy SM and say what they cost; and each invariant can fail."""
+
+import json
+import re
+
+import pytest
+from conftest import BUILD, REPO, Lab, run_ibconform
+
+OPENSM = BUILD / "opensm/usr/sbin/opensm"
+LIBRARIES = next((BUILD / "opensm/usr/lib").glob("*-linux-*"), "")
+
+
+@pytest.fixture(scope="module")
+def inventory(tmp_path_factory):
+    with Lab("--fabric", "full") as lab:
+        return lab.snapshot(tmp_path_factory.mktemp("drills") / "before.json")
+
+
+def drill(inventory, folder, *flags):
+    path = folder / "results.json"
+    result = run_ibconform(
+        "rehearse", inventory, "--filter", "drill.*", "--json", path, *flags, cwd=folder
+    )
+    assert path.exists(), result.stderr
+    return result, json.loads(path.read_text())
+
+
+def failures(results):
+    return {
+        (case["variant"], case["check"]): case["findings"]
+        for case in results["cases"]
+        if case["verdict"] in ("fail", "error")
+    }
+
+
+@pytest.fixture(scope="module")
+def healthy(inventory, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("healthy")
+    return drill(inventory, folder, "--drill", "*", "--from", OPENSM)
+
+
+def test_every_built_in_drill_passes(healthy):
+    result, results = healthy
+    assert (result.returncode, failures(results)) == (0, {}), result.stdout
+    names = {path.stem for path in (REPO / "fixtures/drills").glob("*.drill")}
+    assert {each["name"] for each in results["drills"]} == names
+    passed = {case["check"] for case in results["cases"] if case["verdict"] == "pass"}
+    page = (REPO / "docs/guides/drills.md").read_text()
+    rules = set(re.findall(r"^\| `(drill\.\w+)`", page, re.MULTILINE))
+    assert passed == rules - {"drill.configuration"}
+
+
+def test_drills_say_what_they_cost(healthy):
+    result, results = healthy
+    steps = {each["name"]: each["steps"] for each in results["drills"]}
+    # Six polls of ten seconds, which is what the standby's options come to, however long it took.
+    assert steps["master-dies"][0]["sa_away_seconds"] >= 60
+    assert steps["cable-cut"][0]["sa_away_seconds"] == 0
+    assert 0 < steps["cable-cut"][0]["routes_moved"] < steps["cable-cut"][0]["routes"]
+    assert steps["switch-dies"][0]["hosts_cut_off"] == ["node07 mlx5_0"]
+    assert steps["switch-dies"][1]["hosts_cut_off"] == []
+    assert len(steps["upgrade"]) == 8
+    assert "not from your hardware" in result.stdout
+
+
+def test_the_lost_switch_and_the_manuals_example(inventory, tmp_path):
+    page = (REPO / "docs/guides/drills.md").read_text()
+    example = re.search(r"```drill\n(.*?)```", page, re.DOTALL)[1]
+    (tmp_path / "mine.drill").write_text("\ufeff" + example.replace("\n", "\r\n"))
+    result, results = drill(inventory, tmp_path, "--lose", "LEAF2", "--drill", "*.drill")
+    assert result.returncode == 0, result.stdout
+    mine, lost = results["drills"]
+    assert mine["steps"][-1]["event"] == "undo"
+    assert {"node04 mlx5_0", "storage mlx4_0:2"} < set(lost["steps"][0]["hosts_cut_off"])
+
+
+# The invariant, the drill that breaks it, the step at which it does, and the symptom.
+BREACHES = [
+    ("settles", "set sweep_on_trap FALSE; set sweep_interval 0\ncut @trunk", 2, "does not come up"),
+    ("registrations", "set no_clients_rereg TRUE\nkill @master", 2, "is not back"),
+    ("multicast", "set disable_multicast TRUE\ncut @trunk", 2, "cut off"),
+    ("reports", "fault report.lost-65\npower-off @host", 2, "was not told"),
+    ("routes", "fault lft.wrong.Ports", 1, ""),
+    ("hardware", "fault link.drop-last", 1, "does not list it"),
+    ("ports", "fault fabric.port-in-init", 1, "not Active"),
+    ("restored", "fault fabric.broadcast-too-slow", 1, "group changed"),
+]
+
+
+def test_each_invariant_fails_when_it_is_broken(inventory, tmp_path):
+    for name, text, _, _ in BREACHES:
+        (tmp_path / f"{name}.drill").write_text(text)
+    result, results = drill(inventory, tmp_path, "--drill", "*.drill")
+    assert result.returncode == 1
+    for name, _, step, symptom in BREACHES:
+        findings = failures(results)[name, f"drill.{name}"]
+        assert any(symptom in each["symptom"] for each in findings), findings
+        assert all(each["object"].startswith(f"step {step} (") for each in findings), findings
+        assert all(each["remedy"] for each in findings)
+
+
+def test_an_upgrade_that_changes_the_sm_key_fails(inventory, tmp_path):
+    (tmp_path / "new.conf").write_text("lmc 2\nsm_key 0x7712345\n")
+    result, results = drill(inventory, tmp_path, "--from", OPENSM, "--opensm-config", "new.conf")
+    (finding,) = failures(results)["upgrade", "drill.master"]
+    assert finding["symptom"] == "a second master"
+    assert finding["object"].startswith('step 1 (upgrade @standby): "sm2')
+    assert result.returncode == 1 and "sm_key" in result.stdout
+    assert "7712345" not in result.stdout + result.stderr + json.dumps(results)
+
+
+def test_an_upgrade_that_moves_lids_and_pkeys_fails(inventory, tmp_path):
+    (tmp_path / "new.conf").write_text("lmc 3\nallow_both_pkeys TRUE\n")
+    (tmp_path / "both.part").write_text("Default=0x7fff,ipoib: ALL=both;")
+    flags = ["--from", OPENSM, "--opensm-config", "new.conf", "--partitions", "both.part"]
+    _, results = drill(inventory, tmp_path, *flags)
+    assert {("upgrade", "drill.lids"), ("upgrade", "drill.pkeys")} <= set(failures(results))
+
+
+@pytest.fixture
+def fragile(tmp_path):
+    """An OpenSM that crashes when a port has left."""
+    path = tmp_path / "fragile"
+    path.write_text(f"""#!/bin/sh
+(until grep -qs 'Removed port' "$IBCONFORM_LAB_SM.log"; do sleep 0.05; done; kill -ABRT $$) &
+export LD_LIBRARY_PATH='{LIBRARIES}'
+exec '{OPENSM}' "$@"
+""")
+    path.chmod(0o755)
+    return path
+
+
+def test_a_failing_random_drill_is_cut_down_and_saved(inventory, tmp_path, fragile):
+    (tmp_path / "long.drill").write_text("flap @trunk\nrandom 1\npower-off @host4\nflap @trunk\n")
+    flags = ["--opensm", fragile, "--seed", "2"]
+    result, results = drill(inventory, tmp_path, "--drill", "long.drill", *flags)
+    assert result.returncode == 1
+    (finding,) = failures(results)["long", "drill.alive"]
+    assert "Abort" in finding["actual"]
+    assert len((tmp_path / "long-2.drill").read_text().splitlines()) == 2
+    assert "--drill long-2.drill" in result.stdout
+    _, again = drill(inventory, tmp_path, "--drill", "long-2.drill", *flags)
+    assert ("long-2", "drill.alive") in failures(again)
+
+
+@pytest.mark.parametrize(
+    "flags, message",
+    [
+        (["--drill", "nothing"], "matches no drill"),
+        (["--drill", "upgrade"], "needs --from"),
+        (["--lose", "nobody"], "nobody"),
+        (["--from", "/dev/null"], "--from: /dev/null is not a program"),
+        (["--drill", "bad.drill"], "bad.drill:2:"),
+    ],
+)
+def test_a_mistake_is_refused_before_anything_runs(inventory, tmp_path, flags, message):
+    (tmp_path / "bad.drill").write_text("split\ncut nobody:3\n")
+    result = run_ibconform("rehearse", inventory, *flags, cwd=tmp_path)
+    assert result.returncode == 2 and message in result.stderr
+    assert "Rehearsing" not in result.stderr

@@ -1,0 +1,166 @@
+#include "tools/ibconform/cli/drill_flags.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "harness/base/terminal.h"
+#include "harness/base/text.h"
+#include "harness/results/drills.h"
+#include "harness/runner/catalogue.h"
+#include "suites/drills/invariants.h"
+#include "tools/ibconform/cli/lab_flags.h"
+
+namespace ibconform {
+namespace {
+
+bool has_act(const lab::Drill& drill, const std::function<bool(const lab::Act&)>& wanted) {
+  return std::ranges::any_of(
+      drill.steps, [&](const lab::Step& step) { return std::ranges::any_of(step.acts, wanted); });
+}
+
+bool is_random(const lab::Drill& drill) {
+  return has_act(drill, [](const lab::Act& act) { return act.verb == lab::Verb::random; });
+}
+
+bool loses_a_switch(const lab::Drill& drill) {
+  return has_act(
+      drill, [](const lab::Act& act) { return std::ranges::count(act.operands, "@switch") > 0; });
+}
+
+// Drills that mostly wait leave room for more of them.
+unsigned drills_at_once(const Inventory& fabric) {
+  constexpr size_t large = 5000;
+  constexpr unsigned most = 16;
+  return std::min(fabric.nodes.size() > large ? 2 : 2 * lab::usable_cores(), most);
+}
+
+}  // namespace
+
+void DrillFlags::declare(Flags& flags) {
+  flags
+      .add("--drill", patterns_,
+           "Play the drills, or the drill files, that match; may be repeated. See `drills`")
+      .value_name("GLOB");
+  flags.add("--lose", plan_.lose, "The switch or host that dies in a drill; may be repeated")
+      .value_name("NODE");
+  flags.add("--from", old_program_, "The OpenSM that runs today, for a rolling upgrade")
+      .value_name("OPENSM");
+  flags.add("--from-config", old_config_, "The options of the OpenSM that runs today")
+      .value_name("FILE");
+  flags.add("--seed", plan_.seed, "Chooses the events of the drill `random` (default 1)");
+  flags
+      .add("--save-drill", saved_,
+           "Where a failing random drill goes, cut down (default random-SEED.drill)")
+      .output();
+}
+
+bool DrillFlags::names_a_check(const std::string& filter) {
+  const std::string id = filter.substr(0, filter.find('/'));
+  return std::ranges::any_of(drills::checks(),
+                             [&](const Check& check) { return glob_matches(id, check.id); });
+}
+
+void DrillFlags::read_inputs(const lab::Blueprint& twin, const lab::SmSettings& recorded,
+                             const std::string& candidate) {
+  const bool upgrades = !old_program_.empty() || !old_config_.empty();
+  drills_ = lab::drills_named(patterns_);
+  if (upgrades && std::ranges::none_of(drills_, &lab::Drill::from_old)) {
+    drills_.push_back(lab::drills_named({"upgrade"}).at(0));
+  }
+  if (!plan_.lose.empty() && std::ranges::none_of(drills_, loses_a_switch)) {
+    drills_.push_back(lab::drills_named({"switch-dies"}).at(0));
+  }
+  for (std::string& name : plan_.lose) {
+    const Guid node = lab::find_named(twin.fabric, name).node;
+    if (name.starts_with('@') || name.find_first_of(" ;#") != name.npos) name = to_text(node);
+  }
+  if (upgrades) {
+    const lab::Site site = announce_site(old_config_, "");
+    old_ = {lab::find_opensm(old_program_.empty() ? candidate : old_program_, "--from"),
+            old_config_.empty() ? recorded : site.config.settings, site.config};
+    if (old_config_.empty()) {
+      notes_.emplace_back(
+          "The SM that runs today had the options that the inventory implies, and OpenSM's default "
+          "keys: give --from-config");
+    }
+  } else if (!drills_.empty() && std::ranges::all_of(drills_, &lab::Drill::from_old)) {
+    throw UsageError("the drill " + drills_[0].name + " needs --from or --from-config");
+  }
+  // Their mistakes show now, and not after the checks.
+  for (const lab::Drill& drill : drills_) drill_job(drill, {.blueprint = twin}, plan_);
+  if (twin.standbys.empty() && std::ranges::any_of(drills_, &lab::Drill::with_standby)) {
+    notes_.emplace_back("The inventory has no standby SM, so the drills that need one added it");
+  }
+}
+
+void DrillFlags::save_shortest(const lab::Drill& drill, const drills::Setting& setting,
+                               Report& failure) const {
+  if (failure.drills->drills[0].steps.empty()) return;
+  lab::Drill shortest = shrunk(planned(drill, setting.blueprint, plan_), setting, failure);
+  shortest.about =
+      fmt::format("The fewest events of {} with seed {} that fail", drill.name, plan_.seed);
+  const std::string path =
+      saved_.empty() ? fmt::format("{}-{}.drill", drill.name, plan_.seed) : saved_;
+  std::vector<std::string> events;
+  for (const lab::Step& step : shortest.steps) events.push_back(step.text());
+  std::string fate = "`--drill " + printable(path) + "` plays them again";
+  try {
+    write_file(path, file_text(shortest));
+  } catch (const UsageError& error) {
+    fate = printable(error.what());
+  }
+  failure.results.notes.push_back(fmt::format("The drill {} fails with only these events: {}. {}",
+                                              drill.name, fmt::join(events, ", "), fate));
+}
+
+void DrillFlags::play(drills::Setting setting, const std::vector<std::string>& filters,
+                      Report& report) const {
+  setting.old = old_;
+  std::vector<const lab::Drill*> chosen;
+  std::vector<lab::Job> jobs;
+  std::vector<std::string>& notes = report.results.notes;
+  for (const lab::Drill& drill : drills_) {
+    if (drill.from_old && old_.opensm.program.empty()) {
+      notes.push_back("Not checked: the drill " + drill.name + ", which needs --from.");
+      continue;
+    }
+    chosen.push_back(&drill);
+    jobs.push_back(drill_job(drill, setting, plan_));
+  }
+  std::vector<Report> outcomes(jobs.size());
+  ProgressLine progress;
+  size_t done = 0;
+  lab::run_jobs(
+      jobs, drills_at_once(setting.blueprint.fabric),
+      [&](size_t index, const lab::JobOutcome& outcome) {
+        outcomes[index] = drill_outcome(chosen[index]->name, outcome);
+        progress.show(fmt::format("{}/{} drills: {}", ++done, jobs.size(), chosen[index]->name));
+        return true;
+      });
+  const bool filtered = std::ranges::any_of(filters, names_a_check);
+  DrillReport costs;
+  for (size_t index = 0; index < outcomes.size(); ++index) {
+    Report& outcome = outcomes[index];
+    if (outcome.drills) {
+      costs.drills.push_back(outcome.drills->drills.at(0));
+      if (costs.drills.back().failed && is_random(*chosen[index])) {
+        progress.show("Cutting down the drill " + chosen[index]->name);
+        save_shortest(*chosen[index], setting, outcome);
+      }
+    }
+    notes.insert(notes.end(), outcome.results.notes.begin(), outcome.results.notes.end());
+    for (CaseResult& result : outcome.results.cases) {
+      // A drill that one invariant ends cannot vouch for the others.
+      const bool ended_it = result.verdict >= Verdict::error;
+      if (filtered && !ended_it && !is_named_by(result, filters)) continue;
+      report.results.cases.push_back(std::move(result));
+    }
+  }
+  notes.insert(notes.end(), notes_.begin(), notes_.end());
+  std::ranges::stable_sort(report.results.cases, {},
+                           [](const CaseResult& result) { return result.check.id; });
+  report.drills = std::make_shared<DrillReport>(std::move(costs));
+}
+
+}  // namespace ibconform

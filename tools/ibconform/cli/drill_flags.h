@@ -1,0 +1,38 @@
+// The flags of `rehearse` that choose drills, and what becomes of the drills that they choose.
+#pragma once
+
+#include "tools/ibconform/cli/command.h"
+#include "tools/ibconform/cli/drill_runs.h"
+
+namespace ibconform {
+
+class DrillFlags {
+ public:
+  void declare(Flags& flags);
+  // `recorded` has the options that the inventory implies. Throws UsageError.
+  void read_inputs(const lab::Blueprint& twin, const lab::SmSettings& recorded,
+                   const std::string& candidate);
+  bool asked_for() const {
+    return !patterns_.empty() || !plan_.lose.empty() || !old_program_.empty() ||
+           !old_config_.empty();
+  }
+  // Adds the cases that `filters` leave, and the costs. No lab may be running.
+  void play(drills::Setting setting, const std::vector<std::string>& filters, Report& report) const;
+
+  static bool names_a_check(const std::string& filter);
+
+ private:
+  void save_shortest(const lab::Drill& drill, const drills::Setting& setting,
+                     Report& failure) const;
+
+  std::vector<std::string> patterns_;
+  lab::PlanOptions plan_;
+  std::string old_program_;
+  std::string old_config_;
+  std::string saved_;
+  std::vector<lab::Drill> drills_;
+  lab::SmBuild old_;
+  std::vector<std::string> notes_;
+};
+
+}  // namespace ibconform
