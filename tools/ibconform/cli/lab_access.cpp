@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
-#include <filesystem>
 #include <fstream>
+#include <iterator>
 #include <sstream>
 
 #include "harness/base/errors.h"
@@ -77,10 +77,10 @@ class SurroundingLab : public LabAccess {
   void restart_sm() const override { lab::control("restart-sm", {"", folder_, ""}); }
 
  private:
-  // Empty if the lab has no such file.
+  // Empty if there is no such file. Not as an input, which the lab could then not write again.
   TextFile read(const std::string& name) const {
-    const std::string path = folder_ + '/' + name;
-    return std::filesystem::exists(path) ? read_text_file(path, 256 * mebibyte) : TextFile{path};
+    std::ifstream file(folder_ + '/' + name);
+    return {name, {std::istreambuf_iterator<char>(file), {}}};
   }
 
   void sweep() const { lab::control("partitions", {partitions_ + '\n' + added_}); }
