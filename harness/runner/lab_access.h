@@ -20,6 +20,9 @@ struct LabAccess {
   virtual bool sm_has(std::string_view option, bool usual) const = 0;
   // Oldest first, and without keys.
   virtual std::vector<std::string> logged_errors() const = 0;
+
+  // Whether the SM writes a database, and loads the lab's. All that follows needs that.
+  virtual bool keeps_database() const = 0;
   // Has the SM read its partitions again, with these in place of those that were last added.
   virtual void add_partitions(const std::string& text) const = 0;
   // Lets the SM write its database, and returns that. The next restart loads it.

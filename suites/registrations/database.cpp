@@ -16,7 +16,7 @@ namespace {
 // With all that has happened so far written, so that a change that is not noted stays unwritten.
 const LabAccess& lab_with_database() {
   const LabAccess& lab = need_lab();
-  need(lab.sm_has("sa_db_dump", false), "an SM that keeps a database, as on the fabric `uneven`");
+  need(lab.keeps_database(), "an SM that keeps a database, as on the fabric `uneven`");
   need_key();
   lab.save_database();
   return lab;

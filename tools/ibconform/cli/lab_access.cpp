@@ -40,13 +40,8 @@ class SurroundingLab : public LabAccess {
   }
 
   bool sm_has(std::string_view option, bool usual) const override {
-    const TextFile options = read("sm.conf");
-    for (const Line& line : options.lines()) {
-      std::string name, value;
-      std::istringstream(std::string(line.text)) >> name >> value;
-      if (name == option) usual = value == "TRUE";
-    }
-    return usual;
+    const std::string value = value_of(option);
+    return value.empty() ? usual : value == "TRUE";
   }
 
   std::vector<std::string> logged_errors() const override {
@@ -58,6 +53,12 @@ class SurroundingLab : public LabAccess {
         errors.push_back(lab::without_keys(line.substr(at + error_mark.size())));
     }
     return errors;
+  }
+
+  // Without a partition file of its own, the SM could not be made to sweep and change nothing.
+  bool keeps_database() const override {
+    return sm_has("sa_db_dump", false) && value_of("sa_db_file") == "sa-database" &&
+           !partitions_.empty();
   }
 
   void add_partitions(const std::string& text) const override {
@@ -81,6 +82,17 @@ class SurroundingLab : public LabAccess {
   TextFile read(const std::string& name) const {
     std::ifstream file(folder_ + '/' + name);
     return {name, {std::istreambuf_iterator<char>(file), {}}};
+  }
+
+  std::string value_of(std::string_view option) const {
+    const TextFile options = read("sm.conf");
+    std::string last;
+    for (const Line& line : options.lines()) {
+      std::string name, value;
+      std::istringstream(std::string(line.text)) >> name >> value;
+      if (name == option) last = value;
+    }
+    return last;
   }
 
   void sweep() const { lab::control("partitions", {partitions_ + '\n' + added_}); }

@@ -109,7 +109,9 @@ class ScenarioTrial {
   std::unique_ptr<Session> open_session() const {
     ConnectionFlags connection{
         .device = "ibsim0", .port = scenario_.blueprint.client.port, .request_rate = 1e6};
-    if (scenario_.with_key) connection.key_file = lab_.folder() / "smkey";
+    // Not from the lab's file, which a restart of the SM writes again.
+    if (scenario_.with_key)
+      connection.key = std::to_string(lab::number_in(scenario_.blueprint.settings, "sa_key", 1));
     return connection.open(Level::disruptive);
   }
 
