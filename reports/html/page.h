@@ -44,6 +44,7 @@ struct PageCause {
   std::string label;
   std::string tone;
   std::string sentence;
+  std::vector<std::string> consequences;
   std::string remedy;
   std::string culprit;  // The GUID of a node in the picture, or nothing.
   std::vector<EntryLink> evidence;

@@ -238,6 +238,7 @@ class ResultsPage {
     PageCause shown{.label = to_text(cause.verdict),
                     .tone = to_text(cause.verdict),
                     .sentence = cause.sentence,
+                    .consequences = cause.consequences,
                     .remedy = cause.remedy,
                     .culprit = map_.first_drawn(cause.culprit.guids())};
     if (cause.in_baseline) shown.sentence += " The baseline has this too.";

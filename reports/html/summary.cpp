@@ -44,7 +44,7 @@ void add_verdict(Element parent, const Page& page) {
   const Element header = parent.add("header", tone_of(page.conclusion.status));
   header.add("h1").text(page.conclusion.word);
   header.add("p").set("id", "counts").text(page.conclusion.detail);
-  if (!page.next_step.empty()) header.add("p").prose(page.next_step);
+  if (!page.next_step.empty()) header.add("p").prose("Next: " + page.next_step);
   add_facts(header, page.headline);
 }
 
@@ -85,7 +85,8 @@ void add_causes(Element parent, std::span<const PageCause> causes) {
     const Element item = list.add("li", cause.tone);
     const Element title = item.add("h3");
     title.add("span", "tag").text(cause.label);
-    title.text(' ' + cause.sentence);
+    title.prose(' ' + cause.sentence);
+    for (const std::string& also : cause.consequences) item.add("p", "note").text("Also: " + also);
     add_remedy(item, cause.remedy);
     add_evidence(item.add("p", "note evidence"), cause);
   }

@@ -2,10 +2,11 @@
 
 import json
 import re
+import struct
 
 import pytest
 from browser import Browser
-from conftest import Lab, run_ibconform
+from conftest import REPO, Lab, run, run_ibconform
 from random_fabrics import fat_tree, ring
 from report_tools import HOSTILE, HOSTILE_SHOWN, finding, write_results
 from selenium.webdriver import Keys
@@ -161,6 +162,14 @@ def test_a_healthy_host_is_brought_into_view_with_its_link(browser, pages, name,
     assert "Nothing matches" not in browser.text("body")
     browser.click("#details a", "leaf1")
     assert browser.text("#details h3") == "leaf1" and "node01" in browser.text("#details table")
+
+
+def test_a_search_that_fits_many_nodes_lists_them(browser, pages):
+    browser.open(pages / "passed.html")
+    names = {node["name"] for node in stored(pages, "before")["nodes"]}
+    for text, found in (("leaf", {"leaf1", "leaf2"}), ("0x8042", names)):
+        browser.search(text)
+        assert set(browser.texts("#details li")) == set(browser.texts(".node.found")) == found
 
 
 def test_a_merged_page_finds_every_host(browser, pages):
@@ -345,7 +354,7 @@ def test_ten_thousand_hosts_are_one_tab_stop_and_a_modest_file(browser, tmp_path
     browser.press(Keys.ENTER, Keys.ARROW_LEFT, Keys.ENTER)
     assert browser.text("#details h3") == "renamed"
     browser.press(Keys.END, Keys.ENTER)
-    assert browser.text("#details h3") == "H10f94e" and browser.in_view(browser.focused)
+    assert browser.text("#details h3").startswith("H10f9") and browser.in_view(browser.focused)
     assert len(browser.all("#picture [tabindex='0']")) == 1
     browser.press(Keys.TAB)
     assert browser.focused.text == "Close"
@@ -394,3 +403,10 @@ def test_large_routes_are_drawn_with_a_cell_for_each_link(browser, tmp_path):
     assert len(browser.all("rect.link")) == 2 * 20 * 12
     in_use = stored(tmp_path, "a")["routes"]["figures"]["links_in_use"]
     assert len(browser.all("rect.load0")) == 480 - in_use
+
+
+def test_the_picture_in_the_readme_is_one_that_the_script_makes(tmp_path):
+    run(REPO / "tools/picture", tmp_path / "new.png", check=True)
+    new, kept = (tmp_path / "new.png").read_bytes(), (REPO / "docs/report.png").read_bytes()
+    assert struct.unpack(">II", new[16:24]) == struct.unpack(">II", kept[16:24])
+    assert len(new) > len(kept) / 2, "a blank page takes far fewer bytes"

@@ -3,6 +3,8 @@
 const MOST_DESCRIBED = 16;
 const MOST_LISTED = 60;
 
+const bothMemberships = (key) => [key, `0x${(key ^ 0x8000).toString(16).padStart(4, "0")}`];
+
 // Reads what node_directory.cpp wrote.
 class Directory {
   constructor() {
@@ -21,7 +23,7 @@ class Directory {
       node.guids = [node.guid, ...ends.map((port) => port.guid)];
       // A host is "node01 mlx5_0", and a managed switch "MF0;leaf1:MQM8700/U1".
       node.firstWord = name.replace(/^mf0;([^:]*).*/, "$1").split(" ")[0];
-      const keys = ends.flatMap((port) => port.partitions.match(/0x\w+/g) ?? []);
+      const keys = ends.flatMap((port) => port.partitions.match(/0x\w+/g) ?? []).flatMap(bothMemberships);
       node.text = [name, ...node.guids.map((guid) => `0x${guid}`), ...keys].join(" ");
     }
     for (const element of all(document, ".node")) this.nodes[element.value].element = element;

@@ -2,6 +2,8 @@
 // single stop, and the arrow keys move within it.
 
 const MOST_TAB_STOPS = 100;
+// The first letters of a search match nearly every node, and marking them all would slow the typing.
+const MOST_MARKED = 1000;
 
 class Picture {
   constructor(directory, choose) {
@@ -48,7 +50,8 @@ class Picture {
     next?.scrollIntoView({ block: "nearest" });
   }
 
-  mark(found, chosen) {
+  mark(matching, chosen) {
+    const found = matching.length > MOST_MARKED ? [] : matching;
     for (const node of this.marked) node.element.classList.remove("found", "chosen");
     for (const node of found) node.element.classList.add("found");
     for (const node of chosen) node.element.classList.add("chosen");

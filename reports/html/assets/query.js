@@ -25,6 +25,8 @@ function searchable(text) {
   return [lower, ...gids.map(digitsOf)].join(" ");
 }
 
+const guidsIn = (text) => text.match(/[0-9a-f]{16}(?![0-9a-f])/g) ?? [];
+
 function lidOf(word) {
   const number = /^(?:lid=)?(0x[0-9a-f]{1,4}|[0-9]{1,5})$/.exec(word);
   return number ? Number(number[1]) : null;
@@ -35,7 +37,8 @@ function termOf(word, directory) {
   const identifier = identifierOf(word);
   const lid = lidOf(word);
   const nodes = directory.named({ word, identifier, lid });
-  const spellings = nodes.flatMap((node) => node.guids);
+  const guids = new Set(nodes.flatMap((node) => node.guids));
+  const spellings = [];
   const patterns = [];
   if (lid !== null) patterns.push(new RegExp(`lid[ =](${lid}|0x0*${lid.toString(16)})\\b`));
   else if (identifier) spellings.push(identifier);
@@ -45,8 +48,11 @@ function termOf(word, directory) {
   } else if (!word.startsWith("lid=") || lid === null) {
     spellings.push(word);
   }
-  const test = (text) => spellings.some((each) => text.includes(each)) || patterns.some((each) => each.test(text));
-  return { nodes, test };
+  const test = (text) =>
+    spellings.some((each) => text.includes(each)) ||
+    patterns.some((each) => each.test(text)) ||
+    (guids.size > 0 && guidsIn(text).some((guid) => guids.has(guid)));
+  return { nodes: new Set(nodes), test };
 }
 
 class Query {
@@ -81,6 +87,6 @@ class Query {
 
   // Whether a word of the search is this node's name, GUID or LID, and not only a part of one.
   names(node) {
-    return this.choices.some((terms) => terms.some((term) => term.nodes.includes(node)));
+    return this.choices.some((terms) => terms.some((term) => term.nodes.has(node)));
   }
 }
