@@ -11,6 +11,7 @@
 #include <set>
 
 #include "harness/base/errors.h"
+#include "harness/base/standard_input.h"
 #include "harness/base/text.h"
 
 namespace ibconform {
@@ -74,6 +75,7 @@ Destination destination_of(const std::string& path) {
 }
 
 void protect_input(const std::string& path) {
+  if (is_standard_input(path)) return protect_input("/dev/stdin");
   std::error_code error;
   // A terminal or a pipe holds nothing to lose.
   if (path.empty() || fs::is_other(fs::status(path, error))) return;

@@ -14,6 +14,8 @@
 #include <random>
 
 #include "harness/base/file_roles.h"
+#include "harness/base/known_files.h"
+#include "harness/base/standard_input.h"
 #include "harness/base/text.h"
 
 namespace ibconform {
@@ -26,6 +28,26 @@ using Stream = std::unique_ptr<std::FILE, Close>;
 
 UsageError failure(std::string_view action, const std::string& path) {
   return UsageError(fmt::format("cannot {} {}: {}", action, path, std::strerror(errno)));
+}
+
+UsageError too_large(const std::string& path, size_t max_bytes) {
+  return UsageError(fmt::format("{}: larger than the limit of {} MiB", path, max_bytes / mebibyte));
+}
+
+// All of it, or some more than `max_bytes`.
+std::string content_of(const std::string& path, size_t max_bytes) {
+  const Stream stream(std::fopen(path.c_str(), "rbe"));
+  struct stat status {};
+  if (!stream || fstat(fileno(stream.get()), &status) != 0) throw failure("read", path);
+  if (static_cast<size_t>(status.st_size) > max_bytes) throw too_large(path, max_bytes);
+
+  std::string content;
+  content.reserve(status.st_size);
+  for (std::array<char, 65536> block{}; content.size() <= max_bytes && !std::feof(stream.get());) {
+    content.append(block.data(), std::fread(block.data(), 1, block.size(), stream.get()));
+    if (std::ferror(stream.get())) throw failure("read", path);
+  }
+  return content;
 }
 
 // The kernel may refuse a link that we could follow by hand: a loop, or a stranger's in /tmp.
@@ -85,23 +107,11 @@ TextFile read_text_file(const std::string& path, size_t max_bytes) {
 }
 
 TextFile peek_text_file(const std::string& path, size_t max_bytes) {
-  const Stream stream(std::fopen(path.c_str(), "rbe"));
-  if (!stream) throw failure("read", path);
-  const UsageError too_large(
-      fmt::format("{}: larger than the limit of {} MiB", path, max_bytes / mebibyte));
-  struct stat status {};
-  if (fstat(fileno(stream.get()), &status) != 0) throw failure("read", path);
-  if (static_cast<size_t>(status.st_size) > max_bytes) throw UsageError(too_large);
-
-  TextFile file{path, {}};
-  file.content.reserve(status.st_size);
-  std::array<char, 65536> block{};
-  while (const size_t size = std::fread(block.data(), 1, block.size(), stream.get())) {
-    file.content.append(block.data(), size);
-    if (file.content.size() > max_bytes) throw UsageError(too_large);
-  }
-  if (std::ferror(stream.get())) throw failure("read", path);
-
+  TextFile file = is_standard_input(path)
+                      ? TextFile{std::string(standard_input_name), read_standard_input(max_bytes)}
+                      : TextFile{path, content_of(path, max_bytes)};
+  if (file.content.size() > max_bytes) throw too_large(file.path, max_bytes);
+  refuse_packed(file);
   if (file.content.starts_with("\xff\xfe") || file.content.starts_with("\xfe\xff")) {
     throw file.error_at(1, "the file is UTF-16; save it as UTF-8");
   }

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
+#include "harness/base/known_files.h"
 #include "harness/base/text.h"
 
 namespace ibconform {
@@ -321,12 +322,24 @@ class JsonFile::Scanner {
 };
 
 void JsonFile::open(std::string_view format, unsigned newest_version) {
+  const Wanted wanted = wanted_as(format);
   if (trim(file_.content).empty()) throw file_.error_at(1, "the file is empty");
   if (file_.content.size() > UINT32_MAX) throw file_.error_at(1, "larger than the limit of 4 GiB");
-  Scanner(file_, spans_).scan();
+  try {
+    Scanner(file_, spans_).scan();
+  } catch (const UsageError&) {
+    // A damaged file of the right format may hold any text, and the error says where the damage is.
+    if (file_.content.find(format) == std::string::npos) refuse_by_name(file_, wanted);
+    throw;
+  }
+  if (!trim(file_.content).starts_with('{') || !root().find("format"))
+    refuse_by_name(file_, wanted);
 
   const JsonValue name = root()["format"];
-  if (!same_word(trim(name.text()), format)) throw name.expected(fmt::format("\"{}\"", format));
+  if (!same_word(trim(name.text()), format)) {
+    refuse_own_format(file_, name.text(), wanted);
+    throw name.expected(fmt::format("\"{}\"", format));
+  }
   const JsonValue version = root()["version"];
   if (version.number() == 0) throw version.expected("1 or more");
   if (version.number() > newest_version) {

@@ -52,11 +52,14 @@ void compare_addresses(Comparison& comparison) {
          "The subnet prefix changed",
          {{"subnet", "prefix", to_text(Guid{*old_prefix}), to_text(Guid{*prefix})}}});
   }
+  const bool with_lmc =
+      comparison.before.inventory.knows.lmc && comparison.after.inventory.knows.lmc;
   bool compared = false;
   for (const PortPair& port : comparison.ports) {
     if (port.before.lid == Lid{} || port.after.lid == Lid{}) continue;
     compared = true;
-    if (port.before.lid == port.after.lid && port.before.lmc == port.after.lmc) continue;
+    if (port.before.lid == port.after.lid && (!with_lmc || port.before.lmc == port.after.lmc))
+      continue;
     comparison.log.add_under(
         comparison.cause_at(port.at.node), ChangeKind::lids_reassigned, "LIDs reassigned",
         comparison.item(port, "LID", lids_text(port.before), lids_text(port.after)));

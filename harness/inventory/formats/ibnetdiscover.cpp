@@ -42,13 +42,6 @@ bool is_node_line(std::string_view text) {
   return kind_named(take_word(text)) && parse_number(take_word(text)) && text.starts_with('"');
 }
 
-// As in `Ca : 0x0002c90400000100 ports 1 devid 0x1017 vendid 0x2c9 "h1"`.
-bool is_node_list_line(std::string_view text) {
-  const std::string word = lower_case(take_word(text));
-  return (kind_named(word) || word == "router") && text.starts_with(':') &&
-         word_after(text, "ports");
-}
-
 // Whether a line is meant as part of a topology, even if it is damaged or of a kind that we refuse:
 // ibsim's includes, and the marked lines of `ibnetdiscover --diff`.
 bool is_data(std::string_view text) {
@@ -261,7 +254,6 @@ ScanForm form_of_scan(const TextFile& file) {
     const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
     if (is_node_line(line)) return ScanForm::topology;
     if (is_port_list_line(line) && line.find('\'') != std::string::npos) return ScanForm::port_list;
-    if (is_node_list_line(line)) return ScanForm::node_list;
     rest = trim(rest.substr(line.size()));
   }
   return ScanForm::none;

@@ -8,7 +8,7 @@
 
 namespace ibconform {
 
-enum class ScanForm { none, topology, port_list, node_list };
+enum class ScanForm { none, topology, port_list };
 ScanForm form_of_scan(const TextFile& file);
 
 // Throws a UsageError that names the line.

@@ -5,10 +5,14 @@
 #include <filesystem>
 #include <fstream>
 
+#include "harness/base/known_files.h"
+#include "harness/base/standard_input.h"
 #include "harness/base/text.h"
 #include "harness/inventory/formats/ibnetdiscover.h"
+#include "harness/inventory/formats/listed_links.h"
 #include "harness/inventory/formats/osmtest_dat.h"
 #include "harness/inventory/formats/port_list.h"
+#include "harness/routing/formats/subnet_list.h"
 
 namespace ibconform {
 namespace {
@@ -35,12 +39,6 @@ bool is_scan(const TextFile& file) {
   return form_of_scan(file) == Form;
 }
 
-Inventory refuse_node_list(const TextFile& file) {
-  throw UsageError(file.path +
-                   ": a list from ibnetdiscover -l, -H, -S or -R has no ports and no cables; "
-                   "save the output without that flag");
-}
-
 struct Format {
   bool (*recognises)(const TextFile&);
   Inventory (*parse)(const TextFile&);
@@ -55,13 +53,15 @@ constexpr Format topology_format{
 
 // The first that recognises a file reads it.
 constexpr Format formats[] = {
+    {routing::is_subnet_list,
+     inventory_of_subnet_list,
+     {.sa_records = false, .exact_names = false, .hidden_cables = false, .lmc = false}},
     {is_json, parse_inventory_json, {}},
     {is_osmtest_dat, inventory_of_osmtest_dat, osmtest_dat_knowledge, max_osmtest_dat_bytes},
     topology_format,
     {is_scan<ScanForm::port_list>,
      parse_port_list,
      {.sa_records = false, .exact_names = false, .whole_nodes = false, .hidden_cables = false}},
-    {is_scan<ScanForm::node_list>, refuse_node_list, {}},
 };
 
 const Format* format_of(const TextFile& file) {
@@ -72,7 +72,8 @@ const Format* format_of(const TextFile& file) {
 
 // Only an osmtest.dat may be larger. A pipe can be read only once, so it is judged afterwards.
 size_t limit_for(const std::string& path) {
-  if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) {
+  if (std::error_code absent;
+      is_standard_input(path) || !std::filesystem::is_regular_file(path, absent)) {
     return max_osmtest_dat_bytes;
   }
   std::string head(mebibyte / 16, '\0');
@@ -88,7 +89,9 @@ Inventory read_as(const Format& format, const TextFile& file) {
   }
   Inventory inventory = format.parse(file);
   inventory.origin = file.path;
+  const Speed fastest = std::min(inventory.knows.fastest, format.knows.fastest);
   inventory.knows = format.knows;
+  inventory.knows.fastest = fastest;
   return inventory;
 }
 
@@ -109,6 +112,7 @@ void doubt_ports_without_lids(Inventory& scan) {
 Inventory read_topology(const std::string& path) {
   const TextFile file = read_text_file(path, limit_for(path));
   const Format* format = format_of(file);
+  if (!format) refuse_by_name(file, Wanted::record);
   // Such files are written by hand, and their reader can say which line is wrong.
   return read_as(format ? *format : topology_format, file);
 }
@@ -123,18 +127,20 @@ Inventory read_inventory(const std::string& path) {
   const TextFile file = read_text_file(path, limit_for(path));
   const Format* format = format_of(file);
   if (!format) {
+    refuse_by_name(file, Wanted::record);
     throw file.error_at(1, start_of(file.content).empty()
                                ? "the file is empty"
                                : "expected an inventory from `ibconform snapshot`, the "
-                                 "output of ibnetdiscover, or an osmtest.dat");
+                                 "output of ibnetdiscover, opensm-subnet.lst or an osmtest.dat\n" +
+                                     how_to_make(Wanted::record));
   }
   Inventory inventory = read_as(*format, file);
   if (!inventory.knows.sa_records) doubt_ports_without_lids(inventory);
   for (RecordedNode& node : inventory.nodes) {
     if (!inventory.knows.whole_nodes) node.port_count = 0;
     if (!node.guid_is_made_up) continue;
-    throw UsageError(fmt::format("{}: node \"{}\" has no GUID, by which nodes are compared", path,
-                                 printable(node.description.value_or(""))));
+    throw UsageError(fmt::format("{}: node \"{}\" has no GUID, by which nodes are compared",
+                                 file.path, printable(node.description.value_or(""))));
   }
   return inventory;
 }

@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "harness/base/known_files.h"
 #include "harness/base/text.h"
 
 namespace ibconform {
@@ -243,6 +244,10 @@ std::string without_escapes(std::string_view name) {
   return bytes;
 }
 
-OsmtestDat parse_osmtest_dat(const TextFile& file) { return Parser(file).parse(); }
+OsmtestDat parse_osmtest_dat(const TextFile& file) {
+  if (lower_case(file.content.substr(0, mebibyte)).find("define_") == std::string::npos)
+    refuse_by_name(file, Wanted::osmtest_dat);
+  return Parser(file).parse();
+}
 
 }  // namespace ibconform

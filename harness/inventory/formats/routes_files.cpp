@@ -14,33 +14,38 @@ PortId hop_of(const Inventory& scan, PortAddress address) {
 
 std::optional<routing::Parts> cabling_in(const TextFile& file) {
   const std::optional<Inventory> scan = parse_scan(file);
-  if (!scan) return {};
+  return scan ? std::optional(recorded_cabling(*scan)) : std::nullopt;
+}
+
+}  // namespace
+
+routing::Parts recorded_cabling(const Inventory& record) {
   routing::Parts parts;
-  for (const RecordedNode& node : scan->nodes) {
+  for (const RecordedNode& node : record.nodes) {
     for (const RecordedPort& port : node.ports) {
       if (node.is_end_port(port.number)) {
+        const uint8_t highest = std::max(node.port_count, node.ports.back().number);
         parts.ends.push_back({routing::role_of(node.type, node.is_aggregation_node()), port.guid,
                               node.guid, node.description.value_or(""), port.lid, port.lmc,
-                              node.is_switch() ? node.port_count : port.number});
+                              node.is_switch() ? highest : port.number});
       }
+      const PortId near = hop_of(record, {node.guid, port.number});
+      if (port.number != 0 && port.state == PortState::down) parts.down.push_back(near);
       if (!port.peer) continue;
       const std::optional<Rate> rate = rate_of(port.width, port.speed);
-      parts.cables.push_back({hop_of(*scan, {node.guid, port.number}), hop_of(*scan, *port.peer),
-                              rate ? rate->gbps() : 0});
+      parts.cables.push_back({near, hop_of(record, *port.peer), rate ? rate->gbps() : 0});
     }
   }
   return parts;
 }
 
-}  // namespace
-
-routing::SavedRoutes read_routes_files(const std::vector<std::string>& paths,
-                                       const NameMap& names) {
+routing::SavedRoutes read_routes_files(const std::vector<std::string>& paths, const NameMap& names,
+                                       const routing::Parts* known_cables) {
   std::vector<TextFile> files;
   for (const std::string& path : paths) {
     files.push_back(read_text_file(path, routing::max_routes_bytes));
   }
-  return routing::read_routes(files, cabling_in, names);
+  return routing::read_routes(files, cabling_in, names, known_cables);
 }
 
 }  // namespace ibconform

@@ -2,11 +2,16 @@
 #pragma once
 
 #include "harness/fabric/name_map.h"
+#include "harness/inventory/inventory.h"
 #include "harness/routing/formats/saved_routes.h"
 
 namespace ibconform {
 
+// The ends and cables of a record, without any table.
+routing::Parts recorded_cabling(const Inventory& record);
+
 // Throws UsageError.
-routing::SavedRoutes read_routes_files(const std::vector<std::string>& paths, const NameMap& names);
+routing::SavedRoutes read_routes_files(const std::vector<std::string>& paths, const NameMap& names,
+                                       const routing::Parts* known_cables = nullptr);
 
 }  // namespace ibconform

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/routing/formats/saved_routes.h"
+#include "harness/routing/formats/subnet_list.h"
 
 namespace ibconform::routing {
 
@@ -12,7 +13,6 @@ struct Draft {
 
 Draft parse_routes_json(const TextFile& file);
 
-bool is_subnet_list(const TextFile& file);
 Parts parse_subnet_list(const TextFile& file);
 // The list has no LMC, so each port gets the LIDs that its own switch sends to it.
 void infer_lmc(Parts& parts);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/base/known_files.h"
 #include "harness/base/text.h"
 #include "harness/routing/formats/readers.h"
 
@@ -17,15 +18,16 @@ std::optional<Draft> read_cabling(const TextFile& file, const TopologyReader& re
   if (std::optional<Parts> parts = read_topology ? read_topology(file) : std::nullopt) {
     return Draft{std::move(*parts)};
   }
+  refuse_by_name(file, Wanted::routes);
   throw UsageError(fmt::format(
-      "{}: not a routes file, a dump of OpenSM's, or the output of ibnetdiscover or dump_fts",
-      file.path));
+      "{}: not a routes file, a dump of OpenSM's, or the output of ibnetdiscover or dump_fts\n{}",
+      file.path, how_to_make(Wanted::routes)));
 }
 
 }  // namespace
 
 SavedRoutes read_routes(std::span<const TextFile> files, const TopologyReader& read_topology,
-                        const std::map<Guid, std::string>& names) {
+                        const std::map<Guid, std::string>& names, const Parts* known_cables) {
   Draft draft;
   const TextFile* cabling = nullptr;
   std::vector<const TextFile*> dumps;
@@ -42,6 +44,10 @@ SavedRoutes read_routes(std::span<const TextFile> files, const TopologyReader& r
     }
     cabling = &file;
     draft = std::move(*read);
+  }
+  if (cabling == nullptr && known_cables != nullptr && !dumps.empty()) {
+    draft.parts = *known_cables;
+    cabling = dumps.front();
   }
   if (cabling == nullptr) {
     throw UsageError(

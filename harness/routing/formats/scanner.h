@@ -28,6 +28,7 @@ class Scanner {
     return false;
   }
 
+  size_t line() const { return line_; }
   std::string_view rest() const { return rest_; }
 
   // The texts to look for are in lower case, and match in any.

@@ -1,51 +1,76 @@
-// opensm-subnet.lst, which has a line for each direction of each cable.
+#include "harness/routing/formats/subnet_list.h"
+
 #include <fmt/core.h>
 
 #include <set>
 
 #include "harness/routing/formats/readers.h"
 #include "harness/routing/formats/scanner.h"
+#include "harness/wire/link.h"
 #include "harness/wire/topology_records.h"
 
 namespace ibconform::routing {
 namespace {
 
-PortId read_side(Scanner& line, std::map<Lid, End>& ends) {
+ListedPort read_side(Scanner& line) {
   const std::string kind = lower_case(line.after("{").word());
-  const NodeType type = kind == "sw"   ? NodeType::switch_node
-                        : kind == "rt" ? NodeType::router
-                                       : NodeType::adapter;
-  End end{.runs_sm = line.at("-sm")};
-  const uint64_t ports = line.after("ports:").hex("a number of ports", no_route - 1);
-  end.node_guid = line.after("nodeguid:").guid();
-  end.guid = line.after("portguid:").guid();
-  const uint64_t vendor = line.after("venid:").hex("a vendor", UINT32_MAX);
-  const uint64_t device = line.after("devid:").hex("a device", UINT32_MAX);
+  ListedPort port{.type = kind == "sw"   ? NodeType::switch_node
+                          : kind == "rt" ? NodeType::router
+                                         : NodeType::adapter,
+                  .runs_sm = line.at("-sm")};
+  port.port_count = line.after("ports:").hex("a number of ports", no_route - 1);
+  port.system_guid = line.after("systemguid:").guid();
+  port.node_guid = line.after("nodeguid:").guid();
+  port.port_guid = line.after("portguid:").guid();
+  port.vendor = line.after("venid:").hex("a vendor", 0xff'ffff);
   // OpenSM swaps the far end's 16 bits as if they were 32.
-  end.role =
-      role_of(type, is_aggregation_device(vendor, device > UINT16_MAX ? device >> 16 : device));
+  const uint64_t device = line.after("devid:").hex("a device", UINT32_MAX);
+  port.device = device > UINT16_MAX ? device >> 16 : device;
   const std::optional<std::string_view> name = line.after("{").take_until("} lid:");
   if (!name) throw line.error("expected a description and a LID");
-  end.name = *name;
-  end.lid = static_cast<Lid>(line.hex("a unicast LID", last_unicast_lid));
-  const auto number = static_cast<uint8_t>(line.after("pn:").hex("a port of the node", ports));
-  end.port = end.is_switch() ? static_cast<uint8_t>(ports) : number;
-  const End& holder = ends.try_emplace(end.lid, end).first->second;
-  if (end.lid != Lid{} && holder.node_guid != end.node_guid) {
-    throw line.error(fmt::format("{} has the LID of {}", to_text(end.guid), to_text(holder.guid)));
-  }
-  return {end.lid, number};
+  port.description = *name;
+  port.lid = static_cast<Lid>(line.hex("a unicast LID", last_unicast_lid));
+  port.number = line.after("pn:").hex("a port of the node", port.port_count);
+  return port;
 }
 
-// OpenSM writes ?? for a width or a speed that is newer than it is.
-double read_gbps(Scanner& line) {
-  static const std::map<std::string, double> lane_speeds = {
-      {"2.5", 2.5}, {"5", 5},   {"10", 10},   {"fdr10", 10}, {"14", 14},
-      {"25", 25},   {"50", 50}, {"100", 100}, {"200", 200}};
-  const std::string_view width = line.after("phy=").word();
-  const uint64_t lanes = parse_number(width.substr(0, width.size() - 1)).value_or(0);
-  const auto speed = lane_speeds.find(lower_case(line.after("spd=").word()));
-  return speed == lane_speeds.end() || lanes > 12 ? 0 : static_cast<double>(lanes) * speed->second;
+template <class Value>
+Value meaning_of(std::string_view word, const std::map<std::string, Value>& meanings) {
+  const auto found = meanings.find(lower_case(word));
+  return found == meanings.end() ? Value{} : found->second;
+}
+
+ListedLink read_link(Scanner& line) {
+  static const std::map<std::string, Width> widths = {{"1x", Width::x1},
+                                                      {"2x", Width::x2},
+                                                      {"4x", Width::x4},
+                                                      {"8x", Width::x8},
+                                                      {"12x", Width::x12}};
+  static const std::map<std::string, PortState> states = {{"dwn", PortState::down},
+                                                          {"ini", PortState::init},
+                                                          {"arm", PortState::armed},
+                                                          {"act", PortState::active}};
+  static const std::map<std::string, Speed> speeds = {
+      {"2.5", Speed::sdr},   {"5", Speed::ddr},   {"10", Speed::qdr},
+      {"fdr10", Speed::qdr}, {"14", Speed::fdr},  {"25", Speed::edr},
+      {"50", Speed::hdr},    {"100", Speed::ndr}, {"200", Speed::xdr}};
+  ListedLink link{.line = line.line(), .near = read_side(line), .far = read_side(line)};
+  // An older ibdiagnet leaves out a width that it does not know.
+  link.width = meaning_of(Scanner(line.after("phy=")).word(), widths);
+  link.state = meaning_of(line.after("log=").word(), states);
+  link.fdr10 = line.after("spd=").at("fdr10");
+  link.speed = meaning_of(line.word(), speeds);
+  return link;
+}
+
+End end_of_listed(const ListedPort& port) {
+  return {.role = role_of(port.type, is_aggregation_device(port.vendor, port.device)),
+          .guid = port.port_guid,
+          .node_guid = port.node_guid,
+          .name = std::string(port.description),
+          .lid = port.lid,
+          .port = port.type == NodeType::switch_node ? port.port_count : port.number,
+          .runs_sm = port.runs_sm};
 }
 
 }  // namespace
@@ -55,12 +80,32 @@ bool is_subnet_list(const TextFile& file) {
   return line.next_line() && line.at("{") && line.has(" ports:") && line.has(" systemguid:");
 }
 
+// OpenSM gives the near end's vendor in six digits, and ibdiagnet in eight.
+bool is_list_of_ibdiagnet(const TextFile& file) {
+  Scanner line(file);
+  return line.next_line() && line.skip_past("venid:") && line.word().size() == 8;
+}
+
+void read_subnet_list(const TextFile& file, const std::function<void(const ListedLink&)>& take) {
+  for (Scanner line(file); line.next_line();) take(read_link(line));
+}
+
 Parts parse_subnet_list(const TextFile& file) {
   Parts parts;
   std::map<Lid, End> ends;
-  for (Scanner line(file); line.next_line();) {
-    parts.cables.push_back({read_side(line, ends), read_side(line, ends), read_gbps(line)});
-  }
+  read_subnet_list(file, [&](const ListedLink& link) {
+    for (const ListedPort& port : {link.near, link.far}) {
+      if (!ends.contains(port.lid)) ends.emplace(port.lid, end_of_listed(port));
+      const End& holder = ends.at(port.lid);
+      if (port.lid == Lid{} || holder.node_guid == port.node_guid) continue;
+      throw file.error_at(link.line, fmt::format("{} has the LID of {}", to_text(port.port_guid),
+                                                 to_text(holder.guid)));
+    }
+    const std::optional<Rate> rate = rate_of(link.width, link.speed);
+    parts.cables.push_back({{link.near.lid, link.near.number},
+                            {link.far.lid, link.far.number},
+                            rate ? rate->gbps() : 0});
+  });
   for (auto& [lid, end] : ends) parts.ends.push_back(std::move(end));
   return parts;
 }

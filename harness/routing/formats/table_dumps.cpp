@@ -33,8 +33,10 @@ std::optional<Table> heading(const Scanner& line) {
 // The lists that ibdmchk takes have no heading. Each line is a node's GUID and two numbers: a LID
 // and an SL, or two ports and then their lanes.
 bool is_list_line(Scanner line) {
-  return line.at("0x") && line.word().size() > 6 && parse_number(line.word()) &&
-         parse_number(line.word());
+  if (!line.at("0x") || line.word().size() <= 6) return false;
+  // OpenSM's caches and the lines of iblinkinfo start alike.
+  if (line.at(":") || line.at(" 0x") || line.has("\"")) return false;
+  return parse_number(line.word()) && parse_number(line.word());
 }
 
 class DumpReader {

@@ -7,6 +7,7 @@
 
 #include "harness/base/file_roles.h"
 #include "harness/base/files.h"
+#include "harness/base/standard_input.h"
 #include "harness/base/version.h"
 #include "tools/ibconform/cli/command.h"
 #include "tools/ibconform/cli/flag_list.h"
@@ -60,18 +61,20 @@ FlagFacts facts_of(const CLI::Option& option) {
 
 // An input counts even if this command line gives no cause to read it.
 void settle_files(const CLI::App& parser) {
+  std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   for (const CLI::Option* option : parser.get_options()) {
     const std::string type = option->get_type_name();
     if (type != "FILE" && type != "PATH") continue;
     for (const std::string& path : option->results()) {
       if (!output_flags.contains(option)) {
-        protect_input(path);
+        protect_input(inputs.emplace_back(path));
       } else if (!path.empty()) {
         outputs.push_back(path);
       }
     }
   }
+  require_one_standard_input(inputs);
   for (const std::string& path : outputs) require_writable(path);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "harness/base/standard_input.h"
 #include "harness/base/text.h"
 #include "harness/inventory/formats/inventory_file.h"
 #include "tools/ibconform/cli/lab_flags.h"
@@ -56,6 +57,9 @@ std::string describe(const lab::Blueprint& blueprint) {
 }
 
 int run_lab(const Arguments& arguments) {
+  if (arguments.command.empty() && is_standard_input(arguments.topology)) {
+    throw UsageError("with --topology -, a shell would have no input: give a command after --");
+  }
   lab::Blueprint blueprint = choose_fabric(arguments);
   const lab::Site site = arguments.lab.apply_to(blueprint);
   print_complaints(lab::stray_guids(site, blueprint.fabric));

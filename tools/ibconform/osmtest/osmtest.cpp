@@ -8,6 +8,7 @@
 
 #include "harness/base/file_roles.h"
 #include "harness/base/interrupt.h"
+#include "harness/base/standard_input.h"
 #include "harness/base/text.h"
 #include "harness/inventory/capture/capture.h"
 #include "harness/runner/epilogue.h"
@@ -124,6 +125,7 @@ class Osmtest {
       require_writable(arguments_.inventory);
     } else {
       protect_input(arguments_.inventory);
+      require_one_standard_input({arguments_.inventory, arguments_.connection.key_file});
     }
     for (const std::string& report : {arguments_.reports.junit, arguments_.reports.json}) {
       if (!report.empty()) require_writable(report);

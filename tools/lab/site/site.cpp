@@ -9,6 +9,8 @@
 #include <set>
 
 #include "harness/base/file_roles.h"
+#include "harness/base/known_files.h"
+#include "harness/base/standard_input.h"
 
 namespace ibconform::lab {
 namespace {
@@ -17,15 +19,21 @@ namespace {
 SiteFile read_exactly(const std::string& role, const std::string& path, size_t limit) {
   protect_input(path);
   SiteFile file{{path, ""}, role};
-  std::ifstream stream(path, std::ios::binary);
-  for (std::array<char, 65536> block{}; stream && file.content.size() <= limit;) {
-    stream.read(block.data(), block.size());
-    file.content.append(block.data(), stream.gcount());
+  if (is_standard_input(path)) {
+    file.path = standard_input_name;
+    file.content = read_standard_input(limit);
+  } else {
+    std::ifstream stream(path, std::ios::binary);
+    for (std::array<char, 65536> block{}; stream && file.content.size() <= limit;) {
+      stream.read(block.data(), block.size());
+      file.content.append(block.data(), stream.gcount());
+    }
+    if (!stream.eof()) file.unreadable = std::strerror(errno);
   }
   if (file.content.size() > limit) {
-    throw UsageError(fmt::format("{}: larger than the limit of {} MiB", path, limit / mebibyte));
+    throw UsageError(
+        fmt::format("{}: larger than the limit of {} MiB", file.path, limit / mebibyte));
   }
-  if (!stream.eof()) file.unreadable = std::strerror(errno);
   return file;
 }
 
@@ -34,6 +42,7 @@ SiteFile read_given(const std::string& role, const std::string& path, size_t lim
   if (!file.unreadable.empty()) {
     throw UsageError(fmt::format("cannot read {}: {}", path, file.unreadable));
   }
+  refuse_packed(file);
   if (file.content.starts_with("\xff\xfe") || file.content.starts_with("\xfe\xff")) {
     throw file.error_at(1, "the file is UTF-16; save it as UTF-8");
   }
