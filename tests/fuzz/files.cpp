@@ -2,16 +2,19 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "harness/base/known_files.h"
 #include "harness/inventory/diff/plan_index.h"
 #include "harness/inventory/diff/planned_changes.h"
 #include "harness/inventory/formats/ibnetdiscover.h"
 #include "harness/inventory/formats/inventory_file.h"
+#include "harness/inventory/formats/routes_files.h"
 #include "harness/results/baseline.h"
 #include "harness/results/deviation_lists.h"
 #include "harness/sa/journal.h"
 #include "harness/transport/settings_files.h"
 #include "reports/console/console.h"
 #include "reports/console/diff_report.h"
+#include "reports/console/node_report.h"
 #include "reports/html/html.h"
 #include "reports/json/results_file.h"
 #include "reports/json/results_json.h"
@@ -44,6 +47,27 @@ void compare(const Inventory& before, const Inventory& after) {
   diff_html(diff, before, after, {}, false);
 }
 
+// The first node, and the way from it to the last.
+void show_ends(const Inventory& record) {
+  if (record.nodes.empty()) return;
+  const NameMap names;
+  const Named first = find_node(record, to_text(record.nodes.front().guid), {});
+  require_harmless(node_text({record, names}, first));
+  Journey journey{terminus_of(record, first, names),
+                  terminus_of(record, {record.nodes.back().guid}, names)};
+  look_up_path(record, journey);
+  follow_route(record, routing::Graph(recorded_cabling(record)), journey);
+  require_harmless(journey_text({record, names}, journey));
+}
+
+void node_name(const std::string& path) {
+  static const Inventory record = read_inventory("tests/fuzz/seeds/inventory.json");
+  const Named named = find_node(record, text_at(path).content, {});
+  require_harmless(node_text({record, NameMap()}, named));
+}
+
+void foreign_file(const std::string& path) { refuse_by_name(text_at(path), Wanted::routes); }
+
 void inventory(const std::string& path) {
   const Inventory read = read_inventory(path);
   require(diff_inventories(read, read, {}).changes.empty(), "an inventory equals itself");
@@ -51,6 +75,7 @@ void inventory(const std::string& path) {
   static const Inventory first = read;
   compare(first, read);
   compare(read, first);
+  show_ends(read);
 }
 
 // A list of ports takes its nodes from the other side, if that is a topology.
@@ -135,6 +160,10 @@ std::vector<Target> file_targets() {
           {"ibnetdiscover", "fixtures/formats/ibnetdiscover.txt", from_path<inventory>},
           {"port-list", "tests/fuzz/seeds/ports.txt", from_path<port_list>},
           {"topology", "fixtures/formats/ibnetdiscover.txt", from_path<topology>},
+          {"listed-links", "fixtures/formats/routes/ring/*.lst", from_path<inventory>},
+          {"listed-topology", "fixtures/formats/routes/ring/*.lst", from_path<topology>},
+          {"foreign-file", "fixtures/formats/routes/ring/*", from_path<foreign_file>},
+          {"node-name", "tests/fuzz/seeds/node-name*.txt", from_path<node_name>},
           {"results", "fixtures/formats/results*.json", from_path<results>},
           {"deviations", "tests/fuzz/seeds/deviations.json", from_path<deviations>},
           {"journal", "fixtures/formats/*.journal", from_path<journal>},

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/base/text.h"
+#include "harness/inventory/lookup/node_names.h"
 
 namespace ibconform {
 namespace {
@@ -11,8 +12,7 @@ constexpr size_t most_planned_changes = 10'000;
 
 // GUIDs and MGIDs can be spelt in several ways, and are matched in ours.
 std::string usual_spelling(const std::string& object) {
-  const bool is_guid = object.size() == 16 || lower_case(object).starts_with("0x");
-  if (const auto guid = parse_hex(object); guid && is_guid) return to_text(Guid{*guid});
+  if (const auto guid = parse_guid(object)) return to_text(*guid);
   const auto gid = parse_gid(object);
   return gid ? to_text(*gid) : object;
 }

@@ -5,14 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "harness/inventory/inventory.h"
+#include "harness/inventory/lookup/node_names.h"
 
 namespace ibconform::lab {
-
-struct Named {
-  Guid node;
-  std::optional<uint8_t> port;
-};
 
 // These throw a UsageError if the name fits nothing, or several nodes.
 Named find_named(const Inventory& fabric, std::string_view name);

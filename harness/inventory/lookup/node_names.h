@@ -1,0 +1,33 @@
+// How a user names a node or a port: by a name, a GUID or a LID, and then maybe :PORT.
+#pragma once
+
+#include <string_view>
+
+#include "harness/fabric/name_map.h"
+#include "harness/inventory/inventory.h"
+
+namespace ibconform {
+
+// The spellings that can be nothing else: 0x and any digits, sixteen digits, groups between colons,
+// and ibnetdiscover's H-, S- and R- forms.
+std::optional<Guid> parse_guid(std::string_view text);
+
+struct Named {
+  Guid node;
+  std::optional<uint8_t> port;
+  std::optional<Lid> lid;  // If a LID named it. It may be any in the port's range.
+};
+
+struct Naming {
+  std::string place;  // For messages, as in "the lab".
+  NameMap names;
+  bool by_lid = true;
+};
+
+// Throws a UsageError that lists the candidates if several nodes fit, and near names if none does.
+Named find_node(const Inventory& fabric, std::string_view name, const Naming& naming);
+
+// From the map if it is there. Safe to print.
+std::string shown_name(const RecordedNode& node, const NameMap& names);
+
+}  // namespace ibconform
