@@ -20,9 +20,30 @@ ibconform \- test an InfiniBand subnet manager and its subnet administrator
 .B ibconform
 checks that the subnet administrator (SA) answers correctly, and that the fabric is still what it
 was before an upgrade. It only reads, unless a flag or the command says otherwise, and undoes what
-it writes. Flags follow the command.
+it writes. Flags follow the command. In place of an input file,
+.B \-
+is standard input.
 .SH COMMANDS
 )";
+
+constexpr std::pair<std::string_view, std::string_view> man_examples[] = {
+    {"Try everything on a simulated fabric, with no adapter and no root:",
+     "  ibconform lab -- ibconform run --writes"},
+    {"Before an upgrade, record the fabric and try the new SM on a twin of it:",
+     "  ibconform snapshot --smkey-file key -o before.json --routes routes.json\n"
+     "  ibconform rehearse before.json --opensm /opt/new/sbin/opensm"},
+    {"After it, wait for the fabric to settle, check the SA, and compare with the record:",
+     "  ibconform run --smkey-file key --inventory before.json \\\n"
+     "      --wait-ready 300 --html after.html"},
+    {"Find a host, and follow its route to another:",
+     "  ibconform show node017 --smkey-file key\n"
+     "  ibconform show node017 storage:2"},
+    {"Compare the cables with an old, compressed scan:",
+     "  zcat old.topo.gz | ibconform diff - before.json"},
+    {"Stand in for osmtest in an old script:",
+     "  ibconform osmtest -f c -i osmtest.dat\n"
+     "  ibconform osmtest -f v -i osmtest.dat"},
+};
 
 constexpr std::string_view man_ending = R"(.SH EXIT STATUS
 .TP
@@ -40,7 +61,9 @@ No findings, but could not test.
 .SH FILES
 .TP
 .I /dev/infiniband/umad*
-The way to the SA. Usually only root may open it.
+The way to the SA. Whoever runs a command on the live fabric must be able to read and write the
+port's device, which usually only root can. That also allows any other management packet, so give it
+only to those who administer the fabric. The lab, and commands on saved files, need no device.
 .TP
 .IR prefix /share/doc/ibconform
 The manual, a page for each topic.
@@ -117,15 +140,18 @@ std::string man_entry(const FlagFacts& flag) {
                      roff_line(flag.help));
 }
 
-std::string man_section(const Command& command) {
-  std::string text = fmt::format(".SS {}\n{}", command.name, roff_line(command.summary));
-  const std::vector<FlagFacts> flags = flags_of(command);
-  for (const FlagFacts& flag : flags) text += man_entry(flag);
-  if (flags.empty()) text += ".PP\n" + roff_line("It parses its own flags; --help lists them.");
-  text += ".PP\nExample:\n.PP\n.EX\n";
-  std::istringstream example(command.example);
-  for (std::string line; std::getline(example, line);) text += roff_line(line);
+std::string roff_block(std::string_view lines) {
+  std::string text = ".PP\n.EX\n";
+  std::istringstream stream{std::string(lines)};
+  for (std::string line; std::getline(stream, line);) text += roff_line(line);
   return text + ".EE\n";
+}
+
+std::string man_section(const Command& command, std::string_view own_flags) {
+  std::string text = fmt::format(".SS {}\n{}", command.name, roff_line(command.summary));
+  for (const FlagFacts& flag : flags_of(command)) text += man_entry(flag);
+  if (!own_flags.empty()) text += roff_block(own_flags);
+  return text + ".PP\nExample:\n" + roff_block(command.example);
 }
 
 // Where it offers no words, bash falls back on file names.
@@ -174,10 +200,14 @@ std::string zsh_case(const Command& command) {
 
 }  // namespace
 
-std::string man_page() {
+std::string man_page(std::string_view osmtest_flags) {
   std::string text =
       fmt::format(".TH IBCONFORM 1 \"\" \"ibconform {}\"\n{}", version(), man_opening);
-  for (const Command& command : commands()) text += man_section(command);
+  for (const Command& command : commands())
+    text += man_section(command, command.name == "osmtest" ? osmtest_flags : "");
+  text += ".SH EXAMPLES\n";
+  for (const auto& [job, lines] : man_examples)
+    text += ".PP\n" + roff_line(job) + roff_block(lines);
   return text.append(man_ending);
 }
 

@@ -5,7 +5,8 @@
 
 namespace ibconform {
 
-std::string man_page();
+// osmtest declares no flags, since it parses its own, so its list comes as text.
+std::string man_page(std::string_view osmtest_flags);
 std::string bash_completion();
 std::string zsh_completion();
 

@@ -4,6 +4,7 @@
 #include "harness/base/files.h"
 #include "tools/ibconform/cli/command.h"
 #include "tools/ibconform/cli/manual.h"
+#include "tools/ibconform/osmtest/arguments.h"
 
 namespace ibconform {
 namespace {
@@ -13,7 +14,7 @@ struct Generate {
   std::string output;
 
   std::string text() const {
-    if (kind == "man") return man_page();
+    if (kind == "man") return man_page(osmtest_flags);
     return kind == "bash" ? bash_completion() : zsh_completion();
   }
 

@@ -6,9 +6,7 @@
 
 namespace ibconform {
 
-const char* const osmtest_usage = R"(Usage: ibconform osmtest [OPTIONS]
-
-osmtest's flags:
+const char* const osmtest_flags = R"(osmtest's flags:
   -f, --flow FLOW         c  write the inventory      v  validate it
                           s  services                 e  event forwarding
                           m  multicast                t  traps 64 and 65
@@ -36,8 +34,9 @@ Ours:
                           The SA key. It is never guessed, not even as 1
   --junit FILE, --json FILE
                           Also write the results there
+)";
 
-Example:
+const char* const osmtest_help_ending = R"(Example:
   ibconform osmtest -f c -i osmtest.dat
   ibconform osmtest -f v -i osmtest.dat --smkey-file key
 

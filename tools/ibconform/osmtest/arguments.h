@@ -24,6 +24,7 @@ struct OsmtestArguments {
 // Throws UsageError.
 OsmtestArguments parse_osmtest_arguments(std::vector<std::string> words);
 
-extern const char* const osmtest_usage;
+extern const char* const osmtest_flags;
+extern const char* const osmtest_help_ending;
 
 }  // namespace ibconform

@@ -243,7 +243,7 @@ ExitStatus list_local_ports() {
 ExitStatus osmtest(const std::vector<std::string>& words) {
   const OsmtestArguments arguments = parse_osmtest_arguments(words);
   if (arguments.help) {
-    std::fputs(osmtest_usage, stdout);
+    fmt::print("Usage: ibconform osmtest [OPTIONS]\n\n{}\n{}", osmtest_flags, osmtest_help_ending);
     return ExitStatus::clean;
   }
   if (arguments.list_ports) return list_local_ports();
