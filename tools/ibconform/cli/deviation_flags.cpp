@@ -8,7 +8,10 @@
 
 #include "harness/results/deviation_lists.h"
 #include "harness/runner/catalogue.h"
+#include "suites/drills/invariants.h"
 #include "tools/ibconform/cli/check_flags.h"
+#include "tools/lab/drills/drill.h"
+#include "tools/lab/model/scenarios.h"
 #include "tools/lab/process/process.h"
 #include "tools/lab/process/protocol.h"
 #include "tools/lab/sm/remarks.h"
@@ -19,6 +22,11 @@ std::vector<CaseResult> every_case() {
   std::vector<CaseResult> cases;
   for (const CatalogueEntry& entry : catalogue_entries()) {
     std::ranges::move(cases_of(entry), std::back_inserter(cases));
+  }
+  for (const auto& files : {lab::built_in_drills(), lab::drills_of_scenarios()}) {
+    for (const TextFile& drill : files) {
+      for (const Check& check : drills::checks()) cases.push_back({check, drill.path});
+    }
   }
   for (const Check& check : every_check()) {
     const auto is_of_it = [&](const CaseResult& each) { return each.check.id == check.id; };

@@ -3,12 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "harness/base/interrupt.h"
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
+#include "harness/results/other_checks.h"
+#include "harness/runner/catalogue.h"
 #include "reports/json/results_file.h"
 #include "reports/json/results_json.h"
+#include "suites/drills/invariants.h"
+#include "tools/ibconform/cli/drill_runs.h"
 #include "tools/lab/process/checksum.h"
 #include "tools/lab/process/pool.h"
 #include "tools/lab/sm/subnet_manager.h"
@@ -20,7 +26,7 @@ constexpr const char* not_reached = "the run ended before that";
 
 // One lab's share of a scenario.
 struct Task {
-  size_t trial;
+  Trial* trial;
   lab::Job job;
   std::function<Results(lab::JobOutcome)> results_of;
 };
@@ -50,17 +56,103 @@ TrialOptions options_for(const Campaign& campaign, const lab::Scenario& scenario
 Results results_of_checks(lab::JobOutcome outcome) {
   if (outcome.failure.empty()) return parse_report({"a job", std::move(outcome.bytes)}).results;
   Results results;
-  add_error(results, "run.lab", "The lab can run the scenario", outcome.failure);
+  add_error(results, "run.lab", other_check("run.lab").statement, outcome.failure);
   return results;
 }
 
-void add_tasks(const Campaign& campaign, const lab::Scenario& scenario, size_t trial,
+// With globs for `checks` that leave out what it excepts. They are few, as each case meets each.
+lab::Scenario narrowed(lab::Scenario scenario) {
+  if (scenario.excepted.empty()) return scenario;
+  std::map<std::string, std::vector<std::string>> ids_by_topic;
+  std::set<std::string> whole_topics;
+  for (const Check& check : catalogue()) {
+    const std::string topic = check.id.substr(0, check.id.find('.')) + ".*";
+    if (!ids_by_topic.contains(topic)) whole_topics.insert(topic);
+    std::vector<std::string>& ids = ids_by_topic[topic];
+    if ((scenario.checks.empty() || is_named_by({check}, scenario.checks)) &&
+        !is_named_by({check}, scenario.excepted)) {
+      ids.push_back(check.id);
+    } else {
+      whole_topics.erase(topic);
+    }
+  }
+  scenario.checks.assign(whole_topics.begin(), whole_topics.end());
+  for (const auto& [topic, ids] : ids_by_topic) {
+    if (!whole_topics.contains(topic)) std::ranges::copy(ids, std::back_inserter(scenario.checks));
+  }
+  return scenario;
+}
+
+// Those that it names, and that have a check which the filters ask for.
+std::vector<lab::Drill> drills_for(const lab::Scenario& scenario,
+                                   const std::vector<std::string>& filters) {
+  std::vector<lab::Drill> chosen;
+  for (const std::string& name : scenario.drills) {
+    const std::vector<TextFile> own = lab::drills_of_scenarios();
+    const auto file = std::ranges::find(own, name, &TextFile::path);
+    std::ranges::copy(
+        file != own.end() ? std::vector{lab::parse_drill(*file)} : lab::drills_named({name}),
+        std::back_inserter(chosen));
+  }
+  std::erase_if(chosen, [&](const lab::Drill& drill) {
+    const auto is_asked_for = [&](const Check& check) {
+      return is_named_by({check, drill.name}, filters);
+    };
+    return !filters.empty() && std::ranges::none_of(drills::checks(), is_asked_for);
+  });
+  return chosen;
+}
+
+// An upgrade goes from the build to itself, which still tries each handover and restart.
+std::string play_drill(const lab::Drill& drill, const lab::Scenario& scenario,
+                       TrialOptions options) {
+  const lab::Blueprint& blueprint = scenario.blueprint;
+  if (!options.lab.keep.empty()) std::filesystem::create_directory(options.lab.keep += "-drills");
+  const drills::Setting setting{
+      .blueprint = blueprint,
+      .lab = options.lab,
+      .old = {lab::find_opensm(options.lab.opensm), blueprint.settings, blueprint.site},
+      .deviations = std::move(options.run.deviations)};
+  return drill_job(drill, setting, {.seed = options.run.seed}).work();
+}
+
+Results results_of_drill(const std::string& drill, const lab::JobOutcome& outcome,
+                         const std::vector<std::string>& filters) {
+  Results results = drill_outcome(drill, outcome).results;
+  // A drill that one invariant ends cannot vouch for the others.
+  std::erase_if(results.cases, [&](const CaseResult& result) {
+    return !filters.empty() && result.verdict < Verdict::error && !is_named_by(result, filters);
+  });
+  return results;
+}
+
+bool failed_to_start(const Trial& trial) {
+  return std::ranges::any_of(trial.results.cases, [](const CaseResult& result) {
+    return result.verdict == Verdict::fail && result.check.id == QualifyChecks().starts.id;
+  });
+}
+
+// A job is forked when its turn comes, so it sees what `trial` has learnt by then.
+void add_tasks(const Campaign& campaign, const lab::Scenario& scenario, Trial& trial,
                std::vector<Task>& tasks) {
-  const auto check = [&campaign, &scenario] {
-    return json_report({.results = try_scenario(scenario, options_for(campaign, scenario))});
-  };
-  if (has_something_to_check(scenario, campaign.options.run.filters)) {
-    tasks.push_back({trial, {check, 20 * campaign.options.patience}, results_of_checks});
+  const std::vector<std::string>& filters = campaign.options.run.filters;
+  const lab::Clock::duration limit = 20 * campaign.options.patience;
+  if (filters.empty() || has_something_to_check(narrowed(scenario), filters)) {
+    const auto check = [&] {
+      return json_report(
+          {.results = try_scenario(narrowed(scenario), options_for(campaign, scenario))});
+    };
+    tasks.push_back({&trial, {check, limit}, results_of_checks});
+  }
+  for (const lab::Drill& drill : drills_for(scenario, filters)) {
+    const auto play = [&, drill] {
+      if (failed_to_start(trial)) return json_report({.results = {facts_of_this_host()}});
+      return play_drill(drill, scenario, options_for(campaign, scenario));
+    };
+    const auto read = [&filters, name = drill.name](const lab::JobOutcome& outcome) {
+      return results_of_drill(name, outcome, filters);
+    };
+    tasks.push_back({&trial, {play, limit / 2}, read});
   }
 }
 
@@ -80,7 +172,8 @@ void add_part(Trial& trial, Results part) {
 
 bool Campaign::wants(const lab::Scenario& scenario) const {
   std::vector<Task> tasks;
-  add_tasks(*this, scenario, 0, tasks);
+  Trial trial;
+  add_tasks(*this, scenario, trial, tasks);
   return !tasks.empty();
 }
 
@@ -106,14 +199,15 @@ std::string Campaign::run(const std::vector<lab::Scenario>& scenarios,
   make_memory_errors_show();
   const auto version = profile_of_banner(candidate.version).opensm;
   std::vector<Task> tasks;
+  trials.reserve(trials.size() + scenarios.size());  // The tasks point into it.
   for (const lab::Scenario& scenario : scenarios) {
     const bool too_old = version && version < parse_opensm_version(scenario.since);
-    if (!too_old) add_tasks(*this, scenario, trials.size(), tasks);
     trials.push_back({.name = scenario.name,
                       .about = scenario.blueprint.summary,
                       .command = command_for(*this, scenario),
                       .not_run = too_old ? "OpenSM has what that takes only since " + scenario.since
                                          : not_reached});
+    if (!too_old) add_tasks(*this, scenario, trials.back(), tasks);
   }
   std::vector<lab::Job> work;
   for (const Task& task : tasks) work.push_back(task.job);
@@ -123,7 +217,7 @@ std::string Campaign::run(const std::vector<lab::Scenario>& scenarios,
   size_t failed = 0;
   try {
     lab::run_jobs(work, jobs, [&](size_t index, lab::JobOutcome outcome) {
-      Trial& trial = trials[tasks[index].trial];
+      Trial& trial = *tasks[index].trial;
       trial.results.facts.seconds += outcome.seconds;
       Results part = tasks[index].results_of(std::move(outcome));
       failed += count_with(part.cases, Verdict::fail);

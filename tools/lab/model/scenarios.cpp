@@ -27,6 +27,8 @@ void read_scenario_line(Scenario& scenario, const std::string& keyword, const st
     scenario.since = rest;
   } else if (keyword == "checks") {
     add_globs(scenario.checks, rest);
+  } else if (keyword == "except") {
+    add_globs(scenario.excepted, rest);
   } else if (keyword == "insist") {
     add_globs(scenario.insisted, rest);
   } else if (keyword == "advice") {
@@ -103,6 +105,15 @@ std::vector<Scenario> built_in_scenarios() {
   }
   std::ranges::stable_sort(all, {}, &Scenario::rank);
   return all;
+}
+
+std::vector<TextFile> drills_of_scenarios() {
+  std::vector<TextFile> drills;
+  for (const auto& [name, content] : scenario_files) {
+    if (!name.ends_with(".drill")) continue;
+    drills.push_back({std::string(name.substr(0, name.find('.'))), std::string(content)});
+  }
+  return drills;
 }
 
 Inventory inventory_promised_by(const Blueprint& blueprint) {

@@ -13,6 +13,7 @@ struct Scenario {
   std::string since;   // The first version of OpenSM that has all that it asks for.
   // Globs. Without `checks`, all of them run.
   std::vector<std::string> checks;
+  std::vector<std::string> excepted;
   std::vector<std::string> insisted;  // The checks whose advice the configuration promises.
   std::vector<std::string> advised;   // Those whose warnings the configuration explains.
   std::vector<std::string> drills;
@@ -24,6 +25,9 @@ struct Scenario {
 
 // In the order in which they run.
 std::vector<Scenario> built_in_scenarios();
+
+// The drills that only scenarios play, each under its name.
+std::vector<TextFile> drills_of_scenarios();
 
 // What an SM must make of the blueprint: its nodes, cables, links, LIDs and SMs.
 Inventory inventory_promised_by(const Blueprint& blueprint);
