@@ -146,15 +146,27 @@ std::vector<Conditions> all_conditions() {
       {"reversible", each_of(P::reversible, {false, true})},
       {"raw_traffic", each_of(P::raw_traffic, {false, true})},
       {"service_id", each_of(P::service_id, {0x0106'1234})},
+      {"qos_class", each_of(P::qos_class, {0, 1})},
       {"numb_path", each_of(P::numb_path, {0, 1, 2, 3})},
   };
+}
+
+// A path without a way back tells more than the others, so its far end is taken if there is one.
+const EndPort& most_telling_peer() {
+  const EndPort& first = first_peer();
+  for (const P& path : fabric().paths_from_here()) {
+    const EndPort* peer = path[P::reversible] ? nullptr : fabric().find(path[P::dgid].guid);
+    if (peer != nullptr && peer != &fabric().self()) return *peer;
+  }
+  return first;
 }
 
 SUITE(MultiPathConditions, all_conditions());
 
 CHECK_P(MultiPathConditions, Agrees, .id = "multipath.agrees",
         .statement = "For one pair, GetMulti gives what GetTable(PathRecord) gives, SL aside") {
-  const EndPort& peer = first_peer();
+  const bool is_about_way_back = std::string_view(param.name) == "reversible";
+  const EndPort& peer = is_about_way_back ? most_telling_peer() : first_peer();
   // A few pairs of LIDs show as much as all of them.
   const PathQuery base = between(fabric().self(), peer).where(P::numb_path, 8);
   for (const PathQuery& query : param.value(base, path_to(peer))) {

@@ -2,6 +2,7 @@
 #include "harness/runner/check.h"
 #include "suites/support/findings.h"
 #include "suites/support/lab.h"
+#include "suites/support/own_port.h"
 #include "suites/support/record_tables.h"
 
 namespace ibconform {
@@ -27,6 +28,29 @@ CHECK(ClassPort, Redirection, .id = "classport.redirection", .basis = Basis::con
   about(reply).expect_field(Class::redirect_lid, Lid{});
   about(reply).expect_field(Class::redirect_pkey, PKey{});
   about(reply).expect_field(Class::redirect_qp, 1);
+}
+
+CHECK(ClassPort, RedirectionTarget, .id = "classport.redirection.target",
+      .statement = "An SA that names an address for redirection names one that a client can use") {
+  const auto reply = class_port_info();
+  const Class info = reply.record();
+  const Lid lid = info[Class::redirect_lid];
+  const Gid gid = info[Class::redirect_gid];
+  held();
+  if (lid == Lid{}) return;
+  const EndPort* target = fabric().find(lid);
+  // A port that is hidden from this one shares no partition with it.
+  about(reply).expect_field(Class::redirect_lid, target != nullptr, "the LID of a port in view");
+  const PKey key = info[Class::redirect_pkey];
+  const auto is_that_partition = [&](PKey own) { return partition_of(own) == partition_of(key); };
+  about(reply).expect_field(Class::redirect_pkey,
+                            !is_valid(key) || std::ranges::any_of(own_pkeys(), is_that_partition),
+                            "a partition of this port");
+  // The GUID may be an alias, and behind a router the GID may be anything.
+  if (gid == Gid{} || !target || target->node[NodeRecord::node_type] == NodeType::router) return;
+  about(reply).expect_field(Class::redirect_gid,
+                            gid.prefix == target->gid().prefix || gid.prefix == link_local_prefix,
+                            "a GID of this subnet");
 }
 
 CHECK(ClassPort, ResponseTime, .id = "classport.response_time", .basis = Basis::convention,
@@ -150,6 +174,25 @@ CHECK_P(OptionalFeatures, Advertised, .id = "classport.options", .level = Level:
   about(param.name)
       .in(reply)
       .expect(advertised == is_on, is_on ? "on, but not advertised" : "advertised, but turned off");
+}
+
+// Either half alone could be right: a later standard may use a reserved bit, and an SA may keep
+// quiet about a feature.
+CHECK(ClassPort, ByteOrder, .id = "classport.byte_order",
+      .statement = "CapabilityMask does not make sense only with its bytes exchanged") {
+  constexpr uint16_t reserved = 0x00f8;
+  const auto reply = class_port_info();
+  const uint16_t mask = reply.record()[Class::capability_mask];
+  const auto exchanged = static_cast<uint16_t>(mask << 8 | mask >> 8);
+  held();
+  if ((mask & reserved) == 0 || (exchanged & reserved) != 0) return;
+  for (const Feature& feature : features) {
+    if ((feature.capability & exchanged & ~mask) == 0 || !feature.works()) continue;
+    about(reply).fail("CapabilityMask is in the wrong byte order", words("{:#06x}", exchanged),
+                      words("{:#06x}, which sets a reserved bit and lacks {}, although that works",
+                            mask, feature.name));
+    return;
+  }
 }
 
 Request notice_query() {

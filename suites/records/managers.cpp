@@ -58,6 +58,14 @@ CHECK(SmRecords, KeyHidden, .id = "sminfo.key_hidden",
   }
 }
 
+CHECK(SmRecords, KeyFilter, .id = "sminfo.filter.key",
+      .statement = "The master's SM_Key is withheld, or a query by that key finds the master") {
+  need_key();
+  const auto master = accepted(sa().get(master_query()));
+  if (master.record()[Sm::sm_key] == 0) return held();
+  expect_records(sa().get(master_query().like(Sm::sm_key, master.record())), master.table);
+}
+
 CHECK(SmRecords, Activity, .id = "sminfo.filter.activity",
       .statement = "A query by an ActCount that the master is far from leaves the master out") {
   const auto now = accepted(sa().get(master_query()));

@@ -181,7 +181,6 @@ Query<Port> by_mkey(const Port& port, uint64_t mkey) {
 CHECK(Ports, MKeyHidden, .id = "port.mkey.hidden",
       .statement = "Without the SA key, every M_Key reads as zero") {
   need_untrusted_answers();
-  if (sa().trusted()) port_with_mkey();
 
   std::vector<Request> requests;
   for (const EndPort* end : sampled_ports()) {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 
 from conftest import BUILD, REPO, run
@@ -24,11 +25,43 @@ def test_a_seeded_slice_is_caught(tmp_path):
     result = mutate(tmp_path, "--sample", SLICE)
 
     assert result.returncode == 0, result.stdout + result.stderr
-    assert len(json.loads((tmp_path / "results.json").read_text())["caught"]) >= 0.98 * SLICE
+    saved = json.loads((tmp_path / "results.json").read_text())
+    assert len(saved["caught"] | saved["warned"]) >= 0.98 * SLICE
+
+
+def test_a_warning_is_not_a_catch(tmp_path):
+    result = mutate(tmp_path, "--related", "--jobs", "1", "--fabric", "plain", "classport.instant",
+                    "classport.swapped.CapabilityMask")
+
+    saved = json.loads((tmp_path / "results.json").read_text())
+    assert saved["caught"] == {
+        "classport.swapped.CapabilityMask": {"plain": ["classport.byte_order"]}}
+    assert "Only warned of:\n  classport.instant " in result.stdout
+    assert re.search(r"Caught, of those not excluded: +1 of 2", result.stdout)
+
+
+def test_faults_in_fields_that_are_usually_zero_are_caught(tmp_path):
+    faults = ["classport.swapped.RedirectLID", "inform.swapped.Enum", "multipath.ignore.Reversible",
+              "path.ignore.QoSClass", "port.zero-wildcard.FilterRawInbound", "sminfo.swapped.SM_Key"]
+
+    result = mutate(tmp_path, "--related", "--jobs", "1", "--fabric", "policy", *faults)
+
+    assert list(json.loads((tmp_path / "results.json").read_text())["caught"]) == faults, (
+        result.stderr)
+
+
+def test_results_that_count_warnings_as_catches_are_read_and_tried_again(tmp_path):
+    shutil.copy(REPO / "fixtures/formats/mutation-v1.json", tmp_path / "results.json")
+
+    result = mutate(tmp_path, "--survivors", "--jobs", "1", "node.wrong.Revision")
+
+    assert result.returncode == 0, result.stderr
+    assert "node.wrong.Revision: node.filter.match/Revision" in result.stderr
 
 
 def test_a_survivor_is_named_and_earlier_catches_are_not_run_again(tmp_path):
-    shutil.copy(REPO / "fixtures/formats/mutation-v1.json", tmp_path / "results.json")
+    earlier = json.loads((REPO / "fixtures/formats/mutation-v1.json").read_text())
+    (tmp_path / "results.json").write_text(json.dumps({**earlier, "warned": {}}))
 
     result = mutate(tmp_path, "--survivors", "--fabric", "plain", INVISIBLE, "node.wrong.Revision",
                     exclusions=[])

@@ -11,7 +11,6 @@ from mutation.lab import Broken, Lab
 from mutation.score import Score
 
 CLEAN = ("pass", "known")
-BREACHED = ("fail", "warning")
 
 
 def uses_inventory(fault: str) -> bool:
@@ -76,37 +75,40 @@ class Campaign:
             cases, wrote = lab.check([*flags, "--fail-fast"] if fail_fast else flags)
         if wrote:
             lab.restore()
-        catchers = [case.name for case in cases
-                    if case.verdict in BREACHED and case.name in self._clean]
+        judged = [case for case in cases if case.name in self._clean]
+        catchers = [case.name for case in judged if case.verdict == "fail"]
+        warners = [case.name for case in judged if case.verdict == "warning"]
         with self._lock:
-            self._score.record(fault, lab.fabric, catchers)
+            self._score.record(fault, lab.fabric, catchers, warners)
         stopped_in_vain = fail_fast and not catchers and "fail" in (each.verdict for each in cases)
         return self._attempt(lab, fault, filters, False) if stopped_in_vain else bool(catchers)
 
     def hunt(self, faults: Sequence[str], earlier: Score, only_related: bool) -> None:
-        """Tries every check on each fault, until one catches it."""
+        """Tries every check on each fault, until one fails."""
 
         def work(lab: Lab, fault: str) -> None:
             cases = {case: took for case, took in self._clean.items() if may_catch(fault, case)}
-            rounds = plan.rounds(fault, cases) + ([] if only_related else [["*"]])
+            # A fault that only warns has met the whole suite once, on an earlier fabric.
+            brief = only_related or fault in self._score.warned
+            rounds = plan.rounds(fault, cases) + ([] if brief else [["*"]])
             remembered = [case for case in earlier.catchers_of(fault) if case in cases]
             rounds = [remembered, *rounds] if remembered else rounds
             # The first round is short, and every check that fails in it need not be hunted later.
-            caught = any(self._attempt(lab, fault, filters, fail_fast=index > 0)
-                         for index, filters in enumerate(rounds))
-            self._say(f"{lab.fabric}: {fault}: "
-                      + (self._score.catchers_of(fault)[0] if caught else "not caught"))
+            for index, filters in enumerate(rounds):
+                if self._attempt(lab, fault, filters, fail_fast=index > 0):
+                    break
+            self._say(f"{lab.fabric}: {fault}: {self._score.outcome_of(fault)}")
 
         self._labs.each(faults, work)
 
     def exercise(self, faults: Sequence[str]) -> None:
-        """Tries related faults on each check that none has failed, until one does."""
+        """Tries related faults on each check that has noticed none, until it does."""
         runnable = {plan.check_of(case) for case in self._clean}
 
         def targets(fault: str) -> list[str]:
             with self._lock:
-                unfailed = self._score.unfailed_checks()
-            return [check for check in unfailed if check in runnable
+                unmoved = self._score.unmoved_checks()
+            return [check for check in unmoved if check in runnable
                     and plan.is_related(fault, check) and may_catch(fault, check)]
 
         def work(lab: Lab, fault: str) -> None:

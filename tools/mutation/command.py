@@ -16,8 +16,9 @@ from mutation.osmtest import caught_by_osmtest
 from mutation.score import Score, percent, read_exclusions
 
 ROOT = Path(__file__).resolve().parents[2]
-FABRICS = ["demo", "guarded", "qos", "tidy", "ring"]
-GOAL = 0.98
+FABRICS = ["demo", "guarded", "qos", "tidy", "ring", "uneven", "policy"]
+GOAL = 0.98  # Of the faults that are not excluded, those that fail or warn.
+FAILURE_GOAL = 0.90
 
 
 def positive(text: str) -> int:
@@ -29,8 +30,9 @@ def positive(text: str) -> int:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="tools/mutate", description="Shows which of the lab's faults the checks catch.",
-        epilog=f"Exits 1 if under {GOAL:.0%} of the faults that are not excluded are caught, if an "
-        "excluded one is caught or, in a run of all faults, if no fault fails some check.")
+        epilog=f"Exits 1 if under {GOAL:.0%} of the faults that are not excluded fail or warn, if "
+        f"an excluded one does or, in a run of all faults, if under {FAILURE_GOAL:.0%} fail or "
+        "some check notices none.")
     add = parser.add_argument
     add("faults", nargs="*", metavar="GLOB", help="run only these faults")
     add("--sample", type=positive, metavar="N", help="run a seeded sample of them")
@@ -86,22 +88,21 @@ def run_campaigns(options: argparse.Namespace, program: Path, faults: list[str],
     path = options.results or options.build / "mutation.json"
     checks = list_checks(program)
     earlier = Score.load(path, checks)
-    kept = [fault for fault in faults if options.survivors and fault in earlier.caught]
-    score = Score(checks, {fault: earlier.caught[fault] for fault in kept})
+    score = earlier.of(earlier.caught.keys() & faults if options.survivors else ())
     try:
         for fabric in options.fabric or FABRICS:
             shown = [fault for fault in faults if can_show(fabric, fault)]
             survivors = [fault for fault in shown if fault not in score.caught]
-            if not survivors and not (whole and score.unfailed_checks()):
+            if not survivors and not (whole and score.unmoved_checks()):
                 break
             with Labs(program, fabric, options.jobs) as labs:
                 campaign = Campaign(labs, score, say)
                 campaign.hunt(survivors, earlier, options.related)
                 if whole:
-                    campaign.exercise([fault for fault in shown if fault in score.caught])
+                    campaign.exercise([fault for fault in shown if score.noticed(fault)])
     finally:
-        untried = {name: how for name, how in earlier.caught.items() if name not in faults}
-        Score(checks, untried | score.caught).save(path)
+        untried = {*earlier.caught, *earlier.warned, *earlier.hints}.difference(faults)
+        (earlier.of(untried) | score).save(path)
     return score
 
 
@@ -113,19 +114,30 @@ def print_list(title: str, lines: list[str]) -> None:
 def report(score: Score, chosen: dict[str, str], excluded: dict[str, str], whole: bool) -> bool:
     """Prints the outcome, and returns whether it is good enough."""
     visible = [fault for fault in chosen if fault not in excluded]
-    survivors = [fault for fault in visible if fault not in score.caught]
-    wrongly_excluded = [fault for fault in chosen if fault in excluded and fault in score.caught]
-    unfailed = score.unfailed_checks() if whole else []
+    caught = [fault for fault in visible if fault in score.caught]
+    warned = [fault for fault in visible if fault in score.warned and fault not in score.caught]
+    survivors = [fault for fault in visible if not score.noticed(fault)]
+    wrongly_excluded = [fault for fault in chosen if fault in excluded and score.noticed(fault)]
+    unmoved = score.unmoved_checks() if whole else []
+    print_list("Only warned of", [f"{fault:<48} {chosen[fault]}" for fault in warned])
     print_list("Survivors", [f"{fault:<48} {chosen[fault]}" for fault in survivors])
     print_list("Excluded, and yet caught", wrongly_excluded)
-    print_list("Checks that no fault failed", unfailed)
-    caught = chosen.keys() & score.caught
-    print("Caught, of all faults:         ", percent(len(caught), len(chosen)))
-    print("Caught, of those not excluded: ", percent(len(visible) - len(survivors), len(visible)))
+    print_list("Checks that no fault made fail or warn", unmoved)
+    figures = {
+        "Caught, of all faults": (len(chosen.keys() & score.caught), len(chosen)),
+        "Caught, of those not excluded": (len(caught), len(visible)),
+        "Only warned of": (len(warned), len(visible)),
+        "Not noticed": (len(survivors), len(visible)),
+    }
     if whole:
-        total = len(score.checks)
-        print("Checks failed by some fault:   ", percent(total - len(unfailed), total))
-    return len(survivors) <= (1 - GOAL) * len(visible) and not wrongly_excluded and not unfailed
+        total, failed = len(score.checks), len(score.failed_checks())
+        figures["Checks that some fault fails"] = (failed, total)
+        figures["Checks that faults only make warn"] = (total - failed - len(unmoved), total)
+    for title, figure in figures.items():
+        print(f"{title + ':':<35}", percent(*figure))
+    enough_fail = not whole or len(caught) >= FAILURE_GOAL * len(visible)
+    enough_noticed = len(survivors) <= (1 - GOAL) * len(visible)
+    return enough_fail and enough_noticed and not wrongly_excluded and not unmoved
 
 
 def mutate(options: argparse.Namespace) -> bool:

@@ -25,6 +25,7 @@ SPECIAL: dict[str, list[str | Path]] = {
                 "--partitions", DATA / "guarded.partitions"],
     "tidy": ["--fat-tree", "8", "--partitions", DATA / "tidy.partitions"],
     "ring": ["--topology", DATA / "ring.topo", "--opensm-config", DATA / "ring.conf"],
+    "policy": ["--fabric", "rare", "--opensm-config", DATA / "policy.conf", "--fault", "fills-in"],
 }
 # Mutants that are real changes to the fabric or its SM: a summary, and what lab-control is told.
 CHANGES = {
@@ -67,7 +68,7 @@ class Lab:
         with log.open("wb") as errors:
             self._process = subprocess.Popen(
                 [self._program, "lab", *flags, "--", "sh", "-c", holder],
-                stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, cwd=self.scratch)
+                stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, cwd=DATA)
         assert self._process.stdout
         listing = b""
         while not listing.endswith(b"\0\0") and (more := self._process.stdout.read(1)):
@@ -77,6 +78,7 @@ class Lab:
         entries = os.fsdecode(listing).split("\0")
         self._env = dict(entry.split("=", 1) for entry in entries if entry)
         self._folder = Path(self._env["IBCONFORM_LAB"])
+        self._conditions = (self._folder / "faults").read_text()
         self._initial_state = self._state()
 
     def stop(self) -> None:
@@ -117,7 +119,7 @@ class Lab:
             self.stop()
 
     def _set_faults(self, text: str) -> None:
-        (self._folder / "faults.new").write_text(text)
+        (self._folder / "faults.new").write_text(self._conditions + text)
         (self._folder / "faults.new").replace(self._folder / "faults")
 
     @contextmanager

@@ -125,6 +125,47 @@ Effect override_sl(unsigned sl, Dice& /*dice*/) {
   });
 }
 
+void echo_components(const Message& asked, RecordBytes path) {
+  using Path = PathRecord;
+  using Multi = MultiPathRecord;
+  if (asked.is(Path::layout)) {
+    if (asked.names(Path::service_id)) Path::service_id.write(path, asked[Path::service_id]);
+    if (asked.names(Path::qos_class)) Path::qos_class.write(path, asked[Path::qos_class]);
+    return;
+  }
+  if (asked.names(Multi::service_id_low)) {
+    Path::service_id.write(
+        path, uint64_t{asked[Multi::service_id_high]} << 56 | asked[Multi::service_id_low]);
+  }
+  if (asked.names(Multi::qos_class)) Path::qos_class.write(path, asked[Multi::qos_class]);
+}
+
+void name_own_address(const Memory& memory, RecordBytes info) {
+  if (!memory.guids.contains(memory.sm_lid) || !memory.end_ports.contains(memory.sm_lid)) return;
+  const uint64_t prefix = memory.end_ports.at(memory.sm_lid)[PortInfoRecord::gid_prefix];
+  ClassPortInfo::redirect_gid.write(info, {prefix, memory.guids.at(memory.sm_lid)});
+  ClassPortInfo::redirect_lid.write(info, memory.sm_lid);
+  ClassPortInfo::redirect_pkey.write(info, PKey{partition_of(default_pkey)});
+}
+
+void show_sm_key(Exchange& x) {
+  constexpr uint64_t key = 0x0102'0304'0506'0708;
+  for (const RecordBytes sm : x.reply->records()) SmInfoRecord::sm_key.write(sm, key);
+  if (x.request.names(SmInfoRecord::sm_key) && x.request[SmInfoRecord::sm_key] != key) {
+    x.reply->remove_if([](RecordBytes /*sm*/) { return true; });
+  }
+}
+
+Effect fills_in(unsigned /*value*/, Dice& /*dice*/) {
+  return after([](Exchange& x) {
+    if (x.reply->is(SmInfoRecord::layout) && x.asked.trusted()) return show_sm_key(x);
+    for (const RecordBytes record : x.reply->records()) {
+      if (x.reply->is(PathRecord::layout)) echo_components(x.asked, record);
+      if (x.reply->is(ClassPortInfo::layout)) name_own_address(x.memory, record);
+    }
+  });
+}
+
 using Records = VirtualShape::Records;
 
 template <VirtualShape shape>
@@ -166,6 +207,10 @@ const std::vector<Condition>& conditions() {
       {"rate-of-ends", "", 0, 0, "A path has the rate of its slower end, even if that runs at XDR",
        rate_of_ends},
       {"override-sl", "SL", 0, 15, "New groups get this SL, whichever was asked for", override_sl},
+      {"fills-in", "", 0, 0,
+       "Fields that OpenSM leaves zero have values: a path's ServiceID and QoSClass, the SM_Key, "
+       "and the SA's own address for redirection",
+       fills_in},
       {"vports", "LID", 1, 0xbfff,
        "The adapter at this LID has two virtual ports, one with its LID and one with another; "
        "paths, routes, members and services show them",

@@ -22,7 +22,8 @@ Hosts::Hosts(MadServer& server, const Blueprint& blueprint, bool idle) : server_
     if (node.type != NodeType::adapter || node.is_aggregation_node()) continue;
     for (const RecordedPort& each : node.ports) {
       const PortAddress port{node.guid, each.number};
-      hosts_.try_emplace(port, port, !idle);
+      hosts_.try_emplace(port, port,
+                         !idle && std::ranges::count(blueprint.without_ipoib, port) == 0);
     }
   }
   if (!idle) {

@@ -40,6 +40,7 @@ struct Blueprint {
   std::string sa_database;
   std::vector<HostService> services;  // What hosts register, beside their broadcast groups.
   std::vector<HostSubscription> subscriptions;
+  std::vector<PortAddress> without_ipoib;
   std::map<std::string, std::string> files;  // Others for the SM, by their paths in the lab.
   std::vector<std::string> faults;           // Those that the lab starts with.
 };

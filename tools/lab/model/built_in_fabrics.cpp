@@ -85,6 +85,20 @@ void add_aggregation_node(Inventory& fabric, std::istream& words) {
   fabric.connect(port, socket, parse_link_mode(link).value());
 }
 
+void add_setting(Inventory& fabric, std::istream& words) {
+  std::string place, name;
+  words >> place >> name;
+  const Named named = find_named(fabric, place);
+  const PortAddress port{named.node, named.port.value_or(1)};
+  const uint64_t value = take_number(words);
+  if (const Field* field = PortInfoRecord::layout.find(name)) {
+    return fabric.at(port).settings.set(*field, value);
+  }
+  const Field* field = SwitchInfoRecord::layout.find(name);
+  if (field == nullptr) throw std::logic_error("there is no field " + name);
+  const_cast<RecordedNode&>(fabric.owner(port)).switch_settings.set(*field, value);
+}
+
 void read_into(Blueprint& result, const std::string& name) {
   for (const EmbeddedFile& embedded : files) {
     if (name_of(embedded) != name) continue;
@@ -148,6 +162,10 @@ void apply_statement(Blueprint& result, const std::string& keyword, const std::s
   } else if (keyword == "subscription") {
     const PortAddress port = take_host(result.fabric, words);
     result.subscriptions.push_back({port, static_cast<uint16_t>(take_number(words))});
+  } else if (keyword == "without-ipoib") {
+    result.without_ipoib.push_back(find_host(result.fabric, rest));
+  } else if (keyword == "setting") {
+    add_setting(result.fabric, words);
   } else if (keyword == "restore") {
     result.sa_database += rest + '\n';
   } else {

@@ -52,6 +52,7 @@ void Hardware::show_link(PortAddress port) {
   const RecordedPort& cabling = at(port);
   uint8_t* info = state(port).info.data();
   set_link_fields(info, state(port).best, cabling.link());
+  set_described_fields(info, cabling);
   const bool up = cabling.peer || port.port == 0;
   set(info, IB_PORT_STATE_F, port.port == 0 ? port_active : up ? port_initialize : port_down);
   set(info, IB_PORT_PHYS_STATE_F, up ? physical_link_up : physical_polling);
@@ -219,6 +220,7 @@ void Hardware::complete(PortAddress arrival, Packet& request, Packet& reply) {
       node.description->copy(reinterpret_cast<char*>(data), UMAD_LEN_SMP_DATA);
       return;
     case UMAD_SM_ATTR_NODE_INFO: return complete_node_info(arrival, data);
+    case UMAD_SM_ATTR_SWITCH_INFO: return set_described_fields(data, node);
     case UMAD_SM_ATTR_PORT_INFO: return complete_port_info(arrival, request, reply);
     case UMAD_SM_ATTR_GUID_INFO: return complete_guid_info(end_port(arrival), request, reply);
     case UMAD_SM_ATTR_PKEY_TABLE:

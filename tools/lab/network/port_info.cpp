@@ -114,6 +114,28 @@ void set_link_fields(uint8_t* info, LinkMode best, LinkMode active) {
                    active.speed == Speed::xdr ? 1 : 0);
 }
 
+void set_described_fields(uint8_t* info, const RecordedPort& port) {
+  using Info = PortInfoRecord;
+  const Info& described = port.settings.values;
+  set(info, IB_PORT_MAX_CREDIT_HINT_F, described[Info::max_credit_hint]);
+  set(info, IB_PORT_LINK_ROUND_TRIP_F, described[Info::link_round_trip_latency]);
+  set(info, IB_PORT_FILTER_RAW_INB_F, described[Info::filter_raw_inbound] ? 1 : 0);
+  set(info, IB_PORT_FILTER_RAW_OUTB_F, described[Info::filter_raw_outbound] ? 1 : 0);
+  constexpr uint8_t only_sdr = 1;
+  if (described[Info::link_speed_supported] != only_sdr || codes_of(port.speed).extended == 0)
+    return;
+  for (const MAD_FIELDS field : {IB_PORT_LINK_SPEED_SUPPORTED_F, IB_PORT_LINK_SPEED_ENABLED_F,
+                                 IB_PORT_LINK_SPEED_ACTIVE_F}) {
+    set(info, field, only_sdr);
+  }
+}
+
+void set_described_fields(uint8_t* switch_info, const RecordedNode& node) {
+  const SwitchInfoRecord& described = node.switch_settings.values;
+  set(switch_info, IB_SW_RANDOM_FDB_CAP_F, described[SwitchInfoRecord::random_fdb_cap]);
+  set(switch_info, IB_SW_LIDS_PER_PORT_F, described[SwitchInfoRecord::lids_per_port]);
+}
+
 void clear_reserved_on_base_port0(uint8_t* info) {
   for (const Field* field : fields_reserved_on_base_port0()) set_record_field(info, *field, 0);
 }

@@ -33,6 +33,9 @@ std::array<uint8_t, IB_SMP_DATA_SIZE> initial_port_info(const Inventory& fabric,
                                                         const RecordedNode& node,
                                                         const RecordedPort& own);
 void set_link_fields(uint8_t* info, LinkMode best, LinkMode active);
+// Fields that are zero, or follow from the link, unless the fabric's description says otherwise.
+void set_described_fields(uint8_t* info, const RecordedPort& port);
+void set_described_fields(uint8_t* switch_info, const RecordedNode& node);
 // Fills in Mellanox's ExtendedPortInfo, the only place where FDR10 shows.
 void set_fdr10_fields(uint8_t* extended_info, bool is_fdr10);
 void copy_writable_fields(const uint8_t* from, uint8_t* to, bool is_end_port);
