@@ -138,6 +138,11 @@ Judgement deadlock_judgement(const Graph& graph, const Deadlock& deadlock) {
              !doubt.empty()) {
     judgement.doubt = doubt;
   }
+  if (!deadlock.closed_by_tree.empty()) {
+    Finding finding = loop_finding(graph, deadlock.closed_by_tree, false);
+    finding.symptom = "credit loop that a multicast tree closes";
+    judgement.findings.push_back(std::move(finding));
+  }
   if (const auto& all = deadlock.among_all) {
     const std::string doubt = doubt_of(graph, *all, deadlock.requests);
     if (all->verdict == LoopVerdict::loop) {

@@ -47,6 +47,7 @@ std::array<std::string, figure_names.size()> values_of(const Figures& figures) {
 }  // namespace
 
 std::vector<routing::LoopStep> RouteReport::loop() const {
+  if (!deadlock.closed_by_tree.empty()) return deadlock.closed_by_tree;
   const routing::LoopSearch& search =
       deadlock.among_all ? *deadlock.among_all : deadlock.among_hosts;
   return search.verdict == routing::LoopVerdict::loop ? search.steps

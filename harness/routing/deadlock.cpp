@@ -14,7 +14,7 @@ namespace {
 constexpr int lane_count = 16;
 constexpr int dropping_lane = 15;
 
-enum class Scope { hosts, all };
+enum class Scope { host_routes, hosts, all };  // The first is without multicast trees.
 
 bool takes_part(const End& end, Scope scope) { return scope == Scope::all || end.is_host(); }
 
@@ -26,7 +26,7 @@ std::vector<std::vector<int>> senders_by_switch(const Graph& graph, Scope scope)
   std::vector<std::vector<int>> senders;
   for (int at = 0; at < graph.switch_count(); ++at) {
     senders.push_back(graph.hosts_on(at));
-    if (scope == Scope::hosts) continue;
+    if (scope != Scope::all) continue;
     for (const Port& port : graph.ports_of(at)) {
       if (port.to >= graph.switch_count() && !graph.ends()[port.to].is_host()) {
         senders[at].push_back(port.to);
@@ -55,6 +55,7 @@ class Turns {
 // in a row. `entrance` is the port by which they came into the switch that `first` leaves.
 template <class Turn>
 void flood(const Graph& graph, const MulticastTree& tree, Scope scope, Turn turn) {
+  if (scope == Scope::host_routes) return;
   std::map<int, std::vector<int>> trunks;
   std::map<int, int> sources;  // By entrance.
   for (const PortId hop : tree.exits) {
@@ -399,6 +400,20 @@ class LaneSearch {
   LoopVerdict verdict_ = LoopVerdict::kept_apart;
 };
 
+// The engines that keep routes apart by lanes lay their trees without regard to them, so such a
+// loop must not hide whether the routes themselves are sound.
+void judge_without_trees(const Graph& graph, Inquiry& inquiry, Deadlock& result) {
+  OneLane routes_alone(graph, Scope::host_routes);
+  for_each_lid(graph, [&](const RoutesTo& routes, const End& end, Lid lid) {
+    routes_alone.add_routes(routes, end, lid);
+  });
+  LoopSearch search =
+      LaneSearch(graph, Scope::host_routes, inquiry).judge(std::move(routes_alone).finish());
+  if (search.verdict == LoopVerdict::no_cycle) return;
+  if (search.verdict != LoopVerdict::loop) result.closed_by_tree = result.among_hosts.steps;
+  result.among_hosts = std::move(search);
+}
+
 }  // namespace
 
 Deadlock find_deadlock(const Graph& graph, Lanes& lanes, const Oracle& oracle) {
@@ -411,7 +426,13 @@ Deadlock find_deadlock(const Graph& graph, Lanes& lanes, const Oracle& oracle) {
 
   Inquiry inquiry(graph, lanes, oracle);
   Deadlock result{LaneSearch(graph, Scope::hosts, inquiry).judge(std::move(hosts).finish())};
-  if (result.among_hosts.verdict != LoopVerdict::loop) {
+  const auto is_of_tree = [](const LoopStep& step) {
+    return step.destination >= first_multicast_lid;
+  };
+  if (result.among_hosts.verdict == LoopVerdict::loop &&
+      std::ranges::any_of(result.among_hosts.steps, is_of_tree)) {
+    judge_without_trees(graph, inquiry, result);
+  } else if (result.among_hosts.verdict != LoopVerdict::loop) {
     inquiry.economise();  // What is left to find is only a warning.
     result.among_all = LaneSearch(graph, Scope::all, inquiry).judge(std::move(all).finish());
   }

@@ -32,6 +32,9 @@ struct LoopSearch {
 
 struct Deadlock {
   LoopSearch among_hosts;
+  // A loop that a multicast tree closes, where the hosts' routes need lanes and have no known loop
+  // of their own. `among_hosts` is then about those routes alone.
+  std::vector<LoopStep> closed_by_tree;
   // With traffic to and from switches and aggregation nodes. Not sought once the hosts have a loop.
   std::optional<LoopSearch> among_all;
   size_t requests = 0;

@@ -1,4 +1,6 @@
 // What the SA says about itself, against what it does.
+#include <fmt/core.h>
+
 #include "harness/runner/check.h"
 #include "suites/support/findings.h"
 #include "suites/support/lab.h"
@@ -188,9 +190,10 @@ CHECK(ClassPort, ByteOrder, .id = "classport.byte_order",
   if ((mask & reserved) == 0 || (exchanged & reserved) != 0) return;
   for (const Feature& feature : features) {
     if ((feature.capability & exchanged & ~mask) == 0 || !feature.works()) continue;
-    about(reply).fail("CapabilityMask is in the wrong byte order", words("{:#06x}", exchanged),
-                      words("{:#06x}, which sets a reserved bit and lacks {}, although that works",
-                            mask, feature.name));
+    about(reply).fail(
+        "CapabilityMask is in the wrong byte order", fmt::format("{:#06x}", exchanged),
+        fmt::format("{:#06x}, which sets a reserved bit and lacks {}, although that works", mask,
+                    feature.name));
     return;
   }
 }

@@ -30,7 +30,7 @@ def test_hosts_come_back_after_a_reboot_a_restart_and_a_takeover(tmp_path):
         joined, services, subscriptions = before
         assert {key for key, guid in joined if guid == NODE01} == {"ffff", "8010", "8120"}
         assert NODE04 not in {guid for _, guid in joined}, "its MTU is too small"
-        assert (services, subscriptions) == (2, 2)
+        assert (services, subscriptions) == (1, 2), "the other service is in a hidden partition"
 
         lab.control("unplug", "node01")
         assert members(lab) == {each for each in joined if each[1] != NODE01}

@@ -68,6 +68,8 @@ def test_no_engine_fails_on_a_fabric_that_suits_it(tmp_path, engine, lmc):
     found = verdicts(results)
     assert found["inventory.routing"] == "pass"
     assert found["route.deadlock"] in ("pass", "warning")
+    if engine == "lash":
+        assert "credit loop that a multicast tree closes" in result.stdout
     assert not [note for note in results["notes"] if note.startswith("It could not be told")]
     if engine in ("minhop", "updn", "ftree"):
         assert found["route.balance"] == found["route.deadlock"] == "pass"

@@ -10,7 +10,7 @@ from mutation import plan
 from mutation.lab import Broken, Lab
 from mutation.score import Score
 
-CLEAN = ("pass", "known")
+CLEAN = ("pass", "known", "warning")
 
 
 def uses_inventory(fault: str) -> bool:
@@ -67,6 +67,7 @@ class Campaign:
             say(f"{first.fabric}: with no fault, {len(unsound)} cases fail or cannot tell, and so "
                 f"can catch nothing: {', '.join(unsound[:5])}")
         self._clean = {case.name: case.seconds for case in baseline if case.verdict in CLEAN}
+        self._warns_anyway = {case.name for case in baseline if case.verdict == "warning"}
 
     def _attempt(self, lab: Lab, fault: str, filters: Sequence[str], fail_fast: bool) -> bool:
         flags: list[str | Path] = [f"--filter={each}" for each in filters]
@@ -77,7 +78,8 @@ class Campaign:
             lab.restore()
         judged = [case for case in cases if case.name in self._clean]
         catchers = [case.name for case in judged if case.verdict == "fail"]
-        warners = [case.name for case in judged if case.verdict == "warning"]
+        warners = [case.name for case in judged
+                   if case.verdict == "warning" and case.name not in self._warns_anyway]
         with self._lock:
             self._score.record(fault, lab.fabric, catchers, warners)
         stopped_in_vain = fail_fast and not catchers and "fail" in (each.verdict for each in cases)

@@ -21,7 +21,7 @@ NEIGHBOURS = {
     "vlarb": ["hardware"],
     "inform": ["report"],
     "mcast": ["fabric", "mft"],
-    "path": ["mcast", "host"],
+    "path": ["mcast", "host", "multipath"],
     "reply": ["multipath", "service", "inform"],
     "fabric": ["port", "sminfo", "mcast"],
     "setting": ["inventory", "hardware"],

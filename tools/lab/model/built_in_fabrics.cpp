@@ -92,7 +92,7 @@ void add_setting(Inventory& fabric, std::istream& words) {
   const PortAddress port{named.node, named.port.value_or(1)};
   const uint64_t value = take_number(words);
   if (const Field* field = PortInfoRecord::layout.find(name)) {
-    return fabric.at(port).settings.set(*field, value);
+    return write_bits(fabric.at(port).settings.values.bytes, field->offset, field->width, value);
   }
   const Field* field = SwitchInfoRecord::layout.find(name);
   if (field == nullptr) throw std::logic_error("there is no field " + name);
