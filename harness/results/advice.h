@@ -23,6 +23,9 @@ struct Advice {
   std::string_view again;  // The command that shows it again, with {case}.
 };
 
+// How the remedy of a known deviation starts, in a case that has graver findings beside it.
+constexpr std::string_view no_remedy_needed = "None, as this is a known deviation: ";
+
 // In the order in which to look at things: what can cause others comes first.
 std::span<const Advice> advice_table();
 

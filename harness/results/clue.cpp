@@ -22,15 +22,22 @@ Subject subject_of_part(const Subject::Part& part) {
   return std::visit([](const auto& each) { return Subject(each); }, part);
 }
 
-// A drill puts "step 2 (event): " before the object.
+// A drill puts "step 2 (event): " or "before the first step: " before the object.
 void split_off_step(Clue& clue) {
+  constexpr std::string_view start = "before the first step: ";
   const std::vector<Subject::Part>& parts = clue.seen.finding->object.parts();
   const auto* words = parts.empty() ? nullptr : std::get_if<std::string>(&parts.front());
-  if (!words || !words->starts_with("step ")) return;
-  const size_t end = words->find("): ");
-  if (end == std::string::npos && (parts.size() > 1 || !words->ends_with(')'))) return;
-  clue.step = end == std::string::npos ? *words : words->substr(0, end + 1);
-  clue.object = end == std::string::npos ? "" : words->substr(end + 3);
+  if (!words) return;
+  if (words->starts_with(start)) {
+    clue.step = "the start";
+    clue.object = words->substr(start.size());
+  } else if (const size_t end = words->find("): ");
+             words->starts_with("step ") && end != std::string::npos) {
+    clue.step = words->substr(0, end + 1);
+    clue.object = words->substr(end + 3);
+  } else {
+    return;
+  }
   for (const Subject::Part& part : std::span(parts).subspan(1))
     clue.object += subject_of_part(part);
 }
@@ -62,6 +69,7 @@ class ClueFinder {
   }
 
   void add_finding(const CaseResult& result, const Finding& finding, bool case_fails) {
+    if (finding.remedy.starts_with(no_remedy_needed)) return;
     const bool mild = finding.advisory || result.verdict != Verdict::fail;
     Clue clue{.seen = {&result, &finding},
               .weight = mild ? Verdict::warning : Verdict::fail,
@@ -98,6 +106,10 @@ class ClueFinder {
   }
 
   void add(Clue clue) {
+    const std::string& variant = clue.seen.result->variant;
+    if (report_.qualification) clue.scenario = variant.substr(0, variant.find('/'));
+    clue.ports = clue.object.guids();
+    std::erase(clue.ports, own_port_);
     clue.rank = rank_of(clue.check(), clue.seen.finding);
     clue.line = fmt::format("{}: {}: {}: {}", clue.check(), clue.symptom(), clue.object,
                             clue.seen.finding ? clue.seen.finding->request : "");
@@ -105,6 +117,7 @@ class ClueFinder {
   }
 
   const Report& report_;
+  Guid own_port_{parse_number(report_.results.facts.port_guid).value_or(0)};
   std::map<std::pair<std::string, std::string>, const HostGroup*> groups_;
   std::map<const CaseResult*, bool> news_;
   std::vector<Clue> clues_;
@@ -142,7 +155,8 @@ std::string sentence_of_finding(const Clue& clue) {
   const Finding& finding = *clue.seen.finding;
   const Finding at_its_step{.symptom = finding.symptom, .object = clue.object};
   const std::string_view form = advice_for(clue.check(), &at_its_step).sentence;
-  if (form.empty() || clue.weight == Verdict::error) return plain_sentence(clue);
+  const bool lacks_request = finding.request.empty() && form.find("{request}") != form.npos;
+  if (form.empty() || lacks_request || clue.weight == Verdict::error) return plain_sentence(clue);
   const std::string expected = shortened(finding.expected, longest_value);
   const std::string actual = shortened(finding.actual, 2 * longest_value);
   return fmt::format(fmt::runtime(form), fmt::arg("object", clue.object.text()),
@@ -206,6 +220,8 @@ std::string sentence_of(const Clue& clue) {
       clue.seen.finding ? sentence_of_finding(clue) : sentence_of_case(*clue.seen.result);
   if (!clue.step.empty())
     text = fmt::format("after {} of {}: {}", clue.step, clue.seen.result->variant, text);
+  if (!clue.scenario.empty() && clue.step.empty())
+    text = fmt::format("in scenario {}: {}", clue.scenario, text);
   if (!clue.hosts.empty()) text = fmt::format("on {}: {}", clue.hosts, text);
   if (text.ends_with('.')) text.pop_back();
   // A file's name, and any other word that is not all letters, keeps its spelling.
@@ -231,7 +247,7 @@ std::string short_text(const Subject& subject) {
 std::string headline_of(const Clue& clue) {
   Clue brief = clue;
   brief.object = short_text(clue.object);
-  if (!clue.blames_the_sa()) return sentence_of(brief);
+  if (!clue.blames_the_sa() || clue.symptom() == "table refused") return sentence_of(brief);
   const std::string record = clue.record();
   return (record.empty() ? clue.check() : record) + ": " + clue.symptom() +
          (clue.object.empty() ? "" : ", for " + short_text(ports_of(clue.object)));
@@ -244,6 +260,8 @@ Subject culprit_of(const Clue& clue) {
     return fmt::format("{} of {}", clue.step, clue.seen.result->variant) +
            (ports.empty() ? "" : ", at " + ports);
   }
+  if (!clue.blames_the_sa() && !clue.scenario.empty())
+    return "scenario " + clue.scenario + (ports.guids().empty() ? "" : ", at " + ports);
   if (!clue.blames_the_sa() || clue.record().empty()) return ports;
   const std::string answers = "the SA's answers about " + clue.record();
   return ports.guids().empty() && ports.lids().empty() ? answers : answers + ", as for " + ports;

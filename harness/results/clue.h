@@ -13,11 +13,13 @@ struct Clue {
   Verdict weight = Verdict::warning;
   bool fails_the_run = false;
   bool in_baseline = false;
-  Subject object;     // Without the step of a drill.
-  std::string step;   // "step 2 (cut leaf1:11)".
-  std::string hosts;  // Of a merge, unless every host has it.
-  size_t rank = 0;    // Its place in the table of advice.
-  std::string line;   // "check: symptom: object: request", for globs to match.
+  Subject object;           // Without the step of a drill.
+  std::vector<Guid> ports;  // That it names, beside the one that asked.
+  std::string step;         // "step 2 (cut leaf1:11)".
+  std::string scenario;     // Of a qualification.
+  std::string hosts;        // Of a merge, unless every host has it.
+  size_t rank = 0;          // Its place in the table of advice.
+  std::string line;         // "check: symptom: object: request", for globs to match.
 
   const std::string& check() const { return seen.result->check.id; }
   const std::string& symptom() const {

@@ -94,7 +94,8 @@ std::vector<Condition> make_conditions() {
        {"fabric.ipoib.*", "inventory.paths: path changed: *"}},
       {"fabric.ipoib.joinable: *", {"mcast.join.broadcast: REQ_INVALID *"}},
       {"route.hosts: *forward*",
-       of_missing_paths() + of_other_cabling() + Globs{"route.switches: *", "path.routed: *"}},
+       of_missing_paths() + of_other_cabling() +
+           Globs{"route.switches: *", "path.routed: *", "path.reversible.*"}},
       {"inventory.routing: routing worse: *", {"route.balance: *"}},
   };
 }
@@ -106,10 +107,14 @@ std::span<const Condition> known_conditions() {
   return all;
 }
 
-std::vector<const char*> findings_that_rest_on(std::string_view record) {
+bool is_foundation(std::string_view record) {
   constexpr std::array foundations = {"NodeRecord",      "PortInfoRecord",   "LinkRecord",
                                       "PKeyTableRecord", "SwitchInfoRecord", "LFTRecord"};
-  if (std::ranges::count(foundations, record) > 0)
+  return std::ranges::count(foundations, record) > 0;
+}
+
+std::vector<const char*> findings_that_rest_on(std::string_view record) {
+  if (is_foundation(record))
     return of_broken_tables() + Globs{"*: *: *: Set(*", "inventory.*", "fabric.*", "route.*"};
   if (record == "PathRecord") {
     return {"*(MultiPathRecord)*", "node.complete: *",           "classport.features: *",

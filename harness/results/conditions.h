@@ -22,6 +22,9 @@ struct Condition {
 // One may follow from those before it.
 std::span<const Condition> known_conditions();
 
+// Whether the checks of other records take what they expect from those of this type.
+bool is_foundation(std::string_view record);
+
 // What goes wrong elsewhere when the SA's records of one type are wrong.
 std::vector<const char*> findings_that_rest_on(std::string_view record);
 

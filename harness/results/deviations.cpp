@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/base/text.h"
+#include "harness/results/advice.h"
 
 namespace ibconform {
 namespace {
@@ -44,6 +45,11 @@ void judge(CaseResult& result, const std::vector<Deviation>& deviations) {
   result.verdict = worst;
   result.reason =
       worst == Verdict::known ? listing(result.findings.back(), result, deviations)->summary : "";
+  for (Finding& finding : result.findings) {
+    const Deviation* listed = listing(finding, result, deviations);
+    if (listed && worst != Verdict::known)
+      finding.remedy = std::string(no_remedy_needed) + listed->summary;
+  }
 }
 
 }  // namespace ibconform

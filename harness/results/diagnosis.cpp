@@ -31,7 +31,7 @@ std::string start_with(const std::vector<Cause>& causes) {
     if (as_grave && !cause.culprit.empty())
       others.push_back(shortened(short_text(cause.culprit), longest_culprit / 2));
   }
-  return fmt::format("Look at {}{}. `ibconform explain {}` says more.",
+  return fmt::format("Look at {}{}. See `ibconform explain {}`.",
                      shortened(first.culprit.text(), longest_culprit),
                      others.empty() ? "" : "; then at " + list_of(others, 2), first.check);
 }
@@ -56,8 +56,7 @@ std::string check_more(const Report& report, const std::vector<Reason>& skipped)
 
 Diagnosis diagnose(const Report& report) {
   const std::vector<CaseResult>& cases = report.results.cases;
-  // Each scenario of a qualification has objects of its own, with the same fault.
-  Diagnosis diagnosis{.causes = fold(clues_in(report), report.qualification ? 1 : 3),
+  Diagnosis diagnosis{.causes = fold(clues_in(report)),
                       .known = reasons_for(cases, Verdict::known),
                       .skipped = reasons_for(cases, Verdict::skipped)};
   for (const std::string& note : report.results.notes)

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <numeric>
@@ -21,12 +22,15 @@ namespace {
 
 // Fewer checks than this are no flood, and explain nothing else.
 constexpr size_t checks_in_a_flood = 3;
+// More causes of one kind than this become one.
+constexpr size_t most_apart = 3;
 
 struct Pile {
   std::vector<const Clue*> clues;  // The first speaks for all. None, once it is under another pile.
   Verdict weight;
   bool fails_the_run;
   const Condition* inferred = nullptr;
+  bool is_condition = false;       // It has explained others.
   std::vector<std::string> alike;  // Other culprits with the same symptom.
 
   const Clue& lead() const { return *clues.front(); }
@@ -47,8 +51,10 @@ struct Pile {
 
   // Less is graver.
   auto gravity() const {
+    const size_t rank = inferred ? 0 : lead().rank;
     return std::tuple(!fails_the_run, lead().in_baseline, -static_cast<int>(weight),
-                      !lead().seen.finding && weight != Verdict::error, inferred ? 0 : lead().rank);
+                      !lead().seen.finding && weight != Verdict::error, blames_the_sa(),
+                      blames_the_sa() ? SIZE_MAX - clues.size() : rank);
   }
 };
 
@@ -114,8 +120,10 @@ void fold_under_conditions(Piles& piles) {
         root->weight >= Verdict::error || root->lead().seen.result->check.basis == Basis::advice;
     for (Pile& pile : piles) {
       if (&pile != &*root && shows_any(pile, condition.follows) &&
-          (explains_failures || pile.weight == Verdict::warning))
+          (explains_failures || pile.weight == Verdict::warning)) {
         root->take(pile);
+        root->is_condition = true;
+      }
     }
   }
   tidy(piles);
@@ -159,35 +167,47 @@ Keys place_keys(const Clue& clue) {
   return {clue.object.empty() ? clue.check() + clue.symptom() : "on " + clue.object.identity()};
 }
 
+std::string_view topic_of(const Clue& clue) {
+  return std::string_view(clue.check()).substr(0, clue.check().find('.'));
+}
+
 Keys subject_keys(const Pile& pile) {
   const Clue& clue = pile.lead();
   if (pile.inferred) return {};
   if (!clue.hosts.empty()) return {"hosts " + clue.hosts};
   if (!clue.step.empty()) return drill_keys(clue);
+  if (!clue.scenario.empty() && !pile.blames_the_sa()) {
+    // Each scenario has objects of its own, and is there to try one thing.
+    if (clue.weight == Verdict::warning) return {"advice " + clue.check()};
+    return {"rule " + clue.check() + ' ' + (clue.seen.finding ? clue.symptom() : ""),
+            "scenario " + clue.scenario};
+  }
   if (!clue.seen.finding) return {"reason " + clue.symptom()};
   if (!pile.blames_the_sa()) return place_keys(clue);
   const std::string record = clue.record();
-  return {"records " + (record.empty() ? clue.check().substr(0, clue.check().find('.')) : record)};
+  return {"records " + (record.empty() ? std::string(topic_of(clue)) : record)};
 }
 
 // The symptom that most checks share, of those that say what is wrong with a record.
 void choose_speaker(Pile& pile) {
-  std::map<std::string_view, std::set<std::string_view>> checks;
-  for (const Clue* clue : pile.clues) checks[clue->symptom()].insert(clue->check());
+  std::map<std::string_view, std::set<std::string_view>> with_symptom;
+  std::map<std::string_view, std::set<std::string_view>> of_topic;
+  for (const Clue* clue : pile.clues) {
+    with_symptom[clue->symptom()].insert(clue->check());
+    of_topic[topic_of(*clue)].insert(clue->check());
+  }
   const std::string record = pile.lead().record();
   const auto merit = [&](const Clue* clue) {
     const bool is_vague = clue->symptom().find("records") != std::string::npos;
-    // The remedy for those is about this host, and the other checks show that it is not to blame.
-    const bool is_light = clue->check().starts_with("host.");
     return std::tuple(clue->blames_the_sa() && clue->record() == record, clue->weight, !is_vague,
-                      checks[clue->symptom()].size(), !is_light);
+                      with_symptom[clue->symptom()].size(), of_topic[topic_of(*clue)].size());
   };
   const auto best = std::ranges::max_element(pile.clues, {}, merit);
   std::rotate(pile.clues.begin(), best, best + 1);
 }
 
 // When the SA's records of one type are wrong, so is what the checks work out from them.
-void fold_floods(Piles& piles, size_t most_apart) {
+void fold_floods(Piles& piles) {
   std::vector<std::pair<size_t, Pile*>> of_the_sa;
   for (Pile& pile : piles) {
     if (!pile.blames_the_sa() || !pile.lead().hosts.empty() || !pile.lead().step.empty()) continue;
@@ -195,7 +215,9 @@ void fold_floods(Piles& piles, size_t most_apart) {
     of_the_sa.emplace_back(pile.checks(), &pile);
   }
   std::ranges::stable_sort(of_the_sa, std::greater{}, [](const auto& each) {
-    return std::pair(each.second->weight, each.first);
+    const auto [checks, pile] = each;
+    return std::tuple(pile->weight, checks >= checks_in_a_flood ? checks : 0,
+                      is_foundation(pile->lead().record()), checks);
   });
   for (const auto& [checks, flood] : of_the_sa) {
     if (checks < checks_in_a_flood || flood->clues.empty()) continue;
@@ -216,18 +238,42 @@ void fold_floods(Piles& piles, size_t most_apart) {
   tidy(piles);
 }
 
-// A baseline holds it against a run when a check has lost its subject, which a fault takes away.
+// What the SA says wrongly about one node alone goes under what is wrong with that node.
+void fold_under_nodes(Piles& piles) {
+  std::map<Guid, Pile*> faults;
+  for (Pile& pile : piles) {
+    if (pile.blames_the_sa() || pile.inferred || pile.weight != Verdict::fail) continue;
+    for (const Guid port : pile.lead().ports) faults.try_emplace(port, &pile);
+  }
+  for (Pile& pile : piles) {
+    if (!pile.blames_the_sa()) continue;
+    for (const Guid port : pile.lead().ports) {
+      const auto names_it = [port](const Clue* clue) {
+        return std::ranges::count(clue->ports, port) > 0;
+      };
+      if (!faults.contains(port) || !std::ranges::all_of(pile.clues, names_it)) continue;
+      faults.at(port)->take(pile);
+      break;
+    }
+  }
+  tidy(piles);
+}
+
+// A fault can leave other checks without their subject, which a baseline holds against the run, or
+// without tables to go by.
 void fold_lost_checks(Piles& piles) {
   const auto is_lost = [](const Pile& pile) {
     const Clue& clue = pile.lead();
-    return clue.seen.result->verdict == Verdict::skipped &&
-           clue.symptom().find("--") == std::string::npos;
+    if (clue.seen.finding) return false;
+    return clue.seen.result->verdict == Verdict::skipped
+               ? clue.symptom().find("--") == std::string::npos
+               : shows(pile, "*: the SA's *tables *");
   };
   const auto fault = std::ranges::find_if(
       piles, [](const Pile& pile) { return pile.fails_the_run && pile.lead().seen.finding; });
   if (fault == piles.end()) return;
   for (Pile& pile : piles) {
-    if (is_lost(pile)) fault->take(pile);
+    if (&pile != &*fault && is_lost(pile)) fault->take(pile);
   }
   tidy(piles);
 }
@@ -244,13 +290,13 @@ std::string kind_of(const Pile& pile) {
   return kind;
 }
 
-void fold_alike(Piles& piles, size_t most_alike) {
+void fold_alike(Piles& piles) {
   std::map<std::string, std::vector<Pile*>> kinds;
   for (Pile& pile : piles) {
     if (!pile.inferred) kinds[kind_of(pile)].push_back(&pile);
   }
   for (const auto& [kind, all] : kinds) {
-    if (all.size() <= most_alike) continue;
+    if (all.size() <= most_apart) continue;
     for (Pile* pile : std::span(all).subspan(1)) {
       if (const Subject culprit = culprit_of(pile->lead()); !culprit.empty())
         all.front()->alike.push_back(short_text(culprit));
@@ -264,14 +310,15 @@ void fold_alike(Piles& piles, size_t most_alike) {
 std::vector<std::string> consequences_in(const Pile& pile) {
   constexpr size_t most = 3;
   const auto kind = [](const Clue* clue) {
-    const bool one_of_many = clue->blames_the_sa() || !clue->step.empty() || !clue->seen.finding;
+    const bool one_of_many = clue->blames_the_sa() || !clue->step.empty() ||
+                             !clue->scenario.empty() || !clue->seen.finding;
     return clue->symptom() + (one_of_many ? "" : clue->object.text());
   };
   std::set<std::string> told = {kind(&pile.lead())};
   std::vector<std::string> headlines;
   for (const bool of_the_sa : {false, true}) {
     // A condition says all that there is to say about the answers that it spoils.
-    if (of_the_sa && !pile.blames_the_sa()) break;
+    if (of_the_sa && pile.is_condition) break;
     for (const Clue* clue : pile.clues) {
       if (headlines.size() == most) return headlines;
       const bool is_likewise = !pile.alike.empty() && clue->symptom() == pile.lead().symptom();
@@ -316,8 +363,7 @@ Cause cause_of(const Pile& pile) {
 
 }  // namespace
 
-std::vector<Cause> fold(const std::vector<Clue>& clues, size_t most_alike) {
-  constexpr size_t most_faults_of_the_sa = 3;
+std::vector<Cause> fold(const std::vector<Clue>& clues) {
   // What the baseline has too can be no cause of what is new.
   std::array<Piles, 2> by_age;
   for (const Clue& clue : clues)
@@ -327,9 +373,10 @@ std::vector<Cause> fold(const std::vector<Clue>& clues, size_t most_alike) {
     tidy(piles);
     fold_under_conditions(piles);
     join_by(piles, subject_keys);
-    fold_floods(piles, most_faults_of_the_sa);
+    fold_under_nodes(piles);
+    fold_floods(piles);
     fold_lost_checks(piles);
-    fold_alike(piles, most_alike);
+    fold_alike(piles);
     for (const Pile& pile : piles) causes.push_back(cause_of(pile));
   }
   return causes;

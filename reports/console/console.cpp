@@ -33,7 +33,7 @@ struct Fit {
 constexpr Fit whole_report{unlimited, unlimited, 0, 3, unlimited, unlimited, true};
 
 // The first with which the report fits the screen is taken, or else the last.
-constexpr std::array<Fit, 11> ever_tighter = {{{8, 8, 8, 3, 8, 280, true},
+constexpr std::array<Fit, 13> ever_tighter = {{{8, 8, 8, 3, 8, 280, true},
                                                {8, 8, 8, 3, 4, 180, true},
                                                {8, 8, 8, 3, 8, 280},
                                                {8, 8, 8, 3, 4, 180},
@@ -43,7 +43,9 @@ constexpr std::array<Fit, 11> ever_tighter = {{{8, 8, 8, 3, 8, 280, true},
                                                {8, 0, 6, 3, 2, 180},
                                                {8, 0, 4, 2, 1, 180},
                                                {8, 0, 3, 1, 1, 90},
-                                               {6, 0, 2, 1, 1, 90}}};
+                                               {6, 0, 2, 1, 1, 90},
+                                               {4, 0, 5, 0, 1, 90},
+                                               {3, 0, 6, 0, 1, 90}}};
 
 // To say that one more is left out would take as much room as to show it.
 size_t how_many(size_t count, size_t most) {
@@ -81,6 +83,7 @@ std::string checks_under(const Cause& cause) {
 // Each reason with how many cases it keeps out. Those that a flag would mend come first.
 std::string skips_in_brief(std::vector<Reason> skipped) {
   constexpr size_t most_bytes = 150;
+  if (skipped.size() == 1) return shortened(printable(skipped[0].text), 2 * most_bytes);
   std::stable_partition(skipped.begin(), skipped.end(), [](const Reason& reason) {
     return reason.text.find("--") != std::string::npos;
   });

@@ -40,7 +40,7 @@ class DiffConsole {
     write_gaps();
     if (cut_) text_ += "-v lists everything.\n";
     if (first_) {
-      paragraph("Next: ", fmt::format("Look at {}. `ibconform explain inventory.{}` says more.",
+      paragraph("Next: ", fmt::format("Look at {}. See `ibconform explain inventory.{}`.",
                                       ports_of(first_->summary), to_text(class_of(first_->kind))));
     }
     const Colour colour = conclusion.status == ExitStatus::clean ? Colour::green : Colour::red;

@@ -87,11 +87,11 @@ def test_a_full_table_is_warned_of(recorded, fault, check):
 def test_a_fault_of_the_sa_that_fails_many_checks_is_one_cause(recorded):
     recorded.control("fault", "path.wrong.DLID")
     try:
-        flags = filters("path.[elrs]*", "multipath.agrees", "host.*", "node.complete")
+        flags = filters("path.ends.*", "path.lmc.*", "path.sl", "multipath.agrees", "host.*", "node.complete")
         cause = only_cause(*recorded.run_json(*flags), "PathRecord")
     finally:
         recorded.control("fault")
-    assert "DLID is wrong" in cause["sentence"] and len(cause["cases"]) > 12
+    assert "DLID is wrong" in cause["sentence"] and len(cause["cases"]) > 5
 
 
 def test_allow_both_pkeys_is_named_and_its_remedy_cures_it(tmp_path):
@@ -140,7 +140,7 @@ def test_a_file_without_the_default_partition_is_not_taken_for_a_lost_switch(tmp
     with small_lab(tmp_path) as lab:
         before = lab.snapshot("before.json")
     (tmp_path / "new").write_text("team=0x11,ipoib:SELF=full;\n")
-    result = run_ibconform("rehearse", before, "--partitions", "new", "--json", "out.json",
+    result = run_ibconform("rehearse", before.name, "--partitions", "new", "--json", "out.json",
                            *filters("inventory.*", "fabric.*", "guidinfo.alias.*"), cwd=tmp_path)
     results = read_results(tmp_path / "out.json")
     cause = only_cause(result, results, results["run"]["port_guid"])

@@ -260,8 +260,8 @@ def test_the_console_folds_and_caps(ibconform, tmp_path):
     cases = {f"same.check{check}/v{variant}": same for check in range(50) for variant in range(10)}
     path = write_results(tmp_path / "host.json", {**cases, "many.symptoms": many})
     brief = ibconform("merge", path).stdout
-    assert brief.count("The SA refuses") == 1 and "in 500 cases" in brief
-    assert "symptom 0" in brief and len(brief.splitlines()) <= 40
+    assert brief.count("table refused") == 1 and "in 500 cases" in brief
+    assert "many.symptoms" in brief and len(brief.splitlines()) <= 40
     assert ibconform("merge", "-v", path).stdout.count("  - symptom") == 30
 
 

@@ -102,6 +102,7 @@ void results(const std::string& path) {
   static const Results first = report.results;
   report.baseline = std::make_shared<Comparison>(compare_with_baseline(first, report.results));
   require_harmless(console_report(report, {.verbose = true}));
+  require_harmless(console_report(report, {}));
   json_report(report);
   junit_report(report);
   html_report(report);
