@@ -3,7 +3,7 @@ ibconform_embed(fabrics ${PROJECT_SOURCE_DIR}/fixtures/fabrics/*)
 ibconform_embed(scenarios ${PROJECT_SOURCE_DIR}/fixtures/scenarios/*)
 
 ibconform_layer(lab hot tools/lab EXCEPT "/tools/lab/(faults|shim)/"
-                inventory lab_faults ${ibmad_LIBRARY} ${CMAKE_DL_LIBS})
+                inventory configuration lab_faults ${ibmad_LIBRARY} ${CMAKE_DL_LIBS})
 
 file(GLOB shim_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tools/lab/shim/*.cpp)
 add_library(lab_shim MODULE ${shim_sources} ${PROJECT_SOURCE_DIR}/tools/lab/process/protocol.cpp)

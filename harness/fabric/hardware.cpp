@@ -81,6 +81,7 @@ class Walk {
     if (!info) return std::nullopt;
     const Lid lid = (*info)[Port::base_lid];
     add_node(*node, route, lid, end_port.number);
+    found_.routes[lid] = route;
     add_port(end_port, lid, *info);
     if (is_switch) {
       read_switch(*node, route, lid);

@@ -1,6 +1,8 @@
 // The fabric as its nodes describe it, read with directed-route SMPs and without the SA.
 #pragma once
 
+#include <map>
+
 #include "harness/transport/smp_port.h"
 #include "harness/wire/records.h"
 
@@ -12,6 +14,7 @@ struct Hardware {
   std::vector<PortInfoRecord> ports;
   std::vector<LinkRecord> links;
   std::vector<SwitchInfoRecord> switches;
+  std::map<Lid, DirectedRoute> routes;  // To each end port.
 };
 
 // Sends only Gets. Throws CouldNotTest if not even this port's node answers.

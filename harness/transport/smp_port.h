@@ -17,8 +17,11 @@ enum class SmpAttribute : uint16_t {
   node_info = 0x11,
   switch_info = 0x12,
   port_info = 0x15,
+  pkey_table = 0x16,
   sl_to_vl_table = 0x17,
   vl_arbitration_table = 0x18,
+  linear_forwarding_table = 0x19,
+  multicast_forwarding_table = 0x1b,
   sm_info = 0x20,
 };
 

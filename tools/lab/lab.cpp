@@ -137,6 +137,19 @@ void Lab::publish_master() {
   fs::remove(folder_ / "sm.pid");
 }
 
+std::vector<SmpWrite> Lab::sweep_again() {
+  const auto writes = std::make_shared<std::vector<SmpWrite>>();
+  server_->with_layer([&](MadLayer& layer) {
+    layer.on_set = [writes](PortAddress to, Packet& smp) {
+      writes->push_back({to.node, smp.attribute(), smp.modifier()});
+    };
+  });
+  master()->expect_sweep();
+  master()->await_sweep({});
+  server_->with_layer([](MadLayer& layer) { layer.on_set = nullptr; });
+  return *writes;
+}
+
 std::string Lab::host_named(const std::string& name) const {
   if (options_.stock) throw UsageError("a lab on stock ibsim cannot be changed");
   const Inventory& fabric = server_->fabric();

@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "harness/configuration/sm_access.h"
 #include "tools/lab/events.h"
 #include "tools/lab/hosts/hosts.h"
 #include "tools/lab/lab_options.h"
@@ -44,6 +45,8 @@ class Lab {
   void start_sm(SubnetManager& sm) { sm.start(launch_at(sm.setup.port, {}), {}); }
   void hand_over(SubnetManager& from, SubnetManager& to);
 
+  // Has the master read its files and sweep, and returns what it set meanwhile.
+  std::vector<SmpWrite> sweep_again();
   // The exact name of a host. Without a port in it, programs there see all its ports.
   std::string host_named(const std::string& name) const;
   // Runs a command at the client's host, serving lab-control meanwhile, and returns its status.

@@ -18,6 +18,7 @@
 #include "tools/ibconform/qualify/watchdog.h"
 #include "tools/lab/control.h"
 #include "tools/lab/lab.h"
+#include "tools/lab/master_access.h"
 #include "tools/lab/process/preload.h"
 #include "tools/lab/sm/remarks.h"
 
@@ -120,6 +121,7 @@ class ScenarioTrial {
     RunOptions options = options_.run;
     options.exhaustive = scenario_.exhaustive;
     options.hardware = true;
+    options.sm = lab::access_to_master(lab_, blueprint);
     options.m_key = lab::number_in(blueprint.settings, "m_key", 0);
     options.inventory = std::make_shared<Inventory>(lab::inventory_promised_by(blueprint));
     options.diff_options = std::make_shared<DiffOptions>();
@@ -228,8 +230,8 @@ class ScenarioTrial {
       const std::string engine = lab::routing_engine_in({remark});
       if (!engine.empty() && engine != scenario_.engine) ran = engine;
     }
+    if (ran.empty()) ran = "none";
     if (ran == scenario_.engine) return add_case(checks_.routing, {});
-    if (ran.empty()) ran = "none says that it did";
     const auto reason = std::ranges::find(remarks, lab::Topic::gave_way, &lab::Remark::topic);
     if (reason != remarks.end()) ran += ". The SM says: " + reason->text;
     add_case(checks_.routing, {about_sm("another engine routed", scenario_.engine, ran)});

@@ -207,6 +207,7 @@ void MadLayer::send_to_ibsim(const Agent& sender, std::optional<PortAddress> arr
     if (on_sweep) on_sweep(sender.port);
     if (drivers != nullptr) drivers->note_sweep();
   }
+  if (on_set && arrival && packet.is_smp() && packet.is_set()) on_set(*arrival, packet);
   const auto pending = pending_.find(key_of(sender.file, packet));
   const bool sent = arrival && ibsim_understands(packet) &&
                     (!packet.is_smp() || hardware_.admits(*arrival, packet)) &&

@@ -42,6 +42,8 @@ class MadLayer {
 
   // Called when an SM begins to discover the fabric afresh.
   std::function<void(PortAddress)> on_sweep;
+  // Called for each SMP that sets something, with the port that it arrives at.
+  std::function<void(PortAddress, Packet&)> on_set;
   PortDrivers* drivers = nullptr;
 
  private:

@@ -1,0 +1,263 @@
+// What each routing engine promises, in the switches' own tables.
+#include <fmt/ranges.h>
+
+#include "harness/base/text.h"
+#include "harness/routing/walk.h"
+#include "suites/configuration/programmed.h"
+
+namespace ibconform {
+namespace {
+
+using routing::End, routing::Graph;
+
+const Graph& routes_by(const std::set<std::string>& engines) {
+  need(engines.contains(engine_in_use()),
+       fmt::format("one of the routing engines {}", fmt::join(engines, ", ")));
+  return Programmed::now().routes();
+}
+
+About about_routes_of(const End& end) { return about(end.lid).in("SMPs to the switches"); }
+
+// Calls `visit` with the index of each host that is cabled to a switch.
+void for_each_host(const Graph& graph, const std::function<void(int)>& visit) {
+  for (int at = 0; at < graph.switch_count(); ++at)
+    std::ranges::for_each(graph.hosts_on(at), visit);
+}
+
+std::set<Guid> guids_named_by(const std::string& option) {
+  std::set<Guid> guids;
+  for (const auto& row : rows_of_numbers(given().file_named_by(option))) guids.insert(Guid{row[0]});
+  return guids;
+}
+
+// The length of each way out of a switch: 1, unless minhop is given weights.
+class Lengths {
+ public:
+  explicit Lengths(const Graph& graph) : graph_(graph), weights_(graph.ports().size(), 1) {
+    if (engine_in_use() != "minhop" && engine_in_use() != "dor") return;
+    for (const auto& row : rows_of_numbers(given().file_named_by("hop_weights_file"))) {
+      const WiredPort* owner = Programmed::now().find(Guid{row[0]});
+      if (!owner || row.size() < 3) continue;
+      const int port = graph.find({owner->id.lid, static_cast<uint8_t>(row[1])});
+      if (port != routing::none) weights_[port] = row[2];
+    }
+  }
+
+  // For each switch, the ports that begin a shortest way to this one.
+  std::vector<std::set<uint8_t>> best_exits_to(int goal) const {
+    std::vector<uint64_t> distances(graph_.switch_count(), UINT32_MAX);
+    std::vector<std::set<uint8_t>> exits(graph_.switch_count());
+    distances[goal] = 0;
+    for (bool shortened = true; std::exchange(shortened, false);) {
+      for (size_t index = 0; index < weights_.size(); ++index) {
+        const routing::Port& port = graph_.ports()[index];
+        if (!port.trunk) continue;
+        const uint64_t distance = distances[port.to] + weights_[index];
+        if (distance < distances[port.owner]) {
+          distances[port.owner] = distance;
+          exits[port.owner].clear();
+          shortened = true;
+        }
+        if (distance == distances[port.owner]) exits[port.owner].insert(port.at.port);
+      }
+    }
+    return exits;
+  }
+
+ private:
+  const Graph& graph_;
+  std::vector<uint64_t> weights_;
+};
+
+// Calls `visit` for each host and each other switch, with the ports that begin a shortest way.
+void for_each_choice(
+    const Graph& graph,
+    const std::function<void(const End& host, int at, const std::set<uint8_t>& best)>& visit) {
+  const Lengths lengths(graph);
+  for (int leaf = 0; leaf < graph.switch_count(); ++leaf) {
+    const auto exits = lengths.best_exits_to(leaf);
+    for (const int host : graph.hosts_on(leaf)) {
+      for (int at = 0; at < graph.switch_count(); ++at) {
+        if (!exits[at].empty()) visit(graph.ends()[host], at, exits[at]);
+      }
+    }
+  }
+}
+
+CHECK(Configured, Shortest, .id = "config.routing.shortest",
+      .statement = "An engine that promises shortest routes to hosts gives them") {
+  const Graph& graph = routes_by({"dfsssp", "dor", "lash", "minhop", "sssp"});
+  for_each_choice(graph, [&](const End& host, int at, const std::set<uint8_t>& best) {
+    for (unsigned offset = 0; offset < host.lid_count(); ++offset) {
+      const Lid lid = host.lid + offset;
+      about_routes_of(graph.ends()[at])
+          .expect(best.contains(graph.entries(lid)[at]), "a route is longer than it need be",
+                  words("LID {} to port {}", lid, *best.begin()),
+                  words("to port {}", graph.entries(lid)[at]));
+    }
+  });
+}
+
+CHECK(Configured, UpDown, .id = "config.routing.updown",
+      .statement = "No route between hosts turns back towards the roots that the options name") {
+  const Graph& graph = routes_by({"ftree", "updn"});
+  const std::set<Guid> named = guids_named_by("root_guid_file");
+  std::vector<int> roots;
+  for (int at = 0; at < graph.switch_count(); ++at) {
+    if (named.contains(graph.ends()[at].node_guid)) roots.push_back(at);
+  }
+  need(!given().is_on("connect_roots") && given().number("max_reverse_hops") == 0,
+       "options that allow no exception");
+  const std::vector<int> depths = graph.distances_from(need(roots, "a file of roots"));
+  routing::RoutesTo routes(graph);
+  for_each_host(graph, [&](int host) {
+    routes.follow(graph.ends()[host].lid);
+    for (int start = 0; start < graph.switch_count(); ++start) {
+      if (graph.hosts_on(start).empty() || routes.from(start).end != routing::RouteEnd::arrived)
+        continue;
+      bool went_down = false;
+      for (int at = start, next = 0; (next = routes.from(at).next) != routing::none; at = next) {
+        about_routes_of(graph.ends()[at])
+            .expect(!went_down || depths[next] >= depths[at], "a route goes down and then up", "",
+                    words("that to LID {}", graph.ends()[host].lid));
+        went_down |= depths[next] > depths[at];
+      }
+    }
+  });
+}
+
+CHECK(Configured, Tables, .id = "config.routing.file",
+      .statement = "The switches hold the routes of the file that the options name") {
+  const Graph& graph = routes_by({"file"});
+  const TextFile file = need(given().file_named_by("lfts_file"), "a file of routes").value();
+  int at = routing::none;
+  for (const Line& line : file.lines()) {
+    const std::vector<std::string_view> parts = parts_of(line.text, " \t:");
+    if (parts.size() < 2) continue;
+    if (parts[0] == "Unicast") {
+      const auto label = std::find(parts.begin(), parts.end() - 1, "guid");
+      const uint64_t guid = label + 1 == parts.end() ? 0 : parse_number(label[1]).value_or(0);
+      const WiredPort* owner = Programmed::now().find(Guid{guid});
+      at = owner && owner->on_switch() ? graph.holder_of(owner->id.lid) : routing::none;
+    } else if (const auto lid = static_cast<Lid>(parse_number(parts[0]).value_or(0));
+               at != routing::none && graph.holder_of(lid) != routing::none) {
+      about_routes_of(graph.ends()[at])
+          .expect(parse_number(parts[1]) == graph.entries(lid)[at], "a route is not the file's",
+                  words("LID {} to port {}", lid, parts[1]),
+                  words("to port {}", graph.entries(lid)[at]));
+    }
+  }
+}
+
+CHECK(
+    Startup, Diverse, .id = "startup.routing.lmc",
+    .statement = "The LIDs of one host leave a switch for as many different switches as they can") {
+  const Graph& graph = routes_by({"minhop"});
+  need(given().number("lmc") > 0, "an LMC above 0");
+  for_each_choice(graph, [&](const End& host, int at, const std::set<uint8_t>& best) {
+    const auto beyond = [&](uint8_t number) {
+      const int exit = graph.exit(at, number);
+      return exit == routing::none ? exit : graph.ports()[exit].to;
+    };
+    std::set<int> possible;
+    std::set<int> used;
+    for (const uint8_t number : best) possible.insert(beyond(number));
+    for (unsigned offset = 0; offset < host.lid_count(); ++offset) {
+      used.insert(beyond(graph.entries(host.lid + offset)[at]));
+    }
+    const size_t most = std::min<size_t>(possible.size(), host.lid_count());
+    about_routes_of(graph.ends()[at])
+        .expect(used.size() >= most, "the LIDs of one host share a way",
+                words("{} ways for LID {}", most, host.lid), used.size());
+  });
+}
+
+CHECK(Startup, Even, .id = "startup.routing.even",
+      .statement = "Ports that lead to the same hosts carry as many of them, give or take one") {
+  const Graph& graph = routes_by({"minhop"});
+  need(given().number("lmc") == 0 && given().text("port_prof_ignore_file").empty() &&
+           !given().is_on("port_profile_switch_nodes"),
+       "options that count each host once");
+  std::map<std::pair<int, uint8_t>, std::vector<Lid>> served;
+  std::map<std::pair<int, uint8_t>, size_t> carried;
+  for_each_choice(graph, [&](const End& host, int at, const std::set<uint8_t>& best) {
+    for (const uint8_t number : best) served[{at, number}].push_back(host.lid);
+    ++carried[{at, graph.entries(host.lid)[at]}];
+  });
+  std::map<std::pair<int, std::vector<Lid>>, std::set<size_t>> loads;
+  for (const auto& [port, hosts] : served) loads[{port.first, hosts}].insert(carried[port]);
+  for (const auto& [siblings, counts] : loads) {
+    about_routes_of(graph.ends()[siblings.first])
+        .expect_that(*counts.rbegin(), Le(*counts.begin() + 1), "equal ports carry unequal loads");
+  }
+}
+
+constexpr Lid empty_rank = permissive_lid;
+
+// The order in which ftree wants ranks placed on hosts. Leaves with fewer hosts are padded.
+std::vector<Lid> rank_order() {
+  std::vector<Lid> order;
+  for (const auto& row : rows_of_numbers(given().file_written("opensm-ftree-ca-order.dump"))) {
+    order.push_back(static_cast<Lid>(row[0]));
+  }
+  return order;
+}
+
+CHECK(Startup, Ranks, .id = "startup.routing.ranks",
+      .statement = "ftree's order has each compute port once, and as many places on every leaf") {
+  const Graph& graph = routes_by({"ftree"});
+  const std::set<Guid> compute = guids_named_by("cn_guid_file");
+  const std::set<Guid> storage = guids_named_by("io_guid_file");
+  Members<Lid> wanted;
+  std::map<int, size_t> per_leaf;
+  size_t most = 0;
+  for_each_host(graph, [&](int host) {
+    const End& end = graph.ends()[host];
+    if (compute.empty() ? storage.contains(end.guid) : !compute.contains(end.guid)) return;
+    wanted.must.insert(end.lid);
+    most = std::max(most, ++per_leaf[graph.switch_of(host)]);
+  });
+  const std::vector<Lid> order = rank_order();
+  std::multiset<Lid> listed(order.begin(), order.end());
+  listed.erase(empty_rank);
+  const About it = about(sa().local().sm_lid).in("opensm-ftree-ca-order.dump");
+  it.expect_set(listed, wanted,
+                {.missing = "a compute port has no rank",
+                 .extra = "a port that does not compute has a rank",
+                 .repeated = "a compute port has two ranks"});
+  it.expect_that(order.size(), Eq(most * per_leaf.size()),
+                 "leaves have the wrong number of places");
+}
+
+CHECK(Startup, Shift, .id = "startup.routing.shift",
+      .statement =
+          "When each rank of ftree's order sends to the one N later, flows share a link "
+          "only as far as the tree narrows") {
+  const Graph& graph = routes_by({"ftree"});
+  const std::vector<Lid> order = need(rank_order(), "ftree's order of hosts");
+  size_t allowed = 1;
+  for (int at = 0; at < graph.switch_count(); ++at) {
+    const size_t trunks = std::ranges::count_if(graph.ports_of(at), &routing::Port::trunk);
+    if (trunks > 0) allowed = std::max(allowed, (graph.hosts_on(at).size() + trunks - 1) / trunks);
+  }
+  for (size_t shift = 1; shift < order.size(); ++shift) {
+    std::map<PortId, size_t> flows;
+    for (size_t rank = 0; rank < order.size(); ++rank) {
+      const Lid to = order[(rank + shift) % order.size()];
+      if (order[rank] == empty_rank || to == empty_rank) continue;
+      const routing::Route route = walk(graph, order[rank], to);
+      for (size_t hop = 0; hop < route.ports.size(); hop += 2) ++flows[route.ports[hop]];
+    }
+    for (const auto& [link, count] : flows) {
+      if (!about(link.lid)
+               .in("SMPs to the switches")
+               .expect(count <= allowed, "flows of one shift share a link", allowed,
+                       words("{} at port {}, with a shift of {}", count, link.port, shift))) {
+        return;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ibconform

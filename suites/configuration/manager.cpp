@@ -1,0 +1,144 @@
+// The SM's own conduct: its log, a sweep that finds nothing new, and its reading of options.
+#include "harness/base/interrupt.h"
+#include "harness/base/text.h"
+#include "suites/configuration/programmed.h"
+
+namespace ibconform {
+namespace {
+
+About about_the_sm(const std::string& source) { return about(sa().local().sm_lid).in(source); }
+
+// By the start of OpenSM's error codes.
+bool has_outside_cause(std::string_view code) {
+  // The SA's, which are about requests; then answers that never came.
+  static const auto of_others =
+      parts_of("02 14 18 1A 1B 1D 1F 21 24 26 28 2A 43 44 45 46 4A 4C 51 53 54 3113 3120", " ");
+  // Void entries in the cache of LIDs, a table too small for its P_Keys, and files that are wrong.
+  static const auto of_files = parts_of("0312 0313 0314 0507 0512 AA02 AB2A AC01 AC06", " ");
+  const auto begins = [&](std::string_view start) { return code.starts_with(start); };
+  return std::ranges::any_of(of_others, begins) || std::ranges::any_of(of_files, begins);
+}
+
+CHECK(Startup, Log, .id = "startup.log",
+      .statement = "The SM logs no error of its own on a healthy fabric") {
+  const TextFile log = need(given().file_named_by("log_file"), "the SM's log").value();
+  std::set<std::string_view> seen;
+  held();
+  for (const Line& line : log.lines()) {
+    const size_t at = line.text.find(" ERR ");
+    if (at == line.text.npos) continue;
+    const std::string_view message = line.text.substr(at + 1);
+    const std::string_view code = message.substr(0, message.find(':')).substr(3);
+    if (has_outside_cause(trim(code)) || !seen.insert(code).second) continue;
+    const bool may_hold_key = lower_case(message).find("key") != message.npos;
+    about_the_sm("its log").fail("it logs ERR" + printable(code), "",
+                                 may_hold_key ? "" : printable(message.substr(0, 300)));
+  }
+}
+
+// Empty for what a sweep may always set, such as the multicast tables.
+std::string needless_setting(const SmpWrite& write) {
+  const WiredPort* node = Programmed::now().find(write.node);
+  const bool at_port0 = node && node->on_switch() && (write.modifier & 0xff) == 0;
+  switch (static_cast<SmpAttribute>(write.attribute)) {
+    case SmpAttribute::port_info:
+      // A base port 0 does not keep all that it is given, and some engines draw the SM's SL afresh.
+      return (at_port0 && node->is_base_port0) || engine_chooses_levels() ? "" : "PortInfo";
+    case SmpAttribute::sl_to_vl_table:
+      return at_port0 ? "the SLtoVL table of a port 0" : "an SLtoVL table";
+    case SmpAttribute::pkey_table: return "a P_Key table";
+    case SmpAttribute::vl_arbitration_table: return "a VL arbitration table";
+    case SmpAttribute::linear_forwarding_table: return "a forwarding table";
+    default: return "";
+  }
+}
+
+CHECK(Startup, Sweep, .id = "startup.sweep", .level = Level::disruptive,
+      .statement = "The SM reads its files again and sweeps, and sets nothing that is already so") {
+  std::vector<SmpWrite> writes;
+  try {
+    // The first of these may still finish what the start began.
+    master_sm().sweep();
+    writes = master_sm().sweep();
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const CouldNotTest& error) {
+    about_the_sm("SIGHUP").fail("it does not get through a sweep", "", printable(error.what()));
+    abandon();
+  }
+  held();
+  std::set<std::string> seen;
+  for (const SmpWrite& write : writes) {
+    const std::string setting = needless_setting(write);
+    if (setting.empty() || !seen.insert(setting).second) continue;
+    about_the_sm("SIGHUP").fail(
+        words("it sets {} again", setting), "no Set",
+        fmt::format("one at node {} with modifier {:#x}", to_text(write.node), write.modifier));
+  }
+}
+
+// A value that is not the default, unless the option takes only some or depends on others.
+std::string another_value(const std::string& name, const std::string& value) {
+  static const std::set<std::string> particular{
+      "force_link_speed", "force_link_width",         "m_key_protection_level",
+      "max_rate_enum",    "no_partition_enforcement", "use_original_extended_sa_rates_only"};
+  if (particular.contains(name)) return value;
+  if (value == "TRUE" || value == "FALSE") return value == "TRUE" ? "FALSE" : "TRUE";
+  const auto number = parse_number(value);
+  return number ? std::to_string(*number > 1 ? *number - 1 : *number + 1) : value;
+}
+
+OptionsEcho echo_of(const std::string& options) {
+  OptionsEcho echo = master_sm().echo(options);
+  if (!about_the_sm("opensm -c")
+           .expect(echo.status == 0, "it fails", "exit status 0", echo.status)) {
+    abandon();
+  }
+  return echo;
+}
+
+void expect_options(const SmOptions& found, const SmOptions& wanted, const char* symptom) {
+  for (const auto& [name, value] : wanted) {
+    const std::string actual = found.contains(name) ? found.at(name) : "nothing";
+    const bool same =
+        actual == value || (parse_number(value) && parse_number(value) == parse_number(actual));
+    const bool is_secret = name.ends_with("_key");
+    about(printable(name))
+        .in("opensm -c")
+        .expect(same, symptom, is_secret ? "" : printable(value),
+                is_secret ? "" : printable(actual));
+  }
+}
+
+CHECK(
+    Startup, Options, .id = "startup.options.written",
+    .statement = "The options that the SM writes out are those that it read, and read back alike") {
+  std::string changed;
+  for (const auto& [name, value] : echo_of("").written) {
+    const bool is_given = given().options.contains(name) && !parse_number(value);
+    changed +=
+        name + ' ' + (is_given ? given().options.at(name) : another_value(name, value)) + '\n';
+  }
+  const OptionsEcho first = echo_of(changed);
+  expect_options(first.written, first.given, "it writes another value than it read");
+  const OptionsEcho second = echo_of(first.text);
+  expect_options(second.written, first.written, "it does not read back what it wrote");
+  for (const std::string& remark : second.unknown) {
+    about_the_sm("opensm -c").fail("it writes a line that it cannot read", "", printable(remark));
+  }
+}
+
+CHECK(Startup, Nonsense, .id = "startup.options.invalid",
+      .statement = "An option that should be a number keeps its default if it is given none") {
+  SmOptions defaults = echo_of("").written;
+  // The congestion masks are longer than any number.
+  std::erase_if(defaults, [](const auto& option) {
+    return !parse_number(option.second) || option.first.ends_with("_mask");
+  });
+  std::string nonsense;
+  for (const auto& [name, value] : defaults) nonsense += name + " 3many\n";
+  expect_options(echo_of(nonsense).written, defaults, "it takes what is not a number");
+}
+
+}  // namespace
+}  // namespace ibconform

@@ -1,0 +1,119 @@
+"""The checks that hold an SM to its configuration, each against an SM that does not follow it."""
+
+import json
+
+import pytest
+from conftest import BUILD, run_ibconform
+
+# OpenSM reads spoilt copies of its files. The lab sees its log only once `after` has run.
+WRAPPER = """#!/bin/sh
+export LD_LIBRARY_PATH="$(echo {root}/usr/lib/*-linux-*)"
+[ "$1" = -F ] || exec {root}/usr/sbin/opensm "$@"
+sed -e 's/^log_file .*/log_file own.log/' -e '{options}' "$2" >spoilt.conf
+shift 2
+if [ $# = 0 ]; then
+    {before}
+    (
+        until grep -qs 'SUBNET UP' own.log; do sleep 0.02; done
+        {after}
+        exec tail -n +1 -f -s 0.02 own.log >>sm.log
+    ) &
+fi
+exec {root}/usr/sbin/opensm -F spoilt.conf "$@"
+"""
+WIDE_LEAF = "0x0002c90900b10100"
+ONE_SPINE = {
+    "options": "$a hop_weights_file heavy",
+    "before": f"for port in 5 6 7; do echo {WIDE_LEAF} $port 9; done >heavy",
+}
+OTHER_PARTITIONS = "s/partitions.conf/spoilt.partitions/"
+
+LAPSES = {
+    "options": ("options", {
+        "options": r"/^\(subnet_timeout\|leaf_vl_stall_count\|packet_life_time\|force_link_width"
+                   r"\|part_enforce\|qos_ca_sl2vl\|qos_swe_vlarb_low\) /d; s/3many/3/",
+    }, {
+        "config.ports": "SubnetTimeout is wrong",
+        "config.links": "VLStallCount is wrong",
+        "config.switches": "LifeTimeValue is wrong",
+        "config.enforcement": "PartitionEnforcementOutbound is wrong",
+        "config.qos.sl2vl": "its SLtoVL table is wrong",
+        "config.qos.vlarb": "its vlarb_low table is wrong",
+        "startup.options.written": "it writes another value than it read",
+        "startup.options.invalid": "it takes what is not a number",
+    }),
+    "partitions": ("partitions", {
+        "options": OTHER_PARTITIONS + "; $a qos_sw0_sl2vl 0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0",
+        "before": "sed 's/,indx0//; s/0x1234/0x4321/' partitions.conf >spoilt.partitions",
+        "after": "echo '0x01 -> somewhere: ERR 3322: a LID is wrongly assigned' >>own.log",
+    }, {
+        "config.pkeys": "the P_Key at index 0 is wrong",
+        "config.groups": "Q_Key is wrong",
+        "startup.log": "it logs ERR 3322",
+        "startup.sweep": "it sets the SLtoVL table of a port 0 again",
+    }),
+    "policy": ("policy", {
+        "options": "s/qos-policy.conf/spoilt.policy/",
+        "before": "sed /iser/d qos-policy.conf >spoilt.policy",
+    }, {"config.paths": "SL is wrong"}),
+    "caches": ("lid-cache", {
+        "before": "export OSM_CACHE_DIR=$PWD/elsewhere",
+        "after": "ibportstate -D 0,1,3 1 lid 77 >/dev/null",
+    }, {
+        "startup.caches.kept": "BaseLID is wrong",
+        "startup.caches.written": "guid2lid does not hold its LIDs",
+        "config.lids": "BaseLID is not aligned to the LMC",
+        "config.forwarding.unicast": "the switches have no route to it",
+    }),
+    "multicast": ("shifting", {**ONE_SPINE, "options": ONE_SPINE["options"] + "\\\ndisable_multicast TRUE"}, {
+        "startup.routing.even": "equal ports carry unequal loads",
+        "config.forwarding.multicast": "a member does not get its group's packets",
+    }),
+    "lmc": ("scatter", ONE_SPINE, {"startup.routing.lmc": "the LIDs of one host share a way"}),
+    "weights": ("weights", {"options": "/^hop_weights_file/d"},
+                {"config.routing.shortest": "a route is longer than it need be"}),
+    "roots": ("updn-ring", {
+        "options": "s/^root_guid_file .*/root_guid_file other/",
+        "before": "echo 0x0002c90500b00200 >other",
+    }, {"config.routing.updown": "a route goes down and then up"}),
+    "file": ("file", {
+        "options": "s/^lfts_file .*/lfts_file other/",
+        "before": "sed s/007/008/ tables >other",
+    }, {"config.routing.file": "a route is not the file's"}),
+    "order": ("ftree-uneven", {
+        "after": "order=sm-files/opensm-ftree-ca-order.dump; sort -u -k2.5 -o $order $order",
+    }, {
+        "startup.routing.ranks": "leaves have the wrong number of places",
+        "startup.routing.shift": "flows of one shift share a link",
+    }),
+}
+
+
+@pytest.mark.parametrize("lapse", LAPSES)
+def test_an_sm_that_does_not_follow_its_files_fails(lapse, tmp_path):
+    scenario, changes, symptoms = LAPSES[lapse]
+    program = tmp_path / "opensm"
+    parts = {"root": BUILD / "opensm", "options": "", "before": "", "after": "", **changes}
+    program.write_text(WRAPPER.format(**parts))
+    program.chmod(0o755)
+    filters = [f"--filter={check}" for check in symptoms]
+    result = run_ibconform("qualify", "--opensm", program, "--scenario", scenario, *filters,
+                           "--json", tmp_path / "results.json")
+    assert result.returncode == 1, result.stdout + result.stderr
+    cases = json.loads((tmp_path / "results.json").read_text())["cases"]
+    found = {(case["name"].split("/")[0], finding["symptom"])
+             for case in cases if case["verdict"] == "fail" for finding in case["findings"]}
+    assert set(symptoms.items()) <= found, result.stdout
+
+
+def test_every_such_check_is_seen_to_fail():
+    listed = json.loads(run_ibconform("list", "--json", check=True).stdout)["checks"]
+    ours = {check["id"] for check in listed if check["id"].startswith(("config.", "startup."))}
+    assert ours == {check for _, _, symptoms in LAPSES.values() for check in symptoms}
+
+
+def test_a_run_on_a_fabric_has_none_of_them(tmp_path):
+    run_ibconform("lab", "--", "ibconform", "run", "--filter=config.*", "--filter=node.self",
+                  "--json", tmp_path / "results.json", check=True)
+    cases = json.loads((tmp_path / "results.json").read_text())["cases"]
+    assert [case["name"] for case in cases] == ["node.self"]

@@ -1,0 +1,125 @@
+#include <gtest/gtest.h>
+
+#include "harness/configuration/partition_file.h"
+#include "harness/configuration/qos_policy.h"
+
+namespace ibconform {
+namespace {
+
+constexpr Guid host{0x10};
+constexpr Guid other{0x20};
+
+PartitionFile partitions(const std::string& text, bool both_keys = false, bool qos = true) {
+  return {TextFile{"partitions.conf", text}, both_keys, qos};
+}
+
+std::vector<uint64_t> keys_at(const PartitionFile& file, Guid port,
+                              NodeType type = NodeType::adapter, bool runs_sm = false) {
+  std::vector<uint64_t> keys;
+  for (const PKey key : file.keys_of(port, type, runs_sm).keys) keys.push_back(raw(key));
+  return keys;
+}
+
+using Keys = std::vector<uint64_t>;
+
+TEST(PartitionFile, AnyFileMakesAllButTheSmLimitedMembersOfTheDefault) {
+  const PartitionFile file = partitions("a=0x5: 0x10=full, ALL_SWITCHES;");
+  EXPECT_EQ(keys_at(file, host), (Keys{0x7fff, 0x8005}));
+  EXPECT_EQ(keys_at(file, other, NodeType::switch_node), (Keys{0x5, 0x7fff}));
+  EXPECT_EQ(keys_at(file, other, NodeType::adapter, true), Keys{0xffff});
+  EXPECT_TRUE(file.groups().empty());
+}
+
+TEST(PartitionFile, ABrokenOrEmptyFileCountsAsNone) {
+  for (const char* text : {"", "# nothing\n", "a=0x5: 0x10;\nno colon;", "a=0x5: node01;"}) {
+    EXPECT_EQ(keys_at(partitions(text), host), Keys{0xffff}) << text;
+    EXPECT_TRUE(partitions(text).groups().contains(ipoib_broadcast_gid(default_pkey))) << text;
+  }
+}
+
+TEST(PartitionFile, TheLastWordOnAPortCounts) {
+  const std::string text = "a=0x5,defmember=both: ALL;\r\n a=0x5 : 0x10 = limited ; # why\r\n";
+  EXPECT_EQ(keys_at(partitions(text, true), host), (Keys{0x5, 0x7fff}));
+  EXPECT_EQ(keys_at(partitions(text, true), other), (Keys{0x5, 0x7fff, 0x8005}));
+  EXPECT_EQ(keys_at(partitions(text, false), other), (Keys{0x7fff, 0x8005}));
+}
+
+TEST(PartitionFile, TheLastClaimToIndexZeroCounts) {
+  const PartitionFile file = partitions("a=5,indx0: ALL;\nb=6,indx0: 0x10,\n 0x20;\nb=6: 0x20;");
+  EXPECT_EQ(file.keys_of(host, NodeType::adapter, false).first, 6);
+  EXPECT_EQ(file.keys_of(other, NodeType::adapter, false).first, 0x7fff);
+  EXPECT_EQ(file.keys_of(Guid{0x30}, NodeType::adapter, false).first, 5);
+}
+
+TEST(PartitionFile, APartitionWithoutANumberTakesTheLowestThatIsFree) {
+  const PartitionFile file = partitions("a=1: 0x10;\nb,ipoib: 0x10;\nb: 0x20;");
+  EXPECT_EQ(keys_at(file, other), (Keys{0x2, 0x7fff}));
+  EXPECT_TRUE(file.groups().contains(ipoib_broadcast_gid(PKey{0x8002})));
+}
+
+TEST(PartitionFile, GroupsInheritFromTheirPartition) {
+  using Group = McMemberRecord;
+  const std::string text =
+      "a=5,mtu=3,sl=2:\n mgid=ff12:401b::1,Q_Key=7\n mgid=ff12::2,rate=6,scope=2,scope=5\n"
+      " mgid=ff12:401b:8006::3\n ALL;";
+  const auto groups = partitions(text).groups();
+  ASSERT_EQ(groups.size(), 3);
+  const Group& ip = groups.at(*parse_gid("ff12:401b:8005::1"));
+  EXPECT_EQ(ip[Group::qkey], 7);
+  EXPECT_EQ(ip[Group::mtu], Mtu::bytes_1024);
+  EXPECT_EQ(ip[Group::sl], 2);
+  EXPECT_EQ(groups.at(*parse_gid("ff15::2"))[Group::rate], Rate{6});
+  EXPECT_EQ(partitions(text, false, false).sl_of(5), 0);
+}
+
+constexpr const char* policy_text = R"(
+port-groups
+  port-group
+    name: Servers  # and storage
+    port-guid: 0x10-0x12
+  end-port-group
+  port-group
+    name: Clients
+    port-guid: 0x20
+  end-port-group
+end-port-groups
+qos-ulps
+  default : 1
+  iser : 3
+  any, pkey 0x8005 : 4
+end-qos-ulps
+qos-levels
+  qos-level
+    name: Fast
+    sl: 2
+    mtu-limit: 3
+  end-qos-level
+end-qos-levels
+qos-match-rules
+  qos-match-rule
+    source: Servers
+    destination: Clients
+    qos-level-name: Fast
+  end-qos-match-rule
+end-qos-match-rules
+)";
+
+TEST(QosPolicy, TheFirstRuleThatMatchesInFullCounts) {
+  const QosPolicy policy = parse_qos_policy({"", policy_text}).value();
+  const QosRequest iser{.service_id = 0x1060cbc};
+  EXPECT_EQ(policy.level_for(host, other, iser).sl, 2);
+  EXPECT_EQ(policy.level_for(host, other, {}).mtu_limit, 3);
+  EXPECT_EQ(policy.level_for(host, host, {}).sl, 1);
+  EXPECT_EQ(policy.level_for(other, host, iser).sl, 3);
+  EXPECT_EQ(policy.level_for(other, host, {.partition = 5}).sl, 4);
+  const std::vector<QosRequest> requests = policy.telling_requests();
+  EXPECT_EQ(requests.size(), 6);
+  EXPECT_EQ(std::ranges::count(requests, iser), 1);
+}
+
+TEST(QosPolicy, WhatIsNotModelledGivesNoPolicy) {
+  EXPECT_FALSE(parse_qos_policy({"", "port-group\nname: a\nnode-type: CA\nend-port-group\n"}));
+}
+
+}  // namespace
+}  // namespace ibconform

@@ -1,0 +1,89 @@
+#include "tools/lab/master_access.h"
+
+#include "tools/lab/sm/remarks.h"
+
+namespace ibconform::lab {
+namespace {
+
+class MasterAccess : public SmAccess {
+ public:
+  MasterAccess(Lab& lab, const Blueprint& blueprint) : lab_(lab), blueprint_(blueprint) {}
+
+  SmConfiguration configuration() const override {
+    SmConfiguration given{.folder = lab_.folder().path()};
+    for (const OptionLine& line : options_in(master().setup.name + ".conf").lines) {
+      if (!line.token.empty()) given.options[line.token] = line.value;
+    }
+    return given;
+  }
+
+  std::optional<TextFile> first_lid_cache() const override {
+    const auto file = blueprint_.files.find("sm-files/guid2lid");
+    if (file == blueprint_.files.end()) return std::nullopt;
+    return TextFile{file->first, file->second};
+  }
+
+  std::string routing_engine() const override {
+    return routing_engine_in(remarks_in(master().said()));
+  }
+
+  OptionsEcho echo(const std::string& options) const override {
+    const SiteConfig safe = parse_sm_config({"", options}, lab_.folder().path());
+    std::string text;
+    for (const OptionLine& line : safe.lines) text += line.text;
+    write_file(lab_.folder() / "bin/echo-in.conf", text);
+    write_file(lab_.folder() / "bin/echo-out.conf", "");
+    write_file(lab_.folder() / "bin/echo.out", "");
+
+    const OpensmInstall& opensm = master().setup.opensm;
+    const Descriptor output = open_log(lab_.folder() / "bin/echo.out");
+    Launch launch{
+        .arguments = {opensm.program, "-F", "bin/echo-in.conf", "-c", "bin/echo-out.conf"},
+        .server_folder = lab_.folder().path(),
+        .output = output.get(),
+        .errors = output.get()};
+    if (!opensm.library_path.empty()) {
+      launch.environment["LD_LIBRARY_PATH"] =
+          extended("LD_LIBRARY_PATH", lab_.folder() / "bin" / (master().setup.name + "-lib"), true);
+    }
+    Process process(launch);
+    wait_until("OpenSM to write its options", std::chrono::minutes(1),
+               [&] { return process.exit_status().has_value(); });
+
+    OptionsEcho result{.given = safe.settings,
+                       .written = options_in("bin/echo-out.conf").settings,
+                       .text = file_in_lab("bin/echo-out.conf").content,
+                       .status = *process.exit_status()};
+    for (const Remark& remark : remarks_in(file_in_lab("bin/echo.out").content)) {
+      if (remark.topic == Topic::unknown_option) result.unknown.push_back(remark.text);
+    }
+    return result;
+  }
+
+  std::vector<SmpWrite> sweep() const override { return lab_.sweep_again(); }
+
+ private:
+  SubnetManager& master() const {
+    if (lab_.master() == nullptr) throw CouldNotTest("no SM is master");
+    return *lab_.master();
+  }
+
+  TextFile file_in_lab(const std::string& name) const {
+    return peek_text_file(lab_.folder() / name, 16 * mebibyte);
+  }
+
+  SiteConfig options_in(const std::string& name) const {
+    return parse_sm_config(file_in_lab(name), lab_.folder().path());
+  }
+
+  Lab& lab_;
+  const Blueprint& blueprint_;
+};
+
+}  // namespace
+
+std::shared_ptr<const SmAccess> access_to_master(Lab& lab, const Blueprint& blueprint) {
+  return std::make_shared<MasterAccess>(lab, blueprint);
+}
+
+}  // namespace ibconform::lab
