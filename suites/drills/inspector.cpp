@@ -26,11 +26,29 @@ bool is_on(const lab::SmSettings& settings, const std::string& option) {
   return settings.contains(option) && settings.at(option) == "TRUE";
 }
 
+// These engines keep routes apart by their SLs, which therefore change with the routes.
+bool deals_out_sls(const lab::SmSettings& settings) {
+  const auto engines = settings.find("routing_engine");
+  return engines != settings.end() &&
+         std::ranges::any_of(std::array{"lash", "dfsssp", "nue"}, [&](const char* engine) {
+           return engines->second.find(engine) != std::string::npos;
+         });
+}
+
+void forget_sls(Inventory& inventory) {
+  inventory.has_path_sls = false;
+  for (RecordedNode& node : inventory.nodes) {
+    for (RecordedPort& port : node.ports) port.settings.forget(PortInfoRecord::master_sm_sl);
+  }
+}
+
 }  // namespace
 
 Breaches breaches_of(const lab::Unrest& unrest, const Inventory& hardware, const NameMap& names) {
   constexpr std::pair<Invariant, const char*> by_kind[] = {
       {Invariant::alive, "an SM died"},
+      {Invariant::master, "a second master"},
+      {Invariant::master, hidden_key_symptom},
       {Invariant::master, "no master"},
       {Invariant::master, "a second master"},
       {Invariant::master, "the master does not hand over"},
@@ -40,11 +58,16 @@ Breaches breaches_of(const lab::Unrest& unrest, const Inventory& hardware, const
   const auto& [invariant, symptom] = by_kind[static_cast<size_t>(unrest.kind)];
   std::string actual = unrest.actual;
   std::ranges::replace(actual, '\n', ' ');
-  return {{invariant,
-           {{.symptom = symptom,
-             .object = label_of(hardware, unrest.port, names),
-             .expected = unrest.expected,
-             .actual = printable(actual)}}}};
+  Finding finding{.symptom = symptom,
+                  .object = label_of(hardware, unrest.port, names),
+                  .expected = unrest.expected,
+                  .actual = printable(actual)};
+  if (unrest.kind == lab::Unrest::Kind::key_withheld) {
+    finding.remedy =
+        "OpenSM before 3.3.21 never shows its key. Write `sm_key 0` in the new SM's options until "
+        "the last old SM is gone, or stop every old SM before you start a new one.";
+  }
+  return {{invariant, {finding}}};
 }
 
 Inspector::Inspector(lab::Stage& stage, const Setting& setting)
@@ -107,6 +130,7 @@ void Inspector::ask_sa(Inspection& inspection, bool is_first) {
                       is_on(master.settings, "drop_event_subscriptions"), breaches);
   if (is_first) {
     first_inventory_ = inventory_of(fabric);
+    if (deals_out_sls(master.settings)) forget_sls(*first_inventory_);
   } else if (stage_.is_as_at_first()) {
     compare_with_first(fabric, breaches);
   }

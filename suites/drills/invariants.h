@@ -32,6 +32,8 @@ inline const Check& check_for(Invariant invariant) {
 // The checks of a run that stand for an invariant, by glob.
 const std::map<std::string, Invariant>& borrowed_checks();
 
+constexpr const char* hidden_key_symptom = "two masters, as the older SM hides its sm_key";
+
 // It has an entry, if only an empty one, for each invariant that was put to the test.
 using Breaches = std::map<Invariant, std::vector<Finding>>;
 

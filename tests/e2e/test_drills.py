@@ -97,6 +97,9 @@ def test_each_invariant_fails_when_it_is_broken(inventory, tmp_path):
         assert any(symptom in each["symptom"] for each in findings), findings
         assert all(each["object"].startswith(f"step {step} (") for each in findings), findings
         assert all(each["remedy"] for each in findings)
+    lost = json.dumps(failures(results)["registrations", "drill.registrations"])
+    for kind in ("ffff::ffff:ffff", "ffff::d71:1", "service", "subscription"):
+        assert kind in lost
 
 
 def test_an_upgrade_that_changes_the_sm_key_fails(inventory, tmp_path):

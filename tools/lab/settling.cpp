@@ -51,11 +51,18 @@ bool Settling::owes_sweep(const SubnetManager& sm, const Island& island) const {
 
 std::optional<Unrest> Settling::among_sms(const Island& island) const {
   using Kind = Unrest::Kind;
+  using OtherKey = SubnetManager::OtherKey;
   SubnetManager& best = *island.sms.front();
   const SmPhase own = best.phase();
   for (SubnetManager* other : std::span(island.sms).subspan(1)) {
     const SmPhase phase = other->phase();
     if (phase == SmPhase::standby) continue;
+    if (is_master(phase) && is_master(own) && other->other_key() != OtherKey::fine) {
+      const bool withheld = other->other_key() == OtherKey::withheld;
+      return Unrest{withheld ? Kind::key_withheld : Kind::keys_differ, other->setup.port, "standby",
+                    withheld ? "master, as it ignores an SM that shows no sm_key"
+                             : "master, as it ignores an SM with another sm_key"};
+    }
     const Kind kind = !is_master(phase) ? Kind::sm_stuck
                       : is_master(own)  ? Kind::second_master
                                         : Kind::wrong_master;
@@ -119,7 +126,7 @@ std::optional<Unrest> Settling::await(Clock::duration limit) {
       prompt(islands);
       next_prompt = Clock::now() + between_prompts;
     }
-    return !unrest || unrest->kind == Unrest::Kind::sm_died || Clock::now() > start + limit;
+    return !unrest || unrest->is_final() || Clock::now() > start + limit;
   });
   if (unrest && unrest->kind == Unrest::Kind::no_sweep) {
     unrest->actual += "; " + lab_.sm_named(exact_name(unrest->port)).last_state();

@@ -18,12 +18,24 @@ std::vector<Island> islands_of(Lab& lab);
 
 // Why the lab is not at rest.
 struct Unrest {
-  enum class Kind { sm_died, no_master, second_master, wrong_master, sm_stuck, no_sweep, port };
+  enum class Kind {
+    sm_died,
+    keys_differ,   // A second master, which ignores the first.
+    key_withheld,  // Likewise, because the first shows no key.
+    no_master,
+    second_master,
+    wrong_master,
+    sm_stuck,
+    no_sweep,
+    port,
+  };
 
   Kind kind;
   PortAddress port;  // That of the SM, or the one that is not Active.
   std::string expected;
   std::string actual;
+
+  bool is_final() const { return kind <= Kind::key_withheld; }
 };
 
 // Make one before the change.

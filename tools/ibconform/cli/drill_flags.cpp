@@ -9,7 +9,6 @@
 #include "harness/results/drills.h"
 #include "harness/runner/catalogue.h"
 #include "suites/drills/invariants.h"
-#include "tools/ibconform/cli/lab_flags.h"
 
 namespace ibconform {
 namespace {
@@ -62,8 +61,9 @@ bool DrillFlags::names_a_check(const std::string& filter) {
 }
 
 void DrillFlags::read_inputs(const lab::Blueprint& twin, const lab::SmSettings& recorded,
-                             const std::string& candidate) {
+                             const LabFlags& candidate) {
   const bool upgrades = !old_program_.empty() || !old_config_.empty();
+  keys_are_a_guess_ = old_config_.empty() && candidate.config.empty();
   drills_ = lab::drills_named(patterns_);
   if (upgrades && std::ranges::none_of(drills_, &lab::Drill::from_old)) {
     drills_.push_back(lab::drills_named({"upgrade"}).at(0));
@@ -77,8 +77,9 @@ void DrillFlags::read_inputs(const lab::Blueprint& twin, const lab::SmSettings& 
   }
   if (upgrades) {
     const lab::Site site = announce_site(old_config_, "");
-    old_ = {lab::find_opensm(old_program_.empty() ? candidate : old_program_, "--from"),
-            old_config_.empty() ? recorded : site.config.settings, site.config};
+    old_ = {
+        lab::find_opensm(old_program_.empty() ? candidate.options.opensm : old_program_, "--from"),
+        old_config_.empty() ? recorded : site.config.settings, site.config};
     if (old_config_.empty()) {
       notes_.emplace_back(
           "The SM that runs today had the options that the inventory implies, and OpenSM's default "
@@ -114,6 +115,38 @@ void DrillFlags::save_shortest(const lab::Drill& drill, const drills::Setting& s
                                               drill.name, fmt::join(events, ", "), fate));
 }
 
+// No record says which sm_key the SMs have, and with a key of zero the two get along. So this is
+// a warning until an options file says, and the rest of the drill is played in the way that works.
+void DrillFlags::replay_without_key(const lab::Drill& drill, drills::Setting setting,
+                                    Report& outcome) const {
+  const auto is_of_master = [](const CaseResult& result) {
+    return result.check.id == check_for(drills::Invariant::master).id;
+  };
+  const auto failed = std::ranges::find_if(outcome.results.cases, is_of_master);
+  if (failed == outcome.results.cases.end() || failed->findings.empty() ||
+      failed->findings[0].symptom != drills::hidden_key_symptom) {
+    return;
+  }
+  Finding warning = failed->findings[0];
+  warning.advisory = true;
+  warning.actual +=
+      ". This is so with every sm_key but 0; --opensm-config would say which you have";
+  setting.blueprint.settings["sm_key"] = "0";
+  if (!setting.lab.keep.empty()) setting.lab.keep += "/drill-" + drill.name;
+  lab::run_jobs({drill_job(drill, setting, plan_)}, 1, [&](size_t, const lab::JobOutcome& again) {
+    outcome = drill_outcome(drill.name, again);
+    return true;
+  });
+  for (CaseResult& result : outcome.results.cases) {
+    if (!is_of_master(result)) continue;
+    result.findings.push_back(warning);
+    judge(result, setting.deviations);
+  }
+  outcome.results.notes.push_back("Not checked: the drill " + drill.name +
+                                  " with OpenSM's default sm_key, which gives two masters. It was "
+                                  "played with `sm_key 0` in the new SM's options.");
+}
+
 void DrillFlags::play(drills::Setting setting, const std::vector<std::string>& filters,
                       Report& report) const {
   setting.old = old_;
@@ -142,6 +175,7 @@ void DrillFlags::play(drills::Setting setting, const std::vector<std::string>& f
   DrillReport costs;
   for (size_t index = 0; index < outcomes.size(); ++index) {
     Report& outcome = outcomes[index];
+    if (keys_are_a_guess_) replay_without_key(*chosen[index], setting, outcome);
     if (outcome.drills) {
       costs.drills.push_back(outcome.drills->drills.at(0));
       if (costs.drills.back().failed && is_random(*chosen[index])) {

@@ -3,6 +3,7 @@
 
 #include "tools/ibconform/cli/command.h"
 #include "tools/ibconform/cli/drill_runs.h"
+#include "tools/ibconform/cli/lab_flags.h"
 
 namespace ibconform {
 
@@ -11,7 +12,7 @@ class DrillFlags {
   void declare(Flags& flags);
   // `recorded` has the options that the inventory implies. Throws UsageError.
   void read_inputs(const lab::Blueprint& twin, const lab::SmSettings& recorded,
-                   const std::string& candidate);
+                   const LabFlags& candidate);
   bool asked_for() const {
     return !patterns_.empty() || !plan_.lose.empty() || !old_program_.empty() ||
            !old_config_.empty();
@@ -22,6 +23,7 @@ class DrillFlags {
   static bool names_a_check(const std::string& filter);
 
  private:
+  void replay_without_key(const lab::Drill& drill, drills::Setting setting, Report& outcome) const;
   void save_shortest(const lab::Drill& drill, const drills::Setting& setting,
                      Report& failure) const;
 
@@ -32,6 +34,7 @@ class DrillFlags {
   std::string saved_;
   std::vector<lab::Drill> drills_;
   lab::SmBuild old_;
+  bool keys_are_a_guess_ = false;
   std::vector<std::string> notes_;
 };
 

@@ -81,7 +81,7 @@ struct Rehearse {
       twin.qos_policy.clear();
     }
     site = candidate.apply_to(twin);
-    drills.read_inputs(twin, implied, candidate.options.opensm);
+    drills.read_inputs(twin, implied, candidate);
     return twin;
   }
 

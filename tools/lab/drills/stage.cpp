@@ -41,7 +41,7 @@ RecordedNode stand_in_for(RecordedNode node, GuidPool& pool) {
   return node;
 }
 
-Gid drill_group(uint64_t number) { return {0xff12'a01b'ffff'0000, Guid{0xd711'0000 + number}}; }
+Gid drill_group(uint64_t number) { return {0xff12'401b'ffff'0000, Guid{0x0d71'0000 + number}}; }
 
 }  // namespace
 

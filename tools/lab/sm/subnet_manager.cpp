@@ -95,6 +95,7 @@ void SubnetManager::start(Launch launch, const SmSettings& this_once) {
   log_read_ = log_followed_ = log_size();
   logged_ = SmPhase::discovering;
   takeover_ = {Clock::now()};
+  other_key_ = OtherKey::fine;
   failed_sweeps_ = 0;
   forget_what_it_said();
   const Path files = folder_ / (setup.name + "-files");
@@ -157,6 +158,10 @@ uint8_t SubnetManager::priority() const {
 
 void SubnetManager::follow(std::string_view line) {
   const SmPhase before = logged_;
+  if (holds(line, "ERR 2F18")) {
+    other_key_ =
+        holds(line, "sm_key 0x0000000000000000") ? OtherKey::withheld : OtherKey::different;
+  }
   if (line.ends_with("Entering DISCOVERING state")) logged_ = SmPhase::discovering;
   if (line.ends_with("Entering STANDBY state")) logged_ = SmPhase::standby;
   if (line.ends_with("Entering MASTER state")) {

@@ -64,6 +64,9 @@ class SubnetManager {
     bool after_silence = false;  // It had polled the master in vain.
   };
   const Takeover& takeover() const { return takeover_; }
+  // Whether it has ignored another SM for its sm_key, likewise.
+  enum class OtherKey { fine, different, withheld };
+  OtherKey other_key() const { return other_key_; }
   // How it ended, if it has, and the last lines that it wrote.
   std::string last_state();
 
@@ -92,11 +95,12 @@ class SubnetManager {
   unsigned failed_sweeps_ = 0;
   std::atomic<unsigned> sweeps_ = 0;
   std::atomic<uintmax_t> last_sweep_start_ = 0;
-  uintmax_t log_followed_ = 0;  // By phase(), which also sets the next four.
+  uintmax_t log_followed_ = 0;  // By phase(), which also sets the next five.
   uintmax_t last_up_ = 0;
   SmPhase logged_ = SmPhase::discovering;
   unsigned terms_ = 0;
   Takeover takeover_;
+  OtherKey other_key_ = OtherKey::fine;
   std::optional<Process> process_;
 };
 
