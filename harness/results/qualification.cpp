@@ -25,7 +25,9 @@ bool is_advice(const CaseResult& result, const Finding& finding) {
 
 CaseResult in_scenario(CaseResult result, const Trial& trial) {
   if (result.verdict > Verdict::known) {
-    const bool selectable = !result.check.id.starts_with("run.");
+    // What befell the SM, or the run, may be the doing of any check.
+    const bool selectable =
+        !result.check.id.starts_with("run.") && !result.check.id.starts_with("qualify.");
     const std::string again =
         fmt::format("In scenario {}. To see it again: {}{}", trial.name, trial.command,
                     selectable ? " --filter " + shell_word(result.name()) : "");

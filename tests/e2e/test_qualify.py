@@ -57,6 +57,18 @@ def test_a_scenario_passes_every_check_and_keeps_its_logs(ibconform, tmp_path):
     assert "SUBNET UP" in (tmp_path / "logs/mtu/sm.log").read_text()
 
 
+def test_a_filter_picks_a_drill_and_a_crash_fails_it(ibconform, tmp_path):
+    flags = ["--scenario", "route-cache", "--filter", "drill.*/cable-cut"]
+    result, results = qualify(ibconform, tmp_path, *flags)
+    assert result.returncode == 0, result.stdout
+    assert {case["variant"] for case in results["cases"]} == {"route-cache/cable-cut"}
+    assert case_named(results, "drill.restored/route-cache/cable-cut")["verdict"] == "pass"
+
+    crashes = wrapped(tmp_path, "kill -SEGV $$")
+    result, results = qualify(ibconform, tmp_path, *flags, "--opensm", crashes)
+    assert result.returncode == 1 and failed(results)
+
+
 def test_a_warning_about_the_sm_fails_and_its_command_shows_it_again(ibconform, tmp_path):
     flags = ["--fault", "classport.swapped.CapabilityMask", "--filter", "classport.features"]
     result, results = qualify(ibconform, tmp_path, "--scenario", "plain", *flags)

@@ -17,8 +17,9 @@
 #include "tools/lab/sm/remarks.h"
 
 namespace ibconform {
+namespace {
 
-std::vector<CaseResult> every_case() {
+std::vector<CaseResult> list_every_case() {
   std::vector<CaseResult> cases;
   for (const CatalogueEntry& entry : catalogue_entries()) {
     std::ranges::move(cases_of(entry), std::back_inserter(cases));
@@ -32,6 +33,13 @@ std::vector<CaseResult> every_case() {
     const auto is_of_it = [&](const CaseResult& each) { return each.check.id == check.id; };
     if (std::ranges::none_of(cases, is_of_it)) cases.push_back({.check = check});
   }
+  return cases;
+}
+
+}  // namespace
+
+const std::vector<CaseResult>& every_case() {
+  static const std::vector<CaseResult> cases = list_every_case();
   return cases;
 }
 

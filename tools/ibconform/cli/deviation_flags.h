@@ -8,7 +8,7 @@
 namespace ibconform {
 
 // Every case that a command can report, without verdicts.
-std::vector<CaseResult> every_case();
+const std::vector<CaseResult>& every_case();
 
 // How the master SM names itself, inside `ibconform lab`; empty elsewhere.
 std::string banner_of_lab_sm();
