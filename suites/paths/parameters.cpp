@@ -108,10 +108,13 @@ std::string symptom_of_low_rate(const P& path, const Capacity& there, bool knows
   return "rate is below the route's";
 }
 
-// Without QoS only a cap lowers a path. One that lets `rate` through to some port does so to all.
+// Without QoS, only a link that is too new for the SA or a cap lowers a path. A cap that lets
+// `rate` through to some port does so to all.
 bool may_be_lowered(const Capacity& there) {
   const Rate rate = there.rates[0];
-  return qos_is_on() || there.ndr || !there.rates_without_xdr.empty() ||
+  const uint32_t known = sa().class_port_info()[ClassPortInfo::capability_mask2];
+  const bool predates_hdr = (known & sa_capability2::hdr) == 0;
+  return qos_is_on() || predates_hdr || there.ndr || !there.rates_without_xdr.empty() ||
          std::ranges::none_of(fabric().paths_from_here(), [rate](const P& path) {
            return path[P::rate] >= rate && path[P::rate].code >= rate.code;
          });
