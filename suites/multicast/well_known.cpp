@@ -18,7 +18,7 @@ Member well_known_group() {
       return group;
     }
   }
-  skip("needs a group that has no members");
+  skip("needs a group that has no members, as on the fabric `uneven`");
 }
 
 CHECK(McastWellKnown, InvalidJoin, .id = "mcast.well_known.invalid_join",

@@ -158,7 +158,8 @@ def test_demo_exercises_every_check():
         requests = lab.requests()
     assert result.returncode == 0, result.stdout[-6000:]
     skipped = {name: case["reason"] for name, case in with_verdict(results, "skipped").items()}
-    # test_partitions.py runs these on the fabric that has QoS.
+    # test_lab_checks.py runs those that need `uneven`, and test_partitions.py those that need QoS.
+    skipped = {name: reason for name, reason in skipped.items() if "`uneven`" not in reason}
     assert skipped == dict.fromkeys(["fabric.qos.lanes", "fabric.qos.weights"],
                                     "needs an SA that advertises QoS")
     assert any(each["attribute"] == PATH_RECORD for each in requests)

@@ -7,7 +7,7 @@ QUICK = ("--disruptive", "--rate", "100000")
 
 # Each check, a fault that it must notice, and what it then says.
 NOTICED = [
-    ("classport.options/use_mfttop", "classport.fdb-top-flipped", "advertised, but turned off"),
+    ("classport.options/use_mfttop", "classport.fdb-top-flipped", "on, but not advertised"),
     ("database.orphaned_group", "mcast.ignore.MGID", "the group exists"),
     ("database.restored/service", "service.not-restored", "no records"),
     ("database.well_known", "mcast.ignore.MGID", "the group does not follow its partition"),

@@ -60,7 +60,8 @@ def test_disruptive_run_skips_no_rule_and_leaves_nothing():
         result, results = lab.run_json("--disruptive", *OURS)
         assert registrations(lab) == before
     assert_clean(result, results)
-    assert cases(results, "skipped") == {}
+    # test_lab_checks.py runs those that need another fabric.
+    assert [why for why in cases(results, "skipped").values() if "`uneven`" not in why] == []
 
 
 def test_read_level_writes_nothing():
