@@ -65,31 +65,13 @@ CaseResult judge_outages(const Timeline& timeline) {
   return result;
 }
 
-std::string remedy_for_loss_of(Watched kind) {
-  switch (kind) {
-    case Watched::nodes:
-      return "Check its power and its cable, and look for its GUID in the master's log. "
-             "`ibconform diff` against a record names the switch port.";
-    case Watched::groups:
-      return "A broadcast group comes from `ipoib` in the new master's partitions.conf. Any other "
-             "comes back when a member joins, unless its job has ended.";
-    case Watched::memberships:
-      return "Hosts join again when the SM sets ClientReregister: check that no_clients_rereg is "
-             "FALSE in opensm.conf. If they had time to, restart the interface or the program.";
-    case Watched::services:
-    case Watched::subscriptions: break;
-  }
-  return "Restart the program that registered it, on that host. OpenSM keeps registrations over a "
-         "restart only with sa_db_dump and sa_db_file, and does not pass them to a standby.";
-}
-
+// The remedy for a plain loss is in the advice for its check.
 Finding finding_for(const Timeline& timeline, const Absence& absence) {
   Finding finding{.symptom = "did not come back",
                   .object = absence.what,
                   .expected = "there at the end",
                   .actual = "missing since " + timeline.utc_at(absence.since),
-                  .advisory = !absence.is_a_loss(),
-                  .remedy = remedy_for_loss_of(absence.kind)};
+                  .advisory = !absence.is_a_loss()};
   if (absence.kind == Watched::memberships) {
     finding.symptom = "members did not join again";
   }
