@@ -32,7 +32,7 @@ enum class AskSms {
 std::vector<SurveyedSm> survey_sms(Fabric& fabric, AskSms whom);
 
 inline constexpr const char* rival_sm_remedy =
-    "SMs ignore each other unless they have the same sm_key. Give both the same one in "
-    "opensm.conf, and restart the one that should be standby.";
+    "Give both SMs the same sm_key in opensm.conf, and restart the one that should be standby. "
+    "Beside OpenSM 3.3.20 or older, a newer one needs sm_key 0.";
 
 }  // namespace ibconform

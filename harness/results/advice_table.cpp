@@ -335,7 +335,8 @@ constexpr auto advice_rows = std::to_array<Advice>({
      .why = "A lost standby leaves the fabric with no spare SM, and a new master may have other "
             "files.",
      .remedy = "List the SMs with `saquery -s`, and compare `sm_priority` in each one's "
-               "opensm.conf. List a planned failover in a file for `--accept`."},
+               "opensm.conf. A planned failover passes with `--allow-failover`, and an SM that is "
+               "down on purpose with `--accept`."},
     {.checks = "inventory.addresses",
      .findings = "subnet prefix: *",
      .remedy = "Set `subnet_prefix` in opensm.conf as it was, on every SM."},
@@ -428,7 +429,20 @@ constexpr auto advice_rows = std::to_array<Advice>({
             "the fabric.",
      .remedy = "Run that drill alone with `--keep DIR`, and read the SM's log from that step on.",
      .again = "ibconform rehearse RECORD --drill DRILL --keep DIR"},
+    {.checks = "watch.*",
+     .findings = "did not come back: *",
+     .sentence = "{object} did not come back, and has been {actual}"},
+    {.checks = "watch.memberships",
+     .findings = "members did not join again: *",
+     .sentence = "Members of {object} did not join again, and have been {actual}"},
+    {.checks = "watch.memberships",
+     .findings = "gone with a port that did not come back: *",
+     .sentence = "{object} has lost members whose ports did not come back"},
+    {.checks = "watch.*",
+     .findings = "gone with a port that did not come back: *",
+     .sentence = "{object} went with its port, which did not come back"},
     {.checks = "watch.outages",
+     .sentence = "{symptom}: silent for {actual}",
      .why = "No new connection can be made while the SA is away.",
      .remedy = "Read the SMs' logs around that time. A standby waits `sminfo_polling_timeout` "
                "times `polling_retry_number` before it takes over."},

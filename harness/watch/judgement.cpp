@@ -43,7 +43,7 @@ CaseResult judge_outages(const Timeline& timeline) {
       findings.push_back({.symptom = "the SA did not come back",
                           .object = "the SA",
                           .expected = "an answer at the end",
-                          .actual = "silent for " + describe(timeline, outage),
+                          .actual = describe(timeline, outage),
                           .remedy = "Run `sminfo`, and read the logs of the master and the "
                                     "standbys. An SM answers only after its first sweep."});
     } else if (unexplained > limit) {

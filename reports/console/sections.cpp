@@ -7,6 +7,7 @@
 #include "harness/results/load.h"
 #include "harness/results/route_report.h"
 #include "reports/console/console.h"
+#include "reports/console/timeline_text.h"
 
 namespace ibconform {
 namespace {
@@ -66,6 +67,7 @@ std::string console_sections(const Report& report, ConsoleStyle style) {
   std::string text;
   if (report.load) text += load_table(*report.load, style) + '\n';
   if (report.routes) text += route_figures(*report.routes, style) + '\n';
+  if (report.timeline) text += timeline_summary(*report.timeline);
   if (report.drills) text += drill_costs(*report.drills, style);
   return text;
 }

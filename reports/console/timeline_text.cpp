@@ -13,6 +13,7 @@ std::string event_line(const Timeline& timeline, const TimelineEvent& event) {
 }
 
 std::string timeline_summary(const Timeline& timeline) {
+  if (timeline.seconds == 0) return {};
   std::string text = fmt::format(
       "\nWatched for {:.1f} s, with {}.\n", timeline.seconds,
       timeline.outages.empty() ? "no outage" : count_of(timeline.outages.size(), "outage"));
@@ -27,7 +28,7 @@ std::string timeline_summary(const Timeline& timeline) {
     }
   }
   if (!counts.empty()) text += fmt::format("Last seen: {}.\n", fmt::join(counts, ", "));
-  return text;
+  return text + '\n';
 }
 
 }  // namespace ibconform

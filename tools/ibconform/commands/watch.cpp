@@ -66,7 +66,6 @@ struct WatchCommand {
     try {
       auto [port, options] = connection.open_lasting_port();
       report = watch_fabric(std::move(port), options, chosen);
-      if (!reports.quiet) reports.print(timeline_summary(*report.timeline));
     } catch (const CouldNotTest& error) {
       report.results = unreachable(error.what());
       report.timeline = std::make_shared<Timeline>(Timeline{.finished = true});
