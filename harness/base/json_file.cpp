@@ -337,8 +337,9 @@ void JsonFile::open(std::string_view format, unsigned newest_version) {
 
   const JsonValue name = root()["format"];
   if (!same_word(trim(name.text()), format)) {
-    refuse_own_format(file_, name.text(), wanted);
-    throw name.expected(fmt::format("\"{}\"", format));
+    const std::string problem = name.expected(fmt::format("\"{}\"", format)).what();
+    refuse_own_format(problem, name.text(), wanted);
+    throw UsageError(problem);
   }
   const JsonValue version = root()["version"];
   if (version.number() == 0) throw version.expected("1 or more");

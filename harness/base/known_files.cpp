@@ -43,6 +43,7 @@ struct KnownFile {
 
 constexpr std::string_view takes_records =
     "`diff`, `show --inventory`, `run --inventory`, `rehearse` and `lab --topology` take it.";
+constexpr std::string_view takes_inventories = "`diff` and `run --inventory` take an inventory.";
 constexpr std::string_view takes_tables =
     "`ibconform routes` takes it, beside opensm-subnet.lst or the output of ibnetdiscover.";
 constexpr std::string_view takes_subnet_list =
@@ -74,8 +75,7 @@ constexpr auto text_files = std::to_array<KnownFile>({
     {"<!doctype html*", "an HTML page"},
     {"ibconform-journal*", "an undo journal", "`ibconform cleanup` finds it by itself."},
     {"# * ibconform_*", "a file of Prometheus metrics"},
-    {"*\"format\":*\"ibconform-*", "one of ibconform's JSON files",
-     "`ibconform diff` and `ibconform run --inventory` take an inventory."},
+    {"*\"format\":*\"ibconform-*", "one of ibconform's JSON files", takes_inventories},
     {"define_node*", "an osmtest.dat", takes_records},
 
     {"{ * ports:* systemguid:*", "the .lst file of OpenSM or ibdiagnet", takes_records},
@@ -230,15 +230,16 @@ void refuse_by_name(const TextFile& file, Wanted wanted) {
   for (const KnownFile& known : text_files) {
     if (!some_line_fits(std::string(known.sign))) continue;
     // Then it is of the right kind and damaged, and its reader has more to say.
-    if (wanted == Wanted::record && known.advice == takes_records) return;
+    if (wanted == Wanted::record &&
+        (known.advice == takes_records || known.advice == takes_inventories))
+      return;
     refuse_known(file.path, known, wanted);
   }
 }
 
-void refuse_own_format(const TextFile& file, std::string_view found, Wanted wanted) {
+void refuse_own_format(const std::string& place, std::string_view found, Wanted wanted) {
   for (const KnownFile& known : own_formats) {
-    if (lower_case(trim(found)) == known.sign)
-      refuse_known(file.path + ": at .format", known, wanted);
+    if (lower_case(trim(found)) == known.sign) refuse_known(place, known, wanted);
   }
 }
 

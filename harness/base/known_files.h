@@ -23,7 +23,7 @@ std::string how_to_make(Wanted wanted);
 void refuse_packed(const TextFile& file);
 // Any file with a name. For a file that no reader has recognised.
 void refuse_by_name(const TextFile& file, Wanted wanted);
-// Our own JSON, whose "format" is `found`.
-void refuse_own_format(const TextFile& file, std::string_view found, Wanted wanted);
+// Our own JSON, whose "format" is `found`. The message starts with `place`.
+void refuse_own_format(const std::string& place, std::string_view found, Wanted wanted);
 
 }  // namespace ibconform

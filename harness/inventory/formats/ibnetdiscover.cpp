@@ -7,6 +7,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "harness/base/known_files.h"
 #include "harness/base/text.h"
 #include "harness/inventory/formats/port_list.h"
 #include "harness/inventory/formats/saved_scan.h"
@@ -133,7 +134,8 @@ class Reader : ScanReader {
     if (const auto kind = kind_named(word)) return read_node(*kind, rest);
     // These head the groups of `ibnetdiscover -g`.
     if (word == "chassis" || word == "non-chassis" || word == "hostname:") return;
-    if (word == "<" || word == ">") fail("the output of `ibnetdiscover --diff` is no topology");
+    if (word == "<" || word == ">")
+      fail("the output of `ibnetdiscover --diff` is no topology\n" + how_to_make(Wanted::record));
     const size_t equals = text.find('=');
     if (equals == std::string::npos) fail("expected a node, a port or a setting such as caguid=");
     read_setting(lower_case(trim(text.substr(0, equals))), text.substr(equals + 1));

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <set>
 
+#include "harness/base/edit_distance.h"
 #include "harness/base/errors.h"
 #include "harness/base/text.h"
 
@@ -41,20 +41,6 @@ std::string_view host_part(std::string_view name) {
   if (semicolon == std::string_view::npos) return name.substr(0, name.find('.'));
   name.remove_prefix(semicolon + 1);
   return name.substr(0, name.find(':'));
-}
-
-size_t edit_distance(std::string_view one, std::string_view other) {
-  std::vector<size_t> row(other.size() + 1);
-  std::iota(row.begin(), row.end(), size_t{0});
-  for (const char letter : one) {
-    size_t diagonal = row[0]++;
-    for (size_t at = 1; at < row.size(); ++at) {
-      const size_t replaced = diagonal + (letter == other[at - 1] ? 0 : 1);
-      diagonal = row[at];
-      row[at] = std::min({replaced, row[at] + 1, row[at - 1] + 1});
-    }
-  }
-  return row.back();
 }
 
 class NodeFinder {

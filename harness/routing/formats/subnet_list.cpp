@@ -22,7 +22,8 @@ ListedPort read_side(Scanner& line) {
   port.system_guid = line.after("systemguid:").guid();
   port.node_guid = line.after("nodeguid:").guid();
   port.port_guid = line.after("portguid:").guid();
-  port.vendor = line.after("venid:").hex("a vendor", 0xff'ffff);
+  const uint64_t vendor = line.after("venid:").hex("a vendor", UINT32_MAX);
+  port.vendor = vendor <= 0xff'ffff ? vendor : 0;
   // OpenSM swaps the far end's 16 bits as if they were 32.
   const uint64_t device = line.after("devid:").hex("a device", UINT32_MAX);
   port.device = device > UINT16_MAX ? device >> 16 : device;

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstdio>
 #include <memory>
-#include <numeric>
 
+#include "harness/base/edit_distance.h"
 #include "harness/base/text.h"
 #include "harness/results/other_checks.h"
 #include "harness/results/report.h"
@@ -18,20 +18,6 @@
 namespace ibconform {
 namespace {
 
-size_t edits_between(std::string_view one, std::string_view other) {
-  std::vector<size_t> row(other.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : one) {
-    size_t diagonal = row[0]++;
-    for (size_t at = 1; at < row.size(); ++at) {
-      const size_t replaced = diagonal + (letter == other[at - 1] ? 0 : 1);
-      diagonal = row[at];
-      row[at] = std::min({replaced, row[at] + 1, row[at - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
 // Names that hold `wanted` or that it matches as a glob, or else those that are spelt nearly alike.
 std::vector<std::string> near_misses(const std::string& wanted,
                                      const std::vector<std::string>& names) {
@@ -43,7 +29,7 @@ std::vector<std::string> near_misses(const std::string& wanted,
   if (!found.empty() || wanted.size() > longest_name) return found;
   size_t least = std::max<size_t>(2, wanted.size() / 3);
   for (const std::string& name : names) {
-    const size_t edits = edits_between(wanted, lower_case(name));
+    const size_t edits = edit_distance(wanted, lower_case(name));
     if (edits < least) found.clear();
     if (edits <= least) found.push_back(name);
     least = std::min(least, edits);
