@@ -57,15 +57,15 @@ def test_a_scenario_passes_every_check_and_keeps_its_logs(ibconform, tmp_path):
     assert "SUBNET UP" in (tmp_path / "logs/mtu/sm.log").read_text()
 
 
-def test_a_filter_picks_a_drill_and_a_crash_fails_it(ibconform, tmp_path):
+def test_a_filter_picks_a_drill_and_a_hang_fails_it(ibconform, tmp_path):
     flags = ["--scenario", "route-cache", "--filter", "drill.*/cable-cut"]
     result, results = qualify(ibconform, tmp_path, *flags)
     assert result.returncode == 0, result.stdout
     assert {case["variant"] for case in results["cases"]} == {"route-cache/cable-cut"}
     assert case_named(results, "drill.restored/route-cache/cable-cut")["verdict"] == "pass"
 
-    crashes = wrapped(tmp_path, "kill -SEGV $$")
-    result, results = qualify(ibconform, tmp_path, *flags, "--opensm", crashes)
+    hangs = wrapped(tmp_path, "exec sleep 600")
+    result, results = qualify(ibconform, tmp_path, *flags, "--opensm", hangs, "--patience", 1)
     assert result.returncode == 1 and failed(results)
 
 

@@ -66,6 +66,7 @@ Lab::Lab(Blueprint blueprint, const LabOptions& options)
     managers_.emplace_back(
         SmSetup{name, standby.port, opensm_, blueprint_.settings, blueprint_.site}, folder_.path());
   }
+  for (SubnetManager& sm : managers_) sm.setup.patience = options.patience;
   if (server_) {
     server_->watch_sweeps([this](PortAddress port) {
       for (SubnetManager& sm : managers_) sm.note_sweep(port);

@@ -1,6 +1,7 @@
 // How a lab is run, whatever its fabric.
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@ struct LabOptions {
   std::string opensm;
   std::string keep;
   std::vector<std::string> faults;
+  std::chrono::seconds patience = std::chrono::minutes(30);  // For a sweep of an SM.
   bool log_requests = false;
   bool split_adapter = false;  // The command sees separate SMI and GSI devices.
   bool flow_control = false;   // The MAD layer holds back SA requests, as a recent kernel does.

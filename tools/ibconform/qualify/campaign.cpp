@@ -47,6 +47,7 @@ std::string command_for(const Campaign& campaign, const lab::Scenario& scenario)
 
 TrialOptions options_for(const Campaign& campaign, const lab::Scenario& scenario) {
   TrialOptions own = campaign.options;
+  own.lab.patience = own.patience;
   own.run.deviations =
       campaign.deviations.for_sm(campaign.candidate.version, scenario.name).entries;
   if (!own.lab.keep.empty()) own.lab.keep += '/' + scenario.name;

@@ -88,19 +88,11 @@ class ScenarioTrial {
   }
 
   bool start() {
-    const Watchdog watchdog(options_.patience);
     std::vector<Finding> findings;
-    const std::string expected = "SUBNET UP";
     try {
       lab_.start();
     } catch (const CouldNotTest& error) {
-      findings = {about_sm("the subnet does not come up", expected, error.what())};
-    } catch (const lab::Stopped&) {
-      if (!watchdog.has_bitten()) throw;
-      const auto waited = std::chrono::duration_cast<std::chrono::seconds>(options_.patience);
-      findings = {
-          about_sm("the subnet does not come up", expected,
-                   fmt::format("after {} s, {}", waited.count(), lab_.managers()[0].last_state()))};
+      findings = {about_sm("the subnet does not come up", "SUBNET UP", error.what())};
     }
     const bool started = findings.empty();
     add_case(checks_.starts, std::move(findings));

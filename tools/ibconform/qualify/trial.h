@@ -12,7 +12,7 @@ namespace ibconform {
 struct TrialOptions {
   lab::LabOptions lab;
   RunOptions run;  // The filters, deviations, seed and --fail-fast.
-  lab::Clock::duration patience{};
+  std::chrono::seconds patience{};
   bool may_lack_options = false;  // It is older than the OpenSM that the scenarios are written for.
 };
 

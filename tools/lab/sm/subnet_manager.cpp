@@ -17,7 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr auto patience = std::chrono::minutes(30);
 constexpr auto time_to_end = std::chrono::seconds(20);
 constexpr unsigned max_failed_sweeps = 20;
 
@@ -139,7 +138,7 @@ void SubnetManager::forget_caches() const { fs::remove_all(folder_ / (setup.name
 std::optional<std::string> SubnetManager::shut_down() {
   const auto start = Clock::now();
   auto next_signal = start;
-  wait_until("OpenSM to end", patience, [&] {
+  wait_until("OpenSM to end", std::chrono::hours(1), [&] {
     if (Clock::now() >= next_signal) {
       process_->signal(SIGTERM);  // Again and again, as it can sleep through one.
       next_signal += std::chrono::milliseconds(500);
@@ -238,9 +237,15 @@ bool SubnetManager::log_gains(const std::string& text) {
 }
 
 void SubnetManager::await_log(const std::string& text) {
-  wait_until("OpenSM to open its log", std::chrono::minutes(2),
-             [&] { return log_size() > 0 || process_->exit_status(); });
-  wait_until("OpenSM to log " + text, patience, [&] { return log_gains(text); });
+  constexpr auto time_to_open_log = std::chrono::minutes(2);
+  const auto start = Clock::now();
+  wait_until("OpenSM to log " + text, setup.patience + std::chrono::hours(1), [&] {
+    const auto waited = std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - start);
+    if (log_gains(text)) return true;
+    if (waited < setup.patience && (waited < time_to_open_log || log_size() > 0)) return false;
+    throw CouldNotTest(
+        fmt::format("OpenSM has not logged {} after {} s: {}", text, waited.count(), last_state()));
+  });
 }
 
 std::string SubnetManager::said() const {
@@ -270,7 +275,7 @@ void SubnetManager::prompt_sweep() { process_->signal(SIGHUP); }
 // through a signal.
 void SubnetManager::await_sweep(Clock::duration before_prompting) {
   auto next_prompt = Clock::now() + before_prompting;
-  wait_until("OpenSM to sweep", patience, [&] {
+  wait_until("OpenSM to sweep", setup.patience, [&] {
     if (sweep_start_ != no_sweep || process_->exit_status()) return true;
     if (Clock::now() >= next_prompt) {
       prompt_sweep();
