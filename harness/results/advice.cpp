@@ -67,8 +67,9 @@ std::string command_to_repeat(const CaseResult& result) {
 }
 
 bool is_about_the_fabric(const std::string& check) {
-  constexpr std::array topics = {"config",  "drill",    "fabric", "hosts", "inventory", "ping",
-                                 "qualify", "rehearse", "route",  "run",   "stress",    "watch"};
+  constexpr std::array topics = {"config",  "drill",   "fabric",   "hosts", "inventory",
+                                 "ping",    "qualify", "rehearse", "route", "run",
+                                 "startup", "stress",  "watch"};
   return std::ranges::count(topics, check.substr(0, check.find('.'))) > 0;
 }
 

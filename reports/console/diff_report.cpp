@@ -23,8 +23,8 @@ struct DiffFit {
   size_t items;
 };
 
-constexpr std::array<DiffFit, 4> ever_shorter = {
-    {{10, 20, 8}, {10, 20, 4}, {3, 12, 2}, {3, 12, 1}}};
+constexpr std::array<DiffFit, 6> ever_shorter = {
+    {{10, 20, 8}, {10, 20, 4}, {10, 20, 2}, {10, 20, 1}, {10, 20, 0}, {5, 10, 0}}};
 
 class DiffConsole {
  public:
@@ -94,10 +94,9 @@ class DiffConsole {
     if (!change.reason.empty()) text_ += fmt::format("  {}\n", change.reason);
     const size_t shown = std::min(change.items.size(), fit_.items);
     for (const ChangeItem& item : std::span(change.items).first(shown)) write_item(item);
-    if (shown < change.items.size()) {
+    cut_ = cut_ || shown < change.items.size();
+    if (shown > 0 && shown < change.items.size())
       text_ += fmt::format("  ... and {} more\n", change.items.size() - shown);
-      cut_ = true;
-    }
     const std::string remedy = remedy_for(change);
     if (!remedy.empty() && std::exchange(last_remedy_, remedy) != remedy)
       paragraph("  remedy: ", remedy);

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 
+#include "harness/base/screen.h"
 #include "harness/results/drills.h"
 #include "harness/results/load.h"
+#include "harness/results/qualification.h"
 #include "harness/results/route_report.h"
 #include "reports/console/console.h"
 #include "reports/console/timeline_text.h"
@@ -61,6 +63,34 @@ std::string drill_costs(const DrillReport& report, ConsoleStyle style) {
   return text + drill_times_caveat + "\n\n";
 }
 
+std::string scenario_table(const Qualification& qualification) {
+  auto rows = scenario_rows(qualification);
+  rows.insert(rows.begin(), scenario_columns());
+  size_t width = 0;
+  for (const auto& row : rows) width = std::max(width, row[0].size());
+  std::string text;
+  for (const auto& row : rows) {
+    text += fmt::format("{:<{}}  {:<7}  {:>5}  {:>6}  {:>7}\n", row[0], width, row[1], row[2],
+                        row[3], row[4]);
+  }
+  return text;
+}
+
+std::string scenarios_in_brief(const Qualification& qualification) {
+  std::vector<std::string> parts;
+  for (const Verdict verdict : all_verdicts) {
+    std::vector<std::string> names;
+    for (const Qualification::Row& row : qualification.scenarios) {
+      if (row.verdict == verdict) names.push_back(row.name);
+    }
+    if (names.empty()) continue;
+    parts.push_back(fmt::format("{} {}{}", names.size(), to_text(verdict),
+                                verdict == Verdict::pass ? "" : " (" + list_of(names, 5) + ')'));
+  }
+  const std::string label = "Scenarios: ";
+  return wrapped(label, list_of(parts, parts.size()), label.size());
+}
+
 }  // namespace
 
 std::string console_sections(const Report& report, ConsoleStyle style) {
@@ -69,6 +99,8 @@ std::string console_sections(const Report& report, ConsoleStyle style) {
   if (report.routes) text += route_figures(*report.routes, style) + '\n';
   if (report.timeline) text += timeline_summary(*report.timeline);
   if (report.drills) text += drill_costs(*report.drills, style);
+  if (const auto& all = report.qualification)
+    text += (style.verbose ? scenario_table(*all) : scenarios_in_brief(*all)) + '\n';
   return text;
 }
 

@@ -87,7 +87,8 @@ def test_a_full_table_is_warned_of(recorded, fault, check):
 def test_a_fault_of_the_sa_that_fails_many_checks_is_one_cause(recorded):
     recorded.control("fault", "path.wrong.DLID")
     try:
-        flags = filters("path.ends.*", "path.lmc.*", "path.sl", "multipath.agrees", "host.*", "node.complete")
+        flags = filters("path.ends.*", "path.lmc.*", "path.sl", "multipath.agrees",
+                        "host.*", "node.complete")
         cause = only_cause(*recorded.run_json(*flags), "PathRecord")
     finally:
         recorded.control("fault")

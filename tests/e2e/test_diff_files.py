@@ -191,7 +191,8 @@ def test_the_name_map_is_used(edit):
 def test_the_console_is_capped_unless_verbose(edit):
     for node in edit.after["nodes"]:
         node["ports"][0]["lid"] += 8000
-    assert "... and 8 more" in edit.run().stdout
+    brief = edit.run().stdout
+    assert f"... and {16 - brief.count('    was ')} more" in brief and len(brief.splitlines()) <= 40
     assert edit.run("-v").stdout.count("    was ") == 16
 
 

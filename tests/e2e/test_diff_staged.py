@@ -4,13 +4,13 @@ import pytest
 
 from conftest import Lab
 from inventories import hosts_in, load_valid, only_change, values
+from report_tools import unwrapped
 
 CLIENT, NODE01, NODE02 = "0x0002c90300a00300", "0x0002c90300a10100", "0x0002c90300a10200"
 DEFAULT = "Default=0x7fff,ipoib: ALL=full;\n"
 RED = f"red=0x0010,ipoib,defmember=full: {CLIENT}, {NODE01}, {NODE02};\n"
 BLUE = f"blue=0x0020,defmember=full: {NODE01};\n"
 CONFIGURED = "Default=0x7fff,ipoib:\n mgid=ff12::1234,sl=0\n ALL=full;\n"
-from report_tools import unwrapped
 
 
 class Stage:

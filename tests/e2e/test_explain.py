@@ -8,7 +8,8 @@ import pytest
 from conftest import Lab, run_ibconform
 from report_tools import unwrapped
 
-OF_THE_FABRIC = ("config", "drill", "fabric", "inventory", "qualify", "rehearse", "route", "watch")
+OF_THE_FABRIC = ("config", "drill", "fabric", "inventory", "qualify", "rehearse", "route",
+                 "startup", "watch")
 PARTS = ["Rule", "Basis", "Why it matters", "Remedy", "Known deviations", "Show it again"]
 
 

@@ -209,7 +209,7 @@ def test_a_lost_spine_explains_worse_routing_and_new_lids_move_no_route(tmp_path
 def test_a_twin_is_not_blamed_for_an_engine_that_it_was_not_told_of(tmp_path):
     with lab_of(tmp_path, ring(5), "routing_engine lash") as lab:
         before = lab.snapshot("before.json")
-    untold = run_ibconform("rehearse", before, *ROUTE_CHECKS[:4], check=True)
+    untold = run_ibconform("rehearse", "-v", before, *ROUTE_CHECKS[:4], check=True)
     assert 'default routing engine, which may not be yours, gives "credit loop"' in untold.stdout
     for engine, status in (("lash", 0), ("minhop", 1)):
         config = write(tmp_path / "candidate.conf", f"routing_engine {engine}")

@@ -16,19 +16,6 @@ namespace {
 // A lab waits for its SM's timers for most of the time.
 constexpr unsigned jobs_for_each_core = 5;
 
-std::string scenario_table(const Qualification& qualification) {
-  auto rows = scenario_rows(qualification);
-  rows.insert(rows.begin(), scenario_columns());
-  size_t width = 0;
-  for (const auto& row : rows) width = std::max(width, row[0].size());
-  std::string text;
-  for (const auto& row : rows) {
-    text += fmt::format("{:<{}}  {:<7}  {:>5}  {:>6}  {:>7}\n", row[0], width, row[1], row[2],
-                        row[3], row[4]);
-  }
-  return text;
-}
-
 struct Qualify {
   Campaign campaign{.jobs = jobs_for_each_core * lab::usable_cores()};
   TrialOptions& options = campaign.options;
@@ -129,7 +116,6 @@ struct Qualify {
     facts.seed = options.run.seed;
     facts.seconds = std::chrono::duration<double>(lab::Clock::now() - start).count();
     known.describe_in(report.results);
-    if (!reports.quiet) reports.print(scenario_table(*report.qualification));
     return reports.publish(report);
   }
 };
