@@ -145,6 +145,17 @@ unsigned positions_of(const EndPort& owner) {
   return owner.node[NodeRecord::num_ports] / ports_per_position + 1;
 }
 
+CHECK(MulticastForwarding, Owner, .id = "mft.owner",
+      .statement = "Each MFTRecord carries the LID of a switch") {
+  const Table& tested = need(tested_records(Mft::layout), "a multicast group with two members");
+  for (const Mft& block : tested.as<Mft>()) {
+    const EndPort* owner = fabric().find(block[Mft::lid]);
+    // A partition may hide the switch.
+    about(block).expect_field(Mft::lid, owner ? owner->is_switch() : !sees_every_port(),
+                              "a switch's LID");
+  }
+}
+
 CHECK(MulticastForwarding, Blocks, .id = "mft.blocks", .basis = Basis::convention,
       .statement = "A switch's MFT has every position that its ports need, for each block in use") {
   const Table& tested = need(tested_records(Mft::layout), "a multicast group with two members");

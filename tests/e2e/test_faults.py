@@ -37,6 +37,8 @@ def verdicts(results):
     ("mcast.members-shown", "mcast.trust.hidden"),
     ("node.swapped.DeviceID", "node.filter.match/DeviceID"),
     ("port.swapped.MasterSMLID", "port.filter.match/MasterSMLID"),
+    ("inform.status.none-ok", "inform.record.absent"),
+    ("classport.swapped.CapabilityMask", "classport.byte_order"),
     ("node.offset", "reply.attribute_offset"),
 ])
 def test_a_fault_fails_the_check_that_is_meant_for_it(lab, fault, check):
@@ -50,6 +52,15 @@ def test_a_fault_fails_the_check_that_is_meant_for_it(lab, fault, check):
     assert result.returncode == 1, result.stdout
     assert any(case["verdict"] == "fail" and check in (case["name"], case["check"])
                for case in results["cases"])
+
+
+@pytest.mark.parametrize("fault, check", [
+    ("port.wrong.M_Key", "port.mkey.hidden"), ("mft.swapped.LID", "mft.owner")])
+def test_a_fault_fails_its_check_on_a_fabric_with_no_key_and_no_hidden_port(fault, check):
+    with Lab("--fabric", "plain") as plain:
+        assert verdicts(plain.run_json("--filter", check)[1]) == {"pass"}
+        plain.control("fault", fault)
+        assert verdicts(plain.run_json("--filter", check)[1]) == {"fail"}
 
 
 def test_a_fault_can_be_given_at_the_start(ibconform):

@@ -1,7 +1,8 @@
-// The Enum that tells a port's subscriptions apart, on those that others have made.
+// Queries for subscriptions that need none of our own.
 #include "harness/runner/check.h"
 #include "suites/support/filter_oracle.h"
 #include "suites/support/findings.h"
+#include "suites/support/paths.h"
 #include "suites/support/record_tables.h"
 
 namespace ibconform {
@@ -19,6 +20,14 @@ CHECK(InformRecord, Enumeration, .id = "inform.record.enum",
   FilterOracle oracle{.whole = listed.table, .narrowing = {&Subscriber::subscriber_gid}};
   oracle.base.untrusted();
   oracle.expect_filter(Subscriber::enumeration, highest.bytes);
+}
+
+// Which refusal it is, is for inform.record.get.none.
+CHECK(InformRecord, Absent, .id = "inform.record.absent",
+      .statement = "A Get for the subscription of a port that does not exist does not succeed") {
+  const auto reply =
+      sa().get(Query<InformInfoRecord>().where(InformInfoRecord::subscriber_gid, unused_gid()));
+  about().in(reply).expect(!reply.ok(), "a subscription is made up", "a refusal", "OK");
 }
 
 }  // namespace
