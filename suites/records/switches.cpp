@@ -215,7 +215,10 @@ bool is_full(const Member& member) { return member[Member::join_state] & join_st
 // Groups that come and go race with the tables; an IPoIB broadcast group stays.
 std::vector<Member> members_of_a_broadcast_group() {
   need_key();
-  for (const Member& group : existing_groups()) {
+  // The default partition's group, which has the widest tree, usually has the first MLID.
+  std::vector<Member> groups = existing_groups();
+  std::ranges::sort(groups, {}, [](const Member& group) { return group[Member::mlid]; });
+  for (const Member& group : groups) {
     auto members = sa().table(Query<Member>().like(Member::mgid, group)).records();
     if (std::ranges::count_if(members, is_full) > 1) return members;
   }
