@@ -47,8 +47,8 @@ std::string remedy_for(const CaseResult& result, const Finding& finding) {
 
 std::string remedy_for(const CaseResult& result) {
   if (result.verdict == Verdict::skipped)
-    return "Give both runs the same key, `--inventory` and `--seed`, and see what the fabric has "
-           "lost.";
+    return "Give both runs the same key, `--inventory` and `--seed`. If nodes may have gone, "
+           "`ibconform diff RECORD` names them.";
   if (result.verdict == Verdict::known)
     return "Compare the SM's version and options with the baseline's.";
   if (result.reason.starts_with("required, but skipped"))

@@ -123,6 +123,27 @@ class ClueFinder {
   std::vector<Clue> clues_;
 };
 
+// From the first port that a subject names to the last; the whole of one that names none.
+Subject ports_of(const Subject& subject) {
+  const std::vector<Subject::Part>& parts = subject.parts();
+  const auto is_port = [](const Subject::Part& part) {
+    return std::holds_alternative<NamedPort>(part);
+  };
+  const auto first = std::ranges::find_if(parts, is_port);
+  if (first == parts.end()) return subject;
+  const auto last = std::find_if(parts.rbegin(), parts.rend(), is_port).base();
+  Subject ports;
+  // The number of a switch's port is in the words around it.
+  if (const auto* words = first == parts.begin() ? nullptr : std::get_if<std::string>(&first[-1]);
+      words && words->starts_with("port ") && words->ends_with(" of "))
+    ports = *words;
+  for (auto part = first; part != last; ++part) ports += subject_of_part(*part);
+  if (const auto* words = last == parts.end() ? nullptr : std::get_if<std::string>(&*last);
+      words && words->starts_with(" port "))
+    ports += words->substr(0, words->find_first_not_of("0123456789", sizeof " port"));
+  return ports;
+}
+
 std::string without_field(const std::string& value) {
   const size_t colon = value.find(": ");
   return colon == std::string::npos ? value : value.substr(colon + 2);
@@ -195,24 +216,13 @@ bool Clue::blames_the_sa() const {
 
 std::vector<Clue> clues_in(const Report& report) { return ClueFinder(report).all(); }
 
-Subject ports_of(const Subject& subject) {
-  const std::vector<Subject::Part>& parts = subject.parts();
-  const auto is_port = [](const Subject::Part& part) {
-    return std::holds_alternative<NamedPort>(part);
-  };
-  const auto first = std::ranges::find_if(parts, is_port);
-  if (first == parts.end()) return subject;
-  const auto last = std::find_if(parts.rbegin(), parts.rend(), is_port).base();
-  Subject ports;
-  // The number of a switch's port is in the words around it.
-  if (const auto* words = first == parts.begin() ? nullptr : std::get_if<std::string>(&first[-1]);
-      words && words->starts_with("port ") && words->ends_with(" of "))
-    ports = *words;
-  for (auto part = first; part != last; ++part) ports += subject_of_part(*part);
-  if (const auto* words = last == parts.end() ? nullptr : std::get_if<std::string>(&*last);
-      words && words->starts_with(" port "))
-    ports += words->substr(0, words->find_first_not_of("0123456789", sizeof " port"));
-  return ports;
+Subject culprit_in(const Subject& subject) {
+  constexpr std::string_view example = "partition 0x0000";
+  const Subject ports = ports_of(subject);
+  const auto* words =
+      ports == subject ? nullptr : std::get_if<std::string>(&subject.parts().front());
+  const size_t at = words ? words->find("partition 0x") : std::string::npos;
+  return at == std::string::npos ? ports : words->substr(at, example.size()) + ", at " + ports;
 }
 
 std::string sentence_of(const Clue& clue) {
@@ -255,7 +265,7 @@ std::string headline_of(const Clue& clue) {
 
 Subject culprit_of(const Clue& clue) {
   if (!clue.hosts.empty()) return clue.hosts;
-  const Subject ports = ports_of(clue.object);
+  const Subject ports = culprit_in(clue.object);
   if (!clue.step.empty()) {
     return fmt::format("{} of {}", clue.step, clue.seen.result->variant) +
            (ports.empty() ? "" : ", at " + ports);

@@ -34,8 +34,9 @@ struct Clue {
 // One for each finding that counts, and for each case that went wrong without any.
 std::vector<Clue> clues_in(const Report& report);
 
-// From the first port that a subject names to the last; the whole of one that names none.
-Subject ports_of(const Subject& subject);
+// What to look at, of all that a subject says: its ports, and the first partition named before
+// them.
+Subject culprit_in(const Subject& subject);
 
 // A subject without its GUIDs and LIDs, where it has names.
 std::string short_text(const Subject& subject);

@@ -92,7 +92,7 @@ std::string skips_in_brief(std::vector<Reason> skipped) {
   for (const Reason& reason : skipped) {
     const std::string entry =
         fmt::format("{} ({})", shortened(printable(reason.text), most_bytes), reason.cases.size());
-    if (told > 0 && text.size() + entry.size() > most_bytes) break;
+    if (told > 0 && text.size() + entry.size() > most_bytes) continue;
     text += (told++ > 0 ? "; " : "") + entry;
   }
   if (told < skipped.size()) text += "; and " + count_of(skipped.size() - told, "more reason");
@@ -257,12 +257,12 @@ std::string console_report(const Report& report, ConsoleStyle style) {
   const Diagnosis diagnosis = diagnose(report);
   const std::string sections = console_sections(report, style);
   if (style.verbose) {
-    return console_details(report, style) + sections +
+    return '\n' + console_details(report, style) + sections +
            Screen(report, diagnosis, style, whole_report).text();
   }
   std::string text;
   for (const Fit& fit : ever_tighter) {
-    text = sections + Screen(report, diagnosis, style, fit).text();
+    text = '\n' + sections + Screen(report, diagnosis, style, fit).text();
     if (count_lines(text) <= screen_lines) break;
   }
   return text;

@@ -40,8 +40,9 @@ class DiffConsole {
     write_gaps();
     if (cut_) text_ += "-v lists everything.\n";
     if (first_) {
-      paragraph("Next: ", fmt::format("Look at {}. See `ibconform explain inventory.{}`.",
-                                      ports_of(first_->summary), to_text(class_of(first_->kind))));
+      paragraph("Next: ",
+                fmt::format("Look at {}. See `ibconform explain inventory.{}`.",
+                            culprit_in(first_->summary), to_text(class_of(first_->kind))));
     }
     const Colour colour = conclusion.status == ExitStatus::clean ? Colour::green : Colour::red;
     text_ += fmt::format("{}: {}\n", style_.paint(conclusion.word, colour), conclusion.detail);

@@ -64,6 +64,13 @@ TEST_F(Diagnosing, FindingsAboutOneLinkAreOneCauseHoweverTheyNameItsEnds) {
   EXPECT_EQ(found[1].culprit.guids(), (std::vector{host(4).guid, leaf.guid}));
 }
 
+TEST_F(Diagnosing, ThePartitionThatAPortLeftIsPartOfTheCulprit) {
+  add("inventory.partitions",
+      {.symptom = "pkey membership",
+       .object = Subject("Left partition 0x0010: ") + host(1) + " and 2 more"});
+  EXPECT_EQ(causes().at(0).culprit, Subject("partition 0x0010, at ") + host(1));
+}
+
 TEST_F(Diagnosing, ManyObjectsWithOneSymptomAreOneCause) {
   for (unsigned number = 1; number <= 47; ++number) add_slow_link("fabric.links.speed", number);
   ASSERT_EQ(causes().size(), 1);
