@@ -60,6 +60,8 @@ CHECK(Capacity, Mlids, .id = "fabric.capacity.mlids", .basis = Basis::advice,
   expect_room(about("the multicast LIDs"), mlids.size(), capacity, "MLID", "MLIDs",
               "the least MulticastFDBCap");
 }
+// A table read before the checks that join groups would be stale for mft.*, which come after them.
+RUNS_LAST(Capacity, Mlids, nullptr);
 
 CHECK(Capacity, Lids, .id = "fabric.capacity.lids", .basis = Basis::advice,
       .statement = "A tenth of the unicast LIDs that the smallest switch holds are free") {
