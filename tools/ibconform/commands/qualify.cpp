@@ -64,7 +64,7 @@ struct Qualify {
   }
 
   void validate_filters() const {
-    const std::vector<CaseResult> cases = every_case();
+    const std::vector<CaseResult>& cases = every_case();
     for (const std::string& glob : options.run.filters) {
       const auto is_named = [&](const CaseResult& each) { return is_named_by(each, {glob}); };
       if (std::ranges::none_of(cases, is_named)) {
