@@ -76,7 +76,7 @@ def test_the_lost_switch_and_the_manuals_example(inventory, tmp_path):
 
 # The invariant, the drill that breaks it, the step at which it does, and the symptom.
 BREACHES = [
-    ("settles", "set sweep_on_trap FALSE; set sweep_interval 0\ncut @trunk", 2, "does not come up"),
+    ("settles", "set routing_engine ftree,no_fallback; restart @master", 1, "does not come up"),
     ("registrations", "set no_clients_rereg TRUE\nkill @master", 2, "is not back"),
     ("multicast", "set disable_multicast TRUE\ncut @trunk", 2, "cut off"),
     ("reports", "fault report.lost-65\npower-off @host", 2, "was not told"),

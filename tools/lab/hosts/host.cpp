@@ -24,20 +24,15 @@ Query<McMemberRecord> membership_of(Gid port, const Registration& group) {
 }
 
 // Any other group may have to be created, and is made like its partition's broadcast group.
-Request join_request(Gid port, const Registration& group, const Registration* broadcast) {
+Request join_request(Gid port, const Registration& group) {
   using Member = McMemberRecord;
   auto join = membership_of(port, group).where(Member::pkey, group.pkey);
   if (group.kind == Kind::broadcast) return join.request(Method::set);
-  const bool has_model = broadcast != nullptr && broadcast->registered();
-  const Member model =
-      has_model ? broadcast->membership : Member().set(Member::qkey, usual_ipoib_qkey);
-  join.like(Member::qkey, model).like(Member::sl, model);
-  join.like(Member::flow_label, model).like(Member::tclass, model);
-  if (has_model) {
-    join.where(Member::mtu_selector, Selector::exactly).like(Member::mtu, model);
-    join.where(Member::rate_selector, Selector::exactly).like(Member::rate, model);
-    join.like(Member::hop_limit, model);
-  }
+  // The least MTU and rate, so that every host can join, whichever of them creates the group.
+  join.where(Member::mtu_selector, Selector::exactly).where(Member::mtu, Mtu::bytes_256);
+  join.where(Member::rate_selector, Selector::exactly).where(Member::rate, Rate{2});
+  join.where(Member::qkey, usual_ipoib_qkey).where(Member::sl, 0);
+  join.where(Member::flow_label, 0).where(Member::tclass, 0);
   return join.request(Method::set);
 }
 
@@ -156,17 +151,9 @@ void Host::leave(Gid mgid) {
   group->leaving = true;
 }
 
-const Host::Entry* Host::broadcast_of(PKey key) const {
-  const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
-    return entry.kind == Kind::broadcast && entry.pkey == key;
-  });
-  return found == entries_.end() ? nullptr : &*found;
-}
-
 Packet Host::request_for(const Entry& entry) const {
   const Request request = entry.leaving ? membership_of(state_.gid, entry).request(Method::remove)
-                          : entry.is_group()
-                              ? join_request(state_.gid, entry, broadcast_of(entry.pkey))
+                          : entry.is_group()            ? join_request(state_.gid, entry)
                           : entry.kind == Kind::service ? service_request(state_.gid, entry)
                                                         : subscription_request(entry.trap);
   const Bytes mad = request.encode(0, 0);
@@ -183,8 +170,6 @@ void Host::ask(const Send& send) {
   if (!state_.active) return;
   for (Entry& entry : entries_) {
     if (!entry.due || !entry.pkey_index) continue;
-    const Entry* model = entry.kind == Kind::group ? broadcast_of(entry.pkey) : nullptr;
-    if (model != nullptr && (model->due || model->ticket != 0)) continue;
     entry.due = false;
     entry.ticket = send(request_for(entry));
     // A refusal stands until something better is known.

@@ -93,7 +93,6 @@ class Host {
 
   std::optional<unsigned> index_of(PKey key) const;
   void follow_pkeys();
-  const Entry* broadcast_of(PKey key) const;
   Packet request_for(const Entry& entry) const;
 
   HostState state_;  // Without its registrations.

@@ -1,0 +1,101 @@
+#include "tools/lab/drills/drill.h"
+
+#include <gmock/gmock.h>
+
+#include "tools/lab/drills/plan.h"
+
+namespace ibconform::lab {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+Drill drill_of(const std::string& text) { return parse_drill({"dir/mine.drill", text}); }
+
+std::vector<std::string> texts_of(const std::vector<Step>& steps) {
+  std::vector<std::string> texts;
+  texts.reserve(steps.size());
+  for (const Step& step : steps) texts.push_back(step.text());
+  return texts;
+}
+
+TEST(DrillFile, ReadsStepsHoweverTheyAreTyped) {
+  const Drill drill = drill_of(
+      "About Two  things\r\n\r\n  CUT\t@Trunk ;Power-Off Node01; # why\r\n"
+      "Repeat 2\r\n restart @MASTER Cold\r\nEND\r\n");
+  EXPECT_EQ(drill.name, "mine");
+  EXPECT_EQ(drill.about, "Two  things");
+  EXPECT_THAT(texts_of(drill.steps), ElementsAre("cut @trunk; power-off Node01",
+                                                 "restart @master cold", "restart @master cold"));
+  EXPECT_EQ(texts_of(drill_of(file_text(drill)).steps), texts_of(drill.steps));
+}
+
+TEST(DrillFile, NamesTheLineOfAMistake) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"split\nexplode @host", "mine.drill:2: there is no event 'explode'"},
+      {"cut", ":1: 'cut' takes 1 operand"},
+      {"split\nrepeat 2\njoin", ":2: this 'repeat' has no 'end'"},
+      {"end", ":1: this 'end' has no 'repeat'"},
+      {"repeat 1000\nsplit\njoin\nend", ":4: a drill may have 1000 steps"},
+      {"add-partitions many", ":1: 'many' is not a number"},
+      {"set log_file /etc/passwd", ":1: a drill cannot set this option"},
+      {"set event_plugin_name x", ":1: a drill cannot set this option"},
+      {"split; random 3", ":1: 'random' needs a line of its own"},
+      {"split;;join", ":1: there is no event ''"},
+      {"about nothing", ":1: the drill has no steps"}};
+  for (const auto& each : cases) {
+    EXPECT_THAT([&] { drill_of(each.first); }, ThrowsMessage<UsageError>(HasSubstr(each.second)));
+  }
+}
+
+TEST(DrillFile, NeverShowsAKey) {
+  EXPECT_EQ(drill_of("set SM_Key 0x1234").steps[0].text(), "set sm_key (hidden)");
+}
+
+TEST(DrillPlan, PlaysASwitchOfEachTierOrThoseToLose) {
+  const Drill drill = drill_of("reboot @switch");
+  const Blueprint tree = fat_tree(100);
+  EXPECT_THAT(texts_of(planned(drill, tree, {}).steps),
+              ElementsAre("reboot @tier1", "reboot @tier2"));
+  EXPECT_THAT(texts_of(planned(drill, built_in_fabric("plain"), {.lose = {"edge"}}).steps),
+              ElementsAre("reboot edge"));
+}
+
+TEST(DrillPlan, TellsAWrongNameFromARoleThatNobodyFills) {
+  const Blueprint plain = built_in_fabric("plain");
+  EXPECT_THAT([&] { planned(drill_of("split\nreboot nobody"), plain, {}); },
+              ThrowsMessage<UsageError>(HasSubstr("mine.drill:2:")));
+  EXPECT_THROW(planned(drill_of("kill node01"), plain, {}), UsageError);
+  EXPECT_THROW(planned(drill_of("replace leaf1"), plain, {}), UsageError);
+  EXPECT_THROW(planned(drill_of("cut @trunk6"), plain, {}), Unfit);
+}
+
+TEST(DrillCast, KeepsTheSmsOutOfHarmsWay) {
+  const Blueprint tree = fat_tree(100);
+  const Cast cast(tree, true);
+  const auto leaf_of = [&](PortAddress host) { return tree.fabric.at(host).peer->node; };
+  ASSERT_EQ(cast.sms().size(), 2U);
+  EXPECT_NE(leaf_of(cast.sms()[0]), leaf_of(cast.sms()[1]));
+  EXPECT_NE(leaf_of(cast.cable("@host1")), leaf_of(cast.cable("@host2")));
+  for (const PortAddress sm : cast.sms()) {
+    EXPECT_NE(cast.nodes("@tier1")[0], leaf_of(sm));
+    EXPECT_THAT(cast.nodes("@hosts"), testing::Not(testing::Contains(sm.node)));
+  }
+}
+
+TEST(RandomDrill, DependsOnTheSeedAloneAndFitsTheFabric) {
+  const Drill drill = drill_of("random 30");
+  for (const Blueprint& fabric : {built_in_fabric("demo"), fat_tree(3)}) {
+    for (unsigned seed = 1; seed < 20; ++seed) {
+      const Drill drawn = planned(drill, fabric, {.seed = seed});
+      const auto texts = texts_of(drawn.steps);
+      EXPECT_EQ(texts, texts_of(planned(drill, fabric, {.seed = seed}).steps));
+      EXPECT_NE(texts, texts_of(planned(drill, fabric, {.seed = seed + 1}).steps));
+      EXPECT_EQ(texts, texts_of(planned(drill_of(file_text(drawn)), fabric, {}).steps));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ibconform::lab
