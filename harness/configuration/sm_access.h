@@ -34,6 +34,10 @@ class SmAccess {
   // Has it read its files and sweep once more, and returns what it set meanwhile. Throws
   // CouldNotTest if it does not get through that.
   virtual std::vector<SmpWrite> sweep() const = 0;
+  // Gives a host's port another MasterSMLID behind its back, as an SM that is since gone might.
+  virtual void misdirect(Guid port) const = 0;
+  // How often the port has been sent ClientReregister.
+  virtual unsigned reregisters(Guid port) const = 0;
 };
 
 }  // namespace ibconform

@@ -14,9 +14,11 @@ CHECK(Configured, Unicast, .id = "config.forwarding.unicast",
   for (const Block& block : fabric().all<Block>()) {
     const int at = graph.holder_of(block[Block::lid]);
     if (at == routing::none || at >= graph.switch_count()) continue;
+    const Lid top =
+        Programmed::now().switch_info(block[Block::lid])[SwitchInfoRecord::linear_fdb_top];
     for (unsigned index = 0; index < Block::lids_per_block; ++index) {
       const auto lid = static_cast<Lid>(block[Block::block_num] * Block::lids_per_block + index);
-      if (graph.holder_of(lid) == routing::none || graph.entries(lid)[at] == block.port(index) ||
+      if (lid > top || graph.entries(lid)[at] == block.port(index) ||
           !stale.insert(block[Block::lid]).second) {
         continue;
       }

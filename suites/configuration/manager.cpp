@@ -14,13 +14,12 @@ bool has_outside_cause(std::string_view code) {
   static const auto of_others =
       parts_of("02 14 18 1A 1B 1D 1F 21 24 26 28 2A 43 44 45 46 4A 4C 51 53 54 3113 3120", " ");
   // Void entries in the cache of LIDs, a table too small for its P_Keys, and files that are wrong.
-  static const auto of_files = parts_of("0312 0313 0314 0507 0512 AA02 AB2A AC01 AC06", " ");
+  static const auto of_files = parts_of("0312 0313 0314 0507 0512 AA02 4E AB2A AC01 AC06", " ");
   const auto begins = [&](std::string_view start) { return code.starts_with(start); };
   return std::ranges::any_of(of_others, begins) || std::ranges::any_of(of_files, begins);
 }
 
-CHECK(Startup, Log, .id = "startup.log",
-      .statement = "The SM logs no error of its own on a healthy fabric") {
+void expect_no_errors(const std::function<bool(std::string_view code)>& counts) {
   const TextFile log = need(given().file_named_by("log_file"), "the SM's log").value();
   std::set<std::string_view> seen;
   held();
@@ -29,11 +28,22 @@ CHECK(Startup, Log, .id = "startup.log",
     if (at == line.text.npos) continue;
     const std::string_view message = line.text.substr(at + 1);
     const std::string_view code = message.substr(0, message.find(':')).substr(3);
-    if (has_outside_cause(trim(code)) || !seen.insert(code).second) continue;
+    if (!counts(trim(code)) || !seen.insert(code).second) continue;
     const bool may_hold_key = lower_case(message).find("key") != message.npos;
     about_the_sm("its log").fail("it logs ERR" + printable(code), "",
                                  may_hold_key ? "" : printable(message.substr(0, 300)));
   }
+}
+
+CHECK(Startup, Log, .id = "startup.log",
+      .statement = "The SM logs no error of its own on a healthy fabric") {
+  expect_no_errors(std::not_fn(has_outside_cause));
+}
+
+// Events on the fabric give rise to many errors, but never to these.
+CHECK(Configured, States, .id = "config.states",
+      .statement = "The SM never logs that its state machine got a signal that it cannot take") {
+  expect_no_errors([](std::string_view code) { return code == "3207" || code == "3208"; });
 }
 
 // Empty for what a sweep may always set, such as the multicast tables.
@@ -53,19 +63,35 @@ std::string needless_setting(const SmpWrite& write) {
   }
 }
 
-CHECK(Startup, Sweep, .id = "startup.sweep", .level = Level::disruptive,
-      .statement = "The SM reads its files again and sweeps, and sets nothing that is already so") {
-  std::vector<SmpWrite> writes;
+std::vector<SmpWrite> one_more_sweep() {
   try {
-    // The first of these may still finish what the start began.
-    master_sm().sweep();
-    writes = master_sm().sweep();
+    return master_sm().sweep();
   } catch (const Interrupted&) {
     throw;
   } catch (const CouldNotTest& error) {
     about_the_sm("SIGHUP").fail("it does not get through a sweep", "", printable(error.what()));
     abandon();
   }
+}
+
+CHECK(Startup, Repair, .id = "startup.repair", .level = Level::disruptive,
+      .statement = "A host that another SM has claimed is taken back, and told to register again") {
+  need(!given().is_on("no_clients_rereg"), "an SM that sends ClientReregister");
+  const Guid host = need(run_options().spare_host, "a spare host")->port_guid;
+  const unsigned before = master_sm().reregisters(host);
+  master_sm().misdirect(host);
+  one_more_sweep();
+  const Programmed after;
+  const WiredPort& port = *need(after.find(host), "a way to the spare host");
+  about(port).expect_field(PortInfoRecord::master_sm_lid, sa().local().sm_lid);
+  about(port).expect(master_sm().reregisters(host) > before, "it is not told to register again",
+                     "ClientReregister with the new MasterSMLID", "none");
+}
+
+CHECK(Startup, Sweep, .id = "startup.sweep", .level = Level::disruptive,
+      .statement = "The SM reads its files again and sweeps, and sets nothing that is already so") {
+  one_more_sweep();  // This may still finish what the start began.
+  const std::vector<SmpWrite> writes = one_more_sweep();
   held();
   std::set<std::string> seen;
   for (const SmpWrite& write : writes) {

@@ -59,10 +59,15 @@ CHECK(Configured, Enforcement, .id = "config.enforcement",
     std::erase_if(wanted, [&](PKey key) {
       return !is_full_member(key) && of_host.contains(as_full_member(key));
     });
-    const std::vector<PKey> table = Programmed::now().pkeys(port);
+    std::vector<PKey> table = Programmed::now().pkeys(port);
     if (wanted.size() > table.size()) expect_enforcement(port, "off");
     if (wanted.size() >= table.size()) continue;
     expect_enforcement(port, direction);
+    constexpr size_t block = PKeyTableRecord::keys_per_block;
+    const size_t used = std::min((wanted.size() + block - 1) / block * block, table.size());
+    about(port).expect(std::ranges::none_of(std::span(table).subspan(used), is_valid),
+                       "P_Keys are left in a block that is no longer used");
+    table.resize(used);
     expect_keys(port, table, wanted);
   }
 }

@@ -64,6 +64,38 @@ CHECK(Configured, Links, .id = "config.links",
   }
 }
 
+// The highest value of such an option, which is its default, enables all that a port supports.
+template <class T>
+void expect_enabled(const WiredPort& port, const FieldOf<Info, T>& enabled,
+                    const FieldOf<Info, T>& supported, const char* option) {
+  const uint8_t wanted = given().number(option);
+  const bool is_all = wanted == (1U << enabled.width) - 1;
+  if (wanted != 0) about(port).expect_field(enabled, is_all ? port.info[supported] : wanted);
+}
+
+CHECK(Configured, Speeds, .id = "config.speeds",
+      .statement = "Each port has the widths and speeds enabled that the options force") {
+  const auto own_end = [](const WiredPort& port) -> const Info& {
+    return (port.on_switch() ? *Programmed::now().find({port.id.lid, 0}) : port).info;
+  };
+  const auto is_extended = [&](const WiredPort& port) {
+    return (own_end(port)[Info::capability_mask] & port_capability::extended_speeds) != 0;
+  };
+  for (const WiredPort& port : Programmed::now().ports()) {
+    if (!port.peer) continue;
+    if (given().number("force_link_width") < raw(Width::x2) ||
+        (capabilities2(own_end(port)) & port_capability2::width_2x) != 0) {
+      expect_enabled(port, Info::link_width_enabled, Info::link_width_supported,
+                     "force_link_width");
+    }
+    expect_enabled(port, Info::link_speed_enabled, Info::link_speed_supported, "force_link_speed");
+    if (is_extended(port) && is_extended(*port.peer)) {
+      expect_enabled(port, Info::link_speed_ext_enabled, Info::link_speed_ext_supported,
+                     "force_link_speed_ext");
+    }
+  }
+}
+
 Lid last_lid_of(const WiredPort& port) { return port.id.lid + (port.lid_count() - 1); }
 
 CHECK(Configured, Switches, .id = "config.switches",
@@ -136,6 +168,17 @@ CHECK(Startup, CacheKept, .id = "startup.caches.kept",
                           "it holds a LID that is kept for another port",
                           words("LID {} kept for {}", at->first, at->second));
     }
+  }
+}
+
+CHECK(
+    Startup, Reassigned, .id = "startup.lids.reassigned",
+    .statement = "An SM that reassigns LIDs deals them out from the lowest, whatever ports held") {
+  need(given().is_on("reassign_lids"), "an SM that reassigns LIDs");
+  const std::vector<const WiredPort*> ports = Programmed::now().end_ports();
+  const Lid most = Lid{} + (ports.size() << given().number("lmc"));
+  for (const WiredPort* port : ports) {
+    about(*port).expect_field(Info::base_lid, Le(most), "among the lowest");
   }
 }
 

@@ -13,9 +13,39 @@ Subject label_of(const Inventory& hardware, PortAddress port, const NameMap& nam
 
 void Addresses::begin(const lab::Scene& first) { first_ = first; }
 
+// A queue pair knows its partition by index, so it would find itself in the new one.
+void Addresses::note_reused_indexes(const lab::Effect& effect, const lab::Scene& before,
+                                    const lab::Scene& now) {
+  reused_.clear();
+  for (const PortAddress port : stage_.partitions().members()) {
+    const std::vector<PKey>& old_keys = *before.hardware.at(port).pkeys;
+    const std::vector<PKey>& keys = *now.hardware.at(port).pkeys;
+    if (keys.size() == now.hardware.owner(port).settings.values[NodeRecord::partition_cap]) {
+      filled_.insert(port);
+    }
+    if (filled_.contains(port) || stage_.master() == nullptr || !effect.same_master ||
+        !effect.bounced.empty())
+      continue;
+    const lab::SmSettings& settings = stage_.master()->setup.settings;
+    const auto keeps = settings.find("keep_pkey_indexes");
+    if (keeps != settings.end() && keeps->second == "FALSE") return;
+    for (size_t index = 0; index < std::min(keys.size(), old_keys.size()); ++index) {
+      const bool was_added = stage_.partitions().ever().contains(partition_of(old_keys[index]));
+      if (!was_added || !is_valid(keys[index]) || keys[index] == old_keys[index]) continue;
+      reused_.push_back(
+          {.symptom = "an index goes straight to another partition",
+           .object = label_of(now.hardware, port, options_.names),
+           .expected = fmt::format("no key at index {}, while others are unused", index),
+           .actual = to_text(keys[index])});
+      break;
+    }
+  }
+}
+
 void Addresses::note(const lab::Effect& effect, const lab::Scene& before, const lab::Scene& now) {
   erased_.insert(effect.erased.begin(), effect.erased.end());
   readdressed_ |= effect.readdressed;
+  note_reused_indexes(effect, before, now);
   if (!effect.lids_forgotten) return;
   for (const PortAddress port : first_.present) {
     const bool stayed = before.present.contains(port) && now.present.contains(port);
@@ -93,6 +123,7 @@ void Addresses::judge(const lab::Scene& now, Breaches& breaches) const {
     (class_of(change.kind) == ChangeClass::addresses ? lids : pkeys).push_back(finding_of(change));
   }
   judge_new_partitions(now, pkeys);
+  pkeys.insert(pkeys.end(), reused_.begin(), reused_.end());
   const Lid master = now.hardware.at(stage_.master()->setup.port).lid;
   std::vector<Finding>& ports = breaches[Invariant::ports];
   for (const PortAddress port : now.present) {

@@ -31,11 +31,14 @@ OTHER_PARTITIONS = "s/partitions.conf/spoilt.partitions/"
 LAPSES = {
     "options": ("options", {
         "options": r"/^\(subnet_timeout\|leaf_vl_stall_count\|packet_life_time\|force_link_width"
-                   r"\|part_enforce\|qos_ca_sl2vl\|qos_swe_vlarb_low\) /d; s/3many/3/",
+                   r"\|part_enforce\|qos_ca_sl2vl\|qos_swe_vlarb_low\) /d; s/3many/3/"
+                   "; $a no_clients_rereg TRUE",
     }, {
+        "startup.repair": "it is not told to register again",
         "config.ports": "SubnetTimeout is wrong",
         "config.links": "VLStallCount is wrong",
         "config.switches": "LifeTimeValue is wrong",
+        "config.speeds": "LinkWidthEnabled is wrong",
         "config.enforcement": "PartitionEnforcementOutbound is wrong",
         "config.qos.sl2vl": "its SLtoVL table is wrong",
         "config.qos.vlarb": "its vlarb_low table is wrong",
@@ -45,11 +48,12 @@ LAPSES = {
     "partitions": ("partitions", {
         "options": OTHER_PARTITIONS + "; $a qos_sw0_sl2vl 0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0",
         "before": "sed 's/,indx0//; s/0x1234/0x4321/' partitions.conf >spoilt.partitions",
-        "after": "echo '0x01 -> somewhere: ERR 3322: a LID is wrongly assigned' >>own.log",
+        "after": "printf 'in: ERR %s: a fault\\n' 3322 3207 >>own.log",
     }, {
         "config.pkeys": "the P_Key at index 0 is wrong",
         "config.groups": "Q_Key is wrong",
         "startup.log": "it logs ERR 3322",
+        "config.states": "it logs ERR 3207",
         "startup.sweep": "it sets the SLtoVL table of a port 0 again",
     }),
     "policy": ("policy", {
@@ -65,10 +69,14 @@ LAPSES = {
         "config.lids": "BaseLID is not aligned to the LMC",
         "config.forwarding.unicast": "the switches have no route to it",
     }),
-    "multicast": ("shifting", {**ONE_SPINE, "options": ONE_SPINE["options"] + "\\\ndisable_multicast TRUE"}, {
+    "multicast": ("shifting", {
+        **ONE_SPINE, "options": ONE_SPINE["options"] + "\\\ndisable_multicast TRUE",
+    }, {
         "startup.routing.even": "equal ports carry unequal loads",
         "config.forwarding.multicast": "a member does not get its group's packets",
     }),
+    "reassign": ("reassign", {"options": "/^reassign_lids/d"},
+                 {"startup.lids.reassigned": "BaseLID is not among the lowest"}),
     "lmc": ("scatter", ONE_SPINE, {"startup.routing.lmc": "the LIDs of one host share a way"}),
     "weights": ("weights", {"options": "/^hop_weights_file/d"},
                 {"config.routing.shortest": "a route is longer than it need be"}),

@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include "harness/base/known_files.h"
+#include "harness/configuration/partition_file.h"
+#include "harness/configuration/qos_policy.h"
 #include "harness/inventory/diff/plan_index.h"
 #include "harness/inventory/diff/planned_changes.h"
 #include "harness/inventory/formats/ibnetdiscover.h"
@@ -153,10 +155,18 @@ void sm_config(const std::string& path) {
   lab::stray_guids(site, Inventory{});
 }
 
+void sm_files(const std::string& path) {
+  const TextFile file = text_at(path);
+  PartitionFile(file, true, true).keys_of(Guid{1}, NodeType::adapter, true);
+  rows_of_numbers(file);
+  if (const auto policy = parse_qos_policy(file)) policy->level_for(Guid{1}, Guid{2}, {1, 2, 3});
+}
+
 }  // namespace
 
 std::vector<Target> file_targets() {
-  return {{"inventory", "tests/fuzz/seeds/inventory.json", from_path<inventory>},
+  return {{"sm-files", "tests/fuzz/seeds/sm-*.conf", from_path<sm_files>},
+          {"inventory", "tests/fuzz/seeds/inventory.json", from_path<inventory>},
           {"osmtest", "fixtures/formats/osmtest.dat", from_path<inventory>},
           {"ibnetdiscover", "fixtures/formats/ibnetdiscover.txt", from_path<inventory>},
           {"port-list", "tests/fuzz/seeds/ports.txt", from_path<port_list>},

@@ -41,6 +41,7 @@ class Lab {
   // What events are made of. None waits for the SMs.
   void remove_cable(PortAddress port);
   void add_cable(PortAddress one, PortAddress other, LinkMode link);
+  void misdirect(PortAddress port) { server_->misdirect(port); }
   void erase(Guid node) { server_->erase(node); }
   void start_sm(SubnetManager& sm) { sm.start(launch_at(sm.setup.port, {}), {}); }
   void hand_over(SubnetManager& from, SubnetManager& to);

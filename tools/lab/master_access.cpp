@@ -1,5 +1,6 @@
 #include "tools/lab/master_access.h"
 
+#include "tools/lab/model/names.h"
 #include "tools/lab/sm/remarks.h"
 
 namespace ibconform::lab {
@@ -10,9 +11,12 @@ class MasterAccess : public SmAccess {
   MasterAccess(Lab& lab, const Blueprint& blueprint) : lab_(lab), blueprint_(blueprint) {}
 
   SmConfiguration configuration() const override {
-    SmConfiguration given{.folder = lab_.folder().path()};
-    for (const OptionLine& line : options_in(master().setup.name + ".conf").lines) {
-      if (!line.token.empty()) given.options[line.token] = line.value;
+    const std::string& name = master().setup.name;
+    SmConfiguration given{all_options_in(name + ".conf"), lab_.folder().path()};
+    SmOptions at_start = all_options_in("bin/" + name + "-at-start.conf");
+    for (const char* fixed : {"allow_both_pkeys", "lmc", "lmc_esp0", "subnet_prefix"}) {
+      given.options.erase(fixed);
+      given.options.insert(at_start.extract(fixed));
     }
     return given;
   }
@@ -60,7 +64,17 @@ class MasterAccess : public SmAccess {
     return result;
   }
 
-  std::vector<SmpWrite> sweep() const override { return lab_.sweep_again(); }
+  std::vector<SmpWrite> sweep() const override {
+    std::vector<SmpWrite> writes = lab_.sweep_again();
+    lab_.hosts().settle(master().pid());
+    return writes;
+  }
+
+  void misdirect(Guid port) const override { lab_.misdirect(host_with(port)); }
+
+  unsigned reregisters(Guid port) const override {
+    return lab_.hosts().state(host_with(port)).client_reregisters;
+  }
 
  private:
   SubnetManager& master() const {
@@ -68,12 +82,23 @@ class MasterAccess : public SmAccess {
     return *lab_.master();
   }
 
+  PortAddress host_with(Guid port) const { return find_host(lab_.fabric(), to_text(port)); }
+
   TextFile file_in_lab(const std::string& name) const {
     return peek_text_file(lab_.folder() / name, 16 * mebibyte);
   }
 
   SiteConfig options_in(const std::string& name) const {
     return parse_sm_config(file_in_lab(name), lab_.folder().path());
+  }
+
+  // With those that the lab itself adds.
+  SmOptions all_options_in(const std::string& name) const {
+    SmOptions options;
+    for (const OptionLine& line : options_in(name).lines) {
+      if (!line.token.empty()) options[line.token] = line.value;
+    }
+    return options;
   }
 
   Lab& lab_;

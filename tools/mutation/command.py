@@ -64,7 +64,8 @@ def list_mutants(program: Path) -> dict[str, str]:
 def list_checks(program: Path) -> list[str]:
     checks = json.loads(output_of(program, "list", "--json"))["checks"]
     # No run makes these, and no fault in an SA's answers could fail them.
-    return [check["id"] for check in checks if not check["id"].startswith("rehearse.")]
+    others = ("rehearse.", "config.", "startup.")
+    return [check["id"] for check in checks if not check["id"].startswith(others)]
 
 
 def choose(options: argparse.Namespace, mutants: Iterable[str],

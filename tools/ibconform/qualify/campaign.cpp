@@ -15,6 +15,7 @@
 #include "reports/json/results_json.h"
 #include "suites/drills/invariants.h"
 #include "tools/ibconform/cli/drill_runs.h"
+#include "tools/lab/master_access.h"
 #include "tools/lab/process/checksum.h"
 #include "tools/lab/process/pool.h"
 #include "tools/lab/sm/subnet_manager.h"
@@ -113,7 +114,8 @@ std::string play_drill(const lab::Drill& drill, const lab::Scenario& scenario,
       .blueprint = blueprint,
       .lab = options.lab,
       .old = {lab::find_opensm(options.lab.opensm), blueprint.settings, blueprint.site},
-      .deviations = std::move(options.run.deviations)};
+      .deviations = std::move(options.run.deviations),
+      .sm_access = [&](lab::Lab& lab) { return lab::access_to_master(lab, blueprint); }};
   return drill_job(drill, setting, {.seed = options.run.seed}).work();
 }
 

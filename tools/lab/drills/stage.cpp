@@ -1,6 +1,7 @@
 #include "tools/lab/drills/stage.h"
 
 #include <algorithm>
+#include <csignal>
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
@@ -144,7 +145,26 @@ void Stage::start(SubnetManager& sm, Effect& effect) {
   lab_.start_sm(sm);
 }
 
+// The master freezes until a standby has taken over.
+void Stage::stall(SubnetManager& sm) {
+  const std::vector<Island> islands = islands_of(lab_);
+  if (&sm != master() || islands[0].sms.size() < 2) return;
+  SubnetManager& heir = *islands[0].sms[1];
+  stalled_ = &sm;
+  kill(sm.pid(), SIGSTOP);
+  const auto deadline = Clock::now() + patience_;
+  wait_until("a standby to take over", 2 * patience_,
+             [&] { return heir.phase() == SmPhase::up || Clock::now() > deadline; });
+}
+
+void Stage::wake() {
+  const SubnetManager* sm = std::exchange(stalled_, nullptr);
+  if (sm != nullptr && sm->started()) kill(sm->pid(), SIGCONT);
+}
+
 void Stage::act_on_sm(const Act& act, SubnetManager& sm, Settling& settling, Effect& effect) {
+  if (&sm == stalled_) wake();
+  if (act.verb == Verb::stall) return stall(sm);
   if (act.verb == Verb::kill) return sm.stop();
   if (act.verb == Verb::hand_over) {
     SubnetManager* from = master();
@@ -232,6 +252,12 @@ void Stage::act(const Act& act, Settling& settling, Effect& effect) {
     case Verb::replace:
       for (const Guid node : cast_.nodes(operands[0])) wiring_.replace(node);
       break;
+    case Verb::leave:
+      for (const PortAddress member : partitions_.members()) {
+        if (std::ranges::count(cast_.nodes(operands[0]), member.node) == 0) continue;
+        lab_.hosts().leave(member, drill_group(1));
+      }
+      return;
     case Verb::add_partitions:
       partitions_.add(parse_number(operands[0]).value(), scene().hardware);
       return rewrite_partitions(settling);
@@ -259,6 +285,7 @@ Effect Stage::perform(const Step& step) {
   Settling settling(lab_);
   Effect effect;
   for (const Act& each : step.acts) act(each, settling, effect);
+  wake();
   settling.expect_sweep_for(effect.bounced);
   if (!effect.unrest) effect.unrest = settling.await(patience_);
 

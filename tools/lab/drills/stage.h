@@ -58,6 +58,8 @@ class Stage {
   void act_on_sm(const Act& act, SubnetManager& sm, Settling& settling, Effect& effect);
   void act_on_cables(const Act& act, Effect& effect);
   void set_power(const std::string& name, bool on, Effect& effect);
+  void stall(SubnetManager& sm);
+  void wake();
   void install(SubnetManager& sm, const SmBuild& build);
   void stop(SubnetManager& sm, Effect& effect);
   void start(SubnetManager& sm, Effect& effect);
@@ -77,6 +79,7 @@ class Stage {
   std::vector<uint8_t> first_priorities_;
   SmSettings changed_options_;
   bool started_with_changes_ = false;
+  SubnetManager* stalled_ = nullptr;
   const SubnetManager* last_master_ = nullptr;
   Clock::duration patience_{};
 };

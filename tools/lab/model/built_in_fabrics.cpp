@@ -130,6 +130,13 @@ void apply_statement(Blueprint& result, const std::string& keyword, const std::s
     std::string port;
     words >> port;
     result.fabric.at(find_socket(result.fabric, port)).mtu = take_mtu(words);
+  } else if (keyword == "vl-cap" || keyword == "lmc") {
+    std::string name;
+    words >> name;
+    RecordedPort& port = result.fabric.at(find_socket(result.fabric, name));
+    const uint8_t value = take_number(words);
+    if (keyword == "lmc") port.lmc = value;
+    if (keyword == "vl-cap") port.settings.set(PortInfoRecord::vl_cap, value);
   } else if (keyword == "mesh" || keyword == "torus") {
     const unsigned width = take_number(words);
     add_grid(result, width, take_number(words), keyword == "torus");

@@ -117,6 +117,10 @@ void Hardware::lose_power(Guid node) {
   }
 }
 
+void Hardware::misdirect(PortAddress port) {
+  set(state(port).info.data(), IB_PORT_SMLID_F, lid(port));
+}
+
 void Hardware::mark_as_sm(PortAddress port, bool is_sm) {
   uint8_t* info = state(port).info.data();
   const uint32_t others = get(info, IB_PORT_CAPMASK_F) & ~capability_is_sm;

@@ -36,6 +36,8 @@ class Hardware {
   // Takes a Set in, and corrects ibsim's reply.
   void complete(PortAddress arrival, Packet& request, Packet& reply);
 
+  // The port takes itself for the master SM.
+  void misdirect(PortAddress port);
   void mark_as_sm(PortAddress port, bool is_sm);
   void connect(PortAddress one, PortAddress other, LinkMode link);
   void disconnect(PortAddress port);

@@ -56,6 +56,10 @@ void MadServer::disconnect(PortAddress port) {
   show_drivers(port, other);
 }
 
+void MadServer::misdirect(PortAddress port) {
+  with_layer([&](MadLayer&) { hardware_.misdirect(port); });
+}
+
 void MadServer::erase(Guid node) {
   const RecordedNode& owner = *fabric().node(node);
   with_layer([&](MadLayer&) { hardware_.lose_power(node); });

@@ -17,6 +17,7 @@ class MadServer {
 
   // Only the thread that calls connect and disconnect may read this.
   const Inventory& fabric() const { return hardware_.fabric(); }
+  void misdirect(PortAddress port);
   void connect(PortAddress one, PortAddress other, LinkMode link);
   void disconnect(PortAddress port);
   // The node, whose cables are out, forgets all that an SM has told it.

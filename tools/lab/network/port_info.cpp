@@ -48,6 +48,14 @@ uint32_t second_capabilities(Speed fastest) {
          (fastest >= Speed::xdr ? extended_speeds2 | xdr : 0);
 }
 
+// Zero changes nothing, and `all` stands for what the port supports. The link itself stays as it
+// is.
+void copy_enabled(const uint8_t* from, uint8_t* to, MAD_FIELDS enabled, MAD_FIELDS supported,
+                  uint32_t all) {
+  const uint32_t value = get(from, enabled);
+  if (value != 0) set(to, enabled, value == all ? get(to, supported) : value);
+}
+
 }  // namespace
 
 std::array<uint8_t, IB_SMP_DATA_SIZE> initial_port_info(const Inventory& fabric,
@@ -159,6 +167,9 @@ void copy_writable_fields(const uint8_t* from, uint8_t* to, bool is_end_port) {
   for (const MAD_FIELDS field : {IB_PORT_LINK_DOWN_DEF_F, IB_PORT_OPER_VLS_F}) {
     if (const uint32_t value = get(from, field); value != 0) set(to, field, value);
   }
+  copy_enabled(from, to, IB_PORT_LINK_WIDTH_ENABLED_F, IB_PORT_LINK_WIDTH_SUPPORTED_F, 255);
+  copy_enabled(from, to, IB_PORT_LINK_SPEED_ENABLED_F, IB_PORT_LINK_SPEED_SUPPORTED_F, 15);
+  copy_enabled(from, to, IB_PORT_LINK_SPEED_EXT_ENABLED_F, IB_PORT_LINK_SPEED_EXT_SUPPORTED_F, 31);
   if (!is_end_port) return;
   for (const MAD_FIELDS field : {IB_PORT_MKEY_F, IB_PORT_GID_PREFIX_F}) {
     set64(to, field, get64(from, field));

@@ -100,6 +100,8 @@ void SubnetManager::start(Launch launch, const SmSettings& this_once) {
   const Path files = folder_ / (setup.name + "-files");
   create_directory(files);
   write_options(this_once);
+  fs::copy_file(folder_ / (setup.name + ".conf"), folder_ / "bin" / (setup.name + "-at-start.conf"),
+                fs::copy_options::overwrite_existing);
   write_file(folder_ / "per-module-logging.conf", per_module_logging);
   launch.arguments.push_back(setup.opensm.program);
   launch.server_folder = folder_;
