@@ -25,7 +25,7 @@ void add_row(Element line, const EntryRow& row, const std::vector<std::string>& 
     if (text.empty()) continue;
     if (row.cells.size() < columns.size()) {
       cell.set("colspan", std::to_string(used.size() - place));
-    } else if (used.size() > 1) {
+    } else {
       cell.set("data-of", columns[used[place]]);
     }
     if (place == 0 && !row.leads_to.empty()) {

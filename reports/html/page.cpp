@@ -27,7 +27,7 @@ std::string assets_ending(std::string_view ending) {
 }
 
 void add_unchecked(Element section, const Page& page) {
-  if (page.unchecked.empty()) section.add("p").text("Nothing that was asked for was left out.");
+  if (page.unchecked.empty()) section.add("p").text("Of what was selected, nothing was skipped.");
   // They qualify a pass, so none is folded away then.
   const bool passed = page.conclusion.status == ExitStatus::clean;
   add_caveats(section, page.unchecked, passed ? page.unchecked.size() : caveats_above_causes);

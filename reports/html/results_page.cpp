@@ -94,10 +94,11 @@ class ResultsPage {
  private:
   void add_run_facts() {
     const RunFacts& facts = report_.results.facts;
+    const bool on_a_twin = report_.candidate && !report_.qualification;
     page_.headline = {
         {"Command", "ibconform " + report_.command},
         {"Started", facts.started},
-        {report_.candidate ? "Subnet manager of the simulated twin" : "Subnet manager", facts.sm}};
+        {on_a_twin ? "Subnet manager of the simulated twin" : "Subnet manager", facts.sm}};
     page_.facts = {
         {"From", std::string(trim(facts.host + ' ' + facts.port + ' ' + facts.port_guid))},
         {"Access", to_text(facts.level) + (facts.trusted ? ", trusted" : ", untrusted")},
@@ -106,7 +107,7 @@ class ResultsPage {
         {"ibconform", facts.version}};
     if (report_.baseline) page_.headline.emplace_back("Baseline", report_.baseline->origin);
     if (!report_.candidate) return;
-    page_.headline.emplace_back("Tested", report_.candidate->version);
+    if (on_a_twin) page_.headline.emplace_back("Tested", report_.candidate->version);
     for (const auto& [name, value] : report_.candidate->facts()) {
       page_.facts.emplace_back("Tested " + name, value);
     }
@@ -257,6 +258,14 @@ class ResultsPage {
     if (const std::string& why = report_.results.incomplete; !why.empty()) {
       page_.unchecked.push_back({"The run stopped early: " + why});
     }
+    if (report_.fleet && !report_.fleet->missing.empty()) {
+      page_.unchecked.push_back({"No results came from " + describe_hosts(report_.fleet->missing)});
+    }
+    Reason undecided{"could not tell, for the reasons under Causes"};
+    for (const CaseResult& result : cases_) {
+      if (result.verdict == Verdict::error) undecided.cases.push_back(&result);
+    }
+    if (!undecided.cases.empty()) page_.unchecked.push_back(caveat_of(undecided));
     for (const Reason& reason : diagnosis.skipped) page_.unchecked.push_back(caveat_of(reason));
     for (const std::string& gap : diagnosis.unchecked) page_.unchecked.push_back({gap});
     if (report_.baseline && !report_.baseline->not_run.empty()) {

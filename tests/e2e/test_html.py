@@ -174,6 +174,8 @@ def test_a_search_that_fits_many_nodes_lists_them(browser, pages):
 
 def test_a_merged_page_finds_every_host(browser, pages):
     browser.open(pages / "merge.html")
+    gaps = browser.text("#unchecked")
+    assert "No results came from node03" in gaps and "1 case: could not tell" in gaps
     browser.search("node01")
     row = browser.one("tr", node_named(pages, "node01")["ports"][0]["guid"])
     assert browser.in_view(row) and "0x0042" in row.text
