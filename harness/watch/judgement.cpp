@@ -38,7 +38,7 @@ CaseResult judge_outages(const Timeline& timeline) {
     // A port is seen to be down a probe or two after it has gone.
     const double unexplained = outage.seconds - outage.own_port_down - (cut_off ? 1 : 0);
     if (!outage.ended && timeline.reigns.empty() && outage.start < 1) {
-      doubt = "the SA never answered";
+      doubt = "the SA never answered; look at the port with `ibstat`, and at the SM with `sminfo`";
     } else if (!outage.ended && !cut_off) {
       findings.push_back({.symptom = "the SA did not come back",
                           .object = "the SA",

@@ -96,7 +96,7 @@ def test_a_standby_that_is_stuck_holds_the_gate():
             assert result.returncode == 3 and "still discovering" in result.stdout + result.stderr
 
 
-def test_a_hung_or_missing_sm_holds_the_gate_unless_its_absence_is_planned():
+def test_a_hung_inactive_or_missing_sm_holds_the_gate_unless_its_absence_is_planned():
     about_sms = ["--filter", "sminfo.*", "--filter", "fabric.master.*", "--filter", "inventory.*"]
     with Lab("--fabric", "standby") as lab:
         lab.snapshot("before.json")
@@ -107,6 +107,12 @@ def test_a_hung_or_missing_sm_holds_the_gate_unless_its_absence_is_planned():
         with frozen(first):
             result = lab.ibconform(*gate, 0.1)
         assert result.returncode == 3 and re.search("sm1.* does not answer", result.stderr)
+
+        # Set(SMInfo) with the modifier DISABLE, as from a master.
+        standby = re.search(r"sm1.*?LID (\d+)", result.stderr).group(1)
+        lab.run("sminfo", "-s", 3, standby, 3, check=True)
+        result = lab.ibconform(*gate, 0.1)
+        assert result.returncode == 3 and re.search("sm1.* is not active", result.stderr)
 
         lab.control("stop-sm", "sm1")
         result = lab.ibconform(*gate, 2)

@@ -15,14 +15,15 @@ namespace {
 
 constexpr double longest_wait = 86'400;
 
-// A recorded SM that is not yet back in service, and whose absence would be a finding.
+// A recorded SM that is not active, or with `or_missing` not there, where that would be a finding.
 std::optional<std::string> awaited_sm(const Inventory& record, const DiffOptions& accepted,
-                                      const std::vector<SurveyedSm>& sms) {
+                                      const std::vector<SurveyedSm>& sms, bool or_missing) {
   if (!record.sms) return std::nullopt;
   for (const RecordedSm& sm : *record.sms) {
     const auto now = std::ranges::find(sms, sm.port_guid, &SurveyedSm::guid);
     const bool is_listed = now != sms.end() && now->listed;
     if (sm.state == SmState::inactive || (is_listed && now->state != SmState::inactive)) continue;
+    if (!is_listed && !or_missing) continue;
     // Without --allow-failover, a new master is a finding whether or not the old one returns.
     if (sm.state == SmState::master && !accepted.allow_failover) continue;
     Inventory without_it = record;
@@ -47,9 +48,11 @@ std::unique_ptr<Session> open_if_settled(const WaitReady& wait, const Connection
   const Clock::time_point start = Clock::now();
   std::unique_ptr<Session> session = connection.open(level);
   const std::vector<SurveyedSm> sms = survey_sms(session->fabric, AskSms::all);
-  const auto obstacle = why_not_ready(session->fabric, sms);
+  auto obstacle = why_not_ready(session->fabric, sms);
+  // The comparison would not see this one while the master still lists it as a standby.
+  if (!obstacle && wait.record) obstacle = awaited_sm(*wait.record, *wait.accepted, sms, false);
   const auto awaited = !obstacle && wait.record && Clock::now() < deadline
-                           ? awaited_sm(*wait.record, *wait.accepted, sms)
+                           ? awaited_sm(*wait.record, *wait.accepted, sms, true)
                            : std::nullopt;
   const Clock::time_point now = Clock::now();
   const Clock::time_point next =
