@@ -126,6 +126,27 @@ CHECK(Configured, UpDown, .id = "config.routing.updown",
   });
 }
 
+CHECK(Startup, Roots, .id = "startup.routing.roots",
+      .statement = "updn finds the top of a tree by itself, so no route goes down and up to it") {
+  const Graph& graph = routes_by({"updn"});
+  need(guids_named_by("root_guid_file").empty() && !given().is_on("connect_roots"),
+       "options that neither name roots nor connect them");
+  std::vector<int> leaves;
+  for_each_host(graph, [&](int host) { leaves.push_back(graph.switch_of(host)); });
+  const std::vector<int> heights = graph.distances_from(leaves);
+  const int top = std::ranges::max(heights);
+  need(top > 0, "a tree");
+  for (int from = 0; from < graph.switch_count(); ++from) {
+    for (int to = 0; to < graph.switch_count(); ++to) {
+      if (from == to || heights[from] != top || heights[to] != top) continue;
+      const routing::Route route = walk(graph, graph.ends()[from].lid, graph.ends()[to].lid);
+      about_routes_of(graph.ends()[from])
+          .expect(!route.arrived() || route.ports.size() <= 2, "a route joins two roots from below",
+                  words("no route to LID {}", graph.ends()[to].lid));
+    }
+  }
+}
+
 CHECK(Configured, Tables, .id = "config.routing.file",
       .statement = "The switches hold the routes of the file that the options name") {
   const Graph& graph = routes_by({"file"});

@@ -9,7 +9,8 @@ from conftest import BUILD, run_ibconform
 WRAPPER = """#!/bin/sh
 export LD_LIBRARY_PATH="$(echo {root}/usr/lib/*-linux-*)"
 [ "$1" = -F ] || exec {root}/usr/sbin/opensm "$@"
-sed -e 's/^log_file .*/log_file own.log/' -e '{options}' "$2" >spoilt.conf
+spoilt=$2.spoilt
+sed -e 's/^log_file .*/log_file own.log/' -e '{options}' "$2" >"$spoilt"
 shift 2
 if [ $# = 0 ]; then
     {before}
@@ -19,7 +20,7 @@ if [ $# = 0 ]; then
         exec tail -n +1 -f -s 0.02 own.log >>sm.log
     ) &
 fi
-exec {root}/usr/sbin/opensm -F spoilt.conf "$@"
+exec {root}/usr/sbin/opensm -F "$spoilt" "$@"
 """
 WIDE_LEAF = "0x0002c90900b10100"
 ONE_SPINE = {
@@ -30,7 +31,7 @@ OTHER_PARTITIONS = "s/partitions.conf/spoilt.partitions/"
 
 LAPSES = {
     "options": ("options", {
-        "options": r"/^\(subnet_timeout\|leaf_vl_stall_count\|packet_life_time\|force_link_width"
+        "options": r"/^\(subnet_timeout\|leaf_vl_stall_count\|packet_life_time\|force_link_speed"
                    r"\|part_enforce\|qos_ca_sl2vl\|qos_swe_vlarb_low\) /d; s/3many/3/"
                    "; $a no_clients_rereg TRUE",
     }, {
@@ -38,7 +39,7 @@ LAPSES = {
         "config.ports": "SubnetTimeout is wrong",
         "config.links": "VLStallCount is wrong",
         "config.switches": "LifeTimeValue is wrong",
-        "config.speeds": "LinkWidthEnabled is wrong",
+        "config.speeds": "LinkSpeedEnabled is wrong",
         "config.enforcement": "PartitionEnforcementOutbound is wrong",
         "config.qos.sl2vl": "its SLtoVL table is wrong",
         "config.qos.vlarb": "its vlarb_low table is wrong",
@@ -84,6 +85,8 @@ LAPSES = {
         "options": "s/^root_guid_file .*/root_guid_file other/",
         "before": "echo 0x0002c90500b00200 >other",
     }, {"config.routing.updown": "a route goes down and then up"}),
+    "top": ("bad-files", {"options": "$a connect_roots TRUE"},
+            {"startup.routing.roots": "a route joins two roots from below"}),
     "file": ("file", {
         "options": "s/^lfts_file .*/lfts_file other/",
         "before": "sed s/007/008/ tables >other",

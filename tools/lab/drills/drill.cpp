@@ -48,6 +48,7 @@ constexpr Grammar grammar[] = {
     {Verb::remove_partitions, "remove-partitions", Operand::none, 0},
     {Verb::set, "set", Operand::option, 2},
     {Verb::fault, "fault", Operand::fault, 1},
+    {Verb::wait, "wait", Operand::count, 1},
     {Verb::undo, "undo", Operand::none, 0},
     {Verb::random, "random", Operand::count, 1},
 };

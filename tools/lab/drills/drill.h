@@ -29,6 +29,7 @@ enum class Verb {
   remove_partitions,
   set,
   fault,
+  wait,
   undo,
   random,
 };

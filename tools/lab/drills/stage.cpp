@@ -44,6 +44,11 @@ RecordedNode stand_in_for(RecordedNode node, GuidPool& pool) {
 
 Gid drill_group(uint64_t number) { return {0xff12'401b'ffff'0000, Guid{0x0d71'0000 + number}}; }
 
+void let_pass(Clock::duration time) {
+  const auto end = Clock::now() + time;
+  wait_until("time to pass", time + std::chrono::hours(1), [&] { return Clock::now() > end; });
+}
+
 }  // namespace
 
 Stage::Stage(const Blueprint& blueprint, const Drill& drill, const LabOptions& options, SmBuild old)
@@ -131,7 +136,11 @@ void Stage::install(SubnetManager& sm, const SmBuild& build) {
 
 void Stage::stop(SubnetManager& sm, Effect& effect) {
   if (!sm.started()) return;
-  const auto problem = sm.shut_down();
+  // SMs may share the file, and then that of a standby would replace the master's.
+  const Path database = lab_.folder() / (sm.setup.name + "-files") / "opensm-sa.dump";
+  const bool has_none = sm.phase() == SmPhase::standby && !exists(database);
+  auto problem = sm.shut_down();
+  if (!problem && has_none && exists(database)) problem = "it wrote an SA database as a standby";
   if (!problem || effect.unrest) return;
   effect.unrest = {Unrest::Kind::sm_died, sm.setup.port, "a clean end on SIGTERM", *problem};
 }
@@ -264,6 +273,7 @@ void Stage::act(const Act& act, Settling& settling, Effect& effect) {
     case Verb::remove_partitions: partitions_.remove_all(); return rewrite_partitions(settling);
     case Verb::set: changed_options_[operands[0]] = operands[1]; return reconfigure(settling);
     case Verb::fault: return lab_.apply(SetFaults{operands}, false);
+    case Verb::wait: return let_pass(std::chrono::seconds(parse_number(operands[0]).value()));
     case Verb::undo: return undo(settling, effect);
     default: return act_on_cables(act, effect);
   }
@@ -296,6 +306,9 @@ Effect Stage::perform(const Step& step) {
   const bool took_over = now != nullptr && now->terms() != terms.at(now);
   effect.same_master = now == last_master_ && !took_over;
   effect.lids_forgotten |= now != nullptr && now != last_master_;
+  // Such an SM deals out all LIDs afresh whenever it becomes master.
+  effect.readdressed |= took_over && now->setup.settings.contains("reassign_lids") &&
+                        now->setup.settings.at("reassign_lids") == "TRUE";
   if (took_over && !effect.unrest) effect.sa_away = seconds_away(*now, began);
   if (now != nullptr) last_master_ = now;
   return effect;
