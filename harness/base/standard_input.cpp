@@ -34,10 +34,7 @@ std::string read_standard_input(size_t max_bytes) {
           fmt::format("cannot read {}: {}", standard_input_name, std::strerror(errno)));
     }
   }
-  if (content.size() <= most_kept) return content;
-  std::string whole;
-  whole.swap(content);
-  return whole;
+  return content.size() > most_kept ? std::exchange(content, {}) : content;
 }
 
 }  // namespace ibconform

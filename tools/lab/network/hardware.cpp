@@ -51,7 +51,12 @@ void Hardware::power_on(const RecordedNode& node, const RecordedPort& recorded) 
 void Hardware::show_link(PortAddress port) {
   const RecordedPort& cabling = at(port);
   uint8_t* info = state(port).info.data();
-  set_link_fields(info, state(port).best, cabling.link());
+  // A port supports any link that it is given, for as long as it has it.
+  const LinkMode link = cabling.link();
+  LinkMode best = state(port).best;
+  if (lanes(link.width) > lanes(best.width)) best.width = link.width;
+  best.speed = std::max(best.speed, link.speed);
+  set_link_fields(info, best, link);
   set_described_fields(info, cabling);
   const bool up = cabling.peer || port.port == 0;
   set(info, IB_PORT_STATE_F, port.port == 0 ? port_active : up ? port_initialize : port_down);
@@ -84,12 +89,7 @@ void Hardware::find_islands() {
 
 void Hardware::connect(PortAddress one, PortAddress other, LinkMode link) {
   fabric_.connect(one, other, link);
-  for (const PortAddress end : {one, other}) {
-    LinkMode& best = state(end).best;
-    if (lanes(link.width) > lanes(best.width)) best.width = link.width;
-    best.speed = std::max(best.speed, link.speed);
-    show_link(end);
-  }
+  for (const PortAddress end : {one, other}) show_link(end);
   if (owner(one).is_switch() && owner(other).is_switch()) find_islands();
 }
 
