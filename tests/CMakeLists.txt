@@ -6,7 +6,9 @@ add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE reports runner load watch lab GTest::gtest_main ${ibmad_LIBRARY}
                       ${ibverbs_LIBRARY})
 target_compile_options(unit_tests PRIVATE -O0)
-target_precompile_headers(unit_tests PRIVATE <gtest/gtest.h> ${PROJECT_SOURCE_DIR}/harness/wire/records.h)
+# Every file must print a value in the same way, or the linker picks one of the ways.
+target_precompile_headers(unit_tests PRIVATE <gtest/gtest.h> ${PROJECT_SOURCE_DIR}/harness/wire/records.h
+                          ${PROJECT_SOURCE_DIR}/harness/runner/shown.h)
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 include(GoogleTest)
 gtest_discover_tests(unit_tests TEST_PREFIX unit. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)

@@ -134,6 +134,7 @@ void Inspector::ask_sa(Inspection& inspection, bool is_first) {
   } else if (stage_.is_as_at_first()) {
     compare_with_first(fabric, breaches);
   }
+  requests_ += client.traffic().requests;
 }
 
 Inspection Inspector::inspect(bool is_first) {

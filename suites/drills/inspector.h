@@ -25,6 +25,7 @@ class Inspector {
 
   // Why an invariant was checked only in part.
   const std::map<Invariant, std::string>& gaps() const { return gaps_; }
+  size_t requests() const { return requests_; }
 
  private:
   Inspection inspect(bool is_first);
@@ -39,6 +40,7 @@ class Inspector {
   std::optional<Inventory> first_inventory_;
   std::set<std::tuple<std::string, std::string, Verdict>> at_first_;  // Check, symptom and weight.
   std::map<Invariant, std::string> gaps_;
+  size_t requests_ = 0;
 };
 
 Breaches breaches_of(const lab::Unrest& unrest, const Inventory& hardware, const NameMap& names);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/base/text.h"
 #include "harness/inventory/diff/side.h"
 #include "harness/results/drills.h"
 #include "harness/routing/comparison.h"
@@ -111,11 +112,34 @@ class Player {
     return names;
   }
 
+  // With the node or cable in place of a role that the fabric had several players for.
+  std::string text_of(lab::Step step) {
+    const lab::Cast& cast = stage_.cast();
+    const diffing::Side side(cast.fabric(), cast.fabric(), setting_.changes.names);
+    const auto name = [&](Guid node) {
+      const std::string described = side.name(*cast.fabric().node(node));
+      return described.empty() ? to_text(node) : described;
+    };
+    for (lab::Act& act : step.acts) {
+      for (std::string& role : act.operands) {
+        if (!role.starts_with('@') || role == "@master" || role == "@standby") continue;
+        if (act.kind() == lab::Operand::cable) {
+          const PortAddress end = cast.cable(role);
+          role = fmt::format("{}:{}", name(end.node), end.port);
+        } else if (act.kind() == lab::Operand::node) {
+          const std::vector<Guid> nodes = cast.nodes(role);
+          role = nodes.size() == 1 ? name(nodes[0]) : count_of(nodes.size(), "host");
+        }
+      }
+    }
+    return step.text();
+  }
+
   void play_step(const lab::Step& step) {
     const lab::Effect effect = stage_.perform(step);
     Inspection now =
         confirmed(effect.unrest, [&] { return inspector_.after(effect, last_.scene); });
-    StepAccount cost{step.text(), stage_.master() != nullptr, effect.sa_away};
+    StepAccount cost{text_of(step), stage_.master() != nullptr, effect.sa_away};
     if (cost.has_sm) cost.hosts_cut_off = hosts_cut_off(now.scene);
     if (now.routes) {
       const routing::Movement movement = moved_routes(*last_.routes, *now.routes);
@@ -123,7 +147,8 @@ class Player {
       cost.routes_moved = movement.routes_moved;
     }
     account_.steps.push_back(std::move(cost));
-    record(fmt::format("step {} ({})", account_.steps.size(), step.text()), std::move(now));
+    record(fmt::format("step {} ({})", account_.steps.size(), account_.steps.back().event),
+           std::move(now));
   }
 
   Report report(double seconds) {
@@ -141,6 +166,7 @@ class Player {
       result.seconds = seconds / static_cast<double>(cases_.size());
       report.results.cases.push_back(std::move(result));
     }
+    report.results.facts.requests = inspector_.requests();
     report.drills = std::make_shared<DrillReport>(DrillReport{{account_}});
     return report;
   }

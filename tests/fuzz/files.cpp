@@ -22,6 +22,7 @@
 #include "reports/json/results_json.h"
 #include "reports/junit/junit.h"
 #include "tests/fuzz/targets.h"
+#include "tools/lab/drills/plan.h"
 #include "tools/lab/site/complaints.h"
 #include "tools/lab/twin/twin.h"
 
@@ -162,10 +163,21 @@ void sm_files(const std::string& path) {
   if (const auto policy = parse_qos_policy(file)) policy->level_for(Guid{1}, Guid{2}, {1, 2, 3});
 }
 
+void drill(const std::string& path) {
+  static const lab::Blueprint fabric = lab::built_in_fabric("plain");
+  const lab::Drill read = lab::parse_drill(text_at(path));
+  require_harmless(file_text(read));
+  try {
+    require_harmless(file_text(planned(read, fabric, {})));
+  } catch (const lab::Unfit&) {
+  }
+}
+
 }  // namespace
 
 std::vector<Target> file_targets() {
-  return {{"sm-files", "tests/fuzz/seeds/sm-*.conf", from_path<sm_files>},
+  return {{"drill", "fixtures/drills/*.drill", from_path<drill>},
+          {"sm-files", "tests/fuzz/seeds/sm-*.conf", from_path<sm_files>},
           {"inventory", "tests/fuzz/seeds/inventory.json", from_path<inventory>},
           {"osmtest", "fixtures/formats/osmtest.dat", from_path<inventory>},
           {"ibnetdiscover", "fixtures/formats/ibnetdiscover.txt", from_path<inventory>},

@@ -183,6 +183,7 @@ void DrillFlags::play(drills::Setting setting, const std::vector<std::string>& f
         save_shortest(*chosen[index], setting, outcome);
       }
     }
+    report.results.facts.requests += outcome.results.facts.requests;
     notes.insert(notes.end(), outcome.results.notes.begin(), outcome.results.notes.end());
     for (CaseResult& result : outcome.results.cases) {
       // A drill that one invariant ends cannot vouch for the others.
