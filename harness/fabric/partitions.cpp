@@ -93,7 +93,7 @@ void find_groups(Fabric& fabric, std::span<LivePartition> partitions) {
     if (!answers) {
       partition->group_unseen = "the SA gives no path to a group";
     } else if (is_lone(partition) && !asks_lone) {
-      partition->group_unseen = "there is only one member";
+      partition->group_unseen = "partitions with a single member are not asked about";
     } else {
       asked.push_back(partition);
       requests.push_back(path_to(ipoib_broadcast_gid(key_of(*partition))));

@@ -23,7 +23,7 @@ constexpr auto advice_rows = std::to_array<Advice>({
     {.checks = "run.connect",
      .why = "Nothing can be checked without an answer from the SA.",
      .remedy = "Look at the port with `ibstat` and at the SM with `sminfo`. Choose another port "
-               "with `--device` and `--port`."},
+               "with `-C` and `-P`."},
     {.checks = "run.undo",
      .why = "What a run leaves at the SA takes up room there until it is removed.",
      .remedy = "Run `ibconform cleanup` on this host once the SA answers."},
@@ -515,7 +515,7 @@ constexpr auto advice_rows = std::to_array<Advice>({
      .sentence = "{symptom}: silent for {actual}",
      .why = "No new connection can be made while the SA is away.",
      .remedy = "Read the SMs' logs around that time. A standby waits `sminfo_polling_timeout` "
-               "times `polling_retry_number` before it takes over."},
+               "for each of `polling_retry_number` + 2 polls before it takes over."},
     {.checks = "watch.masters",
      .why = "A fabric needs one master, and standbys that can take over.",
      .remedy = "List the SMs with `saquery -s`, read the log of the one that is named, and give "

@@ -123,10 +123,11 @@ std::vector<Finding> Succession::findings() const {
     const bool is_the_master = master_ && guid == (*master_)[Sm::guid];
     if (manager.state == SmState::standby || (is_the_master && manager.state == SmState::master))
       continue;
-    Finding finding{.object = roster_.port(guid),
-                    .expected = "standby",
-                    .actual = manager.state ? to_text(*manager.state) : "not listed",
-                    .advisory = manager.state != SmState::master};
+    Finding finding{
+        .object = roster_.port(guid),
+        .expected = "standby",
+        .actual = manager.state ? to_text(*manager.state) : "no entry in the master's list of SMs",
+        .advisory = manager.state != SmState::master};
     if (manager.state == SmState::master) {
       finding.symptom = "a second master";
       finding.remedy = "Read both SMs' logs for a handover that failed, and stop one of them.";

@@ -201,8 +201,9 @@ class Screen {
   void known() {
     if (diagnosis_.known.empty()) return;
     paragraph("Known deviations: ",
-              fmt::format("{}, in {}; -v lists them", diagnosis_.known.size(),
-                          count_of(count_with(report_.results.cases, Verdict::known), "case")));
+              fmt::format("{}, in {}{}", diagnosis_.known.size(),
+                          count_of(count_with(report_.results.cases, Verdict::known), "case"),
+                          style_.verbose ? "" : "; -v lists them"));
   }
 
   void what_was_tested() {

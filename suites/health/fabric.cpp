@@ -38,7 +38,8 @@ CHECK(Master, IsAlone, .id = "fabric.master.single",
             .request = sm.state ? "Get(SMInfo), by SMP" : "",
             .object = fabric().label(sm.lid),
             .expected = "a standby of the master at " + fabric().label(ours).text(),
-            .actual = sm.state ? "a master that the SA does not list, as when its sm_key differs"
+            .actual = sm.state ? "a master that the SA does not list, as when their sm_keys "
+                                 "differ; either may be the newcomer"
                                : "a port with IsSM that cannot be asked; its sm_key may differ",
             .remedy = rival_sm_remedy});
   }

@@ -42,10 +42,17 @@ def test_a_deviation_for_no_check_is_an_error(ibconform, tmp_path):
     assert "list.json" in result.stderr and "there is no check no.such.check" in result.stderr
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
 def test_links_lead_to_files_and_every_page_is_in_the_readme():
     pages = sorted((REPO / "docs").rglob("*.md"))
     for page in [REPO / "README.md", *pages]:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name} links to {name}"
+            assert not anchor or anchor in anchors_of(target), f"{page.name}: {name}#{anchor}"
     readme = (REPO / "README.md").read_text()
     assert [page.name for page in pages if str(page.relative_to(REPO)) not in readme] == []

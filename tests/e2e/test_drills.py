@@ -58,7 +58,7 @@ def test_drills_say_what_they_cost(healthy):
     assert steps["cable-cut"][0]["sa_away_seconds"] == 0
     assert 0 < steps["cable-cut"][0]["routes_moved"] < steps["cable-cut"][0]["routes"]
     assert steps["switch-dies"][0]["hosts_cut_off"] == ["node07 mlx5_0"]
-    assert steps["switch-dies"][0]["event"] == "power-off leaf3"
+    assert steps["switch-dies"][0]["event"] == "power-off edge"
     assert steps["switch-dies"][1]["hosts_cut_off"] == []
     assert len(steps["upgrade"]) == 8
     assert "not from your hardware" in result.stdout

@@ -178,7 +178,7 @@ def test_those_checks_met_empty_tables_get_multi_and_reports(guest):
 @pytest.mark.parametrize("name, cause", [
     ("silent", "is silent"),
     ("no-sa", "is silent"),
-    ("no-permission", "no permission to open port rxe0/1"),
+    ("no-permission", "No permission to open port rxe0/1"),
     ("ethernet", "is Ethernet, not InfiniBand"),
 ])
 def test_what_cannot_be_tested_says_why(guest, name, cause):

@@ -108,6 +108,13 @@ def test_old_metrics_are_replaced_when_the_sa_is_out_of_reach(lab, command):
     assert checked(path)["exit_status"] == 3
 
 
+def test_a_diff_that_cannot_reach_the_sa_leaves_no_earlier_pass(lab):
+    reports = ["--json", "gate.json", "--html", "gate.html"]
+    lab.ibconform("diff", "fabric.json", *reports, check=True)
+    assert lab.ibconform("diff", "fabric.json", "-C", "absent", *reports).returncode == 3
+    assert all("run.connect" in (lab.cwd / name).read_text() for name in reports[1::2])
+
+
 def test_a_label_stays_text(lab):
     name = 'a"b\\n\n} 1\udcff.prom'
     lab.ibconform("diff", "fabric.json", "fabric.json", "--prometheus", name, check=True)

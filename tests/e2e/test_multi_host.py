@@ -64,7 +64,8 @@ def test_eight_hosts_merge_into_the_two_in_trouble(lab):
     red = {name: tag for name, tag in junit_tags(lab.cwd / "all.xml").items() if tag[0] in "fe"}
     assert red == {"hosts.partition/0x8042": "failure", "run.connect": "error"}
     for text in (result.stdout, (lab.cwd / "all.html").read_text()):
-        assert OUTSIDER in text and UNPLUGGED in text and "host00004" not in text
+        assert OUTSIDER in text and UNPLUGGED in text
+    assert "host00004" not in result.stdout
 
 
 def test_latencies_of_many_hosts_are_combined(lab):

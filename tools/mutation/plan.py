@@ -20,7 +20,7 @@ NEIGHBOURS = {
     "sl2vl": ["hardware"],
     "vlarb": ["hardware"],
     "inform": ["report"],
-    "mcast": ["fabric", "mft"],
+    "mcast": ["fabric", "mft", "database"],
     "path": ["mcast", "host", "multipath"],
     "reply": ["multipath", "service", "inform"],
     "fabric": ["port", "sminfo", "mcast"],

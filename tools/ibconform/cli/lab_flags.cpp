@@ -10,7 +10,7 @@ namespace ibconform {
 
 void LabFlags::declare(Flags& flags) {
   flags.add("--opensm", options.opensm, "The OpenSM program to run").value_name("PATH");
-  flags.add("--opensm-config", config, "OpenSM options, on top of the fabric's own")
+  flags.add("--opensm-config", config, "An options file for OpenSM, such as your opensm.conf")
       .value_name("FILE");
   flags.add("--partitions", partitions, "An OpenSM partition file, in place of the fabric's own")
       .value_name("FILE");

@@ -9,6 +9,7 @@
 #include "harness/runner/epilogue.h"
 #include "reports/console/diff_report.h"
 #include "reports/html/html.h"
+#include "reports/json/results_json.h"
 #include "reports/junit/junit.h"
 #include "reports/metrics/metrics.h"
 #include "tools/ibconform/cli/diff_flags.h"
@@ -28,7 +29,9 @@ struct DiffCommand {
   ConnectionFlags connection;
 
   void declare(Flags& flags) {
-    flags.add("before", before_path, "An inventory, ibnetdiscover's output or an osmtest.dat")
+    flags
+        .add("before", before_path,
+             "An inventory, ibnetdiscover's output, a .lst file or an osmtest.dat")
         .value_name("FILE")
         .required();
     flags.add("after", after_path, "The same; without it, the live fabric").value_name("FILE");
@@ -92,7 +95,10 @@ struct DiffCommand {
     } catch (const CouldNotTest& error) {
       // Else the last run's files would go on saying that all is well.
       const Report report{.command = "diff", .results = unreachable(error.what())};
-      for (const auto& [path, text] : files_of(report, nullptr)) {
+      ReportFlags::Files files = files_of(report, nullptr);
+      files.emplace_back(reports.json, [&] { return json_report(report); });
+      files.emplace_back(reports.html, [&] { return html_report(report); });
+      for (const auto& [path, text] : files) {
         if (!path.empty()) write_file(path, text());
       }
       throw;

@@ -91,11 +91,12 @@ Action declare_lab(Flags& flags) {
   const auto fabric =
       flags.add("--fabric", arguments->fabric, "A built-in fabric; plain by default")
           .value_name("NAME");
-  const auto topology = flags
-                            .add("--topology", arguments->topology,
-                                 "An inventory, the output of ibnetdiscover, or an osmtest.dat")
-                            .value_name("FILE")
-                            .excludes(fabric);
+  const auto topology =
+      flags
+          .add("--topology", arguments->topology,
+               "An inventory, ibnetdiscover's output, a .lst file or an osmtest.dat")
+          .value_name("FILE")
+          .excludes(fabric);
   flags.add("--fat-tree", arguments->fat_tree, "A generated fat tree of this many hosts")
       .value_name("N")
       .between(2, lab::max_fat_tree_hosts)

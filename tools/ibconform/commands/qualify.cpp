@@ -36,7 +36,7 @@ struct Qualify {
     campaign.deviations.declare(flags);
     flags.add("-j,--jobs", campaign.jobs, "How many labs run at once (default 5 for each core)")
         .between(1, 1000);
-    flags.add("--patience", patience, "How long the SM may take to start or end (default 30)")
+    flags.add("--patience", patience, "How long the SM may take to bring a subnet up (default 30)")
         .value_name("SECONDS")
         .between(1, 3600);
     flags.add("--fault", options.lab.faults, "Put this fault into the SA's answers, as in `lab`")
