@@ -42,7 +42,8 @@ def test_a_warning_is_not_a_catch(tmp_path):
 
 def test_faults_in_fields_that_are_usually_zero_are_caught(tmp_path):
     faults = ["classport.swapped.RedirectLID", "inform.swapped.Enum", "multipath.ignore.Reversible",
-              "path.ignore.QoSClass", "port.zero-wildcard.FilterRawInbound", "sminfo.swapped.SM_Key"]
+              "path.ignore.QoSClass", "port.zero-wildcard.FilterRawInbound",
+              "sminfo.swapped.SM_Key"]
 
     result = mutate(tmp_path, "--related", "--jobs", "1", "--fabric", "policy", *faults)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from mutation.lab import Broken
 from mutation.plan import check_of
 
-FORMAT = {"format": "ibconform-mutation", "version": 1}
+FORMAT: dict[str, object] = {"format": "ibconform-mutation", "version": 1}
 
 
 def read_exclusions(path: Path, faults: list[str]) -> dict[str, str]:
