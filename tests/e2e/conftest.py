@@ -48,6 +48,7 @@ class Lab:
         # The lab's command hands over its environment, and lasts until its input is closed.
         holder = 'env -0; printf "\\0"; exec cat >/dev/null'
         self._errors = tempfile.TemporaryFile()
+        self._children = []
         self.process = subprocess.Popen(
             [PROGRAM, "lab", *self._flags, "--", "sh", "-c", holder],
             stdin=subprocess.PIPE,
@@ -74,6 +75,8 @@ class Lab:
         self.process.stdin.close()
         self.process.wait(DEADLINE)
         self.process.stdout.close()
+        for child in self._children:
+            child.kill()
         self._errors.close()
         self._scratch.cleanup()
 
@@ -98,7 +101,8 @@ class Lab:
     def popen(self, *argv, host=None, **options):
         argv, options = self._prepare(argv, host, options)
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen(argv, **{**pipes, **TEXT, **options})
+        self._children.append(subprocess.Popen(argv, **{**pipes, **TEXT, **options}))
+        return self._children[-1]
 
     def control(self, *argv):
         return self.run("ibconform", "lab-control", *argv, check=True)

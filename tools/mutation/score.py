@@ -9,7 +9,7 @@ from pathlib import Path
 from mutation.lab import Broken
 from mutation.plan import check_of
 
-FORMAT: dict[str, object] = {"format": "ibconform-mutation", "version": 1}
+FORMAT = {"format": "ibconform-mutation", "version": 1}
 
 
 def read_exclusions(path: Path, faults: list[str]) -> dict[str, str]:
@@ -71,7 +71,7 @@ class Score:
 
     def save(self, path: Path) -> None:
         partial = path.with_name(path.name + ".new")
-        content = {**FORMAT, "caught": self.caught, "warned": self.warned, "hints": self.hints}
+        content = dict(FORMAT, caught=self.caught, warned=self.warned, hints=self.hints)
         partial.write_text(json.dumps(content, indent=1, sort_keys=True))
         partial.replace(path)
 
