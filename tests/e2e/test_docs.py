@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 
 from conftest import REPO, Lab
 
@@ -56,3 +57,12 @@ def test_links_lead_to_files_and_every_page_is_in_the_readme():
             assert not anchor or anchor in anchors_of(target), f"{page.name}: {name}#{anchor}"
     readme = (REPO / "README.md").read_text()
     assert [page.name for page in pages if str(page.relative_to(REPO)) not in readme] == []
+
+
+def test_the_readmes_finding_is_what_a_run_prints():
+    finding = re.search(r"^    fail .*?\n\n", (REPO / "README.md").read_text(), re.M | re.S)[0]
+    with Lab("--fabric", "plain") as lab:
+        lab.ibconform("snapshot", "-o", "before.json", trusted=False, check=True)
+        lab.control("unplug", "leaf2")
+        result = lab.ibconform("run", "--inventory", "before.json", trusted=False)
+    assert textwrap.dedent(finding) in result.stdout
