@@ -148,6 +148,12 @@ void expect_qos_tables(const Field& table) {
   for (const R& record : listed.as<R>()) {
     held();
     if (table.zero_in(record.bytes)) continue;
+    // A port that is down is not programmed, so it may have lost what it was once given.
+    const PortInfoRecord* port = fabric().port(record[R::lid], record[R::output_port]);
+    if (record[R::output_port] != 0 && port != nullptr &&
+        (*port)[PortInfoRecord::port_state] == PortState::down) {
+      continue;
+    }
     const auto truth = reader.read(record);
     about(record).expect(
         truth == record,
