@@ -21,6 +21,8 @@ struct SmpWrite {
   uint32_t modifier;
 };
 
+enum class LabelTrap : uint16_t { description = 144, system_guid = 145 };
+
 class SmAccess {
  public:
   virtual ~SmAccess() = default;
@@ -36,6 +38,9 @@ class SmAccess {
   virtual std::vector<SmpWrite> sweep() const = 0;
   // Gives a host's port another MasterSMLID behind its back, as an SM that is since gone might.
   virtual void misdirect(Guid port) const = 0;
+  // Gives a host another description and SystemImageGUID, which it may announce by traps.
+  virtual void relabel(Guid port, const std::string& description, Guid system) const = 0;
+  virtual void announce(Guid port, LabelTrap trap) const = 0;
   // How often the port has been sent ClientReregister.
   virtual unsigned reregisters(Guid port) const = 0;
 };

@@ -16,6 +16,7 @@ enum class SmpAttribute : uint16_t {
   node_description = 0x10,
   node_info = 0x11,
   switch_info = 0x12,
+  guid_info = 0x14,
   port_info = 0x15,
   pkey_table = 0x16,
   sl_to_vl_table = 0x17,

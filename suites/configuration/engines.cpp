@@ -250,6 +250,26 @@ CHECK(Startup, Ranks, .id = "startup.routing.ranks",
                  "leaves have the wrong number of places");
 }
 
+CHECK(Startup, Neighbours, .id = "startup.routing.subtrees",
+      .statement = "ftree's order keeps the hosts of each subtree together") {
+  const Graph& graph = routes_by({"ftree"});
+  std::vector<int> leaves;
+  for (const Lid lid : rank_order()) {
+    const int host = lid == empty_rank ? routing::none : graph.holder_of(lid);
+    if (host != routing::none) leaves.push_back(graph.switch_of(host));
+  }
+  need(leaves, "ftree's order of hosts");
+  // Then no later host is nearer to an earlier one than those between them are.
+  for (auto leaf = leaves.begin(); leaf != leaves.end(); ++leaf) {
+    const std::vector<int> distances = graph.distances_from({*leaf});
+    about(graph.ends()[*leaf].lid)
+        .in("opensm-ftree-ca-order.dump")
+        .expect(
+            std::ranges::is_sorted(leaf, leaves.end(), {}, [&](int at) { return distances[at]; }),
+            "hosts of another subtree come between this one's");
+  }
+}
+
 CHECK(Startup, Shift, .id = "startup.routing.shift",
       .statement =
           "When each rank of ftree's order sends to the one N later, flows share a link "

@@ -1,7 +1,9 @@
 // The SM's own conduct: its log, a sweep that finds nothing new, and its reading of options.
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
+#include "harness/runner/patience.h"
 #include "suites/configuration/programmed.h"
+#include "suites/support/aliases.h"
 
 namespace ibconform {
 namespace {
@@ -14,7 +16,8 @@ bool has_outside_cause(std::string_view code) {
   static const auto of_others =
       parts_of("02 14 18 1A 1B 1D 1F 21 24 26 28 2A 43 44 45 46 4A 4C 51 53 54 3113 3120", " ");
   // Void entries in the cache of LIDs, a table too small for its P_Keys, and files that are wrong.
-  static const auto of_files = parts_of("0312 0313 0314 0507 0512 AA02 4E AB2A AC01 AC06", " ");
+  static const auto of_files =
+      parts_of("0312 0313 0314 0507 0512 AA02 4E AB2A AB2B AC01 AC06", " ");
   const auto begins = [&](std::string_view start) { return code.starts_with(start); };
   return std::ranges::any_of(of_others, begins) || std::ranges::any_of(of_files, begins);
 }
@@ -42,8 +45,11 @@ CHECK(Startup, Log, .id = "startup.log",
 
 // Events on the fabric give rise to many errors, but never to these.
 CHECK(Configured, States, .id = "config.states",
-      .statement = "The SM never logs that its state machine got a signal that it cannot take") {
-  expect_no_errors([](std::string_view code) { return code == "3207" || code == "3208"; });
+      .statement =
+          "The SM never logs that its state machine got a signal that it cannot take, or that it "
+          "has lost track of its own port") {
+  expect_no_errors(
+      [](std::string_view code) { return code == "3207" || code == "3208" || code == "0308"; });
 }
 
 // Empty for what a sweep may always set, such as the multicast tables.
@@ -86,6 +92,58 @@ CHECK(Startup, Repair, .id = "startup.repair", .level = Level::disruptive,
   about(port).expect_field(PortInfoRecord::master_sm_lid, sa().local().sm_lid);
   about(port).expect(master_sm().reregisters(host) > before, "it is not told to register again",
                      "ClientReregister with the new MasterSMLID", "none");
+}
+
+CHECK(Startup, Renamed, .id = "startup.renamed", .level = Level::disruptive,
+      .statement =
+          "The SA shows a host's new description and SystemImageGUID after its trap, or a sweep") {
+  using Node = NodeRecord;
+  const Guid host = need(run_options().spare_host, "a spare host")->port_guid;
+  Patience& patience = per_run().get([] { return Patience(std::chrono::seconds(10)); });
+  need(fabric().find(host), "a spare host that this port can see");
+  const auto ask = [&] { return accepted(sa().get(Query<Node>().where(Node::port_guid, host))); };
+  const auto expect_shown = [&](const auto& field, const auto& value) {
+    patience.poll([&] { return ask().record()[field] == value; });
+    about(ask()).expect_field(field, value);
+  };
+  const Node first = ask().record();
+  const std::string description = "renamed";
+  const Guid system{~raw(first[Node::system_image_guid])};
+  master_sm().relabel(host, description, system);
+  master_sm().announce(host, LabelTrap::description);
+  master_sm().announce(host, LabelTrap::system_guid);
+  expect_shown(Node::description, description);
+  expect_shown(Node::system_image_guid, system);
+
+  master_sm().relabel(host, first[Node::description], first[Node::system_image_guid]);
+  master_sm().announce(host, LabelTrap::description);
+  one_more_sweep();
+  expect_shown(Node::description, first[Node::description]);
+  expect_shown(Node::system_image_guid, first[Node::system_image_guid]);
+}
+
+CHECK(
+    Startup, Aliases, .id = "startup.aliases", .level = Level::disruptive,
+    .statement = "An alias GUID that the SA accepts is written to its block and slot at the port") {
+  need_capability2(sa_capability2::alias_guids, "alias GUIDs");
+  const Lid lid = fabric().self().lid();
+  const unsigned blocks = fabric().self().info[PortInfoRecord::guid_cap] / Guids::slots.size();
+  need(blocks > 1, "a port with room for 16 GUIDs");
+  Patience& patience = per_run().get([] { return Patience(std::chrono::seconds(10)); });
+  for (const unsigned block : {0U, blocks - 1}) {
+    const Guid alias{raw(fresh_alias()) + block};
+    require_ok(sa().set(block_query(lid, block).where(Guids::guid7, alias)));
+    Guid found{};
+    const bool is_written = patience.poll([&] {
+      found =
+          Guid{read_bits(Programmed::now().read(lid, SmpAttribute::guid_info, block), 7 * 64, 64)};
+      return found == alias;
+    });
+    about(lid)
+        .in("SMPs to the port")
+        .expect(is_written, "the port does not hold the alias",
+                words("{} in slot 7 of block {}", alias, block), found);
+  }
 }
 
 CHECK(Startup, Sweep, .id = "startup.sweep", .level = Level::disruptive,

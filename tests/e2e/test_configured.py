@@ -22,6 +22,13 @@ if [ $# = 0 ]; then
 fi
 exec {root}/usr/sbin/opensm -F "$spoilt" "$@"
 """
+# OpenSM reads a copy of its options, which stays as it was at the start.
+STALE_WRAPPER = """#!/bin/sh
+export LD_LIBRARY_PATH="$(echo {root}/usr/lib/*-linux-*)"
+[ $# = 2 ] || exec {root}/usr/sbin/opensm "$@"
+cp "$2" "$2.stale"
+exec {root}/usr/sbin/opensm -F "$2.stale"
+"""
 WIDE_LEAF = "0x0002c90900b10100"
 ONE_SPINE = {
     "options": "$a hop_weights_file heavy",
@@ -76,6 +83,10 @@ LAPSES = {
         "startup.routing.even": "equal ports carry unequal loads",
         "config.forwarding.multicast": "a member does not get its group's packets",
     }),
+    "renamed": ("options", {"flags": ["--fault=node.wrong.Description"]},
+                {"startup.renamed": "Description is wrong"}),
+    "aliases": ("options", {"flags": ["--fault=guidinfo.set-forgotten"]},
+                {"startup.aliases": "the port does not hold the alias"}),
     "reassign": ("reassign", {"options": "/^reassign_lids/d"},
                  {"startup.lids.reassigned": "BaseLID is not among the lowest"}),
     "lmc": ("scatter", ONE_SPINE, {"startup.routing.lmc": "the LIDs of one host share a way"}),
@@ -95,26 +106,39 @@ LAPSES = {
         "after": "order=sm-files/opensm-ftree-ca-order.dump; sort -u -k2.5 -o $order $order",
     }, {
         "startup.routing.ranks": "leaves have the wrong number of places",
+        "startup.routing.subtrees": "hosts of another subtree come between this one's",
         "startup.routing.shift": "flows of one shift share a link",
     }),
 }
 
 
+def failures_of(script, scenario, checks, folder, *flags):
+    """The check and the symptom of each failure, when the script stands in for OpenSM."""
+    program = folder / "opensm"
+    program.write_text(script)
+    program.chmod(0o755)
+    filters = [f"--filter={check}" for check in checks]
+    result = run_ibconform("qualify", "--opensm", program, "--scenario", scenario, *filters,
+                           *flags, "--json", folder / "results.json")
+    assert result.returncode == 1, result.stdout + result.stderr
+    cases = json.loads((folder / "results.json").read_text())["cases"]
+    return {(case["name"].split("/")[0], finding["symptom"])
+            for case in cases if case["verdict"] == "fail" for finding in case["findings"]}
+
+
 @pytest.mark.parametrize("lapse", LAPSES)
 def test_an_sm_that_does_not_follow_its_files_fails(lapse, tmp_path):
     scenario, changes, symptoms = LAPSES[lapse]
-    program = tmp_path / "opensm"
     parts = {"root": BUILD / "opensm", "options": "", "before": "", "after": "", **changes}
-    program.write_text(WRAPPER.format(**parts))
-    program.chmod(0o755)
-    filters = [f"--filter={check}" for check in symptoms]
-    result = run_ibconform("qualify", "--opensm", program, "--scenario", scenario, *filters,
-                           "--json", tmp_path / "results.json")
-    assert result.returncode == 1, result.stdout + result.stderr
-    cases = json.loads((tmp_path / "results.json").read_text())["cases"]
-    found = {(case["name"].split("/")[0], finding["symptom"])
-             for case in cases if case["verdict"] == "fail" for finding in case["findings"]}
-    assert set(symptoms.items()) <= found, result.stdout
+    found = failures_of(WRAPPER.format(**parts), scenario, symptoms, tmp_path,
+                        *changes.get("flags", []))
+    assert set(symptoms.items()) <= found
+
+
+def test_a_drill_fails_an_sm_that_does_not_read_its_options_again(tmp_path):
+    script = STALE_WRAPPER.format(root=BUILD / "opensm")
+    found = failures_of(script, "long-life", ["drill.configuration/reread"], tmp_path)
+    assert ("drill.configuration", "SubnetTimeout is wrong") in found
 
 
 def test_every_such_check_is_seen_to_fail():

@@ -134,6 +134,18 @@ exec '{OPENSM}' "$@"
     return path
 
 
+def test_a_node_ignores_or_refuses_smps_for_one_sweep(inventory, tmp_path):
+    (tmp_path / "deaf.drill").write_text("ignore @host Get NodeInfo\n"
+                                         "refuse @host Set PortInfo; reboot @host\n"
+                                         "with @standby\ndeafen @master\n")
+    result, results = drill(inventory, tmp_path, "--drill", "deaf.drill", "--keep", "logs")
+    assert (result.returncode, failures(results)) == (0, {}), result.stdout
+    log = (tmp_path / "logs/drill-deaf/sm.log").read_text()
+    assert "(IB_TIMEOUT): SubnGet(NodeInfo)" in log
+    assert "error status = 0x1C" in log
+    assert "Entering MASTER state" in (tmp_path / "logs/drill-deaf/standby.log").read_text()
+
+
 def test_a_failing_random_drill_is_cut_down_and_saved(inventory, tmp_path, fragile):
     (tmp_path / "long.drill").write_text("flap @trunk\nrandom 1\npower-off @host4\nflap @trunk\n")
     flags = ["--opensm", fragile, "--seed", "2"]

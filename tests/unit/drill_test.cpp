@@ -42,6 +42,8 @@ TEST(DrillFile, NamesTheLineOfAMistake) {
       {"set log_file /etc/passwd", ":1: a drill cannot set this option"},
       {"set event_plugin_name x", ":1: a drill cannot set this option"},
       {"split; random 3", ":1: 'random' needs a line of its own"},
+      {"ignore @host Put PortInfo", ":1: the method must be Get or Set"},
+      {"refuse @host Set Luck", ":1: the attribute must be one of NodeDescription, "},
       {"split;;join", ":1: there is no event ''"},
       {"about nothing", ":1: the drill has no steps"}};
   for (const auto& each : cases) {

@@ -42,7 +42,15 @@ class Lab {
   void remove_cable(PortAddress port);
   void add_cable(PortAddress one, PortAddress other, LinkMode link);
   void misdirect(PortAddress port) { server_->misdirect(port); }
+  void relabel(Guid node, const std::string& description, Guid system) {
+    server_->relabel(node, description, system);
+  }
+  void announce(PortAddress port, uint16_t trap) { server_->announce(port, trap); }
   void erase(Guid node) { server_->erase(node); }
+  // Changes or reads the troubles that are not yet over.
+  void with_troubles(const std::function<void(std::vector<SmpTrouble>&)>& action) {
+    server_->with_layer([&](MadLayer& layer) { action(layer.troubles); });
+  }
   void start_sm(SubnetManager& sm) { sm.start(launch_at(sm.setup.port, {}), {}); }
   void hand_over(SubnetManager& from, SubnetManager& to);
 

@@ -72,6 +72,14 @@ class MasterAccess : public SmAccess {
 
   void misdirect(Guid port) const override { lab_.misdirect(host_with(port)); }
 
+  void relabel(Guid port, const std::string& description, Guid system) const override {
+    lab_.relabel(host_with(port).node, description, system);
+  }
+
+  void announce(Guid port, LabelTrap trap) const override {
+    lab_.announce(host_with(port), static_cast<uint16_t>(trap));
+  }
+
   unsigned reregisters(Guid port) const override {
     return lab_.hosts().state(host_with(port)).client_reregisters;
   }

@@ -37,8 +37,10 @@ std::vector<Island> islands_of(Lab& lab) {
   return islands;
 }
 
-Settling::Settling(Lab& lab) : lab_(lab) {
-  for (const SubnetManager& sm : lab.managers()) sweeps_before_[&sm] = sm.sweeps();
+Settling::Settling(Lab& lab) : lab_(lab) { count_sweeps_from_now(); }
+
+void Settling::count_sweeps_from_now() {
+  for (const SubnetManager& sm : lab_.managers()) sweeps_before_[&sm] = sm.sweeps();
 }
 
 bool Settling::owes_sweep(const SubnetManager& sm, const Island& island) const {

@@ -47,6 +47,8 @@ class Settling {
   void expect_sweep_for(const std::set<PortAddress>& ports) { changed_ = ports; }
   // Every master must, as the SMs' files have changed.
   void expect_reread() { reread_ = true; }
+  // Sweeps that have begun by now do not count.
+  void count_sweeps_from_now();
   // At rest, each island has the right master, which is idle, and all its ports are Active.
   std::optional<Unrest> await(Clock::duration limit);
 

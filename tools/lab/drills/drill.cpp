@@ -9,6 +9,7 @@
 #include "harness/base/text.h"
 #include "tools/lab/faults/catalogue.h"
 #include "tools/lab/model/sm_config.h"
+#include "tools/lab/network/smp_trouble.h"
 
 namespace ibconform::lab {
 namespace {
@@ -33,6 +34,7 @@ constexpr Grammar grammar[] = {
     {Verb::downgrade, "downgrade", Operand::sm, 1},
     {Verb::hand_over, "hand-over", Operand::sm, 1},
     {Verb::stall, "stall", Operand::sm, 1},
+    {Verb::deafen, "deafen", Operand::sm, 1},
     {Verb::cut, "cut", Operand::cable, 1},
     {Verb::mend, "mend", Operand::cable, 1},
     {Verb::flap, "flap", Operand::cable, 1},
@@ -42,6 +44,8 @@ constexpr Grammar grammar[] = {
     {Verb::reboot, "reboot", Operand::node, 1},
     {Verb::replace, "replace", Operand::node, 1},
     {Verb::leave, "leave", Operand::node, 1},
+    {Verb::ignore, "ignore", Operand::smp, 3},
+    {Verb::refuse, "refuse", Operand::smp, 3},
     {Verb::split, "split", Operand::none, 0},
     {Verb::join, "join", Operand::none, 0},
     {Verb::add_partitions, "add-partitions", Operand::count, 1},
@@ -92,6 +96,7 @@ Act parse_act(std::string_view text) {
   }
   if (rule->kind == Operand::count) count_in(act.operands[0]);
   if (rule->kind == Operand::option) require_option(act.operands[0], act.operands[1]);
+  if (rule->kind == Operand::smp) parse_smp_kind(act.operands[1], act.operands[2]);
   if (rule->kind == Operand::fault) faults::validate(act.operands[0]);
   return act;
 }

@@ -14,6 +14,7 @@ enum class Verb {
   downgrade,
   hand_over,
   stall,
+  deafen,
   cut,
   mend,
   flap,
@@ -23,6 +24,8 @@ enum class Verb {
   reboot,
   replace,
   leave,
+  ignore,
+  refuse,
   split,
   join,
   add_partitions,
@@ -34,7 +37,7 @@ enum class Verb {
   random,
 };
 
-enum class Operand { none, sm, cable, node, count, option, fault };
+enum class Operand { none, sm, cable, node, smp, count, option, fault };
 
 struct Act {
   Verb verb;

@@ -33,6 +33,7 @@ std::vector<Step> for_each_switch(const std::vector<Step>& steps, const Cast& ca
 void require_players(const Act& act, const Cast& cast) {
   if (act.verb == Verb::split) cast.divide();
   if (act.verb == Verb::add_partitions) cast.nodes("@host");
+  if (act.kind() == Operand::smp) cast.nodes(act.operands[0]);
   for (const std::string& name : act.operands) {
     if (act.kind() == Operand::sm) cast.sm(name);
     if (act.kind() == Operand::cable) cast.cable(name);

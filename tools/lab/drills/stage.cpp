@@ -138,9 +138,16 @@ void Stage::stop(SubnetManager& sm, Effect& effect) {
   if (!sm.started()) return;
   // SMs may share the file, and then that of a standby would replace the master's.
   const Path database = lab_.folder() / (sm.setup.name + "-files") / "opensm-sa.dump";
-  const bool has_none = sm.phase() == SmPhase::standby && !exists(database);
+  const auto last_written = [&] {
+    std::error_code missing;
+    return last_write_time(database, missing);
+  };
+  const bool is_standby = sm.phase() == SmPhase::standby;
+  const auto before = last_written();
   auto problem = sm.shut_down();
-  if (!problem && has_none && exists(database)) problem = "it wrote an SA database as a standby";
+  if (!problem && is_standby && last_written() != before) {
+    problem = "it wrote an SA database as a standby";
+  }
   if (!problem || effect.unrest) return;
   effect.unrest = {Unrest::Kind::sm_died, sm.setup.port, "a clean end on SIGTERM", *problem};
 }
@@ -154,16 +161,34 @@ void Stage::start(SubnetManager& sm, Effect& effect) {
   lab_.start_sm(sm);
 }
 
-// The master freezes until a standby has taken over.
-void Stage::stall(SubnetManager& sm) {
+void Stage::await_heir() {
   const std::vector<Island> islands = islands_of(lab_);
-  if (&sm != master() || islands[0].sms.size() < 2) return;
+  if (islands[0].sms.size() < 2) return;
   SubnetManager& heir = *islands[0].sms[1];
-  stalled_ = &sm;
-  kill(sm.pid(), SIGSTOP);
   const auto deadline = Clock::now() + patience_;
   wait_until("a standby to take over", 2 * patience_,
              [&] { return heir.phase() == SmPhase::up || Clock::now() > deadline; });
+}
+
+// The master freezes until the step ends, and first until any standby has taken over.
+void Stage::stall(SubnetManager& sm) {
+  if (&sm != master()) return;
+  stalled_ = &sm;
+  kill(sm.pid(), SIGSTOP);
+  await_heir();
+}
+
+// OpenSM takes the signal that ends a stall as an order to sweep. Here nothing tells it to.
+void Stage::deafen(SubnetManager& sm) {
+  if (&sm != master()) return;
+  const SmpKind poll{UMAD_METHOD_GET, UMAD_SM_ATTR_SM_INFO};
+  lab_.with_troubles([&](std::vector<SmpTrouble>& all) {
+    all.push_back({sm.setup.port.node, poll, false});
+  });
+  await_heir();
+  lab_.with_troubles([&](std::vector<SmpTrouble>& all) {
+    std::erase_if(all, [&](const SmpTrouble& each) { return each.kind == poll; });
+  });
 }
 
 void Stage::wake() {
@@ -171,9 +196,45 @@ void Stage::wake() {
   if (sm != nullptr && sm->started()) kill(sm->pid(), SIGCONT);
 }
 
+void Stage::add_trouble(const Act& act) {
+  const SmpKind kind = parse_smp_kind(act.operands[1], act.operands[2]);
+  for (const Guid node : cast_.nodes(act.operands[0])) {
+    lab_.with_troubles([&](std::vector<SmpTrouble>& all) {
+      all.push_back({wiring_.installed(node), kind, act.verb == Verb::refuse});
+    });
+  }
+}
+
+// No SM is bound to sweep at once, so one that is at rest is told to: to meet the trouble, and
+// again to make up for it. A trouble that a whole sweep has not met is dropped.
+void Stage::outlast_troubles() {
+  const auto deadline = Clock::now() + patience_;
+  auto next_prompt = Clock::now();
+  std::optional<unsigned> prompted_after;
+  wait_until("a sweep after lost or refused SMPs", 2 * patience_, [&] {
+    SubnetManager* sm = master();
+    if (sm == nullptr || sm->phase() == SmPhase::dead || Clock::now() > deadline) return true;
+    const unsigned sweeps = sm->sweeps();
+    const bool at_rest = sm->phase() == SmPhase::up;
+    std::vector<SmpTrouble> left;
+    lab_.with_troubles([&](const std::vector<SmpTrouble>& all) { left = all; });
+    if (left.empty() || !at_rest) return left.empty();
+    const bool has_swept = prompted_after && sweeps != *prompted_after;
+    if (has_swept && std::ranges::none_of(left, &SmpTrouble::has_struck)) return true;
+    if (has_swept || Clock::now() >= next_prompt) {
+      sm->prompt_sweep();
+      prompted_after = sweeps;
+      next_prompt = Clock::now() + std::chrono::seconds(1);
+    }
+    return false;
+  });
+  lab_.with_troubles([](std::vector<SmpTrouble>& all) { all.clear(); });
+}
+
 void Stage::act_on_sm(const Act& act, SubnetManager& sm, Settling& settling, Effect& effect) {
   if (&sm == stalled_) wake();
   if (act.verb == Verb::stall) return stall(sm);
+  if (act.verb == Verb::deafen) return deafen(sm);
   if (act.verb == Verb::kill) return sm.stop();
   if (act.verb == Verb::hand_over) {
     SubnetManager* from = master();
@@ -226,6 +287,8 @@ void Stage::reconfigure(Settling& settling) {
 
 void Stage::rewrite_partitions(Settling& settling) {
   write_file(lab_.folder() / "partitions.conf", partitions_.file());
+  // An earlier event of the step may have begun a sweep, which has read the old file.
+  settling.count_sweeps_from_now();
   settling.expect_reread();
 }
 
@@ -267,6 +330,8 @@ void Stage::act(const Act& act, Settling& settling, Effect& effect) {
         lab_.hosts().leave(member, drill_group(1));
       }
       return;
+    case Verb::ignore:
+    case Verb::refuse: return add_trouble(act);
     case Verb::add_partitions:
       partitions_.add(parse_number(operands[0]).value(), scene().hardware);
       return rewrite_partitions(settling);
@@ -296,6 +361,8 @@ Effect Stage::perform(const Step& step) {
   Effect effect;
   for (const Act& each : step.acts) act(each, settling, effect);
   wake();
+  const auto is_trouble = [](const Act& each) { return each.kind() == Operand::smp; };
+  if (std::ranges::any_of(step.acts, is_trouble)) outlast_troubles();
   settling.expect_sweep_for(effect.bounced);
   if (!effect.unrest) effect.unrest = settling.await(patience_);
 

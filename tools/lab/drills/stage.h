@@ -58,8 +58,12 @@ class Stage {
   void act_on_sm(const Act& act, SubnetManager& sm, Settling& settling, Effect& effect);
   void act_on_cables(const Act& act, Effect& effect);
   void set_power(const std::string& name, bool on, Effect& effect);
+  void await_heir();
+  void deafen(SubnetManager& sm);
   void stall(SubnetManager& sm);
   void wake();
+  void add_trouble(const Act& act);
+  void outlast_troubles();
   void install(SubnetManager& sm, const SmBuild& build);
   void stop(SubnetManager& sm, Effect& effect);
   void start(SubnetManager& sm, Effect& effect);

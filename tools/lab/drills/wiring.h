@@ -20,6 +20,8 @@ class Wiring {
   void set_power(Guid node, bool on);
   // Puts in the spare adapter, or the first one again.
   void replace(Guid node);
+  // The node itself, or the adapter that has replaced it.
+  Guid installed(Guid node) const { return replaced_.contains(node) ? stand_ins_.at(node) : node; }
   void restore();
 
   bool has_power(Guid node) const { return !off_.contains(node); }
@@ -43,7 +45,6 @@ class Wiring {
 
   Cable& cable_at(PortAddress end) { return cables_[numbers_.at(end)]; }
   PortAddress& far_end_from(PortAddress end);
-  Guid installed(Guid node) const { return replaced_.contains(node) ? stand_ins_.at(node) : node; }
   std::optional<Cable> link_of(const Cable& cable) const;
 
   std::vector<Cable> first_;

@@ -21,7 +21,8 @@ constexpr uint16_t mellanox_port_info = 0xff90;
 
 Hardware::Hardware(Inventory fabric) : fabric_(std::move(fabric)), by_lid_(lid_limit) {
   for (const RecordedNode& node : fabric_.nodes) {
-    nodes_[node.guid] = {&node, std::vector<PortState>(node.port_count + 1)};
+    nodes_[node.guid] = {&node, node.description.value_or(""), node.system_guid,
+                         std::vector<PortState>(node.port_count + 1)};
     for (const RecordedPort& port : node.ports) power_on(node, port);
   }
   find_islands();
@@ -121,6 +122,11 @@ void Hardware::misdirect(PortAddress port) {
   set(state(port).info.data(), IB_PORT_SMLID_F, lid(port));
 }
 
+void Hardware::relabel(Guid node, const std::string& description, Guid system) {
+  nodes_.at(node).description = description;
+  nodes_.at(node).system_guid = system;
+}
+
 void Hardware::mark_as_sm(PortAddress port, bool is_sm) {
   uint8_t* info = state(port).info.data();
   const uint32_t others = get(info, IB_PORT_CAPMASK_F) & ~capability_is_sm;
@@ -164,7 +170,7 @@ PortStatus Hardware::status(PortAddress port) const {
   const RecordedNode& node = owner(port);
   const uint8_t* info = state(port).info.data();
   PortStatus status{.node_guid = raw(node.guid),
-                    .system_guid = raw(node.system_guid),
+                    .system_guid = raw(nodes_.at(node.guid).system_guid),
                     .port_guid = guid(port, 0),
                     .gid_prefix = get64(info, IB_PORT_GID_PREFIX_F),
                     .node_type = static_cast<uint32_t>(node.type),
@@ -221,7 +227,7 @@ void Hardware::complete(PortAddress arrival, Packet& request, Packet& reply) {
   switch (request.attribute()) {
     case UMAD_SM_ATTR_NODE_DESC:
       std::memset(data, 0, UMAD_LEN_SMP_DATA);
-      node.description->copy(reinterpret_cast<char*>(data), UMAD_LEN_SMP_DATA);
+      nodes_.at(node.guid).description.copy(reinterpret_cast<char*>(data), UMAD_LEN_SMP_DATA);
       return;
     case UMAD_SM_ATTR_NODE_INFO: return complete_node_info(arrival, data);
     case UMAD_SM_ATTR_SWITCH_INFO: return set_described_fields(data, node);
@@ -244,7 +250,7 @@ void Hardware::complete_node_info(PortAddress arrival, uint8_t* data) const {
   const RecordedNode& node = owner(arrival);
   set(data, IB_NODE_TYPE_F, static_cast<uint32_t>(node.type));
   set(data, IB_NODE_NPORTS_F, node.port_count);
-  set64(data, IB_NODE_SYSTEM_GUID_F, raw(node.system_guid));
+  set64(data, IB_NODE_SYSTEM_GUID_F, raw(nodes_.at(node.guid).system_guid));
   set64(data, IB_NODE_GUID_F, raw(node.guid));
   set64(data, IB_NODE_PORT_GUID_F, guid(end_port(arrival), 0));
   set(data, IB_NODE_PARTITION_CAP_F, state(end_port(arrival)).pkeys.size());

@@ -38,6 +38,7 @@ class Hardware {
 
   // The port takes itself for the master SM.
   void misdirect(PortAddress port);
+  void relabel(Guid node, const std::string& description, Guid system);
   void mark_as_sm(PortAddress port, bool is_sm);
   void connect(PortAddress one, PortAddress other, LinkMode link);
   void disconnect(PortAddress port);
@@ -55,6 +56,8 @@ class Hardware {
   };
   struct NodeState {
     const RecordedNode* recorded = nullptr;
+    std::string description;
+    Guid system_guid{};
     std::vector<PortState> ports;  // By number.
     std::optional<Guid> island;    // For a switch: the same for all that it can reach.
   };

@@ -195,6 +195,7 @@ void MadLayer::transmit(const Agent& sender, Packet packet) {
   if (is_for_firmware(packet)) return send_to_ibsim(sender, to, std::move(packet));
   if (!to || !readdress(sender.port, *to, packet)) return;
   if (packet.is_response()) return take_response(to, std::move(packet));
+  if (strike(troubles, to->node, packet) != nullptr) return;
   take_request(sender.port, *to, std::move(packet));
 }
 
@@ -202,21 +203,65 @@ void MadLayer::transmit(const Agent& sender, Packet packet) {
 void MadLayer::send_to_ibsim(const Agent& sender, std::optional<PortAddress> arrival,
                              Packet packet) {
   // A tool begins its discovery in the same way, but only an SM answers Gets.
-  if (packet.is_directed() && packet.smp().hop_cnt == 0 &&
-      packet.attribute() == UMAD_SM_ATTR_NODE_INFO && sender.claims.takes(UMAD_METHOD_GET)) {
+  const bool from_sm = sender.claims.takes(UMAD_METHOD_GET);
+  if (from_sm && packet.is_directed() && packet.smp().hop_cnt == 0 &&
+      packet.attribute() == UMAD_SM_ATTR_NODE_INFO) {
+    std::erase_if(troubles, [](const SmpTrouble& each) { return each.ends_with_sweep(); });
     if (on_sweep) on_sweep(sender.port);
     if (drivers != nullptr) drivers->note_sweep();
   }
   if (on_set && arrival && packet.is_smp() && packet.is_set()) on_set(*arrival, packet);
+  const bool arrives = arrival && ibsim_understands(packet) &&
+                       (!packet.is_smp() || hardware_.admits(*arrival, packet));
+  if (const SmpTrouble* met =
+          arrives && from_sm ? strike(troubles, arrival->node, packet) : nullptr) {
+    return suffer(*met, sender.file, std::move(packet));
+  }
+  if (arrives) spread_mapping(sender.port, hardware_.owner(*arrival), packet);
   const auto pending = pending_.find(key_of(sender.file, packet));
-  const bool sent = arrival && ibsim_understands(packet) &&
-                    (!packet.is_smp() || hardware_.admits(*arrival, packet)) &&
-                    ibsim_.send(sender.port, hardware_.owner(*arrival), std::move(packet));
+  const bool sent =
+      arrives && ibsim_.send(sender.port, hardware_.owner(*arrival), std::move(packet));
   if (pending == pending_.end()) return;
   if (sent) {
     pending->second.arrival = *arrival;
   } else {
     start_timer(pending->first);
+  }
+}
+
+void MadLayer::suffer(const SmpTrouble& trouble, File file, Packet smp) {
+  const auto pending = pending_.find(key_of(file, smp));
+  if (pending == pending_.end()) return;
+  if (trouble.is_refusal) {
+    smp.header().method = UMAD_METHOD_GET_RESP;
+    smp.set_status(UMAD_STATUS_INVALID_ATTR_VALUE);
+    return take_response(std::nullopt, std::move(smp));
+  }
+  pending->second.request.envelope().retries = 0;  // They would only take time.
+  start_timer(pending->first);
+}
+
+// A switch with OptimizedMapping takes one SLtoVL table for all its inputs, or outputs, or both.
+// ibsim does not, so it gets a Set for each pair of ports, and `smp` becomes one of those.
+void MadLayer::spread_mapping(PortAddress from, const RecordedNode& to, Packet& smp) {
+  const uint32_t modifier = smp.modifier();
+  const bool all_outputs = (modifier & 0x10000) != 0;
+  const bool all_inputs = (modifier & 0x20000) != 0;
+  const SwitchInfoRecord& described = to.switch_settings.values;
+  if (!smp.is_smp() || !smp.is_set() || smp.attribute() != UMAD_SM_ATTR_SLVL_TABLE ||
+      (!all_outputs && !all_inputs) || described[SwitchInfoRecord::optimized_mapping] == 0) {
+    return;
+  }
+  Packet copy = smp;
+  copy.header().tid = 0;  // Nobody awaits its answer.
+  const uint32_t first_out = described[SwitchInfoRecord::enhanced_port0] ? 0 : 1;
+  for (uint32_t in = 0; in <= to.port_count; ++in) {
+    for (uint32_t out = first_out; out <= to.port_count; ++out) {
+      if (!all_inputs && in != (modifier >> 8 & 0xff)) continue;
+      if (!all_outputs && out != (modifier & 0xff)) continue;
+      smp.header().attr_mod = copy.header().attr_mod = htobe32(in << 8 | out);
+      ibsim_.send(from, to, copy);
+    }
   }
 }
 

@@ -9,6 +9,7 @@
 #include "tools/lab/network/hardware.h"
 #include "tools/lab/network/ibsim_clients.h"
 #include "tools/lab/network/port_drivers.h"
+#include "tools/lab/network/smp_trouble.h"
 #include "tools/lab/process/process.h"
 
 namespace ibconform::lab {
@@ -45,6 +46,7 @@ class MadLayer {
   // Called for each SMP that sets something, with the port that it arrives at.
   std::function<void(PortAddress, Packet&)> on_set;
   PortDrivers* drivers = nullptr;
+  std::vector<SmpTrouble> troubles;
 
  private:
   // Stands in the upper half of its requests' TIDs. ibsim overwrites the top 16 bits.
@@ -72,6 +74,8 @@ class MadLayer {
   std::unordered_map<uint64_t, Pending>::iterator find_request(Packet& response);
   void transmit(const Agent& sender, Packet packet);
   void send_to_ibsim(const Agent& sender, std::optional<PortAddress> arrival, Packet packet);
+  void suffer(const SmpTrouble& trouble, File file, Packet smp);
+  void spread_mapping(PortAddress from, const RecordedNode& to, Packet& smp);
   bool readdress(PortAddress from, PortAddress to, Packet& packet) const;
   const Agent* taker_of(PortAddress port, const umad_hdr& request) const;
   void take_request(PortAddress from, PortAddress to, Packet request);

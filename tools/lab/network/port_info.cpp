@@ -142,6 +142,12 @@ void set_described_fields(uint8_t* switch_info, const RecordedNode& node) {
   const SwitchInfoRecord& described = node.switch_settings.values;
   set(switch_info, IB_SW_RANDOM_FDB_CAP_F, described[SwitchInfoRecord::random_fdb_cap]);
   set(switch_info, IB_SW_LIDS_PER_PORT_F, described[SwitchInfoRecord::lids_per_port]);
+  if (const auto capacity = node.switch_settings.get(SwitchInfoRecord::multicast_fdb_cap)) {
+    set(switch_info, IB_SW_MCAST_FDB_CAP_F, *capacity);
+  }
+  if (const auto optimized = node.switch_settings.get(SwitchInfoRecord::optimized_mapping)) {
+    set(switch_info, IB_SW_OPT_SLTOVL_MAPPING_F, *optimized);
+  }
 }
 
 void clear_reserved_on_base_port0(uint8_t* info) {
