@@ -3,21 +3,29 @@ foreach(linter format shell python types)
   add_test(NAME lint.${linter} COMMAND ${PROJECT_SOURCE_DIR}/tools/lint ${linter})
 endforeach()
 
-# clang-tidy takes each file by itself, which also shows that it includes what it uses.
-set(plain_build ${PROJECT_BINARY_DIR}/lint)
-add_test(NAME lint.tidy.configure
-         COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B ${plain_build} -G Ninja
-                 -DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON -DCMAKE_UNITY_BUILD=OFF
-                 -DCMAKE_CXX_FLAGS=-I${PROJECT_BINARY_DIR}/generated)
-set_tests_properties(lint.tidy.configure PROPERTIES FIXTURES_SETUP plain_build)
+function(ibconform_tidy name file)
+  add_test(NAME lint.tidy.${name}
+           COMMAND nice clang-tidy --quiet --config-file=${PROJECT_SOURCE_DIR}/.clang-tidy ${file}
+                   -- -std=c++20 -I${PROJECT_SOURCE_DIR} -I${PROJECT_BINARY_DIR}/generated
+                   -DSOURCE_DIR="${PROJECT_SOURCE_DIR}")
+endfunction()
 
-file(GLOB_RECURSE linted RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
+# Most of clang-tidy's time goes on the same headers, so it takes a folder's files as one.
+file(GLOB_RECURSE sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/harness/*.cpp ${PROJECT_SOURCE_DIR}/reports/*.cpp
-     ${PROJECT_SOURCE_DIR}/suites/*.cpp ${PROJECT_SOURCE_DIR}/tools/*.cpp
-     ${PROJECT_SOURCE_DIR}/tests/*.cpp)
-foreach(file ${linted})
-  add_test(NAME lint.tidy.${file}
-           COMMAND nice clang-tidy --quiet -p ${plain_build}
-                   --extra-arg=-Wno-unknown-warning-option ${PROJECT_SOURCE_DIR}/${file})
-  set_tests_properties(lint.tidy.${file} PROPERTIES FIXTURES_REQUIRED plain_build)
+     ${PROJECT_SOURCE_DIR}/suites/*.cpp ${PROJECT_SOURCE_DIR}/tools/*.cpp)
+list(TRANSFORM sources REPLACE "/[^/]+$" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+foreach(folder ${folders})
+  set(includes ${sources})
+  list(FILTER includes INCLUDE REGEX "^${folder}/[^/]+$")
+  list(TRANSFORM includes REPLACE ".+" "#include \"\\0\"\n")
+  string(JOIN "" content ${includes})
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lint/${folder}.cpp CONTENT "${content}")
+  ibconform_tidy(${folder} ${PROJECT_BINARY_DIR}/lint/${folder}.cpp)
+endforeach()
+
+file(GLOB_RECURSE tests RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/*.cpp)
+foreach(file ${tests})
+  ibconform_tidy(${file} ${PROJECT_SOURCE_DIR}/${file})
 endforeach()

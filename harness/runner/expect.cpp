@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <utility>
 
 #include "harness/base/text.h"
 #include "harness/inventory/capture/capture.h"

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <map>
+#include <utility>
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"

@@ -1,6 +1,8 @@
 // What each routing engine promises, in the switches' own tables.
 #include <fmt/ranges.h>
 
+#include <utility>
+
 #include "harness/base/text.h"
 #include "harness/routing/walk.h"
 #include "suites/configuration/programmed.h"

@@ -1,4 +1,6 @@
 // Every selector against every rate and MTU, in creating, joining and finding a group.
+#include <utility>
+
 #include "harness/runner/check.h"
 #include "harness/wire/link.h"
 #include "suites/support/groups.h"

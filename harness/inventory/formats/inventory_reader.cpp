@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "harness/base/json_file.h"
 #include "harness/base/text.h"

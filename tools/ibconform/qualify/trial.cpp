@@ -8,6 +8,7 @@
 #include <fstream>
 #include <future>
 #include <sstream>
+#include <utility>
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "harness/base/text.h"
 #include "tools/lab/faults/catalogue.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <utility>
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"

@@ -1,5 +1,7 @@
 #include "tools/lab/drills/wiring.h"
 
+#include <utility>
+
 namespace ibconform::lab {
 
 Wiring::Wiring(const Inventory& first, std::map<Guid, Guid> stand_ins)

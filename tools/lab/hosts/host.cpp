@@ -1,6 +1,7 @@
 #include "tools/lab/hosts/host.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "harness/sa/request.h"
 #include "harness/wire/class_records.h"

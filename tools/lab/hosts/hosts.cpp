@@ -1,6 +1,7 @@
 #include "tools/lab/hosts/hosts.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "harness/base/errors.h"
 #include "tools/lab/model/names.h"

@@ -13,6 +13,7 @@
 #include <deque>
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 #include "harness/base/errors.h"
 #include "harness/base/interrupt.h"
