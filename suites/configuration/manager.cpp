@@ -146,11 +146,24 @@ CHECK(
   }
 }
 
+void expect_no_port_dropped() {
+  const TextFile log = need(given().file_named_by("log_file"), "the SM's log").value();
+  const std::string_view text = log.content;
+  // After a trap for a link, another check may have pulled a cable.
+  const size_t at = text.find("Removed port with GUID");
+  if (at == text.npos || text.find(" num:128 ") != text.npos) return;
+  about_the_sm("its log").fail("it drops a port that never left", "",
+                               printable(text.substr(at, text.find('\n', at) - at)));
+}
+
 CHECK(Startup, Sweep, .id = "startup.sweep", .level = Level::disruptive,
-      .statement = "The SM reads its files again and sweeps, and sets nothing that is already so") {
+      .statement =
+          "The SM reads its files again and sweeps, drops no port, and sets nothing that is "
+          "already so") {
   one_more_sweep();  // This may still finish what the start began.
   const std::vector<SmpWrite> writes = one_more_sweep();
   held();
+  expect_no_port_dropped();
   std::set<std::string> seen;
   for (const SmpWrite& write : writes) {
     const std::string setting = needless_setting(write);

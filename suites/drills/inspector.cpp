@@ -94,8 +94,9 @@ void Inspector::run_borrowed_checks(Fabric& fabric, bool is_first, Breaches& bre
       const Verdict weight = weight_of(finding, result, setting_.deviations);
       const std::tuple key(result.check.id, finding.symptom, weight);
       const bool guessed = setting_.engine_is_a_guess && result.check.id == "route.deadlock";
-      if (is_first) at_first_.insert(key);
-      if (is_first && weight == Verdict::fail) {
+      const bool is_excused = is_first && !(setting_.must_begin_sound && weight == Verdict::fail);
+      if (is_excused) at_first_.insert(key);
+      if (is_excused && weight == Verdict::fail) {
         gaps_[invariant] = result.check.id + " fails before the first step";
       }
       if (weight == Verdict::known || at_first_.contains(key)) continue;

@@ -16,6 +16,8 @@ struct Setting {
   bool strict = false;
   // The routing engine may not be the fabric's, so a credit loop is only a warning.
   bool engine_is_a_guess = false;
+  // What fails before the first step is a failure. Otherwise the drill skips that rule.
+  bool must_begin_sound = false;
   // If it is given, the checks `config.*` are made too.
   std::function<std::shared_ptr<const SmAccess>(lab::Lab&)> sm_access;
 };

@@ -26,7 +26,7 @@ exec {root}/usr/sbin/opensm -F "$spoilt" "$@"
 STALE_WRAPPER = """#!/bin/sh
 export LD_LIBRARY_PATH="$(echo {root}/usr/lib/*-linux-*)"
 [ $# = 2 ] || exec {root}/usr/sbin/opensm "$@"
-cp "$2" "$2.stale"
+sed '{options}' "$2" >"$2.stale"
 exec {root}/usr/sbin/opensm -F "$2.stale"
 """
 WIDE_LEAF = "0x0002c90900b10100"
@@ -64,6 +64,8 @@ LAPSES = {
         "config.states": "it logs ERR 3207",
         "startup.sweep": "it sets the SLtoVL table of a port 0 again",
     }),
+    "dropped": ("policy", {"after": "echo 'Removed port with GUID:0x1' >>own.log"},
+                {"startup.sweep": "it drops a port that never left"}),
     "policy": ("policy", {
         "options": "s/qos-policy.conf/spoilt.policy/",
         "before": "sed /iser/d qos-policy.conf >spoilt.policy",
@@ -135,9 +137,11 @@ def test_an_sm_that_does_not_follow_its_files_fails(lapse, tmp_path):
     assert set(symptoms.items()) <= found
 
 
-def test_a_drill_fails_an_sm_that_does_not_read_its_options_again(tmp_path):
-    script = STALE_WRAPPER.format(root=BUILD / "opensm")
-    found = failures_of(script, "long-life", ["drill.configuration/reread"], tmp_path)
+@pytest.mark.parametrize("options, drill", [("", "reread"), ("$a subnet_timeout 9", "deaf-master")],
+                         ids=["after a step", "from the start"])
+def test_a_drill_fails_an_sm_that_does_not_follow_its_options(options, drill, tmp_path):
+    script = STALE_WRAPPER.format(root=BUILD / "opensm", options=options)
+    found = failures_of(script, "long-life", [f"drill.configuration/{drill}"], tmp_path)
     assert ("drill.configuration", "SubnetTimeout is wrong") in found
 
 

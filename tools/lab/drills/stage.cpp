@@ -210,7 +210,8 @@ void Stage::add_trouble(const Act& act) {
 // again to make up for it. A trouble that a whole sweep has not met is dropped.
 void Stage::outlast_troubles() {
   const auto deadline = Clock::now() + patience_;
-  auto next_prompt = Clock::now();
+  // A trap may be on its way, and a second sweep would cut the first one short.
+  auto next_prompt = Clock::now() + std::chrono::milliseconds(200);
   std::optional<unsigned> prompted_after;
   wait_until("a sweep after lost or refused SMPs", 2 * patience_, [&] {
     SubnetManager* sm = master();

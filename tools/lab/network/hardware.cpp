@@ -275,6 +275,9 @@ void Hardware::complete_port_info(PortAddress arrival, Packet& request, Packet& 
   if (node.is_switch() || port == arrival) {
     if (request.is_set()) {
       if (is_end_port) index_lids(port, false);
+      // Only an SM that says that it understands extended speeds can change them.
+      if (request.modifier() >> 31 == 0)
+        set(request.smp().data, IB_PORT_LINK_SPEED_EXT_ENABLED_F, 0);
       copy_writable_fields(request.smp().data, info, is_end_port);
       if (is_end_port) index_lids(port, true);
     }
