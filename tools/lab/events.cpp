@@ -165,8 +165,7 @@ void Lab::hand_over(SubnetManager& from, SubnetManager& to) {
   const uint8_t high = std::max({from.priority(), to.priority(), uint8_t{1}});
   from.setup.priority = std::min<uint8_t>(std::min(from.priority(), to.priority()), high - 1);
   to.setup.priority = high;
-  to.reconfigure();
-  from.reconfigure();
+  SubnetManager::reconfigure({&to, &from});
 }
 
 Lab::Sequel Lab::perform(const HandOver& event) {

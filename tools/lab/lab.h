@@ -47,6 +47,10 @@ class Lab {
   }
   void announce(PortAddress port, uint16_t trap) { server_->announce(port, trap); }
   void erase(Guid node) { server_->erase(node); }
+  // No SM sees any part of the changes that are made while SMPs are held.
+  void hold_smps(bool hold) {
+    server_->with_layer([&](MadLayer& layer) { layer.hold_smps(hold); });
+  }
   // Changes or reads the troubles that are not yet over.
   void with_troubles(const std::function<void(std::vector<SmpTrouble>&)>& action) {
     server_->with_layer([&](MadLayer& layer) { action(layer.troubles); });

@@ -45,6 +45,14 @@ RecordedNode stand_in_for(RecordedNode node, GuidPool& pool) {
 
 Gid drill_group(uint64_t number) { return {0xff12'401b'ffff'0000, Guid{0x0d71'0000 + number}}; }
 
+// The lab changes such cables one by one. OpenSM has races with a fabric that changes under its
+// sweep, and a drill that met them by chance could be neither repeated nor cut down.
+bool changes_several_cables(const Act& act) {
+  constexpr std::array verbs{Verb::power_off, Verb::power_on, Verb::reboot, Verb::replace,
+                             Verb::swap,      Verb::split,    Verb::join};
+  return std::ranges::count(verbs, act.verb) != 0;
+}
+
 void let_pass(Clock::duration time) {
   const auto end = Clock::now() + time;
   wait_until("time to pass", time + std::chrono::hours(1), [&] { return Clock::now() > end; });
@@ -280,10 +288,12 @@ void Stage::set_power(const std::string& name, bool on, Effect& effect) {
 }
 
 void Stage::reconfigure(Settling& settling) {
+  std::vector<SubnetManager*> sms;
   for (SubnetManager& sm : lab_.managers()) {
     install(sm, *builds_.at(&sm));
-    sm.reconfigure();
+    sms.push_back(&sm);
   }
+  SubnetManager::reconfigure(sms);
   settling.expect_reread();
 }
 
@@ -296,7 +306,9 @@ void Stage::rewrite_partitions(Settling& settling) {
 
 void Stage::undo(Settling& settling, Effect& effect) {
   wiring_.restore();
+  lab_.hold_smps(true);
   wiring_.apply(lab_, effect);
+  lab_.hold_smps(false);
   if (!partitions_.current().empty()) {
     partitions_.remove_all();
     rewrite_partitions(settling);
@@ -361,7 +373,11 @@ Effect Stage::perform(const Step& step) {
   lab_.hosts().clear_reports();
   Settling settling(lab_);
   Effect effect;
-  for (const Act& each : step.acts) act(each, settling, effect);
+  for (const Act& each : step.acts) {
+    lab_.hold_smps(changes_several_cables(each));
+    act(each, settling, effect);
+  }
+  lab_.hold_smps(false);
   wake();
   const auto is_trouble = [](const Act& each) { return each.kind() == Operand::smp; };
   if (std::ranges::any_of(step.acts, is_trouble)) outlast_troubles();

@@ -192,12 +192,24 @@ void MadLayer::transmit(const Agent& sender, Packet packet) {
     packet.address().lid = permissive_lid;
     return take_response(std::nullopt, std::move(packet));
   }
+  if (holds_smps_ && is_for_firmware(packet)) {
+    held_smps_.emplace_back(sender, std::move(packet));
+    return;
+  }
   const std::optional<PortAddress> to = hardware_.destination(sender.port, packet);
   if (is_for_firmware(packet)) return send_to_ibsim(sender, to, std::move(packet));
   if (!to || !readdress(sender.port, *to, packet)) return;
   if (packet.is_response()) return take_response(to, std::move(packet));
   if (strike(troubles, to->node, packet) != nullptr) return;
   take_request(sender.port, *to, std::move(packet));
+}
+
+void MadLayer::hold_smps(bool hold) {
+  holds_smps_ = hold;
+  if (hold) return;
+  for (auto& [sender, smp] : std::exchange(held_smps_, {})) {
+    if (files_.contains(sender.file)) transmit(sender, std::move(smp));
+  }
 }
 
 // What ibsim takes, it answers, so no timer runs: a busy machine cannot make a sweep fail.

@@ -36,6 +36,8 @@ class MadLayer {
   PortStatus status(PortAddress port) const { return hardware_.status(port); }
   // How many SMPs have been answered so far; nothing while any is in flight.
   std::optional<uint64_t> smps_at_rest();
+  // While SMPs are held, none reaches a node and none times out.
+  void hold_smps(bool hold);
 
   void after(std::chrono::milliseconds delay, std::function<void()> action);
   // Runs what is due, and returns when to call again.
@@ -97,6 +99,8 @@ class MadLayer {
   std::map<AgentTag, Agent> agents_;
   std::unordered_map<uint64_t, Pending> pending_;
   std::multimap<Clock::time_point, std::function<void()>> timers_;
+  bool holds_smps_ = false;
+  std::vector<std::pair<Agent, Packet>> held_smps_;
   AgentTag last_tag_ = 0;
   uint64_t last_serial_ = 0;
   uint64_t smps_answered_ = 0;

@@ -130,9 +130,12 @@ void SubnetManager::write_options(const SmSettings& this_once) const {
   write_file(folder_ / (setup.name + ".conf"), sm_config_text(setup.site, settings, setup.name));
 }
 
-void SubnetManager::reconfigure() {
-  write_options({});
-  if (started()) prompt_sweep();
+// All files come first, as one SM's trap can make another read its own.
+void SubnetManager::reconfigure(const std::vector<SubnetManager*>& sms) {
+  for (const SubnetManager* sm : sms) sm->write_options({});
+  for (SubnetManager* sm : sms) {
+    if (sm->started()) sm->prompt_sweep();
+  }
 }
 
 void SubnetManager::forget_caches() const { fs::remove_all(folder_ / (setup.name + "-files")); }

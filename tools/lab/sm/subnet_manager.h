@@ -43,8 +43,8 @@ class SubnetManager {
   void stop() { process_.reset(); }
   // Asks it to end. Returns what was wrong with the way that it did, or nothing.
   std::optional<std::string> shut_down();
-  // Has it read `setup` as it is now.
-  void reconfigure();
+  // Has each read its `setup` as it is now.
+  static void reconfigure(const std::vector<SubnetManager*>& sms);
   void forget_caches() const;
   bool started() const { return process_.has_value(); }
   pid_t pid() const { return process_->pid(); }
