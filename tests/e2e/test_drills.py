@@ -174,3 +174,12 @@ def test_a_mistake_is_refused_before_anything_runs(inventory, tmp_path, flags, m
     result = run_ibconform("rehearse", inventory, *flags, cwd=tmp_path)
     assert result.returncode == 2 and message in result.stderr
     assert "Rehearsing" not in result.stderr
+
+
+def test_the_sm_never_sees_a_switch_with_half_its_cables(inventory, tmp_path):
+    (tmp_path / "blink.drill").write_text("repeat 10\nreboot @tier1; reboot @tier2\nend\n")
+    result, results = drill(inventory, tmp_path, "--drill", "blink.drill", "--keep", "logs")
+    assert (result.returncode, failures(results)) == (0, {}), result.stdout
+    log = (tmp_path / "logs/drill-blink/sm.log").read_text()
+    assert log.count("SUBNET UP") > 10
+    assert "Removed port" not in log and "IB_TIMEOUT" not in log
