@@ -183,3 +183,10 @@ def test_the_sm_never_sees_a_switch_with_half_its_cables(inventory, tmp_path):
     log = (tmp_path / "logs/drill-blink/sm.log").read_text()
     assert log.count("SUBNET UP") > 10
     assert "Removed port" not in log and "IB_TIMEOUT" not in log
+
+
+def test_the_drills_own_subscribers_do_not_crash_the_sm_of_a_large_fabric(tmp_path):
+    with Lab("--fat-tree", "1500") as lab:
+        large = lab.snapshot(tmp_path / "large.json")
+    result, results = drill(large, tmp_path, "--drill", "master-flaps")
+    assert (result.returncode, failures(results)) == (0, {}), result.stdout

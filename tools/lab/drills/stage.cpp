@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <utility>
 
 #include "harness/base/interrupt.h"
@@ -13,6 +14,7 @@ namespace {
 
 constexpr uint64_t usual_polling_ms = 10'000;
 constexpr uint64_t usual_polling_retries = 4;
+constexpr size_t usual_pending_requests = 1000;
 
 // A standby gives up at the second poll after its last retry.
 double seconds_to_notice(const SmSettings& settings) {
@@ -30,6 +32,16 @@ SmSettings quick_timers(const SmSettings& settings, size_t nodes) {
   const auto heavy = settings.find("force_heavy_sweep");
   if (heavy == settings.end() || heavy->second != "TRUE") timers["sweep_interval"] = "1";
   return timers;
+}
+
+// OpenSM crashes if unanswered Reports fill its table of requests. Our two subscribers, which may
+// each be told of every port at once, must not be what fills it.
+void make_room_for_reports(SmSetup& setup, const Inventory& fabric) {
+  constexpr auto variable = "OSM_UMAD_MAX_PENDING";
+  if (std::getenv(variable) != nullptr) return;
+  size_t room = usual_pending_requests;
+  for (const RecordedNode& node : fabric.nodes) room += node.is_switch() ? 2 : 2 * node.port_count;
+  setup.environment[variable] = std::to_string(room);
 }
 
 RecordedNode stand_in_for(RecordedNode node, GuidPool& pool) {
@@ -68,7 +80,10 @@ Stage::Stage(const Blueprint& blueprint, const Drill& drill, const LabOptions& o
       old_(std::move(old)),
       new_{lab_.first_sm().setup.opensm, lab_.first_sm().setup.settings, blueprint.site} {
   old_.settings["sm_priority"] = new_.settings["sm_priority"];
-  for (SubnetManager& sm : lab_.managers()) install(sm, drill.from_old ? old_ : new_);
+  for (SubnetManager& sm : lab_.managers()) {
+    install(sm, drill.from_old ? old_ : new_);
+    make_room_for_reports(sm.setup, blueprint.fabric);
+  }
 }
 
 Blueprint Stage::prepared(Blueprint blueprint, const Drill& drill) {

@@ -105,6 +105,7 @@ void SubnetManager::start(Launch launch, const SmSettings& this_once) {
   write_file(folder_ / "per-module-logging.conf", per_module_logging);
   launch.arguments.push_back(setup.opensm.program);
   launch.server_folder = folder_;
+  launch.environment.insert(setup.environment.begin(), setup.environment.end());
   launch.environment[sm_variable] = setup.name;
   launch.environment[split_variable] = "";
   if (!setup.opensm.library_path.empty()) {

@@ -25,6 +25,7 @@ struct SmSetup {
   SiteConfig site;                  // The lines that its options file begins with.
   std::optional<uint8_t> priority;  // In place of the one in `settings`.
   std::chrono::seconds patience{};  // How long a sweep may take.
+  std::map<std::string, std::string> environment;
 };
 
 // As its log tells it. A master is `up` between sweeps, once one has succeeded.
