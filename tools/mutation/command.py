@@ -63,8 +63,8 @@ def list_mutants(program: Path) -> dict[str, str]:
 
 def list_checks(program: Path) -> list[str]:
     checks = json.loads(output_of(program, "list", "--json"))["checks"]
-    # No run makes these, and no fault in an SA's answers could fail them.
-    others = ("rehearse.", "config.", "startup.")
+    # `ibconform run` does not make these.
+    others = ("rehearse.", "drill.", "qualify.", "config.", "startup.")
     return [check["id"] for check in checks if not check["id"].startswith(others)]
 
 
