@@ -613,6 +613,11 @@ constexpr auto advice_rows = std::to_array<Advice>({
      .why = "Tools learn from these tables which lane each class of traffic takes."},
     {.checks = "vlarb.*",
      .why = "Tools learn from these tables what share of a link each lane gets."},
+    {.checks = "path.one_ended",
+     .findings = "a port has no path*",
+     .remedy = "Look in the SM's QoS policy for a level that gives this pair a P_Key which they do "
+               "not share. If there is none, report it to the SM's maker, with the file that "
+               "`--trace FILE` writes."},
     {.checks = "path.*",
      .why = "Every connection takes its addresses, MTU, rate and SL from a PathRecord, and fails "
             "or crawls on a wrong one."},

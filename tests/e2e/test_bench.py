@@ -14,7 +14,7 @@ def test_the_benchmark_measures_us_and_our_peers():
     plans = {"diff --accept 1000", "diff --accept 10000"}
     # A rehearsal asks the SM of its own twin, and no other.
     assert requests.pop("rehearse") == 0
-    peers = {"ibnetdiscover", "ibdmchk", "osmtest -f v"}
+    peers = {"ibnetdiscover", "ibdmchk", "osmtest -f v", "run --rate 10000"}
     assert set(requests) == {"snapshot", "run", "routes", "diff", *peers, *plans}
     assert requests["diff"] == requests["ibnetdiscover"] == 0
     assert 0 < requests["routes"] < requests["snapshot"] < requests["run"]

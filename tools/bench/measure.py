@@ -124,6 +124,9 @@ def main(ibconform: str, rounds: str, *peers: str) -> None:
     }
     if "ibnetdiscover" in peers:
         commands["ibnetdiscover"] = ["ibnetdiscover"]
+    if "osmtest" in peers:
+        # osmtest has no cap on its rate.
+        commands["run --rate 10000"] = [*commands["run"], "--rate", "10000"]
     lab.measure([ibconform, "snapshot", *key, "-o", "before.json"])
     for lines in ACCEPT_LINES:
         commands[accept_name(lines)] = accepting(ibconform, lines)
