@@ -172,7 +172,12 @@ class Hypervisor {
     }
   }
 
-  // Each joins the groups that the adapter has joined, and offers the same services. The
+  static bool is_for_ipoib(Gid mgid) {
+    const uint16_t signature = mgid.prefix >> 32;
+    return signature == 0x401b || signature == 0x601b;
+  }
+
+  // Each joins the IPoIB groups that the adapter has joined, and offers the same services. The
   // requester's own are left alone, as they are those of a test.
   template <class R>
   void add_registrations(Exchange& x, const FieldOf<R, Gid>& owner) const {
@@ -181,6 +186,8 @@ class Hypervisor {
     for (Bytes& record : copies_of_records(*x.reply)) {
       const Gid gid = owner.read(record);
       if (gid.guid != adapter->second) continue;
+      if (std::is_same_v<R, McMemberRecord> && !is_for_ipoib(McMemberRecord::mgid.read(record)))
+        continue;
       for (const VirtualPort* port : {&sharing_, &apart_}) {
         owner.write(record, {gid.prefix, port->guid});
         x.reply->add(record);

@@ -68,8 +68,8 @@ void Hardware::index_lids(PortAddress port, bool present) {
   const unsigned base = lid(port);
   const unsigned count = 1U << lmc(port);
   for (unsigned each = base; base != 0 && each < std::min(base + count, lid_limit); ++each) {
-    if (present) by_lid_[each] = port;
-    if (!present && by_lid_[each] == port) by_lid_[each].reset();
+    std::erase(by_lid_[each], port);
+    if (present) by_lid_[each].insert(by_lid_[each].begin(), port);
   }
 }
 
@@ -205,13 +205,16 @@ std::optional<PortAddress> Hardware::follow_path(PortAddress from, const umad_sm
 std::optional<PortAddress> Hardware::destination(PortAddress from, Packet& packet) const {
   if (packet.is_directed()) return follow_path(from, packet.smp());
   const unsigned to_lid = be16toh(packet.address().lid);
-  const std::optional<PortAddress> to = to_lid < lid_limit ? by_lid_[to_lid] : std::nullopt;
-  if (!to || to == from || at(from).peer == to) return to;
+  if (to_lid >= lid_limit) return std::nullopt;
   const auto island = [&](PortAddress port) {
     const auto entry = port.port == 0 ? port : at(port).peer;
     return entry ? nodes_.at(entry->node).island : std::nullopt;
   };
-  return island(from) && island(from) == island(*to) ? to : std::nullopt;
+  for (const PortAddress to : by_lid_[to_lid]) {
+    if (to == from || at(from).peer == to || (island(from) && island(from) == island(to)))
+      return to;
+  }
+  return std::nullopt;
 }
 
 bool Hardware::admits(PortAddress arrival, Packet& smp) const {

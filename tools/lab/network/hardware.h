@@ -78,7 +78,8 @@ class Hardware {
 
   Inventory fabric_;
   std::unordered_map<Guid, NodeState> nodes_;
-  std::vector<std::optional<PortAddress>> by_lid_;
+  // The latest first. The SMs of two parts of a split fabric may give out the same LID.
+  std::vector<std::vector<PortAddress>> by_lid_;
 };
 
 }  // namespace ibconform::lab
