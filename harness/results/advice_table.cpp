@@ -76,6 +76,10 @@ constexpr auto advice_rows = std::to_array<Advice>({
      .remedy = "See whether `ibconform lab -- true` works here, or give a smaller `--jobs`."},
 
     // Masters and addresses.
+    {.checks = "drill.master",
+     .findings = "two masters, as the older SM hides its sm_key*",
+     .remedy = "OpenSM before 3.3.21 never shows its key. Write `sm_key 0` in the new SM's options "
+               "until the last old SM is gone, or stop every old SM before you start a new one."},
     {.checks = "fabric.master.single",
      .findings = "no master: *",
      .sentence = "No SM is master, though this port uses {object}",

@@ -1,6 +1,7 @@
 // What a rehearsal has tested.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -15,11 +16,22 @@ struct Candidate {
     std::string sha256;
   };
 
+  struct Program {
+    std::string path;
+    std::string version;
+    std::string sha256;
+  };
+
   std::string path;
   std::string version;
   std::string sha256;
   std::string routing_engine;  // The one that ran, whichever was asked for.
   std::vector<File> files;
+  std::string twin_of;           // The inventory.
+  std::optional<Program> older;  // That a rolling upgrade began with.
+
+  // "OpenSM 3.3.24, upgraded from OpenSM 3.3.20".
+  std::string title() const;
 
   // Names and values, for people.
   std::vector<std::pair<std::string, std::string>> facts() const;

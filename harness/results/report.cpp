@@ -98,7 +98,8 @@ std::vector<std::span<const CaseResult>> by_check(std::span<const CaseResult> ca
 Conclusion conclude(const Report& report) {
   const Results& results = report.results;
   const ExitStatus status = status_of(report);
-  std::string detail = report.baseline ? summary_of(*report.baseline) : "";
+  std::string detail = report.proviso.empty() ? "" : report.proviso + "; ";
+  if (report.baseline) detail += summary_of(*report.baseline);
   if (report.fleet) detail += summary_of(*report.fleet);
   detail += counts_of(results);
   if (const size_t moved = results.facts.ports_moved) {

@@ -31,6 +31,7 @@ struct Report {
   // objects of the findings that can only help.
   std::vector<std::string> partly_compared;
   std::set<std::string> improvements;
+  std::string proviso;  // What must be done for the verdict to hold.
   std::shared_ptr<const FabricMap> map;
   std::shared_ptr<const LoadTest> load;
   std::shared_ptr<const Fleet> fleet;

@@ -99,6 +99,15 @@ std::string skips_in_brief(std::vector<Reason> skipped) {
   return text;
 }
 
+// The flag that would mend it is the part to keep.
+std::string note_in_brief(const std::string& note, size_t most_bytes) {
+  const std::string text = with_short_lists(note);
+  const size_t flag = std::min(text.rfind(": give --"), text.size());
+  const size_t kept = text.size() - flag;
+  if (kept > most_bytes / 2) return shortened(text, most_bytes);
+  return shortened(text.substr(0, flag), most_bytes - kept) + text.substr(flag);
+}
+
 class Screen {
  public:
   Screen(const Report& report, const Diagnosis& diagnosis, ConsoleStyle style, Fit fit)
@@ -176,8 +185,7 @@ class Screen {
     });
     const size_t shown = how_many(all.size(), fit_.remarks);
     for (const std::string& note : std::span(all).first(shown)) {
-      paragraph(label,
-                style_.verbose ? note : shortened(with_short_lists(note), fit_.remark_bytes));
+      paragraph(label, style_.verbose ? note : note_in_brief(note, fit_.remark_bytes));
     }
     if (shown < all.size()) paragraph(label, fmt::format("and {} more (-v)", all.size() - shown));
   }
@@ -212,7 +220,7 @@ class Screen {
       for (const auto& [name, value] : candidate->facts())
         paragraph(fmt::format("  {:<15} ", name), value);
     } else if (candidate) {
-      std::string text = candidate->version.empty() ? candidate->path : candidate->version;
+      std::string text = candidate->title();
       if (!candidate->routing_engine.empty()) text += ", routing with " + candidate->routing_engine;
       for (const Candidate::File& file : candidate->files) text += ", " + file.path;
       paragraph("Tested: ", text);

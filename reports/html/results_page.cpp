@@ -7,6 +7,7 @@
 #include "harness/results/baseline.h"
 #include "harness/results/candidate.h"
 #include "harness/results/diagnosis.h"
+#include "harness/results/drills.h"
 #include "harness/results/fleet.h"
 #include "harness/results/hostlist.h"
 #include "harness/results/route_report.h"
@@ -100,14 +101,19 @@ class ResultsPage {
         {"Started", facts.started},
         {on_a_twin ? "Subnet manager of the simulated twin" : "Subnet manager", facts.sm}};
     page_.facts = {
-        {"From", std::string(trim(facts.host + ' ' + facts.port + ' ' + facts.port_guid))},
+        {"Run at", std::string(trim(facts.host + ' ' + facts.port + ' ' + facts.port_guid))},
         {"Access", to_text(facts.level) + (facts.trusted ? ", trusted" : ", untrusted")},
         {"Known deviations of", facts.sm_profile},
         {"Cost", fmt::format("{} in {:.1f} s", count_of(facts.requests, "request"), facts.seconds)},
         {"ibconform", facts.version}};
     if (report_.baseline) page_.headline.emplace_back("Baseline", report_.baseline->origin);
     if (!report_.candidate) return;
-    if (on_a_twin) page_.headline.emplace_back("Tested", report_.candidate->version);
+    if (on_a_twin) {
+      page_.headline.emplace_back("Tested", report_.candidate->title());
+      page_.headline.emplace_back("On a twin of", report_.candidate->twin_of);
+      const size_t drills = report_.drills ? report_.drills->drills.size() : 0;
+      page_.headline.emplace_back("Drills played", drills == 0 ? "none" : std::to_string(drills));
+    }
     for (const auto& [name, value] : report_.candidate->facts()) {
       page_.facts.emplace_back("Tested " + name, value);
     }
@@ -266,8 +272,14 @@ class ResultsPage {
       if (result.verdict == Verdict::error) undecided.cases.push_back(&result);
     }
     if (!undecided.cases.empty()) page_.unchecked.push_back(caveat_of(undecided));
+    // How a twin differs from the fabric matters more than which cases it skips.
+    std::vector<std::string> gaps = diagnosis.unchecked;
+    const auto other_gaps = std::ranges::stable_partition(
+        gaps, [](const std::string& gap) { return gap.starts_with("The twin "); });
+    for (const std::string& gap : std::span(gaps.begin(), other_gaps.begin()))
+      page_.unchecked.push_back({gap});
     for (const Reason& reason : diagnosis.skipped) page_.unchecked.push_back(caveat_of(reason));
-    for (const std::string& gap : diagnosis.unchecked) page_.unchecked.push_back({gap});
+    for (const std::string& gap : other_gaps) page_.unchecked.push_back({gap});
     if (report_.baseline && !report_.baseline->not_run.empty()) {
       const std::vector<std::string>& names = report_.baseline->not_run;
       page_.unchecked.push_back({"passed in the baseline, and not part of this run",

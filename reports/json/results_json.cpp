@@ -89,11 +89,15 @@ Json json_of(const Candidate& candidate) {
   for (const auto& [role, path, sha256] : candidate.files) {
     files.push_back({{"role", role}, {"path", path}, {"sha256", sha256}});
   }
-  return {{"path", candidate.path},
-          {"version", candidate.version},
-          {"sha256", candidate.sha256},
-          {"routing_engine", candidate.routing_engine},
-          {"files", files}};
+  Json all = {{"path", candidate.path},
+              {"version", candidate.version},
+              {"sha256", candidate.sha256},
+              {"routing_engine", candidate.routing_engine},
+              {"files", files}};
+  if (const auto& older = candidate.older) {
+    all["from"] = {{"path", older->path}, {"version", older->version}, {"sha256", older->sha256}};
+  }
+  return all;
 }
 
 Json json_of(const RunFacts& facts) {

@@ -58,15 +58,10 @@ Breaches breaches_of(const lab::Unrest& unrest, const Inventory& hardware, const
   const auto& [invariant, symptom] = by_kind[static_cast<size_t>(unrest.kind)];
   std::string actual = unrest.actual;
   std::ranges::replace(actual, '\n', ' ');
-  Finding finding{.symptom = symptom,
-                  .object = label_of(hardware, unrest.port, names),
-                  .expected = unrest.expected,
-                  .actual = printable(actual)};
-  if (unrest.kind == lab::Unrest::Kind::key_withheld) {
-    finding.remedy =
-        "OpenSM before 3.3.21 never shows its key. Write `sm_key 0` in the new SM's options until "
-        "the last old SM is gone, or stop every old SM before you start a new one.";
-  }
+  const Finding finding{.symptom = symptom,
+                        .object = label_of(hardware, unrest.port, names),
+                        .expected = unrest.expected,
+                        .actual = printable(actual)};
   return {{invariant, {finding}}};
 }
 

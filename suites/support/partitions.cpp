@@ -33,7 +33,8 @@ std::vector<McMemberRecord> broadcast_groups() {
       if (partition.group_is_from_path) groups.push_back(*partition.group);
     }
   } else {
-    note_unchecked("without the SA key", {"the partitions that this port is not in"});
+    note_unchecked("without the SA key", {"the partitions that this port is not in",
+                                          "whether other hosts can join their groups"});
   }
   std::erase_if(groups, [](const McMemberRecord& group) {
     return !is_ipoib_broadcast(group[McMemberRecord::mgid]);

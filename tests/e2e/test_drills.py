@@ -113,6 +113,29 @@ def test_an_upgrade_that_changes_the_sm_key_fails(inventory, tmp_path):
     assert "7712345" not in result.stdout + result.stderr + json.dumps(results)
 
 
+def test_an_old_sm_that_hides_its_key_is_named_in_the_verdict(inventory, tmp_path):
+    old = tmp_path / "old"
+    old.write_text(f"#!/bin/sh\nLD_LIBRARY_PATH='{LIBRARIES}' exec '{OPENSM}' \"$@\" -k 0\n")
+    old.chmod(0o755)
+    page = tmp_path / "page.html"
+    result = run_ibconform("rehearse", inventory, "--from", old, "--html", page,
+                           "--json", tmp_path / "results.json")
+    assert result.returncode == 0, result.stdout
+    assert result.stdout.splitlines()[-1].startswith("PASSED: the upgrade needs sm_key 0")
+    results = json.loads((tmp_path / "results.json").read_text())
+    assert "Write `sm_key 0`" in results["causes"][0]["remedy"]
+    older = results["candidate"]["from"]
+    assert (older["path"], older["version"]) == (str(old), results["candidate"]["version"])
+    assert "upgraded from " + older["version"] in page.read_text()
+    assert "`sm_key 0`" in run_ibconform("explain", "drill.master").stdout
+
+
+def test_both_parts_of_a_split_fabric_may_use_one_lid(inventory, tmp_path):
+    (tmp_path / "twice.drill").write_text("power-off @hosts\nsplit\npower-on @hosts\n")
+    result, results = drill(inventory, tmp_path, "--drill", "twice.drill")
+    assert (result.returncode, failures(results)) == (0, {}), result.stdout
+
+
 def test_an_upgrade_that_moves_lids_and_pkeys_fails(inventory, tmp_path):
     (tmp_path / "new.conf").write_text("lmc 3\nallow_both_pkeys TRUE\n")
     (tmp_path / "both.part").write_text("Default=0x7fff,ipoib: ALL=both;")

@@ -9,6 +9,8 @@
 #include "harness/results/drills.h"
 #include "harness/runner/catalogue.h"
 #include "suites/drills/invariants.h"
+#include "tools/lab/process/checksum.h"
+#include "tools/lab/sm/banner.h"
 
 namespace ibconform {
 namespace {
@@ -142,9 +144,27 @@ void DrillFlags::replay_without_key(const lab::Drill& drill, drills::Setting set
     result.findings.push_back(warning);
     judge(result, setting.deviations);
   }
+  outcome.proviso = "the upgrade needs sm_key 0 in the new SM's options, or it gives two masters";
   outcome.results.notes.push_back("Not checked: the drill " + drill.name +
                                   " with OpenSM's default sm_key, which gives two masters. It was "
                                   "played with `sm_key 0` in the new SM's options.");
+}
+
+Candidate::Program DrillFlags::older_sm() const {
+  const lab::Path& program = old_.opensm.program;
+  Candidate::Program older{printable(program.string()), "", lab::sha256_of_file(program)};
+  const auto banner = [&]() -> std::string {
+    try {
+      return lab::banner_of_program(program);
+    } catch (const UsageError&) {
+      return "";  // The drill has shown whether it is an SM.
+    }
+  };
+  lab::run_jobs({{banner, std::chrono::seconds(10)}}, 1, [&](size_t, const lab::JobOutcome& said) {
+    older.version = said.bytes;
+    return true;
+  });
+  return older;
 }
 
 void DrillFlags::play(drills::Setting setting, const std::vector<std::string>& filters,
@@ -183,6 +203,7 @@ void DrillFlags::play(drills::Setting setting, const std::vector<std::string>& f
         save_shortest(*chosen[index], setting, outcome);
       }
     }
+    if (!outcome.proviso.empty()) report.proviso = outcome.proviso;
     report.results.facts.requests += outcome.results.facts.requests;
     notes.insert(notes.end(), outcome.results.notes.begin(), outcome.results.notes.end());
     for (CaseResult& result : outcome.results.cases) {
@@ -196,6 +217,10 @@ void DrillFlags::play(drills::Setting setting, const std::vector<std::string>& f
   std::ranges::stable_sort(report.results.cases, {},
                            [](const CaseResult& result) { return result.check.id; });
   report.drills = std::make_shared<DrillReport>(std::move(costs));
+  if (old_.opensm.program.empty()) return;
+  const auto candidate = std::make_shared<Candidate>(*report.candidate);
+  candidate->older = older_sm();
+  report.candidate = candidate;
 }
 
 }  // namespace ibconform

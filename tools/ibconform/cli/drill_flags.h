@@ -1,6 +1,7 @@
 // The flags of `rehearse` that choose drills, and what becomes of the drills that they choose.
 #pragma once
 
+#include "harness/results/candidate.h"
 #include "tools/ibconform/cli/command.h"
 #include "tools/ibconform/cli/drill_runs.h"
 #include "tools/ibconform/cli/lab_flags.h"
@@ -23,6 +24,7 @@ class DrillFlags {
   static bool names_a_check(const std::string& filter);
 
  private:
+  Candidate::Program older_sm() const;
   void replay_without_key(const lab::Drill& drill, drills::Setting setting, Report& outcome) const;
   void save_shortest(const lab::Drill& drill, const drills::Setting& setting,
                      Report& failure) const;

@@ -47,6 +47,13 @@ void excuse_default_engine(Results& results) {
   }
 }
 
+// A rehearsal has no such flag.
+void reword_hardware_skips(Results& results) {
+  for (CaseResult& result : results.cases) {
+    if (result.reason == "needs --hardware") result.reason = "only drills read the twin's hardware";
+  }
+}
+
 bool names_configuration(const std::string& filter) {
   return glob_matches(filter, configuration_check().id);
 }
@@ -59,6 +66,7 @@ struct Rehearse {
   DrillFlags drills;
   ReportFlags reports;
   lab::Site site;
+  uint64_t recorded_lmc = 0;
 
   void declare(Flags& flags) {
     flags.add("inventory", inventory, "What `snapshot` recorded, or ibnetdiscover's output")
@@ -74,6 +82,7 @@ struct Rehearse {
   lab::Blueprint twin_of(const Inventory& recorded) {
     lab::Blueprint twin = lab::twin_of(recorded);
     const lab::SmSettings implied = twin.settings;
+    recorded_lmc = lab::number_in(implied, "lmc", 0);
     // An options file is the whole configuration: one that forgets the LMC must show as a change.
     if (!candidate.config.empty()) {
       std::erase_if(twin.settings,
@@ -122,7 +131,9 @@ struct Rehearse {
     } catch (const CouldNotTest& error) {
       failure = error.what();
     }
-    report.candidate = std::make_shared<Candidate>(candidate_of(lab.first_sm(), site));
+    Candidate tested = candidate_of(lab.first_sm(), site);
+    tested.twin_of = printable(inventory);
+    report.candidate = std::make_shared<Candidate>(std::move(tested));
     checks.identify_sm(report.candidate->version);
     auto complaints = lab::complaints_about(site, lab::remarks_in(lab.first_sm().said()));
     complaints.insert(complaints.end(), stray.begin(), stray.end());
@@ -213,6 +224,10 @@ struct Rehearse {
                               " says nothing of groups, so the twin has a usual IPoIB broadcast "
                               "group, not yours: give --partitions");
     }
+    if (!candidate.config.empty() && recorded_lmc > 0 && !site.config.settings.contains("lmc")) {
+      results.notes.push_back(fmt::format("{} sets no `lmc`, so it is 0, but the inventory has {}",
+                                          printable(candidate.config), recorded_lmc));
+    }
     const std::vector<std::string> left_out = site.config.left_out();
     if (!left_out.empty()) {
       results.notes.push_back("These options reach outside the lab, and were not tried: " +
@@ -259,6 +274,7 @@ struct Rehearse {
           "give --opensm-config");
     }
     if (engine_is_a_guess()) excuse_default_engine(report.results);
+    reword_hardware_skips(report.results);
     drop_what_the_twin_skips(checks.earlier.results, report.results);
     checks.compare_with_baseline(report);
     return reports.publish(report);

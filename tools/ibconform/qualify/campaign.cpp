@@ -18,6 +18,7 @@
 #include "tools/lab/master_access.h"
 #include "tools/lab/process/checksum.h"
 #include "tools/lab/process/pool.h"
+#include "tools/lab/sm/banner.h"
 #include "tools/lab/sm/subnet_manager.h"
 
 namespace ibconform {
@@ -186,7 +187,11 @@ void Campaign::identify() {
   candidate = {.path = printable(program.string()),
                .sha256 = lab::sha256_of_file(program),
                .routing_engine = "that of each scenario"};
-  const lab::Job ask{[&] { return banner_of_program(program); }, options.patience};
+  const auto banner = [&] {
+    make_memory_errors_show();
+    return lab::banner_of_program(program);
+  };
+  const lab::Job ask{banner, options.patience};
   lab::run_jobs({ask}, 1, [&](size_t, const lab::JobOutcome& outcome) {
     if (!outcome.failure.empty()) {
       throw CouldNotTest(fmt::format("{} --version: {}", candidate.path, outcome.failure));

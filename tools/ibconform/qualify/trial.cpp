@@ -1,6 +1,5 @@
 #include "tools/ibconform/qualify/trial.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -256,31 +255,6 @@ void make_memory_errors_show() {
   setenv("MALLOC_PERTURB_", "165", 0);
   setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0", 0);
   setenv("ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0", 0);
-}
-
-std::string banner_of_program(const std::string& path) {
-  const lab::OpensmInstall opensm = lab::find_opensm(path);
-  lab::hide_real_adapters();
-  make_memory_errors_show();
-  const lab::Folder folder("");
-  const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
-  const Descriptor output = lab::open_log(folder / "said");
-  lab::Launch launch{.arguments = {opensm.program, "--version"},
-                     .server_folder = folder.path(),
-                     .input = nothing.get(),
-                     .output = output.get(),
-                     .errors = output.get()};
-  if (!opensm.library_path.empty()) {
-    std::filesystem::create_symlink(opensm.library_path, folder / "lib");
-    launch.environment["LD_LIBRARY_PATH"] = lab::extended("LD_LIBRARY_PATH", folder / "lib", true);
-  }
-  lab::run_to_end(launch);
-  std::ifstream said(folder / "said");
-  for (std::string line; std::getline(said, line);) {
-    if (line.starts_with("OpenSM ")) return printable(trim(line));
-  }
-  throw UsageError(fmt::format("--opensm: {} is not OpenSM, to judge by its --version{}",
-                               opensm.program.string(), lab::tail_of(folder / "said")));
 }
 
 bool has_something_to_check(const lab::Scenario& scenario,

@@ -19,9 +19,6 @@ struct TrialOptions {
 // For the programs that this process starts from now on.
 void make_memory_errors_show();
 
-// The line with which the program names itself. Throws UsageError if it is no OpenSM.
-std::string banner_of_program(const std::string& path);
-
 // Whether the filters leave the scenario anything to check.
 bool has_something_to_check(const lab::Scenario& scenario, const std::vector<std::string>& filters);
 

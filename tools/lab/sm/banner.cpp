@@ -1,0 +1,39 @@
+#include "tools/lab/sm/banner.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "harness/base/text.h"
+#include "tools/lab/process/folder.h"
+#include "tools/lab/process/preload.h"
+#include "tools/lab/sm/subnet_manager.h"
+
+namespace ibconform::lab {
+
+std::string banner_of_program(const std::string& path) {
+  const OpensmInstall opensm = find_opensm(path);
+  hide_real_adapters();
+  const Folder folder("");
+  const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  const Descriptor output = open_log(folder / "said");
+  Launch launch{.arguments = {opensm.program, "--version"},
+                .server_folder = folder.path(),
+                .input = nothing.get(),
+                .output = output.get(),
+                .errors = output.get()};
+  if (!opensm.library_path.empty()) {
+    std::filesystem::create_symlink(opensm.library_path, folder / "lib");
+    launch.environment["LD_LIBRARY_PATH"] = extended("LD_LIBRARY_PATH", folder / "lib", true);
+  }
+  run_to_end(launch);
+  std::ifstream said(folder / "said");
+  for (std::string line; std::getline(said, line);) {
+    if (line.starts_with("OpenSM ")) return printable(trim(line));
+  }
+  throw UsageError(fmt::format("--opensm: {} is not OpenSM, to judge by its --version{}",
+                               opensm.program.string(), tail_of(folder / "said")));
+}
+
+}  // namespace ibconform::lab
