@@ -80,13 +80,21 @@ bool is_limit_of(const EndPort& end, Rate rate) {
   return end.rate() ? rate == end.rate() : end.is_switch();
 }
 
+bool ends_at_port0_of(const P& path, Speed speed) {
+  return std::ranges::any_of(
+      std::array{&source_of(path), &destination_of(path)}, [&](const EndPort* end) {
+        return end->is_switch() && active_speed(end->info, end->info) == speed;
+      });
+}
+
 // An SA that predates NDR reads the legacy speed field of such a port, which says QDR at most.
 bool is_legacy_rate_for_ndr(const P& path, const Capacity& there) {
-  return there.ndr && path[P::rate].code <= 10 &&
+  return (there.ndr || ends_at_port0_of(path, Speed::ndr)) && path[P::rate].code <= 10 &&
          !(sa().class_port_info()[ClassPortInfo::capability_mask2] & sa_capability2::ndr);
 }
 
 bool is_legacy_rate_for_xdr(const P& path, const Capacity& there) {
+  if (ends_at_port0_of(path, Speed::xdr) && path[P::rate].code <= 10) return true;
   return std::ranges::count(there.rates_without_xdr, path[P::rate]) > 0 &&
          none_is_slower(there.rates_without_xdr, path[P::rate]);
 }

@@ -7,7 +7,7 @@ import subprocess
 import time
 
 import pytest
-from conftest import BUILD, DEADLINE, PROGRAM, Lab
+from conftest import BUILD, DEADLINE, PROGRAM, Lab, run_ibconform
 from report_tools import case_named, junit_outcomes, read_results
 
 STOCK = BUILD / "opensm/usr/sbin/opensm"
@@ -172,3 +172,10 @@ def test_deviations_belong_to_an_sm():
         (lab.folder / "sm.log").unlink()
         result, results = lab.run_json(*check)
         assert result.returncode == 0 and any("assumed" in note for note in results["notes"])
+
+
+@pytest.mark.parametrize("seed", [2, 20])
+def test_samples_that_hold_a_virtual_ports_host_or_an_xdr_port_0_pass(seed):
+    result = run_ibconform("qualify", "--scenario", "modern", "--seed", seed,
+                           "--filter", "path.rate", "--filter", "mcast.proxy.members")
+    assert result.returncode == 0, result.stdout
