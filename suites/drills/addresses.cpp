@@ -42,20 +42,34 @@ void Addresses::note_reused_indexes(const lab::Effect& effect, const lab::Scene&
   }
 }
 
+// The masters of two parts of a fabric may each have given the same LID to a port.
+void Addresses::note_contested_lids(const lab::Scene& before, const lab::Scene& now) {
+  std::map<Lid, PortAddress> holders;
+  for (const PortAddress port : before.present) holders[before.hardware.at(port).lid] = port;
+  for (const PortAddress port : now.present) {
+    const auto holder = holders.find(before.hardware.at(port).lid);
+    if (holder != holders.end() && !before.present.contains(port))
+      contested_.insert(holder->second);
+  }
+}
+
 void Addresses::note(const lab::Effect& effect, const lab::Scene& before, const lab::Scene& now) {
   erased_.insert(effect.erased.begin(), effect.erased.end());
   readdressed_ |= effect.readdressed;
   note_reused_indexes(effect, before, now);
+  if (effect.joined_masters) note_contested_lids(before, now);
   if (!effect.lids_forgotten) return;
   for (const PortAddress port : first_.present) {
-    const bool stayed = before.present.contains(port) && now.present.contains(port);
+    // To the master of another part, every port of this one has been away.
+    const bool stayed = before.present.contains(port) && now.present.contains(port) &&
+                        (effect.same_master || !effect.joined_masters);
     if (!stayed || effect.erased.contains(port.node)) unknown_.insert(port);
   }
 }
 
 void Addresses::leave_out(RecordedPort& first, RecordedPort& now, PortAddress port) const {
   // Once any port has needed a new LID, it may have got that of a port that the SM did not know.
-  if (readdressed_ || (unknown_.contains(port) && !erased_.empty())) {
+  if (readdressed_ || contested_.contains(port) || (unknown_.contains(port) && !erased_.empty())) {
     now.lid = first.lid;
     now.lmc = first.lmc;
   }

@@ -23,15 +23,17 @@ class Addresses {
   void leave_out(RecordedPort& first, RecordedPort& now, PortAddress port) const;
   void note_reused_indexes(const lab::Effect& effect, const lab::Scene& before,
                            const lab::Scene& now);
+  void note_contested_lids(const lab::Scene& before, const lab::Scene& now);
   void judge_new_partitions(const lab::Scene& now, std::vector<Finding>& findings) const;
 
   lab::Stage& stage_;
   const DiffOptions& options_;
   lab::Scene first_;
   std::set<Guid> erased_;
-  std::set<PortAddress> unknown_;  // Away while an SM without a record of them was master.
-  std::set<PortAddress> filled_;   // The last index of their P_Key table has been used.
-  std::vector<Finding> reused_;    // In the last step.
+  std::set<PortAddress> unknown_;    // Away while an SM without a record of them was master.
+  std::set<PortAddress> contested_;  // Another master gave their LID to another port.
+  std::set<PortAddress> filled_;     // The last index of their P_Key table has been used.
+  std::vector<Finding> reused_;      // In the last step.
   bool readdressed_ = false;
 };
 

@@ -130,9 +130,16 @@ def test_an_old_sm_that_hides_its_key_is_named_in_the_verdict(inventory, tmp_pat
     assert "`sm_key 0`" in run_ibconform("explain", "drill.master").stdout
 
 
-def test_both_parts_of_a_split_fabric_may_use_one_lid(inventory, tmp_path):
-    (tmp_path / "twice.drill").write_text("power-off @hosts\nsplit\npower-on @hosts\n")
-    result, results = drill(inventory, tmp_path, "--drill", "twice.drill")
+@pytest.mark.parametrize("steps", [
+    "power-off @hosts\nsplit\npower-on @hosts\n",  # Both parts use one LID.
+    "split\nreplace @host2\njoin\nreplace @host4\n",  # The join makes the master forget one.
+    "split\nhand-over @standby\nreplace @host1\njoin\n",  # The first master loses its own.
+    "split\nreplace @host3\nhand-over @standby\n",  # It is kept for an adapter that has gone.
+    "swap @host1 @host2\nreplace @host3\nhand-over @standby\n",  # Undoing it all costs none.
+])
+def test_lids_that_no_sm_could_keep_are_no_failure(inventory, tmp_path, steps):
+    (tmp_path / "lids.drill").write_text(steps)
+    result, results = drill(inventory, tmp_path, "--drill", "lids.drill")
     assert (result.returncode, failures(results)) == (0, {}), result.stdout
 
 

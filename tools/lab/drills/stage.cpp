@@ -320,10 +320,15 @@ void Stage::rewrite_partitions(Settling& settling) {
 }
 
 void Stage::undo(Settling& settling, Effect& effect) {
+  Settling rewiring(lab_);
   wiring_.restore();
   lab_.hold_smps(true);
   wiring_.apply(lab_, effect);
   lab_.hold_smps(false);
+  // The cables come first, as an operator would have it. A master hears of a new SM by a trap,
+  // which is lost until that SM's port knows the master.
+  rewiring.expect_sweep_for(effect.bounced);
+  if (!effect.bounced.empty()) rewiring.await(patience_);
   if (!partitions_.current().empty()) {
     partitions_.remove_all();
     rewrite_partitions(settling);
@@ -336,7 +341,10 @@ void Stage::undo(Settling& settling, Effect& effect) {
     if (started_with_changes_) stop(sm, effect);
   }
   started_with_changes_ = false;
-  if (differs) reconfigure(settling);
+  if (differs) {
+    settling.count_sweeps_from_now();
+    reconfigure(settling);
+  }
   for (SubnetManager& sm : lab_.managers()) start(sm, effect);
 }
 
@@ -385,6 +393,7 @@ Effect Stage::perform(const Step& step) {
   const auto began = Clock::now();
   std::map<const SubnetManager*, unsigned> terms;
   for (const SubnetManager& sm : lab_.managers()) terms[&sm] = sm.terms();
+  const size_t masters_before = islands_of(lab_).size();
   lab_.hosts().clear_reports();
   Settling settling(lab_);
   Effect effect;
@@ -406,6 +415,9 @@ Effect Stage::perform(const Step& step) {
   const bool took_over = now != nullptr && now->terms() != terms.at(now);
   effect.same_master = now == last_master_ && !took_over;
   effect.lids_forgotten |= now != nullptr && now != last_master_;
+  effect.joined_masters = islands_of(lab_).size() < masters_before;
+  // A master that is handed a second master's part begins afresh, as a standby does.
+  effect.lids_forgotten |= effect.joined_masters;
   // Such an SM deals out all LIDs afresh whenever it becomes master.
   effect.readdressed |= took_over && now->setup.settings.contains("reassign_lids") &&
                         now->setup.settings.at("reassign_lids") == "TRUE";

@@ -28,6 +28,7 @@ struct Effect : Wiring::Work {
   std::optional<Unrest> unrest;
   bool same_master = true;
   bool lids_forgotten = false;  // An SM that has no record of them has been master.
+  bool joined_masters = false;  // There are fewer parts with a master of their own.
   bool readdressed = false;     // An SM has started under options that give other LIDs.
   double sa_away = 0;           // In seconds, with the SM's own timers.
 };
