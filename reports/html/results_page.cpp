@@ -273,13 +273,14 @@ class ResultsPage {
     }
     if (!undecided.cases.empty()) page_.unchecked.push_back(caveat_of(undecided));
     // How a twin differs from the fabric matters more than which cases it skips.
-    std::vector<std::string> gaps = diagnosis.unchecked;
-    const auto other_gaps = std::ranges::stable_partition(
-        gaps, [](const std::string& gap) { return gap.starts_with("The twin "); });
-    for (const std::string& gap : std::span(gaps.begin(), other_gaps.begin()))
-      page_.unchecked.push_back({gap});
+    const auto add_gaps = [&](bool of_the_twin) {
+      for (const std::string& gap : diagnosis.unchecked) {
+        if (gap.starts_with("The twin ") == of_the_twin) page_.unchecked.push_back({gap});
+      }
+    };
+    add_gaps(true);
     for (const Reason& reason : diagnosis.skipped) page_.unchecked.push_back(caveat_of(reason));
-    for (const std::string& gap : other_gaps) page_.unchecked.push_back({gap});
+    add_gaps(false);
     if (report_.baseline && !report_.baseline->not_run.empty()) {
       const std::vector<std::string>& names = report_.baseline->not_run;
       page_.unchecked.push_back({"passed in the baseline, and not part of this run",
