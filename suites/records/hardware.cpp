@@ -1,12 +1,35 @@
 // What the SA says against what the nodes themselves say, which shows an SA that is stale.
 #include "harness/fabric/hardware.h"
 
+#include <thread>
+
+#include "harness/base/interrupt.h"
 #include "harness/runner/check.h"
 #include "suites/support/filter_oracle.h"
 #include "suites/support/port_keys.h"
 
 namespace ibconform {
 namespace {
+
+bool awaits_a_sweep(const Hardware& hardware) {
+  return std::ranges::any_of(hardware.switches, [](const SwitchInfoRecord& info) {
+    return info[SwitchInfoRecord::port_state_change];
+  });
+}
+
+// An SM whose trap was lost learns of a change only at its next sweep, by default within 10 s. A
+// run waits for that 1, 2, 4 and 8 s, and no more.
+void outwait_lost_traps(Hardware& hardware) {
+  constexpr unsigned longest_wait = 8;
+  unsigned& seconds = per_run().get([] { return 1U; });
+  for (; seconds <= longest_wait && awaits_a_sweep(hardware); seconds *= 2) {
+    for (unsigned tenth = 0; tenth < 10 * seconds; ++tenth) {
+      if (interrupted()) throw Interrupted();
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    }
+    hardware = discover_hardware(sa().local(), run_options().m_key);
+  }
+}
 
 // One discovery serves every check. A check comes twice only when the fabric changed under it.
 const Hardware& hardware_for(const Layout& layout) {
@@ -15,6 +38,7 @@ const Hardware& hardware_for(const Layout& layout) {
       per_run().get([] { return std::pair<std::optional<Hardware>, std::set<const Layout*>>(); });
   if (!hardware || served.contains(&layout)) {
     hardware = discover_hardware(sa().local(), run_options().m_key);
+    outwait_lost_traps(*hardware);
     served.clear();
   }
   served.insert(&layout);

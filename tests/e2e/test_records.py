@@ -121,3 +121,13 @@ def test_an_exhaustive_run_says_beforehand_what_it_will_cost():
     assert result.returncode == 0
     forecast = re.search(r"about (\d+) requests and \d+ (second|minute)", result.stderr)
     assert int(forecast[1]) == pytest.approx(results["run"]["requests"], rel=0.3)
+
+
+@pytest.mark.parametrize("sweep_interval, status", [(4, 0), (0, 1)])
+def test_an_sm_that_missed_a_trap_is_given_until_its_next_sweep(tmp_path, sweep_interval, status):
+    options = tmp_path / "deaf.conf"
+    options.write_text(f"sweep_on_trap FALSE\nsweep_interval {sweep_interval}\n")
+    with Lab("--fabric", "plain", "--opensm-config", options) as lab:
+        lab.control("unplug", "node01", "--no-wait")
+        result = lab.ibconform("run", *hardware(lab), "--filter", "hardware.links")
+    assert result.returncode == status, result.stdout
