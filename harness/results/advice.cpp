@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "harness/results/advice_rows/rows.h"
+
 namespace ibconform {
 namespace {
 
@@ -19,6 +21,18 @@ bool fits(const Advice& row, const std::string& check, const std::string& gist) 
 }
 
 }  // namespace
+
+std::span<const Advice> advice_table() {
+  static const std::vector<Advice> table = [] {
+    std::vector<Advice> all;
+    for (const auto rows : {run_advice(), fabric_advice(), configuration_advice(), drills_advice(),
+                            watch_advice(), hosts_advice(), sa_advice()}) {
+      all.insert(all.end(), rows.begin(), rows.end());
+    }
+    return all;
+  }();
+  return table;
+}
 
 Advice advice_for(const std::string& check, const Finding* finding) {
   const std::string gist = gist_of(finding);

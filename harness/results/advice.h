@@ -1,4 +1,4 @@
-// What to tell an operator about a check and its findings. advice_table.cpp has the words.
+// What to tell an operator about a check and its findings. The words are in advice_rows.
 #pragma once
 
 #include <span>
