@@ -10,6 +10,7 @@ namespace ibconform {
 struct Condition {
   const char* root;                  // The finding that shows it.
   std::vector<const char*> follows;  // The findings that it explains.
+  bool explains_failures = false;    // Even where the root is only a warning.
   // A condition that no check looks for is known by its marks: `root` in several checks, and
   // `also`, if there is one, in any. It brings its own words.
   const char* also = nullptr;

@@ -116,8 +116,8 @@ void fold_under_conditions(Piles& piles) {
       root->inferred = &condition;
     }
     // What is only a warning by itself explains no failure, unless something has run out.
-    const bool explains_failures =
-        root->weight >= Verdict::error || root->lead().seen.result->check.basis == Basis::advice;
+    const bool explains_failures = condition.explains_failures || root->weight >= Verdict::error ||
+                                   root->lead().seen.result->check.basis == Basis::advice;
     for (Pile& pile : piles) {
       if (&pile != &*root && shows_any(pile, condition.follows) &&
           (explains_failures || pile.weight == Verdict::warning)) {

@@ -1,5 +1,7 @@
 // Whether a table of the SM or of the hardware is about to run out. These read only what other
 // checks read too, and what a limited member cannot see makes them count too few, never too many.
+#include "suites/health/capacity.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,9 +14,7 @@
 #include "suites/support/record_tables.h"
 
 namespace ibconform {
-namespace {
 
-// `thing` and its plural go into the symptom.
 void expect_room(const About& it, size_t used, size_t capacity, const char* thing,
                  const char* things, std::string_view limit) {
   // A table is never too small for the one entry that it must have.
@@ -24,6 +24,8 @@ void expect_room(const About& it, size_t used, size_t capacity, const char* thin
                              : fmt::format("nearly all {} are in use", things),
             "less than 90% in use", words("{} in use, and {} is {}", used, limit, capacity));
 }
+
+namespace {
 
 // The switch with the least of this, of those that have any.
 const SwitchInfoRecord* smallest_switch(const FieldOf<SwitchInfoRecord, uint16_t>& capacity) {
@@ -90,26 +92,6 @@ CHECK(Capacity, PKeys, .id = "fabric.capacity.pkeys", .basis = Basis::advice,
     if (!is_host(host.node)) continue;
     expect_room(about(host), keys_held_by(host), host.node[NodeRecord::partition_cap],
                 "P_Key entry", "P_Key entries", "its PartitionCap");
-  }
-}
-
-CHECK(Capacity, Enforcement, .id = "fabric.capacity.enforcement", .basis = Basis::advice,
-      .statement = "A switch port that enforces partitions has room for a tenth more of them") {
-  need_key();
-  std::map<Lid, size_t> capacities;
-  for (const SwitchInfoRecord& info : fabric().all<SwitchInfoRecord>())
-    capacities[info[SwitchInfoRecord::lid]] = info[SwitchInfoRecord::partition_enforcement_cap];
-  for (const EndPort& host : fabric().end_ports()) {
-    const LinkRecord* link = fabric().link_from(host.lid(), host.number());
-    if (!is_host(host.node) || !link) continue;
-    const Lid lid = (*link)[LinkRecord::to_lid];
-    const Port* far = fabric().port(lid, (*link)[LinkRecord::to_port]);
-    if (!far || capacities[lid] == 0 ||
-        !((*far)[Port::partition_enforcement_inbound] ||
-          (*far)[Port::partition_enforcement_outbound]))
-      continue;
-    expect_room(about(host), keys_held_by(host), capacities[lid], "enforcement entry",
-                "enforcement entries", "the switch's PartitionEnforcementCap");
   }
 }
 

@@ -1,7 +1,10 @@
-// Whether IPoIB can come up: the broadcast groups, and the ports that must join them.
+// Whether IPoIB can come up: the broadcast groups, and their parameters.
 #include <set>
 
 #include "harness/runner/check.h"
+#include "suites/health/broadcast_groups.h"
+#include "suites/health/join_rate.h"
+#include "suites/health/partition_entry.h"
 #include "suites/support/partitions.h"
 #include "suites/support/rate_codes.h"
 
@@ -15,20 +18,6 @@ std::optional<PKey> ipoib_key_of(Gid mgid) {
   const uint16_t signature = mgid.prefix >> 32;
   if (signature != 0x401b && signature != 0x601b) return std::nullopt;
   return as_full_member(static_cast<PKey>(mgid.prefix >> 16));
-}
-
-std::vector<Group> needed_broadcast_groups() {
-  return need(broadcast_groups(), "an IPoIB broadcast group in a partition that this port can see");
-}
-
-// A port may support more than its link does, and a join is held to the link.
-Mtu mtu_of_link(const EndPort& host) {
-  const Mtu link = host.info[PortInfoRecord::neighbor_mtu];
-  return mtu_bytes(link) > 0 ? std::min(link, host.mtu()) : host.mtu();
-}
-
-Subject label_of(const Group& group) {
-  return "group " + to_text(group[Group::mgid]) + " of " + partition_named(group[Group::pkey]);
 }
 
 // Warnings: the SA does not say which partitions are meant for IPoIB.
@@ -57,7 +46,7 @@ CHECK(Ipoib, GroupIsUsable, .id = "fabric.ipoib.parameters",
       .statement = "A broadcast group has the P_Key in its MGID, an MLID, an MTU and a rate") {
   for (const Group& group : needed_broadcast_groups()) {
     const auto require = [&](bool valid, const Field& field, Shown expected) {
-      about(label_of(group))
+      about(group_named(group))
           .expect(valid, words("{} is unusable", field.name), expected, field.text_in(group.bytes));
     };
     const PKey key = *ipoib_key_of(group[Group::mgid]);
@@ -69,33 +58,17 @@ CHECK(Ipoib, GroupIsUsable, .id = "fabric.ipoib.parameters",
   }
 }
 
-// Warnings: a host need not use IPoIB.
-CHECK(
-    Ipoib, Joinable, .id = "fabric.ipoib.joinable", .basis = Basis::advice,
-    .statement = "Each host of a partition has the MTU and the rate to join its broadcast group") {
-  for (const Group& group : needed_broadcast_groups()) {
-    held();
-    const Subject name = label_of(group);
-    const Mtu mtu = group[Group::mtu];
-    const Rate rate = group[Group::rate];
-    for (const EndPort* host : hosts_in(group[Group::pkey])) {
-      const About it = about(host).advisory();
-      it.expect(mtu_of_link(*host) >= mtu, "MTU is below the group's",
-                words("{} for {}", mtu, name), mtu_of_link(*host));
-      if (const auto own = host->rate())
-        it.expect(!surely_slower(*own, rate), "rate is below the group's",
-                  words("{} for {}", rate, name), *own);
-    }
+// Routers and switches may have joined too.
+std::string how_to_raise(const Group& group, std::vector<const EndPort*> ports) {
+  if (!sees_all_of(group[Group::pkey])) {
+    return "Leave the rate until you have run this at a full member of the default partition: a "
+           "slower host may be hidden from this port, and would lose IPoIB.";
   }
-}
-
-// OpenSM keeps a group's rate when it only reads the file again.
-std::string how_to_raise(PKey key, Rate rate) {
-  return fmt::format(
-      "In the partition file, write `rate={0}` after `ipoib` for this partition, as in "
-      "`{1}={2},ipoib,rate={0}:`, and restart the SM. A host below {3} Gb/s can then not join.",
-      rate.code, as_full_member(key) == default_pkey ? "Default" : "NAME", partition_text(key),
-      rate.gbps());
+  std::ranges::copy(members_of(group), std::back_inserter(ports));
+  const std::optional<Rate> rate = common_rate(ports);
+  if (!rate || !surely_slower(group[Group::rate], *rate)) return {};
+  return fmt::format("{} A host that the SM takes for less than {} can then not join.",
+                     how_to_regroup(group, *rate, group[Group::mtu]), to_text(*rate));
 }
 
 CHECK(Ipoib, FullRate, .id = "fabric.ipoib.rate", .basis = Basis::advice,
@@ -103,24 +76,20 @@ CHECK(Ipoib, FullRate, .id = "fabric.ipoib.rate", .basis = Basis::advice,
   need_key();
   for (const Group& group : needed_broadcast_groups()) {
     // In another partition, a slower host may be hidden.
-    const PKey key = group[Group::pkey];
-    if (!sees_all_of(key) &&
-        std::ranges::count(sa().local().pkeys, partition_of(key), partition_of) == 0)
-      continue;
-    std::optional<Rate> slowest;
-    for (const EndPort* host : hosts_in(group[Group::pkey])) {
-      if (host->rate() && (!slowest || *host->rate() < *slowest)) slowest = host->rate();
-    }
-    const Rate rate = group[Group::rate];
-    const Rate most = slowest.value_or(rate);
+    if (!sees_all_of(group[Group::pkey]) && !shows_members_of(group)) continue;
     held();
-    if (rate.gbps() > 10 || !surely_slower(rate, most)) continue;
+    const Rate rate = group[Group::rate];
+    if (rate > usual_group_rate) continue;
+    const std::vector<const EndPort*> hosts = hosts_in(group[Group::pkey]);
+    const Rate most = common_rate(hosts).value_or(rate);
+    const std::string remedy = surely_slower(rate, most) ? how_to_raise(group, hosts) : "";
+    if (remedy.empty()) continue;
     report({.symptom = "slower than all its hosts",
-            .object = label_of(group),
+            .object = group_named(group),
             .expected = "up to " + to_text(most),
             .actual = to_text(rate),
             .advisory = true,
-            .remedy = how_to_raise(key, most)});
+            .remedy = remedy});
   }
 }
 

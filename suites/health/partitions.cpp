@@ -6,7 +6,6 @@
 #include "harness/runner/note.h"
 #include "suites/support/lanes.h"
 #include "suites/support/paths.h"
-#include "suites/support/port_keys.h"
 
 namespace ibconform {
 namespace {
@@ -110,70 +109,6 @@ CHECK(Partitions, Paths, .id = "fabric.partitions.paths",
     }
   }
   note_unchecked("the paths in these partitions", unseen);
-}
-
-std::optional<PortId> port_facing(const EndPort& host) {
-  const LinkRecord* link = fabric().link_from(host.lid(), host.number());
-  if (!link) return std::nullopt;
-  return PortId{(*link)[LinkRecord::to_lid], (*link)[LinkRecord::to_port]};
-}
-
-// Nothing if that cannot be seen.
-std::optional<bool> lets_through(PortId id, PKey key, bool may_ask) {
-  using Port = PortInfoRecord;
-  const Port* port = fabric().port(id.lid, id.port);
-  if (!port) return std::nullopt;
-  if (!(*port)[Port::partition_enforcement_inbound] &&
-      !(*port)[Port::partition_enforcement_outbound])
-    return true;
-  const std::vector<PKey>* known = PortKeys::current().at(id);
-  const std::vector<PKey> keys = known ? *known : may_ask ? ask_for_keys(id) : std::vector<PKey>();
-  // An empty table is one that the SM has not read.
-  if (keys.empty()) return std::nullopt;
-  return std::ranges::any_of(
-      keys, [key](PKey held) { return held == key || held == as_full_member(key); });
-}
-
-struct Filtering {
-  std::vector<Subject> barred;
-  size_t seen = 0;
-  size_t hosts = 0;
-};
-
-// A large fabric's table leaves out the switches' ports. With `may_ask`, the first is asked for.
-Filtering filtering_of(const LivePartition& partition, bool may_ask) {
-  Filtering found;
-  for (const auto& [host, full] : partition.members) {
-    if (!is_host(host->node)) continue;
-    ++found.hosts;
-    const auto far = port_facing(*host);
-    if (!far) continue;
-    const PKey key = full ? full_key(partition) : PKey{partition.number};
-    const auto passes = lets_through(*far, key, std::exchange(may_ask, false));
-    if (passes.has_value()) ++found.seen;
-    if (passes == false) found.barred.push_back(fabric().label(*host) + " at " + label(*far));
-  }
-  return found;
-}
-
-CHECK(Partitions, LetThrough, .id = "fabric.partitions.enforcement",
-      .statement = "A switch port that enforces partitions lets through each one of its host's") {
-  size_t tried = 0;
-  std::vector<std::string> unseen;
-  for (const LivePartition& partition : every_partition()) {
-    const PKey key = full_key(partition);
-    const auto [barred, seen, hosts] =
-        filtering_of(partition, ++tried <= 200 || key == default_pkey);
-    if (seen < hosts)
-      unseen.push_back(fmt::format("{} ({} of {})", partition_text(key), hosts - seen, hosts));
-    if (seen == 0) continue;
-    about(partition_named(key))
-        .in(PKeyTableRecord::layout)
-        .affecting(barred)
-        .expect(barred.empty(), "a switch port drops the partition",
-                "its key in the switch port of each host", "none for " + first_few(barred));
-  }
-  note_unchecked("the switch ports of some hosts of these partitions", unseen);
 }
 
 }  // namespace

@@ -15,6 +15,7 @@ class Node:
     lid: int
     is_switch: bool
     peers: dict[int, tuple["Node", int]] = field(default_factory=dict)
+    link: str = "4xQDR"  # Of its cables; where the two ends differ, a host's counts.
 
     @property
     def guid(self) -> int:
@@ -56,8 +57,9 @@ class Fabric:
             for port, (peer, far) in node.peers.items():
                 guid, far_guid = ("" if n.is_switch else f"({n.port_guid:x})" for n in (node, peer))
                 lid = "" if node.is_switch else f"lid {node.lid} lmc 0 "
+                link = peer.link if node.is_switch else node.link
                 lines.append(f"[{port}]{guid}\t{peer.label}[{far}]{far_guid}\t\t"
-                             f'# {lid}"{peer.name}" lid {peer.lid} 4xQDR')
+                             f'# {lid}"{peer.name}" lid {peer.lid} {link}')
         return "\n".join(lines) + "\n"
 
     def write_dumps(self, folder: Path, seed: int) -> dict[tuple[Node, Node], int]:

@@ -1,7 +1,5 @@
 """One fault is one cause on one screen, with a remedy that cures it."""
 
-import re
-
 import pytest
 from conftest import Lab, run_ibconform
 from report_tools import junit_outcomes, read_results, unwrapped, valid
@@ -125,16 +123,6 @@ def test_a_dropped_sl_explains_the_missing_paths(tmp_path):
         assert len(only_cause(*lab.run_json(*flags), "SL 2")["cases"]) > 3
         (line,) = lab.ibconform("run", "-q", *flags).stdout.splitlines()
     assert line.startswith("FAILED: ") and "1 cause: SL 2 maps to VL 15" in line
-
-
-def test_the_rate_that_is_suggested_cures_a_slow_broadcast_group(tmp_path):
-    flags = ["--strict", "--filter", "fabric.ipoib.*"]
-    with small_lab(tmp_path, partitions="Default=0x7fff,ipoib:ALL=full;\n") as lab:
-        remedy = only_cause(*lab.run_json(*flags), "partition 0x7fff")["remedy"]
-        (tmp_path / "cured").write_text(re.findall("`(Default.*?)`", remedy)[0] + "ALL=full;\n")
-        lab.control("partitions", "cured")
-        lab.control("restart-sm")
-        lab.ibconform("run", *flags, check=True)
 
 
 def test_a_file_without_the_default_partition_is_not_taken_for_a_lost_switch(tmp_path):

@@ -171,12 +171,12 @@ def test_an_aggregation_node_is_replaced_with_its_switch(inventory, tmp_path):
 
 
 def test_a_slow_aggregation_node_need_not_join_ipoib(tmp_path):
-    (tmp_path / "partitions").write_text("Default=0x7fff,ipoib,rate=7: ALL=full;\n")
+    (tmp_path / "partitions").write_text("Default=0x7fff,ipoib,rate=6: ALL=full;\n")
     with Lab("--fabric", "modern", "--partitions", tmp_path / "partitions") as lab:
         lab.control("slow", ENGINE_OF_SPINE1, "1xSDR")
         assert symptoms(lab, "fabric.ipoib.joinable") == ("pass", set())
         lab.control("slow", "node02", "1xSDR")
-        assert symptoms(lab, "fabric.ipoib.joinable") == ("warning", {"rate is below the group's"})
+        assert symptoms(lab, "fabric.ipoib.joinable") == ("fail", {"rate is below the group's"})
 
 
 def test_a_port_list_shows_aggregation_nodes_too(modern, inventory, tmp_path):

@@ -12,6 +12,8 @@ constexpr std::string_view mend_the_cable =
 constexpr std::string_view free_the_port =
     "Look for the port in the SM's log. An M_Key that the SM does not know keeps a port from "
     "Active, and so does a link that keeps dropping: see `perfquery LID PORT`.";
+constexpr std::string_view fewer_partitions =
+    "In the partition file, take the port out of the partitions that it does not need.";
 constexpr std::string_view broken_route = "{object} breaks {expected} ({symptom}): {actual}";
 
 constexpr auto fabric_rows = std::to_array<Advice>({
@@ -75,10 +77,9 @@ constexpr auto fabric_rows = std::to_array<Advice>({
     {.checks = "fabric.capacity.enforcement",
      .sentence =
          "The switch port of {object} has little or no room to enforce more partitions: {actual}",
-     .why = "A switch port that enforces partitions drops the traffic of each key that does not "
-            "fit its table.",
-     .remedy = "Take the host out of partitions that it does not need, in the partition file, or "
-               "set `part_enforce off` in opensm.conf."},
+     .why = "Once a host's keys do not fit the table of its switch port, OpenSM stops enforcing "
+            "partitions there.",
+     .remedy = fewer_partitions},
     {.checks = "fabric.capacity.guids",
      .sentence = "The GUID table of {object} is full or nearly so: {actual}",
      .why = "A virtual function that gets no alias GUID cannot use the fabric.",
@@ -192,10 +193,25 @@ constexpr auto fabric_rows = std::to_array<Advice>({
      .remedy = "Compare the partition file with the one that was in use; `smpquery pkeys LID` "
                "shows a port's keys. List what was planned in a file for `--accept`."},
     {.checks = "fabric.partitions.enforcement",
-     .why = "The switch drops that partition's traffic, though the host holds its key.",
+     .findings = "too many partitions*",
+     .sentence = "{object} is in {actual}, so its switch port enforces none: it holds {expected}",
+     .remedy = fewer_partitions},
+    {.checks = "fabric.partitions.enforcement",
+     .findings = "partitions are not enforced*",
+     .sentence = "Hosts are not held to their partitions: {actual}",
+     .remedy = "Set `part_enforce both` and `no_partition_enforcement FALSE` in opensm.conf, and "
+               "restart the SM."},
+    {.checks = "fabric.partitions.enforcement",
+     .findings = "a switch cannot enforce*",
+     .sentence = "Switches that cannot enforce partitions do not hold hosts to them: {actual}",
+     .remedy = "Move the hosts that you do not trust to a switch that can: `smpquery switchinfo "
+               "LID` shows a PartEnforceCap above 0."},
+    {.checks = "fabric.partitions.enforcement",
+     .why = "Only its switch port keeps a host out of other partitions, and a port that lacks a "
+            "key drops that partition's traffic.",
      .remedy =
          "Compare `smpquery pkeys LID PORT` at the switch with the host's keys, and look for P_Key "
-         "errors in the SM's log. `part_enforce` in opensm.conf decides what is enforced."},
+         "errors in the SM's log."},
     {.checks = "fabric.partitions.paths",
      .why = "Hosts cannot connect without a path from the SA.",
      .remedy = "Look for the two ports in the SM's log, and at the rules for this P_Key in the "
@@ -231,17 +247,21 @@ constexpr auto fabric_rows = std::to_array<Advice>({
      .remedy = "Correct `mtu=` and `rate=` for that partition in the partition file, and restart "
                "the SM. `saquery -g` shows the group."},
     {.checks = "fabric.ipoib.joinable",
+     .findings = "no host can join*",
+     .sentence = "No host can bring IPoIB up in {object}: it needs {expected}, and the first of "
+                 "them has {actual}"},
+    {.checks = "fabric.ipoib.joinable",
      .sentence = "{object} cannot bring IPoIB up: it has {actual}, and needs {expected}",
-     .why = "The SA refuses the join of a port that is slower than the group, or has a smaller "
-            "MTU, so its IPoIB stays down.",
-     .remedy = "Mend the port's link, or lower `rate=` or `mtu=` for that partition in the "
-               "partition file and restart the SM."},
+     .why = "The SA refuses the join of a port that it takes for slower than the group, or that "
+            "has a smaller MTU, so its IPoIB stays down. Where the link is sound, the finding "
+            "gives the group's flags that would let it in.",
+     .remedy = mend_the_cable},
     {.checks = "fabric.ipoib.rate",
      .sentence = "{object} runs at {actual}, though its hosts could take {expected}",
      .why =
          "OpenSM gives a group 10 Gb/s unless told otherwise, which limits its multicast traffic.",
-     .remedy = "Add `rate=` with the code of the slowest host's rate to the partition's flags in "
-               "the partition file, and restart the SM."},
+     .remedy = "Take the rate from the finding, never from the links: an SM that predates their "
+               "speed takes them for slower, and would refuse every host."},
 
     // Routes.
     {.checks = "route.*", .findings = "forward*", .sentence = broken_route},

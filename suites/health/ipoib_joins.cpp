@@ -1,0 +1,162 @@
+// Whether the SA lets each host join its broadcast groups, as validate_port_caps() in OpenSM's
+// osm_sa_mcmember_record.c decides it.
+#include "harness/wire/link.h"
+#include "suites/health/broadcast_groups.h"
+#include "suites/health/join_rate.h"
+#include "suites/health/partition_entry.h"
+#include "suites/support/partitions.h"
+#include "suites/support/rate_codes.h"
+
+namespace ibconform {
+namespace {
+
+using Group = McMemberRecord;
+
+// A port may support more than its link does, and a join is held to the link.
+Mtu mtu_of_link(const EndPort& host) {
+  const Mtu link = host.info[PortInfoRecord::neighbor_mtu];
+  return mtu_bytes(link) > 0 ? std::min(link, host.mtu()) : host.mtu();
+}
+
+// Hosts are taken to use IPoIB unless it can be seen that none does.
+bool is_in_use(const Group& group, const std::vector<Group>& all) {
+  return !sa().trusted() || !shows_members_of(group) ||
+         std::ranges::any_of(all, [](const Group& each) { return !members_of(each).empty(); });
+}
+
+// The most that a port's hardware can do. `end_port` holds its capabilities.
+Rate supported_rate(const PortInfoRecord& port, const PortInfoRecord& end_port) {
+  using Info = PortInfoRecord;
+  const bool extended = (end_port[Info::capability_mask] & port_capability::extended_speeds) != 0;
+  const Speed speed = supports_xdr(port, end_port)
+                          ? Speed::xdr
+                          : fastest(port[Info::link_speed_supported],
+                                    extended ? port[Info::link_speed_ext_supported] : 0);
+  const Width width = widest(port[Info::link_width_supported]).value_or(Width::x1);
+  return rate_of(width, speed).value_or(Rate{});
+}
+
+// What the host's link would run at with a sound cable.
+Rate best_rate_of(const EndPort& host) {
+  Rate best = supported_rate(host.info, host.info);
+  if (const LinkRecord* link = fabric().link_from(host.lid(), host.number())) {
+    const EndPort* owner = fabric().find((*link)[LinkRecord::to_lid]);
+    const auto* far = fabric().port((*link)[LinkRecord::to_lid], (*link)[LinkRecord::to_port]);
+    if (owner && far) best = std::min(best, supported_rate(*far, owner->info));
+  }
+  return std::max(best, host.rate().value_or(Rate{}));
+}
+
+// Lowering a group shuts nobody out, so it does not matter that some hosts may be hidden.
+std::string how_to_let_in(const std::vector<const EndPort*>& hosts, const Group& group) {
+  Rate rate = group[Group::rate];
+  Mtu mtu = group[Group::mtu];
+  std::vector<const EndPort*> slow;
+  for (const EndPort* host : hosts) {
+    if (mtu_bytes(mtu_of_link(*host)) > 0) mtu = std::min(mtu, mtu_of_link(*host));
+    if (carries_less(join_rate_of(*host).granted.value_or(rate), rate)) slow.push_back(host);
+  }
+  if (!slow.empty()) rate = common_rate(slow).value_or(all_rates().front());
+  const bool differs = rate != group[Group::rate] || mtu != group[Group::mtu];
+  return differs ? how_to_regroup(group, rate, mtu) : "";
+}
+
+// Why the SA refuses one host's join.
+struct Refusal {
+  enum class Cause { mtu, rate, misread_rate, bad_link };
+
+  const EndPort* host;
+  Cause cause;
+  std::string needs;
+  std::string has;
+  bool is_too_old;  // For the usual group too, so it is no sign of a change.
+};
+
+std::optional<Refusal> refusal_for_rate(const EndPort& host, const Group& group) {
+  using enum Refusal::Cause;
+  const Rate needed = group[Group::rate];
+  const std::optional<Rate> granted = join_rate_of(host).granted;
+  if (!granted || !carries_less(*granted, needed)) return std::nullopt;
+  const Rate real = host.rate().value_or(*granted);
+  const auto is_alike = [&](const EndPort* member) { return has_like_link(*member, host); };
+  // Where the link itself would do, a member shows best what this SA takes.
+  if (!surely_slower(real, needed) && std::ranges::any_of(members_of(group), is_alike))
+    return std::nullopt;
+  if (!carries_less(real, needed)) {
+    return Refusal{
+        &host, misread_rate, to_text(needed),
+        fmt::format("{} by the SM's reckoning, on a link of {}", to_text(*granted), to_text(real))};
+  }
+  const Rate best = best_rate_of(host);
+  return Refusal{&host, carries_less(best, needed) ? rate : bad_link, to_text(needed),
+                 to_text(real), best < usual_group_rate};
+}
+
+std::vector<Refusal> refusals_of(const std::vector<const EndPort*>& hosts, const Group& group) {
+  std::vector<Refusal> refusals;
+  for (const EndPort* host : hosts) {
+    if (const Mtu mtu = mtu_of_link(*host); mtu < group[Group::mtu]) {
+      refusals.push_back({host, Refusal::Cause::mtu, to_text(group[Group::mtu]), to_text(mtu),
+                          mtu < usual_group_mtu});
+    }
+    if (const auto refusal = refusal_for_rate(*host, group)) refusals.push_back(*refusal);
+  }
+  return refusals;
+}
+
+// The SA learns a link's MTU and rate as it brings the port up; fabric.ports.active has the rest.
+std::vector<const EndPort*> active_hosts_in(PKey key) {
+  std::vector<const EndPort*> hosts = hosts_in(key);
+  std::erase_if(hosts, [](const EndPort* host) {
+    return host->info[PortInfoRecord::port_state] != PortState::active;
+  });
+  return hosts;
+}
+
+void report_closed_group(const Group& group, const std::vector<const EndPort*>& hosts,
+                         const Refusal& first, const std::string& remedy) {
+  Finding finding{.symptom = "no host can join",
+                  .object = group_named(group),
+                  .expected = first.needs,
+                  .actual = first.has,
+                  .remedy = remedy};
+  for (const EndPort* host : hosts) finding.affected.push_back(fabric().label(*host));
+  report(std::move(finding));
+}
+
+void judge_joins(const Group& group, const std::vector<Group>& all) {
+  using enum Refusal::Cause;
+  const std::vector<const EndPort*> hosts = active_hosts_in(group[Group::pkey]);
+  const std::vector<Refusal> refusals = refusals_of(hosts, group);
+  if (refusals.empty()) return;
+  std::set<const EndPort*> refused;
+  std::vector<const EndPort*> with_sound_links;
+  for (const Refusal& refusal : refusals) {
+    refused.insert(refusal.host);
+    if (refusal.cause != bad_link) with_sound_links.push_back(refusal.host);
+  }
+  const std::string remedy = how_to_let_in(with_sound_links, group);
+  if (refused.size() == hosts.size() && sa().trusted() && sees_all_of(group[Group::pkey]))
+    return report_closed_group(group, hosts, refusals.front(), remedy);
+
+  const bool in_use = is_in_use(group, all);
+  for (const auto& [host, cause, needs, has, is_too_old] : refusals) {
+    report({.symptom = cause == mtu ? "MTU is below the group's" : "rate is below the group's",
+            .object = fabric().label(*host),
+            .expected = needs + " for " + group_named(group).text(),
+            .actual = has,
+            .advisory = cause != misread_rate && (is_too_old || !in_use),
+            .remedy = cause == bad_link ? "" : remedy});
+  }
+}
+
+CHECK(
+    Ipoib, Joinable, .id = "fabric.ipoib.joinable",
+    .statement = "Each host of a partition has the MTU and the rate to join its broadcast group") {
+  const std::vector<Group> groups = needed_broadcast_groups();
+  held();
+  for (const Group& group : groups) judge_joins(group, groups);
+}
+
+}  // namespace
+}  // namespace ibconform
