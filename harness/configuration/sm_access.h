@@ -43,6 +43,8 @@ class SmAccess {
   virtual void announce(Guid port, LabelTrap trap) const = 0;
   // How often the port has been sent ClientReregister.
   virtual unsigned reregisters(Guid port) const = 0;
+  // The most P_Keys that an SM has ever given the port at one time.
+  virtual unsigned most_pkeys(Guid port) const = 0;
 };
 
 }  // namespace ibconform

@@ -220,7 +220,8 @@ std::string Fabric::name(const NodeRecord& node) const {
 
 Subject Fabric::label(const EndPort& port) const {
   return NamedPort{name(port.node), port.guid(),
-                   port.is_switch() ? std::nullopt : std::optional(port.number()), port.lid()};
+                   port.is_switch() ? std::nullopt : std::optional(port.number()), port.lid(),
+                   port.node[NodeRecord::node_guid]};
 }
 
 Subject Fabric::label(Lid lid) {

@@ -92,7 +92,21 @@ Subject::Subject(std::string words) {
   if (!words.empty()) parts_.emplace_back(std::move(words));
 }
 
+Subject Subject::partition(PKey key) {
+  Subject subject = "partition " + to_text(PKey{partition_of(key)});
+  subject.partitions_ = {key};
+  return subject;
+}
+
+Subject Subject::group(Gid mgid) {
+  Subject subject = "group " + to_text(mgid);
+  subject.groups_ = {mgid};
+  return subject;
+}
+
 Subject& Subject::operator+=(const Subject& more) {
+  partitions_.insert(partitions_.end(), more.partitions_.begin(), more.partitions_.end());
+  groups_.insert(groups_.end(), more.groups_.begin(), more.groups_.end());
   for (const Part& part : more.parts_) {
     auto* last = parts_.empty() ? nullptr : std::get_if<std::string>(&parts_.back());
     if (const auto* words = std::get_if<std::string>(&part); words && last) {

@@ -16,8 +16,11 @@ struct NamedPort {
   Guid guid{};
   std::optional<uint8_t> number;
   std::optional<Lid> lid;
+  Guid node{};  // Where it is known. It is not shown, stored or compared.
 
-  bool operator==(const NamedPort&) const = default;
+  bool operator==(const NamedPort& other) const {
+    return name == other.name && guid == other.guid && number == other.number && lid == other.lid;
+  }
 };
 
 // "PortNum=3": one of the fields that tell a record from the others of its table.
@@ -37,10 +40,12 @@ class Subject {
   Subject(const char* words) : Subject(std::string(words)) {}
   Subject(NamedPort port) : parts_{std::move(port)} {}
   Subject(RecordKey key) : parts_{std::move(key)} {}
+  static Subject partition(PKey key);  // "partition 0x7fff", as in a partition file.
+  static Subject group(Gid mgid);      // "group ff12:401b:ffff::ffff:ffff".
 
   Subject& operator+=(const Subject& more);
   friend Subject operator+(Subject first, const Subject& second) { return first += second; }
-  bool operator==(const Subject&) const = default;
+  bool operator==(const Subject& other) const { return parts_ == other.parts_; }
 
   const std::vector<Part>& parts() const { return parts_; }
   bool empty() const { return parts_.empty(); }
@@ -49,9 +54,14 @@ class Subject {
   std::string identity() const;
   std::vector<Guid> guids() const;
   std::vector<Lid> lids() const;
+  // Those that partition() and group() put in. Stored results keep only their words.
+  const std::vector<PKey>& partitions() const { return partitions_; }
+  const std::vector<Gid>& groups() const { return groups_; }
 
  private:
   std::vector<Part> parts_;
+  std::vector<PKey> partitions_;
+  std::vector<Gid> groups_;
 };
 
 inline std::string to_text(const Subject& subject) { return subject.text(); }

@@ -1,9 +1,11 @@
 #include "harness/results/deviation_lists.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "harness/base/json_file.h"
 #include "harness/base/text.h"
+#include "harness/results/circumstance.h"
 
 namespace ibconform {
 namespace {
@@ -44,9 +46,33 @@ bool is_in_scenario(const JsonValue& entry, const std::string& scenario) {
                           }) > 0;
 }
 
-Deviation deviation_from(const JsonValue& entry, const TextFile& file) {
+// A list that is there and empty would turn a limit into none.
+std::vector<JsonValue> some_items(const JsonValue& entry, std::string_view member) {
+  const auto value = entry.find(member);
+  if (!value) return {};
+  if (value->is_text()) return {*value};
+  if (value->items().empty()) throw value->error("must not be empty");
+  return value->items();
+}
+
+Circumstance circumstance_at(const JsonValue& value) {
+  if (const auto circumstance = circumstance_named(value.text())) return *circumstance;
+  throw value.error(R"(expected one of the finding's "circumstances" in the JSON results)");
+}
+
+std::string day_at(const JsonValue& value) {
+  std::string text = words(value);
+  const auto number = [&](size_t at, size_t size) { return std::stoi(text.substr(at, size)); };
+  if (!glob_matches("[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]", text) ||
+      !(std::chrono::year(number(0, 4)) / number(5, 2) / number(8, 2)).ok()) {
+    throw value.error("expected a day, such as 2027-01-31");
+  }
+  return text;
+}
+
+Deviation deviation_from(const JsonValue& entry, const TextFile& file, unsigned version) {
   entry.allow_only({"check", "variants", "symptom", "sm", "since", "fixed_in", "scenarios",
-                    "summary", "evidence", "only_when"});
+                    "summary", "evidence", "only_when", "objects", "until"});
   Deviation deviation{.check = lower_case(words(entry["check"])),
                       .symptom = words(entry["symptom"]),
                       .summary = words(entry["summary"]),
@@ -54,17 +80,25 @@ Deviation deviation_from(const JsonValue& entry, const TextFile& file) {
                       .source = printable(file.path)};
   for (const JsonValue& variant : entry.items_of("variants"))
     deviation.variants.push_back(words(variant));
-  if (const auto condition = entry.find("only_when")) deviation.only_when = words(*condition);
+  for (const JsonValue& object : some_items(entry, "objects")) deviation.objects.add(words(object));
+  for (const JsonValue& condition : some_items(entry, "only_when")) {
+    if (version == 1 && !circumstance_named(words(condition))) {
+      deviation.has_untested_condition = true;
+    } else {
+      deviation.only_when.push_back(circumstance_at(condition));
+    }
+  }
+  if (const auto day = entry.find("until")) deviation.until = day_at(*day);
   return deviation;
 }
 
 // `vet` sees every entry, whichever SM it is about.
 template <class Vet>
 std::vector<Deviation> entries_about(const DeviationScope& scope, const TextFile& file, Vet vet) {
-  const JsonFile json(file, "ibconform-deviations", 1);
+  const JsonFile json(file, "ibconform-deviations", 2);
   std::vector<Deviation> deviations;
   for (const JsonValue& entry : json.root()["deviations"].items()) {
-    Deviation deviation = deviation_from(entry, file);
+    Deviation deviation = deviation_from(entry, file, json.version());
     vet(entry, deviation);
     const bool here = is_in_scenario(entry, scope.scenario);
     if (is_about(entry, scope.sm) && here) deviations.push_back(std::move(deviation));
@@ -97,10 +131,12 @@ std::vector<Deviation> built_in_deviations(const std::vector<CaseResult>& cases,
       }
     }
   };
+  // They were all seen on upstream's code, and say nothing of a vendor's.
+  const DeviationScope upstream{scope.sm.is_vendors ? SmProfile{} : scope.sm, scope.scenario};
   std::vector<Deviation> all;
   for (const auto& [name, content] : built_in_lists) {
     const TextFile file{"built-in " + std::string(name), std::string(content)};
-    std::ranges::move(entries_about(scope, file, vet), std::back_inserter(all));
+    std::ranges::move(entries_about(upstream, file, vet), std::back_inserter(all));
   }
   return all;
 }

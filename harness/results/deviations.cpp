@@ -25,7 +25,11 @@ bool Deviation::applies_to(const CaseResult& result) const {
 }
 
 bool Deviation::explains(const CaseResult& result, const Finding& finding) const {
-  return applies_to(result) && lower_case(symptom) == lower_case(finding.symptom);
+  const auto holds = [&](Circumstance circumstance) {
+    return std::ranges::count(finding.circumstances, circumstance) > 0;
+  };
+  return applies_to(result) && lower_case(symptom) == lower_case(finding.symptom) &&
+         std::ranges::all_of(only_when, holds) && (objects.empty() || objects.cover(finding));
 }
 
 Verdict weight_of(const Finding& finding, const CaseResult& result,

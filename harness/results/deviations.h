@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/base/files.h"
+#include "harness/results/named_objects.h"
 #include "harness/results/results.h"
 
 namespace ibconform {
@@ -12,9 +13,13 @@ struct Deviation {
   std::string symptom;
   std::string summary;
   std::string evidence;
-  std::string only_when;  // What a fabric needs for it to show; empty if it shows on any.
-  std::string source;     // The file that lists it.
+  std::vector<Circumstance> only_when;  // A finding must have them all.
+  NamedObjects objects;                 // None means every object.
+  std::string until;                    // Its last day, as in 2027-01-31; empty if it has none.
+  bool has_untested_condition = false;  // In a list of version 1, only_when is prose.
+  std::string source;                   // The file that lists it.
 
+  bool shows_everywhere() const { return only_when.empty() && !has_untested_condition; }
   bool applies_to(const CaseResult& result) const;
   bool explains(const CaseResult& result, const Finding& finding) const;
 };

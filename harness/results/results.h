@@ -32,6 +32,8 @@ struct Check {
   std::string statement;  // One line.
 };
 
+enum class Circumstance : uint8_t;  // See circumstance.h.
+
 // One breach of a rule. All its text is safe to print.
 struct Finding {
   // The kind of breach, in words that are the same on every fabric. Deviations match on it.
@@ -44,6 +46,7 @@ struct Finding {
   // What else this one cause touches: the hosts under a dead switch.
   std::vector<Subject> affected;
   std::string remedy;  // What to do, where this breach can say more than its check's advice does.
+  std::vector<Circumstance> circumstances;  // Those that the check found to hold of this breach.
 };
 
 // One rule with one parameter.

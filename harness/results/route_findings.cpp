@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "harness/base/text.h"
+#include "harness/results/circumstance.h"
 #include "harness/routing/balance.h"
 
 namespace ibconform {
@@ -71,6 +72,10 @@ Finding loop_finding(const Graph& graph, const std::vector<LoopStep>& steps, boo
                   .actual = fmt::format("each of {} waits for the next: {}",
                                         count_of(steps.size(), "link"), chain_of(graph, steps)),
                   .advisory = !among_hosts};
+  // A loop is given with a tree in it only if the routes alone have none.
+  if (among_hosts &&
+      std::ranges::max(steps, {}, &LoopStep::destination).destination >= first_multicast_lid)
+    finding.circumstances = {Circumstance::closed_by_multicast_tree};
   for (const LoopStep& step : steps) {
     finding.affected.push_back(label(graph, step.from) + ", by traffic from " +
                                label(graph, step.source) + " to " + label(graph, step.destination) +

@@ -8,6 +8,18 @@
 #include "harness/base/text.h"
 
 namespace ibconform {
+namespace {
+
+// Mellanox marked its builds, and has numbered them from 4.0.0 on since it parted from upstream.
+constexpr unsigned upstream_major = 3;
+
+SmProfile profile_of_version(std::string_view text) {
+  const auto version = parse_opensm_version(text);
+  return {version, version && ((*version)[0] > upstream_major ||
+                               lower_case(text).find("mlnx") != std::string::npos)};
+}
+
+}  // namespace
 
 std::optional<OpensmVersion> parse_opensm_version(std::string_view text) {
   OpensmVersion version{};
@@ -27,14 +39,18 @@ std::string version_text(const OpensmVersion& version) {
   return fmt::format("{}.{}.{}", version[0], version[1], version[2]);
 }
 
-std::string SmProfile::name() const { return opensm ? "opensm-" + version_text(*opensm) : "none"; }
+std::string SmProfile::name() const {
+  if (!opensm) return "none";
+  const bool needs_mark = is_vendors && (*opensm)[0] <= upstream_major;
+  return "opensm-" + version_text(*opensm) + (needs_mark ? ".MLNX" : "");
+}
 
 SmProfile parse_sm_profile(std::string_view name) {
   constexpr std::string_view family = "opensm-";
   const std::string text = lower_case(trim(name));
   if (text == "none") return {};
   if (text.starts_with(family)) {
-    if (const auto version = parse_opensm_version(text.substr(family.size()))) return {version};
+    if (const SmProfile sm = profile_of_version(text.substr(family.size())); sm.opensm) return sm;
   }
   throw UsageError(fmt::format(
       "--sm takes none, or opensm-VERSION as in opensm-3.3.24, and not '{}'", printable(name)));
@@ -43,7 +59,7 @@ SmProfile parse_sm_profile(std::string_view name) {
 SmProfile profile_of_banner(std::string_view banner) {
   banner = trim(banner);
   if (lower_case(take_word(banner)) != "opensm") return {};
-  return {parse_opensm_version(banner)};
+  return profile_of_version(banner);
 }
 
 }  // namespace ibconform

@@ -16,8 +16,9 @@ std::string version_text(const OpensmVersion& version);
 
 struct SmProfile {
   std::optional<OpensmVersion> opensm;  // Nothing for any other SM.
+  bool is_vendors = false;              // NVIDIA's line of OpenSM, and not upstream's.
 
-  std::string name() const;  // "opensm-3.3.23" or "none".
+  std::string name() const;  // "opensm-3.3.23", "opensm-5.17.0" or "none".
 };
 
 // No SA record says which SM answers, so on a live fabric this stands in for the one not named.

@@ -89,6 +89,11 @@ About& About::affecting(std::vector<Subject> others) {
   return *this;
 }
 
+About& About::where(Circumstance circumstance, bool holds) {
+  if (holds) circumstances_.push_back(circumstance);
+  return *this;
+}
+
 bool About::held() {
   ibconform::held();
   return true;
@@ -98,7 +103,7 @@ bool About::fail(Shown symptom, Shown expected, Shown actual) const {
   const std::string whole =
       whole_table_ ? fmt::format("GetTable({})", whole_table_->name) : source_;
   report({symptom.text(), request_ ? request_->describe() : whole, subject_(), expected.text(),
-          actual.text(), advisory_, affected_});
+          actual.text(), advisory_, affected_, "", circumstances_});
   return false;
 }
 

@@ -58,6 +58,8 @@ class About {
   About& advisory(bool is_advisory = true);
   // What else the same cause touches.
   About& affecting(std::vector<Subject> others);
+  // Says that this holds of a breach, which a known deviation may ask for.
+  About& where(Circumstance circumstance, bool holds = true);
 
   template <class Condition>
   bool expect(const Condition& holds, Shown symptom, Shown expected = "", Shown actual = "") const {
@@ -117,6 +119,7 @@ class About {
   const Layout* whole_table_ = layout_;
   bool advisory_ = false;
   std::vector<Subject> affected_;
+  std::vector<Circumstance> circumstances_;
 };
 
 About about(Subject subject = {});

@@ -28,7 +28,7 @@ void require(const std::vector<std::string>& globs, Results& results) {
 // A deviation is gone when all the cases that it lists ran, and none showed it.
 void note_vanished_deviations(const RunOptions& options, Results& results) {
   for (const Deviation& deviation : options.deviations) {
-    if (!deviation.only_when.empty()) continue;
+    if (!deviation.shows_everywhere()) continue;
     size_t passed = 0;
     bool doubtful = false;
     for (const CaseResult& result : results.cases) {

@@ -15,14 +15,19 @@
 namespace ibconform {
 namespace {
 
-// Enough to see the pattern when a whole table is wrong.
-constexpr size_t most_examples = 20;
+// Enough to see the pattern when a whole table is wrong. A deviation for named objects could cover
+// just those, so then none is left out.
+size_t most_examples() {
+  const auto is_limited = [](const Deviation& deviation) { return !deviation.objects.empty(); };
+  return std::ranges::any_of(run_options().deviations, is_limited) ? SIZE_MAX : 20;
+}
 
 void report_records(const AnyReply& reply, const char* symptom,
                     const std::vector<ByteView>& records, Shown expected, Shown actual) {
   if (records.empty()) return;
   std::vector<Subject> others;
-  for (size_t index = 1; index < std::min(records.size(), most_examples); ++index) {
+  const size_t named = std::min(records.size(), most_examples());
+  for (size_t index = 1; index < named; ++index) {
     others.push_back(subject_of(reply.table.layout(), records[index]));
   }
   about(reply, records[0]).affecting(std::move(others)).fail(symptom, expected, actual);
@@ -31,10 +36,10 @@ void report_records(const AnyReply& reply, const char* symptom,
 void compare_fields(const AnyReply& reply, ByteView actual, ByteView expected,
                     const std::vector<const Field*>& ignored) {
   if (std::ranges::equal(actual, expected)) return;
+  const size_t most = most_examples();
   for (const Field* field : reply.table.layout().fields) {
     if (field->nature == Nature::transient || field->nature == Nature::secret ||
-        std::ranges::count(ignored, field) != 0 ||
-        current_case().findings.size() >= most_examples) {
+        std::ranges::count(ignored, field) != 0 || current_case().findings.size() >= most) {
       continue;
     }
     about(reply, actual).expect_like(*field, expected);

@@ -7,6 +7,7 @@
 
 #include "harness/base/screen.h"
 #include "harness/results/advice.h"
+#include "harness/results/circumstance.h"
 #include "harness/results/report.h"
 
 namespace ibconform {
@@ -45,6 +46,11 @@ std::string description_of(const Deviation& deviation) {
   std::string text = deviation.summary + (deviation.summary.ends_with('.') ? "" : ".");
   if (!deviation.variants.empty())
     text += fmt::format(" Cases: {}.", fmt::join(deviation.variants, ", "));
+  for (const Circumstance circumstance : deviation.only_when)
+    text += fmt::format(" Only when {}.", meaning_of(circumstance));
+  if (!deviation.objects.empty())
+    text += fmt::format(" Only for {}.", fmt::join(deviation.objects.names(), ", "));
+  if (!deviation.until.empty()) text += fmt::format(" Until {}.", deviation.until);
   return fmt::format("{} Symptom: \"{}\". Evidence: {}", text, deviation.symptom,
                      deviation.evidence);
 }

@@ -5,6 +5,7 @@
 
 #include "harness/base/json_file.h"
 #include "harness/base/text.h"
+#include "harness/results/circumstance.h"
 #include "harness/results/load.h"
 #include "reports/json/drills_json.h"
 #include "reports/json/results_json.h"
@@ -87,6 +88,15 @@ Subject subject_from(JsonValue parts) {
   return subject;
 }
 
+// A later release may know more of them.
+std::vector<Circumstance> circumstances_from(JsonValue finding) {
+  std::vector<Circumstance> all;
+  for (const JsonValue item : finding.items_of("circumstances")) {
+    if (const auto circumstance = circumstance_named(item.text())) all.push_back(*circumstance);
+  }
+  return all;
+}
+
 // Results of the first release hold each subject only as text.
 Finding finding_from(JsonValue item, Results& results) {
   std::vector<std::string> shown = texts(item["affected"]);
@@ -108,7 +118,8 @@ Finding finding_from(JsonValue item, Results& results) {
           .actual = text(item["actual"]),
           .advisory = item["advisory"].boolean(),
           .affected = {subjects.begin() + 1, subjects.end()},
-          .remedy = remedy ? text(*remedy) : ""};
+          .remedy = remedy ? text(*remedy) : "",
+          .circumstances = circumstances_from(item)};
 }
 
 CaseResult case_from(JsonValue item, const std::map<std::string, Check>& checks, Results& results) {

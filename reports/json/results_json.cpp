@@ -5,6 +5,7 @@
 #include "harness/results/advice.h"
 #include "harness/results/baseline.h"
 #include "harness/results/candidate.h"
+#include "harness/results/circumstance.h"
 #include "harness/results/diagnosis.h"
 #include "harness/results/fleet.h"
 #include "harness/results/qualification.h"
@@ -50,15 +51,13 @@ Json json_of(const CaseResult& result, const Finding& finding) {
     affected.push_back(other.text());
     subjects.push_back(json_of(other));
   }
-  return {{"symptom", finding.symptom},
-          {"request", finding.request},
-          {"object", finding.object.text()},
-          {"expected", finding.expected},
-          {"actual", finding.actual},
-          {"advisory", finding.advisory},
-          {"affected", std::move(affected)},
-          {"subjects", std::move(subjects)},
-          {"remedy", remedy_for(result, finding)}};
+  Json circumstances = Json::array();
+  for (const Circumstance each : finding.circumstances) circumstances.push_back(to_text(each));
+  return {{"symptom", finding.symptom},      {"circumstances", std::move(circumstances)},
+          {"request", finding.request},      {"object", finding.object.text()},
+          {"expected", finding.expected},    {"actual", finding.actual},
+          {"advisory", finding.advisory},    {"affected", std::move(affected)},
+          {"subjects", std::move(subjects)}, {"remedy", remedy_for(result, finding)}};
 }
 
 Json json_of(const CaseResult& result) {

@@ -1,6 +1,7 @@
-// The SM's own conduct: its log, a sweep that finds nothing new, and its reading of options.
+// The SM's own conduct: a sweep that finds nothing new, and its reading of options.
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
+#include "harness/results/circumstance.h"
 #include "harness/runner/patience.h"
 #include "suites/configuration/programmed.h"
 #include "suites/support/aliases.h"
@@ -8,58 +9,16 @@
 namespace ibconform {
 namespace {
 
-About about_the_sm(const std::string& source) { return about(sa().local().sm_lid).in(source); }
-
-// By the start of OpenSM's error codes.
-bool has_outside_cause(std::string_view code) {
-  // The SA's, which are about requests; then answers that never came.
-  static const auto of_others =
-      parts_of("02 14 18 1A 1B 1D 1F 21 24 26 28 2A 43 44 45 46 4A 4C 51 53 54 3113 3120", " ");
-  // Void entries in the cache of LIDs, a table too small for its P_Keys, and files that are wrong.
-  static const auto of_files =
-      parts_of("0312 0313 0314 0507 0512 AA02 4E AB2A AB2B AC01 AC06", " ");
-  const auto begins = [&](std::string_view start) { return code.starts_with(start); };
-  return std::ranges::any_of(of_others, begins) || std::ranges::any_of(of_files, begins);
-}
-
-void expect_no_errors(const std::function<bool(std::string_view code)>& counts) {
-  const TextFile log = need(given().file_named_by("log_file"), "the SM's log").value();
-  std::set<std::string_view> seen;
-  held();
-  for (const Line& line : log.lines()) {
-    const size_t at = line.text.find(" ERR ");
-    if (at == line.text.npos) continue;
-    const std::string_view message = line.text.substr(at + 1);
-    const std::string_view code = message.substr(0, message.find(':')).substr(3);
-    if (!counts(trim(code)) || !seen.insert(code).second) continue;
-    const bool may_hold_key = lower_case(message).find("key") != message.npos;
-    about_the_sm("its log").fail("it logs ERR" + printable(code), "",
-                                 may_hold_key ? "" : printable(message.substr(0, 300)));
-  }
-}
-
-CHECK(Startup, Log, .id = "startup.log",
-      .statement = "The SM logs no error of its own on a healthy fabric") {
-  expect_no_errors(std::not_fn(has_outside_cause));
-}
-
-// Events on the fabric give rise to many errors, but never to these.
-CHECK(Configured, States, .id = "config.states",
-      .statement =
-          "The SM never logs that its state machine got a signal that it cannot take, or that it "
-          "has lost track of its own port") {
-  expect_no_errors(
-      [](std::string_view code) { return code == "3207" || code == "3208" || code == "0308"; });
-}
-
 // Empty for what a sweep may always set, such as the multicast tables.
 std::string needless_setting(const SmpWrite& write) {
   const WiredPort* node = Programmed::now().find(write.node);
   const bool at_port0 = node && node->on_switch() && (write.modifier & 0xff) == 0;
   switch (static_cast<SmpAttribute>(write.attribute)) {
-    case SmpAttribute::port_info:
-      // A base port 0 does not keep all that it is given, and some engines draw the SM's SL afresh.
-      return (at_port0 && node->is_base_port0) || engine_chooses_levels() ? "" : "PortInfo";
+    case SmpAttribute::port_info: {
+      // A base port 0 does not keep all that it is given, and two engines draw the SM's SL afresh.
+      const bool draws_sl = engine_in_use() == "dfsssp" || engine_in_use() == "nue";
+      return (at_port0 && node->is_base_port0) || draws_sl ? "" : "PortInfo";
+    }
     case SmpAttribute::sl_to_vl_table:
       return at_port0 ? "the SLtoVL table of a port 0" : "an SLtoVL table";
     case SmpAttribute::pkey_table: return "a P_Key table";
@@ -146,14 +105,29 @@ CHECK(
   }
 }
 
+// Checks pull only the spare host's cable, and each time a switch sends trap 128.
 void expect_no_port_dropped() {
+  constexpr std::string_view removal = "Removed port with GUID:";
   const TextFile log = need(given().file_named_by("log_file"), "the SM's log").value();
-  const std::string_view text = log.content;
-  // After a trap for a link, another check may have pulled a cable.
-  const size_t at = text.find("Removed port with GUID");
-  if (at == text.npos || text.find(" num:128 ") != text.npos) return;
-  about_the_sm("its log").fail("it drops a port that never left", "",
-                               printable(text.substr(at, text.find('\n', at) - at)));
+  const auto& spare = run_options().spare_host;
+  bool link_changed = false;
+  for (const Line& line : log.lines()) {
+    link_changed |= line.text.find(" num:128 ") != line.text.npos;
+    const size_t at = line.text.find(removal);
+    if (at == line.text.npos) continue;
+    std::string_view rest = line.text.substr(at + removal.size());
+    const bool is_spare = spare && parse_number(take_word(rest)) == raw(spare->port_guid);
+    if (is_spare && std::exchange(link_changed, false)) continue;
+    about_the_sm("its log").fail("it drops a port that never left", "",
+                                 printable(line.text.substr(at)));
+    return;
+  }
+}
+
+bool is_port0_with_own_sl2vl(const SmpWrite& write) {
+  const WiredPort* node = Programmed::now().find(write.node);
+  return node && node->on_switch() && !node->is_base_port0 &&
+         given().qos_text("sw0", "sl2vl") != given().qos_text("swe", "sl2vl");
 }
 
 CHECK(Startup, Sweep, .id = "startup.sweep", .level = Level::disruptive,
@@ -164,13 +138,16 @@ CHECK(Startup, Sweep, .id = "startup.sweep", .level = Level::disruptive,
   const std::vector<SmpWrite> writes = one_more_sweep();
   held();
   expect_no_port_dropped();
-  std::set<std::string> seen;
+  std::set<std::pair<std::string, bool>> seen;
   for (const SmpWrite& write : writes) {
     const std::string setting = needless_setting(write);
-    if (setting.empty() || !seen.insert(setting).second) continue;
-    about_the_sm("SIGHUP").fail(
-        words("it sets {} again", setting), "no Set",
-        fmt::format("one at node {} with modifier {:#x}", to_text(write.node), write.modifier));
+    const bool has_own_sl2vl = is_port0_with_own_sl2vl(write);
+    if (setting.empty() || !seen.emplace(setting, has_own_sl2vl).second) continue;
+    about_the_sm("SIGHUP")
+        .where(Circumstance::port0_has_own_sl2vl, has_own_sl2vl)
+        .fail(
+            words("it sets {} again", setting), "no Set",
+            fmt::format("one at node {} with modifier {:#x}", to_text(write.node), write.modifier));
   }
 }
 

@@ -1,4 +1,5 @@
 // P_Key tables, enforcement and groups, against the partition file.
+#include "harness/results/circumstance.h"
 #include "suites/configuration/programmed.h"
 #include "suites/support/findings.h"
 #include "suites/support/groups.h"
@@ -41,6 +42,16 @@ void expect_enforcement(const WiredPort& port, const std::string& direction) {
                            direction == "both" || direction == "out");
 }
 
+// The SM packs a host's keys into the first slots of the switch's port.
+void expect_no_keys_from(size_t first, const WiredPort& port, const std::vector<PKey>& table) {
+  size_t reach = table.size();
+  while (reach > first && !is_valid(table[reach - 1])) --reach;
+  if (reach == first) return held();
+  about(port)
+      .where(Circumstance::host_had_more_keys, reach <= master_sm().most_pkeys(port.peer->guid()))
+      .fail("P_Keys are left in a block that is no longer used");
+}
+
 CHECK(Configured, Enforcement, .id = "config.enforcement",
       .statement =
           "A switch enforces the partitions of each host as the options say, and none "
@@ -65,8 +76,7 @@ CHECK(Configured, Enforcement, .id = "config.enforcement",
     expect_enforcement(port, direction);
     constexpr size_t block = PKeyTableRecord::keys_per_block;
     const size_t used = std::min((wanted.size() + block - 1) / block * block, table.size());
-    about(port).expect(std::ranges::none_of(std::span(table).subspan(used), is_valid),
-                       "P_Keys are left in a block that is no longer used");
+    expect_no_keys_from(used, port, table);
     table.resize(used);
     expect_keys(port, table, wanted);
   }

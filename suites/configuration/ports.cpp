@@ -1,4 +1,5 @@
 // PortInfo, SwitchInfo and LIDs, against the SM's options and its caches.
+#include "harness/results/circumstance.h"
 #include "harness/wire/link.h"
 #include "suites/configuration/programmed.h"
 
@@ -70,7 +71,11 @@ void expect_enabled(const WiredPort& port, const FieldOf<Info, T>& enabled,
                     const FieldOf<Info, T>& supported, const char* option) {
   const uint8_t wanted = given().number(option);
   const bool is_all = wanted == (1U << enabled.width) - 1;
-  if (wanted != 0) about(port).expect_field(enabled, is_all ? port.info[supported] : wanted);
+  if (wanted == 0) return;
+  const bool forces_2x = std::string_view(option) == "force_link_width" && wanted >= raw(Width::x2);
+  about(port)
+      .where(Circumstance::width_2x_forced_on_switch, forces_2x && port.on_switch())
+      .expect_field(enabled, is_all ? port.info[supported] : wanted);
 }
 
 CHECK(Configured, Speeds, .id = "config.speeds",

@@ -1,5 +1,7 @@
 #include "suites/configuration/programmed.h"
 
+#include "suites/support/paths.h"
+
 namespace ibconform {
 
 const SmAccess& master_sm() { return *run_options().sm; }
@@ -16,10 +18,9 @@ std::string engine_in_use() {
   return per_tables().get([] { return master_sm().routing_engine(); });
 }
 
-bool engine_chooses_levels() {
-  static const std::set<std::string> engines{"dfsssp", "lash", "nue", "torus-2QoS"};
-  return engines.contains(engine_in_use());
-}
+bool engine_chooses_levels() { return chooses_levels(engine_in_use()); }
+
+About about_the_sm(const std::string& source) { return about(sa().local().sm_lid).in(source); }
 
 About about(const WiredPort& port) { return about(port.info).in("SMPs to the port"); }
 

@@ -34,6 +34,7 @@ struct WiredPort {
   unsigned lid_count() const { return 1U << info[PortInfoRecord::lmc]; }
 };
 
+About about_the_sm(const std::string& source);
 // An expectation of the port, which may name fields of its PortInfo.
 About about(const WiredPort& port);
 WantedKeys keys_wanted_for(const WiredPort& end_port);

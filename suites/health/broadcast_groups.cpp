@@ -10,7 +10,7 @@ std::vector<McMemberRecord> needed_broadcast_groups() {
 }
 
 Subject group_named(const McMemberRecord& group) {
-  return "group " + to_text(group[McMemberRecord::mgid]) + " of " +
+  return Subject::group(group[McMemberRecord::mgid]) + " of " +
          partition_named(group[McMemberRecord::pkey]);
 }
 

@@ -1,6 +1,7 @@
 // What the forwarding tables show of all pairs of ports, without asking about any pair.
 #include "harness/fabric/live_deadlock.h"
 #include "harness/fabric/live_routes.h"
+#include "harness/results/circumstance.h"
 #include "harness/results/route_findings.h"
 #include "harness/runner/check.h"
 #include "harness/runner/note.h"
@@ -55,13 +56,23 @@ CHECK(Route, Hosts, .id = "route.hosts",
   }
 }
 
+Finding finding_for_switches(const RouteFault& fault) {
+  const auto& to_hosts = per_tables().get([] {
+    return survey(current_routes(), [](const End&, const End& to) { return to.is_host(); }).faults;
+  });
+  Finding finding = finding_of(current_routes(), fault, false);
+  if (!fault.destination->is_host() && std::ranges::count(to_hosts, fault.at, &RouteFault::at) == 0)
+    finding.circumstances = {Circumstance::routes_to_switches_only};
+  return finding;
+}
+
 CHECK(Route, Switches, .id = "route.switches",
       .statement =
           "Routes to and from switches go astray nowhere, and those of the SM are complete") {
   // An aggregation node is part of its switch.
   const auto faults = faults_between(std::not_fn(are_hosts));
   for (const RouteFault& fault : faults) {
-    if (fault.end != RouteEnd::no_entry) blame(fault);
+    if (fault.end != RouteEnd::no_entry) report(finding_for_switches(fault));
   }
   // To stay free of credit loops, up/down and fat-tree routing leave out some routes of switches.
   if (std::ranges::count(faults, RouteEnd::no_entry, &RouteFault::end) == 0) return;

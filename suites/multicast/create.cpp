@@ -1,4 +1,5 @@
 // Creating a multicast group: what the request must hold, and what the SA makes of it.
+#include "harness/results/circumstance.h"
 #include "harness/runner/check.h"
 #include "suites/support/filter_oracle.h"
 #include "suites/support/groups.h"
@@ -33,11 +34,25 @@ CHECK(McastCreate, Granted, .id = "mcast.create.granted", .level = Level::write,
                                       "SL is overridden");
 }
 
+bool holds_only_full_key(PKey key) {
+  const std::vector<PKey>& keys = sa().local().pkeys;
+  return std::ranges::count(keys, as_full_member(key)) > 0 &&
+         std::ranges::count(keys, PKey{partition_of(key)}) == 0;
+}
+
 CHECK(McastCreate, Defaults, .id = "mcast.create.defaults", .level = Level::write,
       .basis = Basis::compliance, .cites = "o15-0.2.3",
       .statement = "The SA gives a group that names no MTU or rate ones that its port can use") {
+  const Query<Member> request = creation(fresh_mgid());
+  const auto reply = sa().set(request);
+  if (!reply.ok()) {
+    about(fabric().self())
+        .in(reply)
+        .where(Circumstance::only_full_key, holds_only_full_key(request.record()[Member::pkey]))
+        .fail(words("{} instead of {}", reply.status, Status::ok), Status::ok, reply.status);
+    abandon();
+  }
   const Member widest = widest_group();
-  const auto reply = accepted(sa().set(creation(fresh_mgid())));
 
   const Mtu most = std::min(widest[Member::mtu], all_mtus.back());
   about(reply).expect_that(reply.record()[Member::mtu], Between(all_mtus.front(), most),
@@ -200,7 +215,9 @@ CHECK(McastCreate, LinkLocalPrefix, .id = "mcast.create.port_gid.link_local", .l
   const Gid link_local{link_local_prefix, own_gid().guid};
   const auto reply = sa().set(creation(fresh_mgid()).where(Member::port_gid, link_local));
   if (reply.status == Status::invalid_gid && own_gid().prefix != link_local_prefix) {
-    about(reply).fail("refused on a subnet with another prefix", Status::ok, reply.status);
+    about(reply)
+        .where(Circumstance::own_subnet_prefix)
+        .fail("refused on a subnet with another prefix", Status::ok, reply.status);
   } else {
     expect_echo(reply, {&Member::mgid, &Member::port_gid});
   }

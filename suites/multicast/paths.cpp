@@ -1,4 +1,5 @@
 // PathRecords whose destination is a multicast group.
+#include "harness/results/circumstance.h"
 #include "harness/runner/check.h"
 #include "suites/support/groups.h"
 
@@ -124,8 +125,12 @@ CHECK(McastPath, Partition, .id = "mcast.path.partition", .basis = Basis::conven
        need(others_partitions(), "a port that is in a partition that this port is not in")) {
     const auto reply = sa().table(path_to_group(ipoib_broadcast_gid(key)));
     if (!expect_status(reply, Status::ok)) continue;
-    about(reply).expect(reply.table.empty(), "a group of another partition is visible",
-                        "no records", words("a path with P_Key {}", key));
+    const bool is_that_group =
+        reply.table.size() == 1 && reply.record()[P::dgid] == ipoib_broadcast_gid(key);
+    about(reply)
+        .where(Circumstance::group_of_another_partition, is_that_group)
+        .expect(reply.table.empty(), "a group of another partition is visible", "no records",
+                words("a path with P_Key {}", key));
   }
 }
 

@@ -5,6 +5,7 @@
 #include "harness/wire/link.h"
 #include "suites/support/groups.h"
 #include "suites/support/rate_codes.h"
+#include "suites/support/rate_readings.h"
 
 namespace ibconform {
 namespace {
@@ -262,29 +263,28 @@ CHECK_P(McastMtu, Find, .id = "mcast.query.mtu",
   check_query(param, existing_groups().front());
 }
 
-// The rate that a port would have if its extended speed meant nothing to the SM.
-std::optional<Rate> legacy_rate(const PortInfoRecord& port) {
-  return rate_of(port[PortInfoRecord::link_width_active],
-                 fastest(port[PortInfoRecord::link_speed_active], 0));
-}
-
-struct Cause {
-  const char* symptom;
-  bool advisory = false;
-};
-
-// A cap on rates, or a speed that the SM does not know, lowers this port's paths alike.
-Cause cause_of(Rate granted, Rate port) {
+// A cap on rates lowers this port's paths alike.
+bool is_cap(Rate granted, Rate port) {
   const EndPort& self = fabric().self();
   const auto loopback = sa().get(
       Query<PathRecord>().where(PathRecord::slid, self.lid()).where(PathRecord::dlid, self.lid()));
-  const bool like_paths = granted < port && granted == loopback.record()[PathRecord::rate];
-  if (!like_paths) return {"Rate is not the port's"};
-  const Speed speed = active_speed(self.info, self.info);
-  const std::optional<Rate> legacy = legacy_rate(self.info);
-  if (speed == Speed::ndr && granted <= legacy) return {"an NDR port gets its legacy rate"};
-  if (speed == Speed::xdr && granted == legacy) return {"an XDR port gets its legacy rate", true};
-  return {"Rate is capped", true};
+  return granted == loopback.record()[PathRecord::rate] &&
+         may_be_capped(port, granted, active_speed(self.info, self.info) >= Speed::ndr);
+}
+
+void blame_rate(About group, Rate granted, Rate port) {
+  const PortInfoRecord& info = fabric().self().info;
+  const auto ignorance =
+      ignorance_behind(granted, [&](Speed known) { return rate_as_read(info, info, known); });
+  if (ignorance == Circumstance::rate_without_ndr) {
+    group.where(*ignorance).fail("an NDR port gets its legacy rate", port, granted);
+  } else if (ignorance == Circumstance::rate_without_xdr) {
+    group.where(*ignorance).fail("an XDR port gets its legacy rate", port, granted);
+  } else if (is_cap(granted, port)) {
+    group.advisory().fail("Rate is capped", port, granted);
+  } else {
+    group.fail("Rate is not the port's", port, granted);
+  }
 }
 
 CHECK(McastBest, Rate, .id = "mcast.create.best", .level = Level::write,
@@ -295,8 +295,7 @@ CHECK(McastBest, Rate, .id = "mcast.create.best", .level = Level::write,
   const Rate granted = reply.record()[Member::rate];
   const std::optional<Rate> port = fabric().self().rate();
   if (!port || granted == *port) return held();
-  const Cause cause = cause_of(granted, *port);
-  about(reply).advisory(cause.advisory).fail(cause.symptom, *port, granted);
+  blame_rate(about(reply), granted, *port);
 }
 
 struct UndefinedCode {

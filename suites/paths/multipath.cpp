@@ -2,6 +2,7 @@
 #include <iterator>
 
 #include "harness/base/text.h"
+#include "harness/results/circumstance.h"
 #include "harness/runner/check.h"
 #include "suites/support/findings.h"
 #include "suites/support/lab.h"
@@ -211,6 +212,15 @@ std::vector<PathQuery> queries_for_sl(const EndPort& peer, const P& path) {
   return queries;
 }
 
+// A QoS policy binds GetMulti too, so an SL that it grants on request is refused by the engine.
+bool is_refused_by_engine(const EndPort& peer, const P& given) {
+  const Query<M> query =
+      Query<M>().where(M::numb_path, 1).where(M::pkey, given[P::pkey]).where(M::sl, given[P::sl]);
+  const AnyReply reply = sa().exchange(request_for(peer, query));
+  return engine_may_choose_levels() && !reply.table.empty() &&
+         P::sl.equal_in(reply.table[0], given.bytes);
+}
+
 CHECK(MultiPath, Sl, .id = "multipath.sl",
       .statement = "GetMulti gives the SL that GetTable(PathRecord) gives, asked for or not") {
   first_peer();
@@ -223,13 +233,15 @@ CHECK(MultiPath, Sl, .id = "multipath.sl",
     if (const auto given = path_with_refused_sl(reply)) {
       about(ends_of(*given))
           .in(reply)
+          .where(Circumstance::engine_chooses_sl, is_refused_by_engine(*peer, *given))
           .fail("an SL that PathRecord refuses for the pair",
                 "an SL that the routing engine allows", words("SL {}", (*given)[P::sl]));
     } else if (!varies) {
       expect_records(reply, accepted(sa().table(query)).table, {&P::reversible});
+    } else if (!query.request(Method::get).names(P::sl) && expect_status(reply, Status::ok)) {
+      about(peer).in(reply).expect(!reply.table.empty(), "no records", "a path", "none");
     }
   }
-  held();
 }
 
 // Never two of each, which asks for path migration, nor more pairs of LIDs than a reply may hold.

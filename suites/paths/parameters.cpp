@@ -4,147 +4,137 @@
 #include "suites/support/findings.h"
 #include "suites/support/paths.h"
 #include "suites/support/rate_codes.h"
+#include "suites/support/rate_readings.h"
 
 namespace ibconform {
 namespace {
 
 using P = PathRecord;
 
-// Calls `judge` with each path whose route can be seen, and what the way there and back carry.
-void for_each_routed_path(
-    const std::function<void(const P&, const Capacity& there, const Capacity& back)>& judge) {
+struct RoutedPath {
+  const P& path;
+  Route route;
+  Capacity there;
+  Capacity back;
+};
+
+// Calls `judge` with each path whose route can be seen.
+void for_each_routed_path(const std::function<void(const RoutedPath&)>& judge) {
   const routing::Graph& routes = current_routes();
   size_t judged = 0;
   for (const P& path : known_paths()) {
-    const auto there = capacity_of(walk(routes, path[P::slid], path[P::dlid]));
+    Route route = walk(routes, path[P::slid], path[P::dlid]);
+    const auto there = capacity_of(route);
     if (!there) continue;
     const auto back = capacity_of(walk(routes, path[P::dlid], path[P::slid]));
-    judge(path, *there, back.value_or(*there));
+    judge({path, std::move(route), *there, back.value_or(*there)});
     ++judged;
   }
   need(judged > 0, "a route whose cables this port may see: run from a full member");
-  held();
 }
 
 // Less than the route carries may be a QoS policy or a cap. More loses packets.
 CHECK(PathParameters, MtuOfRoute, .id = "path.mtu",
       .statement = "A path's MTU is the smallest of the ports along its route") {
-  for_each_routed_path([](const P& path, const Capacity& there, const Capacity& back) {
+  for_each_routed_path([](const RoutedPath& routed) {
+    const auto& [path, route, there, back] = routed;
     const Mtu given = path[P::mtu];
     // Port 0 of a switch has limits too, and a reversible path may allow for the way back.
-    const Mtu least =
-        std::min({there.mtu, back.mtu, source_of(path).mtu(), destination_of(path).mtu()});
+    const Mtu of_ends = std::min(source_of(path).mtu(), destination_of(path).mtu());
+    const Mtu least = std::min({there.mtu, back.mtu, of_ends});
+    held();
     if (mtu_bytes(given) == 0) {
       AboutPath(path).fail("MTU is undefined", there.mtu, given);
     } else if (given > there.mtu) {
       const bool own_port = source_of(path).is_switch() && given <= there.mtu_past_first_port;
-      AboutPath(path).fail(own_port ? "MTU is above that of the source switch's own output port"
-                                    : "MTU is above the route's",
-                           there.mtu, given);
+      AboutPath(path)
+          .where(Circumstance::mtu_of_the_other_ports, own_port && given <= of_ends)
+          .fail(own_port ? "MTU is above that of the source switch's own output port"
+                         : "MTU is above the route's",
+                there.mtu, given);
     } else if (given < least) {
       AboutPath(path).advisory().fail("MTU is below the route's", least, given);
     }
   });
 }
 
-// Codes from 19 on came with 2x links and HDR, and an SA spares them a port that predates them.
-bool too_new_for(const EndPort& port, Rate rate) {
-  using namespace port_capability2;
-  const uint16_t mask2 = capabilities2(port.info);
-  switch (rate.code) {
-    case 19: return !(mask2 & width_2x);
-    case 20: return !(mask2 & (width_2x | hdr));
-    case 21:
-    case 22: return !(mask2 & (hdr | ndr));
-    case 23:
-    case 24: return !(mask2 & (ndr | xdr));
-    default: return rate.code > 24 && !(mask2 & xdr);
+// The rates that the slowest part of the path has, in one order of rates or another. Port 0 of a
+// switch is a part too.
+std::vector<Rate> true_rates(const RoutedPath& routed) {
+  std::vector<Rate> rates;
+  for (const Capacity* way : {&routed.there, &routed.back}) {
+    std::ranges::copy_if(way->rates, std::back_inserter(rates), [&](Rate rate) {
+      return std::ranges::none_of(way->rates,
+                                  [&](Rate other) { return surely_slower(other, rate); });
+    });
   }
+  for (const auto rate : {source_of(routed.path).rate(), destination_of(routed.path).rate(),
+                          rate_as_read(routed.path, routed.route, Speed::xdr)}) {
+    if (rate) rates.push_back(*rate);
+  }
+  return rates;
 }
 
-bool none_is_slower(const std::vector<Rate>& rates, Rate rate) {
-  return std::ranges::none_of(rates, [&](Rate other) { return surely_slower(other, rate); });
-}
-
-bool explains_rate(const P& path, const Capacity& capacity) {
-  return std::ranges::any_of(capacity.rates, [&](Rate rate) {
-    // XDR is too new for most ports, which must not excuse every rate over such a trunk.
-    if (!capacity.rates_without_xdr.empty() && !none_is_slower(capacity.rates, rate)) return false;
-    return rate == path[P::rate] || too_new_for(source_of(path), rate) ||
-           too_new_for(destination_of(path), rate);
-  });
-}
-
-// Port 0 of a switch limits a path too, and a base port 0 may report no rate at all.
-bool is_limit_of(const EndPort& end, Rate rate) {
-  return end.rate() ? rate == end.rate() : end.is_switch();
-}
-
-bool ends_at_port0_of(const P& path, Speed speed) {
+// A base port 0 may report no width or speed, and nothing says what an SA should make of that.
+bool has_an_end_without_rate(const P& path) {
   return std::ranges::any_of(
-      std::array{&source_of(path), &destination_of(path)}, [&](const EndPort* end) {
-        return end->is_switch() && active_speed(end->info, end->info) == speed;
+      std::array{&source_of(path), &destination_of(path)}, [](const EndPort* end) {
+        return end->is_switch() && (lanes(end->info[PortInfoRecord::link_width_active]) == 0 ||
+                                    active_speed(end->info, end->info) == Speed::unknown);
       });
 }
 
-// An SA that predates NDR reads the legacy speed field of such a port, which says QDR at most.
-bool is_legacy_rate_for_ndr(const P& path, const Capacity& there) {
-  return (there.ndr || ends_at_port0_of(path, Speed::ndr)) && path[P::rate].code <= 10 &&
-         !(sa().class_port_info()[ClassPortInfo::capability_mask2] & sa_capability2::ndr);
-}
-
-bool is_legacy_rate_for_xdr(const P& path, const Capacity& there) {
-  if (ends_at_port0_of(path, Speed::xdr) && path[P::rate].code <= 10) return true;
-  return std::ranges::count(there.rates_without_xdr, path[P::rate]) > 0 &&
-         none_is_slower(there.rates_without_xdr, path[P::rate]);
-}
-
-// No capability bit that we know of says so, but one path that is faster than it could be without.
-bool sa_knows_xdr() {
-  const routing::Graph& routes = current_routes();
-  return std::ranges::any_of(fabric().paths_from_here(), [&](const P& path) {
-    const auto there = capacity_of(walk(routes, fabric().self().lid(), path[P::dlid]));
-    return there && !none_is_slower(there->rates_without_xdr, path[P::rate]);
+bool has_a_true_rate(const RoutedPath& routed) {
+  const P& path = routed.path;
+  const Rate given = path[P::rate];
+  // An SA may spare a destination a new code whether or not the path is reversible.
+  const P both_ways = P(path).set(P::reversible, true);
+  return std::ranges::any_of(true_rates(routed), [&](Rate rate) {
+    return spared(both_ways, rate) <= given && given <= rate;
   });
 }
 
-std::string symptom_of_low_rate(const P& path, const Capacity& there, bool knows_xdr) {
-  if (!knows_xdr && is_legacy_rate_for_xdr(path, there))
-    return "a route over XDR has a legacy rate";
-  if (!knows_xdr && is_legacy_rate_for_ndr(path, there))
-    return "a route over NDR has a legacy rate";
-  return "rate is below the route's";
+// Without QoS, only a cap lowers a path. A cap that lets a rate through to some port does so to
+// all.
+bool may_be_lowered(const RoutedPath& routed) {
+  const Rate rate = routed.there.rates[0];
+  const auto has_it = [rate](const P& path) {
+    return path[P::rate] >= rate && path[P::rate].code >= rate.code;
+  };
+  return qos_is_on() || (may_be_capped(rate, routed.path[P::rate], routed.there.ndr) &&
+                         std::ranges::none_of(fabric().paths_from_here(), has_it));
 }
 
-// Without QoS, only a link that is too new for the SA or a cap lowers a path. A cap that lets
-// `rate` through to some port does so to all.
-bool may_be_lowered(const Capacity& there) {
-  const Rate rate = there.rates[0];
-  const uint32_t known = sa().class_port_info()[ClassPortInfo::capability_mask2];
-  const bool predates_hdr = (known & sa_capability2::hdr) == 0;
-  return qos_is_on() || predates_hdr || there.ndr || !there.rates_without_xdr.empty() ||
-         std::ranges::none_of(fabric().paths_from_here(), [rate](const P& path) {
-           return path[P::rate] >= rate && path[P::rate].code >= rate.code;
-         });
+void blame_low_rate(const RoutedPath& routed) {
+  const Rate given = routed.path[P::rate];
+  const auto ignorance = ignorance_behind(given, [&](Speed known) {
+    const auto rate = rate_as_read(routed.path, routed.route, known);
+    return rate ? std::optional(spared(routed.path, *rate)) : std::nullopt;
+  });
+  const char* symptom = "rate is below the route's";
+  if (ignorance == Circumstance::rate_without_ndr) symptom = "a route over NDR has a legacy rate";
+  if (ignorance == Circumstance::rate_without_xdr) symptom = "a route over XDR has a legacy rate";
+  AboutPath it(routed.path);
+  if (ignorance) it.where(*ignorance);
+  it.advisory(ignorance ? ignorance == Circumstance::rate_without_hdr : may_be_lowered(routed))
+      .fail(symptom, routed.there.rates[0], given);
 }
 
 CHECK(PathParameters, RateOfRoute, .id = "path.rate",
       .statement = "A path's rate is that of the slowest cable along its route") {
-  const bool knows_xdr = sa_knows_xdr();
-  for_each_routed_path([&](const P& path, const Capacity& there, const Capacity& back) {
-    if (there.rates.empty()) return;
-    const Rate given = path[P::rate];
+  for_each_routed_path([](const RoutedPath& routed) {
+    const std::vector<Rate>& rates = routed.there.rates;
+    if (rates.empty()) return;
+    held();
+    const Rate given = routed.path[P::rate];
     const auto slower =
-        std::ranges::find_if(there.rates, [&](Rate rate) { return surely_slower(rate, given); });
-    if (slower != there.rates.end()) {
-      AboutPath(path).fail("rate is above the route's", *slower, given);
+        std::ranges::find_if(rates, [&](Rate rate) { return surely_slower(rate, given); });
+    if (slower != rates.end()) {
+      AboutPath(routed.path).fail("rate is above the route's", *slower, given);
     } else if (!given.defined()) {
-      AboutPath(path).fail("rate is undefined", there.rates[0], given);
-    } else if (!explains_rate(path, there) && !explains_rate(path, back) &&
-               !is_limit_of(source_of(path), given) && !is_limit_of(destination_of(path), given)) {
-      AboutPath(path)
-          .advisory(may_be_lowered(there))
-          .fail(symptom_of_low_rate(path, there, knows_xdr), there.rates[0], given);
+      AboutPath(routed.path).fail("rate is undefined", rates[0], given);
+    } else if (!has_a_true_rate(routed) && !has_an_end_without_rate(routed.path)) {
+      blame_low_rate(routed);
     }
   });
 }

@@ -2,6 +2,7 @@
 #include "harness/runner/check.h"
 #include "suites/support/paths.h"
 #include "suites/support/rate_codes.h"
+#include "suites/support/rate_readings.h"
 
 namespace ibconform {
 namespace {
@@ -82,7 +83,9 @@ std::vector<P> extremes(const Quantity& quantity) {
   for (const EndPort* peer : peers(SIZE_MAX)) guids.insert(peer->guid());
   std::vector<P> paths;
   for (const P& path : fabric().paths_from_here()) {
-    if (guids.contains(path[P::dgid].guid)) paths.push_back(path);
+    if (guids.contains(path[P::dgid].guid) && fabric().find(path[P::slid]) &&
+        fabric().find(path[P::dlid]))
+      paths.push_back(path);
   }
   need(paths, "another port that this one has a path to");
   std::stable_sort(paths.begin(), paths.end(), [&](const P& a, const P& b) {
@@ -92,12 +95,27 @@ std::vector<P> extremes(const Quantity& quantity) {
   return {paths.front(), paths.back()};
 }
 
-// An SM that caps the rates it reports does so after it has applied the selector.
+Route route_of(const P& path) { return walk(known_routes(), fabric().self().lid(), path[P::dlid]); }
+
+// An SM that caps the rates it reports does so after it has applied the selector. One that does not
+// know a speed applies the selector to the rate that it reports.
 bool rate_may_be_capped(const P& path) {
-  const auto capacity = capacity_of(walk(known_routes(), fabric().self().lid(), path[P::dlid]));
-  if (capacity) return std::ranges::count(capacity->rates, path[P::rate]) == 0;
+  const Route route = route_of(path);
+  const auto capacity = capacity_of(route);
+  if (capacity && std::ranges::count(capacity->rates, path[P::rate]) > 0) return false;
   const EndPort* destination = fabric().find(path[P::dlid]);
-  return path[P::rate] != fabric().self().rate() && path[P::rate] != destination->rate();
+  if (!capacity &&
+      (path[P::rate] == fabric().self().rate() || path[P::rate] == destination->rate()))
+    return false;
+  const auto read = [&](Speed known) { return rate_as_read(path, route, known); };
+  return read(Speed::xdr) != path[P::rate] && !ignorance_behind(path[P::rate], read);
+}
+
+// The route's own rate, if the path has a lower one only to spare an end the code of a 2x rate.
+std::optional<Rate> rate_before_sparing(const P& path) {
+  const auto rate = rate_as_read(path, route_of(path), Speed::xdr);
+  const bool is_spared = rate && *rate != path[P::rate] && spared(path, *rate) == path[P::rate];
+  return is_spared ? rate : std::nullopt;
 }
 
 struct Answer {
@@ -126,6 +144,18 @@ std::vector<Answer> ask_each(const Selection& selection, const P& path,
   return answers;
 }
 
+// Whether the selector was applied, and rightly, to the rate that the path had before it was
+// spared.
+bool follows_unspared_rate(const Answer& answer, const Quantity& quantity, Selector how,
+                           const P& path) {
+  const auto rate = quantity.is_rate() ? rate_before_sparing(path) : std::nullopt;
+  if (!rate) return false;
+  const bool suits = quantity.satisfies(rate->code, how, answer.asked);
+  if (!answer.granted) return !suits;
+  return answer.granted == quantity.of(path) &&
+         (suits || quantity.in_doubt(rate->code, how, answer.asked));
+}
+
 // `path` is as it is without a selector.
 void judge(const Answer& answer, const Quantity& quantity, Selector how, const P& path) {
   const auto& [asked, granted, shown, reply] = answer;
@@ -133,15 +163,19 @@ void judge(const Answer& answer, const Quantity& quantity, Selector how, const P
   const bool suits = quantity.satisfies(own, how, asked) && !quantity.in_doubt(own, how, asked);
   if (!granted && !suits) return expect_no_path(reply, Status::no_records);
 
-  const auto capped = [&] { return quantity.is_rate() && rate_may_be_capped(path); };
   About it = about(ends_of(path)).in(reply);
+  const auto of_a_lowered_rate = [&]() -> About& {
+    return it.advisory(quantity.is_rate() && rate_may_be_capped(path))
+        .where(Circumstance::rate_lowered_for_an_end,
+               follows_unspared_rate(answer, quantity, how, path));
+  };
   if (!granted) {
-    it.advisory(capped()).fail("no path although it suits the selector", quantity.text(own), shown);
+    of_a_lowered_rate().fail("no path although it suits the selector", quantity.text(own), shown);
     return;
   }
   if (!quantity.satisfies(*granted, how, asked) && !quantity.in_doubt(*granted, how, asked)) {
-    it.advisory(capped()).fail("the value given breaks the selector",
-                               words("{} {}", how, quantity.text(asked)), shown);
+    of_a_lowered_rate().fail("the value given breaks the selector",
+                             words("{} {}", how, quantity.text(asked)), shown);
   } else if (!quantity.is_lifetime() && quantity.below(own, *granted) &&
              !quantity.disputed(own, *granted)) {
     it.fail("more than the path has", "at most " + quantity.text(own), shown);

@@ -6,6 +6,7 @@
 #include "harness/base/interrupt.h"
 #include "harness/runner/check.h"
 #include "suites/support/filter_oracle.h"
+#include "suites/support/paths.h"
 #include "suites/support/port_keys.h"
 
 namespace ibconform {
@@ -162,30 +163,45 @@ CHECK(Hardware, Switches, .id = "hardware.switches",
       .run();
 }
 
-// An SM that does not manage QoS never reads these tables, and lists zeros.
+// An SM lists zeros for a table that it has never written. One that manages QoS writes those of
+// every port with an active link.
+template <class R>
+bool is_worth_reading(const R& record, const Field& table) {
+  const bool is_blank = table.zero_in(record.bytes);
+  if (record[R::output_port] == 0) {
+    // That is a switch's own port, or else how an adapter's SLtoVL table is listed.
+    constexpr uint32_t maps_sls = bit(6);
+    const EndPort* end = fabric().find(record[R::lid]);
+    return !is_blank || (qos_is_on() && end != nullptr && !end->is_switch() &&
+                         end->info[Port::port_state] == PortState::active &&
+                         (end->info[Port::capability_mask] & maps_sls) != 0);
+  }
+  const PortInfoRecord* port = fabric().port(record[R::lid], record[R::output_port]);
+  if (port == nullptr) return !is_blank;
+  // A port that is down is not programmed, so it may have lost what it was once given.
+  const PortState state = (*port)[PortInfoRecord::port_state];
+  return is_blank ? qos_is_on() && state == PortState::active && (*port)[PortInfoRecord::vl_cap] > 1
+                  : state != PortState::down;
+}
+
 template <class R>
 void expect_qos_tables(const Field& table) {
   need_leave(run_options().hardware, "--hardware");
   const QosReader reader(sa().local(), run_options().m_key);
-  size_t left = run_options().exhaustive ? SIZE_MAX : 64;
-  const Table& listed = sampled_records(R::layout);
-  for (const R& record : listed.as<R>()) {
-    held();
-    if (table.zero_in(record.bytes)) continue;
-    // A port that is down is not programmed, so it may have lost what it was once given.
-    const PortInfoRecord* port = fabric().port(record[R::lid], record[R::output_port]);
-    if (record[R::output_port] != 0 && port != nullptr &&
-        (*port)[PortInfoRecord::port_state] == PortState::down) {
-      continue;
-    }
+  const size_t most = run_options().exhaustive ? SIZE_MAX : 64;
+  size_t compared = 0;
+  for (const R& record : sampled_records(R::layout).template as<R>()) {
+    if (!is_worth_reading(record, table)) continue;
     const auto truth = reader.read(record);
+    if (!truth && table.zero_in(record.bytes)) continue;
     about(record).expect(
         truth == record,
         words(truth ? "{} differs from the hardware's" : "{} is listed, but the port has none",
               table.name),
         truth ? table.text_in(truth->bytes) : "zeros", shown(table, record.bytes));
-    if (--left == 0) break;
+    if (++compared == most) break;
   }
+  if (compared == 0) need_capability2(sa_capability2::qos, "QoS");
 }
 
 CHECK(Hardware, Mappings, .id = "hardware.sl2vl",

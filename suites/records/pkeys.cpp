@@ -1,6 +1,7 @@
 // P_Key tables: who may read them, what they hold, and what they hide from whom.
 #include <utility>
 
+#include "harness/results/circumstance.h"
 #include "harness/runner/check.h"
 #include "suites/support/findings.h"
 #include "suites/support/port_keys.h"
@@ -77,7 +78,10 @@ CHECK(PKeyTables, DefaultKey, .id = "pkey.default",
   need_key();
   for (const EndPort& port : fabric().end_ports()) {
     const std::vector<PKey>& keys = fabric().pkeys(port);
-    const About it = about(port).in(Block::layout);
+    const bool is_limited = std::ranges::count(keys, PKey{partition_of(default_pkey)}) > 0 &&
+                            std::ranges::count(keys, default_pkey) == 0;
+    const About it =
+        about(port).in(Block::layout).where(Circumstance::only_limited_key, is_limited);
     const auto listed = [&] { return text_of(keys); };
     const auto reaches_sm = [](PKey key) { return can_talk(key, default_pkey); };
     if (it.expect(!keys.empty() && is_valid(keys.front()), "no valid key at index 0",
@@ -225,12 +229,15 @@ CHECK_P(Visibility, Tables, .id = "pkey.visibility",
   const PortKeys& keys = PortKeys::current();
   for (const auto& [id, what] : ports_in(need_records(*param))) {
     const auto* theirs = keys.at(id);
-    about(id).in(*param).expect(
-        may_be_shown(keys, id), words("{} outside our partitions is shown", what),
-        "no record, unless the port shares a partition with this one", [&] {
-          return "a record of a port " +
-                 (theirs ? "with " + text_of(*theirs) : "whose P_Key table is hidden");
-        });
+    const bool is_another_sm = param == &SmInfoRecord::layout && id.lid != sa().local().sm_lid;
+    about(id)
+        .in(*param)
+        .where(Circumstance::another_sm, is_another_sm)
+        .expect(may_be_shown(keys, id), words("{} outside our partitions is shown", what),
+                "no record, unless the port shares a partition with this one", [&] {
+                  return "a record of a port " +
+                         (theirs ? "with " + text_of(*theirs) : "whose P_Key table is hidden");
+                });
   }
 }
 

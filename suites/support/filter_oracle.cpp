@@ -1,6 +1,7 @@
 #include "suites/support/filter_oracle.h"
 
 #include "harness/base/text.h"
+#include "harness/results/circumstance.h"
 #include "suites/support/findings.h"
 
 namespace ibconform {
@@ -23,6 +24,19 @@ bool ignores(const FilterOracle& oracle, const AnyReply& reply, const Field& fie
   return identities(reply.table) == identities(oracle.answer(unfiltered));
 }
 
+// Whether each record that was not asked for is there although it holds another value.
+bool extras_differ_in(const Field& field, const AnyReply& reply, const Table& expected) {
+  const std::multiset<Bytes> wanted = identities(expected);
+  for (size_t i = 0; i < reply.table.size(); ++i) {
+    const ByteView record = reply.table[i];
+    if (!wanted.contains(reply.table.layout().identity_of(record)) &&
+        same_value(field, record, reply.request.payload)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 // A Get for a physical port may then match its virtual ports too.
 bool names_shared_lid(const Request& request) {
   const bool is_port =
@@ -40,9 +54,12 @@ bool ask_by(const FilterOracle& oracle, const Field& field, std::vector<Request>
     const Table expected = oracle.answer(reply.request);
     if (reply.ok() && reply.table.size() > expected.size() && ignores(oracle, reply, field)) {
       all_held =
-          about().in(reply).fail("the component is ignored", count_of(expected.size(), "record"),
-                                 words("{}, as if {} had not been named",
-                                       count_of(reply.table.size(), "record"), field.name));
+          about()
+              .in(reply)
+              .where(Circumstance::other_values_held, extras_differ_in(field, reply, expected))
+              .fail("the component is ignored", count_of(expected.size(), "record"),
+                    words("{}, as if {} had not been named", count_of(reply.table.size(), "record"),
+                          field.name));
     } else {
       all_held &= expect_records(reply, expected, oracle.not_compared);
     }

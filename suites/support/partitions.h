@@ -16,7 +16,7 @@ inline PKey full_key(const LivePartition& partition) {
 }
 // Without the bit for full membership, as in a partition file.
 inline std::string partition_text(PKey key) { return to_text(PKey{partition_of(key)}); }
-inline Subject partition_named(PKey key) { return "partition " + partition_text(key); }
+inline Subject partition_named(PKey key) { return Subject::partition(key); }
 // The visible hosts that hold either key of it. Without the SA key, only this one is known to.
 std::vector<const EndPort*> hosts_in(PKey key);
 // Whether no member of it can be hidden from this port.

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "harness/base/text.h"
+#include "harness/configuration/sm_access.h"
 #include "harness/fabric/live_routes.h"
 #include "harness/wire/link.h"
 
@@ -141,7 +142,6 @@ std::optional<Capacity> capacity_of(const Route& route) {
   if (!route.arrived() || route.ports.empty()) return std::nullopt;
   Capacity capacity{Mtu::bytes_4096, Mtu::bytes_4096};
   bool coded = true;
-  bool xdr = false;
   for (const PortId& hop : route.ports) {
     const PortInfoRecord* port = fabric().port(hop.lid, hop.port);
     const EndPort* owner = fabric().find(hop.lid);
@@ -153,17 +153,11 @@ std::optional<Capacity> capacity_of(const Route& route) {
           std::min(capacity.mtu_past_first_port, (*port)[PortInfoRecord::mtu_cap]);
     }
     const Speed speed = active_speed(*port, owner->info);
-    capacity.ndr |= speed == Speed::ndr;
-    xdr |= speed == Speed::xdr;
-    const Width width = (*port)[PortInfoRecord::link_width_active];
-    if (const auto older = rate_of(width, active_speed_without_xdr(*port, owner->info))) {
-      capacity.rates_without_xdr.push_back(*older);
-    }
-    const auto rate = rate_of(width, speed);
+    capacity.ndr |= speed >= Speed::ndr;
+    const auto rate = rate_of((*port)[PortInfoRecord::link_width_active], speed);
     coded &= rate.has_value();
     if (rate) capacity.rates.push_back(*rate);
   }
-  if (!xdr) capacity.rates_without_xdr.clear();
   if (!coded) capacity.rates.clear();
   std::sort(capacity.rates.begin(), capacity.rates.end());
   return capacity;
@@ -199,11 +193,23 @@ bool qos_is_on() {
   return (sa().class_port_info()[ClassPortInfo::capability_mask2] & sa_capability2::qos) != 0;
 }
 
+bool chooses_levels(const std::string& engine) {
+  static const std::set<std::string> engines{"dfsssp", "lash", "nue", "torus-2QoS"};
+  return engines.contains(engine);
+}
+
+bool engine_may_choose_levels() {
+  return !run_options().sm || chooses_levels(run_options().sm->routing_engine());
+}
+
 bool sl_varies(const PathRecord& path) {
   if (!qos_is_on()) return false;
+  PathQuery again = same_ends_as(path);
+  // A path for raw packets has P_Key 0, by which none can be asked for.
+  if (is_valid(path[PathRecord::pkey])) again.like(PathRecord::pkey, path);
   // A draw from two SLs gives the same one this often once in ten million times.
   for (int draw = 0; draw < 24; ++draw) {
-    const auto reply = sa().get(same_ends_as(path).like(PathRecord::pkey, path));
+    const auto reply = sa().get(again);
     if (reply.ok() && reply.record()[PathRecord::sl] != path[PathRecord::sl]) return true;
   }
   return false;

@@ -43,9 +43,7 @@ struct Capacity {
   Mtu mtu;
   Mtu mtu_past_first_port;
   std::vector<Rate> rates;  // Slowest first. Empty if a port runs at a speed that has no code.
-  bool ndr = false;         // Some cable runs at NDR.
-  // If some cable runs at XDR: the rates as an SA that predates it sees them.
-  std::vector<Rate> rates_without_xdr;
+  bool ndr = false;         // Some cable runs at NDR or faster.
 };
 // Of the cables alone; nothing unless the route arrives, over at least one cable.
 std::optional<Capacity> capacity_of(const Route& route);
@@ -56,6 +54,10 @@ std::optional<bool> may_talk(const EndPort& a, const EndPort& b);
 std::vector<std::pair<const EndPort*, const EndPort*>> pairs_that_cannot_talk();
 
 bool qos_is_on();
+// Whether the routing engine of this name chooses the SL of each path itself.
+bool chooses_levels(const std::string& engine);
+// False only in a lab that knows the engine, since no SA record names it.
+bool engine_may_choose_levels();
 // Whether the SA draws this path's SL afresh for each query, as DFSSSP does to spread the load.
 bool sl_varies(const PathRecord& path);
 

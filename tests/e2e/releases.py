@@ -143,7 +143,7 @@ def record(checkout):
         lab.ibconform("run", *WRITES, *report, check=True)
         shutil.copy(journal_of_a_killed_run(lab), release)
 
-    listed = {"format": "ibconform-deviations", "version": 1}
+    listed = {"format": "ibconform-deviations", "version": 2}
     listed["deviations"] = built_in_deviations(checkout)
     (release / "deviations.json").write_text(json.dumps(listed, indent=1) + "\n")
     change = read(checkout / "reports/schemas/diff.schema.json")["$defs"]["change"]

@@ -64,8 +64,13 @@ LAPSES = {
         "config.states": "it logs ERR 3207",
         "startup.sweep": "it sets the SLtoVL table of a port 0 again",
     }),
-    "dropped": ("policy", {"after": "echo 'Removed port with GUID:0x1' >>own.log"},
-                {"startup.sweep": "it drops a port that never left"}),
+    "dropped": ("policy", {
+        "after": r"printf 'type:1 num:128 \nRemoved port with GUID:0x1\nin: ERR 1F06: bad path\n'"
+                 " >>own.log",
+    }, {"startup.sweep": "it drops a port that never left", "startup.log": "it logs ERR 1F06"}),
+    # A known deviation has this symptom too, at the ports of switches.
+    "width": ("options", {"options": "s/^force_link_width .*/force_link_width 2/"},
+              {"config.speeds": "LinkWidthEnabled is wrong"}),
     "policy": ("policy", {
         "options": "s/qos-policy.conf/spoilt.policy/",
         "before": "sed /iser/d qos-policy.conf >spoilt.policy",

@@ -160,7 +160,7 @@ def test_demo_exercises_every_check():
     skipped = {name: case["reason"] for name, case in with_verdict(results, "skipped").items()}
     # test_lab_checks.py runs those that need `uneven`, and test_partitions.py those that need QoS.
     skipped = {name: reason for name, reason in skipped.items() if "`uneven`" not in reason}
-    assert skipped == dict.fromkeys(["fabric.qos.lanes", "fabric.qos.weights"],
-                                    "needs an SA that advertises QoS")
+    assert skipped == dict.fromkeys(["fabric.qos.lanes", "fabric.qos.weights", "hardware.sl2vl",
+                                     "hardware.vlarb"], "needs an SA that advertises QoS")
     assert any(each["attribute"] == PATH_RECORD for each in requests)
     assert not all_pairs_queries(requests)

@@ -118,7 +118,8 @@ def test_xdr_is_recorded(inventory):
     ([], "known", "a route over XDR has a legacy rate"),
     (["rate-of-ends"], "pass", None),
     (["path.rate-of-source"], "fail", "rate is above the route's"),
-    (["max-rate:3"], "warning", "rate is below the route's"),
+    (["max-rate:3"], "fail", "rate is below the route's"),
+    (["rate-of-ends", "max-rate:17"], "fail", "rate is below the route's"),
     (["rate-of-ends", "max-rate:21"], "warning", "rate is below the route's"),
 ])
 def test_rates_over_xdr(faulty, faults, verdict, symptom):

@@ -40,7 +40,8 @@ def test_the_demo_exercises_every_rule(demo):
     result, results = demo.run_json(*ALL, *FAST, *hardware(demo), "--disruptive", "-t", "300")
 
     assert_healthy(result, results)
-    assert with_verdict(results, "skipped") == {}
+    # Without QoS the SA lists only zeros. test_deviations.py has a fabric with it.
+    assert set(with_verdict(results, "skipped")) == {"hardware.sl2vl", "hardware.vlarb"}
 
 
 @pytest.mark.parametrize("host", ["client", "sm1", "node04", "vault:2"])

@@ -114,7 +114,10 @@ void results(const std::string& path) {
 void deviations(const std::string& path) {
   const Check check{.id = "mcast.join.mismatch"};
   for (const Deviation& deviation : parse_deviations(text_at(path), {check}, {assumed_sm})) {
-    deviation.applies_to({.check = check, .variant = "MLID"});
+    deviation.explains({.check = check, .variant = "MLID"},
+                       {.symptom = deviation.symptom,
+                        .object = Subject::partition(default_pkey) + NamedPort{"a b", Guid{1}},
+                        .circumstances = deviation.only_when});
     require_harmless(deviation.summary);
   }
 }

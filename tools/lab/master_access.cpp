@@ -84,6 +84,8 @@ class MasterAccess : public SmAccess {
     return lab_.hosts().state(host_with(port)).client_reregisters;
   }
 
+  unsigned most_pkeys(Guid port) const override { return lab_.status(host_with(port)).most_pkeys; }
+
  private:
   SubnetManager& master() const {
     if (lab_.master() == nullptr) throw CouldNotTest("no SM is master");

@@ -58,7 +58,7 @@ Subject Side::label(PortAddress address) const {
   const RecordedNode& node = *inventory.node(address.node);
   const RecordedPort* port = node.port(address.port);
   const Guid guid = port && port->guid != Guid{} ? port->guid : node.guid;
-  return NamedPort{name(node), guid, address.port};
+  return NamedPort{name(node), guid, address.port, {}, node.guid};
 }
 
 }  // namespace ibconform::diffing

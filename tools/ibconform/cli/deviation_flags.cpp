@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "harness/base/text.h"
 #include "harness/results/deviation_lists.h"
 #include "harness/runner/catalogue.h"
 #include "suites/drills/invariants.h"
@@ -34,6 +35,19 @@ std::vector<CaseResult> list_every_case() {
     if (std::ranges::none_of(cases, is_of_it)) cases.push_back({.check = check});
   }
   return cases;
+}
+
+void add_entry_of_site(Deviation entry, KnownDeviations& known) {
+  const std::string name = fmt::format("The entry for {} in {}", entry.check, entry.source);
+  if (!entry.until.empty() && utc_timestamp().substr(0, entry.until.size()) > entry.until) {
+    known.notes.push_back(fmt::format("{} ended on {}.", name, entry.until));
+    return;
+  }
+  if (entry.has_untested_condition && entry.objects.empty()) {
+    known.notes.push_back(
+        name + R"( applies everywhere, as its "only_when" is prose. Limit it with "objects".)");
+  }
+  known.entries.push_back(std::move(entry));
 }
 
 }  // namespace
@@ -66,6 +80,9 @@ std::string banner_of_lab_sm() {
 
 void KnownDeviations::describe_in(Results& results) const {
   results.facts.sm_profile = sm.name();
+  results.notes.insert(results.notes.end(), notes.begin(), notes.end());
+  if (sm.is_vendors)
+    results.notes.emplace_back("No deviation of upstream's OpenSM is assumed of NVIDIA's.");
   if (!assumed) return;
   results.notes.push_back(
       fmt::format("The known deviations of {} were assumed, as no SA says which SM it is. Name "
@@ -98,8 +115,8 @@ KnownDeviations DeviationFlags::for_sm(const std::string& banner,
   if (!profile_.empty()) known.sm = parse_sm_profile(profile_);
   known.entries = built_in_deviations(every_case(), {known.sm, scenario});
   for (const TextFile& file : files_) {
-    std::ranges::move(parse_deviations(file, every_check(), {known.sm, scenario}),
-                      std::back_inserter(known.entries));
+    for (Deviation& entry : parse_deviations(file, every_check(), {known.sm, scenario}))
+      add_entry_of_site(std::move(entry), known);
   }
   return known;
 }

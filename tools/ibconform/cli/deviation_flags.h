@@ -17,6 +17,8 @@ struct KnownDeviations {
   SmProfile sm;
   bool assumed = false;  // Nothing says which SM it is.
   std::vector<Deviation> entries;
+  std::vector<std::string>
+      notes;  // On the site's entries that have ended, or say more than is tested.
 
   // Says in the results whose deviations applied.
   void describe_in(Results& results) const;

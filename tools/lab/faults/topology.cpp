@@ -73,6 +73,15 @@ void add_port_table_faults(Faults& faults) {
   sminfo.add("activity-stuck", "ActCount never moves", is_query,
              showing(SmInfoRecord::act_count, 0));
 
+  const auto add_blank = [](const Topic& topic, const Field& table) {
+    topic.add("blank", "Every table reads as zeros, as if the SM had never written it", is_query,
+              in_each_record([&table](RecordBytes record) {
+                table.store(record, Bytes(table.value_size()));
+              }));
+  };
+  add_blank({"sl2vl", SlToVlRecord::layout, faults}, SlToVlRecord::vls);
+  add_blank({"vlarb", VlArbitrationRecord::layout, faults}, VlArbitrationRecord::entries);
+
   const Topic lft{"lft", LinearForwardingRecord::layout, faults};
   lft.add("first-block-only", "Only the first block of a table is returned", is_query,
           without_records([](RecordBytes record) {

@@ -184,7 +184,8 @@ PortStatus Hardware::status(PortAddress port) const {
                     .physical_state = get(info, IB_PORT_PHYS_STATE_F),
                     .gigabits = gigabits(at(port).link()),
                     .capability_mask = get(info, IB_PORT_CAPMASK_F),
-                    .pkey_count = static_cast<uint32_t>(state(port).pkeys.size())};
+                    .pkey_count = static_cast<uint32_t>(state(port).pkeys.size()),
+                    .most_pkeys = state(port).most_pkeys};
   std::copy(state(port).pkeys.begin(), state(port).pkeys.end(), status.pkeys.begin());
   return status;
 }
@@ -324,6 +325,8 @@ void Hardware::complete_pkey_table(PortAddress port, Packet& request, Packet& re
     value = htobe16(pkey(port, index));
     std::memcpy(reply.smp().data + slot * sizeof value, &value, sizeof value);
   }
+  const uint32_t held = table.size() - std::ranges::count(table, 0);
+  state(port).most_pkeys = std::max(state(port).most_pkeys, held);
 }
 
 }  // namespace ibconform::lab

@@ -52,6 +52,7 @@ class Hardware {
     PortInfo info{};
     LinkMode best;
     std::vector<uint16_t> pkeys;
+    uint32_t most_pkeys = 0;  // That it has ever held at one time.
     std::map<unsigned, uint64_t> alias_guids;
   };
   struct NodeState {

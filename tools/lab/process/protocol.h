@@ -65,7 +65,7 @@ constexpr size_t max_pkeys = 512;
 struct PortStatus {
   uint64_t node_guid, system_guid, port_guid, gid_prefix;
   uint32_t node_type, port_count, number, lid, lmc, sm_lid, sm_sl, state, physical_state;
-  uint32_t gigabits, capability_mask, pkey_count;
+  uint32_t gigabits, capability_mask, pkey_count, most_pkeys;
   std::array<uint16_t, max_pkeys> pkeys;
 };
 
