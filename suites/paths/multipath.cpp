@@ -48,20 +48,19 @@ Query<M> as_multipath(const PathQuery& conditions) {
   return query;
 }
 
-// An engine that draws SLs grants one that is asked for only when it draws it.
-bool path_record_grants_sl(const P& path) {
-  for (int draw = qos_is_on() ? 100 : 1; draw > 0; --draw) {
-    if (sa().get(same_ends_as(path).like(P::pkey, path).like(P::sl, path)).ok()) return true;
-  }
-  return false;
-}
-
 // The first path, if it has an SL that a PathRecord query refuses.
 std::optional<P> path_with_refused_sl(const AnyReply& reply) {
   if (reply.table.empty()) return std::nullopt;
   const P path = P::from(reply.table[0]);
-  if (path_record_grants_sl(path) || !sa().get(same_ends_as(path).like(P::pkey, path)).ok())
-    return std::nullopt;
+  const PathQuery with_any_sl = same_ends_as(path).like(P::pkey, path);
+  const auto is_granted = [&] { return sa().get(PathQuery(with_any_sl).like(P::sl, path)).ok(); };
+  if (is_granted()) return std::nullopt;
+  const auto usual = sa().get(with_any_sl);
+  if (!usual.ok()) return std::nullopt;
+  // An engine that draws SLs grants one that is asked for only when it draws it.
+  for (int draws = sl_varies(usual.record()) ? 200 : 0; draws > 0; --draws) {
+    if (is_granted()) return std::nullopt;
+  }
   return path;
 }
 
@@ -221,11 +220,17 @@ bool is_refused_by_engine(const EndPort& peer, const P& given) {
          P::sl.equal_in(reply.table[0], given.bytes);
 }
 
+// Where SLs are drawn, the draw also decides which pair of LIDs is the first to suit a query.
+bool have_same_lids_and_sl(const Table& one, const Table& other) {
+  if (one.empty() || other.empty()) return one.empty() == other.empty();
+  return P::slid.equal_in(one[0], other[0]) && P::dlid.equal_in(one[0], other[0]) &&
+         P::sl.equal_in(one[0], other[0]);
+}
+
 CHECK(MultiPath, Sl, .id = "multipath.sl",
       .statement = "GetMulti gives the SL that GetTable(PathRecord) gives, asked for or not") {
   first_peer();
   const P path = path_with_an_sl();
-  const bool varies = sl_varies(path);
   const EndPort* peer =
       need(fabric().find(path[P::dgid].guid), "a PathRecord that names its destination");
   for (const PathQuery& query : queries_for_sl(*peer, path)) {
@@ -236,8 +241,11 @@ CHECK(MultiPath, Sl, .id = "multipath.sl",
           .where(Circumstance::engine_chooses_sl, is_refused_by_engine(*peer, *given))
           .fail("an SL that PathRecord refuses for the pair",
                 "an SL that the routing engine allows", words("SL {}", (*given)[P::sl]));
-    } else if (!varies) {
-      expect_records(reply, accepted(sa().table(query)).table, {&P::reversible});
+      continue;
+    }
+    const auto single = accepted(sa().table(query));
+    if (have_same_lids_and_sl(reply.table, single.table) || !sl_varies(path)) {
+      expect_records(reply, single.table, {&P::reversible});
     } else if (!query.request(Method::get).names(P::sl) && expect_status(reply, Status::ok)) {
       about(peer).in(reply).expect(!reply.table.empty(), "no records", "a path", "none");
     }

@@ -199,11 +199,12 @@ bool chooses_levels(const std::string& engine) {
 }
 
 bool engine_may_choose_levels() {
-  return !run_options().sm || chooses_levels(run_options().sm->routing_engine());
+  return per_tables().get(
+      [] { return !run_options().sm || chooses_levels(run_options().sm->routing_engine()); });
 }
 
 bool sl_varies(const PathRecord& path) {
-  if (!qos_is_on()) return false;
+  if (!engine_may_choose_levels()) return false;
   PathQuery again = same_ends_as(path);
   // A path for raw packets has P_Key 0, by which none can be asked for.
   if (is_valid(path[PathRecord::pkey])) again.like(PathRecord::pkey, path);

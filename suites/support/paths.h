@@ -58,7 +58,8 @@ bool qos_is_on();
 bool chooses_levels(const std::string& engine);
 // False only in a lab that knows the engine, since no SA record names it.
 bool engine_may_choose_levels();
-// Whether the SA draws this path's SL afresh for each query, as DFSSSP does to spread the load.
+// Whether the SA draws this path's SL afresh for each query, as DFSSSP does to spread the load,
+// with QoS on or off. It takes many queries to say no, so ask only to explain a mismatch.
 bool sl_varies(const PathRecord& path);
 
 // "from <port> to <port>".

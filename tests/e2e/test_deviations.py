@@ -118,10 +118,11 @@ def test_a_refused_sl_is_known_only_if_the_engine_refuses_it(tmp_path):
         assert verdict == "fail" and (refused,) in found
 
 
-def test_an_sl_that_is_drawn_is_no_fault_and_hides_none(tmp_path):
-    with lab_with(tmp_path, "routing_engine dfsssp\nqos TRUE\n") as lab:
-        for _ in range(3):
-            assert judged(lab, "path.component.accepted/RawTraffic") == ("pass", set())
+@pytest.mark.parametrize("qos", ["TRUE", "FALSE"])
+def test_an_sl_that_is_drawn_is_no_fault_and_hides_none(tmp_path, qos):
+    with lab_with(tmp_path, f"routing_engine dfsssp\nqos {qos}\n") as lab:
+        lab.ibconform("run", *FAST, "--strict", "--filter", "*path.*", "--filter", "inventory.*",
+                      "--inventory", lab.snapshot("before.json"), check=True)
         assert judged(lab, "multipath.sl", faults=["multipath.drop-last"])[0] == "fail"
 
 

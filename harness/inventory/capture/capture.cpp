@@ -186,9 +186,13 @@ class Recorder {
     inventory_.has_paths = true;
   }
 
-  // dfsssp, which needs QoS, draws a path's SL at random for each query.
+  // dfsssp draws a path's SL at random for each query, with QoS on or off.
   bool path_sls_vary() {
-    if ((inventory_.sa->mask2 & sa_capability2::qos) == 0) return false;
+    const auto has_sl = [](const PathRecord& path) { return path[PathRecord::sl] != 0; };
+    if ((inventory_.sa->mask2 & sa_capability2::qos) == 0 &&
+        std::ranges::none_of(fabric_.paths_from_here(), has_sl)) {
+      return false;
+    }
     const Table again = fabric_.virtual_ports().without(fetch_paths_from_here(fabric_.client()));
     std::unordered_map<Lid, uint8_t> sls;
     for (const auto paths : {fabric_.paths_from_here(), again.as<PathRecord>()}) {

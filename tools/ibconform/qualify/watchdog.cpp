@@ -11,7 +11,7 @@ Watchdog::Watchdog(lab::Clock::duration patience)
 
 void Watchdog::feed() {
   const std::lock_guard lock(mutex_);
-  fed_ = lab::Clock::now();
+  waited_ = {};
 }
 
 bool Watchdog::has_bitten() const {
@@ -19,16 +19,20 @@ bool Watchdog::has_bitten() const {
   return bitten_;
 }
 
+// It counts its naps and not the clock, as time in which the lab itself stood still is not the
+// SM's.
 void Watchdog::keep_watch(const std::stop_token& stop) {
+  constexpr auto length_of_nap = std::chrono::milliseconds(200);
   std::unique_lock lock(mutex_);
   std::condition_variable_any nap;
   while (!stop.stop_requested()) {
-    if (lab::Clock::now() - fed_ > patience_) {
+    if (waited_ > patience_) {
       bitten_ = true;
       kill(getpid(), SIGTERM);
       return;
     }
-    nap.wait_for(lock, stop, std::chrono::milliseconds(200), [] { return false; });
+    nap.wait_for(lock, stop, length_of_nap, [] { return false; });
+    waited_ += length_of_nap;
   }
 }
 

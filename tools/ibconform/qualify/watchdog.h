@@ -23,7 +23,7 @@ class Watchdog {
 
   lab::Clock::duration patience_;
   mutable std::mutex mutex_;
-  lab::Clock::time_point fed_ = lab::Clock::now();
+  lab::Clock::duration waited_{};  // Since it was fed.
   bool bitten_ = false;
   std::jthread thread_;
 };
