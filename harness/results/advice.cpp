@@ -42,6 +42,7 @@ Advice advice_for(const std::string& check, const Finding* finding) {
     for (const auto words : {&Advice::sentence, &Advice::why, &Advice::remedy, &Advice::again}) {
       if ((found.*words).empty()) found.*words = row.*words;
     }
+    found.cuts_off |= row.cuts_off;
   }
   return found;
 }

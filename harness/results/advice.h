@@ -21,10 +21,16 @@ struct Advice {
   std::string_view why;
   std::string_view remedy;
   std::string_view again;  // The command that shows it again, with {case}.
+  bool cuts_off = false;   // A host loses IPoIB, a key or a path. The screen never leaves that out.
 };
 
 // How the remedy of a known deviation starts, in a case that has graver findings beside it.
 constexpr std::string_view no_remedy_needed = "None, as this is a known deviation: ";
+
+// With `allow_both_pkeys`, OpenSM's osm_physp_has_pkey() finds only a limited key.
+constexpr std::string_view hold_both_keys =
+    "In the partition file, list the full members as `=both`, and restart the SM: under "
+    "`allow_both_pkeys`, OpenSM takes a port with only the full key for no member.";
 
 // In the order in which to look at things: what can cause others comes first.
 std::span<const Advice> advice_table();

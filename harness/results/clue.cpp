@@ -111,6 +111,7 @@ class ClueFinder {
     clue.ports = clue.object.guids();
     std::erase(clue.ports, own_port_);
     clue.rank = rank_of(clue.check(), clue.seen.finding);
+    clue.cuts_off = clue.seen.finding && advice_for(clue.check(), clue.seen.finding).cuts_off;
     clue.line = fmt::format("{}: {}: {}: {}", clue.check(), clue.symptom(), clue.object,
                             clue.seen.finding ? clue.seen.finding->request : "");
     clues_.push_back(std::move(clue));

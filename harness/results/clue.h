@@ -13,6 +13,7 @@ struct Clue {
   Verdict weight = Verdict::warning;
   bool fails_the_run = false;
   bool in_baseline = false;
+  bool cuts_off = false;    // It costs a host IPoIB, a key or a path.
   Subject object;           // Without the step of a drill.
   std::vector<Guid> ports;  // That it names, beside the one that asked.
   std::string step;         // "step 2 (cut leaf1:11)".

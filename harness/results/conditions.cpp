@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "harness/results/advice.h"
+
 namespace ibconform {
 namespace {
 
@@ -56,11 +58,8 @@ std::vector<Condition> make_conditions() {
        .follows = no_free_mlid + Globs{"fabric.capacity.mlids: *"},
        .sentence = "The SA has no multicast LID left, and refuses new groups with NO_RESOURCES",
        .culprit = "the multicast LIDs",
-       .remedy = "List the groups with `saquery -g`, in each partition, and stop the program that "
-                 "makes them. If most are IPv6 solicited-node groups, set "
-                 "`consolidate_ipv6_snm_req TRUE` in opensm.conf.",
+       .remedy = advice_for("fabric.capacity.mlids").remedy,
        .check = "fabric.capacity.mlids"},
-      // With that option, osm_physp_has_pkey() finds only a limited key.
       {.root = "*: REQ_INVALID * instead of OK: *: Set(MCMemberRecord)*",
        .follows = {"*: REQ_INVALID *(MCMemberRecord)*", "*: REQ_INVALID *(ServiceRecord)*",
                    "service.*: NO_RECORDS *", "service.*: no records: *", "fabric.ipoib.group: *",
@@ -70,8 +69,7 @@ std::vector<Condition> make_conditions() {
                    "partition, which OpenSM does under allow_both_pkeys to a port that holds only "
                    "the full key",
        .culprit = "allow_both_pkeys",
-       .remedy = "List the ports as `=both` in the partition file, or set `allow_both_pkeys FALSE` "
-                 "in opensm.conf and restart the SM.",
+       .remedy = hold_both_keys,
        .check = "fabric.ipoib.group"},
       {"fabric.capacity.guids: every *", {"guidinfo.alias.*"}},
       {"fabric.capacity.pkeys: every *", {"inventory.partitions: *"}},
@@ -92,7 +90,7 @@ std::vector<Condition> make_conditions() {
       {"inventory.partitions: pkey membership: *", of_other_partitions()},
       {"inventory.groups: group missing: *", {"fabric.ipoib.group: *"}},
       {"inventory.groups: group changed: *",
-       {"fabric.ipoib.*", "inventory.paths: path changed: *"}},
+       {"fabric.ipoib.[!j]*", "inventory.paths: path changed: *"}},
       {.root = "fabric.ipoib.joinable: *",
        .follows = {"mcast.join.broadcast: REQ_INVALID *"},
        .explains_failures = true},

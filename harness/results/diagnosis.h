@@ -27,8 +27,10 @@ struct Cause {
   std::string remedy;
   std::string check;                      // The one that `explain` should be asked about.
   std::vector<std::string> consequences;  // The headlines of the first few other kinds of finding.
-  std::vector<Sighting> sightings;        // The first is the one that the sentence tells.
-  std::vector<const CaseResult*> cases;   // Those of the sightings, each once and in their order.
+  bool first_consequence_is_worse = false;  // Than what the sentence tells.
+  bool cuts_off = false;                    // It costs some host IPoIB, a key or a path.
+  std::vector<Sighting> sightings;          // The first is the one that the sentence tells.
+  std::vector<const CaseResult*> cases;     // Those of the sightings, each once and in their order.
 };
 
 struct Diagnosis {

@@ -306,28 +306,30 @@ void fold_alike(Piles& piles) {
   tidy(piles);
 }
 
-// Those about the fabric come first, since they may be faults in their own right.
-std::vector<std::string> consequences_in(const Pile& pile) {
+auto harm_of(const Clue* clue) { return std::pair(clue->cuts_off, clue->weight); }
+
+// The worst first, and those about the fabric before the SA's: they may be faults of their own.
+std::vector<const Clue*> consequences_in(const Pile& pile) {
   constexpr size_t most = 3;
   const auto kind = [](const Clue* clue) {
     const bool one_of_many = clue->blames_the_sa() || !clue->step.empty() ||
                              !clue->scenario.empty() || !clue->seen.finding;
     return clue->symptom() + (one_of_many ? "" : clue->object.text());
   };
+  std::vector<const Clue*> clues = pile.clues;
+  std::ranges::stable_sort(clues, std::greater{}, [](const Clue* clue) {
+    return std::pair(!clue->blames_the_sa(), harm_of(clue));
+  });
   std::set<std::string> told = {kind(&pile.lead())};
-  std::vector<std::string> headlines;
-  for (const bool of_the_sa : {false, true}) {
+  std::vector<const Clue*> chosen;
+  for (const Clue* clue : clues) {
     // A condition says all that there is to say about the answers that it spoils.
-    if (of_the_sa && pile.is_condition) break;
-    for (const Clue* clue : pile.clues) {
-      if (headlines.size() == most) return headlines;
-      const bool is_likewise = !pile.alike.empty() && clue->symptom() == pile.lead().symptom();
-      if (clue->seen.finding && clue->blames_the_sa() == of_the_sa && !is_likewise &&
-          told.insert(kind(clue)).second)
-        headlines.push_back(headline_of(*clue));
-    }
+    if (chosen.size() == most || (clue->blames_the_sa() && pile.is_condition)) break;
+    const bool is_likewise = !pile.alike.empty() && clue->symptom() == pile.lead().symptom();
+    if (clue->seen.finding && !is_likewise && told.insert(kind(clue)).second)
+      chosen.push_back(clue);
   }
-  return headlines;
+  return chosen;
 }
 
 Cause cause_of(const Pile& pile) {
@@ -341,7 +343,11 @@ Cause cause_of(const Pile& pile) {
               .culprit = culprit_of(lead),
               .remedy = finding ? remedy_for(*result, *finding) : remedy_for(*result),
               .check = lead.check(),
-              .consequences = consequences_in(pile)};
+              .cuts_off = std::ranges::any_of(pile.clues, &Clue::cuts_off)};
+  const std::vector<const Clue*> consequences = consequences_in(pile);
+  for (const Clue* clue : consequences) cause.consequences.push_back(headline_of(*clue));
+  cause.first_consequence_is_worse =
+      !consequences.empty() && harm_of(consequences.front()) > harm_of(&lead);
   if (pile.inferred) {
     cause.sentence = cause.headline = pile.inferred->sentence;
     cause.culprit = std::string(pile.inferred->culprit);

@@ -6,6 +6,7 @@
 
 #include "harness/base/text.h"
 #include "harness/results/circumstance.h"
+#include "harness/results/loop_remedy.h"
 #include "harness/routing/balance.h"
 
 namespace ibconform {
@@ -84,6 +85,16 @@ Finding loop_finding(const Graph& graph, const std::vector<LoopStep>& steps, boo
   return finding;
 }
 
+// The search gives a loop with a tree in it only where the routes have no known loop of their own.
+void advise(Finding& finding, const std::vector<LoopStep>& steps, const std::string& for_routes) {
+  const auto of_tree = std::ranges::find_if(
+      steps, [](const LoopStep& step) { return step.destination >= first_multicast_lid; });
+  finding.remedy = of_tree == steps.end() ? for_routes : std::string(remedy_for_loop_of_tree);
+  if (of_tree == steps.end()) return;
+  finding.actual = fmt::format("it takes the multicast tree of MLID {} to close it, and {}",
+                               to_text(of_tree->destination), finding.actual);
+}
+
 // Empty if the search came to an end.
 std::string doubt_of(const Graph& graph, const LoopSearch& search, size_t requests) {
   if (search.verdict != LoopVerdict::lanes_unknown && search.verdict != LoopVerdict::over_budget) {
@@ -133,11 +144,14 @@ std::string link_name(const Graph& graph, PortId from) {
   return port_name(graph, from) + " to " + port_name(graph, graph.ports()[graph.find(from)].far);
 }
 
-Judgement deadlock_judgement(const Graph& graph, const Deadlock& deadlock) {
+Judgement deadlock_judgement(const Graph& graph, const Deadlock& deadlock,
+                             std::string_view engines) {
   Judgement judgement = judgement_of_view(graph, "the routes can deadlock");
   if (!judgement.lack.empty()) return judgement;
   if (deadlock.among_hosts.verdict == LoopVerdict::loop) {
     judgement.findings.push_back(loop_finding(graph, deadlock.among_hosts.steps, true));
+    advise(judgement.findings.back(), deadlock.among_hosts.steps,
+           remedy_for_loop_of_hosts(graph, engines));
     judgement.doubt.clear();
   } else if (const auto doubt = doubt_of(graph, deadlock.among_hosts, deadlock.requests);
              !doubt.empty()) {
@@ -146,12 +160,14 @@ Judgement deadlock_judgement(const Graph& graph, const Deadlock& deadlock) {
   if (!deadlock.closed_by_tree.empty()) {
     Finding finding = loop_finding(graph, deadlock.closed_by_tree, false);
     finding.symptom = "credit loop that a multicast tree closes";
+    advise(finding, deadlock.closed_by_tree, "");
     judgement.findings.push_back(std::move(finding));
   }
   if (const auto& all = deadlock.among_all) {
     const std::string doubt = doubt_of(graph, *all, deadlock.requests);
     if (all->verdict == LoopVerdict::loop) {
       judgement.findings.push_back(loop_finding(graph, all->steps, false));
+      judgement.findings.back().remedy = remedy_for_loop_of_switches(graph, engines);
     } else if (!doubt.empty() && judgement.doubt.empty()) {
       judgement.notes.push_back(
           "The routes between hosts have no credit loop. With the traffic of switches, it could "

@@ -14,7 +14,9 @@ struct Judgement {
   std::vector<std::string> notes;  // What was assumed, or left out.
 };
 
-Judgement deadlock_judgement(const routing::Graph& graph, const routing::Deadlock& deadlock);
+// `engines` is the SM's `routing_engine`, if that is known.
+Judgement deadlock_judgement(const routing::Graph& graph, const routing::Deadlock& deadlock,
+                             std::string_view engines = {});
 Judgement balance_judgement(const routing::Graph& graph);
 Judgement parallel_cable_judgement(const routing::Graph& graph);
 

@@ -35,6 +35,7 @@ struct RunOptions {
   std::shared_ptr<const LabAccess> lab;  // Null on a real fabric. See lab_access.h.
   // Without it the checks config.* and startup.* are no part of the run, not even as skips.
   std::shared_ptr<const SmAccess> sm;
+  std::string routing_engine;  // The SM's option, for remedies. Only a lab can know it.
   // Called after each case, with how many are done and how many there are.
   std::function<void(const CaseResult&, size_t, size_t)> progress;
 };

@@ -145,6 +145,8 @@ class Screen {
         rest.push_back(&cause);
       }
     }
+    std::ranges::stable_partition(
+        rest, [](const Cause* cause) { return cause->cuts_off && !cause->in_baseline; });
     const size_t shown = how_many(rest.size(), fit_.brief_causes);
     for (const Cause* cause : std::span(rest).first(shown)) in_brief(*cause);
     if (shown < rest.size())
@@ -152,18 +154,24 @@ class Screen {
     if (!rest.empty()) text_ += '\n';
   }
 
+  void part(std::string_view name, std::string_view text) {
+    paragraph(fmt::format("{:{}}{:<8}", "", cause_indent, name), text);
+  }
+
+  // However little room there is, the worst of a cause is told.
+  void consequences(const Cause& cause, size_t most) {
+    const size_t needed = cause.first_consequence_is_worse && !cause.in_baseline ? 1 : 0;
+    for (size_t i = 0; i < std::min(cause.consequences.size(), std::max(most, needed)); ++i) {
+      const size_t bytes = std::max(fit_.remark_bytes, i < needed ? 3 * screen_width / 2 : 0);
+      const std::string& text = cause.consequences[i];
+      part("also", style_.verbose ? text : shortened(text, bytes - cause_indent));
+    }
+  }
+
   void in_full(const Cause& cause) {
-    const auto part = [&](std::string_view name, std::string_view text) {
-      paragraph(fmt::format("{:{}}{:<8}", "", cause_indent, name), text);
-    };
     paragraph(style_.tag(cause.verdict) + ' ', cause_indent,
               cause.sentence + (cause.in_baseline ? " (no worse than the baseline)" : ""));
-    const auto shown =
-        std::span(cause.consequences).first(std::min(cause.consequences.size(), fit_.consequences));
-    for (const std::string& consequence : shown) {
-      part("also",
-           style_.verbose ? consequence : shortened(consequence, fit_.remark_bytes - cause_indent));
-    }
+    consequences(cause, fit_.consequences);
     const Finding* first = cause.sightings.front().finding;
     if (first && first->request.find('=') != std::string::npos && cause.cases.size() <= 3)
       part("request", first->request);
@@ -177,6 +185,7 @@ class Screen {
     const std::string what = cause.in_baseline ? finding->symptom + " (no worse than the baseline)"
                                                : shortened(cause.headline, 3 * screen_width / 2);
     paragraph(style_.tag(cause.verdict) + ' ', cause_indent, result->check.id + ": " + what);
+    consequences(cause, 0);
   }
 
   void remarks(const std::string& label, std::vector<std::string> all) {

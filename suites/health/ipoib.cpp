@@ -20,8 +20,14 @@ std::optional<PKey> ipoib_key_of(Gid mgid) {
   return as_full_member(static_cast<PKey>(mgid.prefix >> 16));
 }
 
-// Warnings: the SA does not say which partitions are meant for IPoIB.
-CHECK(Ipoib, GroupExists, .id = "fabric.ipoib.group", .basis = Basis::advice,
+// The SA gives anyone a path to a group, but lists it only for a port that it would let join.
+bool is_hidden_from_this_member(PKey key) {
+  return std::ranges::count(sa().local().pkeys, key) > 0 && sa().answers_untrusted() &&
+         sa().get(Query<PathRecord>().where(PathRecord::dgid, ipoib_broadcast_gid(key))).ok();
+}
+
+// A missing group is a warning: the SA does not say which partitions are meant for IPoIB.
+CHECK(Ipoib, GroupExists, .id = "fabric.ipoib.group",
       .statement = "The default partition, and each that has IP groups, has a broadcast group") {
   std::set<PKey> wanted;
   if (std::ranges::count(fabric().pkeys(fabric().self()), default_pkey, as_full_member) > 0)
@@ -34,6 +40,12 @@ CHECK(Ipoib, GroupExists, .id = "fabric.ipoib.group", .basis = Basis::advice,
   std::set<PKey> served;
   for (const Group& group : broadcast_groups()) served.insert(*ipoib_key_of(group[Group::mgid]));
   for (const PKey key : wanted) {
+    if (!served.contains(key) && is_hidden_from_this_member(key)) {
+      about(partition_named(key))
+          .fail("the SA hides the group from a member", words("group {}", ipoib_broadcast_gid(key)),
+                "a path to it, but no record of it");
+      continue;
+    }
     about(partition_named(key))
         .advisory()
         .expect(served.contains(key), "no broadcast group",

@@ -150,12 +150,38 @@ void judge_joins(const Group& group, const std::vector<Group>& all) {
   }
 }
 
+bool holds_limited_key(const EndPort& port, PKey key) {
+  return std::ranges::count(fabric().pkeys(port), PKey{partition_of(key)}) > 0;
+}
+
+// Only `allow_both_pkeys` lets a port hold both keys. A member without the limited key would show
+// that this SA does not refuse such ports.
+void judge_keys(const Group& group) {
+  if (!sa().trusted()) return;
+  const PKey key = as_full_member(group[Group::pkey]);
+  const auto is_limited = [key](const EndPort* port) { return holds_limited_key(*port, key); };
+  const auto holds_both = [&](const EndPort* port) {
+    return is_limited(port) && std::ranges::count(fabric().pkeys(*port), key) > 0;
+  };
+  const std::vector<const EndPort*> hosts = active_hosts_in(key);
+  if (std::ranges::none_of(hosts, holds_both) || members_of(group).empty() ||
+      !std::ranges::all_of(members_of(group), is_limited))
+    return;
+  for (const EndPort* host : hosts) {
+    about(host).expect(is_limited(host), "holds only the full key",
+                       words("both keys for {}", group_named(group)), "only the full key");
+  }
+}
+
 CHECK(
     Ipoib, Joinable, .id = "fabric.ipoib.joinable",
     .statement = "Each host of a partition has the MTU and the rate to join its broadcast group") {
   const std::vector<Group> groups = needed_broadcast_groups();
   held();
-  for (const Group& group : groups) judge_joins(group, groups);
+  for (const Group& group : groups) {
+    judge_joins(group, groups);
+    judge_keys(group);
+  }
 }
 
 }  // namespace

@@ -89,7 +89,7 @@ CHECK(Route, Deadlock, .id = "route.deadlock",
   current_routes();  // Skips the case if there are none to be had.
   const LiveDeadlock live = search_for_deadlock(fabric());
   std::ranges::for_each(live.notes, note);
-  conclude(deadlock_judgement(live.graph, live.deadlock));
+  conclude(deadlock_judgement(live.graph, live.deadlock, run_options().routing_engine));
 }
 
 CHECK(

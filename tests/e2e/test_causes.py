@@ -1,5 +1,7 @@
 """One fault is one cause on one screen, with a remedy that cures it."""
 
+import re
+
 import pytest
 from conftest import Lab, run_ibconform
 from report_tools import junit_outcomes, read_results, unwrapped, valid
@@ -146,3 +148,17 @@ def test_checks_that_one_of_two_runs_did_not_ask_for_are_neither_worse_nor_bette
     narrow = recorded.ibconform("run", *flags, "--baseline", "more.json")
     for result in (wide, narrow):
         assert "PASSED: nothing worse than the baseline, 0 better" in result.stdout
+
+
+def test_what_cuts_a_host_off_is_on_the_screen_however_many_causes_come_before_it():
+    with Lab("--fabric", "full") as lab:
+        lab.snapshot("before.json")
+        for link in ("leaf1:11 1xHDR", "leaf2:12 4xSDR", "node01 1xHDR", "node03 1xFDR",
+                     "spare 1xSDR"):
+            lab.control("slow", *link.split())
+        lab.control("unplug", "node06")
+        for flags in (HEALTH, RECORDED):
+            result = lab.ibconform("run", *flags)
+            assert '"spare mlx5_0" port 1 cannot bring IPoIB up' in re.sub(
+                r" \(0x.*?\)", "", unwrapped(result.stdout)), result.stdout
+            assert len(result.stdout.splitlines()) <= 40

@@ -5,6 +5,7 @@ import re
 
 import pytest
 from conftest import BUILD, REPO, Lab, run_ibconform
+from remedies import cures
 
 OPENSM = BUILD / "opensm/usr/sbin/opensm"
 LIBRARIES = next((BUILD / "opensm/usr/lib").glob("*-linux-*"), "")
@@ -113,6 +114,7 @@ def test_an_upgrade_that_changes_the_sm_key_fails(inventory, tmp_path):
     assert "7712345" not in result.stdout + result.stderr + json.dumps(results)
 
 
+@cures("Write `sm_key 0`")
 def test_an_old_sm_that_hides_its_key_is_named_in_the_verdict(inventory, tmp_path):
     old = tmp_path / "old"
     old.write_text(f"#!/bin/sh\nLD_LIBRARY_PATH='{LIBRARIES}' exec '{OPENSM}' \"$@\" -k 0\n")

@@ -30,8 +30,9 @@ constexpr auto fabric_rows = std::to_array<Advice>({
     {.checks = "fabric.master.single",
      .sentence = "{object} is {symptom}",
      .why = "Two masters undo each other's LIDs and routes, and without one nothing is mended.",
-     .remedy = "Find the SMs with `saquery -s`. Give all the same `sm_key`, or stop the one that "
-               "should not run."},
+     .remedy =
+         "Find the SMs with `saquery -s`, and stop one that should not run. If both should, give "
+         "them the same `sm_key` in opensm.conf, and restart the one that should be standby."},
     {.checks = "fabric.master.settled",
      .why = "An SM that never becomes a standby may not take over when the master dies.",
      .remedy = "Read that SM's log, and compare its `sm_key` and `m_key` with the master's. Then "
@@ -39,17 +40,16 @@ constexpr auto fabric_rows = std::to_array<Advice>({
     {.checks = "fabric.master.priority",
      .sentence = "The standby SM at {object} has {actual}, and outranks the master",
      .why = "A standby with a higher priority may take over at any moment.",
-     .remedy = "Give the master the highest `sm_priority` in opensm.conf. If a handover is due, "
-               "look in both logs for why it has not happened."},
+     .remedy = "Compare `sm_priority` in each SM's opensm.conf with your plan, and look in both "
+               "logs for why the handover has not happened."},
     {.checks = "fabric.guids",
      .why = "The SM tells nodes apart by GUID, so it routes to only one of two that share one.",
      .remedy = "Find the nodes with `ibnetdiscover`, and give one its own GUID with the maker's "
                "firmware tool, such as `mstflint`."},
     {.checks = "fabric.lids",
      .why = "Traffic for a LID that two ports hold reaches only one of them.",
-     .remedy = "Look for the port in the SM's guid2lid file, and for a second SM with `saquery "
-               "-s`. Restarting OpenSM with `--reassign_lids` gives every port a new LID, and "
-               "breaks connections."},
+     .remedy = "Look for a second SM with `saquery -s`, and for the two ports in the SM's log and "
+               "its guid2lid file."},
 
     // Resources that run out.
     {.checks = "fabric.capacity.mlids",
@@ -59,21 +59,20 @@ constexpr auto fabric_rows = std::to_array<Advice>({
      .sentence = "The switches are running out of multicast LIDs: {actual}",
      .why = "With no MLID free, the SA refuses every new multicast group, and IPv6 neighbour "
             "discovery stops working.",
-     .remedy = "List the groups with `saquery -g`. If most are IPv6 solicited-node groups, set "
-               "`consolidate_ipv6_snm_req TRUE` in opensm.conf; if not, stop the program that "
-               "makes them."},
+     .remedy = "List the groups with `saquery -g`, and stop the program that makes them. If most "
+               "are IPv6 solicited-node groups, set `consolidate_ipv6_snm_req TRUE` in "
+               "opensm.conf, and restart the SM."},
     {.checks = "fabric.capacity.lids",
      .sentence = "Unicast LIDs are running out: {actual}, at {object}",
      .why = "A port whose LID is beyond a switch's LinearFDBCap cannot be reached through that "
             "switch.",
-     .remedy = "Lower `lmc` in opensm.conf, or replace the switch with the smallest table, before "
-               "you add hosts."},
+     .remedy = "Replace the switch with the smallest table before you add hosts. Look at `lmc` in "
+               "opensm.conf too: each step of it doubles the LIDs that a host takes."},
     {.checks = "fabric.capacity.pkeys",
      .sentence = "The P_Key table of {object} is full or nearly so: {actual}",
      .why = "The SM leaves a port out of each partition that does not fit its P_Key table, and "
-            "only logs that.",
-     .remedy = "Take the port out of partitions that it does not need, in the partition file. "
-               "OpenSM logs ERR 0512 for each key that did not fit."},
+            "only logs ERR 0512.",
+     .remedy = fewer_partitions},
     {.checks = "fabric.capacity.enforcement",
      .sentence =
          "The switch port of {object} has little or no room to enforce more partitions: {actual}",
@@ -90,9 +89,10 @@ constexpr auto fabric_rows = std::to_array<Advice>({
     {.checks = "inventory.nodes",
      .findings = "node missing: *limited member*",
      .sentence = "{object}",
-     .remedy = "Give the partition file a line such as `Default=0x7fff,ipoib:ALL=full;`. Without "
-               "one, OpenSM makes every port but its own a limited member. If that is meant, "
-               "record and test at a full member."},
+     .remedy = "Put the entry of partition 0x7fff back in the partition file as it was: without "
+               "one, OpenSM makes every port but its own a limited member. If you had no file, the "
+               "entry is `Default=0x7fff,ipoib:ALL=full;`. If the change is meant, record and test "
+               "at a full member."},
     {.checks = "inventory.nodes",
      .findings = "node missing: Missing switch*",
      .sentence = "{object}",
@@ -102,12 +102,13 @@ constexpr auto fabric_rows = std::to_array<Advice>({
      .findings = "node missing: *",
      .sentence = "{object}; it was the {before}",
      .remedy = "Check its power and its cable, and run `ibstat` on it. `--allow-hosts-off` accepts "
-               "hosts that are switched off."},
+               "hosts that are switched off.",
+     .cuts_off = true},
     {.checks = "inventory.nodes",
      .findings = "node replaced: *",
      .sentence = "{object}",
-     .remedy = "Put the new GUIDs in the partition file and the node name map. Then record the "
-               "fabric again with `ibconform snapshot`."},
+     .remedy = "Put the new port GUIDs in place of the old ones in the partition file and the node "
+               "name map. Then record the fabric again with `ibconform snapshot`."},
     {.checks = "inventory.nodes",
      .findings = "node added: *",
      .sentence = "{object}",
@@ -130,7 +131,8 @@ constexpr auto fabric_rows = std::to_array<Advice>({
     {.checks = "fabric.ports.active",
      .sentence = "{object} has a link, but its state is {actual}",
      .why = "A port that is not Active carries no data.",
-     .remedy = free_the_port},
+     .remedy = free_the_port,
+     .cuts_off = true},
     {.checks = "inventory.links", .findings = "port state: *", .remedy = free_the_port},
     {.checks = "inventory.links",
      .findings = "link improved: *",
@@ -165,23 +167,29 @@ constexpr auto fabric_rows = std::to_array<Advice>({
     {.checks = "fabric.qos.lanes",
      .why =
          "Packets on an SL that maps to no working VL are dropped, and the SA refuses paths on it.",
-     .remedy =
-         "Map that SL to a VL below `qos_max_vls` in `qos_sl2vl` in opensm.conf, or change `sl=` "
-         "in the partition file or the QoS policy. `smpquery sl2vl LID` shows a port's table."},
+     .remedy = "Map that SL to VL 0 in `qos_sl2vl` in opensm.conf, and in any `qos_*_sl2vl`, and "
+               "restart the SM. Any other VL that the ports run will do: look at `max_op_vls`, "
+               "which limits those, and at `smpquery sl2vl LID`.",
+     .cuts_off = true},
     {.checks = "fabric.qos.weights",
      .why = "A VL with no weight never gets a turn to send.",
-     .remedy = "Give the VL a weight in `qos_vlarb_low` or `qos_vlarb_high` in opensm.conf. "
-               "`smpquery vlarb LID` shows a port's tables."},
+     .remedy = "Give that VL a weight of 4 or more at the start of `qos_vlarb_low` in opensm.conf, "
+               "and of any `qos_*_vlarb_low`, and restart the SM. `smpquery vlarb LID` shows a "
+               "port's tables, which may hold as few as 8 entries.",
+     .cuts_off = true},
     {.checks = "inventory.partitions",
      .findings = "pkey membership: *left partition*",
      .sentence = "{object}",
-     .remedy = "Put the port's GUID back on that partition's line in the partition file. If it was "
-               "taken out on purpose, list it in a file for `--accept`."},
+     .remedy = "Put the port's GUID back in that partition's entry in the partition file, with the "
+               "membership that it had. If it was taken out on purpose, list it in a file for "
+               "`--accept`.",
+     .cuts_off = true},
     {.checks = "inventory.partitions",
      .findings = "pkey membership: *limited member*",
      .sentence = "{object}",
-     .remedy = "Write `=full` after the port's GUID, or after `ALL`, on that partition's line in "
-               "the partition file. If it is meant, list it in a file for `--accept`."},
+     .remedy = "Add the port's GUID with `=full` at the end of that partition's entry in the "
+               "partition file. If the change is meant, list it in a file for `--accept`.",
+     .cuts_off = true},
     {.checks = "inventory.partitions", .findings = "pkey membership: *", .sentence = "{object}"},
     {.checks = "inventory.partitions",
      .findings = "pkey index: *",
@@ -207,6 +215,9 @@ constexpr auto fabric_rows = std::to_array<Advice>({
      .remedy = "Move the hosts that you do not trust to a switch that can: `smpquery switchinfo "
                "LID` shows a PartEnforceCap above 0."},
     {.checks = "fabric.partitions.enforcement",
+     .findings = "a switch port drops*",
+     .cuts_off = true},
+    {.checks = "fabric.partitions.enforcement",
      .why = "Only its switch port keeps a host out of other partitions, and a port that lacks a "
             "key drops that partition's traffic.",
      .remedy =
@@ -215,12 +226,14 @@ constexpr auto fabric_rows = std::to_array<Advice>({
     {.checks = "fabric.partitions.paths",
      .why = "Hosts cannot connect without a path from the SA.",
      .remedy = "Look for the two ports in the SM's log, and at the rules for this P_Key in the "
-               "file that `qos_policy_file` names."},
+               "file that `qos_policy_file` names.",
+     .cuts_off = true},
     {.checks = "fabric.partitions.full_member",
      .sentence = "{object} has no full member: {actual}",
      .why = "Two limited members cannot talk to each other.",
-     .remedy = "Write `=full` after a member's GUID in the partition file, or `defmember=full` "
-               "among the partition's flags."},
+     .remedy = "In the partition file, write `=full` after the GUID of each member that all the "
+               "others should reach.",
+     .cuts_off = true},
     {.checks = "fabric.partitions.lone_member",
      .sentence = "{object} has {actual}",
      .why = "A partition with one host usually has a mistyped GUID, or has lost its other hosts.",
@@ -229,8 +242,9 @@ constexpr auto fabric_rows = std::to_array<Advice>({
     {.checks = "inventory.groups",
      .findings = "group missing: *",
      .sentence = "{object}",
-     .remedy =
-         "Put `ipoib`, or the `mgid=` line, back in that partition's entry in the partition file."},
+     .remedy = "Put `ipoib` and its flags, or the `mgid=` line, back in that partition's entry in "
+               "the partition file.",
+     .cuts_off = true},
     {.checks = "inventory.groups", .findings = "group added: *", .sentence = "{object}"},
     {.checks = "inventory.groups",
      .why = "Hosts take IPoIB's MTU, rate, SL and Q_Key from the broadcast group, and must join it "
@@ -238,14 +252,24 @@ constexpr auto fabric_rows = std::to_array<Advice>({
      .remedy = "Compare `mtu=`, `rate=`, `sl=` and `Q_Key=` in the partition file with `saquery "
                "-g`. List what was planned in a file for `--accept`."},
     {.checks = "fabric.ipoib.group",
+     .findings = "the SA hides the group*",
+     .sentence = "The SA hides the broadcast group of {object} from this port, a member, and so "
+                 "refuses its join",
+     .remedy = hold_both_keys,
+     .cuts_off = true},
+    {.checks = "fabric.ipoib.group",
      .sentence = "{object} shows no broadcast group, so IPoIB cannot come up in it",
      .why = "IPoIB stays down on every host of a partition that has no broadcast group.",
-     .remedy = "Add `ipoib` to the partition's flags in the partition file. If it is there and "
-               "opensm.conf has `allow_both_pkeys TRUE`, list the members as `=both`."},
+     .remedy = "Add `ipoib` to that partition's flags in the partition file, if its hosts should "
+               "have IPoIB.",
+     .cuts_off = true},
     {.checks = "fabric.ipoib.parameters",
      .why = "Hosts cannot join a group whose parameters are not valid.",
-     .remedy = "Correct `mtu=` and `rate=` for that partition in the partition file, and restart "
-               "the SM. `saquery -g` shows the group."},
+     .remedy = "Compare `saquery -g` with `mtu=` and `rate=` in the partition file, and look for "
+               "the group in the SM's log."},
+    {.checks = "fabric.ipoib.joinable",
+     .findings = "holds only the full key*",
+     .remedy = hold_both_keys},
     {.checks = "fabric.ipoib.joinable",
      .findings = "no host can join*",
      .sentence = "No host can bring IPoIB up in {object}: it needs {expected}, and the first of "
@@ -255,7 +279,8 @@ constexpr auto fabric_rows = std::to_array<Advice>({
      .why = "The SA refuses the join of a port that it takes for slower than the group, or that "
             "has a smaller MTU, so its IPoIB stays down. Where the link is sound, the finding "
             "gives the group's flags that would let it in.",
-     .remedy = mend_the_cable},
+     .remedy = mend_the_cable,
+     .cuts_off = true},
     {.checks = "fabric.ipoib.rate",
      .sentence = "{object} runs at {actual}, though its hosts could take {expected}",
      .why =
@@ -269,29 +294,30 @@ constexpr auto fabric_rows = std::to_array<Advice>({
     {.checks = "route.hosts",
      .why = "Two hosts with no complete route cannot talk, whatever path the SA gives them.",
      .remedy = "Follow the route with `ibtracert LID LID`, and look for routing errors in the SM's "
-               "log. Check `routing_engine` and `root_guid_file` in opensm.conf."},
+               "log. Look at `routing_engine` and `root_guid_file` in opensm.conf.",
+     .cuts_off = true},
     {.checks = "route.deadlock",
      .findings = "credit loop that needs*",
      .sentence =
          "The routes of switches close a credit loop at {object}; those between hosts do not",
-     .remedy = "It matters only if switches or aggregation nodes send much data. If they do, set "
-               "`routing_engine` in opensm.conf to updn or ftree."},
+     .remedy = "It matters only if switches or aggregation nodes send much data. If they do, look "
+               "at `connect_roots` and `root_guid_file` in opensm.conf."},
     {.checks = "route.deadlock",
-     .sentence = "The routes can deadlock, in a credit loop through {object}: {actual}",
+     .sentence = "Traffic can deadlock, in a credit loop through {object}: {actual}",
      .why =
          "Under load, links that wait for each other in a cycle all stop, until packets time out.",
      .remedy =
-         "Set `routing_engine` in opensm.conf to one that avoids loops on this topology, such as "
-         "updn, ftree or dfsssp, and look in the SM's log for a fall back to minhop."},
+         "Look in the SM's log for a fall back to minhop, and at `root_guid_file` in opensm.conf. "
+         "At a port that sees the whole fabric, the finding names roots for it."},
     {.checks = "route.switches",
      .why = "The SM and management tools need routes to the switches.",
      .remedy = "Read the switch's table with `ibroute LID`, and look for routing errors in the "
                "SM's log. With updn or ftree, look at `connect_roots` in opensm.conf."},
     {.checks = "route.balance",
      .why = "Traffic queues on one link while others beside it are idle.",
-     .remedy =
-         "See the load on each link with `ibconform routes --html FILE`. Check `routing_engine`; "
-         "with `use_ucast_cache`, send OpenSM a SIGHUP to have it route afresh."},
+     .remedy = "See the load on each link with `ibconform routes --html FILE`, and look at "
+               "`routing_engine` and its files. Routes that were kept from other cabling are made "
+               "afresh when you restart the SM."},
     {.checks = "inventory.routing",
      .why = "The same cables carry less than they did.",
      .remedy = "Compare `routing_engine` and its files with those that were in use, and look in "
@@ -306,11 +332,12 @@ constexpr auto fabric_rows = std::to_array<Advice>({
                "down on purpose with `--accept`."},
     {.checks = "inventory.addresses",
      .findings = "subnet prefix: *",
-     .remedy = "Set `subnet_prefix` in opensm.conf as it was, on every SM."},
+     .remedy = "Set `subnet_prefix` in opensm.conf as it was, on every SM, and restart the SM."},
     {.checks = "inventory.addresses",
      .why = "Connections break when a port's LID or GID changes.",
-     .remedy = "Give the SM the guid2lid file that was in use, keep `lmc` as it was, and leave "
-               "`reassign_lids` FALSE in opensm.conf."},
+     .remedy = "Going back breaks connections once more. To do so, set `reassign_lids FALSE` and "
+               "`honor_guid2lid_file TRUE` in each SM's opensm.conf, with `lmc` as it was, and "
+               "give each the old guid2lid file while it is stopped."},
     {.checks = "inventory.qos",
      .why = "Traffic classes get other shares of each link, or none.",
      .remedy = "Compare `qos` and the `qos_*` options in opensm.conf with those that were in use."},

@@ -17,7 +17,8 @@ constexpr auto hosts_rows = std::to_array<Advice>({
     {.checks = "hosts.partition",
      .sentence = "{symptom}; its keys are {actual}",
      .why = "A host cannot use a partition whose key it lacks.",
-     .remedy = "Add the port GUIDs of those hosts to the partition in the partition file."},
+     .remedy = "Add the port GUIDs of those hosts to that partition's entry in the partition file, "
+               "with the membership that their peers have."},
     {.checks = "hosts.alike",
      .sentence = "it has {symptom}",
      .why = "A host that sees another SM, prefix or set of partitions may be cabled or configured "

@@ -14,6 +14,7 @@
 #include "tools/ibconform/cli/drill_flags.h"
 #include "tools/ibconform/cli/lab_flags.h"
 #include "tools/ibconform/cli/report_flags.h"
+#include "tools/ibconform/cli/whole_view.h"
 #include "tools/lab/lab.h"
 #include "tools/lab/process/preload.h"
 #include "tools/lab/twin/twin.h"
@@ -123,6 +124,9 @@ struct Rehearse {
 
   void run_on_twin(lab::Blueprint twin, Report& report) {
     const PortAddress client = twin.client;
+    const PortAddress sm_port = twin.sm;
+    checks.options.routing_engine =
+        lab::overlaid({{"routing_engine", "minhop"}}, twin.settings).at("routing_engine");
     const std::vector<lab::Complaint> stray = lab::stray_guids(site, twin.fabric);
     lab::Lab lab(std::move(twin), candidate.options);
     std::string failure;
@@ -152,6 +156,12 @@ struct Rehearse {
       const std::string sm = session->describe_sm();
       checks.examine(session->fabric, !reports.html.empty(), report);
       report.results.facts.sm = sm;
+      if (std::ranges::count(session->fabric.client().local().pkeys, default_pkey) == 0 &&
+          report.results.incomplete.empty()) {
+        // A baseline was made without that view, so a warning of it need not be new.
+        add_whole_view(session_at(lab, sm_port, Level::read)->fabric, checks.options,
+                       checks.baseline.empty() ? Verdict::warning : Verdict::fail, report.results);
+      }
       if (!candidate.options.keep.empty()) keep_inventory(lab, client);
     } catch (const CouldNotTest& error) {
       report.results = unreachable(error.what());
