@@ -33,6 +33,7 @@ std::vector<SurveyedSm> survey_sms(Fabric& fabric, AskSms whom);
 
 inline constexpr const char* rival_sm_remedy =
     "Give both SMs the same sm_key in opensm.conf, and restart the one that should be standby. "
+    "Then send the master a SIGHUP, or the ports go on asking the other. "
     "Beside OpenSM 3.3.20 or older, a newer one needs sm_key 0.";
 
 }  // namespace ibconform

@@ -47,3 +47,12 @@ def test_more_networks_than_a_switch_port_holds_are_worse_than_nearly_as_many(tm
         it.follow(it.remedy(ENFORCED), "fabric.*.enforcement", partitions=networks(50),
                   gives_up=lambda key: int(key, 16) - 0x8000 in range(51, 71))
         assert enforces(it, 2)
+
+
+def test_a_rehearsal_judges_the_hosts_that_its_own_port_cannot_see(tmp_path):
+    (tmp_path / "site.topo").write_text(FABRIC.topology())
+    for count, status in ((50, 0), (70, 1)):
+        (tmp_path / "new").write_text(networks(count).replace("ALL=full", "ALL=limited,SELF=full"))
+        result = run_ibconform("rehearse", "site.topo", "--partitions", "new", "--filter", ENFORCED,
+                               cwd=tmp_path)
+        assert result.returncode == status, result.stdout

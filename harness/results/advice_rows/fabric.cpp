@@ -30,9 +30,9 @@ constexpr auto fabric_rows = std::to_array<Advice>({
     {.checks = "fabric.master.single",
      .sentence = "{object} is {symptom}",
      .why = "Two masters undo each other's LIDs and routes, and without one nothing is mended.",
-     .remedy =
-         "Find the SMs with `saquery -s`, and stop one that should not run. If both should, give "
-         "them the same `sm_key` in opensm.conf, and restart the one that should be standby."},
+     .remedy = "Find the SMs with `saquery -s`, and stop one that should not run. If both should, "
+               "give them the same `sm_key` in opensm.conf, and restart the one that should be "
+               "standby. Then send the master a SIGHUP, or the ports go on asking the other."},
     {.checks = "fabric.master.settled",
      .why = "An SM that never becomes a standby may not take over when the master dies.",
      .remedy = "Read that SM's log, and compare its `sm_key` and `m_key` with the master's. Then "

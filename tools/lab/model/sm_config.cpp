@@ -17,6 +17,7 @@ constexpr const char* left_out_line = "# Left out by the lab.\n";
 // Other builds of OpenSM have more options, so anything that looks like a path counts.
 bool reaches_outside(const std::string& option, std::string_view value) {
   static const std::set<std::string> options{"guid", "daemon", "sm_inactive", "log_max_size"};
+  if (option == "honor_guid2lid_file") return false;  // It is TRUE or FALSE.
   return options.contains(option) || option.starts_with("console") ||
          option.find("plugin") != std::string::npos || option.ends_with("_file") ||
          option.ends_with("_dir") || value.find('/') != std::string_view::npos || value == "..";
