@@ -36,6 +36,9 @@ ClassPortInfo greet(Exchanger& exchanger) {
 void try_key(Exchanger& exchanger, Milliseconds timeout) {
   const auto patience = static_cast<unsigned>(std::max<int64_t>(Milliseconds(2000) / timeout, 1));
   if (exchanger.ask_once(Query<ClassPortInfo>().request(Method::get), patience)) return;
+  // An SM that routes may have no thread left for any request.
+  if (!exchanger.sa_is_there())
+    throw SaSilent("the SA has stopped answering, with the key and without it");
   throw KeyProblem(
       "the SA answers without the key but not with it, so the key is probably wrong\n"
       "It was sent once and will not be sent again. It must equal the SM's sa_key. "

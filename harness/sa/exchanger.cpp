@@ -181,28 +181,80 @@ void Exchanger::require_working_key() {
   throw SaSilent("the SA has stopped answering with the key, so its key has probably changed");
 }
 
+// The pacer is paid afterwards, so that the answers are of one moment at any rate.
+std::optional<Volley> Exchanger::ask_for_proof(std::span<const Request> requests) {
+  if (interrupted()) throw Interrupted();
+  flights_.clear();
+  pacer_.wait();
+  Volley volley{Clock::now(), {}};
+  for (size_t index = 0; index < requests.size(); ++index) {
+    pacer_.count();
+    launch(requests[index], index, timeout_for(requests[index]));
+  }
+  std::vector<std::optional<Bytes>> mads(requests.size());
+  while (!flights_.empty()) {
+    Landing landing = await_landing();
+    mads[landing.flight.index] = std::move(landing.mad);
+  }
+  for (size_t index = 0; index < requests.size(); ++index) {
+    if (!mads[index] || is_busy(*mads[index])) {
+      ask(requests[index]);  // Waits for the SA, or throws. The answer comes too late to count.
+      return std::nullopt;
+    }
+    const AnyReply& reply = volley.replies.emplace_back(decode(requests[index], *mads[index]));
+    if (reply.status == Status::unsupported && !await_sa(requests[index])) return std::nullopt;
+  }
+  return volley;
+}
+
+bool Exchanger::sa_is_there() {
+  const auto reply = ask_once(Query<ClassPortInfo>().untrusted().request(Method::get));
+  if (!reply || reply->status != Status::unsupported) return reply.has_value();
+  std::this_thread::sleep_for(100ms);
+  return false;
+}
+
+// OpenSM answers ClassPortInfo without the lock that it holds while it routes. These two need the
+// lock. A hardened SA answers the first, and one that ignores paths the second.
+bool Exchanger::sa_is_unlocked() {
+  const LocalPort& local = port_->local();
+  const std::array witnesses = {
+      Query<PathRecord>()
+          .where(PathRecord::sgid, local.gid)
+          .where(PathRecord::dgid, local.gid)
+          .untrusted()
+          .request(Method::get),
+      Query<NodeRecord>().where(NodeRecord::lid, local.lid).untrusted().request(Method::get)};
+  return std::ranges::any_of(witnesses, [this](const Request& witness) {
+    flights_.clear();
+    pacer_.wait();
+    pacer_.count();
+    launch(witness, 0, options_.timeout);
+    return await_landing().mad.has_value();
+  });
+}
+
 bool Exchanger::await_sa(const Request& unanswered) {
-  const Request probe = Query<ClassPortInfo>().untrusted().request(Method::get);
   const Lid sm_before = port_->local().sm_lid;
   const Clock::time_point give_up = Clock::now() + (silent_ ? 0ms : silence_endured);
-  bool at_once = true;
+  bool there = true;
+  bool all_along = true;
   do {
     port_->refresh();
-    const auto reply = ask_once(probe);
-    if (reply && reply->status != Status::unsupported) {
-      at_once = at_once && port_->local().sm_lid == sm_before;
-      if (!at_once) {
-        ++traffic.outages;
-        shape_.doubt();
-      }
-      return at_once;
+    there = sa_is_there();
+    all_along = all_along && there && port_->local().sm_lid == sm_before;
+    if (!there || !sa_is_unlocked()) continue;
+    if (!all_along) {
+      ++traffic.outages;
+      shape_.doubt();
     }
-    if (reply) std::this_thread::sleep_for(100ms);
-    at_once = false;
+    return all_along;
   } while (Clock::now() < give_up && !interrupted());
   silent_ = true;
-  throw SaSilent(fmt::format("the SA at LID {} is silent; the last request was {}",
-                             to_text(port_->local().sm_lid), unanswered.describe()));
+  throw SaSilent(fmt::format(
+      "the SA at LID {} {}; the last request was {}", to_text(port_->local().sm_lid),
+      there ? "answers nothing about the fabric, as while the SM computes routes" : "is silent",
+      unanswered.describe()));
 }
 
 std::vector<AnyReply> Exchanger::ask_all(std::span<const Request> requests) {

@@ -32,9 +32,11 @@ class Exchanger {
   void load(size_t count, double rate, const std::function<Request(size_t)>& request,
             const std::function<bool(const Timed&)>& done);
 
-  // After `unanswered` got no reply: returns once the SA answers anything, or throws SaSilent.
-  // True if the SA was there all along.
+  // After `unanswered` got no reply: returns once the SA answers about the fabric, or throws
+  // SaSilent. True if the SA was there all along, if only locked.
   bool await_sa(const Request& unanswered);
+  // Whether the SA answers one untrusted Get(ClassPortInfo), as it may do while it is locked.
+  bool sa_is_there();
   // Takes in what arrives until `deadline`, or until one thing has.
   void listen(Clock::time_point deadline);
 
@@ -61,13 +63,15 @@ class Exchanger {
   Landing await_landing();
   void adapt_pace(const Landing& landing);
   AnyReply decode(const Request& request, ByteView mad);
+  std::optional<Volley> ask_for_proof(std::span<const Request> requests);
+  bool sa_is_unlocked();
   void require_working_key();
   void keep_report(ByteView mad);
 
   std::unique_ptr<MadPort> port_;
   ClientOptions options_;
   FabricShape shape_;
-  SwitchGuard guard_{shape_, [this](const Request& proof) { return ask(proof); }};
+  SwitchGuard guard_{shape_, [this](auto requests) { return ask_for_proof(requests); }};
   Pacer pacer_;
   Deafness deafness_;
   uint32_t next_tid_;

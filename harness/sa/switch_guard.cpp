@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "harness/sa/client.h"
 
 namespace ibconform {
@@ -9,8 +11,22 @@ namespace {
 
 using Block = LinearForwardingRecord;
 
-// One census serves a few switches, so that reading all tables stays in proportion to their size.
-constexpr Milliseconds census_lifetime{20};
+constexpr Milliseconds proof_lifetime{20};
+constexpr size_t round_trips_kept = 4;
+constexpr unsigned most_proofs = 16;
+
+std::array<Request, 2> proof_for(Lid lid, Gid source, Gid destination) {
+  return {Query<SwitchInfoRecord>().where(SwitchInfoRecord::lid, lid).request(Method::get_table),
+          Query<PathRecord>()
+              .where(PathRecord::sgid, source)
+              .where(PathRecord::dgid, destination)
+              .request(Method::get)};
+}
+
+size_t switches_holding(Lid lid, const AnyReply& reply) {
+  return std::ranges::count(reply.table.as<SwitchInfoRecord>(), lid,
+                            [](const auto& info) { return info[SwitchInfoRecord::lid]; });
+}
 
 }  // namespace
 
@@ -23,24 +39,15 @@ bool reaches_first_block(const Request& request) {
   return !request.names(Block::lid) || lid < first_multicast_lid || lid == permissive_lid;
 }
 
-size_t SwitchGuard::switches_holding(Lid lid) {
-  if (Clock::now() - census_taken_ > census_lifetime) {
-    const AnyReply reply = ask_(Query<SwitchInfoRecord>().request(Method::get_table));
-    census_.clear();
-    for (const SwitchInfoRecord& info : reply.table.as<SwitchInfoRecord>()) {
-      census_.push_back(info[SwitchInfoRecord::lid]);
-    }
-    census_taken_ = Clock::now();
-  }
-  return std::ranges::count(census_, lid);
-}
-
-bool SwitchGuard::has_path(Gid source, Lid source_lid, Gid destination) const {
-  const Reply<PathRecord> reply(ask_(Query<PathRecord>()
-                                         .where(PathRecord::sgid, source)
-                                         .where(PathRecord::dgid, destination)
-                                         .request(Method::get)));
-  return reply.record()[PathRecord::slid] == source_lid;
+// A proof is as old as its request, since nothing tells when the SA looked. No proof can be younger
+// than a round trip, so an SA that is always slow is allowed a little more than its best of late.
+bool SwitchGuard::is_fresh(const Volley& proof) {
+  const Clock::duration age = Clock::now() - proof.sent;
+  const bool usual =
+      round_trips_.size() == round_trips_kept && age <= std::ranges::min(round_trips_) * 3 / 2;
+  round_trips_.push_back(age);
+  if (round_trips_.size() > round_trips_kept) round_trips_.pop_front();
+  return age <= proof_lifetime || usual;
 }
 
 void SwitchGuard::require_routed(Lid lid, Gid here) {
@@ -49,16 +56,26 @@ void SwitchGuard::require_routed(Lid lid, Gid here) {
         "the forwarding table at LID {} was not asked for, because that could crash the SM: {}",
         to_text(lid), why));
   };
-  // A switch that returns keeps its old LID until the SM sees that another has it now.
-  if (const size_t holders = switches_holding(lid); holders != 1) {
-    refuse(holders == 0 ? "no switch has that LID now" : "several switches have that LID");
-  }
-  // The SA finds a path from a switch in that switch's table. Tree routing may leave out the route
-  // to this port, and a limited member has no path to itself, so either will do.
   const Gid gid{here.prefix, shape_.find(lid)->guid};
-  if (!has_path(gid, lid, here) && !has_path(gid, lid, gid)) {
-    refuse("the SA gives no path from the switch, so it may not be routed yet");
+  Gid destination = here;
+  for (unsigned proofs = 0; proofs < most_proofs; ++proofs) {
+    const std::optional<Volley> proof = ask_(proof_for(lid, gid, destination));
+    if (!proof) continue;
+    // A switch that returns keeps its old LID until the SM sees that another has it now.
+    if (const size_t holders = switches_holding(lid, proof->replies[0]); holders != 1) {
+      refuse(holders == 0 ? "no switch has that LID now" : "several switches have that LID");
+    }
+    // The SA finds a path from a switch in that switch's table. Tree routing may leave out the
+    // route to this port, and a limited member has no path to itself, so either will do.
+    if (Reply<PathRecord>(proof->replies[1]).record()[PathRecord::slid] != lid) {
+      if (destination == gid)
+        refuse("the SA gives no path from the switch, so it may not be routed yet");
+      destination = gid;
+    } else if (is_fresh(*proof)) {
+      return;
+    }
   }
+  refuse("the SA's word that the switch is routed keeps coming too late to rely on");
 }
 
 }  // namespace ibconform

@@ -3,6 +3,7 @@
 // the heels of proof that its LID is held by one switch, and that this switch is routed.
 #pragma once
 
+#include <deque>
 #include <functional>
 
 #include "harness/sa/fabric_shape.h"
@@ -13,22 +14,27 @@ namespace ibconform {
 // Whether a query could reach block 0 of some switch's linear forwarding table.
 bool reaches_first_block(const Request& request);
 
+// The answers to requests that left at the same moment.
+struct Volley {
+  Clock::time_point sent;
+  std::vector<AnyReply> replies;
+};
+
 class SwitchGuard {
  public:
-  using Ask = std::function<AnyReply(const Request&)>;
+  // Gives nothing unless each request was answered the first time.
+  using Ask = std::function<std::optional<Volley>(std::span<const Request>)>;
   SwitchGuard(const FabricShape& shape, Ask ask) : shape_(shape), ask_(std::move(ask)) {}
 
   // Throws SwitchNotRouted unless the switch at `lid` is routed at this moment.
   void require_routed(Lid lid, Gid here);
 
  private:
-  size_t switches_holding(Lid lid);
-  bool has_path(Gid source, Lid source_lid, Gid destination) const;
+  bool is_fresh(const Volley& proof);
 
   const FabricShape& shape_;
   Ask ask_;
-  std::vector<Lid> census_;  // The LID of each switch that the SM knows, routed or not.
-  Clock::time_point census_taken_;
+  std::deque<Clock::duration> round_trips_;  // Of the last few proofs.
 };
 
 }  // namespace ibconform

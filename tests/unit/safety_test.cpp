@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <set>
+#include <thread>
 
 #include "tests/unit/scripted_sa.h"
 
@@ -206,6 +207,42 @@ TEST_F(Forwarding, EachAttemptComesStraightAfterAPathFromTheSwitch) {
   }
 }
 
+TEST_F(Forwarding, EachAttemptHasItsOwnProofAboutThatSwitchAlone) {
+  connect(Level::read).exchange_all(std::vector(3, of_the_switch.request(Method::get_table)));
+  for (size_t index = 2; index < sa.received.size(); ++index) {
+    if (!is_block(sa.received[index])) continue;
+    const SaHeader& proof = sa.received[index - 2];
+    EXPECT_EQ(proof[SaHeader::attribute], SwitchInfoRecord::layout.attribute);
+    EXPECT_EQ(proof[SaHeader::component_mask], SwitchInfoRecord::lid.mask);
+  }
+  EXPECT_EQ(blocks_asked(), 3U);
+}
+
+TEST_F(Forwarding, AProofThatCameLateOrHadToBeRepeatedIsNotReliedOn) {
+  for (const bool lost : {false, true}) {
+    sa.switch_info = {switch_lid};
+    // While the path is on its way, another switch returns with the same LID.
+    sa.fate = [this, lost](const SaHeader& header) -> std::optional<Status> {
+      if (header[SaHeader::attribute] != PathRecord::layout.attribute || sa.switch_info.size() > 1)
+        return Status::ok;
+      sa.switch_info.push_back(switch_lid);
+      if (lost) return std::nullopt;
+      std::this_thread::sleep_for(30ms);
+      return Status::ok;
+    };
+    EXPECT_THROW(connect(Level::read).table(of_the_switch), SwitchNotRouted);
+    EXPECT_EQ(blocks_asked(), 0U);
+  }
+}
+
+TEST_F(Forwarding, AnSaThatIsAlwaysSlowIsStillAsked) {
+  sa.fate = [](const SaHeader&) {
+    std::this_thread::sleep_for(15ms);
+    return Status::ok;
+  };
+  EXPECT_TRUE(connect(Level::read).table(of_the_switch).ok());
+}
+
 TEST_F(Forwarding, ASwitchWithoutAPathIsNotAsked) {
   connect(Level::read);
   sa.fate = [](const SaHeader& header) {
@@ -300,6 +337,30 @@ TEST_F(Safety, AWrongKeyIsSentOnceAndOnlyAfterAnUntrustedAnswer) {
   EXPECT_THROW(connect({.key = 7}), KeyProblem);
   EXPECT_FALSE(keyed(sa.received.front()));
   EXPECT_EQ(std::ranges::count_if(sa.received, keyed), 1);
+}
+
+TEST_F(Safety, AnSaThatIsLockedIsWaitedForAndNotTakenToNeedTheKey) {
+  sa.fate = [locked_for = 20](const SaHeader& header) mutable {
+    const bool needs_lock = header[SaHeader::attribute] != ClassPortInfo::layout.attribute;
+    return needs_lock && --locked_for > 0 ? std::nullopt : std::optional(Status::ok);
+  };
+  EXPECT_TRUE(connect({.request_rate = 0}).answers_untrusted());
+  EXPECT_EQ(client->traffic().outages, 0U);
+}
+
+TEST_F(Safety, AnSaThatGivesPathsButNoNodesNeedsTheKey) {
+  sa.fate = [](const SaHeader& header) {
+    const bool is_node = header[SaHeader::attribute] == NodeRecord::layout.attribute;
+    return is_node ? std::nullopt : std::optional(Status::ok);
+  };
+  EXPECT_THROW(connect({.request_rate = 0}), KeyProblem);
+}
+
+TEST_F(Safety, AKeyIsNotBlamedWhenTheSaFallsSilent) {
+  sa.fate = [this](const SaHeader&) {
+    return sa.received.size() > 1 ? std::nullopt : std::optional(Status::ok);
+  };
+  EXPECT_THROW(connect({.key = 7}), SaSilent);
 }
 
 TEST_F(Safety, AKeyThatStopsWorkingIsGivenUp) {
