@@ -7,6 +7,7 @@
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
+#include "harness/fabric/doubted_routes.h"
 #include "harness/fabric/partitions.h"
 #include "harness/fabric/steady_hash.h"
 #include "harness/fabric/whole_tables.h"
@@ -38,6 +39,33 @@ size_t fingerprint(const Table& table) {
   size_t sum = table.size();
   for (size_t index = 0; index < table.size(); ++index) sum += hash(table[index]);
   return sum;
+}
+
+Lid owner_of(const Layout& layout, ByteView record) {
+  if (&layout == &PathRecord::layout) return PathRecord::dlid.read(record);
+  const bool starts_with_lid = layout.fields.front()->to_text == &Codec<Lid>::text;
+  return starts_with_lid ? NodeRecord::lid.read(record) : permissive_lid;
+}
+
+std::unordered_map<Lid, size_t> fingerprints_by_owner(const Table& table) {
+  const SteadyHash hash(table.layout());
+  std::unordered_map<Lid, size_t> sums;
+  for (size_t index = 0; index < table.size(); ++index)
+    sums[owner_of(table.layout(), table[index])] += hash(table[index]);
+  return sums;
+}
+
+// A port that only one of the two lists is not among them: a faulty SA may have dropped it.
+std::set<Lid> altered_between(const Table& before, const Table& after) {
+  const Layout* layout = &after.layout();
+  if (layout == &PortInfoRecord::layout || layout == &LinkRecord::layout) return {};
+  const auto earlier = fingerprints_by_owner(before);
+  std::set<Lid> altered;
+  for (const auto& [lid, sum] : fingerprints_by_owner(after)) {
+    const auto known = earlier.find(lid);
+    if (known != earlier.end() && known->second != sum) altered.insert(lid);
+  }
+  return altered;
 }
 
 }  // namespace
@@ -79,9 +107,20 @@ Table Fabric::fetch(const Layout& layout) {
   // Answers are held against the tables, so a table is never its own witness.
   const UsingMemo afresh(client_, nullptr);
   if (&layout == &PathRecord::layout) return fetch_paths_from_here(client_);
-  if (&layout == &LinearForwardingRecord::layout)
-    return fetch_forwarding_tables(*this, cache_->unread_switches);
+  if (&layout == &LinearForwardingRecord::layout) return fetch_routes();
   return fetch_whole_table(*this, layout);
+}
+
+Table Fabric::fetch_routes() {
+  if (!client_.reads_routes()) throw RoutesNotRead();
+  std::optional<Table> mended;
+  if (const auto earlier = earlier_.extract(&LinearForwardingRecord::layout)) {
+    mended = reread_routes(*this, earlier.mapped(), std::exchange(doubted_routes_, {}),
+                           cache_->unread_switches);
+  }
+  if (mended) return std::move(*mended);
+  cache_->unread_switches.clear();
+  return fetch_forwarding_tables(client_, switch_lids(*this), cache_->unread_switches);
 }
 
 bool Fabric::fetched(const Layout& layout) const { return cache_->tables.contains(&layout); }
@@ -108,11 +147,18 @@ const Table& Fabric::table(const Layout& layout) {
 }
 
 const Table& Fabric::listed(const Layout& layout) {
+  client_.consulted().insert(&layout);
   if (const auto known = cache_->tables.find(&layout); known != cache_->tables.end())
     return known->second;
   if (const auto failure = or_null(cache_->failures, &layout)) std::rethrow_exception(failure);
   try {
-    return cache_->tables.emplace(&layout, fetch(layout)).first->second;
+    // A table that fetches another counts its bytes too.
+    const size_t others = client_.traffic().reply_bytes - bytes_fetched_;
+    const Table& table = cache_->tables.emplace(&layout, fetch(layout)).first->second;
+    bytes_fetched_ = client_.traffic().reply_bytes - others;
+    if (const auto earlier = earlier_.extract(&layout))
+      altered_.merge(altered_between(earlier.mapped(), table));
+    return table;
   } catch (const CouldNotTest&) {
     cache_->failures[&layout] = std::current_exception();
     throw;
@@ -209,6 +255,7 @@ bool Fabric::share(const EndPort& a, const EndPort& b) {
 }
 
 const std::vector<LivePartition>& Fabric::partitions() {
+  client_.consulted().insert({&PathRecord::layout, &McMemberRecord::layout});
   if (!cache_->partitions) cache_->partitions = survey_partitions(*this);
   return *cache_->partitions;
 }
@@ -229,6 +276,21 @@ Subject Fabric::label(Lid lid) {
   return port ? label(*port) : NamedPort{.lid = lid};
 }
 
+void Fabric::renew() {
+  client_.refresh_local();
+  for (auto& [layout, table] : cache_->tables) earlier_.insert_or_assign(layout, std::move(table));
+  cache_ = std::make_unique<Cache>();
+  ++generation_;
+}
+
+void Fabric::doubt_routes(const std::set<Lid>& lids) {
+  doubted_routes_.insert(lids.begin(), lids.end());
+}
+
+void Fabric::doubt_all_routes() { earlier_.erase(&LinearForwardingRecord::layout); }
+
+std::set<Lid> Fabric::take_altered() { return std::exchange(altered_, {}); }
+
 bool Fabric::refresh() {
   const UsingMemo afresh(client_, nullptr);
   if (afresh.before()) afresh.before()->forget();
@@ -237,6 +299,7 @@ bool Fabric::refresh() {
   for (const auto& [layout, table] : cache_->tables) before[layout] = fingerprint(table);
   for (const auto& [layout, failure] : cache_->failures) before[layout] = std::nullopt;
   cache_ = std::make_unique<Cache>();
+  earlier_.clear();
   ++generation_;
 
   bool changed = false;

@@ -1,5 +1,5 @@
 // The live fabric as this port sees it through the SA. Each table is fetched once, when first
-// needed. What it returns stays valid until refresh().
+// needed. What it returns stays valid until refresh() or renew().
 #pragma once
 
 #include <map>
@@ -91,18 +91,34 @@ class Fabric {
 
   // Fetches again what has been fetched. Returns whether the fabric differs, counters aside.
   bool refresh();
-  // Goes up with each refresh(), for those who keep something derived from the tables.
+  // Has each table fetched again when it is next needed. Of the linear forwarding tables, only what
+  // is in doubt is read again, unless that shows that the SM has rerouted.
+  void renew();
+  // The tables of the switches, and the routes to the other ports, at these LIDs.
+  void doubt_routes(const std::set<Lid>& lids);
+  void doubt_all_routes();
+  // The LIDs whose records have differed after renew(), since this was last called. The permissive
+  // LID stands for the records that no port owns. Ports and links are left to Motion.
+  std::set<Lid> take_altered();
+  // Goes up with each refresh() and renew(), for those who keep something derived from the tables.
   unsigned generation() const { return generation_; }
+  // What all the fetching of tables has cost.
+  size_t bytes_fetched() const { return bytes_fetched_; }
 
  private:
   struct Cache;
 
   Table fetch(const Layout& layout);
+  Table fetch_routes();
   Client& client_;
   NameMap names_;
   std::unique_ptr<Cache> cache_;
+  std::map<const Layout*, Table> earlier_;  // From before renew(), until each is fetched again.
+  std::set<Lid> doubted_routes_;
+  std::set<Lid> altered_;
   unsigned generation_ = 0;
   size_t virtual_ports_seen_ = 0;
+  size_t bytes_fetched_ = 0;
 };
 
 }  // namespace ibconform

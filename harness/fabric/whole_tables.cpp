@@ -67,9 +67,7 @@ Table fetch_whole_table(Fabric& fabric, const Layout& layout) {
                                                                     : std::vector{request});
 }
 
-Table fetch_forwarding_tables(Fabric& fabric, std::map<Lid, std::string>& unread) {
-  using Block = LinearForwardingRecord;
-  if (!fabric.client().reads_routes()) throw RoutesNotRead();
+std::set<Lid> switch_lids(Fabric& fabric) {
   std::set<Lid> switches;
   for (const NodeRecord& node : fabric.listed(NodeRecord::layout).as<NodeRecord>()) {
     if (node[NodeRecord::node_type] == NodeType::switch_node)
@@ -77,11 +75,17 @@ Table fetch_forwarding_tables(Fabric& fabric, std::map<Lid, std::string>& unread
   }
   // A switch that the SM has only just found has no LID yet.
   switches.erase(Lid{});
+  return switches;
+}
+
+Table fetch_forwarding_tables(Client& client, const std::set<Lid>& switches,
+                              std::map<Lid, std::string>& unread) {
+  using Block = LinearForwardingRecord;
   Table table(Block::layout);
   for (const Lid lid : switches) {
     try {
-      const Table blocks = joined(
-          fabric.client(), {Query<Block>().where(Block::lid, lid).request(Method::get_table)});
+      const Table blocks =
+          joined(client, {Query<Block>().where(Block::lid, lid).request(Method::get_table)});
       if (table.empty()) table.reserve(blocks.size() * switches.size());
       table.append(blocks);
     } catch (const SwitchNotRouted& refusal) {
@@ -89,6 +93,12 @@ Table fetch_forwarding_tables(Fabric& fabric, std::map<Lid, std::string>& unread
     }
   }
   return table;
+}
+
+Table fetch_forwarding_block(Client& client, uint16_t number) {
+  using Block = LinearForwardingRecord;
+  return joined(client,
+                {Query<Block>().where(Block::block_num, number).request(Method::get_table)});
 }
 
 Table fetch_paths_from_here(Client& client) {

@@ -16,7 +16,8 @@ Finding finding_of(const Change& change) {
                   .object = change.summary,
                   .expected = fmt::format("{}: {}", first.field, first.before),
                   .actual = fmt::format("{}: {}", first.field, first.after),
-                  .advisory = change.standing == Standing::minor};
+                  .advisory = change.standing == Standing::minor,
+                  .rests_on = first.object};
   std::ranges::replace(finding.symptom, '_', ' ');
   for (const ChangeItem& item : std::span(change.items).subspan(1)) {
     finding.affected.push_back(item.object + " " + item.field + ": was " + item.before + ", now " +

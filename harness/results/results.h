@@ -47,6 +47,8 @@ struct Finding {
   std::vector<Subject> affected;
   std::string remedy;  // What to do, where this breach can say more than its check's advice does.
   std::vector<Circumstance> circumstances;  // Those that the check found to hold of this breach.
+  // A port that it is about and that `object` may not name. It serves only to confirm the finding.
+  Subject rests_on;
 };
 
 // One rule with one parameter.

@@ -229,7 +229,8 @@ Finding finding_of(const Graph& graph, const RouteFault& fault, bool advisory) {
                                 fault.everywhere ? at.text() : "this switch", exit,
                                 fault.everywhere ? ", and other switches fail likewise" : "",
                                 count_of(fault.destinations, "LID is", "LIDs are")),
-          .advisory = advisory};
+          .advisory = advisory,
+          .rests_on = destination};
 }
 
 }  // namespace ibconform

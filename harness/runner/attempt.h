@@ -15,8 +15,8 @@ struct Abandoned {};
 struct CaseContext {
   Fabric& fabric;
   const RunOptions& options;
-  Cache per_run;
-  Cache per_tables;
+  Cache per_run{fabric.client().consulted()};
+  Cache per_tables{fabric.client().consulted()};
   unsigned generation = 0;                        // Of the tables that per_tables was made from.
   std::optional<InventoryComparison> comparison;  // The latest.
   std::map<std::string, std::string> notes;       // By what each says was not checked.

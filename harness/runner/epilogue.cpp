@@ -98,18 +98,19 @@ void add_changes(const Fabric& fabric, const Motion& motion, bool sm_swept,
                 .statement = "Each mismatch that went away was about a port that came or went"},
       .verdict = Verdict::warning};
   std::set<std::string> cases;
-  for (auto [name, finding] : forgiven) {
+  for (auto [name, finding, excused] : forgiven) {
     cases.insert(name);
-    if (motion.involves(finding)) continue;
+    if (excused) continue;
     finding.symptom = name + ": " + finding.symptom;
     finding.advisory = true;
     doubts.findings.push_back(std::move(finding));
   }
   const size_t unexplained = doubts.findings.size();
-  results.notes.push_back(fmt::format(
-      "Forgiven: {} in {}, which went away on fresh tables; {} of them about ports that moved.",
-      count_of(forgiven.size(), "mismatch", "mismatches"), count_of(cases.size(), "case"),
-      forgiven.size() - unexplained));
+  results.notes.push_back(
+      fmt::format("Forgiven: {} in {}, which went away on fresh tables; {} of them about what was "
+                  "seen to change.",
+                  count_of(forgiven.size(), "mismatch", "mismatches"),
+                  count_of(cases.size(), "case"), forgiven.size() - unexplained));
   if (unexplained == 0) return;
   doubts.reason = fmt::format(
       "{} forgiven, about objects that were not seen to move. A port may have left and returned "

@@ -1,7 +1,7 @@
 // What a run does before and after its checks.
 #pragma once
 
-#include "harness/runner/motion.h"
+#include "harness/fabric/motion.h"
 #include "harness/runner/run.h"
 
 namespace ibconform {
@@ -17,10 +17,11 @@ void recover_leftovers(Client& client, Results& results);
 struct Forgiven {
   std::string case_name;
   Finding finding;
+  bool excused;
 };
 
-// Says what changed during the run and what was forgiven. A forgiven mismatch that names nothing
-// that was seen to move may be the SA's fault, and is a warning.
+// Says what changed during the run and what was forgiven. A warning that went away without an
+// excuse may be the SA's fault, and stays a warning.
 void add_changes(const Fabric& fabric, const Motion& motion, bool sm_swept,
                  const std::vector<Forgiven>& forgiven, Results& results);
 

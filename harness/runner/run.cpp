@@ -13,15 +13,13 @@
 #include "harness/base/version.h"
 #include "harness/runner/attempt.h"
 #include "harness/runner/catalogue.h"
+#include "harness/runner/confirmer.h"
 #include "harness/runner/epilogue.h"
 #include "harness/runner/expect.h"
-#include "harness/runner/weather_watch.h"
 #include "harness/sa/answer_memo.h"
 
 namespace ibconform {
 namespace {
-
-constexpr int rounds = Confirmation::most_attempts + 1;
 
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -45,7 +43,7 @@ class Run::Rounds {
         if (!options.filters.empty() && !is_named_by(blank, options.filters)) continue;
         if (!names.insert(blank.name()).second)
           throw std::logic_error("two cases are named " + blank.name());
-        cases_.push_back({&entry, variant, std::move(blank), {motion_, options.deviations}});
+        cases_.push_back({&entry, variant, std::move(blank), {options.deviations, options.strict}});
       }
     }
   }
@@ -54,39 +52,38 @@ class Run::Rounds {
 
   void run() {
     guarded([this] {
-      watch_.emplace(context_.fabric, motion_);
+      confirmer_.emplace(context_.fabric);
       prepare_all();
     });
     const auto is_settled = [](const Case& each) { return each.confirmation.settled(); };
-    for (int round = 0; round < rounds; ++round) {
+    for (int round = 0; incomplete_.empty(); ++round) {
       const bool halted = !run_round(round);
       if (failed_fast() || std::ranges::all_of(cases_, is_settled)) return;
       if (round == 0 && !halted) continue;
-      guarded([this] {
-        watch_->pause_if_active();
-        confirm();
-      });
+      guarded([this] { review(); });
       if (failed_fast()) return;
     }
   }
 
   void conclude(Results& results) {
-    guarded([this] { watch_->take_last_look(); });
+    guarded([this] { confirmer_->watch().take_last_look(); });
     results.incomplete = incomplete_;
+    const Motion unwatched;
+    const Motion& motion = confirmer_ ? confirmer_->watch().motion() : unwatched;
     std::vector<Forgiven> forgiven;
     for (const Case& each : cases_) {
-      for (Finding& finding : each.confirmation.forgiven()) {
-        forgiven.push_back({each.blank.name(), std::move(finding)});
+      for (Passing& passing : each.confirmation.passing(motion)) {
+        forgiven.push_back({each.blank.name(), std::move(passing.finding), passing.excused});
       }
       CaseResult& result = results.cases.emplace_back(
-          each.confirmation.attempted() ? each.confirmation.conclusion() : each.blank);
+          each.confirmation.attempted() ? each.confirmation.conclusion(motion) : each.blank);
       if (each.confirmation.attempted()) continue;
       result.verdict = Verdict::skipped;
       result.reason =
           incomplete_.empty() ? "--fail-fast ended the run before it" : "the run ended before it";
     }
-    add_changes(context_.fabric, motion_, watch_ && watch_->sm_swept_in_the_run(), forgiven,
-                results);
+    add_changes(context_.fabric, motion, confirmer_ && confirmer_->watch().sm_swept_unasked(),
+                forgiven, results);
   }
 
  private:
@@ -123,7 +120,7 @@ class Run::Rounds {
   // Returns false if --fail-fast ended the round.
   bool run_round(int round) {
     for (Case& next : cases_) {
-      if (next.confirmation.settled() || next.confirmation.awaits_weather() ||
+      if (next.confirmation.settled() || next.confirmation.is_being_weighed() ||
           (next.entry->runs_last && round == 0))
         continue;
       bool failed = false;
@@ -135,15 +132,11 @@ class Run::Rounds {
 
   // Returns whether this attempt failed.
   bool run_case(Case& next) {
-    CaseResult result = attempt_case(next);
-    if (!next.confirmation.attempted() && options().progress)
-      options().progress(result, ++done_, cases_.size());
-    const bool failed = counts_as_failure(result.verdict, options().strict);
-    next.confirmation.observe(std::move(result));
-    if (next.blank.check.level == Level::read && next.confirmation.awaits_weather() &&
-        watch_->worth_a_look())
-      confirm();
-    return failed;
+    const bool is_first = !next.confirmation.attempted();
+    confirmer_->attempt(next.confirmation, [&] { return attempt_case(next); });
+    const CaseResult& result = next.confirmation.latest();
+    if (is_first && options().progress) options().progress(result, ++done_, cases_.size());
+    return counts_as_failure(result.verdict, options().strict);
   }
 
   void prepare_all() {
@@ -198,25 +191,18 @@ class Run::Rounds {
     return result;
   }
 
-  void confirm() {
-    Verdict worst = Verdict::pass;
-    for (const Case& each : cases_) {
-      if (each.confirmation.awaits_weather())
-        worst = std::max(worst, each.confirmation.latest().verdict);
-    }
-    if (worst == Verdict::pass) return;
-    // A warning alone is not worth fetching every table of a quiet fabric again.
-    const Weather weather = watch_->look(worst == Verdict::warning);
-    for (Case& each : cases_) each.confirmation.weigh(weather);
+  void review() {
+    std::vector<Confirmation*> all;
+    for (Case& each : cases_) all.push_back(&each.confirmation);
+    confirmer_->review(std::move(all));
   }
 
   CaseContext context_;
   AnswerMemo memo_;
   std::pair<unsigned, size_t> memo_epoch_;  // The tables' generation, and the SA's outages.
-  Motion motion_;
   std::vector<Case> cases_;
   std::map<const CatalogueEntry*, Prepared> prepared_;
-  std::optional<WeatherWatch> watch_;
+  std::optional<Confirmer> confirmer_;
   std::string incomplete_;
   size_t done_ = 0;
   size_t outages_when_prepared_ = 0;

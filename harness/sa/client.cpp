@@ -56,6 +56,7 @@ struct Client::Parts {
   // Every request passes here, and nowhere else is one judged.
   void admit(const Request& request) {
     if (interrupted()) throw Interrupted();
+    consulted.insert(request.layout);
     if (!options.read_routes && (request.layout == &LinearForwardingRecord::layout ||
                                  request.layout == &MulticastForwardingRecord::layout)) {
       throw RoutesNotRead();
@@ -115,6 +116,7 @@ struct Client::Parts {
   Ledger ledger;
   Announced announced{exchanger, [this](const Request& request) { admit(request); }};
   AnswerMemo* memo = nullptr;
+  Layouts consulted;
   ClassPortInfo class_port_info;
   std::optional<bool> answers_untrusted;
   std::map<std::tuple<const Layout*, Method, Trust>, unsigned> unanswered;
@@ -157,6 +159,7 @@ bool Client::reads_routes() const { return parts_->options.read_routes; }
 const ClassPortInfo& Client::class_port_info() const { return parts_->class_port_info; }
 const Traffic& Client::traffic() const { return parts_->exchanger.traffic; }
 const std::vector<ReplyDefect>& Client::reply_defects() const { return parts_->exchanger.defects; }
+Layouts& Client::consulted() { return parts_->consulted; }
 void Client::refresh_local() { parts_->exchanger.port().refresh(); }
 
 size_t Client::reply_bytes(const Request& request) const {

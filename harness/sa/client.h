@@ -2,6 +2,8 @@
 // validates replies and owns every write until it is undone. Not thread-safe.
 #pragma once
 
+#include <set>
+
 #include "harness/sa/level.h"
 #include "harness/sa/reply.h"
 #include "harness/transport/mad_port.h"
@@ -13,7 +15,7 @@ class NoAnswer : public CouldNotTest {
   using CouldNotTest::CouldNotTest;
 };
 
-// The SA no longer answers anything, so there is no point in going on.
+// The SA no longer answers anything about the fabric, so there is no point in going on.
 class SaSilent : public NoAnswer {
   using NoAnswer::NoAnswer;
 };
@@ -78,6 +80,8 @@ struct Timed {
 
 class AnswerMemo;
 
+using Layouts = std::set<const Layout*>;
+
 class Client {
  public:
   // Reaches the SA untrusted, then tries the key with one request. Throws CouldNotTest with
@@ -94,6 +98,8 @@ class Client {
   bool answers_untrusted();
   const ClassPortInfo& class_port_info() const;
   const Traffic& traffic() const;
+  // The types of record asked about since this was emptied. What keeps answers adds to it too.
+  Layouts& consulted();
   // About how large the answer to a request would be, once the node table has been fetched.
   size_t reply_bytes(const Request& request) const;
   // One example of each defect, by kind and record type, among all replies so far.

@@ -5,11 +5,9 @@ IBCONFORM_BOUNCES sets the length of the soak, and IBCONFORM_SOAK_FLAGS adds fla
 
 import json
 import os
-import random
-import threading
 from collections import Counter
-from contextlib import contextmanager
 
+from churn import bouncing
 from conftest import Lab
 
 BOUNCES = int(os.environ.get("IBCONFORM_BOUNCES", 40))
@@ -44,31 +42,6 @@ def sm_is_alive(lab):
         return False
 
 
-@contextmanager
-def bouncing(lab, choose, pause):
-    """Unplugs and plugs the nodes that `choose` picks, and yields the list of those done."""
-    done, bounced = threading.Event(), []
-    chance = random.Random(1)
-
-    def bounce():
-        while not done.is_set():
-            node = choose(chance)
-            for action in ("unplug", "plug"):
-                # Half of the time, the next event meets the SM in mid-sweep.
-                hurry = ["--no-wait"] if chance.random() < 0.5 else []
-                lab.run("ibconform", "lab-control", action, node, *hurry)
-                done.wait(chance.uniform(0, pause))
-            bounced.append(node)
-
-    thread = threading.Thread(target=bounce)
-    thread.start()
-    try:
-        yield bounced
-    finally:
-        done.set()
-        thread.join()
-
-
 def failures(lab):
     path = lab.cwd / "results.json"
     cases = json.loads(path.read_text())["cases"] if path.exists() else []
@@ -99,6 +72,9 @@ def test_every_command_while_switches_and_hosts_come_and_go(monkeypatch):
             lab.control(action, "host00002")
         lab.ibconform("run", *QUICK, "--wait-ready", 60, "--inventory", "before.json", check=True)
     assert statuses["run", 0] > statuses["run", 3]
+    # What each command says amid changes is for test_churn.py; here most must come to a verdict.
+    unsure = sum(count for (_, status), count in statuses.items() if status == 3)
+    assert unsure <= statuses.total() // 4, statuses
 
 
 def test_a_switch_returns_with_a_lid_that_another_holds_now():
@@ -110,18 +86,6 @@ def test_a_switch_returns_with_a_lid_that_another_holds_now():
             lab.control("plug", "leaf002")
             assert reader.communicate() and reader.returncode in PASSES
             assert sm_is_alive(lab)
-
-
-def test_a_run_says_what_changed_and_what_it_forgave():
-    with Lab("--fat-tree", 72) as lab:
-        lab.control("fault", "node.drop-last", "sometimes:10")
-        with bouncing(lab, lambda chance: chance.choice(HOSTS), 0.3):
-            result, results = lab.run_json("-q")
-    assert results["run"]["ports_moved"] > 0
-    assert "the fabric changed during the run" in result.stdout
-    assert any("host000" in note for note in results["notes"])
-    forgiven = [case for case in results["cases"] if case["name"] == "run.forgiven"]
-    assert result.returncode == 1 or len(forgiven[0]["findings"]) <= results["run"]["forgiven"]
 
 
 def test_what_is_always_wrong_fails_amid_the_motion():

@@ -6,6 +6,7 @@
 
 #include "harness/base/text.h"
 #include "harness/fabric/sm_survey.h"
+#include "harness/fabric/weather_watch.h"
 #include "harness/fabric/whole_tables.h"
 #include "harness/inventory/capture/assembly.h"
 #include "harness/inventory/capture/configured_groups.h"
@@ -18,6 +19,7 @@ namespace ibconform {
 namespace {
 
 constexpr unsigned attempts = 3;
+constexpr unsigned attempts_amid_changes = 6;
 constexpr Milliseconds pause_between_attempts{500};
 
 InconsistentTables inconsistent(const std::string& detail) {
@@ -209,6 +211,27 @@ class Recorder {
   Assembly assembly_;
 };
 
+bool has_port_short_of_active(Fabric& fabric) {
+  return std::ranges::any_of(fabric.all<PortInfoRecord>(), [](const PortInfoRecord& port) {
+    const PortState state = port[PortInfoRecord::port_state];
+    return port[PortInfoRecord::port_num] != 0 &&
+           (state == PortState::init || state == PortState::armed);
+  });
+}
+
+// Tables that agree may still show a host on its way up, without its keys and paths. If it returns
+// false, the tables have been renewed.
+bool held_still(Fabric& fabric, WeatherWatch& watch, bool is_first_attempt) {
+  Weather weather = watch.look();
+  if (has_port_short_of_active(fabric))
+    weather = watch.await_quiet(Weather::longest_lull,
+                                is_first_attempt ? weather.patience : Weather::longest_lull);
+  if (!weather.sm_was_busy) return true;
+  watch.await_quiet(Weather::settling_time, Weather::longest_lull);
+  weather = watch.renew();
+  return !weather.sa_was_away && watch.motion().last_move() < weather.since;
+}
+
 }  // namespace
 
 Viewpoint viewpoint_of(const Client& client) {
@@ -228,19 +251,23 @@ Inventory inventory_of(Fabric& fabric, CaptureScope scope) {
 }
 
 Inventory capture_inventory(Fabric& fabric, CaptureScope scope) {
+  WeatherWatch watch(fabric);
   for (unsigned attempt = 1;; ++attempt) {
+    const bool changing = watch.motion().last_move() != Motion::never;
     try {
-      return inventory_of(fabric, scope);
+      Inventory inventory = inventory_of(fabric, scope);
+      if (attempt >= attempts || held_still(fabric, watch, attempt == 1)) return inventory;
     } catch (const InconsistentTables& problem) {
-      if (attempt == attempts) {
+      if (attempt >= (changing ? attempts_amid_changes : attempts)) {
         throw InconsistentTables(fmt::format(
             "{}. Tried {} times. If the fabric is still changing, use --wait-ready; under a "
             "simulator without RMPP, use `ibconform lab`",
-            problem.what(), attempts));
+            problem.what(), attempt));
       }
+      std::this_thread::sleep_for(pause_between_attempts);
+      watch.await_quiet(Weather::settling_time, Weather::longest_lull);
+      watch.renew();
     }
-    std::this_thread::sleep_for(pause_between_attempts * attempt);
-    fabric.refresh();
   }
 }
 

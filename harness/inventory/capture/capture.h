@@ -14,13 +14,13 @@ class InconsistentTables : public CouldNotTest {
 Viewpoint viewpoint_of(const Client& client);
 
 struct CaptureScope {
-  bool routing = true;  // It costs two requests for each switch.
+  bool routing = true;  // It costs three requests for each switch.
 };
 
 // From the tables that `fabric` holds. Throws InconsistentTables.
 Inventory inventory_of(Fabric& fabric, CaptureScope scope = {});
 
-// The same, but fetches inconsistent tables again a few times before it gives up.
+// The same, but starts again, a few times, if the tables are inconsistent or a port has moved.
 Inventory capture_inventory(Fabric& fabric, CaptureScope scope = {});
 
 }  // namespace ibconform

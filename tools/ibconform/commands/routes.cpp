@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <future>
-#include <thread>
 
 #include "harness/base/text.h"
 #include "harness/fabric/live_deadlock.h"
@@ -10,6 +9,7 @@
 #include "harness/results/deviations.h"
 #include "harness/results/route_findings.h"
 #include "harness/results/route_report.h"
+#include "harness/runner/confirmer.h"
 #include "harness/runner/epilogue.h"
 #include "tools/ibconform/cli/report_flags.h"
 #include "tools/ibconform/cli/wait_ready.h"
@@ -19,9 +19,6 @@ namespace {
 
 using routing::End;
 using routing::Graph;
-
-constexpr unsigned most_readings = 5;
-constexpr Milliseconds pause_between_readings{1000};
 
 // Whether two hosts share a partition; nothing if that cannot be known.
 using MayTalk = std::function<std::optional<bool>(const End&, const End&)>;
@@ -126,17 +123,11 @@ struct RoutesCommand {
 
   Report analyse_fabric(RunFacts& facts) const {
     const std::unique_ptr<Session> session = wait.open(connection, Level::read);
-    Report report = analyse_tables_of(session->fabric);
-    // Tables that were read while the SM was routing are half of one routing and half of another.
-    for (unsigned readings = 1; exit_status(report.results) == ExitStatus::findings; ++readings) {
-      std::this_thread::sleep_for(pause_between_readings);
-      if (!session->fabric.refresh()) break;
-      if (readings == most_readings) {
-        throw CouldNotTest(
-            "the fabric kept changing while its routes were read; try again with --wait-ready");
-      }
-      report = analyse_tables_of(session->fabric);
-    }
+    Report report;
+    confirm_analysis(session->fabric, strict, report.results,
+                     [&] { report = analyse_tables_of(session->fabric); });
+    facts.ports_moved = report.results.facts.ports_moved;
+    facts.forgiven = report.results.facts.forgiven;
     add_session_facts(facts, session->client);
     facts.sm = session->describe_sm();
     return report;
