@@ -55,6 +55,11 @@ class Lab {
   void with_troubles(const std::function<void(std::vector<SmpTrouble>&)>& action) {
     server_->with_layer([&](MadLayer& layer) { action(layer.troubles); });
   }
+  SmTraffic sm_traffic() {
+    SmTraffic traffic;
+    server_->with_layer([&](const MadLayer& layer) { traffic = layer.traffic; });
+    return traffic;
+  }
   void start_sm(SubnetManager& sm) { sm.start(launch_at(sm.setup.port, {}), {}); }
   void hand_over(SubnetManager& from, SubnetManager& to);
 

@@ -17,6 +17,15 @@ constexpr uint16_t full_member = 0x8000;
 constexpr unsigned lid_limit = 0xc000;
 constexpr uint16_t mellanox_port_info = 0xff90;
 
+bool is_enhanced_port0(const RecordedNode& node, PortAddress port) {
+  return port.port == 0 && node.switch_settings.values[SwitchInfoRecord::enhanced_port0];
+}
+
+// From Init to Armed, and from there to Active.
+uint32_t state_after_set(uint32_t state, uint32_t wanted) {
+  return wanted == state + 1 && wanted <= port_active ? wanted : state;
+}
+
 }  // namespace
 
 Hardware::Hardware(Inventory fabric) : fabric_(std::move(fabric)), by_lid_(lid_limit) {
@@ -115,6 +124,10 @@ void Hardware::lose_power(Guid node) {
     std::ranges::fill(own.pkeys, 0);
     if (!own.pkeys.empty()) own.pkeys[0] = 0xffff;
     show_link(port);
+    // Like an adapter's port, it waits for an SM. OpenSM knows by this that its tables are lost.
+    if (is_enhanced_port0(owner(port), port)) {
+      set(own.info.data(), IB_PORT_STATE_F, port_initialize);
+    }
   }
 }
 
@@ -285,13 +298,15 @@ void Hardware::complete_port_info(PortAddress arrival, Packet& request, Packet& 
       copy_writable_fields(request.smp().data, info, is_end_port);
       if (is_end_port) index_lids(port, true);
     }
-    set(info, IB_PORT_STATE_F, get(data, IB_PORT_STATE_F));
+    const uint32_t wanted = request.is_set() ? get(request.smp().data, IB_PORT_STATE_F) : 0;
+    set(info, IB_PORT_STATE_F,
+        is_enhanced_port0(node, port) ? state_after_set(get(info, IB_PORT_STATE_F), wanted)
+                                      : get(data, IB_PORT_STATE_F));
     set(info, IB_PORT_PHYS_STATE_F, get(data, IB_PORT_PHYS_STATE_F));
   }
   std::memcpy(data, info, UMAD_LEN_SMP_DATA);
   set(data, IB_PORT_LOCAL_PORT_F, local_port);
-  if (port.port == 0 && !node.switch_settings.values[SwitchInfoRecord::enhanced_port0])
-    clear_reserved_on_base_port0(data);
+  if (port.port == 0 && !is_enhanced_port0(node, port)) clear_reserved_on_base_port0(data);
   const bool knows_key =
       request.is_set() || be64toh(request.smp().mkey) == get64(info, IB_PORT_MKEY_F);
   if (!knows_key && get(info, IB_PORT_MKEY_PROT_BITS_F) != 0) set64(data, IB_PORT_MKEY_F, 0);

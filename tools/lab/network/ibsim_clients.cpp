@@ -50,6 +50,8 @@ void translate(PortAddress from, const RecordedNode& to, Packet& smp) {
     smp.header().attr_mod = 0;
   }
   if (!is_port_info || !smp.is_set()) return;
+  // In ibsim a switch's port 0 is always Active.
+  if (to.is_switch() && (smp.modifier() & 0xff) == 0) set(smp.smp().data, IB_PORT_STATE_F, 0);
   for (const MAD_FIELDS field : {IB_PORT_LINK_WIDTH_ENABLED_F, IB_PORT_LINK_SPEED_ENABLED_F,
                                  IB_PORT_LINK_SPEED_EXT_ENABLED_F, IB_PORT_OPER_VLS_F}) {
     set(smp.smp().data, field, 0);

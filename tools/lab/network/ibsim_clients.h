@@ -17,7 +17,7 @@ class IbsimClients {
   // False if ibsim has no room for another port.
   bool send(PortAddress from, const RecordedNode& to, Packet packet);
   bool awaits_replies(PortAddress port) const;
-  // Has ibsim send the port the fabric's traps, and announce an SM there.
+  // Has ibsim send the port the fabric's traps.
   void mark_as_sm(PortAddress port, bool is_sm);
 
   std::vector<std::pair<int, PortAddress>> descriptors() const;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tools/lab/network/port_info.h"
+#include "tools/lab/network/traps.h"
 
 namespace ibconform::lab {
 namespace {
@@ -114,6 +115,23 @@ void MadLayer::set_sm(const Agent& agent, bool present) {
   }
   hardware_.mark_as_sm(agent.port, present);
   ibsim_.mark_as_sm(agent.port, present);
+  const uint64_t tid = unrepressed_[agent.port] = ++last_serial_ & UINT32_MAX;
+  after({}, [this, port = agent.port, tid] { repeat_trap(port, tid, 0); });
+}
+
+// A port repeats a trap until it is repressed, and OpenSM drops those that come while it is
+// discovering. ibsim sends this one once, and not at all after the link has been down.
+void MadLayer::repeat_trap(PortAddress from, uint64_t tid, unsigned sent) {
+  constexpr std::chrono::milliseconds interval(250);
+  constexpr unsigned turns_for_another_master = 4;
+  const PortStatus port = hardware_.status(from);
+  const bool is_own_master = port.sm_lid == port.lid;
+  if (unrepressed_[from] != tid || port.sm_lid == 0) return;
+  if (is_own_master && sent >= turns_for_another_master) return;
+  Packet trap = trap_of_capabilities(port);
+  trap.header().tid = htobe64(tid);
+  if (!is_own_master && send_for_driver(from, trap)) traffic.note_trap(trap);
+  after(interval, [=, this] { repeat_trap(from, tid, sent + 1); });
 }
 
 uint64_t MadLayer::key_of(File file, Packet& packet) {
@@ -220,6 +238,7 @@ void MadLayer::send_to_ibsim(const Agent& sender, std::optional<PortAddress> arr
   if (from_sm && packet.is_directed() && packet.smp().hop_cnt == 0 &&
       packet.attribute() == UMAD_SM_ATTR_NODE_INFO) {
     std::erase_if(troubles, [](const SmpTrouble& each) { return each.ends_with_sweep(); });
+    traffic.note_discovery(sender.port);
     if (on_sweep) on_sweep(sender.port);
     if (drivers != nullptr) drivers->note_sweep();
   }
@@ -327,8 +346,10 @@ const MadLayer::Agent* MadLayer::taker_of(PortAddress port, const umad_hdr& requ
 
 void MadLayer::take_request(PortAddress from, PortAddress to, Packet request) {
   umad_hdr& header = request.header();
+  if (request.is_smp() && header.method == UMAD_METHOD_TRAP) traffic.note_trap(request);
   if (const Agent* taker = taker_of(to, header)) return hand_over(*taker, std::move(request));
   if (drivers != nullptr && request.is_sa() && header.method == UMAD_METHOD_REPORT) {
+    traffic.note_message_to_host();
     return drivers->receive(to, std::move(request));
   }
   // The kernel refuses a Get or a Set that nobody takes, and drops the rest.
@@ -349,7 +370,13 @@ auto MadLayer::find_request(Packet& response) -> std::unordered_map<uint64_t, Pe
 void MadLayer::take_response(std::optional<PortAddress> to, Packet response) {
   if (drivers != nullptr && to && response.belongs_to_driver()) {
     response.resize(mad_size);
+    if (response.header().status == 0) traffic.note_message_to_host();
     return drivers->receive(*to, std::move(response));
+  }
+  if (to && response.header().method == UMAD_METHOD_TRAP_REPRESS &&
+      unrepressed_[*to] == be64toh(response.header().tid)) {
+    unrepressed_.erase(*to);
+    return;
   }
   const auto pending = find_request(response);
   if (pending == pending_.end()) return;
@@ -358,6 +385,10 @@ void MadLayer::take_response(std::optional<PortAddress> to, Packet response) {
   if (to.value_or(asker.port) != asker.port || request.header().tid != response.header().tid ||
       (request.address().grh_present != 0) != (response.address().grh_present != 0)) {
     return;
+  }
+  if (response.is_smp() && response.attribute() == UMAD_SM_ATTR_SM_INFO &&
+      asker.claims.takes(UMAD_METHOD_GET)) {
+    traffic.note_sm_info(asker.port, response);
   }
   end_request(pending);
   hand_over(asker, std::move(response));
@@ -374,7 +405,7 @@ void MadLayer::hand_over(const Agent& agent, Packet packet) {
 void MadLayer::receive_from_ibsim(PortAddress port) {
   while (auto reply = ibsim_.receive(port)) {
     if (reply->header().method == UMAD_METHOD_TRAP) {
-      take_request(port, port, std::move(*reply));
+      if (number_of_trap(*reply) != local_change_trap) take_request(port, port, std::move(*reply));
       continue;
     }
     const auto found = find_request(*reply);
@@ -390,6 +421,7 @@ void MadLayer::receive_from_ibsim(PortAddress port) {
     if (request.is_directed()) reply->smp().initial_path[1] = request.smp().initial_path[1];
     if (request.is_smp()) {
       ++smps_answered_;
+      if (agents_.at(pending.sender).claims.takes(UMAD_METHOD_GET)) traffic.note_smp(request);
       hardware_.complete(pending.arrival, request, *reply);
       tell_driver(pending.arrival, request, *reply);
     }

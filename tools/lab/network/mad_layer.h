@@ -9,6 +9,7 @@
 #include "tools/lab/network/hardware.h"
 #include "tools/lab/network/ibsim_clients.h"
 #include "tools/lab/network/port_drivers.h"
+#include "tools/lab/network/sm_traffic.h"
 #include "tools/lab/network/smp_trouble.h"
 #include "tools/lab/process/process.h"
 
@@ -49,6 +50,7 @@ class MadLayer {
   std::function<void(PortAddress, Packet&)> on_set;
   PortDrivers* drivers = nullptr;
   std::vector<SmpTrouble> troubles;
+  SmTraffic traffic;
 
  private:
   // Stands in the upper half of its requests' TIDs. ibsim overwrites the top 16 bits.
@@ -90,6 +92,7 @@ class MadLayer {
   void start_timer(uint64_t key);
   void time_out(AgentTag sender, Packet request);
   void set_sm(const Agent& agent, bool present);
+  void repeat_trap(PortAddress from, uint64_t tid, unsigned sent);
 
   Hardware& hardware_;
   IbsimClients& ibsim_;
@@ -99,6 +102,7 @@ class MadLayer {
   std::map<AgentTag, Agent> agents_;
   std::unordered_map<uint64_t, Pending> pending_;
   std::multimap<Clock::time_point, std::function<void()>> timers_;
+  std::map<PortAddress, uint64_t> unrepressed_;  // The TID of each port's trap.
   bool holds_smps_ = false;
   std::vector<std::pair<Agent, Packet>> held_smps_;
   AgentTag last_tag_ = 0;

@@ -11,6 +11,7 @@
 #include "harness/base/errors.h"
 #include "tools/lab/network/erasing.h"
 #include "tools/lab/network/port_info.h"
+#include "tools/lab/network/traps.h"
 
 namespace ibconform::lab {
 namespace {
@@ -21,36 +22,6 @@ int milliseconds_until(std::optional<Clock::time_point> time) {
   if (!time) return -1;
   const auto left = std::chrono::ceil<std::chrono::milliseconds>(*time - Clock::now()).count();
   return static_cast<int>(std::clamp<int64_t>(left, 0, 60'000));
-}
-
-Packet trap_of_change(const PortStatus& port, uint16_t number) {
-  constexpr uint16_t local_changes = 144;
-  constexpr uint32_t informational = 4;
-  Packet trap;
-  trap.resize(mad_size);
-  trap.address().lid = htobe16(port.sm_lid);
-  trap.header() = {.base_version = UMAD_BASE_VERSION,
-                   .mgmt_class = UMAD_CLASS_SUBN_LID_ROUTED,
-                   .class_version = 1,
-                   .method = UMAD_METHOD_TRAP,
-                   .attr_id = htobe16(UMAD_ATTR_NOTICE)};
-  uint8_t* notice = trap.smp().data;
-  set(notice, IB_NOTICE_IS_GENERIC_F, 1);
-  set(notice, IB_NOTICE_TYPE_F, informational);
-  set(notice, IB_NOTICE_PRODUCER_F, port.node_type);
-  set(notice, IB_NOTICE_TRAP_NUMBER_F, number);
-  set(notice, IB_NOTICE_ISSUER_LID_F, port.lid);
-  set(notice, IB_NOTICE_DATA_144_LID_F, port.lid);
-  // libibmad has no names for the rest.
-  if (number == local_changes) {
-    notice[15] = 1;  // OtherLocalChanges
-    set(notice, IB_NOTICE_DATA_144_CAPMASK_F, port.capability_mask);
-    notice[21] = 1;  // NodeDescriptionChange
-  } else {
-    const uint64_t guid = htobe64(port.system_guid);
-    std::memcpy(notice + 16, &guid, sizeof guid);
-  }
-  return trap;
 }
 
 }  // namespace
@@ -96,7 +67,7 @@ void MadServer::relabel(Guid node, const std::string& description, Guid system) 
 
 void MadServer::announce(PortAddress port, uint16_t trap) {
   with_layer([&](MadLayer& layer) {
-    layer.send_for_driver(port, trap_of_change(hardware_.status(port), trap));
+    layer.send_for_driver(port, trap_of_label(hardware_.status(port), trap));
   });
 }
 
