@@ -6,146 +6,126 @@
 #include "harness/results/change_findings.h"
 
 namespace ibconform::drills {
+namespace {
+
+std::vector<unsigned> lids_from(Lid base, uint8_t lmc) {
+  std::vector<unsigned> lids;
+  for (unsigned each = 0; base != Lid{} && each < 1U << lmc; ++each) {
+    lids.push_back(raw(base) + each);
+  }
+  return lids;
+}
+
+}  // namespace
 
 Subject label_of(const Inventory& hardware, PortAddress port, const NameMap& names) {
   return diffing::Side(hardware, hardware, names).label(port);
 }
 
-void Addresses::begin(const lab::Scene& first) { first_ = first; }
-
-// A queue pair knows its partition by index, so it would find itself in the new one.
-void Addresses::note_reused_indexes(const lab::Effect& effect, const lab::Scene& before,
-                                    const lab::Scene& now) {
-  reused_.clear();
-  for (const PortAddress port : stage_.partitions().members()) {
-    const std::vector<PKey>& old_keys = *before.hardware.at(port).pkeys;
-    const std::vector<PKey>& keys = *now.hardware.at(port).pkeys;
-    if (keys.size() == now.hardware.owner(port).settings.values[NodeRecord::partition_cap]) {
-      filled_.insert(port);
-    }
-    if (filled_.contains(port) || stage_.master() == nullptr || !effect.same_master ||
-        !effect.bounced.empty())
-      continue;
-    const lab::SmSettings& settings = stage_.master()->setup.settings;
-    const auto keeps = settings.find("keep_pkey_indexes");
-    if (keeps != settings.end() && keeps->second == "FALSE") return;
-    for (size_t index = 0; index < std::min(keys.size(), old_keys.size()); ++index) {
-      const bool was_added = stage_.partitions().ever().contains(partition_of(old_keys[index]));
-      if (!was_added || !is_valid(keys[index]) || keys[index] == old_keys[index]) continue;
-      reused_.push_back(
-          {.symptom = "an index goes straight to another partition",
-           .object = label_of(now.hardware, port, options_.names),
-           .expected = fmt::format("no key at index {}, while others are unused", index),
-           .actual = to_text(keys[index])});
-      break;
-    }
+std::vector<Finding> findings_of_diff(const Inventory& before, const Inventory& after,
+                                      const DiffOptions& options) {
+  std::vector<Finding> findings;
+  for (const Change& change : diff_inventories(before, after, options).changes) {
+    if (change.standing != Standing::accepted) findings.push_back(finding_of(change));
   }
+  return findings;
 }
 
-// The masters of two parts of a fabric may each have given the same LID to a port.
-void Addresses::note_contested_lids(const lab::Scene& before, const lab::Scene& now) {
-  std::map<Lid, PortAddress> holders;
-  for (const PortAddress port : before.present) holders[before.hardware.at(port).lid] = port;
-  for (const PortAddress port : now.present) {
-    const auto holder = holders.find(before.hardware.at(port).lid);
-    if (holder != holders.end() && !before.present.contains(port))
-      contested_.insert(holder->second);
+void Addresses::note_shared_lids(const lab::Scene& scene) {
+  std::multimap<unsigned, PortAddress> holders;
+  for (const auto& [port, sm_lid] : scene.sm_lids) {
+    const RecordedPort& own = scene.hardware.at(port);
+    for (const unsigned lid : lids_from(own.lid, own.lmc)) holders.emplace(lid, port);
+  }
+  for (const auto& [port, owed] : owed_) {
+    for (const unsigned lid : lids_from(owed.lid, owed.lmc)) {
+      for (auto [holder, end] = holders.equal_range(lid); holder != end; ++holder) {
+        if (holder->second != port) shared_.insert(port);
+      }
+    }
   }
 }
 
 void Addresses::note(const lab::Effect& effect, const lab::Scene& before, const lab::Scene& now) {
-  erased_.insert(effect.erased.begin(), effect.erased.end());
-  readdressed_ |= effect.readdressed;
-  note_reused_indexes(effect, before, now);
-  if (effect.joined_masters) note_contested_lids(before, now);
-  if (!effect.lids_forgotten) return;
-  for (const PortAddress port : first_.present) {
-    // To the master of another part, every port of this one has been away.
-    const bool stayed = before.present.contains(port) && now.present.contains(port) &&
-                        (effect.same_master || !effect.joined_masters);
-    if (!stayed || effect.erased.contains(port.node)) unknown_.insert(port);
+  note_shared_lids(before);
+  for (auto& [port, owed] : owed_) {
+    const bool lost_power = effect.erased.contains(port.node);
+    const bool stayed = before.present.contains(port) && now.present.contains(port) && !lost_power;
+    owed.lost_power |= lost_power;
+    owed.unknown |= effect.lids_forgotten && !stayed;
+    owed.readdressed |= effect.readdressed;
+    owed.reassigned |= effect.reassigned;
   }
 }
 
-void Addresses::leave_out(RecordedPort& first, RecordedPort& now, PortAddress port) const {
-  // Once any port has needed a new LID, it may have got that of a port that the SM did not know.
-  if (readdressed_ || contested_.contains(port) || (unknown_.contains(port) && !erased_.empty())) {
-    now.lid = first.lid;
-    now.lmc = first.lmc;
-  }
-  if (!first.pkeys || !now.pkeys) return;
-  std::vector<PKey>& keys = *now.pkeys;
-  for (PKey& key : keys) {
-    if (stage_.partitions().ever().contains(partition_of(key))) key = {};
-  }
-  while (!keys.empty() && !is_valid(keys.back())) keys.pop_back();
-  // A partition file may give the master's port more keys, as SELF.
-  const std::vector<PortAddress>& sms = stage_.cast().sms();
-  const bool runs_sm = std::ranges::count(sms, port) > 0;
-  if (runs_sm && stage_.master()->setup.port != sms[0]) keys = *first.pkeys;
-  if (!runs_sm && !erased_.contains(port.node)) return;
-  for (std::vector<PKey>* table : {&*first.pkeys, &keys}) {
-    std::erase_if(*table, std::not_fn(is_valid));
-    std::ranges::sort(*table);
-  }
+// It has the port at that LID, or keeps the port's last LID for another.
+bool Addresses::is_in_masters_cache(PortAddress port, Lid lid) const {
+  const auto cache = caches_.find(stage_.master());
+  return cache != caches_.end() && std::ranges::any_of(cache->second, [&](const auto& entry) {
+           return entry.second == (entry.first == port ? lid : owed_.at(port).lid);
+         });
 }
 
-std::vector<Change> Addresses::changes(Inventory first, Inventory now,
-                                       const DiffOptions& options) const {
-  for (RecordedNode& node : now.nodes) {
-    for (RecordedPort& each : node.ports) {
-      const PortAddress port{node.guid, each.number};
-      if (node.is_end_port(each.number) && first.port(port)) leave_out(first.at(port), each, port);
-    }
+Addresses::Reason Addresses::reason_for_change(PortAddress port, Lid lid,
+                                               const lab::Effect& effect) const {
+  const Owed& owed = owed_.at(port);
+  if (owed.readdressed) return Reason::no_sm_could_keep_it;
+  if (owed.reassigned) return Reason::reassign_lids;
+  // An SM without a record goes by what the ports hold.
+  if ((owed.unknown && owed.lost_power) ||
+      ((owed.unknown || effect.lids_forgotten) && shared_.contains(port))) {
+    return Reason::no_sm_could_keep_it;
   }
-  std::vector<Change> changes = diff_inventories(first, now, options).changes;
-  std::erase_if(changes, [](const Change& each) { return each.standing == Standing::accepted; });
-  return changes;
+  const bool by_cache =
+      (!effect.same_master || owed.unknown) && lid != owed.lid && is_in_masters_cache(port, lid);
+  return by_cache ? Reason::own_cache : Reason::none;
 }
 
-void Addresses::judge_new_partitions(const lab::Scene& now, std::vector<Finding>& findings) const {
-  const lab::PartitionChurn& churn = stage_.partitions();
-  if (churn.ever().empty()) return;
-  for (const PortAddress port : now.present) {
-    const std::vector<PKey>& keys = *now.hardware.at(port).pkeys;
-    const bool member = std::ranges::count(churn.members(), port) > 0;
-    for (const uint16_t number : churn.ever()) {
-      const bool wanted = member && churn.current().contains(number);
-      const PKey key = as_full_member(PKey{number});
-      if (wanted == (std::ranges::count(keys, key) > 0)) continue;
-      findings.push_back({.symptom = wanted ? "a new P_Key is missing" : "a P_Key is left over",
-                          .object = label_of(now.hardware, port, options_.names),
-                          .expected = wanted ? to_text(key) : "no " + to_text(key),
-                          .actual = wanted ? "none" : to_text(key)});
-      break;
-    }
+std::vector<Finding> Addresses::changes_at(const std::vector<PortAddress>& ports,
+                                           const lab::Scene& now) const {
+  Inventory before = now.hardware;
+  for (const PortAddress port : ports) {
+    before.at(port).lid = owed_.at(port).lid;
+    before.at(port).lmc = owed_.at(port).lmc;
   }
+  return findings_of_diff(before, now.hardware, options_);
 }
 
-void Addresses::judge(const lab::Scene& now, Breaches& breaches) const {
-  Inventory seen = first_.hardware;
-  for (const PortAddress port : now.present) {
-    if (!first_.present.contains(port)) continue;
-    const RecordedPort& own = now.hardware.at(port);
-    seen.at(port).lid = own.lid;
-    seen.at(port).lmc = own.lmc;
-    seen.at(port).pkeys = own.pkeys;
-  }
-  std::vector<Finding>& lids = breaches[Invariant::lids];
-  std::vector<Finding>& pkeys = breaches[Invariant::pkeys];
-  for (const Change& change : changes(first_.hardware, std::move(seen), options_)) {
-    (class_of(change.kind) == ChangeClass::addresses ? lids : pkeys).push_back(finding_of(change));
-  }
-  judge_new_partitions(now, pkeys);
-  pkeys.insert(pkeys.end(), reused_.begin(), reused_.end());
+void Addresses::judge(const lab::Effect& effect, const lab::Scene& now, Breaches& breaches) const {
+  std::map<Reason, std::vector<PortAddress>> changed;
   const Lid master = now.hardware.at(stage_.master()->setup.port).lid;
-  std::vector<Finding>& ports = breaches[Invariant::ports];
   for (const PortAddress port : now.present) {
+    const RecordedPort& own = now.hardware.at(port);
+    const auto owed = owed_.find(port);
+    if (owed != owed_.end() && (own.lid != owed->second.lid || own.lmc != owed->second.lmc)) {
+      changed[reason_for_change(port, own.lid, effect)].push_back(port);
+    }
     if (now.sm_lids.at(port) == master) continue;
-    ports.push_back({.symptom = "a port has another SM's LID",
-                     .object = label_of(now.hardware, port, options_.names),
-                     .expected = "MasterSMLID " + to_text(master),
-                     .actual = "MasterSMLID " + to_text(now.sm_lids.at(port))});
+    breaches[Invariant::ports].push_back(
+        {.symptom = "a port has another SM's LID",
+         .object = label_of(now.hardware, port, options_.names),
+         .expected = "MasterSMLID " + to_text(master),
+         .actual = "MasterSMLID " + to_text(now.sm_lids.at(port))});
+  }
+  changed.erase(Reason::no_sm_could_keep_it);
+  std::vector<Finding>& findings = breaches[Invariant::lids];
+  for (const auto& [reason, ports] : changed) {
+    for (Finding& finding : changes_at(ports, now)) {
+      if (reason == Reason::reassign_lids) finding.symptom = reassigned_symptom;
+      if (reason == Reason::own_cache) finding.symptom = own_cache_symptom;
+      finding.advisory |= reason != Reason::none;
+      findings.push_back(std::move(finding));
+    }
+  }
+}
+
+void Addresses::accept(const lab::Scene& now) {
+  for (const PortAddress port : now.present) {
+    const RecordedPort& own = now.hardware.at(port);
+    owed_[port] = {own.lid, own.lmc};
+    caches_[stage_.master()][port] = own.lid;
+    // The master of another part may go on keeping the LID for a port that has gone.
+    if (!now.is_split) shared_.erase(port);
   }
 }
 

@@ -1,4 +1,4 @@
-// Which LIDs and P_Key indexes an SM still owes the ports, after the steps so far.
+// The LID that each port is owed: the one that it had after the last step at which it was there.
 #pragma once
 
 #include "harness/inventory/diff/diff.h"
@@ -11,33 +11,42 @@ class Addresses {
  public:
   Addresses(lab::Stage& stage, const DiffOptions& options) : stage_(stage), options_(options) {}
 
-  void begin(const lab::Scene& first);
   void note(const lab::Effect& effect, const lab::Scene& before, const lab::Scene& now);
-
-  // What the ports hold now, against what they held at first.
-  void judge(const lab::Scene& now, Breaches& breaches) const;
-  // The findings of a diff that leaves out what is no longer owed.
-  std::vector<Change> changes(Inventory first, Inventory now, const DiffOptions& options) const;
+  void judge(const lab::Effect& effect, const lab::Scene& now, Breaches& breaches) const;
+  // The ports that are there are owed what they hold now, and whatever excused them is over.
+  void accept(const lab::Scene& now);
 
  private:
-  void leave_out(RecordedPort& first, RecordedPort& now, PortAddress port) const;
-  void note_reused_indexes(const lab::Effect& effect, const lab::Scene& before,
-                           const lab::Scene& now);
-  void note_contested_lids(const lab::Scene& before, const lab::Scene& now);
-  void judge_new_partitions(const lab::Scene& now, std::vector<Finding>& findings) const;
+  // What has happened since the port was last there.
+  struct Owed {
+    Lid lid{};
+    uint8_t lmc = 0;
+    bool lost_power = false;
+    bool unknown = false;  // The master may have no record of it.
+    bool readdressed = false;
+    bool reassigned = false;
+  };
+  enum class Reason { none, no_sm_could_keep_it, reassign_lids, own_cache };
+
+  void note_shared_lids(const lab::Scene& scene);
+  Reason reason_for_change(PortAddress port, Lid lid, const lab::Effect& effect) const;
+  bool is_in_masters_cache(PortAddress port, Lid lid) const;
+  std::vector<Finding> changes_at(const std::vector<PortAddress>& ports,
+                                  const lab::Scene& now) const;
 
   lab::Stage& stage_;
   const DiffOptions& options_;
-  lab::Scene first_;
-  std::set<Guid> erased_;
-  std::set<PortAddress> unknown_;    // Away while an SM without a record of them was master.
-  std::set<PortAddress> contested_;  // Another master gave their LID to another port.
-  std::set<PortAddress> filled_;     // The last index of their P_Key table has been used.
-  std::vector<Finding> reused_;      // In the last step.
-  bool readdressed_ = false;
+  std::map<PortAddress, Owed> owed_;
+  std::set<PortAddress> shared_;  // Another port has held their LID.
+  // The LIDs that each SM last saw as master.
+  std::map<const lab::SubnetManager*, std::map<PortAddress, Lid>> caches_;
 };
 
 // As the lab names it, with the LID that it holds in this inventory.
 Subject label_of(const Inventory& hardware, PortAddress port, const NameMap& names);
+
+// The changes that the site has not accepted.
+std::vector<Finding> findings_of_diff(const Inventory& before, const Inventory& after,
+                                      const DiffOptions& options);
 
 }  // namespace ibconform::drills

@@ -9,8 +9,8 @@
 #include "harness/fabric/live_deadlock.h"
 #include "harness/inventory/capture/capture.h"
 #include "harness/results/advice.h"
-#include "harness/results/change_findings.h"
 #include "suites/drills/registrations.h"
+#include "tools/lab/sm/remarks.h"
 
 namespace ibconform::drills {
 namespace {
@@ -27,12 +27,24 @@ bool is_on(const lab::SmSettings& settings, const std::string& option) {
 }
 
 // These engines keep routes apart by their SLs, which therefore change with the routes.
-bool deals_out_sls(const lab::SmSettings& settings) {
-  const auto engines = settings.find("routing_engine");
-  return engines != settings.end() &&
-         std::ranges::any_of(std::array{"lash", "dfsssp", "nue"}, [&](const char* engine) {
-           return engines->second.find(engine) != std::string::npos;
-         });
+bool deals_out_sls(const lab::SubnetManager& sm) {
+  const std::string engine = lab::routing_engine_in(lab::remarks_in(sm.said()));
+  return engine == "lash" || engine == "dfsssp" || engine == "nue";
+}
+
+// Other invariants judge what the ports hold, step by step. Here the SA need only agree with them.
+void leave_out_addresses(Inventory& listed, const Inventory& first, const lab::Scene& now) {
+  for (const PortAddress port : now.present) {
+    if (!listed.port(port) || !first.port(port)) continue;
+    RecordedPort& own = listed.at(port);
+    const RecordedPort& held = now.hardware.at(port);
+    if (own.lid == held.lid) {
+      own.lid = first.at(port).lid;
+      own.lmc = first.at(port).lmc;
+    }
+    while (own.pkeys && !own.pkeys->empty() && !is_valid(own.pkeys->back())) own.pkeys->pop_back();
+    if (own.pkeys == held.pkeys) own.pkeys = first.at(port).pkeys;
+  }
 }
 
 void forget_sls(Inventory& inventory) {
@@ -47,10 +59,10 @@ void forget_sls(Inventory& inventory) {
 Breaches breaches_of(const lab::Unrest& unrest, const Inventory& hardware, const NameMap& names) {
   constexpr std::pair<Invariant, const char*> by_kind[] = {
       {Invariant::alive, "an SM died"},
-      {Invariant::master, "a second master"},
+      {Invariant::master, second_master_symptom},
       {Invariant::master, hidden_key_symptom},
       {Invariant::master, "no master"},
-      {Invariant::master, "a second master"},
+      {Invariant::master, second_master_symptom},
       {Invariant::master, "the master does not hand over"},
       {Invariant::master, "an SM is stuck"},
       {Invariant::settles, "the subnet does not come up"},
@@ -66,12 +78,18 @@ Breaches breaches_of(const lab::Unrest& unrest, const Inventory& hardware, const
 }
 
 Inspector::Inspector(lab::Stage& stage, const Setting& setting)
-    : stage_(stage), setting_(setting), addresses_(stage, setting.changes) {}
+    : stage_(stage),
+      setting_(setting),
+      addresses_(stage, setting.changes),
+      pkeys_(stage, setting.changes) {}
 
-void Inspector::run_borrowed_checks(Fabric& fabric, bool is_first, Breaches& breaches) {
+void Inspector::run_borrowed_checks(Fabric& fabric, Breaches& breaches) {
   RunOptions options{.hardware = true,
                      .m_key = lab::number_in(stage_.master()->setup.settings, "m_key", 0),
                      .deviations = setting_.deviations};
+  options.routing_engine =
+      lab::overlaid({{"routing_engine", "minhop"}}, stage_.master()->setup.settings)
+          .at("routing_engine");
   for (const auto& [glob, invariant] : borrowed_checks()) options.filters.push_back(glob);
   if (setting_.sm_access) options.sm = setting_.sm_access(stage_.lab());
   const Results results = Run(fabric, options).check();
@@ -87,14 +105,8 @@ void Inspector::run_borrowed_checks(Fabric& fabric, bool is_first, Breaches& bre
     std::vector<Finding>& findings = breaches[invariant];
     for (Finding finding : result.findings) {
       const Verdict weight = weight_of(finding, result, setting_.deviations);
-      const std::tuple key(result.check.id, finding.symptom, weight);
       const bool guessed = setting_.engine_is_a_guess && result.check.id == "route.deadlock";
-      const bool is_excused = is_first && !(setting_.must_begin_sound && weight == Verdict::fail);
-      if (is_excused) at_first_.insert(key);
-      if (is_excused && weight == Verdict::fail) {
-        gaps_[invariant] = result.check.id + " fails before the first step";
-      }
-      if (weight == Verdict::known || at_first_.contains(key)) continue;
+      if (weight == Verdict::known) continue;
       finding.advisory = weight == Verdict::warning || guessed;
       finding.remedy = remedy_for(result, finding);
       findings.push_back(std::move(finding));
@@ -102,14 +114,12 @@ void Inspector::run_borrowed_checks(Fabric& fabric, bool is_first, Breaches& bre
   }
 }
 
-void Inspector::compare_with_first(Fabric& fabric, Breaches& breaches) const {
+void Inspector::compare_with_first(Fabric& fabric, Inspection& inspection) const {
   DiffOptions options = setting_.changes;
   if (setting_.engine_is_a_guess) options.ignored.insert(ChangeClass::routing);
-  std::vector<Finding>& findings = breaches[Invariant::restored];
-  for (const Change& change :
-       addresses_.changes(*first_inventory_, inventory_of(fabric), options)) {
-    findings.push_back(finding_of(change));
-  }
+  Inventory listed = inventory_of(fabric);
+  leave_out_addresses(listed, *first_inventory_, inspection.scene);
+  inspection.breaches[Invariant::restored] = findings_of_diff(*first_inventory_, listed, options);
 }
 
 void Inspector::ask_sa(Inspection& inspection, bool is_first) {
@@ -119,16 +129,18 @@ void Inspector::ask_sa(Inspection& inspection, bool is_first) {
                 {.key = lab::number_in(master.settings, "sa_key", 1), .request_rate = 1e6});
   Fabric fabric(client, setting_.changes.names);
   Breaches& breaches = inspection.breaches;
-  run_borrowed_checks(fabric, is_first, breaches);
+  run_borrowed_checks(fabric, breaches);
   inspection.routes.emplace(traffic_and_trees_of(fabric));
   judge_trees(fabric, *inspection.routes, inspection.scene, breaches);
+  judge_paths(fabric, inspection.scene, setting_.changes.names, breaches);
   judge_registrations(fabric, first_scene_, inspection.scene,
                       is_on(master.settings, "drop_event_subscriptions"), breaches);
   if (is_first) {
+    judge_broadcast_groups(partition_file_of(stage_), inspection.scene, breaches);
     first_inventory_ = inventory_of(fabric);
-    if (deals_out_sls(master.settings)) forget_sls(*first_inventory_);
+    if (deals_out_sls(*stage_.master())) forget_sls(*first_inventory_);
   } else if (stage_.is_as_at_first()) {
-    compare_with_first(fabric, breaches);
+    compare_with_first(fabric, inspection);
   }
   requests_ += client.traffic().requests;
 }
@@ -139,16 +151,13 @@ Inspection Inspector::inspect(bool is_first) {
        {Invariant::alive, Invariant::master, Invariant::ports, Invariant::settles}) {
     inspection.breaches[held];
   }
-  if (is_first) {
-    first_scene_ = inspection.scene;
-    addresses_.begin(first_scene_);
-  }
+  if (is_first) first_scene_ = inspection.scene;
   try {
     ask_sa(inspection, is_first);
   } catch (const CouldNotTest& error) {
     if (interrupted()) throw Interrupted();
     inspection.breaches[Invariant::settles].push_back(
-        {.symptom = "the SA cannot be checked",
+        {.symptom = unchecked_symptom,
          .object = label_of(inspection.scene.hardware, stage_.master()->setup.port,
                             setting_.changes.names),
          .expected = "whole tables that agree with each other",
@@ -158,23 +167,29 @@ Inspection Inspector::inspect(bool is_first) {
 }
 
 Inspection Inspector::first() {
-  at_first_.clear();
   gaps_.clear();
   return inspect(true);
 }
 
 Inspection Inspector::after(const lab::Effect& effect, const lab::Scene& before) {
   addresses_.note(effect, before, stage_.scene());
+  pkeys_.note(effect);
   if (stage_.master() == nullptr) return {.scene = stage_.scene()};
   Inspection inspection = inspect(false);
   const lab::Scene& now = inspection.scene;
-  addresses_.judge(now, inspection.breaches);
+  addresses_.judge(effect, now, inspection.breaches);
+  pkeys_.judge(effect, now, inspection.breaches);
   const auto witness = stage_.cast().witness();
   if (witness && effect.same_master && !effect.bounced.contains(*witness) &&
       before.present.contains(*witness) && now.present.contains(*witness)) {
     judge_reports(*witness, before, now, setting_.changes.names, inspection.breaches);
   }
   return inspection;
+}
+
+void Inspector::accept(const lab::Scene& scene) {
+  addresses_.accept(scene);
+  pkeys_.accept(scene);
 }
 
 }  // namespace ibconform::drills

@@ -3,6 +3,7 @@
 
 #include "harness/routing/graph.h"
 #include "suites/drills/addresses.h"
+#include "suites/drills/pkeys.h"
 #include "suites/drills/play.h"
 
 namespace ibconform::drills {
@@ -17,11 +18,10 @@ class Inspector {
  public:
   Inspector(lab::Stage& stage, const Setting& setting);
 
-  // The fabric before any step. What a run would find in it is not the drill's doing, so it is left
-  // out from then on.
+  // Before any step, and after one. Each may be called again, until accept() ends the step.
   Inspection first();
-  // It may be called again for the same step.
   Inspection after(const lab::Effect& effect, const lab::Scene& before);
+  void accept(const lab::Scene& scene);
 
   // Why an invariant was checked only in part.
   const std::map<Invariant, std::string>& gaps() const { return gaps_; }
@@ -30,15 +30,15 @@ class Inspector {
  private:
   Inspection inspect(bool is_first);
   void ask_sa(Inspection& inspection, bool is_first);
-  void run_borrowed_checks(Fabric& fabric, bool is_first, Breaches& breaches);
-  void compare_with_first(Fabric& fabric, Breaches& breaches) const;
+  void run_borrowed_checks(Fabric& fabric, Breaches& breaches);
+  void compare_with_first(Fabric& fabric, Inspection& inspection) const;
 
   lab::Stage& stage_;
   const Setting& setting_;
   Addresses addresses_;
+  PKeyTables pkeys_;
   lab::Scene first_scene_;
   std::optional<Inventory> first_inventory_;
-  std::set<std::tuple<std::string, std::string, Verdict>> at_first_;  // Check, symptom and weight.
   std::map<Invariant, std::string> gaps_;
   size_t requests_ = 0;
 };

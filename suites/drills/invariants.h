@@ -33,6 +33,10 @@ inline const Check& check_for(Invariant invariant) {
 const std::map<std::string, Invariant>& borrowed_checks();
 
 constexpr const char* hidden_key_symptom = "two masters, as the older SM hides its sm_key";
+constexpr const char* second_master_symptom = "a second master";
+constexpr const char* unchecked_symptom = "the SA cannot be checked";
+constexpr const char* reassigned_symptom = "reassign_lids gives other LIDs";
+constexpr const char* own_cache_symptom = "a master goes back to the LIDs in its cache";
 
 // It has an entry, if only an empty one, for each invariant that was put to the test.
 using Breaches = std::map<Invariant, std::vector<Finding>>;

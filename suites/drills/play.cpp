@@ -8,32 +8,34 @@
 #include "harness/inventory/diff/side.h"
 #include "harness/results/drills.h"
 #include "harness/routing/comparison.h"
+#include "suites/drills/doubts.h"
 #include "suites/drills/inspector.h"
+#include "suites/drills/option_remedies.h"
+#include "tools/lab/drills/option_trials.h"
 
 namespace ibconform::drills {
 namespace {
+
+constexpr int most_inspections = 12;
 
 class Player {
  public:
   Player(const lab::Drill& drill, const Setting& setting)
       : drill_(drill),
         setting_(setting),
+        complaints_(lab::try_options(drill, setting.blueprint, setting.lab)),
         stage_(setting.blueprint, drill, setting.lab, setting.old),
         inspector_(stage_, setting),
         account_{drill.name, drill.about} {}
 
   Report play() {
     const auto began = Clock::now();
-    record("before the first step", confirmed(stage_.start(), [&] { return inspector_.first(); }));
-    if (!account_.failed) {
-      first_ = last_.scene;
-      cases_.clear();
-      prefer_trunks_of_trees();
-    }
+    begin();
     for (const lab::Step& step : drill_.steps) {
       if (!account_.failed) play_step(step);
     }
     if (!account_.failed && !stage_.is_as_at_first()) play_step(lab::parse_step("undo"));
+    warn_of_unread_options();
     return report(std::chrono::duration<double>(Clock::now() - began).count());
   }
 
@@ -53,20 +55,76 @@ class Player {
     return worst;
   }
 
-  // OpenSM does some of its work after it has logged that the subnet is up, and sees some changes
-  // only at its next light sweep. So a breach counts once it has lasted.
+  // What is wrong already is reported once, and the drill goes on if the SM is up.
+  void begin() {
+    const std::optional<lab::Unrest> unrest = stage_.start();
+    Inspection first = confirmed(unrest, [&] { return inspector_.first(); });
+    const bool is_up = first.routes && first.breaches[Invariant::settles].empty();
+    for (auto& [invariant, findings] : first.breaches) {
+      for (const Finding& finding : findings) wrong_at_first_.insert(key_of(invariant, finding));
+      if (!setting_.advises_a_site) std::erase_if(findings, std::mem_fn(&Finding::advisory));
+    }
+    record("before the first step", std::move(first));
+    account_.failed = !is_up;
+    if (!is_up) return;
+    first_ = last_.scene;
+    std::erase_if(cases_, [](const auto& entry) { return entry.second.findings.empty(); });
+    prefer_trunks_of_trees();
+  }
+
+  CaseResult& case_of(Invariant invariant) {
+    return cases_.try_emplace(invariant, blank_case(invariant)).first->second;
+  }
+
+  Inspection weighed(const std::function<Inspection()>& inspect, Doubts& doubts) {
+    Doubts::Work work{.before = stage_.lab().sm_traffic().changes()};
+    work.was_sweeping = stage_.master() != nullptr && stage_.master()->phase() != lab::SmPhase::up;
+    Inspection inspection = inspect();
+    work.after = stage_.lab().sm_traffic().changes();
+    for (auto& entry : inspection.breaches) {
+      std::erase_if(entry.second, [&](const Finding& finding) {
+        if (!setting_.advises_a_site && finding.symptom == reassigned_symptom) return true;
+        return wrong_at_first_.contains(key_of(entry.first, finding));
+      });
+    }
+    doubts.weigh(inspection.breaches, work);
+    return inspection;
+  }
+
+  void conclude(const Doubts& doubts, Inspection& inspection) {
+    for (const auto& [invariant, findings] : doubts.unexplained()) {
+      std::ranges::copy(findings, std::back_inserter(inspection.breaches[invariant]));
+    }
+    for (const auto& [invariant, findings] : doubts.mended()) {
+      forgiven_ += findings.size();
+      case_of(invariant).reason =
+          fmt::format("held once the SM had done its work; until then, {}: {}", findings[0].object,
+                      findings[0].symptom);
+    }
+  }
+
+  // OpenSM sees some changes only at its next light sweep, so a breach counts once it has lasted.
+  // After a failure it takes two good inspections to show that it is over.
   Inspection confirmed(std::optional<lab::Unrest> unrest,
                        const std::function<Inspection()>& inspect) {
     constexpr auto lasting = std::chrono::milliseconds(2500);
     const auto began = Clock::now();
+    Doubts doubts;
+    Verdict previous = Verdict::pass;
     for (int attempt = 1; !unrest; ++attempt) {
-      Inspection inspection = inspect();
+      Inspection inspection = weighed(inspect, doubts);
       const Verdict worst = worst_of(inspection.breaches);
-      if (worst <= Verdict::known || (worst == Verdict::warning && attempt > 1) ||
-          (attempt > 3 && Clock::now() > began + lasting)) {
+      const bool is_good = worst <= (attempt == 1 ? Verdict::known : Verdict::warning);
+      const bool has_lasted =
+          !is_good && previous == worst && attempt > 3 && Clock::now() > began + lasting;
+      if ((is_good && previous <= Verdict::warning) || has_lasted || attempt == most_inspections ||
+          worst_of(doubts.unexplained()) == Verdict::fail) {
+        conclude(doubts, inspection);
         return inspection;
       }
-      const auto resume = Clock::now() + attempt * attempt * std::chrono::milliseconds(30);
+      previous = worst;
+      const auto resume =
+          Clock::now() + (is_good ? 0 : attempt * attempt) * std::chrono::milliseconds(30);
       lab::wait_until("the SM", std::chrono::hours(1), [&] { return Clock::now() > resume; });
       unrest = stage_.settle();
     }
@@ -77,15 +135,46 @@ class Player {
 
   void record(const std::string& moment, Inspection inspection) {
     account_.failed = counts_as_failure(worst_of(inspection.breaches), setting_.strict);
+    const lab::SubnetManager* sm = stage_.master();
+    const lab::SmSettings& settings =
+        (sm != nullptr ? *sm : stage_.lab().first_sm()).setup.settings;
     for (auto& [invariant, findings] : inspection.breaches) {
-      CaseResult& result = cases_.try_emplace(invariant, blank_case(invariant)).first->second;
+      CaseResult& result = case_of(invariant);
       for (Finding& finding : findings) {
         finding.object = moment + ": " + finding.object;
+        blame_options(settings, invariant, finding);
         result.findings.push_back(std::move(finding));
       }
     }
+    inspector_.accept(inspection.scene);
     if (!inspection.routes) inspection.routes = std::move(last_.routes);
     last_ = std::move(inspection);
+  }
+
+  void add_complaints(const lab::Step& step, Breaches& breaches) const {
+    if (!step.has(lab::Verb::set)) return;
+    std::vector<Finding>& findings = breaches[Invariant::configuration];
+    if (account_.steps.size() >= complaints_.size()) return;
+    for (lab::Complaint complaint : complaints_[account_.steps.size()]) {
+      std::ranges::replace(complaint.problem, '\n', ' ');
+      findings.push_back({.symptom = "configuration not followed",
+                          .object = printable(complaint.place),
+                          .expected = "that the candidate follows it",
+                          .actual = printable(complaint.problem),
+                          .advisory = complaint.kind == lab::Complaint::Kind::caution});
+    }
+  }
+
+  void warn_of_unread_options() {
+    if (account_.failed || !setting_.advises_a_site) return;
+    for (const std::string& option : stage_.options().unread()) {
+      case_of(Invariant::configuration)
+          .findings.push_back({.symptom = "an option was never in force",
+                               .object = printable(option),
+                               .expected = "that an SM starts after it is set",
+                               .actual = "OpenSM reads it only as it starts",
+                               .advisory = true});
+    }
   }
 
   void prefer_trunks_of_trees() {
@@ -100,11 +189,14 @@ class Player {
     stage_.cast().prefer_trunks(ends);
   }
 
-  std::vector<std::string> hosts_cut_off(const lab::Scene& now) const {
+  std::vector<std::string> hosts_cut_off() {
     const diffing::Side side(first_.hardware, first_.hardware, setting_.changes.names);
-    std::vector<std::string> names;
+    std::vector<PortAddress> hosts;
     for (const auto& [port, host] : first_.hosts) {
-      if (!first_.present.contains(port) || now.present.contains(port)) continue;
+      if (first_.present.contains(port)) hosts.push_back(port);
+    }
+    std::vector<std::string> names;
+    for (const PortAddress port : stage_.cut_off(hosts)) {
       const RecordedNode& node = first_.hardware.owner(port);
       names.push_back(side.name(node) + (node.port_count > 1 ? fmt::format(":{}", port.port) : ""));
     }
@@ -139,8 +231,8 @@ class Player {
     const lab::Effect effect = stage_.perform(step);
     Inspection now =
         confirmed(effect.unrest, [&] { return inspector_.after(effect, last_.scene); });
-    StepAccount cost{text_of(step), stage_.master() != nullptr, effect.sa_away};
-    if (cost.has_sm) cost.hosts_cut_off = hosts_cut_off(now.scene);
+    StepAccount cost{text_of(step), stage_.master() != nullptr, effect.sa_away, hosts_cut_off()};
+    add_complaints(step, now.breaches);
     if (now.routes) {
       const routing::Movement movement = moved_routes(*last_.routes, *now.routes);
       cost.routes = movement.routes;
@@ -166,6 +258,7 @@ class Player {
       result.seconds = seconds / static_cast<double>(cases_.size());
       report.results.cases.push_back(std::move(result));
     }
+    report.results.facts.forgiven = forgiven_;
     report.results.facts.requests = inspector_.requests();
     report.drills = std::make_shared<DrillReport>(DrillReport{{account_}});
     return report;
@@ -173,10 +266,13 @@ class Player {
 
   const lab::Drill& drill_;
   const Setting& setting_;
+  std::vector<std::vector<lab::Complaint>> complaints_;  // By step.
   lab::Stage stage_;
   Inspector inspector_;
   DrillAccount account_;
   std::map<Invariant, CaseResult> cases_;
+  std::set<BreachKey> wrong_at_first_;
+  size_t forgiven_ = 0;
   lab::Scene first_;
   Inspection last_;
 };

@@ -16,14 +16,15 @@ struct Setting {
   bool strict = false;
   // The routing engine may not be the fabric's, so a credit loop is only a warning.
   bool engine_is_a_guess = false;
-  // What fails before the first step is a failure. Otherwise the drill skips that rule.
-  bool must_begin_sound = false;
+  // Otherwise the fabric and the options are a scenario's, and advice about them helps nobody.
+  bool advises_a_site = true;
   // If it is given, the checks `config.*` are made too.
   std::function<std::shared_ptr<const SmAccess>(lab::Lab&)> sm_access;
 };
 
 // The drill must be planned, and this must run under lab::supervise() with the shim preloaded. The
-// report has a case for each invariant that was put to the test, and ends at the first failure.
+// report has a case for each invariant that was put to the test, and ends at the first step that
+// fails.
 Report play(const lab::Drill& drill, const Setting& setting);
 
 }  // namespace ibconform::drills

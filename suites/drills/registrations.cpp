@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/inventory/diff/side.h"
 #include "harness/results/tree_findings.h"
 #include "suites/drills/addresses.h"
 
@@ -95,6 +96,49 @@ void judge_registrations(Fabric& fabric, const lab::Scene& first, const lab::Sce
       }
     }
   }
+}
+
+void judge_broadcast_groups(const PartitionFile& file, const lab::Scene& now, Breaches& breaches) {
+  std::map<Gid, Status> refused;
+  std::set<Gid> joined;
+  for (const auto& [port, host] : now.hosts) {
+    for (const Registration& entry : host.registrations) {
+      if (entry.kind != Kind::broadcast) continue;
+      if (entry.registered()) joined.insert(entry.mgid);
+      if (entry.standing == Registration::Standing::refused && now.present.contains(port)) {
+        refused[entry.mgid] = entry.status;
+      }
+    }
+  }
+  for (const auto& [mgid, status] : refused) {
+    if (joined.contains(mgid) || !file.groups().contains(mgid)) continue;
+    breaches[Invariant::registrations].push_back({.symptom = "no host can join a broadcast group",
+                                                  .object = to_text(mgid),
+                                                  .expected = "that its hosts have IPoIB",
+                                                  .actual = to_text(status)});
+  }
+}
+
+void judge_paths(Fabric& fabric, const lab::Scene& now, const NameMap& names, Breaches& breaches) {
+  std::set<Guid> reached;
+  for (const PathRecord& path : fabric.paths_from_here())
+    reached.insert(path[PathRecord::dgid].guid);
+  const std::vector<PKey>& own_keys = fabric.pkeys(fabric.self());
+  const diffing::Side side(now.hardware, now.hardware, names);
+  std::vector<Subject> lost;
+  for (const auto& [port, host] : now.hosts) {
+    const RecordedPort& own = now.hardware.at(port);
+    if (now.present.contains(port) && may_talk(own_keys, *own.pkeys) &&
+        !reached.contains(own.guid)) {
+      lost.push_back(side.label(port));
+    }
+  }
+  if (lost.empty()) return;
+  breaches[Invariant::routes].push_back({.symptom = "the SA gives no path",
+                                         .object = lost.front(),
+                                         .expected = "a path from the master's port",
+                                         .actual = "none",
+                                         .affected = {lost.begin() + 1, lost.end()}});
 }
 
 void judge_trees(Fabric& fabric, const routing::Graph& graph, const lab::Scene& now,

@@ -1,6 +1,7 @@
 // What the lab's hosts believe they have registered, against the SA and the switches.
 #pragma once
 
+#include "harness/configuration/partition_file.h"
 #include "harness/fabric/fabric.h"
 #include "harness/routing/graph.h"
 #include "suites/drills/invariants.h"
@@ -12,6 +13,12 @@ namespace ibconform::drills {
 // gone until its lease ends, and the subscription unless it is told to drop those.
 void judge_registrations(Fabric& fabric, const lab::Scene& first, const lab::Scene& now,
                          bool drops_subscriptions, Breaches& breaches);
+
+// Some host can join each broadcast group that the file defines, if any tries to.
+void judge_broadcast_groups(const PartitionFile& file, const lab::Scene& now, Breaches& breaches);
+
+// The SA gives a path from its own port to each host that shares a partition with it.
+void judge_paths(Fabric& fabric, const lab::Scene& now, const NameMap& names, Breaches& breaches);
 
 // In every partition, since it goes by the hosts' own word and not by the SA's lists.
 void judge_trees(Fabric& fabric, const routing::Graph& graph, const lab::Scene& now,

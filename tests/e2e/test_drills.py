@@ -4,34 +4,15 @@ import json
 import re
 
 import pytest
-from conftest import BUILD, REPO, Lab, run_ibconform
+from conftest import REPO, Lab, run_ibconform
+from drilling import LIBRARIES, OPENSM, drill, failures, findings_with, play, steps_of, wayward
 from remedies import cures
-
-OPENSM = BUILD / "opensm/usr/sbin/opensm"
-LIBRARIES = next((BUILD / "opensm/usr/lib").glob("*-linux-*"), "")
 
 
 @pytest.fixture(scope="module")
 def inventory(tmp_path_factory):
     with Lab("--fabric", "full") as lab:
         return lab.snapshot(tmp_path_factory.mktemp("drills") / "before.json")
-
-
-def drill(inventory, folder, *flags):
-    path = folder / "results.json"
-    result = run_ibconform(
-        "rehearse", inventory, "--filter", "drill.*", "--json", path, *flags, cwd=folder
-    )
-    assert path.exists(), result.stderr
-    return result, json.loads(path.read_text())
-
-
-def failures(results):
-    return {
-        (case["variant"], case["check"]): case["findings"]
-        for case in results["cases"]
-        if case["verdict"] in ("fail", "error")
-    }
 
 
 @pytest.fixture(scope="module")
@@ -45,10 +26,12 @@ def test_every_built_in_drill_passes(healthy):
     assert (result.returncode, failures(results)) == (0, {}), result.stdout
     names = {path.stem for path in (REPO / "fixtures/drills").glob("*.drill")}
     assert {each["name"] for each in results["drills"]} == names
-    passed = {case["check"] for case in results["cases"] if case["verdict"] == "pass"}
+    passed = {check for _, check in findings_with(results, "pass")}
+    # minhop leaves this fabric a loop that only the traffic of switches can close.
+    assert {check for _, check in findings_with(results, "warning")} == {"drill.routes"}
     page = (REPO / "docs/guides/drills.md").read_text()
     rules = set(re.findall(r"^\| `(drill\.\w+)`", page, re.MULTILINE))
-    assert passed == rules - {"drill.configuration"}
+    assert passed == rules - {"drill.configuration", "drill.routes"}
 
 
 def test_drills_say_what_they_cost(healthy):
@@ -82,7 +65,7 @@ BREACHES = [
     ("registrations", "set no_clients_rereg TRUE\nkill @master", 2, "is not back"),
     ("multicast", "set disable_multicast TRUE\ncut @trunk", 2, "cut off"),
     ("reports", "fault report.lost-65\npower-off @host", 2, "was not told"),
-    ("routes", "fault lft.wrong.Ports", 1, ""),
+    ("routes", "fault lft.wrong.Ports", 1, "forwarded to a port with no link"),
     ("hardware", "fault link.drop-last", 1, "does not list it"),
     ("ports", "fault fabric.port-in-init", 1, "not Active"),
     ("restored", "fault fabric.broadcast-too-slow", 1, "group changed"),
@@ -95,7 +78,8 @@ def test_each_invariant_fails_when_it_is_broken(inventory, tmp_path):
     result, results = drill(inventory, tmp_path, "--drill", "*.drill")
     assert result.returncode == 1
     for name, _, step, symptom in BREACHES:
-        findings = failures(results)[name, f"drill.{name}"]
+        findings = [each for each in failures(results)[name, f"drill.{name}"]
+                    if not each["advisory"]]
         assert any(symptom in each["symptom"] for each in findings), findings
         assert all(each["object"].startswith(f"step {step} (") for each in findings), findings
         assert all(each["remedy"] for each in findings)
@@ -104,6 +88,19 @@ def test_each_invariant_fails_when_it_is_broken(inventory, tmp_path):
         assert kind in lost
 
 
+def assert_cured(inventory, folder, findings, old_options, *flags):
+    """Gives the new SM the old one's value of each option that the remedies name."""
+    names = tuple(re.search(r"Give every SM the same `(\w+)`", each["remedy"])[1] + " "
+                  for each in findings)
+    new = (folder / "new.conf").read_text().splitlines(keepends=True)
+    (folder / "new.conf").write_text("".join(
+        [line for line in new if not line.startswith(names)]
+        + [line for line in old_options.splitlines(keepends=True) if line.startswith(names)]))
+    result, _ = drill(inventory, folder, "--from", OPENSM, "--opensm-config", "new.conf", *flags)
+    assert result.returncode == 0, result.stdout
+
+
+@cures("Give every SM the same `sm_key`")
 def test_an_upgrade_that_changes_the_sm_key_fails(inventory, tmp_path):
     (tmp_path / "new.conf").write_text("lmc 2\nsm_key 0x7712345\n")
     result, results = drill(inventory, tmp_path, "--from", OPENSM, "--opensm-config", "new.conf")
@@ -112,6 +109,7 @@ def test_an_upgrade_that_changes_the_sm_key_fails(inventory, tmp_path):
     assert finding["object"].startswith('step 1 (upgrade @standby): "sm2')
     assert result.returncode == 1 and "sm_key" in result.stdout
     assert "7712345" not in result.stdout + result.stderr + json.dumps(results)
+    assert_cured(inventory, tmp_path, [finding], "lmc 2\n")
 
 
 @cures("Write `sm_key 0`")
@@ -132,25 +130,33 @@ def test_an_old_sm_that_hides_its_key_is_named_in_the_verdict(inventory, tmp_pat
     assert "`sm_key 0`" in run_ibconform("explain", "drill.master").stdout
 
 
-@pytest.mark.parametrize("steps", [
+EXCUSED = [
     "power-off @hosts\nsplit\npower-on @hosts\n",  # Both parts use one LID.
     "split\nreplace @host2\njoin\nreplace @host4\n",  # The join makes the master forget one.
     "split\nhand-over @standby\nreplace @host1\njoin\n",  # The first master loses its own.
     "split\nreplace @host3\nhand-over @standby\n",  # It is kept for an adapter that has gone.
     "swap @host1 @host2\nreplace @host3\nhand-over @standby\n",  # Undoing it all costs none.
-])
-def test_lids_that_no_sm_could_keep_are_no_failure(inventory, tmp_path, steps):
-    (tmp_path / "lids.drill").write_text(steps)
-    result, results = drill(inventory, tmp_path, "--drill", "lids.drill")
-    assert (result.returncode, failures(results)) == (0, {}), result.stdout
+]
 
 
+def test_lids_that_no_sm_could_keep_are_no_failure_but_the_next_change_is(inventory, tmp_path):
+    drills = {f"case{number}": steps + "undo\nset log_prefix -r; restart @master\n"
+              for number, steps in enumerate(EXCUSED)}
+    _, results = play(inventory, tmp_path, drills, "--opensm", wayward(tmp_path))
+    for name, steps in drills.items():
+        findings = failures(results)[name, "drill.lids"]
+        assert steps_of(findings) == {steps.count("\n")}, findings
+
+
+@cures("Give every SM the same `lmc`", "Give every SM the same `allow_both_pkeys`")
 def test_an_upgrade_that_moves_lids_and_pkeys_fails(inventory, tmp_path):
     (tmp_path / "new.conf").write_text("lmc 3\nallow_both_pkeys TRUE\n")
     (tmp_path / "both.part").write_text("Default=0x7fff,ipoib: ALL=both;")
     flags = ["--from", OPENSM, "--opensm-config", "new.conf", "--partitions", "both.part"]
     _, results = drill(inventory, tmp_path, *flags)
     assert {("upgrade", "drill.lids"), ("upgrade", "drill.pkeys")} <= set(failures(results))
+    findings = [failures(results)["upgrade", check][0] for check in ("drill.lids", "drill.pkeys")]
+    assert_cured(inventory, tmp_path, findings, "lmc 2\n", "--partitions", "both.part")
 
 
 @pytest.fixture

@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include "suites/drills/doubts.h"
 #include "tools/lab/drills/plan.h"
+#include "tools/lab/drills/timers.h"
 
 namespace ibconform::lab {
 namespace {
@@ -44,11 +46,46 @@ TEST(DrillFile, NamesTheLineOfAMistake) {
       {"split; random 3", ":1: 'random' needs a line of its own"},
       {"ignore @host Put PortInfo", ":1: the method must be Get or Set"},
       {"refuse @host Set Luck", ":1: the attribute must be one of NodeDescription, "},
+      {"cut \"leaf 1", ":1: a quote is not closed"},
+      {"cut \"\"", ":1: there is nothing between the quotes"},
+      {"set log_prefix \"a#b\"", ":1: an options file cannot hold this value"},
       {"split;;join", ":1: there is no event ''"},
       {"about nothing", ":1: the drill has no steps"}};
   for (const auto& each : cases) {
     EXPECT_THAT([&] { drill_of(each.first); }, ThrowsMessage<UsageError>(HasSubstr(each.second)));
   }
+}
+
+TEST(DrillFile, TakesAnyNameBetweenQuotes) {
+  const Drill drill = drill_of(R"(reboot "MF0;sw #1 ""a"""; cut "h3 mlx5_0":1 # it's "why)");
+  for (const Drill& each : {drill, drill_of(file_text(drill))}) {
+    EXPECT_THAT(each.steps.at(0).acts.at(0).operands, ElementsAre(R"(MF0;sw #1 "a")"));
+    EXPECT_THAT(each.steps.at(0).acts.at(1).operands, ElementsAre("h3 mlx5_0:1"));
+  }
+}
+
+TEST(DrillTimers, AreOnlyEverShortened) {
+  const SmSettings usual = with_quick_timers({}, 10);
+  EXPECT_EQ(seconds_between_sweeps(usual), 1U);
+  EXPECT_LT(seconds_to_notice(usual), 1);
+  const SmSettings own{
+      {"polling_retry_number", "0"}, {"sminfo_polling_timeout", "50"}, {"sweep_interval", "0"}};
+  EXPECT_EQ(with_quick_timers(own, 10), own);
+}
+
+TEST(DrillDoubts, OnlyTheSmsWorkExcusesAFindingThatGoes) {
+  using drills::Invariant;
+  const Finding one{.symptom = "stale", .object = "one port"};
+  const Finding other{.symptom = "stale", .object = "another port"};
+  const auto weighed = [&](drills::Doubts::Work first, drills::Doubts::Work second) {
+    drills::Doubts doubts;
+    doubts.weigh({{Invariant::hardware, {one}}}, first);
+    doubts.weigh({{Invariant::hardware, {other}}}, second);
+    return std::pair(doubts.unexplained().size(), doubts.mended().size());
+  };
+  EXPECT_THAT(weighed({5, 5}, {5, 5}), testing::Pair(1U, 0U));
+  EXPECT_THAT(weighed({5, 5}, {6, 6}), testing::Pair(0U, 1U));
+  EXPECT_THAT(weighed({5, 5, true}, {5, 5}), testing::Pair(0U, 1U));
 }
 
 TEST(DrillFile, NeverShowsAKey) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "tools/lab/drills/timers.h"
+
 namespace ibconform::lab {
 namespace {
 
@@ -79,7 +81,7 @@ std::optional<Unrest> Settling::among_sms(const Island& island) const {
 std::optional<Unrest> Settling::among_ports(const Island& island) const {
   for (const PortAddress end : island.end_ports) {
     for (const RecordedPort& each : lab_.fabric().owner(end).ports) {
-      if (!each.peer || (end.port != 0 && each.number != end.port)) continue;
+      if (end.port == 0 ? !each.peer && each.number != 0 : each.number != end.port) continue;
       const PortAddress port{end.node, each.number};
       const auto state = static_cast<PortState>(lab_.status(port).state);
       if (state != PortState::active) {
@@ -97,6 +99,8 @@ std::optional<Unrest> Settling::look(const std::vector<Island>& islands) const {
   }
   for (SubnetManager& sm : lab_.managers()) {
     if (has_cable(lab_.fabric(), sm.setup.port) || !is_master(sm.phase())) continue;
+    // Without a cable, nothing but its timer can make it look.
+    if (seconds_between_sweeps(sm.setup.settings) == 0) continue;
     return Unrest{Unrest::Kind::sm_stuck, sm.setup.port, "that it sees its port is down", "master"};
   }
   for (const Island& island : islands) {

@@ -80,6 +80,8 @@ lab::Drill shrunk(lab::Drill drill, const drills::Setting& setting, const Report
       const Report report = drill_outcome(drill.name, outcome);
       found = std::ranges::any_of(failed_symptoms(report, setting.strict),
                                   [&](const std::string& each) { return symptoms.contains(each); });
+      // What fails before the first step fails in every drill.
+      found = found && report.drills->drills[0].failed;
       if (!found) return true;
       drill = std::move(shorter[index]);
       cut_after_failure(drill, report);

@@ -116,7 +116,7 @@ std::string play_drill(const lab::Drill& drill, const lab::Scenario& scenario,
       .lab = options.lab,
       .old = {lab::find_opensm(options.lab.opensm), blueprint.settings, blueprint.site},
       .deviations = std::move(options.run.deviations),
-      .must_begin_sound = true,
+      .advises_a_site = false,
       .sm_access = [&](lab::Lab& lab) { return lab::access_to_master(lab, blueprint); }};
   return drill_job(drill, setting, {.seed = options.run.seed}).work();
 }

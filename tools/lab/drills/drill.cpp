@@ -72,6 +72,44 @@ void require_option(const std::string& name, const std::string& value) {
       name == "sm_priority") {
     throw UsageError("a drill cannot set this option");
   }
+  if (line.value != value) throw UsageError("an options file cannot hold this value");
+}
+
+// The text up to the first of these characters that is not between double quotes.
+std::string_view up_to_unquoted(std::string_view text, std::string_view ends) {
+  bool quoted = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (!quoted && ends.find(text[at]) != ends.npos) return text.substr(0, at);
+    if (text[at] == '"') quoted = !quoted;
+  }
+  if (quoted) throw UsageError("a quote is not closed");
+  return text;
+}
+
+// Between quotes, two quotes stand for one.
+std::string take_operand(std::string_view& text) {
+  const std::string_view word = up_to_unquoted(text, " \t");
+  text = trim(text.substr(word.size()));
+  std::string operand;
+  bool quoted = false;
+  for (size_t at = 0; at < word.size(); ++at) {
+    if (word[at] != '"') {
+      operand += word[at];
+    } else if (quoted && word.substr(at).starts_with("\"\"")) {
+      operand += word[at++];
+    } else {
+      quoted = !quoted;
+    }
+  }
+  if (operand.empty()) throw UsageError("there is nothing between the quotes");
+  return operand;
+}
+
+std::string in_quotes_if_need_be(const std::string& operand) {
+  if (operand.find_first_of(" \t;#\"") == operand.npos) return operand;
+  std::string text;
+  for (const char each : operand) text.append(each == '"' ? 2 : 1, each);
+  return '"' + text + '"';
 }
 
 Act parse_act(std::string_view text) {
@@ -85,7 +123,7 @@ Act parse_act(std::string_view text) {
   }
   Act act{rule->verb};
   while (!text.empty()) {
-    std::string operand(take_word(text));
+    const std::string operand = take_operand(text);
     const bool is_option = rule->kind == Operand::option && act.operands.empty();
     act.operands.push_back(operand.starts_with('@') || is_option ? lower_case(operand) : operand);
   }
@@ -134,7 +172,7 @@ class DrillReader {
     } else if (word == "end" && rest.empty()) {
       close_repeat();
     } else {
-      add(parse_step(line.text.substr(0, line.text.find('#'))), line.number);
+      add(parse_step(up_to_unquoted(line.text, "#")), line.number);
     }
   }
 
@@ -191,12 +229,22 @@ std::vector<TextFile> drill_files_matching(const std::string& pattern) {
 
 Operand Act::kind() const { return grammar_of(verb).kind; }
 
+bool Step::has(Verb verb) const { return std::ranges::count(acts, verb, &Act::verb) > 0; }
+
 std::string Step::text() const {
   Step shown = *this;
   for (Act& act : shown.acts) {
     if (act.verb == Verb::set && act.operands[0].ends_with("key")) act.operands[1] = "(hidden)";
   }
   return printable(written(shown));
+}
+
+std::string Step::line_text() const {
+  Step quoted = *this;
+  for (Act& act : quoted.acts) {
+    for (std::string& operand : act.operands) operand = in_quotes_if_need_be(operand);
+  }
+  return quoted.text();
 }
 
 UsageError Drill::error_at(const Step& step, std::string_view problem) const {
@@ -207,14 +255,14 @@ Step parse_step(std::string_view text) {
   constexpr size_t most_acts = 100;
   Step step;
   while (!trim(text).empty()) {
-    const std::string_view act = text.substr(0, text.find(';'));
+    const std::string_view act = up_to_unquoted(text, ";");
     text.remove_prefix(std::min(act.size() + 1, text.size()));
     if (step.acts.size() == most_acts) {
       throw UsageError(fmt::format("a step may have {} events", most_acts));
     }
     step.acts.push_back(parse_act(trim(act)));
   }
-  if (step.acts.size() > 1 && std::ranges::count(step.acts, Verb::random, &Act::verb) > 0) {
+  if (step.acts.size() > 1 && step.has(Verb::random)) {
     throw UsageError("'random' needs a line of its own");
   }
   return step;
@@ -239,7 +287,7 @@ Drill parse_drill(const TextFile& file) {
 
 std::string file_text(const Drill& drill) {
   std::string text = "about " + drill.about + (drill.with_standby ? "\nwith @standby\n" : "\n");
-  for (const Step& step : drill.steps) text += step.text() + '\n';
+  for (const Step& step : drill.steps) text += step.line_text() + '\n';
   return text;
 }
 

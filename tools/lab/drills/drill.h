@@ -52,7 +52,10 @@ struct Step {
   std::vector<Act> acts;
   size_t line = 0;
 
-  std::string text() const;  // As in the file, but without keys and safe to print.
+  bool has(Verb verb) const;
+  // Both are without keys, and safe to print. The second is as in the file, with any quotes.
+  std::string text() const;
+  std::string line_text() const;
 };
 
 struct Drill {

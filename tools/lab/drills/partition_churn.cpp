@@ -4,12 +4,29 @@
 
 #include <algorithm>
 
+#include "harness/base/text.h"
+
 namespace ibconform::lab {
 
-PartitionChurn::PartitionChurn(std::string first_file, const Cast& cast)
-    : first_file_(std::move(first_file)), members_(cast.hosts()) {
-  // What OpenSM does without a file.
-  if (first_file_.empty()) first_file_ = "Default=0x7fff,ipoib: ALL=full;";
+namespace {
+
+// The site's file, in a form that means the same with more partitions after it.
+std::string open_ended(const std::string& file) {
+  char last = '\0';
+  const TextFile whole{"", file};
+  for (const Line& line : whole.lines()) {
+    const std::string_view text = trim(line.text.substr(0, line.text.find('#')));
+    if (!text.empty()) last = text.back();
+  }
+  // What OpenSM does with a file that defines nothing.
+  if (last == '\0') return "Default=0x7fff,ipoib: ALL=full;";
+  return last == ';' ? file : file + "\nNONE;";
+}
+
+}  // namespace
+
+PartitionChurn::PartitionChurn(const std::string& first_file, const Cast& cast)
+    : first_file_(open_ended(first_file)), members_(cast.hosts()) {
   members_.resize(std::min<size_t>(members_.size(), 3));
   for (const PortAddress member : members_) {
     member_list_ += (member_list_.empty() ? "" : ", ") + to_text(cast.fabric().at(member).guid);

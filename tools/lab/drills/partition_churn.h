@@ -9,7 +9,7 @@ namespace ibconform::lab {
 
 class PartitionChurn {
  public:
-  PartitionChurn(std::string first_file, const Cast& cast);
+  PartitionChurn(const std::string& first_file, const Cast& cast);
 
   // Each has a number that no partition has had. `now` has the P_Key tables as the ports hold them;
   // fewer are added if they would not fit.

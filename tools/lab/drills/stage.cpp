@@ -1,38 +1,20 @@
 #include "tools/lab/drills/stage.h"
 
 #include <algorithm>
-#include <csignal>
 #include <cstdlib>
 #include <utility>
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/inventory/formats/ibnetdiscover.h"
+#include "tools/lab/drills/timers.h"
+#include "tools/lab/master_access.h"
+#include "tools/lab/network/traps.h"
 
 namespace ibconform::lab {
 namespace {
 
-constexpr uint64_t usual_polling_ms = 10'000;
-constexpr uint64_t usual_polling_retries = 4;
 constexpr size_t usual_pending_requests = 1000;
-
-// A standby gives up at the second poll after its last retry.
-double seconds_to_notice(const SmSettings& settings) {
-  const uint64_t polls = number_in(settings, "polling_retry_number", usual_polling_retries) + 2;
-  return static_cast<double>(polls *
-                             number_in(settings, "sminfo_polling_timeout", usual_polling_ms)) /
-         1000;
-}
-
-// Nobody wants to wait a minute for each failover. A larger fabric keeps its master busy for
-// longer.
-SmSettings quick_timers(const SmSettings& settings, size_t nodes) {
-  SmSettings timers{{"sminfo_polling_timeout", std::to_string(120 + nodes / 4)},
-                    {"polling_retry_number", "3"}};
-  const auto heavy = settings.find("force_heavy_sweep");
-  if (heavy == settings.end() || heavy->second != "TRUE") timers["sweep_interval"] = "1";
-  return timers;
-}
 
 // OpenSM crashes if unanswered Reports fill its table of requests. Our two subscribers, which may
 // each be told of every port at once, must not be what fills it.
@@ -65,9 +47,24 @@ bool changes_several_cables(const Act& act) {
   return std::ranges::count(verbs, act.verb) != 0;
 }
 
-void let_pass(Clock::duration time) {
-  const auto end = Clock::now() + time;
-  wait_until("time to pass", time + std::chrono::hours(1), [&] { return Clock::now() > end; });
+// With no SM to go by, the fabric is its largest part.
+std::set<PortAddress> largest_part_of(const Inventory& fabric) {
+  std::set<PortAddress> seen;
+  std::vector<PortAddress> largest;
+  for (const RecordedNode& node : fabric.nodes) {
+    for (const RecordedPort& port : node.ports) {
+      if (!node.is_end_port(port.number) || seen.contains({node.guid, port.number})) continue;
+      std::vector<PortAddress> part = end_ports_reached_from(fabric, {node.guid, port.number});
+      seen.insert(part.begin(), part.end());
+      if (part.size() > std::max<size_t>(largest.size(), 1)) largest = std::move(part);
+    }
+  }
+  return {largest.begin(), largest.end()};
+}
+
+bool reassigns_lids(const SubnetManager& sm) {
+  const SmSettings& settings = sm.setup.settings;
+  return settings.contains("reassign_lids") && settings.at("reassign_lids") == "TRUE";
 }
 
 }  // namespace
@@ -78,8 +75,10 @@ Stage::Stage(const Blueprint& blueprint, const Drill& drill, const LabOptions& o
       wiring_(blueprint.fabric, stand_ins_),
       partitions_(blueprint.partitions, cast_),
       old_(std::move(old)),
-      new_{lab_.first_sm().setup.opensm, lab_.first_sm().setup.settings, blueprint.site} {
-  old_.settings["sm_priority"] = new_.settings["sm_priority"];
+      new_{lab_.first_sm().setup.opensm, lab_.first_sm().setup.settings, blueprint.site},
+      sets_options_(
+          std::ranges::any_of(drill.steps, [](const Step& step) { return step.has(Verb::set); })) {
+  old_.settings["sm_priority"] = std::to_string(lab_.first_sm().priority());
   for (SubnetManager& sm : lab_.managers()) {
     install(sm, drill.from_old ? old_ : new_);
     make_room_for_reports(sm.setup, blueprint.fabric);
@@ -87,11 +86,15 @@ Stage::Stage(const Blueprint& blueprint, const Drill& drill, const LabOptions& o
 }
 
 Blueprint Stage::prepared(Blueprint blueprint, const Drill& drill) {
-  const uint8_t priority = std::max<uint64_t>(number_in(blueprint.settings, "sm_priority", 0), 1);
   blueprint.standbys = standbys_to_run(blueprint);
-  blueprint.settings["sm_priority"] = std::to_string(priority);
   if (blueprint.standbys.empty() && drill.with_standby) {
     blueprint.standbys.push_back({cast_.sms()[1]});
+  }
+  // A standby that has no priority of its own needs one below the master's.
+  const auto has_priority = [](const Standby& standby) { return standby.priority.has_value(); };
+  if (number_in(blueprint.settings, "sm_priority", 0) == 0 &&
+      !std::ranges::all_of(blueprint.standbys, has_priority)) {
+    blueprint.settings["sm_priority"] = "1";
   }
   GuidPool pool;
   for (const RecordedNode& node : blueprint.fabric.nodes) {
@@ -138,7 +141,12 @@ std::optional<Unrest> Stage::start() {
     return Unrest{Unrest::Kind::no_sweep, cast_.sms()[0], "SUBNET UP", error.what()};
   }
   // By how long the first sweep took, so that it suits the fabric, the engine and the machine.
-  patience_ = std::chrono::seconds(10) + 8 * (Clock::now() - began);
+  patience_ = std::chrono::seconds(10 + seconds_between_sweeps(lab_.first_sm().setup.settings)) +
+              8 * (Clock::now() - began);
+  if (sets_options_) {
+    const Blueprint unused;
+    options_.learn_defaults(access_to_master(lab_, unused)->echo("").written);
+  }
   for (const SubnetManager& sm : lab_.managers()) first_priorities_.push_back(sm.priority());
   last_master_ = master();
   return settle();
@@ -149,75 +157,24 @@ SubnetManager* Stage::master() {
   return islands.empty() ? nullptr : islands[0].sms[0];
 }
 
-void Stage::install(SubnetManager& sm, const SmBuild& build) {
-  builds_[&sm] = &build;
-  sm.setup.opensm = build.opensm;
-  sm.setup.site = build.site;
-  sm.setup.settings =
-      overlaid(overlaid(build.settings, quick_timers(build.settings, cast_.fabric().nodes.size())),
-               changed_options_);
-}
-
-void Stage::stop(SubnetManager& sm, Effect& effect) {
-  if (!sm.started()) return;
-  // SMs may share the file, and then that of a standby would replace the master's.
-  const Path database = lab_.folder() / (sm.setup.name + "-files") / "opensm-sa.dump";
-  const auto last_written = [&] {
-    std::error_code missing;
-    return last_write_time(database, missing);
-  };
-  const bool is_standby = sm.phase() == SmPhase::standby;
-  const auto before = last_written();
-  auto problem = sm.shut_down();
-  if (!problem && is_standby && last_written() != before) {
-    problem = "it wrote an SA database as a standby";
-  }
-  if (!problem || effect.unrest) return;
-  effect.unrest = {Unrest::Kind::sm_died, sm.setup.port, "a clean end on SIGTERM", *problem};
-}
-
-void Stage::start(SubnetManager& sm, Effect& effect) {
-  if (sm.started() || !wiring_.has_power(sm.setup.port.node)) return;
-  started_with_changes_ |= !changed_options_.empty();
-  for (const char* option : {"lmc", "lmc_esp0", "reassign_lids"}) {
-    effect.readdressed |= changed_options_.contains(option);
-  }
-  lab_.start_sm(sm);
-}
-
-void Stage::await_heir() {
-  const std::vector<Island> islands = islands_of(lab_);
-  if (islands[0].sms.size() < 2) return;
-  SubnetManager& heir = *islands[0].sms[1];
-  const auto deadline = Clock::now() + patience_;
-  wait_until("a standby to take over", 2 * patience_,
-             [&] { return heir.phase() == SmPhase::up || Clock::now() > deadline; });
-}
-
-// The master freezes until the step ends, and first until any standby has taken over.
-void Stage::stall(SubnetManager& sm) {
-  if (&sm != master()) return;
-  stalled_ = &sm;
-  kill(sm.pid(), SIGSTOP);
-  await_heir();
-}
-
-// OpenSM takes the signal that ends a stall as an order to sweep. Here nothing tells it to.
-void Stage::deafen(SubnetManager& sm) {
-  if (&sm != master()) return;
-  const SmpKind poll{UMAD_METHOD_GET, UMAD_SM_ATTR_SM_INFO};
-  lab_.with_troubles([&](std::vector<SmpTrouble>& all) {
-    all.push_back({sm.setup.port.node, poll, false});
-  });
-  await_heir();
-  lab_.with_troubles([&](std::vector<SmpTrouble>& all) {
-    std::erase_if(all, [&](const SmpTrouble& each) { return each.kind == poll; });
+// Meanwhile the logs are followed, so that a takeover has its true time.
+void Stage::let_pass(Clock::duration time) {
+  const auto end = Clock::now() + time;
+  wait_until("time to pass", time + std::chrono::hours(1), [&] {
+    for (SubnetManager& sm : lab_.managers()) sm.phase();
+    return Clock::now() > end;
   });
 }
 
-void Stage::wake() {
-  const SubnetManager* sm = std::exchange(stalled_, nullptr);
-  if (sm != nullptr && sm->started()) kill(sm->pid(), SIGCONT);
+// The events of a drill come faster than any do on a fabric. The SM's timer makes up for a trap of
+// a switch that it ignores for that, but not for that of an SM's port.
+void Stage::keep_traps_audible() {
+  const SmTraffic traffic = lab_.sm_traffic();
+  auto end = traffic.end_of_pause(local_change_trap);
+  if (seconds_between_sweeps(lab_.first_sm().setup.settings) == 0) {
+    end = std::max(end, traffic.end_of_pause(link_trap));
+  }
+  if (end > Clock::now()) let_pass(end - Clock::now());
 }
 
 void Stage::add_trouble(const Act& act) {
@@ -230,7 +187,8 @@ void Stage::add_trouble(const Act& act) {
 }
 
 // No SM is bound to sweep at once, so one that is at rest is told to: to meet the trouble, and
-// again to make up for it. A trouble that a whole sweep has not met is dropped.
+// again to make up for it, unless it has no timer that would. A trouble that a whole sweep has not
+// met is dropped.
 void Stage::outlast_troubles() {
   const auto deadline = Clock::now() + patience_;
   // A trap may be on its way, and a second sweep would cut the first one short.
@@ -244,6 +202,10 @@ void Stage::outlast_troubles() {
     std::vector<SmpTrouble> left;
     lab_.with_troubles([&](const std::vector<SmpTrouble>& all) { left = all; });
     if (left.empty() || !at_rest) return left.empty();
+    if (seconds_between_sweeps(sm->setup.settings) == 0 &&
+        std::ranges::any_of(left, &SmpTrouble::has_struck)) {
+      return true;
+    }
     const bool has_swept = prompted_after && sweeps != *prompted_after;
     if (has_swept && std::ranges::none_of(left, &SmpTrouble::has_struck)) return true;
     if (has_swept || Clock::now() >= next_prompt) {
@@ -254,26 +216,6 @@ void Stage::outlast_troubles() {
     return false;
   });
   lab_.with_troubles([](std::vector<SmpTrouble>& all) { all.clear(); });
-}
-
-void Stage::act_on_sm(const Act& act, SubnetManager& sm, Settling& settling, Effect& effect) {
-  if (&sm == stalled_) wake();
-  if (act.verb == Verb::stall) return stall(sm);
-  if (act.verb == Verb::deafen) return deafen(sm);
-  if (act.verb == Verb::kill) return sm.stop();
-  if (act.verb == Verb::hand_over) {
-    SubnetManager* from = master();
-    if (from == nullptr || from == &sm || !sm.started()) return;
-    lab_.hand_over(*from, sm);
-    return settling.expect_reread();
-  }
-  if (act.verb != Verb::start) stop(sm, effect);
-  if (act.verb == Verb::stop || sm.started()) return;
-  if (act.verb == Verb::upgrade) install(sm, new_);
-  if (act.verb == Verb::downgrade) install(sm, old_);
-  if (act.cold) sm.forget_caches();
-  effect.lids_forgotten |= act.cold;
-  start(sm, effect);
 }
 
 void Stage::act_on_cables(const Act& act, Effect& effect) {
@@ -299,17 +241,7 @@ void Stage::set_power(const std::string& name, bool on, Effect& effect) {
   }
   for (SubnetManager* sm : sms) sm->stop();
   wiring_.apply(lab_, effect);
-  for (SubnetManager* sm : sms) start(*sm, effect);
-}
-
-void Stage::reconfigure(Settling& settling) {
-  std::vector<SubnetManager*> sms;
-  for (SubnetManager& sm : lab_.managers()) {
-    install(sm, *builds_.at(&sm));
-    sms.push_back(&sm);
-  }
-  SubnetManager::reconfigure(sms);
-  settling.expect_reread();
+  for (SubnetManager* sm : sms) start(*sm);
 }
 
 void Stage::rewrite_partitions(Settling& settling) {
@@ -333,19 +265,19 @@ void Stage::undo(Settling& settling, Effect& effect) {
     partitions_.remove_all();
     rewrite_partitions(settling);
   }
-  bool differs = !std::exchange(changed_options_, {}).empty();
+  bool differs = !options_.empty();
   for (size_t rank = 0; rank < first_priorities_.size(); ++rank) {
     SubnetManager& sm = lab_.managers()[rank];
     differs |= sm.priority() != first_priorities_[rank];
     sm.setup.priority = first_priorities_[rank];
-    if (started_with_changes_) stop(sm, effect);
+    if (options_.cling_to(sm)) stop(sm, effect);
   }
-  started_with_changes_ = false;
+  options_.undo();
   if (differs) {
     settling.count_sweeps_from_now();
     reconfigure(settling);
   }
-  for (SubnetManager& sm : lab_.managers()) start(sm, effect);
+  for (SubnetManager& sm : lab_.managers()) start(sm);
 }
 
 void Stage::act(const Act& act, Settling& settling, Effect& effect) {
@@ -373,7 +305,9 @@ void Stage::act(const Act& act, Settling& settling, Effect& effect) {
       partitions_.add(parse_number(operands[0]).value(), scene().hardware);
       return rewrite_partitions(settling);
     case Verb::remove_partitions: partitions_.remove_all(); return rewrite_partitions(settling);
-    case Verb::set: changed_options_[operands[0]] = operands[1]; return reconfigure(settling);
+    case Verb::set:
+      options_.set(operands[0], operands[1], new_.settings);
+      return reconfigure(settling);
     case Verb::fault: return lab_.apply(SetFaults{operands}, false);
     case Verb::wait: return let_pass(std::chrono::seconds(parse_number(operands[0]).value()));
     case Verb::undo: return undo(settling, effect);
@@ -382,62 +316,70 @@ void Stage::act(const Act& act, Settling& settling, Effect& effect) {
   wiring_.apply(lab_, effect);
 }
 
-double Stage::seconds_away(const SubnetManager& master, Clock::time_point since) const {
-  const SubnetManager::Takeover& takeover = master.takeover();
-  const std::chrono::duration<double> sweep = takeover.up - std::max(takeover.woke, since);
-  const SmSettings own = overlaid(builds_.at(&master)->settings, changed_options_);
-  return sweep.count() + (takeover.after_silence ? seconds_to_notice(own) : 0);
+void Stage::note_masters(const std::map<const SubnetManager*, unsigned>& terms, Effect& effect) {
+  const SubnetManager* now = master();
+  // A master that is handed a second master's part begins afresh, as a standby does.
+  effect.joined_masters = outage_->has_joined_masters();
+  effect.lids_forgotten |= effect.joined_masters || (now != nullptr && now != last_master_);
+  for (const auto& [sm, before] : terms) {
+    const bool took_over = sm->terms() != before;
+    effect.lids_forgotten |= took_over && sm != last_master_;
+    effect.reassigned |= (took_over || (sm == now && effect.joined_masters)) && reassigns_lids(*sm);
+  }
+  effect.same_master = now == last_master_ && now->terms() == terms.at(now);
+  if (now == nullptr) return;
+  last_master_ = now;
+  const SmSettings addressing = options_.addressing_of(*now);
+  effect.readdressed = std::exchange(addressing_, addressing) != addressing;
 }
 
 Effect Stage::perform(const Step& step) {
-  const auto began = Clock::now();
+  keep_traps_audible();
+  outage_.emplace(lab_, [this](const SubnetManager& sm) { return site_options(sm); });
   std::map<const SubnetManager*, unsigned> terms;
   for (const SubnetManager& sm : lab_.managers()) terms[&sm] = sm.terms();
-  const size_t masters_before = islands_of(lab_).size();
   lab_.hosts().clear_reports();
   Settling settling(lab_);
   Effect effect;
   for (const Act& each : step.acts) {
+    const auto began = Clock::now();
     lab_.hold_smps(changes_several_cables(each));
     act(each, settling, effect);
+    outage_->note_event(effect, began);
   }
   lab_.hold_smps(false);
   wake();
-  const auto is_trouble = [](const Act& each) { return each.kind() == Operand::smp; };
-  if (std::ranges::any_of(step.acts, is_trouble)) outlast_troubles();
+  if (step.has(Verb::ignore) || step.has(Verb::refuse)) outlast_troubles();
   settling.expect_sweep_for(effect.bounced);
   if (!effect.unrest) effect.unrest = settling.await(patience_);
-
-  const SubnetManager* now = master();
-  for (const auto& [sm, before] : terms) {
-    effect.lids_forgotten |= sm->terms() != before && sm != last_master_;
-  }
-  const bool took_over = now != nullptr && now->terms() != terms.at(now);
-  effect.same_master = now == last_master_ && !took_over;
-  effect.lids_forgotten |= now != nullptr && now != last_master_;
-  effect.joined_masters = islands_of(lab_).size() < masters_before;
-  // A master that is handed a second master's part begins afresh, as a standby does.
-  effect.lids_forgotten |= effect.joined_masters;
-  // Such an SM deals out all LIDs afresh whenever it becomes master.
-  effect.readdressed |= took_over && now->setup.settings.contains("reassign_lids") &&
-                        now->setup.settings.at("reassign_lids") == "TRUE";
-  if (took_over && !effect.unrest) effect.sa_away = seconds_away(*now, began);
-  if (now != nullptr) last_master_ = now;
+  if (!effect.unrest) effect.sa_away = outage_->seconds(effect);
+  note_masters(terms, effect);
   return effect;
 }
 
 bool Stage::is_as_at_first() const {
   const auto& managers = lab_.managers();
-  return wiring_.is_as_at_first() && partitions_.current().empty() && changed_options_.empty() &&
+  return wiring_.is_as_at_first() && partitions_.current().empty() && options_.empty() &&
          std::ranges::all_of(managers, &SubnetManager::started) &&
          std::ranges::equal(managers, first_priorities_, {}, &SubnetManager::priority);
 }
 
+std::vector<PortAddress> Stage::cut_off(const std::vector<PortAddress>& ports) {
+  const std::vector<Island> islands = islands_of(lab_);
+  const std::set<PortAddress> joined =
+      islands.empty() ? largest_part_of(lab_.fabric()) : islands[0].end_ports;
+  std::vector<PortAddress> lost = ports;
+  std::erase_if(lost, [&](PortAddress port) {
+    return joined.contains({wiring_.installed(port.node), port.port});
+  });
+  return lost;
+}
+
 Scene Stage::scene() {
   Scene scene{.hardware = lab_.fabric()};
-  if (auto islands = islands_of(lab_); !islands.empty()) {
-    scene.present = std::move(islands[0].end_ports);
-  }
+  std::vector<Island> islands = islands_of(lab_);
+  if (!islands.empty()) scene.present = std::move(islands[0].end_ports);
+  scene.is_split = islands.size() > 1;
   for (RecordedNode& node : scene.hardware.nodes) {
     for (RecordedPort& port : node.ports) {
       if (!node.is_end_port(port.number)) continue;

@@ -1,7 +1,9 @@
 // A lab on which the steps of one drill are acted out. Build one only inside supervise().
 #pragma once
 
+#include "tools/lab/drills/changed_options.h"
 #include "tools/lab/drills/drill.h"
+#include "tools/lab/drills/outage.h"
 #include "tools/lab/drills/partition_churn.h"
 #include "tools/lab/drills/wiring.h"
 #include "tools/lab/settling.h"
@@ -19,6 +21,7 @@ struct SmBuild {
 struct Scene {
   Inventory hardware;             // With the LIDs and P_Keys that the ports hold.
   std::set<PortAddress> present;  // The end ports that the master can reach.
+  bool is_split = false;          // Another part of the fabric has a master too.
   std::map<PortAddress, Lid> sm_lids;
   std::map<PortAddress, HostState> hosts;
 };
@@ -28,8 +31,9 @@ struct Effect : Wiring::Work {
   std::optional<Unrest> unrest;
   bool same_master = true;
   bool lids_forgotten = false;  // An SM that has no record of them has been master.
-  bool joined_masters = false;  // There are fewer parts with a master of their own.
-  bool readdressed = false;     // An SM has started under options that give other LIDs.
+  bool joined_masters = false;  // One of two masters has given way to the other.
+  bool readdressed = false;     // The master has another LMC than the last, by the drill's `set`.
+  bool reassigned = false;      // An SM with reassign_lids has begun as master.
   double sa_away = 0;           // In seconds, with the SM's own timers.
 };
 
@@ -46,11 +50,15 @@ class Stage {
   Lab& lab() { return lab_; }
   Cast& cast() { return cast_; }
   const PartitionChurn& partitions() const { return partitions_; }
+  const ChangedOptions& options() const { return options_; }
   // That of the largest part of the fabric; null if no SM has a cable.
   SubnetManager* master();
   // Whether every step has been undone. The SMs may run another program.
   bool is_as_at_first() const;
   Scene scene();
+  // Those of the ports that no cables join to the master; or to the largest part of the fabric, if
+  // there is none. An adapter that has replaced another stands for it.
+  std::vector<PortAddress> cut_off(const std::vector<PortAddress>& ports);
 
  private:
   Blueprint prepared(Blueprint blueprint, const Drill& drill);
@@ -59,19 +67,25 @@ class Stage {
   void act_on_sm(const Act& act, SubnetManager& sm, Settling& settling, Effect& effect);
   void act_on_cables(const Act& act, Effect& effect);
   void set_power(const std::string& name, bool on, Effect& effect);
-  void await_heir();
-  void deafen(SubnetManager& sm);
-  void stall(SubnetManager& sm);
+  void let_pass(Clock::duration time);
+  void keep_traps_audible();
+  bool await_heir(bool sa_is_silent, Effect& effect);
+  void deafen(SubnetManager& sm, Effect& effect);
+  void stall(SubnetManager& sm, Effect& effect);
   void wake();
   void add_trouble(const Act& act);
   void outlast_troubles();
   void install(SubnetManager& sm, const SmBuild& build);
   void stop(SubnetManager& sm, Effect& effect);
-  void start(SubnetManager& sm, Effect& effect);
+  void start(SubnetManager& sm);
+  void restart(const Act& act, SubnetManager& sm, Effect& effect);
+  std::vector<pid_t> freeze_standbys();
   void reconfigure(Settling& settling);
   void rewrite_partitions(Settling& settling);
   void undo(Settling& settling, Effect& effect);
-  double seconds_away(const SubnetManager& master, Clock::time_point since) const;
+  void note_masters(const std::map<const SubnetManager*, unsigned>& terms, Effect& effect);
+  // With the site's own timers.
+  SmSettings site_options(const SubnetManager& sm) const;
 
   Cast cast_;
   std::map<Guid, Guid> stand_ins_;
@@ -80,11 +94,14 @@ class Stage {
   PartitionChurn partitions_;
   SmBuild old_;
   SmBuild new_;
+  bool sets_options_;
   std::map<const SubnetManager*, const SmBuild*> builds_;
   std::vector<uint8_t> first_priorities_;
-  SmSettings changed_options_;
-  bool started_with_changes_ = false;
+  ChangedOptions options_;
+  SmSettings addressing_;         // That of the last master.
+  std::optional<Outage> outage_;  // Of the step under way.
   SubnetManager* stalled_ = nullptr;
+  std::optional<Clock::time_point> silent_since_;  // If no standby has taken over from that one.
   const SubnetManager* last_master_ = nullptr;
   Clock::duration patience_{};
 };
