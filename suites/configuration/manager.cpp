@@ -15,9 +15,12 @@ std::string needless_setting(const SmpWrite& write) {
   const bool at_port0 = node && node->on_switch() && (write.modifier & 0xff) == 0;
   switch (static_cast<SmpAttribute>(write.attribute)) {
     case SmpAttribute::port_info: {
-      // A base port 0 does not keep all that it is given, and two engines draw the SM's SL afresh.
-      const bool draws_sl = engine_in_use() == "dfsssp" || engine_in_use() == "nue";
-      return (at_port0 && node->is_base_port0) || draws_sl ? "" : "PortInfo";
+      // A base port 0 does not keep all that it is given. An engine that chooses SLs may give an
+      // end port another SL to the SM in each sweep.
+      const bool at_end_port = !node || !node->on_switch() || at_port0;
+      return (at_port0 && node->is_base_port0) || (at_end_port && engine_chooses_levels())
+                 ? ""
+                 : "PortInfo";
     }
     case SmpAttribute::sl_to_vl_table:
       return at_port0 ? "the SLtoVL table of a port 0" : "an SLtoVL table";
