@@ -39,6 +39,21 @@ def test_hosts_come_back_after_a_reboot_a_restart_and_a_takeover(tmp_path):
             assert registered(lab) == before, action
 
 
+def test_a_send_only_join_is_made_when_the_link_comes_up_and_not_for_a_new_sm():
+    def senders():
+        dump = lab.run("saquery", "--smkey", lab.key, "MCMR", check=True).stdout
+        records = [each for each in dump.split("dump:") if re.search(r"JoinState\.+0x8", each)]
+        return set(re.findall(r"PortGid\.+fe80::(\S+)", "".join(records)))
+
+    with Lab("--fabric", "plain") as lab:
+        assert senders() == {guid for _, guid in members(lab)} != set()
+        lab.control("restart-sm")
+        assert not senders()
+        lab.control("unplug", "node01")
+        lab.control("plug", "node01")
+        assert senders() == {NODE01}
+
+
 def test_hosts_do_not_make_up_for_an_sm_that_forgets_client_reregister(tmp_path):
     (tmp_path / "opensm.conf").write_text("no_clients_rereg TRUE\n")
     with Lab("--fabric", "plain", "--opensm-config", tmp_path / "opensm.conf") as lab:

@@ -14,6 +14,8 @@ using Kind = Registration::Kind;
 using Standing = Registration::Standing;
 
 constexpr size_t most_reports = 100'000;
+// ff02::16 in the default partition. No host listens to it, so only its senders keep it alive.
+constexpr Gid all_mld_routers{0xff12'601b'ffff'0000, Guid{0x16}};
 
 ByteView payload_of(Packet& packet) { return packet.sa().data; }
 
@@ -21,7 +23,8 @@ Query<McMemberRecord> membership_of(Gid port, const Registration& group) {
   return Query<McMemberRecord>()
       .where(McMemberRecord::mgid, group.mgid)
       .where(McMemberRecord::port_gid, port)
-      .where(McMemberRecord::join_state, join_state::full);
+      .where(McMemberRecord::join_state,
+             group.kind == Kind::send_only ? join_state::send_only_full : join_state::full);
 }
 
 // Any other group may have to be created, and is made like its partition's broadcast group.
@@ -29,6 +32,16 @@ Request join_request(Gid port, const Registration& group) {
   using Member = McMemberRecord;
   auto join = membership_of(port, group).where(Member::pkey, group.pkey);
   if (group.kind == Kind::broadcast) return join.request(Method::set);
+  if (group.kind == Kind::send_only) {
+    join.where(Member::mtu_selector, Selector::exactly)
+        .where(Member::rate_selector, Selector::exactly);
+    for (const Field* field : std::initializer_list<const Field*>{
+             &Member::mtu, &Member::rate, &Member::qkey, &Member::sl, &Member::flow_label,
+             &Member::tclass, &Member::hop_limit}) {
+      join.like(*field, group.membership);
+    }
+    return join.request(Method::set);
+  }
   // The least MTU and rate, so that every host can join, whichever of them creates the group.
   join.where(Member::mtu_selector, Selector::exactly).where(Member::mtu, Mtu::bytes_256);
   join.where(Member::rate_selector, Selector::exactly).where(Member::rate, Rate{2});
@@ -66,11 +79,13 @@ auto identity_of(const Registration& each) {
 
 }  // namespace
 
-Host::Host(PortAddress port, bool runs_ipoib) : state_{.port = port}, runs_ipoib_(runs_ipoib) {}
+Host::Host(PortAddress port, bool runs_ipoib, bool reports_listeners)
+    : state_{.port = port}, runs_ipoib_(runs_ipoib), reports_listeners_(reports_listeners) {}
 
 HostState Host::state() const {
   HostState result = state_;
-  result.registrations.assign(entries_.begin(), entries_.end());
+  std::ranges::copy_if(entries_, std::back_inserter(result.registrations),
+                       [](const Entry& entry) { return entry.kind != Kind::send_only; });
   return result;
 }
 
@@ -87,9 +102,13 @@ void Host::look_at(const PortStatus& port, bool client_reregister) {
   state_.active = port.state == port_active;
   state_.lid = static_cast<Lid>(port.lid);
   state_.gid = {port.gid_prefix, Guid{port.port_guid}};
+  has_reported_ = has_reported_ && state_.active;
   state_.client_reregisters += client_reregister ? 1 : 0;
   if (client_reregister || before != std::tuple(state_.active, state_.lid, state_.gid)) {
-    std::erase_if(entries_, [](const Entry& entry) { return entry.leaving; });
+    // A send-only join is made again only for the next packet.
+    std::erase_if(entries_, [](const Entry& entry) {
+      return entry.leaving || entry.kind == Kind::send_only;
+    });
     for (Entry& entry : entries_) entry.start_again();
   }
   // Since Linux 5.2, a new SM LID changes only where requests go.
@@ -126,6 +145,11 @@ void Host::follow_pkeys() {
     const PKey key{bits};
     if (runs_ipoib_ && is_valid(key)) want({.pkey = key, .mgid = ipoib_broadcast_gid(key)});
   }
+}
+
+void Host::send_listener_report(const McMemberRecord& broadcast) {
+  if (!reports_listeners_ || std::exchange(has_reported_, true)) return;
+  want({.kind = Kind::send_only, .mgid = all_mld_routers, .membership = broadcast});
 }
 
 void Host::want(Registration registration) {
@@ -185,7 +209,8 @@ bool Host::awaits(Ticket ticket) const {
 void Host::take_answer(Ticket ticket, Packet answer) {
   const auto entry = std::ranges::find(entries_, ticket, &Entry::ticket);
   if (entry == entries_.end()) return;
-  if (entry->leaving) {
+  // A send-only join serves one packet, and is not tried again if it fails.
+  if (entry->leaving || entry->kind == Kind::send_only) {
     entries_.erase(entry);
     return;
   }
@@ -194,6 +219,7 @@ void Host::take_answer(Ticket ticket, Packet answer) {
   entry->standing = entry->status == Status::ok ? Standing::registered : Standing::refused;
   if (entry->registered() && entry->is_group()) {
     entry->membership = McMemberRecord::from(payload_of(answer));
+    if (entry->mgid == ipoib_broadcast_gid(default_pkey)) send_listener_report(entry->membership);
   }
 }
 

@@ -14,7 +14,7 @@
 namespace ibconform::lab {
 
 struct Registration {
-  enum class Kind { broadcast, group, service, subscription };
+  enum class Kind { broadcast, group, send_only, service, subscription };
   enum class Standing {
     idle,  // Not asked for: the port is not Active, lacks the P_Key, or has not yet had its turn.
     unanswered,
@@ -31,9 +31,10 @@ struct Registration {
 
   Standing standing = Standing::idle;
   Status status = Status::ok;  // Of a refusal.
-  McMemberRecord membership;   // The SA's answer to a join.
+  McMemberRecord
+      membership;  // The SA's answer to a join. Before a send-only one, the broadcast group.
 
-  bool is_group() const { return kind == Kind::broadcast || kind == Kind::group; }
+  bool is_group() const { return kind != Kind::service && kind != Kind::subscription; }
   bool registered() const { return standing == Standing::registered; }
   Lid mlid() const { return membership[McMemberRecord::mlid]; }
 };
@@ -48,7 +49,7 @@ struct HostState {
   Gid gid;
   Lid lid{};
   bool active = false;
-  std::vector<Registration> registrations;
+  std::vector<Registration> registrations;  // Those that it keeps up, so no send-only joins.
   std::vector<ReceivedReport> reports;
   unsigned client_reregisters = 0;
 };
@@ -60,7 +61,8 @@ class Host {
   using Ticket = uint32_t;
   using Send = std::function<Ticket(Packet)>;
 
-  Host(PortAddress port, bool runs_ipoib);
+  // One that `reports_listeners` sends an MLD report each time that its interface comes up.
+  Host(PortAddress port, bool runs_ipoib, bool reports_listeners = false);
 
   HostState state() const;
   PortAddress port() const { return state_.port; }
@@ -93,10 +95,13 @@ class Host {
 
   std::optional<unsigned> index_of(PKey key) const;
   void follow_pkeys();
+  void send_listener_report(const McMemberRecord& broadcast);
   Packet request_for(const Entry& entry) const;
 
   HostState state_;  // Without its registrations.
   bool runs_ipoib_;
+  bool reports_listeners_;
+  bool has_reported_ = false;  // Since its link came up.
   uint16_t sm_lid_ = 0;
   uint8_t sm_sl_ = 0;
   std::vector<uint16_t> pkeys_;

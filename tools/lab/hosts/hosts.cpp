@@ -15,6 +15,8 @@ constexpr Clock::duration first_retry = std::chrono::seconds(2);
 constexpr Clock::duration last_retry = std::chrono::seconds(16);
 // An SM that other programs keep busy may never be seen at rest.
 constexpr auto longest_tree_wait = std::chrono::seconds(10);
+// Each join makes OpenSM build a tree again, so a large lab has only this many make send-only ones.
+constexpr size_t most_senders = 32;
 
 }  // namespace
 
@@ -24,7 +26,8 @@ Hosts::Hosts(MadServer& server, const Blueprint& blueprint, bool idle) : server_
     for (const RecordedPort& each : node.ports) {
       const PortAddress port{node.guid, each.number};
       hosts_.try_emplace(port, port,
-                         !idle && std::ranges::count(blueprint.without_ipoib, port) == 0);
+                         !idle && std::ranges::count(blueprint.without_ipoib, port) == 0,
+                         hosts_.size() < most_senders);
     }
   }
   if (!idle) {
