@@ -17,6 +17,7 @@ Finding finding_of(const Change& change) {
                   .expected = fmt::format("{}: {}", first.field, first.before),
                   .actual = fmt::format("{}: {}", first.field, first.after),
                   .advisory = change.standing == Standing::minor,
+                  .remedy = change.remedy,
                   .rests_on = first.object};
   std::ranges::replace(finding.symptom, '_', ' ');
   for (const ChangeItem& item : std::span(change.items).subspan(1)) {
@@ -49,6 +50,7 @@ std::vector<CaseResult> cases_of(const Diff& diff, const std::vector<Check>& cat
 
 std::string remedy_for(const Change& change) {
   if (change.standing == Standing::accepted) return {};
+  if (!change.remedy.empty()) return change.remedy;
   const Finding finding = finding_of(change);
   return std::string(advice_for("inventory." + to_text(class_of(change.kind)), &finding).remedy);
 }

@@ -4,6 +4,7 @@
 
 #include "harness/base/text.h"
 #include "harness/inventory/diff/comparison.h"
+#include "harness/inventory/diff/failover.h"
 #include "harness/inventory/formats/port_list.h"
 
 namespace ibconform {
@@ -43,6 +44,7 @@ Diff diff_inventories(const Inventory& before, const Inventory& after, const Dif
             .unseen = std::move(comparison.unseen),
             .notes = std::move(comparison.notes)};
   std::move(comparison.log).finish(diff);
+  tie_to_failover(comparison.before, comparison.after, options, diff.changes);
   for (const Change& change : diff.changes) diff.not_compared.erase(class_of(change.kind));
   for (const ChangeClass category : options.ignored) {
     diff.not_compared[category] = "left out by --only or --ignore";

@@ -88,6 +88,7 @@ struct Change {
   std::vector<ChangeItem> items;  // Never empty.
   Standing standing = Standing::finding;
   std::string reason;  // Why it is accepted.
+  std::string remedy;  // Where it can say more than the advice for its kind.
 
   bool is_improvement() const;  // All its items are.
 };
