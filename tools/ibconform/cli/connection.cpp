@@ -37,13 +37,18 @@ std::optional<uint64_t> given_key(const std::string& flag_name, const std::strin
                    " takes a 64-bit key: hexadecimal after 0x, or decimal with no leading zero");
 }
 
-std::string default_journal_folder(const LocalPort& port) {
+// Empty for a user without a home.
+std::string own_state_folder(const LocalPort& port) {
   if (is_in_lab(port)) return lab_folder() + "/journal";
   if (const std::string state = environment("XDG_STATE_HOME"); !state.empty())
     return state + "/ibconform";
-  if (const std::string home = environment("HOME"); !home.empty())
-    return home + "/.local/state/ibconform";
-  return "/var/tmp";
+  const std::string home = environment("HOME");
+  return home.empty() ? "" : home + "/.local/state/ibconform";
+}
+
+std::string default_journal_folder(const LocalPort& port) {
+  const std::string folder = own_state_folder(port);
+  return folder.empty() ? "/var/tmp" : folder;
 }
 
 PortChoice port_choice(const ConnectionFlags& flags, const DiagConfig& config) {
@@ -154,7 +159,23 @@ std::unique_ptr<Session> ConnectionFlags::open(Level level) const {
   options.journal_folder =
       journal_folder.empty() ? default_journal_folder(mad_port->local()) : journal_folder;
   if (!trace.empty()) mad_port = traced(std::move(mad_port), trace);
-  return std::make_unique<Session>(std::move(mad_port), options, std::move(names));
+  const KeyRefusals refusals = key_refusals(mad_port->local());
+  refusals.require_a_try_left();
+  try {
+    auto session = std::make_unique<Session>(std::move(mad_port), options, std::move(names));
+    refusals.forget();
+    return session;
+  } catch (const KeyProblem&) {
+    if (options.key.value_or(0) != 0) refusals.note_refusal();
+    throw;
+  }
+}
+
+KeyRefusals ConnectionFlags::key_refusals(const LocalPort& local) const {
+  // systemd gives a unit this list of folders.
+  const std::string of_unit = environment("STATE_DIRECTORY");
+  return {key_file,
+          of_unit.empty() ? own_state_folder(local) : of_unit.substr(0, of_unit.find(':')), local};
 }
 
 std::pair<std::unique_ptr<MadPort>, ClientOptions> ConnectionFlags::open_lasting_port() const {

@@ -3,6 +3,7 @@
 
 #include "harness/fabric/fabric.h"
 #include "tools/ibconform/cli/command.h"
+#include "tools/ibconform/cli/key_refusals.h"
 
 namespace ibconform {
 
@@ -46,6 +47,8 @@ struct ConnectionFlags {
   std::unique_ptr<Session> open(Level level) const;
   // The same port without a word to the SA, for a command that must outlive its going down.
   std::pair<std::unique_ptr<MadPort>, ClientOptions> open_lasting_port() const;
+  // Those of --smkey-file, by the SM that this port uses.
+  KeyRefusals key_refusals(const LocalPort& local) const;
   // The M_Key from --m-key, else from its file, else from ibdiag.conf, else 0.
   uint64_t m_key(const std::string& flag, const std::string& file) const;
 };
