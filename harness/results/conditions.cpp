@@ -48,6 +48,8 @@ std::vector<Condition> make_conditions() {
            Globs{"inventory.nodes: *limited member*", "inventory.groups: *", "inventory.qos: *",
                  "inventory.settings: *", "inventory.addresses: *"}},
       {"watch.nodes: *", {"watch.*: gone with a port *"}},
+      {"watch.pkeys: *",
+       {"watch.groups: did not come back: *", "watch.memberships: members did not join again: *"}},
       {"watch.outages: the SA did not come back: *", {"watch.*"}},
       {"fabric.master.single: *",
        {"sminfo.*", "inventory.sm: *", "fabric.master.[!s]*", "port.subnet: MasterSMLID*"}},

@@ -14,12 +14,13 @@ std::string Timeline::utc_at(double at) const {
 
 size_t Timeline::losses_of(Watched kind) const {
   return std::ranges::count_if(absences, [&](const Absence& absence) {
-    return absence.kind == kind && absence.is_a_loss();
+    return absence.kind == kind && absence.fate == Absence::Fate::lost;
   });
 }
 
 std::string to_text(Watched kind) {
-  return std::array{"nodes", "groups", "memberships", "services", "subscriptions"}.at(raw(kind));
+  return std::array{"nodes", "groups", "memberships", "services", "subscriptions", "pkeys"}.at(
+      raw(kind));
 }
 
 std::string to_text(Absence::Fate fate) {
@@ -46,6 +47,7 @@ const std::vector<Check>& watch_checks() {
       {.id = "watch.nodes", .statement = "Every node that left has come back"},
       {.id = "watch.outages",
        .statement = "The SA came back from each outage, within --max-outage if that is given"},
+      {.id = "watch.pkeys", .statement = "Every port holds the P_Keys that it did at first"},
       {.id = "watch.services", .statement = "Every service that went is registered again"},
       {.id = "watch.subscriptions", .statement = "Every subscription that went is there again"}};
   return checks;

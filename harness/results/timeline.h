@@ -9,12 +9,20 @@
 
 namespace ibconform {
 
-// A stretch in which the SA answered nothing.
+struct Span {
+  double from = 0;
+  double to = 0;
+
+  bool overlaps(Span other) const { return from <= other.to && other.from <= to; }
+};
+
+// A stretch in which the SA served no query.
 struct Outage {
   double start = 0;
   double seconds = 0;
   bool ended = false;
-  double own_port_down = 0;  // The part of it in which this host could not have heard the SA.
+  double own_port_down = 0;   // The part of it in which this host could not have heard the SA.
+  bool only_held_up = false;  // The SA then answered what it had been asked, so it forgot nothing.
 };
 
 struct TimelineEvent {
@@ -29,11 +37,12 @@ struct Reign {
   std::string master;
 };
 
-enum class Watched { nodes, groups, memberships, services, subscriptions };
-inline constexpr std::array all_watched = {Watched::nodes, Watched::groups, Watched::memberships,
-                                           Watched::services, Watched::subscriptions};
+enum class Watched { nodes, groups, memberships, services, subscriptions, pkeys };
+inline constexpr std::array all_watched = {Watched::nodes,         Watched::groups,
+                                           Watched::memberships,   Watched::services,
+                                           Watched::subscriptions, Watched::pkeys};
 
-// Something that was there, and was not at the last reading.
+// Something that was there, and was not at the last reading. For `pkeys`, that is a port's table.
 struct Absence {
   enum class Fate {
     lost,           // It went when the SM was disturbed, or is of a kind that should stay.
@@ -49,6 +58,8 @@ struct Absence {
   Subject what;    // For a membership, the group.
   Subject member;  // Of a membership.
   double since = 0;
+  std::vector<PKey> pkeys_before;
+  std::vector<PKey> pkeys_after;
 
   bool is_a_loss() const { return fate == Fate::lost || fate == Fate::with_its_port; }
   Subject name() const { return member.empty() ? what : member + " in " + what; }
@@ -66,6 +77,7 @@ struct Timeline {
   bool sa_answers = false;
   std::optional<double> max_outage;
   std::vector<Outage> outages;
+  std::vector<Span> blind_spells;  // This program was held up.
   std::vector<TimelineEvent> events;
   size_t events_left_out = 0;  // The oldest, of a very long watch.
   std::vector<Reign> reigns;
@@ -76,6 +88,7 @@ struct Timeline {
 
   // "2026-01-31T23:59:59.9Z".
   std::string utc_at(double at) const;
+  // What went with its port is counted once, as that node.
   size_t losses_of(Watched kind) const;
 };
 

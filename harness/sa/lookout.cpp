@@ -6,6 +6,13 @@
 #include "harness/sa/safety.h"
 
 namespace ibconform {
+namespace {
+
+Lookout::Outcome unanswered(Lookout::Ticket ticket, const Request& request) {
+  return {.ticket = ticket, .asked = request.layout};
+}
+
+}  // namespace
 
 Lookout::Lookout(std::unique_ptr<MadPort> port, std::optional<uint64_t> key)
     : port_(std::move(port)), key_(key), first_tid_(std::random_device{}()) {}
@@ -18,8 +25,10 @@ Lookout::Ticket Lookout::send(const Request& request, Milliseconds timeout) {
   // A request can end with no event at all, so our deadline follows the kernel's.
   constexpr Milliseconds margin{100};
   const SafetyContext context{port_->local(), shape_, false, 0};
-  // Those that need the shape are safe only on a fabric that holds still.
-  if (needs_shape(request) || !hazard(request, context).empty() ||
+  // Most that need the shape are safe only on a fabric that holds still. The P_Key tables need it
+  // only for their size.
+  const bool is_only_large = request.layout == &PKeyTableRecord::layout && shape_.known();
+  if ((needs_shape(request) && !is_only_large) || !hazard(request, context).empty() ||
       level_needed(request, context) != Level::read) {
     throw Refused(request.describe() + " is not sent to an SM that may be starting");
   }
@@ -34,21 +43,24 @@ std::optional<Lookout::Outcome> Lookout::receive(Milliseconds wait) {
   if (const auto arrival = port_->receive(wait)) {
     const auto ended = awaited_.extract(SaHeader::from(arrival->mad)[SaHeader::tid] - first_tid_);
     if (!ended) return std::nullopt;
-    if (arrival->kind != Arrival::Kind::reply) return Outcome{ended.key()};
+    if (arrival->kind != Arrival::Kind::reply)
+      return unanswered(ended.key(), ended.mapped().request);
     return outcome_of(ended.key(), ended.mapped().request, arrival->mad);
   }
   const auto overdue = std::ranges::find_if(
       awaited_, [](const auto& entry) { return entry.second.deadline < Clock::now(); });
   if (overdue == awaited_.end()) return std::nullopt;
-  return Outcome{awaited_.extract(overdue).key()};
+  const auto ended = awaited_.extract(overdue);
+  return unanswered(ended.key(), ended.mapped().request);
 }
 
 Lookout::Outcome Lookout::outcome_of(Ticket ticket, const Request& request, ByteView mad) {
   traffic_.reply_bytes += mad.size();
   const Status status = SaHeader::from(mad)[SaHeader::status];
-  if ((raw(status) & raw(Status::busy)) != 0) return {ticket};
+  if ((raw(status) & raw(Status::busy)) != 0) return unanswered(ticket, request);
   // With no SA behind it, the peer's kernel says UNSUPPORTED.
-  Outcome outcome{ticket, status != Status::unsupported, std::nullopt, mad.size()};
+  const bool no_sa = status == Status::unsupported;
+  Outcome outcome{ticket, !no_sa, std::nullopt, mad.size(), request.layout, no_sa};
   try {
     std::vector<ReplyDefect> defects;
     shape_.learn(outcome.reply.emplace(decode_reply(request, mad, defects)));

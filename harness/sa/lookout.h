@@ -18,6 +18,8 @@ class Lookout {
     bool from_the_sa = false;       // Not if it timed out, or came back BUSY or UNSUPPORTED.
     std::optional<AnyReply> reply;  // Nothing if it timed out, or cannot be read.
     size_t bytes = 0;
+    const Layout* asked = nullptr;
+    bool no_sa_there = false;  // By the word of the peer's kernel.
   };
 
   Lookout(std::unique_ptr<MadPort> port, std::optional<uint64_t> key);
@@ -26,6 +28,8 @@ class Lookout {
   const Traffic& traffic() const { return traffic_; }
   // About how large the answer would be; 0 until the node table has come.
   size_t expected_bytes(const Request& request) const;
+
+  void use_key(uint64_t key) { key_ = key; }
 
   // Throws Refused.
   Ticket send(const Request& request, Milliseconds timeout);

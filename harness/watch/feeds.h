@@ -12,6 +12,7 @@ struct Feed {
   std::optional<Watched> kind;  // Nothing for the tables that tell of SMs.
   double shortest_gap = 0;      // In seconds.
   double bytes_a_second = 0;    // Its share of what the SA may be made to send.
+  bool needs_key = false;
 
   double due = 0;
   size_t bytes = 0;  // Of the last answer.

@@ -6,7 +6,9 @@
 #include <map>
 
 #include "harness/base/text.h"
+#include "harness/fabric/pkey_tables.h"
 #include "harness/results/report.h"
+#include "harness/watch/outage_judgement.h"
 
 namespace ibconform::watching {
 namespace {
@@ -29,37 +31,8 @@ void leave_open(CaseResult& result, Verdict verdict, std::string reason) {
   result.reason = std::move(reason);
 }
 
-CaseResult judge_outages(const Timeline& timeline) {
-  std::vector<Finding> findings;
-  std::string doubt;
-  for (const Outage& outage : timeline.outages) {
-    const double limit = timeline.max_outage.value_or(outage.seconds);
-    const bool cut_off = outage.own_port_down > 0;
-    // A port is seen to be down a probe or two after it has gone.
-    const double unexplained = outage.seconds - outage.own_port_down - (cut_off ? 1 : 0);
-    if (!outage.ended && timeline.reigns.empty() && outage.start < 1) {
-      doubt = "the SA never answered; look at the port with `ibstat`, and at the SM with `sminfo`";
-    } else if (!outage.ended && !cut_off) {
-      findings.push_back({.symptom = "the SA did not come back",
-                          .object = "the SA",
-                          .expected = "an answer at the end",
-                          .actual = describe(timeline, outage),
-                          .remedy = "Run `sminfo`, and read the logs of the master and the "
-                                    "standbys. An SM answers only after its first sweep."});
-    } else if (unexplained > limit) {
-      findings.push_back(
-          {.symptom = "an outage was longer than --max-outage",
-           .object = "the SA",
-           .expected = fmt::format("at most {:g} s", limit),
-           .actual = describe(timeline, outage),
-           .remedy = "A standby waits for sminfo_polling_timeout times polling_retry_number before "
-                     "it takes over, and then sweeps. Lower those in opensm.conf, or hand over "
-                     "before you stop a master."});
-    } else if (!outage.ended || outage.seconds > limit) {
-      doubt =
-          "could not tell whether the SA was there in an outage of " + describe(timeline, outage);
-    }
-  }
+CaseResult outage_case(const Timeline& timeline) {
+  auto [findings, doubt] = judge_outages(timeline);
   CaseResult result = case_for("outages", std::move(findings));
   if (!doubt.empty()) leave_open(result, Verdict::error, doubt);
   return result;
@@ -93,8 +66,32 @@ Finding finding_for(const Timeline& timeline, const Absence& absence) {
   return finding;
 }
 
+// The ports whose memberships have changed in one way are one finding.
+std::vector<Finding> pkey_findings(const Timeline& timeline) {
+  std::vector<Finding> findings;
+  std::map<std::string, size_t> places;
+  for (const Absence& absence : timeline.absences) {
+    if (absence.kind != Watched::pkeys) continue;
+    const auto [place, is_new] = places.try_emplace(
+        membership_change(absence.pkeys_before, absence.pkeys_after), findings.size());
+    if (!is_new) {
+      findings[place->second].affected.push_back(absence.what);
+      continue;
+    }
+    const bool has_new_master = timeline.reigns.size() > 1 &&
+                                timeline.reigns.back().master != timeline.reigns.front().master;
+    findings.push_back(
+        {.symptom = has_new_master ? "other P_Keys under the new master" : "other P_Keys",
+         .object = absence.what,
+         .expected = pkey_table_text(absence.pkeys_before),
+         .actual = pkey_table_text(absence.pkeys_after)});
+  }
+  return findings;
+}
+
 // The members that one group has lost in one way are one finding.
 std::vector<Finding> findings_for(const Timeline& timeline, Watched kind) {
+  if (kind == Watched::pkeys) return pkey_findings(timeline);
   std::vector<Finding> findings;
   std::map<std::pair<std::string, Absence::Fate>, size_t> places;
   for (const Absence& absence : timeline.absences) {
@@ -110,16 +107,20 @@ std::vector<Finding> findings_for(const Timeline& timeline, Watched kind) {
 // A table says what was lost only if it was read before the first outage and after the last.
 void allow_for_gaps(CaseResult& result, const Timeline& timeline, const Feed& feed, double end) {
   const std::vector<Outage>& outages = timeline.outages;
+  const auto first_loss = std::ranges::find(outages, false, &Outage::only_held_up);
   if (!feed.lack.empty()) {
     leave_open(result, Verdict::skipped, "needs " + feed.lack);
   } else if (feed.last_read < end && !outages.empty() && !outages.back().ended) {
     leave_open(result, Verdict::skipped, "needs an SA that answers at the end");
   } else if (feed.last_read < end) {
     leave_open(result, Verdict::error, "could not be read at the end: " + feed.problem);
-  } else if (feed.kind && !outages.empty() && outages.front().start < *feed.first_read) {
+  } else if (feed.kind && first_loss != outages.end() && first_loss->start < *feed.first_read) {
     leave_open(
         result, Verdict::error,
         "could not tell what the first outage lost, since it began before the first reading");
+  } else if (feed.kind == Watched::pkeys &&
+             timeline.headcounts.at(raw(Watched::pkeys)).back().count == 0) {
+    leave_open(result, Verdict::error, "the SA shows the P_Keys of no port");
   }
 }
 
@@ -131,9 +132,15 @@ void add_notes(const Timeline& timeline, std::vector<std::string>& notes) {
   if (!expired.empty()) {
     notes.push_back("Not counted as lost, since a lease ran out: " + list_of(expired, 4) + '.');
   }
+  double blind_seconds = 0;
+  for (const Span blind : timeline.blind_spells) blind_seconds += blind.to - blind.from;
+  if (blind_seconds > 0) {
+    notes.push_back(fmt::format(
+        "Not checked: outages in the {:.1f} s for which this program was held up.", blind_seconds));
+  }
   notes.emplace_back(
-      "Not checked: nodes, groups, services and subscriptions outside this port's partitions, "
-      "which the SA does not show.");
+      "Not checked: nodes, P_Keys, groups, services and subscriptions outside this port's "
+      "partitions, which the SA does not show.");
 }
 
 }  // namespace
@@ -141,7 +148,7 @@ void add_notes(const Timeline& timeline, std::vector<std::string>& notes) {
 Results judge_watch(const Timeline& timeline, const std::vector<Feed>& feeds, double end,
                     const std::vector<Finding>& sm_findings) {
   Results results;
-  results.cases.push_back(judge_outages(timeline));
+  results.cases.push_back(outage_case(timeline));
   for (const Feed& feed : feeds) {
     if (feed.kind) {
       results.cases.push_back(case_for(to_text(*feed.kind), findings_for(timeline, *feed.kind)));

@@ -8,6 +8,7 @@ class KeyGuard {
  public:
   explicit KeyGuard(bool given) : state_(given ? State::unproven : State::none) {}
 
+  bool given() const { return state_ != State::none; }
   bool needs_proof() const { return state_ == State::unproven; }
   bool usable() const { return state_ == State::proven; }
   bool refused() const { return state_ == State::refused; }
@@ -16,7 +17,7 @@ class KeyGuard {
   void doubt() {
     if (state_ == State::proven) state_ = State::unproven;
   }
-  // Another SM may be answering, so even a key that was refused gets a new try.
+  // Another SM may be answering, or the key is new, so even a key that was refused gets a new try.
   void start_afresh() {
     if (state_ != State::none) state_ = State::unproven;
     misses_ = 0;

@@ -25,7 +25,8 @@ constexpr double lease_slack = 2;
 // What stays the same when an owner registers again with another SM: no LID, MLID or QPN.
 std::vector<const Field*> identifying_fields(Watched kind) {
   switch (kind) {
-    case Watched::nodes: return {&NodeRecord::port_guid};
+    case Watched::nodes:
+    case Watched::pkeys: return {&NodeRecord::port_guid};
     case Watched::groups: return {&Member::mgid};
     case Watched::memberships: return {&Member::mgid, &Member::port_gid};
     case Watched::services:
@@ -48,7 +49,8 @@ std::string identity_of(const std::vector<const Field*>& fields, ByteView record
 // Zero for a group.
 Guid owner_of(Watched kind, ByteView record) {
   switch (kind) {
-    case Watched::nodes: return NodeRecord::port_guid.read(record);
+    case Watched::nodes:
+    case Watched::pkeys: return NodeRecord::port_guid.read(record);
     case Watched::groups: return {};
     case Watched::memberships: return Member::port_gid.read(record).guid;
     case Watched::services: return ServiceRecord::service_gid.read(record).guid;
@@ -63,7 +65,20 @@ bool is_a_fixture(Watched kind, ByteView record) {
          (kind == Watched::groups && is_ipoib_broadcast(Member::mgid.read(record)));
 }
 
-bool overlap(Span one, Span other) { return one.from <= other.to && other.from <= one.to; }
+bool is_in_a_broadcast_group(Watched kind, ByteView record) {
+  return kind == Watched::memberships && is_ipoib_broadcast(Member::mgid.read(record));
+}
+
+bool receives(ByteView membership) {
+  return (Member::join_state.read(membership) & (join_state::full | join_state::non_member)) != 0;
+}
+
+// Every IPoIB interface listens to the group of all hosts. It may have joined any other only to
+// send.
+bool may_be_for_sending(Gid mgid) {
+  const uint64_t signature = mgid.prefix >> 32 & 0xffff;
+  return (signature == 0x401b || signature == 0x601b) && raw(mgid.guid) != 1;
+}
 
 }  // namespace
 
@@ -82,7 +97,7 @@ std::vector<TimelineEvent> Roster::take(Watched kind, const Table& table, Span r
     item.record.assign(table[index].begin(), table[index].end());
     item.last_seen = reading.from;
     item.missed.reset();
-    item.went_in_trouble = false;
+    item.went_with_its_port = false;
   }
   std::erase_if(shelf.items, [&](const auto& entry) {
     const Item& item = entry.second;
@@ -90,13 +105,7 @@ std::vector<TimelineEvent> Roster::take(Watched kind, const Table& table, Span r
            !fate_of(kind, item, reading.to);
   });
 
-  // No job takes every host out of every group, so that is a restart, seen or not.
-  if (kind == Watched::memberships && table.empty() && shelf.present > 1) {
-    const bool had_hosts = std::ranges::any_of(shelf.items, [](const auto& entry) {
-      return !entry.second.missed && is_ipoib_broadcast(Member::mgid.read(entry.second.record));
-    });
-    if (had_hosts) disturbed_within({shelf.last_read, reading.to});
-  }
+  if (kind == Watched::memberships) notice_a_wipe(shelf, reading);
 
   std::vector<const Item*> went;
   shelf.present = 0;
@@ -105,7 +114,7 @@ std::vector<TimelineEvent> Roster::take(Watched kind, const Table& table, Span r
     if (item.last_seen == reading.from) continue;
     const bool just_now = !item.missed;
     if (just_now) item.missed = reading.to;
-    item.went_in_trouble = went_in_trouble(kind, item);
+    item.went_with_its_port = went_with_its_port(kind, item);
     if (just_now && (kind == Watched::nodes || fate_of(kind, item, reading.to)))
       went.push_back(&item);
   }
@@ -135,6 +144,7 @@ std::vector<const Roster::Item*> Roster::learn_ports(const Shelf& nodes, double 
     KnownPort& known = ports_[node[NodeRecord::port_guid]];
     if (item.missed) {
       known.away = {item.last_seen, no_end};
+      known.is_missed = fate_of(Watched::nodes, item, now).has_value();
       continue;
     }
     if (known.away && known.away->to == no_end) known.away->to = now;
@@ -152,28 +162,60 @@ std::vector<const Roster::Item*> Roster::learn_ports(const Shelf& nodes, double 
   return moved;
 }
 
-bool Roster::was_disturbed_in(Span span) const {
-  const auto first = std::ranges::lower_bound(disturbances_, span.from, {}, &Span::to);
-  return std::any_of(first, disturbances_.end(), [&](Span each) { return overlap(each, span); });
+// No job takes most hosts out of a broadcast group, so that is a restart, seen or not.
+void Roster::notice_a_wipe(const Shelf& memberships, Span reading) {
+  struct Tally {
+    size_t stayed = 0;
+    size_t went = 0;
+  };
+  std::map<Gid, Tally> groups;
+  for (const auto& [identity, item] : memberships.items) {
+    if (item.missed || !is_in_a_broadcast_group(Watched::memberships, item.record)) continue;
+    Tally& tally = groups[Member::mgid.read(item.record)];
+    ++(item.last_seen == reading.from ? tally.stayed : tally.went);
+  }
+  const auto was_wiped = [](const auto& group) {
+    return group.second.went > 1 && group.second.went >= group.second.stayed;
+  };
+  if (std::ranges::any_of(groups, was_wiped))
+    troubles_.confirm_within({memberships.last_read, reading.to});
 }
 
-void Roster::disturbed_within(Span span) {
-  if (!was_disturbed_in(span)) disturbed(span);
+bool Roster::is_away(Guid port) const {
+  const auto known = ports_.find(port);
+  return known != ports_.end() && known->second.away && known->second.away->to == no_end;
+}
+
+bool Roster::is_of_a_passing_partition(Watched kind, const Item& item) const {
+  return (kind == Watched::groups || kind == Watched::memberships) && !item.original &&
+         !partitions_.empty() &&
+         !partitions_.contains(partition_of(Member::pkey.read(item.record)));
+}
+
+bool Roster::went_with_its_port(Watched kind, const Item& item) const {
+  if (item.went_with_its_port) return true;
+  const auto owner = ports_.find(owner_of(kind, item.record));
+  return kind != Watched::nodes && owner != ports_.end() && owner->second.away &&
+         owner->second.away->overlaps({item.last_seen, *item.missed});
 }
 
 bool Roster::went_in_trouble(Watched kind, const Item& item) const {
-  if (item.went_in_trouble) return true;
   const Span going{item.last_seen, *item.missed};
-  if (was_disturbed_in(going)) return true;
-  const auto owner = ports_.find(owner_of(kind, item.record));
-  return kind != Watched::nodes && owner != ports_.end() && owner->second.away &&
-         overlap(*owner->second.away, going);
+  // A master can only seem to have run on, and a host does not leave that group by chance.
+  if (is_in_a_broadcast_group(kind, item.record) && troubles_.was_suspected_in(going)) return true;
+  return troubles_.any_in(going) || went_with_its_port(kind, item);
 }
 
 // Nothing for one that came and went while all was well, as a job's group does.
 std::optional<Fate> Roster::fate_of(Watched kind, const Item& item, double now) const {
+  const Guid owner = owner_of(kind, item.record);
+  // The members of a hidden port are still shown.
+  const bool is_hidden = hidden_.contains(owner) && is_away(owner);
+  if (is_hidden && kind != Watched::memberships) return std::nullopt;
+  const bool lacks_its_port = kind != Watched::nodes && is_away(owner) && !is_hidden;
+  if (lacks_its_port && !ports_.at(owner).is_missed) return std::nullopt;
   const bool in_trouble = went_in_trouble(kind, item);
-  if (!in_trouble && !item.original) return std::nullopt;
+  if ((!in_trouble && !item.original) || is_of_a_passing_partition(kind, item)) return std::nullopt;
   if (is_a_fixture(kind, item.record)) return Fate::lost;
   if (kind == Watched::services) {
     // The SA gives the lease as it was granted, so any part of it may have been left.
@@ -186,16 +228,30 @@ std::optional<Fate> Roster::fate_of(Watched kind, const Item& item, double now) 
   }
   if (!in_trouble) return Fate::left;
   if (!item.original && item.last_seen - item.first_seen < short_life) return Fate::short_lived;
-  const auto owner = ports_.find(owner_of(kind, item.record));
-  if (kind != Watched::nodes && owner != ports_.end() && owner->second.away &&
-      owner->second.away->to == no_end) {
-    return Fate::with_its_port;
+  if (kind == Watched::groups) return fate_of_group(item);
+  if (lacks_its_port) return Fate::with_its_port;
+  return kind == Watched::memberships && !receives(item.record) ? Fate::on_demand : Fate::lost;
+}
+
+// A group that clients made lasts as long as its members do, and so shares their fate.
+Fate Roster::fate_of_group(const Item& group) const {
+  const Shelf& members = shelves_.at(raw(Watched::memberships));
+  const Gid mgid = Member::mgid.read(group.record);
+  if (!members.read) return may_be_for_sending(mgid) ? Fate::on_demand : Fate::lost;
+  std::optional<Fate> fate;
+  for (auto each = members.items.lower_bound(identity_of({&Member::mgid}, group.record));
+       each != members.items.end() && Member::mgid.read(each->second.record) == mgid; ++each) {
+    const Item& member = each->second;
+    if (member.missed.value_or(no_end) < group.last_seen) continue;
+    if (receives(member.record)) {
+      if (!is_away(owner_of(Watched::memberships, member.record))) return Fate::lost;
+      fate = Fate::with_its_port;
+    } else if (!fate &&
+               (Member::join_state.read(member.record) & join_state::send_only_full) != 0) {
+      fate = Fate::on_demand;
+    }
   }
-  constexpr uint8_t receives = join_state::full | join_state::non_member;
-  if (kind == Watched::memberships && (Member::join_state.read(item.record) & receives) == 0) {
-    return Fate::on_demand;
-  }
-  return Fate::lost;
+  return fate.value_or(Fate::lost);
 }
 
 Absence Roster::absence_of(Watched kind, const Item& item, Fate fate) const {
@@ -246,6 +302,17 @@ std::vector<Absence> Roster::absences(double now) const {
   return all;
 }
 
+std::vector<Roster::Addressed> Roster::addressed_ports() const {
+  std::vector<Addressed> all;
+  for (const auto& [identity, item] : shelves_.at(raw(Watched::nodes)).items) {
+    const NodeRecord node = NodeRecord::from(item.record);
+    if (item.missed || node[NodeRecord::lid] == Lid{}) continue;
+    all.push_back({node[NodeRecord::port_guid], node[NodeRecord::lid],
+                   node[NodeRecord::node_type] == NodeType::switch_node});
+  }
+  return all;
+}
+
 Subject Roster::port(Guid guid) const {
   const auto known = ports_.find(guid);
   return known == ports_.end() ? Subject("port " + to_text(guid)) : known->second.name;
@@ -253,7 +320,7 @@ Subject Roster::port(Guid guid) const {
 
 Subject Roster::port(Lid lid) const {
   for (const auto& [guid, known] : ports_) {
-    if (known.name.lid == lid && !(known.away && known.away->to == no_end)) return known.name;
+    if (known.name.lid == lid && !is_away(guid)) return known.name;
   }
   return NamedPort{.lid = lid};
 }

@@ -15,6 +15,13 @@ using Sm = SmInfoRecord;
 // The master asks the others for their state at each sweep, which by default is every 10 seconds.
 constexpr double stuck_after = 15;
 
+// OpenSM counts the SMPs that it has sent since it started. An SM that had only just started may
+// be outdone by its next life, so only a count that has hardly moved proves that there was none.
+bool has_run_on(const Sm& before, const Sm& now) {
+  return before[Sm::guid] == now[Sm::guid] && now[Sm::act_count] >= before[Sm::act_count] &&
+         now[Sm::act_count] - before[Sm::act_count] <= before[Sm::act_count] / 8;
+}
+
 }  // namespace
 
 std::vector<TimelineEvent> Succession::take(std::span<const Sm> sms, Lid own_sm, Span reading) {
@@ -41,19 +48,21 @@ std::vector<TimelineEvent> Succession::take(std::span<const Sm> sms, Lid own_sm,
 void Succession::follow_master(const Sm& master, Span reading, std::vector<TimelineEvent>& news) {
   const std::string name = roster_.port(master[Sm::guid]).text();
   if (!master_) {
+    first_master_ = master[Sm::guid];
     reigns_.push_back({reading.from, name});
     news.push_back({reading.to, "master", "The master is " + name});
   } else if ((*master_)[Sm::guid] != master[Sm::guid]) {
-    roster_.disturbed_within({master_seen_, reading.to});
+    roster_.troubles().confirm_within({master_seen_, reading.to});
     news.push_back({reading.to, "master_changed",
                     fmt::format("The master changed from {} to {}", reigns_.back().master, name),
                     Verdict::warning});
     reigns_.push_back({reading.from, name});
   } else if (master[Sm::act_count] < (*master_)[Sm::act_count]) {
-    roster_.disturbed_within({master_seen_, reading.to});
+    roster_.troubles().confirm_within({master_seen_, reading.to});
     news.push_back(
         {reading.to, "master_restarted", "The master has restarted at " + name, Verdict::warning});
   }
+  roster_.troubles().settle(reading.from, master_ && has_run_on(*master_, master));
   master_ = master;
   master_seen_ = reading.from;
   managers_[master[Sm::guid]] = {master[Sm::lid], SmState::master, master[Sm::priority]};

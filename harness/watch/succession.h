@@ -10,7 +10,7 @@ namespace ibconform::watching {
 
 class Succession {
  public:
-  // It names ports by the roster, and tells it of each new master and each restart.
+  // It names ports by the roster, and tells it whether the master has run on.
   explicit Succession(Roster& roster) : roster_(roster) {}
 
   // Both return what is news. `own_sm` is the LID of the SM that this port uses.
@@ -19,6 +19,9 @@ class Succession {
                                                    double now);
 
   const std::vector<Reign>& reigns() const { return reigns_; }
+  // Zero until one has been seen.
+  Guid first_master() const { return first_master_; }
+  Guid master() const { return master_ ? (*master_)[SmInfoRecord::guid] : Guid{}; }
   size_t standbys() const;
   // What is wrong with the SMs as last read.
   std::vector<Finding> findings() const;
@@ -39,6 +42,7 @@ class Succession {
   Roster& roster_;
   std::map<Guid, Manager> managers_;
   std::optional<SmInfoRecord> master_;
+  Guid first_master_{};
   double master_seen_ = 0;
   bool read_ = false;
   std::vector<Reign> reigns_;

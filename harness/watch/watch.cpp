@@ -10,7 +10,8 @@
 #include "harness/sa/lookout.h"
 #include "harness/watch/judgement.h"
 #include "harness/watch/key_guard.h"
-#include "harness/watch/succession.h"
+#include "harness/watch/pkey_roll.h"
+#include "harness/watch/pulse.h"
 
 namespace ibconform {
 namespace watching {
@@ -23,6 +24,22 @@ constexpr size_t most_events = 20'000;
 constexpr size_t most_headcounts = 5'000;
 // A new master has every host to serve, so a large table waits: a second for so many bytes.
 constexpr double respite_bytes = 500'000;
+// In seconds. A shorter pause is what a busy host does to any program.
+constexpr double shortest_blind_spell = 1;
+// An SA that falls silent just as the watch ends gets this long to come back.
+constexpr double last_grace = 3;
+constexpr double longest_last_reading = 120;
+
+// No SA needs the key for these, and neither leaves a line in OpenSM's log. The first asks for a
+// service that is not there, which takes the SM's lock and next to no work.
+Request request_for(Probe probe) {
+  constexpr uint64_t no_service = 0x6962'636f'6e66'6f72;
+  if (probe == Probe::life) return Query<ClassPortInfo>().untrusted().request(Method::get);
+  return Query<ServiceRecord>()
+      .where(ServiceRecord::service_id, no_service)
+      .untrusted()
+      .request(Method::get);
+}
 
 class Watcher {
  public:
@@ -37,7 +54,10 @@ class Watcher {
         local_(lookout_.port().local()) {
     timeline_.started = std::chrono::system_clock::now();
     timeline_.max_outage = plan.max_outage;
-    if (!key_.needs_proof()) feed_of(Watched::memberships).lack = "the SA key (--smkey-file)";
+    for (Feed& feed : feeds_) {
+      if (feed.needs_key && !key_.given()) feed.lack = "the SA key (--smkey-file)";
+    }
+    look_at_own_port();
   }
 
   Report run() {
@@ -47,10 +67,8 @@ class Watcher {
       feed.due = 0;
       if (feed.first_read) feed.misses = 0;
     }
-    while (!pulse_.in_outage() &&
-           std::ranges::any_of(feeds_, [&](const Feed& feed) { return is_wanted(feed); })) {
-      step();
-    }
+    while (has_more_to_learn()) step();
+    look_at_own_port();
     return report();
   }
 
@@ -64,6 +82,12 @@ class Watcher {
 
   double now() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
   Feed& feed_of(Watched kind) { return *std::ranges::find(feeds_, kind, &Feed::kind); }
+
+  bool has_more_to_learn() const {
+    if (pulse_.in_outage()) return pulse_.outages(now()).back().seconds < last_grace;
+    return now() < *end_ + longest_last_reading + 2 * gap_ * static_cast<double>(feeds_.size()) &&
+           std::ranges::any_of(feeds_, [&](const Feed& feed) { return is_wanted(feed); });
+  }
 
   void step() {
     const double wait = std::clamp(next_slot_ - now(), 0.005, 0.1);
@@ -81,10 +105,10 @@ class Watcher {
 
   void notice_a_pause() {
     const double last = std::exchange(last_step_, now());
-    if (last_step_ - last < 2) return;
-    roster_.disturbed({last, last_step_});
+    if (last_step_ - last < shortest_blind_spell) return;
+    roster_.troubles().suspect({last, last_step_});
     key_.doubt();
-    blind_seconds_ += last_step_ - last;
+    timeline_.blind_spells.push_back({last, last_step_});
     tell("watch_paused", Verdict::warning,
          fmt::format("This program was held up for {:.1f} s, and saw nothing", last_step_ - last));
   }
@@ -98,13 +122,29 @@ class Watcher {
       if (is_wanted(feed) && (!next || feed.due < next->due)) next = &feed;
     }
     if (!next || next->due > now()) return;
+    if (next->kind == Watched::pkeys && !knows_the_lids()) return await_the_lids(*next);
     Request request = next->request;
     if (!key_.usable()) request.trust = Trust::untrusted;
     ask(request, next);
   }
 
+  // Another SM may have handed out the LIDs anew.
+  bool knows_the_lids() {
+    const std::optional<double> read = feed_of(Watched::nodes).last_read;
+    return read && !roster_.troubles().any_in({*read, now()});
+  }
+
+  // The P_Key tables name their ports only by LID, so they go after the next reading of the nodes.
+  void await_the_lids(Feed& pkeys) {
+    Feed& nodes = feed_of(Watched::nodes);
+    if (end_) nodes.last_read.reset();
+    pkeys.due = std::max(now(), nodes.due) + gap_;
+    pkeys.problem = "the nodes could not be read first";
+    if (!is_wanted(nodes)) ++pkeys.misses;
+  }
+
   bool is_wanted(const Feed& feed) const {
-    if (!feed.lack.empty() || (feed.kind == Watched::memberships && key_.refused())) return false;
+    if (!feed.lack.empty() || (feed.needs_key && key_.refused())) return false;
     if (end_) return feed.last_read < *end_ && feed.misses < 2;
     return feed.first_read || feed.misses < most_misses;
   }
@@ -117,22 +157,41 @@ class Watcher {
     return ticket;
   }
 
-  // OpenSM answers this without taking a lock, and a probe never carries the key.
   void probe() {
-    if (pulse_.awaits_an_answer() || now() >= port_due_) look_at_own_port();
-    const auto ticket = send(Query<ClassPortInfo>().untrusted().request(Method::get), timeout_);
+    if (pulse_.awaits_service() || now() >= port_due_) look_at_own_port();
+    if (key_.refused()) look_for_a_mended_key();
+    const Probe kind = pulse_.next_probe(now());
+    const auto patience = Milliseconds(std::lround(Pulse::longest_gap * 1000));
+    const auto ticket =
+        send(request_for(kind), timeout_ + (kind == Probe::service ? patience : Milliseconds(0)));
     probe_due_ = now() + 2 * gap_;
-    const bool went_silent = pulse_.probe_sent(ticket, now());
+    const bool went_silent = pulse_.probe_sent(kind, ticket, now());
     if (asked_ && !pulse_.steady()) asked_->sa_faltered = true;
     if (!went_silent) return;
-    tell({pulse_.outages(now()).back().start, "sa_silent", "The SA went silent", Verdict::fail});
+    tell(TimelineEvent{pulse_.outages(now()).back().start, "sa_silent", "The SA went silent",
+                       Verdict::fail});
+  }
+
+  void look_for_a_mended_key() {
+    const std::optional<uint64_t> key = plan_.mended_key ? plan_.mended_key() : std::nullopt;
+    if (!key) return;
+    lookout_.use_key(*key);
+    key_.start_afresh();
+    tell("key_renewed", Verdict::known, "The key's file has changed, so the key is tried again");
   }
 
   // The kernel's timer covers a whole reply, so a large one gets longer.
   void ask(const Request& request, Feed* feed) {
     const size_t bytes = feed ? size_of(*feed) : 0;
     const double at = now();
-    asked_ = {send(request, timeout_ * (2 + std::min<size_t>(bytes >> 20, 8))), at, feed};
+    try {
+      asked_ = {send(request, timeout_ * (2 + std::min<size_t>(bytes >> 20, 8))), at, feed};
+    } catch (const Refused& refusal) {
+      if (!feed) throw;
+      feed->problem = refusal.what();
+      feed->due = at + feed->gap_after(bytes);
+      ++feed->misses;
+    }
   }
 
   size_t size_of(const Feed& feed) const {
@@ -153,6 +212,9 @@ class Watcher {
       tell(down ? "own_port_down" : "own_port_up", down ? Verdict::error : Verdict::pass,
            down ? "This host's port went down" : "This host's link is up again");
     }
+    if (!key_.given() && state == PortState::active) {
+      tell(pkeys_.take_own(local_.gid.guid, local_.pkeys, now()));
+    }
     if (local_.lid != before.lid && local_.lid != Lid{}) {
       tell("own_lid_changed", Verdict::warning, "This host's LID is now " + to_text(local_.lid));
     }
@@ -165,13 +227,15 @@ class Watcher {
   }
 
   void take(const Lookout::Outcome& outcome) {
-    if (outcome.from_the_sa) hear(outcome.ticket);
-    if (!asked_ || asked_->ticket != outcome.ticket) return;
+    if (outcome.from_the_sa && outcome.asked != &ClassPortInfo::layout) hear(outcome.ticket);
+    if (!asked_ || asked_->ticket != outcome.ticket) return take_other(outcome);
     const Asked asked = *std::exchange(asked_, std::nullopt);
     if (!asked.feed) return take_proof(outcome, asked);
     Feed& feed = *asked.feed;
     const auto& reply = outcome.reply;
-    if (reply && (reply->ok() || reply->status == Status::no_records)) {
+    if (feed.kind == Watched::pkeys && outcome.from_the_sa && !knows_the_lids()) {
+      feed.bytes = outcome.bytes;
+    } else if (reply && (reply->ok() || reply->status == Status::no_records)) {
       feed.bytes = outcome.bytes;
       feed.misses = 0;
       feed.last_read = asked.at;
@@ -185,18 +249,36 @@ class Watcher {
     if (!end_) feed.due = asked.at + feed.gap_after(feed.first_read ? feed.bytes : outcome.bytes);
   }
 
+  // A probe, or a request that has been given up.
+  void take_other(const Lookout::Outcome& outcome) {
+    sm_was_gone_ = sm_was_gone_ || outcome.no_sa_there;
+    if (outcome.asked != &ClassPortInfo::layout) return;
+    if (outcome.from_the_sa) {
+      pulse_.saw_life(outcome.ticket);
+      if (pulse_.awaits_service() && pulse_.next_probe(now()) == Probe::service) probe_due_ = now();
+      return;
+    }
+    pulse_.saw_no_life();
+  }
+
   void hear(Lookout::Ticket ticket) {
-    const Pulse::Recovery recovery = pulse_.answered(ticket, now());
-    if (recovery.disturbed) {
-      roster_.disturbed(*recovery.disturbed);
+    const Pulse::Recovery recovery = pulse_.served(ticket, now());
+    if (recovery.dropped) {
+      roster_.troubles().suspect(*recovery.dropped);
       key_.doubt();
       if (asked_) asked_->sa_faltered = true;
       if (!recovery.outage) tell("sa_hiccup", Verdict::warning, "The SA missed a probe");
     }
+    if (std::exchange(sm_was_gone_, false)) {
+      roster_.troubles().confirm_within({last_heard_, now()});
+      key_.doubt();
+    }
+    last_heard_ = now();
     if (!recovery.outage) return;
-    key_.start_afresh();
+    key_.doubt();
+    if (recovery.dropped) key_.start_afresh();
     // Its answer is not coming, and waiting for that would only delay the news.
-    if (asked_ && asked_->ticket != ticket && recovery.disturbed) {
+    if (asked_ && asked_->ticket != ticket && recovery.dropped) {
       if (Feed* feed = asked_->feed) feed->due = asked_->at + feed->gap_after(feed->bytes);
       asked_.reset();
     }
@@ -221,9 +303,11 @@ class Watcher {
           "the SA answers without the key but not with it, so the key is probably wrong\n"
           "It must equal the SM's sa_key. If it does, one answer was lost: run again.");
     }
-    feed_of(Watched::memberships).problem = "the SA no longer accepts the key; check its sa_key";
+    for (Feed& feed : feeds_) {
+      if (feed.needs_key) feed.problem = "the SA no longer accepts the key; check its sa_key";
+    }
     tell("key_refused", Verdict::error,
-         "The SA no longer accepts the key, so members are not seen");
+         "The SA no longer accepts the key, so members and P_Keys are not seen");
   }
 
   void take_miss(const Lookout::Outcome& outcome, const Asked& asked) {
@@ -239,7 +323,8 @@ class Watcher {
     if (asked.sa_faltered && !end_) return;
     // The SM of a small fabric can restart between two probes.
     if (!outcome.from_the_sa && feed.first_read && feed.misses == 0) {
-      roster_.disturbed_within({asked.at - gap_, now()});
+      const Span span{asked.at - gap_, now()};
+      if (!roster_.troubles().was_suspected_in(span)) roster_.troubles().suspect(span);
     }
     ++feed.misses;
     if (!feed.first_read && feed.kind == Watched::groups && key_.usable() && feed.misses > 1) {
@@ -251,23 +336,40 @@ class Watcher {
   }
 
   void take_table(const Feed& feed, const Table& table, Span reading) {
-    std::vector<TimelineEvent> news;
-    if (feed.kind) {
-      news = roster_.take(*feed.kind, table, reading);
-      std::vector<Headcount>& counts = timeline_.headcounts.at(raw(*feed.kind));
-      const size_t count = roster_.present(*feed.kind);
-      if (counts.size() == most_headcounts) counts.erase(counts.begin() + 1);
-      if (counts.empty() || counts.back().count != count) counts.push_back({reading.to, count});
+    if (feed.kind == Watched::pkeys) {
+      tell(pkeys_.take(table.as<PKeyTableRecord>(), reading.to));
+      count(Watched::pkeys, pkeys_.present(), reading.to);
+    } else if (feed.kind) {
+      tell(roster_.take(*feed.kind, table, reading));
+      count(*feed.kind, roster_.present(*feed.kind), reading.to);
     } else if (feed.request.layout == &SmInfoRecord::layout) {
-      news = succession_.take(table.as<SmInfoRecord>(), local_.sm_lid, reading);
+      take_sms(table.as<SmInfoRecord>(), reading);
     } else {
-      news = succession_.take_ports_with_an_sm(table.as<PortInfoRecord>(), reading.to);
+      tell(succession_.take_ports_with_an_sm(table.as<PortInfoRecord>(), reading.to));
     }
+  }
+
+  void take_sms(std::span<const SmInfoRecord> sms, Span reading) {
+    const Guid before = succession_.master();
+    tell(succession_.take(sms, local_.sm_lid, reading));
+    // To a limited member, a port may be shown only for as long as it is the master's.
+    if (before != Guid{} && before != succession_.master() &&
+        std::ranges::count(local_.pkeys, default_pkey) == 0)
+      roster_.may_be_hidden(before);
+  }
+
+  void count(Watched kind, size_t present, double at) {
+    std::vector<Headcount>& counts = timeline_.headcounts.at(raw(kind));
+    if (counts.size() == most_headcounts) counts.erase(counts.begin() + 1);
+    if (counts.empty() || counts.back().count != present) counts.push_back({at, present});
+  }
+
+  void tell(std::vector<TimelineEvent> news) {
     for (TimelineEvent& event : news) tell(std::move(event));
   }
 
   void tell(const char* kind, Verdict tone, std::string text) {
-    tell({now(), kind, std::move(text), tone});
+    tell(TimelineEvent{now(), kind, std::move(text), tone});
   }
 
   void tell(TimelineEvent event) {
@@ -284,11 +386,12 @@ class Watcher {
 
   const Timeline& timeline_so_far() {
     timeline_.seconds = now();
-    timeline_.sa_answers = pulse_.ever_answered() && !pulse_.in_outage();
+    timeline_.sa_answers = pulse_.ever_served() && !pulse_.in_outage();
     timeline_.outages = pulse_.outages(timeline_.seconds);
     timeline_.reigns = succession_.reigns();
     timeline_.standbys = succession_.standbys();
     timeline_.absences = roster_.absences(timeline_.seconds);
+    std::ranges::move(pkeys_.absences(), std::back_inserter(timeline_.absences));
     return timeline_;
   }
 
@@ -297,11 +400,6 @@ class Watcher {
     Report report{.command = "watch",
                   .results = judge_watch(timeline_so_far(), feeds_, *end_, succession_.findings()),
                   .timeline = std::make_shared<Timeline>(timeline_)};
-    if (blind_seconds_ > 0) {
-      report.results.notes.push_back(
-          fmt::format("Not checked: outages in the {:.1f} s for which this program was held up.",
-                      blind_seconds_));
-    }
     RunFacts& facts = report.results.facts;
     facts.port = local_.name();
     facts.port_guid = to_text(local_.gid.guid);
@@ -323,10 +421,13 @@ class Watcher {
   Pulse pulse_;
   Roster roster_;
   Succession succession_{roster_};
+  PKeyRoll pkeys_{roster_, succession_};
   std::vector<Feed> feeds_ = all_feeds();
   Timeline timeline_;
   LocalPort local_;
   bool own_port_down_ = false;
+  bool sm_was_gone_ = false;  // Since the SA was last heard.
+  double last_heard_ = 0;
   std::optional<Asked> asked_;  // One query at a time, beside the probes.
   std::optional<double> end_;   // From then on, each table is read one last time.
   unsigned excused_proofs_ = 0;
@@ -336,7 +437,6 @@ class Watcher {
   double progress_due_ = 1;
   double progress_told_ = 0;
   double last_step_ = 0;
-  double blind_seconds_ = 0;
 };
 
 }  // namespace

@@ -13,6 +13,8 @@ struct WatchPlan {
   std::optional<double> max_outage;
   NameMap names;
   std::function<PortState(const LocalPort&)> state_of;
+  // Asked while the key is refused. It gives one only if that may have been mended.
+  std::function<std::optional<uint64_t>()> mended_key;
   std::function<void(const Timeline&, const TimelineEvent&)> on_event;
   // Every few seconds, and soon after each event, with the timeline so far.
   std::function<void(const Timeline&)> on_progress;

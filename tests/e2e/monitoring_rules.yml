@@ -27,6 +27,7 @@ tests:
       - {series: 'ibconform_watch_master_changes_total{command="watch"}', values: 0x195 1x5}
       - {series: 'ibconform_watch_standbys{command="watch"}', values: 1x5 0x195}
       - {series: 'ibconform_watch_lost{command="watch",kind="services"}', values: 2x200}
+      - {series: 'ibconform_watch_lost{command="watch",kind="pkeys"}', values: 2x200}
     promql_expr_test:
       - expr: count by (alertname) (ALERTS{alertstate="firing"})
         eval_time: 200m
@@ -37,6 +38,7 @@ tests:
           - {labels: '{alertname="InfinibandSaSilent"}', value: 1}
           - {labels: '{alertname="InfinibandMasterChanged"}', value: 1}
           - {labels: '{alertname="InfinibandNoStandby"}', value: 1}
+          - {labels: '{alertname="InfinibandPKeysChanged"}', value: 1}
           - {labels: '{alertname="InfinibandRegistrationsLost"}', value: 1}
     alert_rule_test:
       - alertname: IbconformCheckFails

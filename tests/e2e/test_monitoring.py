@@ -1,5 +1,6 @@
 """--prometheus, held to Prometheus's own promtool, and the units and rules that we ship."""
 
+import os
 import re
 import shlex
 import shutil
@@ -80,6 +81,27 @@ def test_the_units_give_every_metric_that_the_rules_and_the_guide_name(lab):
     guide = (REPO / "docs/guides/monitoring.md").read_text()
     rows = re.findall(r"^\| (`.*?) \|", guide.partition("## The metrics")[2], re.M)
     assert set(re.findall(r"`(\w+)", " ".join(rows))) == written
+
+
+def test_the_units_give_up_a_refused_key_until_it_is_mended(lab, tmp_path):
+    def alarms():
+        return (lab.folder / "sm.log").read_text().count("Non-Zero MAD SM_Key")
+
+    units = [command_of(unit.name, lab) for unit in sorted(SHIPPED.glob("*.service"))]
+    state = {"env": {"STATE_DIRECTORY": str(tmp_path)}}
+    (lab.cwd / "key").write_text("0x1234abcd\n")
+    counts = []
+    for unit in units * 4:
+        assert lab.run(*unit, **state).returncode == 3
+        counts.append(alarms())
+        (notes,) = tmp_path.iterdir()
+        if len(counts) > 1:
+            os.utime(notes, (0, 0))  # However long it waits.
+    assert counts == [1, 1, 2, 3, 4, 5, 5, 5] and "1234abcd" not in notes.read_text()
+    assert checked(lab.cwd / "ibconform-run.prom")["exit_status"] == 3
+    shutil.copy(lab.key_file, lab.cwd / "key")
+    lab.run(*units[1], **state, check=True)
+    assert not notes.exists()
 
 
 def test_diff_is_quiet_and_writes_junit_and_metrics(lab):

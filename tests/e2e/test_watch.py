@@ -64,7 +64,27 @@ def test_a_failover_then_an_sa_that_never_comes_back():
     first, *_, last = watch.results["outages"]
     assert first["ended"] and not last["ended"]
     assert "sm_lid_changed" in watch.kinds() and "did not come back" in watch.text
-    assert "needs the SA key" in case_named(watch.results, "watch.memberships")["reason"]
+    for check in ("watch.memberships", "watch.pkeys"):
+        assert "needs the SA key" in case_named(watch.results, check)["reason"]
+
+
+def test_a_handover_loses_nothing_though_hosts_do_not_repeat_their_send_only_joins():
+    with Lab("--fabric", "standby") as lab, Watch(lab) as watch:
+        with Watch(lab, trusted=False, name="keyless") as keyless:
+            lab.control("handover")
+            assert (watch.stop(), keyless.stop()) == (0, 0), watch.text + keyless.text
+    for each in (watch, keyless):
+        assert each.missing("groups") == {"group ff12:601b:ffff::16": "on_demand"}
+    assert set(watch.missing("memberships").values()) == {"on_demand"}
+
+
+def test_a_blind_spell_is_no_pass_if_it_could_hide_too_long_an_outage():
+    with Lab("--fabric", "plain") as lab, Watch(lab, "--max-outage", 1) as strict:
+        with Watch(lab, "--max-outage", 100, name="lenient") as lenient:
+            with frozen(strict.process.pid), frozen(lenient.process.pid):
+                time.sleep(1.5)
+            assert (strict.stop(), lenient.stop()) == (3, 0), strict.text + lenient.text
+    assert "held up" in case_named(strict.results, "watch.outages")["reason"]
 
 
 def test_nodes_leave_and_return_and_so_does_this_port():
@@ -82,9 +102,11 @@ def test_nodes_leave_and_return_and_so_does_this_port():
         watch.until("got another LID")
         lab.control("unplug", "node01")
         assert watch.stop() == 1
+        assert (watch.metric("lost", "nodes"), watch.metric("lost", "memberships")) == (1, 0)
     (lost,) = watch.missing("nodes")
     assert "node01" in lost and "own_lid_changed" in watch.kinds()
-    assert set(watch.missing("memberships").values()) == {"with_its_port"}
+    broadcast = {fate for name, fate in watch.missing("memberships").items() if "401b" in name}
+    assert broadcast == {"with_its_port"}
     assert any(outage["own_port_down_seconds"] > 0 for outage in watch.results["outages"])
 
 
@@ -99,8 +121,18 @@ def test_a_key_that_is_wrong_or_stops_working_is_not_sent_again_and_again(tmp_pa
             watch.until("no longer accepts the key")
             assert watch.stop() == 3, watch.text
         assert (lab.folder / "sm.log").read_text().count("Non-Zero MAD SM_Key") <= 5
-    assert verdicts(watch.results)["watch.memberships"] == "error"
-    assert verdicts(watch.results)["watch.nodes"] == "pass"
+        assert {verdicts(watch.results)[f"watch.{each}"] for each in ("memberships", "pkeys")} == {
+            "error"}
+        assert verdicts(watch.results)["watch.nodes"] == "pass"
+
+        (key := tmp_path / "key").write_text("0x77\n")
+        (tmp_path / "other.conf").write_text("sa_key 0x88\n")
+        with Watch(lab, "-t", 400, "--smkey-file", key, trusted=False) as watch:
+            lab.control("restart-sm", "--opensm-config", tmp_path / "other.conf")
+            watch.until("no longer accepts the key")
+            key.write_text("0x88\n")
+            watch.until("tried again")
+            assert watch.stop() == 0, watch.text
 
 
 def test_another_programs_passing_groups_are_no_loss_and_a_stuck_sm_is_said():

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import time
 
@@ -28,10 +29,10 @@ def frozen(pid):
 class Watch:
     """Enters once the first reading is done. After stop(), `results` and `text` are whole."""
 
-    def __init__(self, lab, *flags, trusted=True):
+    def __init__(self, lab, *flags, trusted=True, name="watch"):
         self._lab = lab
-        self._path = lab.cwd / "watch.json"
-        self._metrics = lab.cwd / "watch.prom"
+        self._path = lab.cwd / f"{name}.json"
+        self._metrics = lab.cwd / f"{name}.prom"
         key = ["--smkey-file", lab.key_file] if trusted else []
         files = ["--json", self._path, "--prometheus", self._metrics]
         self._argv = [str(each) for each in ("ibconform", "watch", *key, *files, *flags)]
@@ -63,6 +64,9 @@ class Watch:
         self.text += self.process.stdout.read()
         self.results = read_results(self._path)
         return self.process.wait(DEADLINE)
+
+    def metric(self, name, kind):
+        return float(re.search(rf'{name}.*kind="{kind}"}} (.*)', self._metrics.read_text())[1])
 
     def kinds(self):
         return [event["kind"] for event in self.results["events"]]

@@ -5,7 +5,9 @@
 #include "harness/sa/lookout.h"
 #include "harness/transport/lasting_port.h"
 #include "harness/watch/feeds.h"
-#include "harness/watch/succession.h"
+#include "harness/watch/outage_judgement.h"
+#include "harness/watch/pkey_roll.h"
+#include "harness/watch/pulse.h"
 #include "tests/unit/scripted_sa.h"
 
 namespace ibconform::watching {
@@ -26,31 +28,76 @@ std::vector<Fate> fates(const Roster& roster, double now) {
   return all;
 }
 
-// Probes 1 to `last`, four a second, after an answer at 0.
-Pulse probed_until(uint32_t last) {
+// Probes 1 to `last`, four a second, after an answer at 0. Returns the pulse, and counts in
+// `needing_the_lock`.
+Pulse probed_until(uint32_t last, bool alive = false, unsigned* needing_the_lock = nullptr) {
   Pulse pulse;
-  pulse.probe_sent(0, 0);
-  pulse.answered(0, 0);
-  for (uint32_t ticket = 1; ticket <= last; ++ticket) pulse.probe_sent(ticket, ticket / 4.0);
+  pulse.probe_sent(Probe::service, 0, 0);
+  pulse.served(0, 0);
+  for (uint32_t ticket = 1; ticket <= last; ++ticket) {
+    const Probe probe = pulse.next_probe(ticket / 4.0);
+    pulse.probe_sent(probe, ticket, ticket / 4.0);
+    if (probe == Probe::life && alive) pulse.saw_life(ticket);
+    if (probe == Probe::service && needing_the_lock) ++*needing_the_lock;
+  }
   return pulse;
 }
 
 TEST(Pulse, OneLostProbeIsNoOutageButMayHideARestart) {
-  const auto recovery = probed_until(2).answered(2, 0.5);
+  const auto recovery = probed_until(3, true).served(3, 0.75);
   EXPECT_FALSE(recovery.outage);
-  EXPECT_TRUE(recovery.disturbed);
+  EXPECT_TRUE(recovery.dropped);
 }
 
 TEST(Pulse, ALateAnswerToTheOnlyProbeIsNothing) {
-  const auto recovery = probed_until(1).answered(1, 60);
-  EXPECT_FALSE(recovery.outage || recovery.disturbed);
+  const auto recovery = probed_until(1).served(1, 60);
+  EXPECT_FALSE(recovery.outage || recovery.dropped);
 }
 
 TEST(Pulse, AnSmThatAnswersAnOldProbeHasForgottenNothing) {
-  const auto recovery = probed_until(44).answered(41, 11.1);
+  const auto recovery = probed_until(44).served(1, 11.1);
   EXPECT_NEAR(recovery.outage.value().seconds, 10.85, 0.001);
-  EXPECT_FALSE(recovery.disturbed);
-  EXPECT_TRUE(probed_until(44).answered(44, 11.1).disturbed);
+  EXPECT_FALSE(recovery.dropped);
+  EXPECT_TRUE(probed_until(44).served(44, 11.1).dropped);
+}
+
+TEST(Pulse, SignsOfLifeEndNoOutageAndFewProbesWaitForTheLock) {
+  unsigned waiting = 0;
+  Pulse pulse = probed_until(240, true, &waiting);
+  EXPECT_TRUE(pulse.in_outage());
+  EXPECT_EQ(waiting, 5U);
+  EXPECT_EQ(pulse.next_probe(60), Probe::life);
+  pulse.saw_no_life();
+  pulse.saw_life(241);
+  EXPECT_EQ(pulse.next_probe(60), Probe::service);
+}
+
+TEST(Outages, WhatWasNotSeenIsNeitherAPassNorAFailure) {
+  const auto judged = [](std::vector<Outage> outages, Span blind) {
+    const auto [findings, doubt] =
+        judge_outages({.max_outage = 5, .outages = std::move(outages), .blind_spells = {blind}});
+    if (!findings.empty()) return "fail";
+    return doubt.empty() ? "pass" : "doubt";
+  };
+  EXPECT_STREQ(judged({}, {10, 14}), "pass");
+  EXPECT_STREQ(judged({}, {10, 16}), "doubt");
+  EXPECT_STREQ(judged({{14, 4, true}}, {10, 14}), "doubt");
+  EXPECT_STREQ(judged({{20, 4, true}}, {10, 14}), "pass");
+  EXPECT_STREQ(judged({{9, 7, true}}, {10, 14}), "doubt");
+  EXPECT_STREQ(judged({{9, 10, true}}, {10, 14}), "fail");
+}
+
+TEST(PKeyTables, SelfExplainsOnlyWhatPassesFromOneMasterToTheOther) {
+  const PKey limited{0x7fff};
+  const PKey red{0x8021};
+  const SmPortKeys usual{{default_pkey}, {limited}};
+  const SmPortKeys with_red{{default_pkey, red}, {limited}};
+  EXPECT_TRUE(self_explains(usual, {}));
+  EXPECT_TRUE(self_explains(with_red, with_red));
+  EXPECT_FALSE(self_explains(with_red, usual));
+  EXPECT_FALSE(self_explains(with_red, {{default_pkey, red}, {limited, red}}));
+  EXPECT_FALSE(self_explains({{limited}, {default_pkey}}, usual));
+  EXPECT_FALSE(self_explains({{default_pkey}, {limited, red}}, usual));
 }
 
 const Gid job_group{0xff12'a01b'ffff'0000, Guid{7}};
@@ -62,19 +109,19 @@ TEST(Roster, AGroupIsLostOnlyIfItWentAcrossTrouble) {
   roster.take(Watched::groups, no_groups, {0, 0});
   roster.take(Watched::groups, table_of<McMemberRecord>({group_record}), {2, 2});
   EXPECT_TRUE(roster.take(Watched::groups, no_groups, {4, 4}).empty());
-  roster.disturbed({5, 6});
+  roster.troubles().suspect({5, 6});
   EXPECT_TRUE(fates(roster, 7).empty());
 
   roster.take(Watched::groups, table_of<McMemberRecord>({group_record}), {8, 8});
   roster.take(Watched::groups, no_groups, {10, 10});
-  roster.disturbed({9, 11});
+  roster.troubles().suspect({9, 11});
   EXPECT_EQ(fates(roster, 11), std::vector{Fate::short_lived});
 
   for (const double now : {12, 30}) {
     roster.take(Watched::groups, table_of<McMemberRecord>({group_record}), {now, now});
   }
   roster.take(Watched::groups, no_groups, {32, 32});
-  roster.disturbed({31, 33});
+  roster.troubles().suspect({31, 33});
   roster.take(Watched::groups, no_groups, {5000, 5000});
   EXPECT_EQ(fates(roster, 5000), std::vector{Fate::lost});
 }
@@ -83,8 +130,8 @@ TEST(Roster, WhatWentBeforeTheSilenceOfAFailoverIsNotPutDownToIt) {
   Roster roster({});
   roster.take(Watched::groups, table_of<McMemberRecord>({group_record}), {0, 0});
   roster.take(Watched::groups, no_groups, {2, 2});
-  roster.disturbed({3, 4});
-  roster.disturbed_within({1, 5});
+  roster.troubles().suspect({3, 4});
+  roster.troubles().confirm_within({1, 5});
   EXPECT_EQ(fates(roster, 5), std::vector{Fate::left});
 }
 
@@ -114,9 +161,44 @@ TEST(Roster, ASendOnlyMemberIsNotWaitedFor) {
   const auto sender =
       McMemberRecord(group_record).set(McMemberRecord::join_state, join_state::send_only);
   roster.take(Watched::memberships, table_of<McMemberRecord>({sender}), {0, 0});
-  roster.disturbed({1, 2});
+  roster.troubles().suspect({1, 2});
   roster.take(Watched::memberships, no_groups, {3, 3});
   EXPECT_EQ(fates(roster, 3), std::vector{Fate::on_demand});
+}
+
+TEST(Roster, AGroupThatOnlySendersKeptAliveIsNotWaitedFor) {
+  for (const auto& [state, fate] :
+       {std::pair{join_state::send_only_full, Fate::on_demand},
+        std::pair{join_state::send_only, Fate::lost}, std::pair{join_state::full, Fate::lost}}) {
+    Roster roster({});
+    roster.take(Watched::groups, table_of<McMemberRecord>({group_record}), {0, 0});
+    roster.take(Watched::memberships,
+                table_of<McMemberRecord>(
+                    {McMemberRecord(group_record).set(McMemberRecord::join_state, state)}),
+                {0, 0});
+    roster.troubles().confirm_within({1, 2});
+    for (const Watched kind : {Watched::groups, Watched::memberships})
+      roster.take(kind, no_groups, {3, 3});
+    EXPECT_EQ(fates(roster, 3).at(0), fate);
+  }
+}
+
+TEST(Succession, LostRequestsAreNoTroubleIfTheMasterHasRunOn) {
+  using Sm = SmInfoRecord;
+  for (const auto& [count, fate] :
+       {std::pair{1010U, Fate::left}, std::pair{900U, Fate::lost}, std::pair{1500U, Fate::lost}}) {
+    Roster roster({});
+    Succession succession(roster);
+    Sm master =
+        Sm().set(Sm::guid, Guid{1}).set(Sm::state, SmState::master).set(Sm::act_count, 1000);
+    succession.take({&master, 1}, Lid{}, {0, 0});
+    roster.take(Watched::groups, table_of<McMemberRecord>({group_record}), {0, 0});
+    roster.troubles().suspect({1, 2});
+    roster.take(Watched::groups, no_groups, {3, 3});
+    master.set(Sm::act_count, count);
+    succession.take({&master, 1}, Lid{}, {4, 4});
+    EXPECT_EQ(fates(roster, 4), std::vector{fate}) << count;
+  }
 }
 
 TEST(Roster, ALeaseExcusesAServiceOnceItHasRunOutUnlessItWasBeingRenewed) {
@@ -125,7 +207,7 @@ TEST(Roster, ALeaseExcusesAServiceOnceItHasRunOutUnlessItWasBeingRenewed) {
     Roster roster({});
     roster.take(Watched::services, leased, {0, 0});
     roster.take(Watched::services, leased, {last_seen, last_seen});
-    roster.disturbed({last_seen, last_seen + 1});
+    roster.troubles().suspect({last_seen, last_seen + 1});
     roster.take(Watched::services, Table(ServiceRecord::layout), {last_seen + 2, last_seen + 2});
     EXPECT_EQ(fates(roster, last_seen + 2), std::vector{Fate::lost});
     EXPECT_EQ(fates(roster, 60), std::vector{last_seen < 10 ? Fate::expired : Fate::lost});
@@ -194,7 +276,7 @@ TEST(Watch, NoSecondHoldsMoreThanTenRequestsOnceStarted) {
   };
   watch_fabric(std::make_unique<ScriptedPort>(sa), {.key = 1},
                {.seconds = 1.5, .state_of = [](const LocalPort&) { return PortState::active; }});
-  constexpr size_t first_reading = 9;
+  constexpr size_t first_reading = 10;
   ASSERT_GT(sent.size(), first_reading);
   for (size_t index = first_reading; index < sent.size(); ++index) {
     EXPECT_GT(sent[index] - sent[index - 1], Milliseconds(100));

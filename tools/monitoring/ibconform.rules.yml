@@ -42,8 +42,15 @@ groups:
         annotations:
           summary: "The fabric had a standby SM, and now has none"
           description: "No SM would take over from the master. Start the standby again."
+      - alert: InfinibandPKeysChanged
+        expr: ibconform_watch_lost{kind="pkeys"} > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} ports have other P_Keys than when the watch began"
+          description: "Look at the master's partition file. If it was planned, restart ibconform-watch.service."
       - alert: InfinibandRegistrationsLost
-        expr: ibconform_watch_lost{kind!="nodes"} > 0
+        expr: ibconform_watch_lost{kind!~"nodes|pkeys"} > 0
         for: 10m
         labels: {severity: warning}
         annotations:

@@ -6,6 +6,11 @@
 namespace ibconform {
 namespace {
 
+constexpr const char* register_again =
+    "Restart the program that registered it. For the SM to keep such things over a restart, set "
+    "`sa_db_dump TRUE` and `sa_db_file DIR/opensm-sa.dump` in opensm.conf, where DIR is its "
+    "dump_files_dir.";
+
 constexpr auto watch_rows = std::to_array<Advice>({
     {.checks = "watch.*",
      .findings = "did not come back: *",
@@ -22,32 +27,38 @@ constexpr auto watch_rows = std::to_array<Advice>({
     {.checks = "watch.outages",
      .sentence = "{symptom}: silent for {actual}",
      .why = "No new connection can be made while the SA is away.",
-     .remedy = "Read the SMs' logs around that time. A standby waits `sminfo_polling_timeout` "
-               "for each of `polling_retry_number` + 2 polls before it takes over."},
+     .remedy = "Read the master's log around that time. It serves nobody while it starts, and "
+               "while it computes routes."},
     {.checks = "watch.masters",
      .why = "A fabric needs one master, and standbys that can take over.",
-     .remedy = "List the SMs with `saquery -s`, read the log of the one that is named, and give "
-               "all the same `sm_key`."},
+     .remedy = "List the SMs with `saquery -s`, and read the log of the one that is named."},
     {.checks = "watch.nodes",
      .why = "A node that has not come back is out of the fabric.",
      .remedy = "Check its power and its cable with `ibstat` and `iblinkinfo`, and look for it in "
                "the master's log."},
+    {.checks = "watch.pkeys",
+     .findings = "other P_Keys under the new master: *",
+     .sentence = "Under the new master, {object} has the P_Keys {actual} instead of {expected}",
+     .remedy = "Copy the old master's partition file to the new master, and send that SIGHUP."},
+    {.checks = "watch.pkeys",
+     .sentence = "{object} has the P_Keys {actual} instead of {expected}",
+     .why = "A port's P_Keys decide whom it can reach, and its connections use them by index.",
+     .remedy = "Unless this was planned, put the earlier partition file back, and send the master "
+               "SIGHUP."},
     {.checks = "watch.groups",
      .why = "Traffic to a group that has gone is dropped.",
-     .remedy = "Compare the new master's partition file with the old one's; `saquery -g` lists the "
-               "groups. Restart the program that made the group."},
+     .remedy = "If a program made the group, restart that. If not, put the earlier partition file "
+               "on the master, and send it SIGHUP."},
     {.checks = "watch.memberships",
      .why = "A host that has not joined again hears no multicast, so its IPoIB fails.",
-     .remedy = "Leave `no_clients_rereg` FALSE in opensm.conf. On the host, take the IPoIB "
-               "interface down and up."},
+     .remedy = "If opensm.conf has no_clients_rereg TRUE, set `no_clients_rereg FALSE` and restart "
+               "the SM. If not, take the host's IPoIB interface down and up."},
     {.checks = "watch.services",
      .why = "Clients cannot find a service that is not registered.",
-     .remedy = "Restart the program that registered it; `saquery -S` lists the services. "
-               "`sa_db_dump` and `sa_db_file` in opensm.conf keep them over a restart."},
+     .remedy = register_again},
     {.checks = "watch.subscriptions",
      .why = "A program that has lost its subscription hears of no more events.",
-     .remedy = "Restart the program that subscribed. `sa_db_dump` and `sa_db_file` in opensm.conf "
-               "keep subscriptions over a restart."},
+     .remedy = register_again},
     {.checks = "watch.*",
      .why = "Hosts cannot connect while the SA is away, nor use what it has forgotten.",
      .remedy = "Read the logs of the SMs around that time in the timeline.",

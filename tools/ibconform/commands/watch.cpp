@@ -2,16 +2,32 @@
 
 #include <cmath>
 #include <csignal>
+#include <future>
+#include <utility>
 
 #include "harness/base/interrupt.h"
 #include "harness/runner/run.h"
 #include "harness/transport/port_choice.h"
+#include "harness/transport/settings_files.h"
 #include "reports/console/timeline_text.h"
 #include "tools/ibconform/cli/connection.h"
 #include "tools/ibconform/cli/report_flags.h"
 
 namespace ibconform {
 namespace {
+
+// Gives the key once after each change to its file.
+std::function<std::optional<uint64_t>()> key_after_a_change(const std::string& path) {
+  return [path, known = version_of_file(path)]() mutable -> std::optional<uint64_t> {
+    const auto version = version_of_file(path);
+    if (!version || std::exchange(known, version) == version) return std::nullopt;
+    try {
+      return parse_key_file(read_text_file(path, mebibyte));
+    } catch (const UsageError&) {
+      return std::nullopt;  // It may be half written.
+    }
+  };
+}
 
 struct WatchCommand {
   static constexpr double not_given = -1;
@@ -35,13 +51,24 @@ struct WatchCommand {
     connection.declare(flags);
   }
 
+  // In the background, since a slow disk must not blind the watch.
+  std::function<void(const Timeline&)> metrics_writer() const {
+    return [this, writing = std::shared_future<void>()](const Timeline& timeline) mutable {
+      if (writing.valid() && writing.wait_for(Milliseconds(0)) != std::future_status::ready) return;
+      writing =
+          std::async(std::launch::async, [this, timeline] { reports.refresh_metrics(timeline); });
+    };
+  }
+
   WatchPlan plan() const {
     if (std::isnan(seconds) || std::isnan(max_outage)) throw UsageError("nan is not a number");
     WatchPlan plan{.names = read_name_map(connection.name_map),
-                   .state_of = [](const LocalPort& port) {
-                     const auto now = read_port(port.device, port.number);
-                     return now ? now->state : PortState::down;
-                   }};
+                   .state_of =
+                       [](const LocalPort& port) {
+                         const auto now = read_port(port.device, port.number);
+                         return now ? now->state : PortState::down;
+                       },
+                   .mended_key = key_after_a_change(connection.key_file)};
     if (seconds != not_given) plan.seconds = seconds;
     if (max_outage != not_given) plan.max_outage = max_outage;
     if (!reports.quiet) {
@@ -49,14 +76,27 @@ struct WatchCommand {
         reports.print(event_line(timeline, event));
       };
     }
-    if (!reports.prometheus.empty()) {
-      plan.on_progress = [this](const Timeline& timeline) { reports.refresh_metrics(timeline); };
-    }
+    if (!reports.prometheus.empty()) plan.on_progress = metrics_writer();
     return plan;
   }
 
-  ExitStatus operator()() const {
+  // The end of the plan waits for the last write of the metrics.
+  Report watch() const {
     const WatchPlan chosen = plan();
+    auto [port, options] = connection.open_lasting_port();
+    const KeyRefusals refusals = connection.key_refusals(port->local());
+    refusals.require_a_try_left();
+    try {
+      Report report = watch_fabric(std::move(port), options, chosen);
+      if (report.results.facts.trusted) refusals.forget();
+      return report;
+    } catch (const KeyProblem&) {
+      refusals.note_refusal();
+      throw;
+    }
+  }
+
+  ExitStatus operator()() const {
     const RunFacts here = facts_of_this_host();
     // Under nohup it outlives the terminal.
     const bool ignores_hangups = std::signal(SIGHUP, SIG_IGN) == SIG_IGN;
@@ -64,8 +104,7 @@ struct WatchCommand {
     if (ignores_hangups) std::signal(SIGHUP, SIG_IGN);
     Report report{.command = "watch"};
     try {
-      auto [port, options] = connection.open_lasting_port();
-      report = watch_fabric(std::move(port), options, chosen);
+      report = watch();
     } catch (const CouldNotTest& error) {
       report.results = unreachable(error.what());
       report.timeline = std::make_shared<Timeline>(Timeline{.finished = true});
