@@ -29,32 +29,15 @@ std::optional<std::string> why_unsettled(const SurveyedSm& sm, const Subject& na
 
 }  // namespace
 
-std::optional<std::string> why_not_ready(Fabric& fabric) {
-  return why_not_ready(fabric, survey_sms(fabric, AskSms::all));
-}
-
-std::optional<std::string> why_not_ready(Fabric& fabric, const std::vector<SurveyedSm>& sms) {
+std::optional<std::string> why_sms_are_not_ready(Fabric& fabric,
+                                                 const std::vector<SurveyedSm>& sms) {
   const size_t masters = std::ranges::count_if(
       sms, [](const SurveyedSm& sm) { return sm.listed && sm.state == SmState::master; });
   if (masters != 1) return fmt::format("the SA lists {}", count_of(masters, "master SM"));
   for (const SurveyedSm& sm : sms) {
     if (auto reason = why_unsettled(sm, fabric.label(sm.lid))) return reason;
   }
-
-  std::vector<const PortInfoRecord*> waiting;
-  for (const PortInfoRecord& port : fabric.all<PortInfoRecord>()) {
-    const PortState state = port[PortInfoRecord::port_state];
-    // The state of a switch's port 0 means something only on some switches.
-    const bool is_link = port[PortInfoRecord::port_num] != 0;
-    if (is_link && (state == PortState::init || state == PortState::armed))
-      waiting.push_back(&port);
-  }
-  if (waiting.empty()) return std::nullopt;
-  const PortInfoRecord& first = *waiting.front();
-  return fmt::format("{} not Active; port {} at {} is in {}",
-                     count_of(waiting.size(), "port is", "ports are"),
-                     first[PortInfoRecord::port_num], fabric.label(first[PortInfoRecord::lid]),
-                     to_text(first[PortInfoRecord::port_state]));
+  return std::nullopt;
 }
 
 }  // namespace ibconform

@@ -1,13 +1,12 @@
-// Whether the SM has finished with the fabric.
+// Whether the SMs have agreed on their roles.
 #pragma once
 
 #include "harness/fabric/sm_survey.h"
 
 namespace ibconform {
 
-// Why the subnet is not ready, or nothing if it has one master, no SM is stuck, and every link that
-// is up is Active. A second line may say what to do.
-std::optional<std::string> why_not_ready(Fabric& fabric);
-std::optional<std::string> why_not_ready(Fabric& fabric, const std::vector<SurveyedSm>& sms);
+// Nothing if there is one master, and no SM is stuck. A second line may say what to do.
+std::optional<std::string> why_sms_are_not_ready(Fabric& fabric,
+                                                 const std::vector<SurveyedSm>& sms);
 
 }  // namespace ibconform

@@ -22,6 +22,7 @@ const std::vector<Check>& other_checks() {
       {.id = "run.forgiven",
        .statement = "Each mismatch that went away was about a port that came or went"},
       {.id = "run.lab", .statement = "The lab can run the scenario"},
+      {.id = "run.master", .statement = "The SM that --expect-master names is the master"},
       {.id = "run.require", .statement = "Every required check runs"},
       {.id = "run.undo", .statement = "Everything that the run created is removed"},
       {.id = "stress.answers",

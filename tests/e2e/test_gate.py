@@ -6,16 +6,18 @@ import shlex
 import shutil
 import signal
 
-from conftest import BUILD, DEADLINE, REPO, Lab
-from report_tools import case_named, verdicts
+from conftest import DEADLINE, REPO, Lab
+from own_sm import OPENSM, OwnSm
+from remedies import cures
+from report_tools import case_named, unwrapped, verdicts
 from watching import eventually, frozen
 
-OPENSM = BUILD / "opensm/usr/sbin/opensm"
 
-
+@cures("the higher `sm_priority`")
 def test_the_runbook_through_a_rolling_upgrade():
     """Set OLD_OPENSM and NEW_OPENSM to try it between two versions."""
     programs = {name: os.environ.get(name, str(OPENSM)) for name in ("OLD_OPENSM", "NEW_OPENSM")}
+    programs.update(A="sm1", B="sm2")
     upgrade = ["--opensm", programs["NEW_OPENSM"]]
     by_hand = {
         "Upgrade the standby": [["stop-sm", "sm2"], ["start-sm", "sm2", *upgrade]],
@@ -35,6 +37,10 @@ def test_the_runbook_through_a_rolling_upgrade():
                 watch.send_signal(signal.SIGINT)
                 timeline = watch.communicate(timeout=DEADLINE)[0]
                 assert watch.returncode == 0, timeline
+            if by_hand.get(title) == [["handover"]]:
+                early = re.sub(r"--wait-ready \d+", "--wait-ready 0.1", commands[0])
+                result = lab.run("sh", "-ec", early, env=programs)
+                assert result.returncode == 1 and "higher `sm_priority`" in unwrapped(result.stdout)
             for action in by_hand.pop(title, []):
                 lab.control(*action)
             for command in commands:
@@ -47,19 +53,15 @@ def test_the_runbook_through_a_rolling_upgrade():
 
 
 def start_a_rival(lab, *options):
-    """An SM with another sm_key. Returns its process id once both are master."""
-    lines = [f"log_file {lab.cwd}/log", f"dump_files_dir {lab.cwd}", "force_log_flush TRUE"]
-    (lab.cwd / "rival.conf").write_text("\n".join([*lines, "sm_key 0x77", *options, ""]))
-    rival = lab.popen(OPENSM, "-F", "rival.conf", host="sm2", env={"OSM_CACHE_DIR": str(lab.cwd)})
-    eventually(lambda: (lab.cwd / "log").exists() and "SUBNET UP" in (lab.cwd / "log").read_text())
-    return rival.pid
+    """An SM with another sm_key. Returns it once both are master."""
+    return OwnSm(lab, "sm2", "sm_key 0x77", *options).start()
 
 
 def test_a_second_master_is_found_from_either_side():
     with Lab("--fabric", "plain") as lab:
         lab.snapshot("before.json")
         (lab.cwd / "plan").write_text("sm *\n")
-        rival = start_a_rival(lab)
+        rival = start_a_rival(lab).process.pid
         for pid, other, trusted in [(lab.sm_pid, "sm2", False), (rival, "sm1", True)]:
             # The ports follow the master that swept last.
             os.kill(pid, signal.SIGHUP)
@@ -78,12 +80,52 @@ def test_an_sm_behind_an_m_key_is_not_asked(tmp_path):
     protection = ["m_key 0x1234", "m_key_protection_level 2"]
     (tmp_path / "opensm.conf").write_text("\n".join(protection))
     with Lab("--fabric", "plain", "--opensm-config", tmp_path / "opensm.conf") as lab:
-        start_a_rival(lab, *protection)
+        rival = start_a_rival(lab, *protection)
         result, results = lab.run_json("--filter", "fabric.master.single")
-        logs = (lab.folder / "sm.log").read_text() + (lab.cwd / "log").read_text()
+        logs = (lab.folder / "sm.log").read_text() + rival.log.read_text()
     (finding,) = case_named(results, "fabric.master.single")["findings"]
     assert result.returncode == 1 and finding["symptom"] == "an SM that the master does not list"
     assert "authentication failure" not in logs
+
+
+def test_the_expected_master():
+    with Lab("--fabric", "standby") as lab:
+        lab.snapshot("before.json")
+        commands = [["diff", "before.json"], ["run", "--filter", "sminfo.*"], ["routes"],
+                    ["snapshot", "-o", "after.json"]]
+        for name, status in [("sm2", 1), ("storage", 1), ("sm3", 2), ("", 2), ("sm1", 0)]:
+            assert not (lab.cwd / "after.json").exists()
+            for command in commands:
+                result = lab.ibconform(*command, "--expect-master", name)
+                assert result.returncode == status, (name, command, result.stdout, result.stderr)
+        misspelt = lab.ibconform("routes", "--expect-master", "sm3", "--wait-ready", 900)
+        assert misspelt.returncode == 2
+        assert lab.ibconform("diff", *["before.json"] * 2, "--expect-master", "sm1").returncode == 2
+        _, results = lab.run_json("--expect-master", "sm2")
+        assert verdicts(results) == {"run.master": "fail"}
+
+        gate = lab.popen("ibconform", "routes", "--expect-master", "sm2", "--wait-ready", 300)
+        assert re.match("Waiting: the master is .*sm1.*, not sm2", gate.stderr.readline())
+        lab.control("handover")
+        assert gate.wait(DEADLINE) == 0
+
+
+def test_a_port_that_was_already_stuck_holds_no_gate_and_a_new_one_is_reported():
+    with Lab("--fabric", "plain") as lab:
+        lab.snapshot("sound.json")
+        (lab.cwd / "scan").write_text(lab.run("ibnetdiscover", check=True).stdout)
+        lab.control("fault", "fabric.port-in-init")
+        result = lab.ibconform("snapshot", "-o", "stuck.json", "--wait-ready", 0.1, check=True)
+        assert "Going on, though 1 port is not Active" in result.stderr
+        result = lab.ibconform("diff", "stuck.json", "--wait-ready", 900, check=True)
+        assert "Waiting" not in result.stderr
+        result = lab.ibconform("diff", "sound.json", "--wait-ready", 0.1)
+        assert result.returncode == 1 and "Not Active" in result.stdout
+        # A scan has no states, so the comparison would say nothing.
+        assert lab.ibconform("diff", "scan", "--wait-ready", 0.1).returncode == 3
+        for record in ([], ["--inventory", "stuck.json"]):
+            _, results = lab.run_json("--filter", "fabric.ports.*", "--wait-ready", 0.1, *record)
+            assert verdicts(results)["fabric.ports.active"] == "fail"
 
 
 def test_a_standby_that_is_stuck_holds_the_gate():

@@ -69,6 +69,11 @@ class NodeFinder {
     return {node.guid, static_cast<uint8_t>(*port), std::nullopt};
   }
 
+  std::vector<Named> find_all(std::string_view given) const {
+    const std::vector<Named> found = matching(given);
+    return found.size() > 1 ? found : std::vector{find(given)};
+  }
+
  private:
   // The surest kind of match that any node has.
   std::vector<Named> matching(std::string_view given) const {
@@ -217,6 +222,11 @@ std::optional<Guid> parse_guid(std::string_view text) {
 
 Named find_node(const Inventory& fabric, std::string_view name, const Naming& naming) {
   return NodeFinder(fabric, naming).find(name);
+}
+
+std::vector<Named> find_nodes(const Inventory& fabric, std::string_view name,
+                              const Naming& naming) {
+  return NodeFinder(fabric, naming).find_all(name);
 }
 
 std::string shown_name(const RecordedNode& node, const NameMap& names) {

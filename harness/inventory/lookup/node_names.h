@@ -26,6 +26,8 @@ struct Naming {
 
 // Throws a UsageError that lists the candidates if several nodes fit, and near names if none does.
 Named find_node(const Inventory& fabric, std::string_view name, const Naming& naming);
+// The same, but it returns all that fit, such as the adapters of a host.
+std::vector<Named> find_nodes(const Inventory& fabric, std::string_view name, const Naming& naming);
 
 // From the map if it is there. Safe to print.
 std::string shown_name(const RecordedNode& node, const NameMap& names);

@@ -11,6 +11,12 @@ constexpr auto run_rows = std::to_array<Advice>({
      .why = "Nothing can be checked without an answer from the SA.",
      .remedy = "Look at the port with `ibstat` and at the SM with `sminfo`. Choose another port "
                "with `-C` and `-P`."},
+    {.checks = "run.master",
+     .sentence = "The master is {object}, not {expected}",
+     .why = "After a handover that did not happen, the next step would stop the live master.",
+     .remedy = "Do not stop this master. See with `saquery -s` that the other SM is running. Give "
+               "that one the higher `sm_priority` in opensm.conf, and send both SIGHUP.",
+     .again = "ibconform run --expect-master NODE"},
     {.checks = "run.undo",
      .why = "What a run leaves at the SA takes up room there until it is removed.",
      .remedy = "Run `ibconform cleanup` on this host once the SA answers."},

@@ -24,6 +24,8 @@ class Flags {
    public:
     explicit Flag(CLI::Option* option) : option_(option) {}
     Flag& required();
+    // For a flag that a script's unset variable must not turn off.
+    Flag& not_empty();
     // A FILE or a PATH is an input, which the command cannot write.
     Flag& value_name(const std::string& name);
     // A FILE to write, or - for standard output. It is checked before the command starts.

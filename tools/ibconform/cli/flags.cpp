@@ -96,6 +96,11 @@ Flags::Flag& Flags::Flag::output() {
   return value_name("FILE");
 }
 
+Flags::Flag& Flags::Flag::not_empty() {
+  option_->check([](const std::string& value) { return value.empty() ? "it is empty" : ""; });
+  return *this;
+}
+
 Flags::Flag& Flags::Flag::between(double least, double most) {
   option_->check(CLI::Range(least, most).description(""));
   return *this;

@@ -96,6 +96,8 @@ Report HostFlags::visit(const ConnectionFlags& connection, const WaitReady& wait
     const std::string sm = session->describe_sm();
     work(*session, report);
     report.results.facts.sm = sm;
+  } catch (const WrongMaster& wrong) {
+    report.results = wrong.results();
   } catch (const CouldNotTest& error) {
     report.results = unreachable(error.what());
   }

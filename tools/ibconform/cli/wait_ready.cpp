@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <thread>
-#include <typeinfo>
 #include <utility>
 
 #include "harness/base/interrupt.h"
 #include "harness/fabric/readiness.h"
+#include "tools/ibconform/cli/stuck_ports.h"
 
 namespace ibconform {
 namespace {
@@ -38,31 +38,61 @@ std::optional<std::string> awaited_sm(const Inventory& record, const DiffOptions
   return std::nullopt;
 }
 
-class SmAwaited : public CouldNotTest {
-  using CouldNotTest::CouldNotTest;
-};
+class Gate {
+ public:
+  Gate(const WaitReady& wait, const ConnectionFlags& connection, Level level)
+      : wait_(wait), connection_(connection), level_(level) {}
 
-// Looks at the fabric twice, and gives a busy SM most of the time in between to itself.
-std::unique_ptr<Session> open_if_settled(const WaitReady& wait, const ConnectionFlags& connection,
-                                         Level level, Clock::time_point deadline) {
-  const Clock::time_point start = Clock::now();
-  std::unique_ptr<Session> session = connection.open(level);
-  const std::vector<SurveyedSm> sms = survey_sms(session->fabric, AskSms::all);
-  auto obstacle = why_not_ready(session->fabric, sms);
-  // The comparison would not see this one while the master still lists it as a standby.
-  if (!obstacle && wait.record) obstacle = awaited_sm(*wait.record, *wait.accepted, sms, false);
-  const auto awaited = !obstacle && wait.record && Clock::now() < deadline
-                           ? awaited_sm(*wait.record, *wait.accepted, sms, true)
-                           : std::nullopt;
-  const Clock::time_point now = Clock::now();
-  const Clock::time_point next =
-      now + std::clamp<Clock::duration>(4 * (now - start), Milliseconds(1000), Milliseconds(5000));
-  std::this_thread::sleep_until(obstacle || awaited ? std::min(next, deadline) : next);
-  if (obstacle) throw CouldNotTest(*obstacle);
-  if (awaited) throw SmAwaited(*awaited);
-  if (session->fabric.refresh()) throw CouldNotTest("the fabric is still changing");
-  return session;
-}
+  std::unique_ptr<Session> open_at_once() const {
+    std::unique_ptr<Session> session = connection_.open(level_);
+    const std::vector<SurveyedSm> sms = survey_sms(session->fabric, AskSms::doubtful);
+    if (const auto wrong = expected_.judge(session->fabric, sms, true)) throw WrongMaster(*wrong);
+    const bool is_proven = std::ranges::count(sms, SmState::master, &SurveyedSm::state) == 1 &&
+                           std::ranges::none_of(sms, &SurveyedSm::is_rival);
+    if (is_proven) return session;
+    throw CouldNotTest(why_sms_are_not_ready(session->fabric, sms).value_or("no SM is master"));
+  }
+
+  // Looks at the fabric twice, and gives a busy SM most of the time in between to itself.
+  std::unique_ptr<Session> open_if_settled(Clock::time_point deadline, bool last_look) {
+    const Clock::time_point start = Clock::now();
+    std::unique_ptr<Session> session = connection_.open(level_);
+    const auto obstacle = obstacle_in(session->fabric, last_look);
+    const Clock::time_point now = Clock::now();
+    const Clock::time_point next =
+        now +
+        std::clamp<Clock::duration>(4 * (now - start), Milliseconds(1000), Milliseconds(5000));
+    std::this_thread::sleep_until(obstacle ? std::min(next, deadline) : next);
+    if (obstacle) throw CouldNotTest(*obstacle);
+    if (session->fabric.refresh()) throw CouldNotTest("the fabric is still changing");
+    if (const auto& stuck = ports_.passed_over())
+      fmt::print(stderr, "Going on, though {}\n", *stuck);
+    return session;
+  }
+
+ private:
+  // At the last look, what the command itself will report is no obstacle.
+  std::optional<std::string> obstacle_in(Fabric& fabric, bool last_look) {
+    const std::vector<SurveyedSm> sms = survey_sms(fabric, AskSms::all);
+    const auto of_ports = ports_.obstacle(fabric, last_look);
+    if (const auto wrong =
+            wait_.master.empty() ? std::nullopt : expected_.judge(fabric, sms, last_look)) {
+      if (last_look) throw WrongMaster(*wrong);
+      return wrong->what();
+    }
+    if (auto of_sms = why_sms_are_not_ready(fabric, sms)) return of_sms;
+    if (of_ports || !wait_.record) return of_ports;
+    // The comparison would not see an inactive one while the master still lists it as a standby.
+    return awaited_sm(*wait_.record, *wait_.accepted, sms, !last_look);
+  }
+
+  const WaitReady& wait_;
+  const ConnectionFlags& connection_;
+  Level level_;
+  ExpectedMaster expected_{wait_.master, read_name_map(connection_.name_map), wait_.record};
+  StuckPorts ports_{wait_.record,
+                    wait_.only_compares && !wait_.accepted->ignored.contains(ChangeClass::links)};
+};
 
 }  // namespace
 
@@ -70,22 +100,28 @@ void WaitReady::declare(Flags& flags) {
   flags.add("--wait-ready", seconds, "First wait this long for one master SM and a settled fabric")
       .value_name("SECONDS")
       .between(0, longest_wait);
+  flags.add("--expect-master", master, "Fail unless the SM on this node is master, or becomes so")
+      .value_name("NODE")
+      .not_empty();
 }
 
 std::unique_ptr<Session> WaitReady::open(const ConnectionFlags& connection, Level level) const {
-  if (!(seconds > 0)) return connection.open(level);
+  if (!is_asked_for()) return connection.open(level);
+  Gate gate(*this, connection, level);
+  if (!(seconds > 0)) return gate.open_at_once();
   const auto deadline =
       Clock::now() + std::chrono::ceil<Milliseconds>(std::chrono::duration<double>(seconds));
   for (std::string last_said;; std::this_thread::sleep_for(Milliseconds(500))) {
+    const bool last_look = Clock::now() >= deadline;
     try {
-      return open_if_settled(*this, connection, level, deadline);
+      return gate.open_if_settled(deadline, last_look);
     } catch (const KeyProblem&) {
       throw;  // Each try of a wrong key is an alarm at the SM.
     } catch (const Interrupted&) {
       throw;
     } catch (const CouldNotTest& obstacle) {
       const std::string_view reason = obstacle.what();
-      if (Clock::now() >= deadline && typeid(obstacle) != typeid(SmAwaited)) {
+      if (last_look) {
         throw CouldNotTest(fmt::format("not ready after {} s: {}", seconds, reason));
       }
       const std::string first_line(reason.substr(0, reason.find('\n')));

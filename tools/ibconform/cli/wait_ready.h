@@ -1,21 +1,26 @@
-// --wait-ready: for use between the steps of a rolling upgrade.
+// --wait-ready and --expect-master: for use between the steps of a rolling upgrade.
 #pragma once
 
 #include "harness/inventory/diff/diff.h"
 #include "tools/ibconform/cli/connection.h"
+#include "tools/ibconform/cli/expected_master.h"
 
 namespace ibconform {
 
 struct WaitReady {
   double seconds = 0;
+  std::string master;
   // With these it also waits for the SMs that the record has. If they do not come, the session is
   // opened all the same, since the comparison will name them.
   const Inventory* record = nullptr;
   const DiffOptions* accepted = nullptr;
+  bool only_compares = false;  // No check of the fabric's health follows.
 
   void declare(Flags& flags);
+  bool is_asked_for() const { return seconds > 0 || !master.empty(); }
   // Opens a session once there is one master SM and the fabric has stopped changing; at once
-  // without the flag. Throws CouldNotTest with the last obstacle when the time is up.
+  // without the flag. When the time is up, throws WrongMaster, or else CouldNotTest with the last
+  // obstacle.
   std::unique_ptr<Session> open(const ConnectionFlags& connection, Level level) const;
 };
 

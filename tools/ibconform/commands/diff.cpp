@@ -51,7 +51,7 @@ struct DiffCommand {
     }
     Inventory before = read_inventory(before_path);
     const std::unique_ptr<Session> session =
-        WaitReady{wait.seconds, &before, &options}.open(connection, Level::read);
+        WaitReady{wait.seconds, wait.master, &before, &options, true}.open(connection, Level::read);
     if (!reports.quiet) fmt::print(stderr, "{}\n\n", trim(session->describe()));
     Inventory after = capture_inventory(session->fabric, {.routing = before.routing.has_value()});
     add_session_facts(facts, session->client);
@@ -87,11 +87,14 @@ struct DiffCommand {
   }
 
   ExitStatus operator()() const {
-    if (wait.seconds > 0 && !after_path.empty()) {
-      throw UsageError("--wait-ready is for the live fabric: leave out the second file");
+    if (wait.is_asked_for() && !after_path.empty()) {
+      throw UsageError(
+          "--wait-ready and --expect-master are for the live fabric: leave out the second file");
     }
     try {
       return compare();
+    } catch (const WrongMaster& wrong) {
+      return reports.publish({.command = "diff", .results = wrong.results()});
     } catch (const CouldNotTest& error) {
       // Else the last run's files would go on saying that all is well.
       const Report report{.command = "diff", .results = unreachable(error.what())};

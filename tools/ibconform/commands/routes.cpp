@@ -134,8 +134,9 @@ struct RoutesCommand {
   }
 
   ExitStatus operator()() {
-    if (wait.seconds > 0 && !files.empty()) {
-      throw UsageError("--wait-ready is for the live fabric: leave out the files");
+    if (wait.is_asked_for() && !files.empty()) {
+      throw UsageError(
+          "--wait-ready and --expect-master are for the live fabric: leave out the files");
     }
     const Clock::time_point start = Clock::now();
     RunFacts facts = facts_of_this_host();
@@ -144,6 +145,8 @@ struct RoutesCommand {
     Report report{.command = "routes"};
     try {
       report = files.empty() ? analyse_fabric(facts) : analyse_files(names);
+    } catch (const WrongMaster& wrong) {
+      report.results = wrong.results();
     } catch (const CouldNotTest& error) {
       add_error(report.results, "run.complete", "The routes can be read", error.what());
     }

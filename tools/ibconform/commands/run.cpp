@@ -67,11 +67,11 @@ struct RunCommand {
   }
 
   void validate() const {
-    if (light && (level() != Level::read || options.hardware || wait.seconds > 0 ||
+    if (light && (level() != Level::read || options.hardware || wait.is_asked_for() ||
                   !options.filters.empty() || !inventory.empty())) {
       throw UsageError(
-          "--light goes with none of --writes, --disruptive, --hardware, --wait-ready, --filter "
-          "and --inventory");
+          "--light goes with none of --writes, --disruptive, --hardware, --wait-ready, "
+          "--expect-master, --filter and --inventory");
     }
     if (hosts.count() > 1 && (level() != Level::read || options.hardware)) {
       throw UsageError("--writes, --disruptive and --hardware are for one host at a time");

@@ -21,6 +21,15 @@ struct Snapshot {
   std::string routes;
 
   ExitStatus operator()() const {
+    try {
+      return record();
+    } catch (const WrongMaster& wrong) {
+      fmt::print(stderr, "FAILED: {}, so nothing was recorded\n", wrong.what());
+      return ExitStatus::findings;
+    }
+  }
+
+  ExitStatus record() const {
     if (!routes.empty() && connection.no_routes) {
       throw UsageError("--routes needs the forwarding tables, which --no-routes leaves unread");
     }
