@@ -9,6 +9,7 @@
 #include "harness/base/text.h"
 #include "harness/fabric/doubted_routes.h"
 #include "harness/fabric/partitions.h"
+#include "harness/fabric/pkey_tables.h"
 #include "harness/fabric/steady_hash.h"
 #include "harness/fabric/whole_tables.h"
 #include "harness/sa/answer_memo.h"
@@ -25,12 +26,6 @@ typename Map::mapped_type or_null(const Map& map, const Key& key) {
 
 void trim_zeros(std::vector<PKey>& keys) {
   while (!keys.empty() && keys.back() == PKey{}) keys.pop_back();
-}
-
-// OpenSM returns the block number in its host's byte order. No port has 256 blocks.
-size_t block_number(const PKeyTableRecord& block) {
-  const uint16_t number = block[PKeyTableRecord::block_num];
-  return number % 256 == 0 ? number / 256 : number;
 }
 
 // The same for the same records in any order.
@@ -233,13 +228,7 @@ const std::vector<PKey>& Fabric::pkeys(const EndPort& port) {
     for (const PKeyTableRecord& block : all<PKeyTableRecord>()) {
       const EndPort* owner = find(block[PKeyTableRecord::lid]);
       if (!owner || (owner->is_switch() && block[PKeyTableRecord::port_num] != 0)) continue;
-      std::vector<PKey>& keys = tables[owner->lid()];
-      const size_t first = block_number(block) * PKeyTableRecord::keys_per_block;
-      for (size_t index = 0; index < PKeyTableRecord::keys_per_block; ++index) {
-        if (block.key(index) == PKey{} || first + index > UINT16_MAX) continue;
-        keys.resize(std::max(keys.size(), first + index + 1));
-        keys[first + index] = block.key(index);
-      }
+      add_pkey_block(tables[owner->lid()], block);
     }
     cache_->pkeys = std::move(tables);
   }
