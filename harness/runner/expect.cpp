@@ -7,6 +7,7 @@
 
 #include "harness/base/text.h"
 #include "harness/inventory/capture/capture.h"
+#include "harness/inventory/same_fabric.h"
 #include "harness/runner/about.h"
 #include "harness/runner/attempt.h"
 #include "harness/runner/note.h"
@@ -71,6 +72,7 @@ const Diff& diff_from_inventory() {
   need(options.inventory, "--inventory, with a file from `ibconform snapshot`");
   return *per_tables().get([&] {
     Inventory live = inventory_of(fabric());
+    require_same_fabric(Population(*options.inventory), Population(live));
     Diff diff = diff_inventories(*options.inventory, live,
                                  options.diff_options ? *options.diff_options : DiffOptions{});
     return &current_case()

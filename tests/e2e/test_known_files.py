@@ -128,7 +128,8 @@ def test_a_list_of_links_that_is_cut_short_says_so(samples):
     (samples / "cut").write_text(text[:-100])
     assert f"cut:{text.count(chr(10))}: expected" in refusal(samples, RECORD_TAKERS[0], "cut")
     (samples / "cut").write_text("".join(text.splitlines(keepends=True)[:-1]))
-    assert "may be cut short" in run_ibconform("diff", "cut", "fabric.json", cwd=samples).stdout
+    for command in RECORD_TAKERS:
+        assert "cut short" in refusal(samples, command, "cut"), command
 
 
 @pytest.mark.parametrize("file, command", [

@@ -81,6 +81,32 @@ def test_a_loop_that_needs_an_aggregation_node_only_warns(tmp_path, device):
     assert (status, verdicts(results)["route.deadlock"]) == (0, "warning")
 
 
+def test_a_route_to_a_port_without_a_cable_is_no_pass(tmp_path):
+    fabric = fat_tree(2, 2, 2)
+    leaf = fabric.switches[0]
+    used = fabric.write_dumps(tmp_path, 1)[leaf, fabric.nodes[-1]]
+    spine, far = leaf.peers.pop(used)
+    del spine.peers[far]
+    (tmp_path / "later.topo").write_text(fabric.topology())
+    status, results = routes(tmp_path, "later.topo", "opensm.fdbs")
+    assert (status, verdicts(results)["route.hosts"]) == (1, "fail")
+
+
+def test_earlier_routes_must_be_whole_and_of_this_fabric(tmp_path):
+    fat_tree(2, 2, 2).write_dumps(tmp_path, 1)
+    links, tables = ((tmp_path / name).read_text() for name in DUMPS)
+    earlier = ["--before", "old.lst", "--before", "old.fdbs"]
+    for old_links, old_tables, status, why in [
+        (links, tables, 0, ""),
+        (links, tables.rpartition("dump_ucast_routes")[0], 3, "cut short"),
+        (links.replace("2c905", "2c906"), tables.replace("2c905", "2c906"), 3, "another fabric"),
+    ]:
+        (tmp_path / "old.lst").write_text(old_links)
+        (tmp_path / "old.fdbs").write_text(old_tables)
+        found, results = routes(tmp_path, *DUMPS, *earlier)
+        assert found == status and why in " ".join(case["reason"] for case in results["cases"])
+
+
 def test_the_sample_follows_its_schema():
     valid(json.loads((SAMPLES / "routes-v1.json").read_text()), "routes")
 

@@ -48,6 +48,25 @@ def test_the_terminal_around_a_scan_is_passed_over(tmp_path, prompt):
     assert found["changes"] == found["notes"] == []
 
 
+@pytest.mark.parametrize("command", [["diff", NET], ["rehearse"], ["show", "host1", "--inventory"]])
+def test_a_scan_from_a_port_without_a_link_tells_nothing(tmp_path, command):
+    (tmp_path / "saved").write_text('Ca\t1 "H-0002c90400000010"\t\t# "host1 mlx5_0"\n')
+    result = run_ibconform(*command, tmp_path / "saved")
+    assert result.returncode == 2 and "had no link" in result.stderr
+
+
+def test_a_record_of_another_fabric_is_not_compared(tmp_path):
+    other = TEXT.replace("2c904", "2c906").replace("(2000", "(3000")
+    (tmp_path / "other").write_text(other)
+    (tmp_path / "plan").write_text("* *\n")
+    result = run_ibconform("diff", NET, tmp_path / "other", "--accept", tmp_path / "plan")
+    assert result.returncode == 3 and "another fabric" in result.stderr
+    with Lab("--topology", NET) as lab:
+        result, results = lab.run_json("--inventory", tmp_path / "other", "--filter", "inventory.*")
+    assert result.returncode == 3 and "another fabric" in results["cases"][0]["reason"]
+    only_change(diff(tmp_path, NET, TEXT.replace("400000030", "400000099")), "node_replaced")
+
+
 def test_a_port_without_a_lid_is_noted(tmp_path):
     found = diff(tmp_path, NET, TEXT.replace("lid 1 ", "lid 65535 "))
     assert found["changes"] == [] and "no LID for 1 port" in found["notes"][0]

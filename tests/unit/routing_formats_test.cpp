@@ -61,7 +61,7 @@ TEST_F(RoutingFormats, OpenSmDumpsGiveTheFabric) {
 
 TEST_F(RoutingFormats, EveryToolGivesTheSameGraphInAnyOrder) {
   const std::string expected = json_of({list, lfts});
-  EXPECT_EQ(json_of({sample("ring/opensm.fdbs"), {"empty", ""}, list}), expected);
+  EXPECT_EQ(json_of({sample("ring/opensm.fdbs"), {"opensm.mcfdbs", ""}, list}), expected);
   EXPECT_EQ(json_of({sample("ring/dump_fts.txt"), list}), expected);
   EXPECT_EQ(json_of({sample("ring/ibdiagnet.lst"), sample("ring/ibdiagnet.fdbs")}), expected);
 
@@ -84,7 +84,8 @@ TEST_F(RoutingFormats, SavingByHandChangesNothing) {
 TEST_F(RoutingFormats, TablesApplyToTheCallersTopology) {
   const auto read_topology = [](const TextFile&) {
     return Parts{.ends = {{Role::switch_port, {}, Guid{0x0002c90500000100}, "sw0", Lid{1}, 0, 3},
-                          {Role::switch_port, Guid{1}, Guid{1}, "other", Lid{2}, 0, 3}}};
+                          {Role::switch_port, Guid{1}, Guid{1}, "other", Lid{2}, 0, 3}},
+                 .down = {{Lid{1}, 1}, {Lid{1}, 2}, {Lid{1}, 3}}};
   };
   const Files files = {sample("ring/ibroute.txt"), {"site.topo", "vendid=0x2c9"}};
   const Graph graph = read_routes(files, read_topology).graph;

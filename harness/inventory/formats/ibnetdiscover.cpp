@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -75,6 +76,11 @@ struct Comment {
   }
 };
 
+bool is_same_mode(std::optional<LinkMode> one, std::optional<LinkMode> other) {
+  if (!one || !other) return !one && !other;
+  return one->width == other->width && one->speed == other->speed && one->fdr10 == other->fdr10;
+}
+
 class Reader : ScanReader {
  public:
   explicit Reader(const TextFile& file) : ScanReader(file) {}
@@ -96,6 +102,7 @@ class Reader : ScanReader {
       if (node.guid_is_made_up) node.guid = guids_.take();
     }
     for (const Cable& cable : cables_) lay(cable);
+    require_both_ends();
     find_origin(lower_case(head));
     result_.sort();
     return std::move(result_);
@@ -113,6 +120,7 @@ class Reader : ScanReader {
     std::string to_id;
     End to;
     std::optional<LinkMode> link;
+    bool is_printed = false;  // By ibnetdiscover. A file written for ibsim may list a cable once.
   };
 
   uint64_t number(std::string_view text, uint64_t most, std::string_view what) const {
@@ -219,6 +227,7 @@ class Reader : ScanReader {
     for (std::string_view rest = trim(comment.after); !rest.empty() && !cable.link;) {
       cable.link = parse_link_mode(take_word(rest));
     }
+    cable.is_printed = comment.description && word_after(comment.after, "lid");
     cables_.push_back(std::move(cable));
   }
 
@@ -233,12 +242,35 @@ class Reader : ScanReader {
             cable.link);
   }
 
+  void require_both_ends() {
+    std::map<std::pair<size_t, uint8_t>, const Cable*> listed;
+    for (const Cable& cable : cables_) listed[{cable.from_node, cable.from_port}] = &cable;
+    for (const Cable& cable : cables_) {
+      if (!cable.is_printed) continue;
+      line_ = cable.line;
+      const auto back = listed.find({index_.at(cable.to_id), cable.to.port});
+      if (back == listed.end()) fail_for_one_end();
+      const Cable& answer = *back->second;
+      if (&answer != &cables_.back() || file_.content.ends_with('\n')) continue;
+      // The width and the speed come last on a line.
+      line_ = answer.line;
+      if (!answer.is_printed || !is_same_mode(answer.link, cable.link)) {
+        fail("the line is unfinished: is the file cut short?");
+      }
+    }
+  }
+
   void find_origin(const std::string& head) {
     const size_t start = head.find("initiated from");
     if (start == std::string::npos) return;
     const std::string line = head.substr(start, head.find_first_of("\r\n", start) - start);
     const uint64_t guid = parse_hex(word_after(line, "port").value_or("")).value_or(0);
-    if (guid != 0) result_.scanned_from = result_.address_of(Guid{guid});
+    if (guid == 0) return;
+    result_.scanned_from = result_.address_of(Guid{guid});
+    // The switches come first, and the first few may be cabled only to each other.
+    if (!result_.scanned_from && std::ranges::all_of(result_.nodes, &RecordedNode::is_switch)) {
+      fail("the port that the scan began at is not described: is the file cut short?");
+    }
   }
 
   RecordedNode next_;  // Gathers the settings that come before a node's own line.

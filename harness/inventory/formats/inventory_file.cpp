@@ -82,6 +82,17 @@ size_t limit_for(const std::string& path) {
                                                                : max_osmtest_dat_bytes;
 }
 
+void require_a_cable(const Inventory& scan) {
+  const auto is_cabled = [](const RecordedNode& node) {
+    return std::ranges::any_of(node.ports, [](const auto& port) { return port.peer.has_value(); });
+  };
+  if (std::ranges::any_of(scan.nodes, is_cabled)) return;
+  throw UsageError(scan.origin +
+                   ": has no cable, so it tells nothing of the fabric: the port that recorded it "
+                   "had no link, or the file is cut short\n"
+                   "Record it again at a port that `ibstat` shows as LinkUp.");
+}
+
 Inventory read_as(const Format& format, const TextFile& file) {
   if (file.content.size() > format.max_bytes) {
     throw UsageError(
@@ -92,6 +103,7 @@ Inventory read_as(const Format& format, const TextFile& file) {
   const Speed fastest = std::min(inventory.knows.fastest, format.knows.fastest);
   inventory.knows = format.knows;
   inventory.knows.fastest = fastest;
+  if (!inventory.knows.sa_records) require_a_cable(inventory);
   return inventory;
 }
 

@@ -1,11 +1,7 @@
 #include "harness/inventory/formats/listed_links.h"
 
-#include <fmt/core.h>
-
-#include <set>
 #include <unordered_map>
 
-#include "harness/base/text.h"
 #include "harness/inventory/formats/saved_scan.h"
 #include "harness/routing/formats/subnet_list.h"
 
@@ -19,12 +15,7 @@ class ListedLinksReader : ScanReader {
   Inventory read() && {
     routing::read_subnet_list(file_, [this](const routing::ListedLink& link) { add_link(link); });
     result_.doubts.emplace_back("a .lst file gives the first LID of each port, and no LMC");
-    if (routing::is_list_of_ibdiagnet(file_)) {
-      doubt_speeds();
-    } else if (!unanswered_.empty()) {
-      result_.doubts.push_back("the file may be cut short: it has only one direction of " +
-                               count_of(unanswered_.size(), "cable"));
-    }
+    if (routing::is_list_of_ibdiagnet(file_)) doubt_speeds();
     result_.sort();
     return std::move(result_);
   }
@@ -59,8 +50,6 @@ class ListedLinksReader : ScanReader {
             LinkMode{link.width, link.speed, link.fdr10});
     result_.nodes[near].add_port(link.near.number).state = link.state;
     fastest_ = std::max(fastest_, link.speed);
-    if (unanswered_.erase({link.far.node_guid, link.far.number}) == 0)
-      unanswered_.insert({link.near.node_guid, link.near.number});
   }
 
   // The ibdiagnet of ibutils reads no extended speed, and nothing tells its file from a later
@@ -72,7 +61,6 @@ class ListedLinksReader : ScanReader {
   }
 
   std::unordered_map<Guid, size_t> index_;
-  std::set<PortAddress> unanswered_;  // The near ends of cables that have been seen once.
   Speed fastest_{};
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <set>
 
 #include "harness/base/known_files.h"
 #include "harness/base/text.h"
@@ -116,6 +117,22 @@ std::optional<uint64_t> parse_c_number(std::string_view text) {
   return value;
 }
 
+// An SA hides the link of a limited member, but such a port has no path to itself either.
+bool lacks_links(const OsmtestDat& dat) {
+  std::set<Lid> linked;
+  std::set<Guid> full_members;
+  for (const auto& link : dat.links) linked.insert(link.record[LinkRecord::from_lid]);
+  for (const auto& path : dat.paths) {
+    const Guid source = path.record[Path::sgid].guid;
+    if (path.has(Path::sgid) && source == path.record[Path::dgid].guid) full_members.insert(source);
+  }
+  return std::ranges::any_of(dat.nodes, [&](const DatBlock<Node>& block) {
+    const Node& node = block.record;
+    if (node[Node::node_type] == NodeType::switch_node) return linked.empty();
+    return full_members.contains(node[Node::port_guid]) && !linked.contains(node[Node::lid]);
+  });
+}
+
 class Parser {
  public:
   explicit Parser(const TextFile& file) : file_(file), rest_(file.content) {}
@@ -123,7 +140,10 @@ class Parser {
   OsmtestDat parse() {
     OsmtestDat dat;
     while (next_line()) {
-      if (line_[0] == '#') continue;
+      if (line_[0] == '#') {
+        note_heading(lower_case(trim(line_.substr(1))));
+        continue;
+      }
       const std::string word = lower_case(take_word(line_));
       if (word == "define_node") {
         dat.nodes.push_back(block<Node>({&Node::lid}));
@@ -139,10 +159,19 @@ class Parser {
       }
     }
     if (dat.nodes.empty()) throw file_.error_at(1, "the file has no DEFINE_NODE block");
+    if (has_first_heading_ && (!has_last_heading_ || lacks_links(dat))) {
+      throw error("the file ends before its last DEFINE_LINK block: is it cut short?");
+    }
     return dat;
   }
 
  private:
+  // osmtest puts a heading above each kind of block. A file without them was made by hand.
+  void note_heading(const std::string& comment) {
+    has_first_heading_ |= comment == "node records";
+    has_last_heading_ |= comment == "link records";
+  }
+
   // TextFile::lines() would drop the comments, some of which hold values.
   bool next_line() {
     for (line_ = {}; line_.empty() && !rest_.empty(); ++number_) {
@@ -221,6 +250,8 @@ class Parser {
   std::string_view rest_;
   std::string_view line_;
   size_t number_ = 0;
+  bool has_first_heading_ = false;
+  bool has_last_heading_ = false;
 };
 
 }  // namespace

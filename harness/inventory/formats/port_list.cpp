@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "harness/base/text.h"
 #include "harness/inventory/formats/saved_scan.h"
@@ -33,6 +34,7 @@ class PortListReader : ScanReader {
       line_ = line.number;
       read_line(line.text);
     }
+    require_whole();
     for (RecordedNode& node : result_.nodes) {
       std::erase_if(node.ports,
                     [](const RecordedPort& port) { return port.number != 0 && !port.peer; });
@@ -49,6 +51,19 @@ class PortListReader : ScanReader {
  private:
   RecordedNode& owner(PortAddress port) { return result_.nodes[index_.at(port.node)]; }
 
+  // The ports of a switch are listed from the highest down to 1, unless someone has sorted them.
+  void require_whole() {
+    const bool is_sorted = before_last_.node == last_.node && before_last_.port < last_.port;
+    if (last_.port > 1 && owner(last_).is_switch() && !is_sorted &&
+        !near_ends_.contains({last_.node, 1})) {
+      fail("the switch's lower ports are missing: is the file cut short?");
+    }
+    for (const auto& [port, line] : far_ends_) {
+      line_ = line;
+      if (!near_ends_.contains(port)) fail_for_one_end();
+    }
+  }
+
   // The list has no DeviceIDs. A host could take the name, but not a GUID just above its switch's.
   bool looks_like_aggregation_node(const RecordedNode& node) {
     constexpr uint64_t guids_of_a_switch = 32;
@@ -59,6 +74,8 @@ class PortListReader : ScanReader {
 
   void read_line(std::string_view text) {
     const PortAddress near = take_port(text);
+    near_ends_.insert(near);
+    before_last_ = std::exchange(last_, near);
     const std::string_view width = take_word(text);
     const auto link = parse_link_mode(fmt::format("{}{}", width, take_word(text)));
     if (text.size() >= 2 && text.starts_with('\'') && text.ends_with('\'')) {
@@ -69,6 +86,7 @@ class PortListReader : ScanReader {
     const PortAddress far = take_port(text);
     read_names(text, near, far);
     connect(owner(near), near.port, owner(far), far.port, link);
+    far_ends_.emplace(far, line_);
   }
 
   void read_names(std::string_view text, PortAddress near, PortAddress far) {
@@ -107,6 +125,9 @@ class PortListReader : ScanReader {
   }
 
   std::unordered_map<Guid, size_t> index_;
+  PortAddress last_, before_last_;
+  std::set<PortAddress> near_ends_;
+  std::map<PortAddress, size_t> far_ends_;  // With the line.
 };
 
 }  // namespace

@@ -12,9 +12,22 @@ PortId hop_of(const Inventory& scan, PortAddress address) {
   return {end ? end->lid : Lid{}, address.port};
 }
 
+// A scan that met no trouble has every cable.
+void add_empty_switch_ports(const Inventory& scan, std::vector<PortId>& down) {
+  for (const RecordedNode& node : scan.nodes) {
+    for (unsigned number = 1; node.is_switch() && number <= node.port_count; ++number) {
+      if (!node.port(number))
+        down.push_back(hop_of(scan, {node.guid, static_cast<uint8_t>(number)}));
+    }
+  }
+}
+
 std::optional<routing::Parts> cabling_in(const TextFile& file) {
   const std::optional<Inventory> scan = parse_scan(file);
-  return scan ? std::optional(recorded_cabling(*scan)) : std::nullopt;
+  if (!scan) return std::nullopt;
+  routing::Parts parts = recorded_cabling(*scan);
+  if (scan->doubts.empty()) add_empty_switch_ports(*scan, parts.down);
+  return parts;
 }
 
 }  // namespace

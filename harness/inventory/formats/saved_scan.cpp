@@ -80,6 +80,10 @@ std::vector<Line> ScanReader::data_lines(bool (*is_data)(std::string_view)) cons
   return lines;
 }
 
+void ScanReader::fail_for_one_end() const {
+  fail("no line gives this cable from its other end: is the file cut short?");
+}
+
 void ScanReader::raise_port_count(RecordedNode& node, uint8_t count) {
   if (count > node.port_count) port_total_ += count - std::exchange(node.port_count, count);
   if (result_.nodes.size() > max_scanned_nodes || port_total_ > max_scanned_ports) {

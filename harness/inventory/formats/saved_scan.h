@@ -26,6 +26,8 @@ class ScanReader {
   void raise_port_count(RecordedNode& node, uint8_t count);
   void connect(RecordedNode& one, uint8_t port, RecordedNode& other, uint8_t other_port,
                std::optional<LinkMode> link) const;
+  // ibnetdiscover lists each cable from both ends, which is how a file shows that it is whole.
+  [[noreturn]] void fail_for_one_end() const;
 
   TextFile file_;  // Without the messages. Lines keep their numbers.
   size_t line_ = 0;

@@ -58,6 +58,7 @@ class NodeFinder {
       port = parse_number(given.substr(mark + 1, given.size() - mark - (bracketed ? 2 : 1)));
       if (port) found = matching(name = given.substr(0, mark));
     }
+    if (found.empty() && naming_.is_partial) throw hidden(given);
     if (found.empty()) throw unknown(given, name);
     if (found.size() > 1) throw ambiguous(name, found);
     if (!port || port == found[0].port) return found[0];
@@ -163,6 +164,15 @@ class NodeFinder {
     if (found.size() > most_candidates_shown)
       text += fmt::format("\nand {} more", found.size() - most_candidates_shown);
     return UsageError(text);
+  }
+
+  CouldNotTest hidden(std::string_view given) const {
+    return CouldNotTest(fmt::format(
+        "{} shows no '{}', which may exist but share no partition with the port that asked\n"
+        "That port is a limited member of the default partition, and is shown only the ports that "
+        "it can reach.\n"
+        "Ask at the SM's host, which is shown every port.",
+        naming_.place, printable(given)));
   }
 
   UsageError unknown(std::string_view given, std::string_view name) const {

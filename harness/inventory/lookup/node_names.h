@@ -22,9 +22,11 @@ struct Naming {
   std::string place;  // For messages, as in "the lab".
   NameMap names;
   bool by_lid = true;
+  bool is_partial = false;  // It is what a limited member of the default partition is shown.
 };
 
 // Throws a UsageError that lists the candidates if several nodes fit, and near names if none does.
+// If a partial view has none, that is a CouldNotTest.
 Named find_node(const Inventory& fabric, std::string_view name, const Naming& naming);
 // The same, but it returns all that fit, such as the adapters of a host.
 std::vector<Named> find_nodes(const Inventory& fabric, std::string_view name, const Naming& naming);

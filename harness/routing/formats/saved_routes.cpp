@@ -11,9 +11,13 @@
 namespace ibconform::routing {
 namespace {
 
+bool is_own_format(const TextFile& file) {
+  return trim(file.content).starts_with('{') && !is_subnet_list(file);
+}
+
 std::optional<Draft> read_cabling(const TextFile& file, const TopologyReader& read_topology) {
   if (is_subnet_list(file)) return Draft{parse_subnet_list(file)};
-  if (trim(file.content).starts_with('{')) return parse_routes_json(file);
+  if (is_own_format(file)) return parse_routes_json(file);
   if (is_table_dump(file)) return {};
   if (std::optional<Parts> parts = read_topology ? read_topology(file) : std::nullopt) {
     return Draft{std::move(*parts)};
@@ -32,7 +36,11 @@ SavedRoutes read_routes(std::span<const TextFile> files, const TopologyReader& r
   const TextFile* cabling = nullptr;
   std::vector<const TextFile*> dumps;
   for (const TextFile& file : files) {
-    if (trim(file.content).empty()) continue;  // As opensm.mcfdbs is, if no group has members.
+    if (trim(file.content).empty()) {
+      // That one is empty if no group has members.
+      if (lower_case(file.path).find("mcfdbs") != std::string::npos) continue;
+      throw UsageError(file.path + ": the file is empty");
+    }
     std::optional<Draft> read = read_cabling(file, read_topology);
     if (!read) {
       dumps.push_back(&file);
@@ -45,6 +53,8 @@ SavedRoutes read_routes(std::span<const TextFile> files, const TopologyReader& r
     cabling = &file;
     draft = std::move(*read);
   }
+  // Only our own files may hold a partial view, as partitions leave one.
+  const bool sees_all = cabling != nullptr && !is_own_format(*cabling);
   if (cabling == nullptr && known_cables != nullptr && !dumps.empty()) {
     draft.parts = *known_cables;
     cabling = dumps.front();
@@ -64,6 +74,8 @@ SavedRoutes read_routes(std::span<const TextFile> files, const TopologyReader& r
         "{} has no forwarding tables; add opensm-lfts.dump, opensm.fdbs or the output of dump_fts",
         cabling->path));
   }
+  if (sees_all) require_used_cables(draft.parts, *cabling);
+  require_whole_dumps(draft);
   if (is_subnet_list(*cabling)) infer_lmc(draft.parts);
   for (End& end : draft.parts.ends) {
     if (names.contains(end.node_guid)) end.name = names.at(end.node_guid);

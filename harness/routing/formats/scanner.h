@@ -20,6 +20,7 @@ class Scanner {
           std::ranges::find_if(unread_, [](char c) { return c == '\n' || c == '\r'; }) -
           unread_.begin();
       rest_ = trim(unread_.substr(0, end));
+      is_unfinished_ = end == unread_.size();
       unread_.remove_prefix(end);
       unread_.remove_prefix(std::min<size_t>(unread_.starts_with("\r\n") ? 2 : 1, unread_.size()));
       ++line_;
@@ -30,6 +31,9 @@ class Scanner {
 
   size_t line() const { return line_; }
   std::string_view rest() const { return rest_; }
+  // The file ends in this line, and without a line end. It was saved so, or it is cut short.
+  bool is_unfinished() const { return is_unfinished_; }
+  UsageError cut_line() const { return error("the line is unfinished: is the file cut short?"); }
 
   // The texts to look for are in lower case, and match in any.
   bool at(std::string_view text) const {
@@ -82,6 +86,7 @@ class Scanner {
   const TextFile& file_;
   std::string_view unread_, rest_;
   size_t line_ = 0;
+  bool is_unfinished_ = false;
 };
 
 }  // namespace ibconform::routing

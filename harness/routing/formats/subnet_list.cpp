@@ -64,6 +64,13 @@ ListedLink read_link(Scanner& line) {
   return link;
 }
 
+// A line ends in its speed, and 5 and 10 are also how 50 and 100 begin.
+bool may_be_cut(Speed last, const std::set<Speed>& earlier) {
+  if (last == Speed::ddr && earlier.contains(Speed::hdr)) return true;
+  if (last == Speed::qdr && earlier.contains(Speed::ndr)) return true;
+  return last == Speed{} || ((last == Speed::ddr || last == Speed::qdr) && !earlier.contains(last));
+}
+
 End end_of_listed(const ListedPort& port) {
   return {.role = role_of(port.type, is_aggregation_device(port.vendor, port.device)),
           .guid = port.port_guid,
@@ -88,7 +95,23 @@ bool is_list_of_ibdiagnet(const TextFile& file) {
 }
 
 void read_subnet_list(const TextFile& file, const std::function<void(const ListedLink&)>& take) {
-  for (Scanner line(file); line.next_line();) take(read_link(line));
+  std::map<std::pair<Guid, uint8_t>, size_t> far_ends;  // With the line.
+  std::set<std::pair<Guid, uint8_t>> near_ends;
+  std::set<Speed> speeds;
+  for (Scanner line(file); line.next_line();) {
+    const ListedLink link = read_link(line);
+    if (line.is_unfinished() && may_be_cut(link.speed, speeds)) throw line.cut_line();
+    speeds.insert(link.speed);
+    near_ends.emplace(link.near.node_guid, link.near.number);
+    far_ends.insert({{link.far.node_guid, link.far.number}, link.line});
+    take(link);
+  }
+  if (is_list_of_ibdiagnet(file)) return;
+  for (const auto& [port, line] : far_ends) {
+    if (near_ends.contains(port)) continue;
+    throw file.error_at(line,
+                        "no line gives this cable from its other end: is the file cut short?");
+  }
 }
 
 Parts parse_subnet_list(const TextFile& file) {

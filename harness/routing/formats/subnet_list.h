@@ -36,7 +36,7 @@ struct ListedLink {
 bool is_subnet_list(const TextFile& file);
 bool is_list_of_ibdiagnet(const TextFile& file);
 
-// Throws a UsageError that names the line.
+// Throws a UsageError that names the line, also where the file shows that it is cut short.
 void read_subnet_list(const TextFile& file, const std::function<void(const ListedLink&)>& take);
 
 }  // namespace ibconform::routing

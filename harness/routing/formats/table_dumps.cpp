@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <cstring>
 
 #include "harness/routing/formats/readers.h"
 #include "harness/routing/formats/scanner.h"
@@ -41,7 +42,7 @@ bool is_list_line(Scanner line) {
 
 class DumpReader {
  public:
-  DumpReader(const TextFile& file, Draft& draft) : line_(file), draft_(draft) {
+  DumpReader(const TextFile& file, Draft& draft) : path_(file.path), line_(file), draft_(draft) {
     for (const End& end : draft.parts.ends) {
       by_node_.emplace(end.node_guid, &end);
       by_port_.emplace(end.guid, &end);
@@ -65,6 +66,8 @@ class DumpReader {
       }
     }
     require_closed();
+    if (kind_ == Table::linear_fdb) require_last_lid();
+    if (kind_ == Table::multicast_fdb) draft_.last_switches_with_trees.insert(switch_->lid);
     forget_ambiguous_levels();
   }
 
@@ -79,14 +82,29 @@ class DumpReader {
     }
   }
 
+  UsageError cut_table() const {
+    return line_.error(fmt::format("the table of {} is cut short", to_text(switch_->node_guid)));
+  }
+
   void require_closed() const {
-    if (!open_) return;
-    throw line_.error(fmt::format("the table of {} is cut short", to_text(switch_->node_guid)));
+    if (open_) throw cut_table();
+  }
+
+  // An .fdbs file has no closing lines, but lists every LID for each switch, reachable or not.
+  void require_last_lid() const {
+    uint64_t highest = 0;
+    for (const End& end : draft_.parts.ends) highest = std::max<uint64_t>(highest, raw(end.lid));
+    if (last_lid_ < shortest_table_.value_or(highest)) throw cut_table();
   }
 
   void start(Table kind) {
     require_closed();
+    if (kind_ == Table::linear_fdb) {
+      shortest_table_ = std::min(last_lid_, shortest_table_.value_or(last_lid_));
+    }
+    last_lid_ = 0;
     kind_ = kind;
+    if (kind == Table::switch_lanes || kind == Table::end_port_lanes) draft_.lane_maps_file = path_;
     if (kind == Table::end_port_lanes) return;
     if (kind == Table::linear && line_.after("[").hex("a LID", 0xffff) > 1) {
       throw line_.error("this is only a part of the table; dump it without a range of LIDs");
@@ -101,6 +119,10 @@ class DumpReader {
     switch_ = found->second;
     if (kind == Table::linear || kind == Table::linear_fdb) {
       table_ = &draft_.parts.tables[switch_->lid];
+    } else if (kind != Table::switch_lanes) {
+      draft_.trees_file = path_;
+      draft_.trees_list_every_switch |= kind == Table::multicast;
+      draft_.switches_with_trees.insert(switch_->lid);
     }
   }
 
@@ -111,6 +133,7 @@ class DumpReader {
     if (mlid < first_multicast_lid) throw line_.error("expected an MLID");
     std::vector<PortId>& exits = draft_.parts.trees[mlid].exits;
     if (kind_ == Table::multicast_fdb) {
+      if (line_.is_unfinished()) throw line_.cut_line();
       while (line_.has("0x")) exits.push_back({switch_->lid, port()});
       return;
     }
@@ -129,8 +152,10 @@ class DumpReader {
 
   void read_linear_entry() {
     const uint64_t lid = line_.hex("a unicast LID", last_unicast_lid);
+    last_lid_ = std::max(last_lid_, lid);
     if (kind_ == Table::linear_fdb && line_.has("unreachable")) return;
     const uint8_t exit = port();
+    if (line_.is_unfinished() && line_.rest().empty()) throw line_.cut_line();
     if (table_->size() <= lid) table_->resize(lid + 1, no_route);
     (*table_)[lid] = exit;
     if (matched_[lid] || !line_.skip_past("portguid ")) return;
@@ -155,6 +180,7 @@ class DumpReader {
     const uint8_t in = port();
     LaneMap& map = draft_.lanes.maps[{switch_->lid, port()}][in];
     for (uint8_t& lane : map) lane = static_cast<uint8_t>(line_.number("a VL", 15));
+    if (line_.is_unfinished() && map.back() == 1) throw line_.cut_line();  // It may have been 15.
   }
 
   void read_list_line() {
@@ -163,6 +189,10 @@ class DumpReader {
     const auto node = by_node_.find(guid);
     if (node == by_node_.end()) throw line_.error("the topology has no node " + to_text(guid));
     if (!line_.has("0x")) return read_path_level(guid);
+    draft_.lane_maps_file = path_;
+    if (line_.is_unfinished() && line_.rest().size() - line_.rest().rfind(' ') <= strlen("0x00")) {
+      throw line_.cut_line();
+    }
     const uint8_t in = port();
     LaneMap& map = draft_.lanes.maps[{node->second->lid, port()}][in];
     line_.skip_past("-raw_vl_by_sl");
@@ -176,13 +206,16 @@ class DumpReader {
   void read_path_level(Guid node) {
     levels_read_ = true;
     const auto lid = static_cast<Lid>(line_.number("a unicast LID", last_unicast_lid));
-    const auto level = static_cast<Levels>(1U << line_.number("an SL", level_count - 1));
+    const uint64_t sl = line_.number("an SL", level_count - 1);
+    if (line_.is_unfinished() && sl == 1) throw line_.cut_line();  // It may have been 10 or more.
+    const auto level = static_cast<Levels>(1U << sl);
     const auto [first, last] = by_node_.equal_range(node);
     for (auto end = first; end != last; ++end) draft_.lanes.levels[end->second->lid][lid] |= level;
   }
 
   uint8_t port() { return static_cast<uint8_t>(line_.number("a port number", no_route)); }
 
+  const std::string& path_;
   Scanner line_;
   Draft& draft_;
   std::multimap<Guid, const End*> by_node_, by_port_;
@@ -190,7 +223,9 @@ class DumpReader {
   std::optional<Table> kind_;
   const End* switch_ = nullptr;
   Bytes* table_ = nullptr;
-  bool open_ = false;  // The table's last line is still to come.
+  uint64_t last_lid_ = 0;                   // Of this table.
+  std::optional<uint64_t> shortest_table_;  // The least of those, over the tables before it.
+  bool open_ = false;                       // The table's last line is still to come.
   bool list_begun_ = false;
   bool levels_read_ = false;
 };

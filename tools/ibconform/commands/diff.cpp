@@ -5,6 +5,7 @@
 #include "harness/base/text.h"
 #include "harness/inventory/capture/capture.h"
 #include "harness/inventory/formats/inventory_file.h"
+#include "harness/inventory/same_fabric.h"
 #include "harness/results/change_findings.h"
 #include "harness/runner/epilogue.h"
 #include "reports/console/diff_report.h"
@@ -71,6 +72,7 @@ struct DiffCommand {
     RunFacts facts = facts_of_this_host();
     const DiffOptions options = choices.options(read_name_map(connection.name_map));
     const std::pair<Inventory, Inventory> sides = read_both(options, facts);
+    require_same_fabric(Population(sides.first), Population(sides.second));
     const Diff diff = diff_inventories(sides.first, sides.second, options);
     facts.strict = strict;
     facts.seconds = std::chrono::duration<double>(Clock::now() - start).count();

@@ -6,6 +6,7 @@
 #include "harness/base/text.h"
 #include "harness/fabric/live_deadlock.h"
 #include "harness/inventory/formats/routes_files.h"
+#include "harness/inventory/same_fabric.h"
 #include "harness/results/deviations.h"
 #include "harness/results/route_findings.h"
 #include "harness/results/route_report.h"
@@ -27,12 +28,32 @@ std::string names_of(const std::vector<std::string>& paths) {
   return printable(fmt::to_string(fmt::join(paths, ", ")));
 }
 
+bool is_back_to_back(const Graph& graph) {
+  return graph.switch_count() == 0 && std::ranges::any_of(graph.ports(), [](const auto& port) {
+           return port.to != routing::none;
+         });
+}
+
+// A dump that is cut between two tables looks whole.
+void doubt_missing_tables(const Graph& graph, const std::string& origin, Results& results) {
+  const size_t missing = unseen_in(graph).tables;
+  if (missing == 0) return;
+  add_error(results, "run.complete", "The routes can be read",
+            fmt::format("{}: {} no forwarding table: is a file cut short?", origin,
+                        count_of(missing, "switch has", "switches have")));
+}
+
 Judgement broken_route_judgement(const Graph& graph, const MayTalk& may_talk) {
   const routing::RouteSurvey found = survey(graph, [&](const End& from, const End& to) {
     return from.is_host() && to.is_host() && may_talk(from, to).value_or(true);
   });
   Judgement judgement;
-  if (found.followed == 0) judgement.lack = "a switch that is in view";
+  if (is_back_to_back(graph)) {
+    judgement.notes.emplace_back(
+        "Two hosts are cabled to each other, so there is nothing to route.");
+  } else if (found.followed == 0) {
+    judgement.lack = "a switch that is in view";
+  }
   for (const routing::RouteFault& fault : found.faults) {
     const bool unsure = !may_talk(*fault.source, *fault.destination).has_value();
     judgement.findings.push_back(
@@ -88,8 +109,10 @@ struct RoutesCommand {
 
   Report analyse(RouteReport routes, const MayTalk& may_talk) const {
     const Graph& graph = routes.graph;
+    if (before) require_same_fabric({*before, names_of(before_files)}, {graph, routes.source});
     auto measuring = std::async(std::launch::async, [&] {
       routes.figures = measure(graph);
+      if (is_back_to_back(graph)) routes.figures.hosts = graph.ends().size();
       if (!before) return;
       routes.before = {names_of(before_files), measure(*before), moved_routes(*before, graph)};
     });
@@ -99,6 +122,8 @@ struct RoutesCommand {
     add_case(report.results, "route.deadlock", deadlock_judgement(graph, routes.deadlock));
     add_case(report.results, "route.hosts", broken_route_judgement(graph, may_talk));
     measuring.get();
+    if (!files.empty()) doubt_missing_tables(graph, routes.source, report.results);
+    if (before) doubt_missing_tables(*before, names_of(before_files), report.results);
     report.routes = std::make_shared<RouteReport>(std::move(routes));
     return report;
   }

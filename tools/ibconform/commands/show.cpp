@@ -4,6 +4,7 @@
 #include "harness/inventory/formats/inventory_file.h"
 #include "harness/inventory/formats/routes_files.h"
 #include "harness/inventory/lookup/live_lookup.h"
+#include "harness/inventory/same_fabric.h"
 #include "reports/console/node_report.h"
 #include "tools/ibconform/cli/command.h"
 #include "tools/ibconform/cli/connection.h"
@@ -40,10 +41,7 @@ struct ShowCommand {
   std::vector<Named> named_in(const ShownFabric& fabric) const {
     const std::optional<Viewpoint>& viewer = fabric.inventory.recorded_by;
     const bool is_partial = viewer && !viewer->sees_every_port();
-    const Naming naming{
-        printable(fabric.inventory.origin) +
-            (is_partial ? ", as a limited member of the default partition sees it," : ""),
-        fabric.names};
+    const Naming naming{printable(fabric.inventory.origin), fabric.names, true, is_partial};
     std::vector<Named> named{find_node(fabric.inventory, first, naming)};
     if (!second.empty()) named.push_back(find_node(fabric.inventory, second, naming));
     return named;
@@ -82,9 +80,11 @@ struct ShowCommand {
     if (!routes.empty()) {
       const routing::Parts cables = recorded_cabling(record);
       graph = read_routes_files(routes, names, &cables).graph;
+      require_same_fabric({*graph, routes.front()}, Population(record));
     }
     const ShownFabric fabric{record, names};
-    return print(fabric, named_in(fabric), [&](Terminus from, Terminus to) {
+    bool lacks_route = false;
+    const ExitStatus status = print(fabric, named_in(fabric), [&](Terminus from, Terminus to) {
       Journey journey{.from = from,
                       .to = to,
                       .route_note =
@@ -92,8 +92,10 @@ struct ShowCommand {
                           "`snapshot --routes` or dump_fts saved"};
       look_up_path(record, journey);
       if (graph) follow_route(record, *graph, journey);
+      lacks_route |= graph && journey.end == routing::RouteEnd::unseen;
       return journey;
     });
+    return status == ExitStatus::clean && lacks_route ? ExitStatus::could_not_test : status;
   }
 
   ExitStatus operator()() const {
