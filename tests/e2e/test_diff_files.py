@@ -146,6 +146,15 @@ def test_the_sm_of_a_host_that_is_off_is_still_a_finding(edit):
     assert kinds(edit.diff("--allow-hosts-off")) == ["sm_changed"]
 
 
+def test_a_host_is_off_only_if_all_its_adapters_are_gone(edit):
+    for side in (edit.before, edit.after):
+        node_named(side, "node02")["name"] = "node01.cluster mlx5_1"
+    edit.remove("node01")
+    assert "not off" in only_change(edit.diff("--allow-hosts-off"), "node_missing")["summary"]
+    edit.remove("node01.cluster")
+    assert kinds(edit.diff("--allow-hosts-off", status=0), "accepted") == ["node_missing"] * 2
+
+
 def test_classes_can_be_chosen(edit):
     edit.port("node01")["lid"] = 2000
     edit.after["subnet_prefix"] = "0xfec0000000000001"

@@ -4,6 +4,7 @@
 #include "harness/base/text.h"
 #include "harness/inventory/diff/comparison.h"
 #include "harness/inventory/diff/parameters.h"
+#include "harness/inventory/hosts.h"
 
 namespace ibconform::diffing {
 namespace {
@@ -91,7 +92,9 @@ class OneSided {
       : comparison_(comparison),
         kind_(kind),
         side_(missing() ? comparison.before : comparison.after),
-        left_(unmatched_nodes(side_)) {}
+        left_(unmatched_nodes(side_)) {
+    if (missing() && comparison.options.allow_hosts_off && !left_.empty()) count_what_hosts_keep();
+  }
 
   void report() {
     if (!left_.empty() && lost_sight()) return report_lost_sight();
@@ -112,6 +115,26 @@ class OneSided {
   using Nodes = std::vector<const RecordedNode*>;
 
   bool missing() const { return kind_ == ChangeKind::node_missing; }
+
+  void count_what_hosts_keep() {
+    for (const RecordedHost& host : hosts_of(side_.inventory, comparison_.options.names)) {
+      const size_t kept = std::ranges::count_if(
+          host.adapters, [&](Guid adapter) { return side_.counterpart(adapter) != nullptr; });
+      for (const Guid adapter : host.adapters) kept_by_host_[adapter] = kept;
+    }
+  }
+
+  void accept_if_host_is_off(Guid adapter, Change& change) const {
+    const auto kept = kept_by_host_.find(adapter);
+    if (kept == kept_by_host_.end()) return;
+    if (kept->second > 0) {
+      change.summary += fmt::format(", whose host is not off, as it has {} still there",
+                                    count_of(kept->second, "adapter"));
+      return;
+    }
+    change.standing = Standing::accepted;
+    change.reason = "the host may be powered off";
+  }
 
   // The recording port has become a limited member, or even its own switch has. That switch is
   // there, or the SA could not have answered.
@@ -215,11 +238,7 @@ class OneSided {
       change.items.push_back(node_item(*node, change.items.size() >= causes));
     }
     for (const RecordedNode* node : island) add_cables_of_other_adapters(*node, change);
-    const bool host = island[0]->type == NodeType::adapter && !island[0]->is_aggregation_node();
-    if (missing() && comparison_.options.allow_hosts_off && host) {
-      change.standing = Standing::accepted;
-      change.reason = "the host may be powered off";
-    }
+    accept_if_host_is_off(island[0]->guid, change);
     const auto cause = comparison_.log.add(std::move(change));
     for (const RecordedNode* node : island) comparison_.node_causes[node->guid] = cause;
   }
@@ -228,6 +247,8 @@ class OneSided {
   ChangeKind kind_;
   const Side& side_;
   std::set<Guid> left_;
+  // Under --allow-hosts-off, for each adapter: how many of its host's are still there.
+  std::map<Guid, size_t> kept_by_host_;
 };
 
 void note_hidden_nodes(Comparison& comparison, const Side& side) {

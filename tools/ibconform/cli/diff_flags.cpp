@@ -42,7 +42,7 @@ void DiffFlags::declare(Flags& flags) {
   flags.add("--accept", accept_files, "Accept the planned changes in this file; may be repeated")
       .value_name("FILE");
   flags.add("--allow-hosts-off", allow_hosts_off,
-            "Accept missing adapters whose switch is still there");
+            "Accept a host whose adapters are all missing, if its switches are there");
   flags.add("--allow-improvements", allow_improvements,
             "Accept changes that can only help, such as a faster path");
   flags.add("--allow-failover", allow_failover,

@@ -1,0 +1,76 @@
+#include "harness/inventory/hosts.h"
+
+#include <gtest/gtest.h>
+
+namespace ibconform {
+namespace {
+
+using Sizes = std::vector<size_t>;
+
+// `cards` are the system image GUIDs of the first few.
+Inventory adapters_named(const std::vector<std::string>& names,
+                         const std::vector<uint64_t>& cards = {}) {
+  Inventory fabric;
+  for (size_t index = 0; index < names.size(); ++index) {
+    fabric.nodes.push_back({.guid = Guid{index + 1},
+                            .description = names[index],
+                            .system_guid = Guid{index < cards.size() ? cards[index] : 0}});
+  }
+  return fabric;
+}
+
+Sizes sizes_of_hosts(const Inventory& fabric, const NameMap& names = {}) {
+  Sizes sizes;
+  for (const RecordedHost& host : hosts_of(fabric, names)) sizes.push_back(host.adapters.size());
+  std::ranges::sort(sizes);
+  return sizes;
+}
+
+TEST(HostsOfARecord, TheUsualFormsNameOneHost) {
+  const auto hosts = hosts_of(
+      adapters_named({"gpu1 mlx5_0", "GPU1 HCA-2", "gpu1.example.org mlx5_2 ", "gpu1 ibp65s0",
+                      "gpu1 HCA-5 (Mellanox ConnectX-6)", "gpu1/U6", "gpu1_mlx5_7", "gpu1"}),
+      {});
+  ASSERT_EQ(hosts.size(), 1U);
+  EXPECT_EQ(hosts[0].name, "gpu1");
+}
+
+TEST(HostsOfARecord, LikeNamesAreOtherHosts) {
+  EXPECT_EQ(sizes_of_hosts(adapters_named({"gpu1 mlx5_0", "gpu10 mlx5_1", "rack7 gpu2",
+                                           "rack7 gpu3", "10.0.0.1 mlx5_0", "10.0.0.2 mlx5_1"})),
+            Sizes(6, 1));
+}
+
+TEST(HostsOfARecord, ANameThatManyShareIsNoHost) {
+  const std::string factory = "MT4129 ConnectX7   Mellanox Technologies";
+  EXPECT_EQ(
+      sizes_of_hosts(adapters_named({factory, factory, "localhost HCA-1", "localhost HCA-2",
+                                     "image mlx5_0", "image mlx5_0", "image mlx5_1", "", ""})),
+      Sizes(9, 1));
+}
+
+TEST(HostsOfARecord, ACardJoinsAdaptersThatHaveNoName) {
+  EXPECT_EQ(sizes_of_hosts(adapters_named({"", "", "a mlx5_0", "localhost HCA-2", "a mlx5_2"},
+                                          {7, 7, 8, 8, 9})),
+            (Sizes{2, 3}));
+}
+
+TEST(HostsOfARecord, OneCardMayServeSeveralHosts) {
+  EXPECT_EQ(sizes_of_hosts(adapters_named({"a mlx5_0", "b mlx5_0"}, {7, 7})), (Sizes{1, 1}));
+}
+
+TEST(HostsOfARecord, TheMapNamesWhatHasNoName) {
+  EXPECT_EQ(sizes_of_hosts(adapters_named({"a mlx5_0", "localhost HCA-2"}), {{Guid{2}, "a HCA-2"}}),
+            Sizes{2});
+}
+
+TEST(HostsOfARecord, AListOfPortsHasATwoPortAdapterTwice) {
+  Inventory fabric = adapters_named({"a mlx4_0", "a mlx4_0"});
+  fabric.knows.whole_nodes = false;
+  fabric.nodes[0].add_port(1);
+  fabric.nodes[1].add_port(2);
+  EXPECT_EQ(sizes_of_hosts(fabric), Sizes{2});
+}
+
+}  // namespace
+}  // namespace ibconform
