@@ -193,8 +193,10 @@ void Lab::serve_for(std::chrono::milliseconds most) {
   if (poll(&control, 1, static_cast<int>(most.count())) > 0) serve_control(control_.get(), *this);
 }
 
-int Lab::run(const Words& command) {
+int Lab::run(const Words& command, const std::string& named_as) {
   Launch launch = launch_at(blueprint_.client, command);
+  if (!named_as.empty() && !options_.stock)
+    launch.environment[host_variable] = host_named(named_as);
   launch.environment[split_variable] = options_.split_adapter ? "yes" : "";
   Process process(launch);
   std::optional<Clock::time_point> deadline;

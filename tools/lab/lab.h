@@ -68,7 +68,8 @@ class Lab {
   // The exact name of a host. Without a port in it, programs there see all its ports.
   std::string host_named(const std::string& name) const;
   // Runs a command at the client's host, serving lab-control meanwhile, and returns its status.
-  int run(const std::vector<std::string>& command);
+  // If the user has named that host without a port, the command sees all its ports.
+  int run(const std::vector<std::string>& command, const std::string& named_as);
   // Serves one call of control() by another thread, if it comes in this time.
   void serve_for(std::chrono::milliseconds most);
   // The ports that this process opens from now on are at this host. It needs preload_shim().

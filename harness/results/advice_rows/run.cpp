@@ -65,8 +65,9 @@ constexpr auto run_rows = std::to_array<Advice>({
      .remedy = "Read the SM's log, which `--keep DIR` saves.",
      .again = "ibconform qualify --opensm PATH --filter {case}"},
     {.checks = "run.lab",
-     .why = "A scenario whose lab did not run says nothing about the SM.",
-     .remedy = "See whether `ibconform lab -- true` works here, or give a smaller `--jobs`."},
+     .why = "A lab that did not work says nothing about the SM.",
+     .remedy = "See whether `ibconform lab -- true` works here. Under `qualify`, a smaller "
+               "`--jobs` needs less of the machine."},
 });
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/base/interrupt.h"
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
 #include "harness/results/drills.h"
@@ -34,6 +35,17 @@ unsigned drills_at_once(const Inventory& fabric) {
   constexpr size_t large = 5000;
   constexpr unsigned most = 16;
   return std::min(fabric.nodes.size() > large ? 2 : 2 * lab::usable_cores(), most);
+}
+
+Candidate::Program identified(const lab::Path& program, std::string_view flag) {
+  Candidate::Program sm{printable(program.string()), "", lab::sha256_of_file(program)};
+  const auto banner = [&] { return lab::banner_of_program(program, flag); };
+  lab::run_jobs({{banner}}, 1, [&](size_t, const lab::JobOutcome& said) {
+    if (!said.failure.empty()) throw CouldNotTest(sm.path + " --version: " + said.failure);
+    sm.version = said.bytes;
+    return true;
+  });
+  return sm;
 }
 
 }  // namespace
@@ -82,6 +94,7 @@ void DrillFlags::read_inputs(const lab::Blueprint& twin, const lab::SmSettings& 
     old_ = {
         lab::find_opensm(old_program_.empty() ? candidate.options.opensm : old_program_, "--from"),
         old_config_.empty() ? recorded : site.config.settings, site.config};
+    older_ = identified(old_.opensm.program, old_program_.empty() ? "--opensm" : "--from");
     if (old_config_.empty()) {
       notes_.emplace_back(
           "The SM that runs today had the options that the inventory implies, and OpenSM's default "
@@ -150,21 +163,14 @@ void DrillFlags::replay_without_key(const lab::Drill& drill, drills::Setting set
                                   "played with `sm_key 0` in the new SM's options.");
 }
 
-Candidate::Program DrillFlags::older_sm() const {
-  const lab::Path& program = old_.opensm.program;
-  Candidate::Program older{printable(program.string()), "", lab::sha256_of_file(program)};
-  const auto banner = [&]() -> std::string {
-    try {
-      return lab::banner_of_program(program);
-    } catch (const UsageError&) {
-      return "";  // The drill has shown whether it is an SM.
-    }
-  };
-  lab::run_jobs({{banner, std::chrono::seconds(10)}}, 1, [&](size_t, const lab::JobOutcome& said) {
-    older.version = said.bytes;
-    return true;
-  });
-  return older;
+// Plays a drill that failed again, to say more about it.
+void DrillFlags::look_closer(const lab::Drill& drill, const drills::Setting& setting,
+                             Report& outcome) const {
+  if (keys_are_a_guess_) replay_without_key(drill, setting, outcome);
+  if (!outcome.drills || !outcome.drills->drills.at(0).failed || !is_random(drill)) return;
+  ProgressLine progress;
+  progress.show("Cutting down the drill " + drill.name);
+  save_shortest(drill, setting, outcome);
 }
 
 void DrillFlags::play(drills::Setting setting, const std::vector<std::string>& filters,
@@ -181,28 +187,31 @@ void DrillFlags::play(drills::Setting setting, const std::vector<std::string>& f
     chosen.push_back(&drill);
     jobs.push_back(drill_job(drill, setting, plan_));
   }
-  std::vector<Report> outcomes(jobs.size());
-  ProgressLine progress;
-  size_t done = 0;
-  lab::run_jobs(
-      jobs, drills_at_once(setting.blueprint.fabric),
-      [&](size_t index, const lab::JobOutcome& outcome) {
-        outcomes[index] = drill_outcome(chosen[index]->name, outcome);
-        progress.show(fmt::format("{}/{} drills: {}", ++done, jobs.size(), chosen[index]->name));
-        return true;
-      });
+  std::vector<Report> outcomes;
+  for (const lab::Drill* drill : chosen) {
+    outcomes.push_back(
+        drill_outcome(drill->name, {.failure = "the run ended before this drill did"}));
+  }
+  try {
+    ProgressLine progress;
+    size_t done = 0;
+    lab::run_jobs(
+        jobs, drills_at_once(setting.blueprint.fabric),
+        [&](size_t index, const lab::JobOutcome& outcome) {
+          outcomes[index] = drill_outcome(chosen[index]->name, outcome);
+          progress.show(fmt::format("{}/{} drills: {}", ++done, jobs.size(), chosen[index]->name));
+          return true;
+        });
+    for (size_t index = 0; index < outcomes.size(); ++index) {
+      look_closer(*chosen[index], setting, outcomes[index]);
+    }
+  } catch (const Interrupted& stop) {
+    report.results.incomplete = stop.what();
+  }
   const bool filtered = std::ranges::any_of(filters, names_a_check);
   DrillReport costs;
-  for (size_t index = 0; index < outcomes.size(); ++index) {
-    Report& outcome = outcomes[index];
-    if (keys_are_a_guess_) replay_without_key(*chosen[index], setting, outcome);
-    if (outcome.drills) {
-      costs.drills.push_back(outcome.drills->drills.at(0));
-      if (costs.drills.back().failed && is_random(*chosen[index])) {
-        progress.show("Cutting down the drill " + chosen[index]->name);
-        save_shortest(*chosen[index], setting, outcome);
-      }
-    }
+  for (Report& outcome : outcomes) {
+    if (outcome.drills) costs.drills.push_back(outcome.drills->drills.at(0));
     if (!outcome.proviso.empty()) report.proviso = outcome.proviso;
     report.results.facts.requests += outcome.results.facts.requests;
     notes.insert(notes.end(), outcome.results.notes.begin(), outcome.results.notes.end());
@@ -219,7 +228,7 @@ void DrillFlags::play(drills::Setting setting, const std::vector<std::string>& f
   report.drills = std::make_shared<DrillReport>(std::move(costs));
   if (old_.opensm.program.empty()) return;
   const auto candidate = std::make_shared<Candidate>(*report.candidate);
-  candidate->older = older_sm();
+  candidate->older = older_;
   report.candidate = candidate;
 }
 

@@ -18,13 +18,14 @@ class DrillFlags {
     return !patterns_.empty() || !plan_.lose.empty() || !old_program_.empty() ||
            !old_config_.empty();
   }
-  // Adds the cases that `filters` leave, and the costs. No lab may be running.
+  // Adds the cases that `filters` leave, and the costs. No lab may be running. An interrupt
+  // leaves the results incomplete, with what the drills have found by then.
   void play(drills::Setting setting, const std::vector<std::string>& filters, Report& report) const;
 
   static bool names_a_check(const std::string& filter);
 
  private:
-  Candidate::Program older_sm() const;
+  void look_closer(const lab::Drill& drill, const drills::Setting& setting, Report& outcome) const;
   void replay_without_key(const lab::Drill& drill, drills::Setting setting, Report& outcome) const;
   void save_shortest(const lab::Drill& drill, const drills::Setting& setting,
                      Report& failure) const;
@@ -36,6 +37,7 @@ class DrillFlags {
   std::string saved_;
   std::vector<lab::Drill> drills_;
   lab::SmBuild old_;
+  Candidate::Program older_;
   bool keys_are_a_guess_ = false;
   std::vector<std::string> notes_;
 };

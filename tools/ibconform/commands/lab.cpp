@@ -7,6 +7,7 @@
 #include "harness/inventory/formats/inventory_file.h"
 #include "tools/ibconform/cli/lab_flags.h"
 #include "tools/lab/faults/catalogue.h"
+#include "tools/lab/process/trouble.h"
 #include "tools/lab/twin/twin.h"
 
 namespace ibconform {
@@ -78,11 +79,11 @@ int run_lab(const Arguments& arguments) {
   }
   fmt::print(stderr, "lab: {}\n", description);
   complain();
-  if (!arguments.command.empty()) return lab.run(arguments.command);
+  if (!arguments.command.empty()) return lab.run(arguments.command, arguments.host);
   fmt::print(stderr,
              "lab: the SA key is in $IBCONFORM_LAB/smkey; leave the shell to end the lab\n");
   const char* shell = std::getenv("SHELL");
-  return lab.run({shell != nullptr ? shell : "/bin/sh"});
+  return lab.run({shell != nullptr ? shell : "/bin/sh"}, arguments.host);
 }
 
 Action declare_lab(Flags& flags) {
@@ -124,7 +125,11 @@ Action declare_lab(Flags& flags) {
   flags.add("command", arguments->command, "What to run, after --; a shell by default");
   return [arguments] {
     if (!arguments->list && !arguments->list_faults) {
-      return static_cast<ExitStatus>(lab::supervise([&] { return run_lab(*arguments); }));
+      return static_cast<ExitStatus>(lab::supervise([&] {
+        int status = 0;
+        lab::heeding_trouble([&] { status = run_lab(*arguments); });
+        return status;
+      }));
     }
     if (arguments->list) list_fabrics();
     if (arguments->list_faults) list_faults();

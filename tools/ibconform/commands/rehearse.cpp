@@ -8,6 +8,7 @@
 #include "harness/inventory/capture/capture.h"
 #include "harness/inventory/capture/partitions.h"
 #include "harness/inventory/formats/inventory_file.h"
+#include "harness/results/other_checks.h"
 #include "tools/ibconform/cli/candidate.h"
 #include "tools/ibconform/cli/check_flags.h"
 #include "tools/ibconform/cli/connection.h"
@@ -17,6 +18,7 @@
 #include "tools/ibconform/cli/whole_view.h"
 #include "tools/lab/lab.h"
 #include "tools/lab/process/preload.h"
+#include "tools/lab/process/trouble.h"
 #include "tools/lab/twin/twin.h"
 
 namespace ibconform {
@@ -177,17 +179,13 @@ struct Rehearse {
   void play_drills(const lab::Blueprint& twin, Report& report) const {
     const RunOptions& options = checks.options;
     const auto began = lab::Clock::now();
-    try {
-      drills.play({.blueprint = twin,
-                   .lab = candidate.options,
-                   .deviations = options.deviations,
-                   .changes = *options.diff_options,
-                   .strict = options.strict,
-                   .engine_is_a_guess = engine_is_a_guess()},
-                  options.filters, report);
-    } catch (const Interrupted& stop) {
-      report.results.incomplete = stop.what();
-    }
+    drills.play({.blueprint = twin,
+                 .lab = candidate.options,
+                 .deviations = options.deviations,
+                 .changes = *options.diff_options,
+                 .strict = options.strict,
+                 .engine_is_a_guess = engine_is_a_guess()},
+                options.filters, report);
     report.results.facts.seconds +=
         std::chrono::duration<double>(lab::Clock::now() - began).count();
   }
@@ -269,8 +267,11 @@ struct Rehearse {
 
     Report report{.command = "rehearse"};
     try {
-      run_on_twin(twin, report);
+      lab::heeding_trouble([&] { run_on_twin(twin, report); });
       if (drills.asked_for() && report.results.incomplete.empty()) play_drills(twin, report);
+    } catch (const lab::LabTrouble& trouble) {
+      report = {.command = "rehearse", .results = {facts_of_this_host()}};
+      add_error(report.results, "run.lab", other_check("run.lab").statement, trouble.what());
     } catch (const CouldNotTest& error) {
       report.results = unreachable(error.what());
     }

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "harness/base/files.h"
+#include "tools/lab/process/trouble.h"
 
 namespace ibconform::lab {
 namespace {
@@ -73,7 +74,8 @@ Ibsim::Ibsim(const Inventory& fabric, const Path& folder) : log_(folder / "ibsim
              .server_folder = folder,
              .input = their_end.get(),
              .output = their_end.get(),
-             .errors = log.get()});
+             .errors = log.get(),
+             .is_vital = true});
   await_prompt();
   // It prompts before it opens its sockets, and reads the console only afterwards.
   command("#");
@@ -95,7 +97,7 @@ void Ibsim::command(const std::string& line) {
 void Ibsim::await_prompt() {
   std::string said;
   wait_until("ibsim", std::chrono::minutes(10), [&] {
-    if (process_->exit_status()) throw CouldNotTest("ibsim has stopped:" + tail_of(log_));
+    if (process_->exit_status()) note_trouble("ibsim has ended:" + tail_of(log_));
     char buffer[4096];
     const ssize_t got = recv(console_.get(), buffer, sizeof buffer, MSG_DONTWAIT);
     if (got > 0) said.append(buffer, got);

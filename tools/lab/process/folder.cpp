@@ -8,6 +8,8 @@
 
 #include "harness/base/errors.h"
 #include "harness/base/file_roles.h"
+#include "tools/lab/process/scratch.h"
+#include "tools/lab/process/trouble.h"
 
 namespace ibconform::lab {
 
@@ -23,7 +25,7 @@ Folder::Folder(const std::string& keep) {
       throw UsageError(fmt::format("--keep: {} must be an empty folder, or a new one", keep));
     }
   }
-  std::string name = absolute(fs::temp_directory_path()) / "ibconform-lab-XXXXXX";
+  std::string name = scratch_folder() / "ibconform-lab-XXXXXX";
   if (name.find_first_of(" :") != std::string::npos) {
     throw UsageError("the lab cannot preload from a TMPDIR with a space or a colon in its name");
   }
@@ -35,6 +37,7 @@ Folder::Folder(const std::string& keep) {
 
 Folder::~Folder() {
   kill_descendants();
+  try_the_machine();  // Before the space is given back.
   std::error_code error;
   for (const auto& entry : fs::directory_iterator(path_, error)) {
     const bool only_for_running = entry.is_socket(error) || entry.path().filename() == "bin";

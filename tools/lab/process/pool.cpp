@@ -18,6 +18,8 @@
 #include "harness/base/errors.h"
 #include "harness/base/file_roles.h"
 #include "harness/base/interrupt.h"
+#include "tools/lab/process/scratch.h"
+#include "tools/lab/process/trouble.h"
 
 namespace ibconform::lab {
 namespace {
@@ -101,7 +103,8 @@ class RunningJob {
     } else if (status == static_cast<int>(ExitStatus::bad_usage)) {
       throw UsageError(problem);
     } else if (status > 128) {
-      outcome.failure = fmt::format("its process was ended by signal {}", status - 128);
+      outcome.failure = fmt::format("its process was ended by signal {} ({})", status - 128,
+                                    strsignal(status - 128));
     } else if (status != 0) {
       outcome.failure = problem.empty() ? "its process could not start" : problem;
     } else {
@@ -112,15 +115,7 @@ class RunningJob {
   }
 
  private:
-  // The job gets a TMPDIR of its own, as one that is killed cannot remove its lab's folder.
   int oversee(const Job& job) const noexcept {
-    std::error_code error;
-    std::string scratch = std::filesystem::temp_directory_path(error) / "ibconform-job-XXXXXX";
-    if (error || mkdtemp(scratch.data()) == nullptr) {
-      problem_.add("cannot make a folder in TMPDIR");
-      return static_cast<int>(ExitStatus::could_not_test);
-    }
-    setenv("TMPDIR", scratch.c_str(), 1);
     int status = 1;
     try {
       status = supervise([&]() -> int { _exit(work(job)); });
@@ -128,13 +123,12 @@ class RunningJob {
       problem_.add(failure.what());
     }
     kill_descendants();
-    std::filesystem::remove_all(scratch, error);
     return status;
   }
 
   int work(const Job& job) const {
     try {
-      bytes_.add(job.work());
+      heeding_trouble([&] { bytes_.add(job.work()); });
       for (const std::string& lost : lost_outputs()) problem_.add(lost + '\n');
       return 0;
     } catch (const Stopped& stopped) {
@@ -176,6 +170,7 @@ void run_jobs(const std::vector<Job>& jobs, unsigned at_once,
               const std::function<bool(size_t, JobOutcome)>& take) {
   catch_interrupts();
   std::signal(SIGCHLD, SIG_DFL);
+  scratch_folder();
   RunningJobs running;
   for (size_t next = 0; next < jobs.size() || !running.empty();) {
     for (; next < jobs.size() && running.size() < std::max(at_once, 1U); ++next) {

@@ -17,7 +17,8 @@ struct Job {
 
 struct JobOutcome {
   std::string bytes;
-  std::string failure;  // What it threw, or that it crashed or ran out of time; else empty.
+  std::string failure;  // What it threw, that its lab was in trouble, or that it crashed or ran out
+                        // of time.
   double seconds = 0;
 };
 
@@ -26,7 +27,7 @@ unsigned usable_cores();
 
 // Starts the jobs in order, and hands each outcome to `take` as it comes, with the job's index.
 // Once that returns false, the other jobs are ended and have no outcome. A job's UsageError is
-// thrown again here, and Ctrl-C throws Interrupted; no process or folder outlives the call.
+// thrown again here, and Ctrl-C throws Interrupted; no process outlives the call.
 // The caller must have one thread, and so no Lab of its own.
 void run_jobs(const std::vector<Job>& jobs, unsigned at_once,
               const std::function<bool(size_t, JobOutcome)>& take);

@@ -12,12 +12,15 @@
 #include <cstring>
 #include <deque>
 #include <fstream>
+#include <mutex>
 #include <sstream>
 #include <utility>
 
 #include "harness/base/errors.h"
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
+#include "tools/lab/process/scratch.h"
+#include "tools/lab/process/trouble.h"
 
 namespace ibconform::lab {
 namespace {
@@ -45,7 +48,11 @@ pid_t fork_dependent(int signal_on_our_death) {
   const pid_t parent = getpid();
   std::fflush(nullptr);
   const pid_t child = fork();
-  if (child < 0) throw CouldNotTest(fmt::format("cannot start a process: {}", strerror(errno)));
+  if (child < 0) {
+    const std::string problem = fmt::format("cannot start a process: {}", strerror(errno));
+    note_trouble(problem);
+    throw LabTrouble(problem);
+  }
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, signal_on_our_death);
     if (getppid() != parent) _exit(1);
@@ -65,6 +72,33 @@ pid_t fork_dependent(int signal_on_our_death) {
   replace_with(launch.arguments);
 }
 
+std::mutex vital_mutex;
+std::map<pid_t, std::string> vital_processes;
+
+// It leaves them to be reaped by their owners.
+void look_at_vital_processes() {
+  const std::lock_guard lock(vital_mutex);
+  for (const auto& [pid, name] : vital_processes) {
+    siginfo_t change{};
+    if (waitid(P_PID, pid, &change, WEXITED | WSTOPPED | WNOHANG | WNOWAIT) != 0) {
+      note_trouble(name + " has ended");
+    } else if (change.si_pid != 0) {
+      note_trouble(fmt::format(
+          "{} has {} ({})", name, change.si_code == CLD_STOPPED ? "been stopped" : "ended",
+          change.si_code == CLD_EXITED ? fmt::format("exit status {}", change.si_status)
+                                       : strsignal(change.si_status)));
+    }
+  }
+}
+
+// Whether the machine is why a server has ended.
+void look_into_end(const std::string& name, int status) {
+  if (status == 128 + SIGXFSZ || status == 128 + SIGXCPU) {
+    note_trouble(fmt::format("{} met a limit of `ulimit` ({})", name, strsignal(status - 128)));
+  }
+  if (status != 0) try_the_machine();
+}
+
 }  // namespace
 
 void replace_with(const std::vector<std::string>& arguments) {
@@ -77,11 +111,21 @@ void replace_with(const std::vector<std::string>& arguments) {
   _exit(error == ENOENT ? 127 : 126);
 }
 
-Process::Process(const Launch& launch) : pid_(fork_dependent(SIGKILL)) {
+Process::Process(const Launch& launch)
+    : name_(Path(launch.arguments.at(0)).filename()),
+      is_server_(launch.server_folder.has_value()),
+      pid_(fork_dependent(SIGKILL)) {
   if (pid_ == 0) become(launch);
+  const std::lock_guard lock(vital_mutex);
+  if (launch.is_vital) vital_processes.emplace(pid_, name_);
 }
 
 Process::~Process() {
+  look_at_vital_processes();
+  {
+    const std::lock_guard lock(vital_mutex);
+    vital_processes.erase(pid_);
+  }
   if (exit_status()) return;
   kill(pid_, SIGKILL);
   waitpid(pid_, nullptr, 0);
@@ -93,7 +137,9 @@ void Process::signal(int number) {
 
 std::optional<int> Process::exit_status() {
   int status = 0;
-  if (!status_ && waitpid(pid_, &status, WNOHANG) != 0) status_ = shell_status(status);
+  if (status_ || waitpid(pid_, &status, WNOHANG) == 0) return status_;
+  status_ = shell_status(status);
+  if (is_server_) look_into_end(name_, *status_);
   return status_;
 }
 
@@ -151,6 +197,7 @@ void kill_descendants() {
 int supervise(const std::function<int()>& work) {
   const sigset_t signals = handled_signals();
   std::signal(SIGCHLD, SIG_DFL);
+  scratch_folder();
   sigprocmask(SIG_BLOCK, &signals, nullptr);
   const pid_t lab = fork_dependent(orphaned_signal);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -221,6 +268,8 @@ std::optional<Clock::time_point> earlier(std::optional<Clock::time_point> one,
 void wait_until(const std::string& what, Clock::duration limit, const std::function<bool()>& done) {
   const auto start = Clock::now();
   while (!done()) {
+    look_at_vital_processes();
+    require_no_trouble();
     const auto waited = Clock::now() - start;
     if (waited > limit) throw CouldNotTest("the lab gave up waiting for " + what);
     pollfd signals{.fd = signal_descriptor(), .events = POLLIN};

@@ -26,6 +26,7 @@ struct Launch {
   int input = -1;
   int output = -1;
   int errors = -1;
+  bool is_vital = false;  // The lab is in trouble if it ends or stops before its time.
 };
 
 // Killed when this is destroyed, or when the lab dies.
@@ -41,6 +42,8 @@ class Process {
   std::optional<int> exit_status();
 
  private:
+  std::string name_;
+  bool is_server_;
   pid_t pid_;
   std::optional<int> status_;
 };
@@ -87,7 +90,7 @@ void kill_descendants();
 std::optional<Clock::time_point> earlier(std::optional<Clock::time_point> one,
                                          std::optional<Clock::time_point> other);
 
-// Polls until `done`. Throws Stopped, or CouldNotTest("gave up waiting for <what>").
+// Polls until `done`. Throws Stopped, LabTrouble, or CouldNotTest("gave up waiting for <what>").
 void wait_until(const std::string& what, Clock::duration limit, const std::function<bool()>& done);
 
 }  // namespace ibconform::lab

@@ -12,8 +12,8 @@
 
 namespace ibconform::lab {
 
-std::string banner_of_program(const std::string& path) {
-  const OpensmInstall opensm = find_opensm(path);
+std::string banner_of_program(const std::string& path, std::string_view flag) {
+  const OpensmInstall opensm = find_opensm(path, flag);
   hide_real_adapters();
   const Folder folder("");
   const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
@@ -32,7 +32,7 @@ std::string banner_of_program(const std::string& path) {
   for (std::string line; std::getline(said, line);) {
     if (line.starts_with("OpenSM ")) return printable(trim(line));
   }
-  throw UsageError(fmt::format("--opensm: {} is not OpenSM, to judge by its --version{}",
+  throw UsageError(fmt::format("{}: {} is not OpenSM, to judge by its --version{}", flag,
                                opensm.program.string(), tail_of(folder / "said")));
 }
 
