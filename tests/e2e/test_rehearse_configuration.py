@@ -68,6 +68,10 @@ NOT_FOLLOWED = [
     ("sets qos to FALSE", {"options": "qos true\n"}),
     ("ignores the option lmc.*byte-order mark", {"options": BOM + "lmc 1\n"}),
     ("line ends are CR", {"options": "routing_engine minhop\rlmc 1\r"}),
+    ("line ends are CR", {"options": "# Ours\rrouting_engine updn\r"}),
+    ("named: .*line ends are CR", {"options": UPDN, "named": f"{SPINE}\r{NODE03}\r"}),
+    ("partitions:2: .*too long",
+     {"partitions": f"{DEFAULT}a=0x42: {','.join([NODE03_PORT] * 240)};\n"}),
     ("1022 bytes", {"options": "#" * 1022 + "daemon TRUE\n"}),
     ("torus-2QoS, and fell back to minhop", {"options": "routing_engine torus-2QoS\n"}),
     ("ftree, and fell back to dnup.*LMC", {"options": "lmc 1\nrouting_engine ftree,dnup\n"}),
@@ -115,6 +119,29 @@ def test_what_is_not_followed_fails(tmp_path, why, files):
 def test_sound_files_pass(tmp_path, files):
     result, results = rehearse(tmp_path, "--strict", **files)
     assert (problems(results), result.returncode) == ("", 0)
+
+
+@pytest.mark.parametrize("mode, lost", [("both", []), ("in", ["Outbound"]),
+                                        ("off", ["Inbound", "Outbound"])])
+def test_enforcement_that_goes_off_is_a_change(tmp_path, mode, lost):
+    (tmp_path / "net").write_text(NET)
+    with Lab("--topology", tmp_path / "net") as lab:
+        recorded = lab.snapshot("before.json").read_text()
+    result, results = rehearse(tmp_path, checks="inventory.settings", net=recorded,
+                               options=f"part_enforce {mode}\n")
+    changed = [each["object"] for case in results["cases"] for each in case["findings"]]
+    assert re.findall(r"PartitionEnforcement(\w+) changed", " ".join(changed)) == lost
+    assert result.returncode == (1 if lost else 0)
+
+
+@pytest.mark.parametrize("flags, complaint", [
+    (["--from", "/bin/true"], "--from: .* is not OpenSM"),
+    (["--drill", "-", "--partitions", "-"], "named for two files"),
+])
+def test_a_wrong_command_is_not_the_candidates_fault(tmp_path, flags, complaint):
+    (tmp_path / "net").write_text(NET)
+    result = run_ibconform("rehearse", "net", *flags, cwd=tmp_path, input="wait 1\n")
+    assert result.returncode == 2 and re.search(complaint, result.stderr)
 
 
 def test_the_file_of_another_engine_than_the_chosen_one_is_a_warning(tmp_path):

@@ -65,8 +65,10 @@ void settle_files(const CLI::App& parser) {
   std::vector<std::string> outputs;
   for (const CLI::Option* option : parser.get_options()) {
     const std::string type = option->get_type_name();
-    if (type != "FILE" && type != "PATH") continue;
     for (const std::string& path : option->results()) {
+      const bool is_file =
+          type == "FILE" || type == "PATH" || (type == "GLOB" && is_standard_input(path));
+      if (!is_file) continue;
       if (!output_flags.contains(option)) {
         protect_input(inputs.emplace_back(path));
       } else if (!path.empty()) {

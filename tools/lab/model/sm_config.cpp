@@ -50,6 +50,7 @@ std::string name_in(std::string_view token) {
 OptionLine read_line(size_t number, std::string_view text) {
   OptionLine line{
       .number = number, .text = std::string(text), .cut = text.size() > longest_option_line};
+  line.runs_on = has_bare_carriage_return(text);
   if (line.cut) line.text = std::string(text.substr(0, longest_option_line - 1)) + '\n';
   std::string_view rest = std::string_view(line.text).substr(0, line.text.find_first_of("#\n"));
   rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
@@ -67,6 +68,14 @@ OptionLine read_line(size_t number, std::string_view text) {
 }
 
 }  // namespace
+
+bool has_bare_carriage_return(std::string_view text) {
+  for (size_t at = 0; (at = text.find('\r', at)) != text.npos;) {
+    at = text.find_first_not_of("\r \t", at);
+    if (at != text.npos && text[at] != '\n') return true;
+  }
+  return false;
+}
 
 bool names_input_file(const std::string& option) {
   static const std::set<std::string> options{"cn_guid_file",

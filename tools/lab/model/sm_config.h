@@ -24,6 +24,7 @@ struct OptionLine {
   std::string value;
   bool left_out = false;  // It names a real port, a place to write or code to load.
   bool cut = false;       // It was too long.
+  bool runs_on = false;   // A CR in it was meant to end the line.
 };
 
 struct SiteConfig {
@@ -35,6 +36,9 @@ struct SiteConfig {
   // Those left out that upstream OpenSM lacks: another build's, or misspelt.
   std::vector<std::string> foreign_left_out() const;
 };
+
+// Whether text follows a carriage return with no line feed between them.
+bool has_bare_carriage_return(std::string_view text);
 
 // Whether OpenSM only reads the file that this option names.
 bool names_input_file(const std::string& option);

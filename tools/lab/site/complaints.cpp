@@ -17,6 +17,9 @@ constexpr const char* mark_cause =
     "The file begins with a byte-order mark (BOM), which OpenSM takes for text: save it without "
     "one";
 
+constexpr const char* bare_return_problem =
+    "OpenSM takes all this for one line, as the line ends are CR: save the file with LF";
+
 bool is_boolean(const std::string& option) {
   static const Names options{"accum_log_file",
                              "allow_both_pkeys",
@@ -78,6 +81,7 @@ bool is_unknown(const OptionLine& line, const std::vector<Remark>& remarks) {
 // The text of a line is never shown, as it may hold a key.
 std::string problem_of(const OptionLine& line, const std::vector<Remark>& remarks) {
   const std::string name = without_keys(line.name.substr(0, 64));
+  if (line.runs_on) return bare_return_problem;
   if (line.cut) {
     return fmt::format("OpenSM reads {} bytes of a line, and takes the rest for another option",
                        longest_option_line);
@@ -88,9 +92,6 @@ std::string problem_of(const OptionLine& line, const std::vector<Remark>& remark
   // OpenSM calls these unknown too, but the line says nothing.
   if (trim(token).empty() && line.value.empty()) return "";
   if (has_mark) return fmt::format("OpenSM ignores the option {}. {}", name, mark_cause);
-  if (line.value.find('\r') != std::string::npos) {
-    return "OpenSM takes all this for one line, as the line ends are CR: save the file with LF";
-  }
   if (line.token != line.name || line.name.size() > 64) {
     return "OpenSM ignores this line, which is not an option, a space and a value" +
            (name.empty() ? "" : ": " + name);
@@ -180,6 +181,32 @@ void add_routing(const Site& site, const SiteFile& options, const std::vector<Re
   found.push_back({options.path, problem});
 }
 
+// A piece that ends in a comma, and outside a comment, reads as a line of its own would.
+bool splits_harmlessly(std::string_view line, size_t piece) {
+  for (size_t end = piece; end < line.size(); end += piece) {
+    if (line[end - 1] != ',' || line.find('#') < end) return false;
+  }
+  return true;
+}
+
+void add_long_lines(const SiteFile& file, std::vector<Complaint>& found) {
+  constexpr size_t piece = 4094;  // What fgets leaves of OpenSM's buffer of 4096 bytes.
+  std::istringstream lines(file.content);
+  size_t number = 0;
+  for (std::string line; std::getline(lines, line);) {
+    ++number;
+    if (line.size() <= piece || trim(line.substr(piece)).empty()) continue;
+    found.push_back(
+        {fmt::format("{}:{}", file.path, number),
+         fmt::format("The line is too long: it has {} bytes, and OpenSM reads {} at a time, into a "
+                     "buffer of 4096. Where that splits a GUID, it drops the whole file or loses a "
+                     "member. Break the line after commas",
+                     line.size(), piece),
+         splits_harmlessly(line, piece) ? Complaint::Kind::caution
+                                        : Complaint::Kind::not_followed});
+  }
+}
+
 }  // namespace
 
 std::string routing_engine_that_ran(const Site& site, const std::vector<Remark>& remarks) {
@@ -202,6 +229,10 @@ std::vector<Complaint> complaints_about(const Site& site, const std::vector<Rema
           {file.path, fmt::format("OpenSM cannot read this {}: {}", file.role, file.unreadable)});
     } else if (file.role == partitions_role && file.content.empty()) {
       found.push_back({file.path, "The file is empty, so OpenSM uses its default partitions"});
+    } else if (file.role != options_role && has_bare_carriage_return(file.content)) {
+      found.push_back({file.path, bare_return_problem});
+    } else if (file.role == partitions_role) {
+      add_long_lines(file, found);
     }
   }
   for (const Remark& remark : remarks) {

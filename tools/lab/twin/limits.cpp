@@ -38,7 +38,18 @@ bool has_simulated_table_sizes(const RecordedPort& port) {
          port.settings.get(Info::vl_arbitration_high_cap) == arbitration_entries;
 }
 
-void limit_ports(RecordedNode& node, bool config, bool qos) {
+// OpenSM enforces partitions at the switch port of each host unless it is told not to, or the keys
+// do not fit. Where the record has none, the real switch may be unable to, so only a loss counts.
+void add_enforcement(const Inventory& fabric, const RecordedPort& port,
+                     std::vector<const Field*>& fields) {
+  if (!port.peer || fabric.owner(*port.peer).is_switch()) return;
+  for (const auto* field :
+       {&Info::partition_enforcement_inbound, &Info::partition_enforcement_outbound}) {
+    if (port.settings.get(*field).value_or(false)) fields.push_back(field);
+  }
+}
+
+void limit_ports(const Inventory& fabric, RecordedNode& node, bool config, bool qos) {
   // Such a port has a cable, to a host that the recording port could not see.
   std::erase_if(node.ports, [&](const RecordedPort& port) {
     return node.is_switch() && !port.peer && port.number != 0 && port.state != PortState::down &&
@@ -48,8 +59,10 @@ void limit_ports(RecordedNode& node, bool config, bool qos) {
     const bool is_end_port = node.is_end_port(port.number);
     if (!config || !qos || !port.peer || !has_simulated_table_sizes(port)) port.qos.reset();
     if (port.peer && port.state != PortState{}) port.state = PortState::active;
-    keep_only(port.settings, config ? decided_by_sm(is_end_port, port.peer.has_value(), qos)
-                                    : std::vector<const Field*>{});
+    std::vector<const Field*> kept;
+    if (config) kept = decided_by_sm(is_end_port, port.peer.has_value(), qos);
+    if (!is_end_port) add_enforcement(fabric, port, kept);
+    keep_only(port.settings, kept);
   }
 }
 
@@ -104,7 +117,8 @@ Expectation expectation_for(Inventory recorded, const Blueprint& twin, Supplied 
 
   const auto qos = twin.settings.find("qos");
   for (RecordedNode& node : inventory.nodes) {
-    limit_ports(node, supplied.config, qos != twin.settings.end() && qos->second == "TRUE");
+    limit_ports(inventory, node, supplied.config,
+                qos != twin.settings.end() && qos->second == "TRUE");
     keep_only(node.settings, {&NodeRecord::vendor_id, &NodeRecord::device_id});
     keep_only(node.switch_settings,
               supplied.config ? std::vector<const Field*>{&SwitchInfoRecord::life_time_value}
