@@ -44,12 +44,9 @@ std::string without_guids(std::string reason) {
 }
 
 ReportingPort reporting_port_of(const Report& report) {
-  const auto seen = [&](const char* aspect) {
-    return report.view.contains(aspect) ? report.view.at(aspect) : "";
-  };
   const RunFacts& facts = report.results.facts;
-  return {facts.host, std::string(trim(facts.port + ' ' + facts.port_guid)), seen("link"),
-          seen(partitions_aspect)};
+  return {facts.host, std::string(trim(facts.port + ' ' + facts.port_guid)),
+          seen_in(report.view, "link"), seen_in(report.view, partitions_aspect)};
 }
 
 CaseResult completion_of(const Results& results) {
@@ -93,13 +90,29 @@ void Merger::add(const std::string& path, const Report& report) {
   add_facts(facts);
   for (const CaseResult& result : report.results.cases) add_case(result, host);
   add_case(completion_of(report.results), host);
-  for (const auto& [name, value] : report.view) views_[name][value].push_back(host);
-  if (const auto held = report.view.find(partitions_aspect); held != report.view.end()) {
-    judge_partitions(held->second, host);
-  } else if (!options_.partitions.empty() && !facts.port.empty()) {
+  add_views(report, host);
+  if (report.load) add_load(path, *report.load);
+}
+
+void Merger::add_views(const Report& report, uint32_t host) {
+  const RunFacts& facts = report.results.facts;
+  for (const auto& [port, view] : views_by_port(report.view)) {
+    subnets_.add(host, lower_case(facts.host), view);
+    for (const auto& [aspect, value] : view) {
+      if (aspect == lid_aspect || aspect == master_aspect) continue;
+      views_[aspect_of_port(aspect, port)][value].push_back(host);
+    }
+    // A port on another fabric has other partitions.
+    const bool is_beside_first =
+        seen_in(view, master_aspect) == seen_in(report.view, master_aspect);
+    if (is_beside_first && view.contains(partitions_aspect)) {
+      judge_partitions(view.at(partitions_aspect), port, host);
+    }
+  }
+  if (!report.view.contains(partitions_aspect) && !options_.partitions.empty() &&
+      !facts.port.empty()) {
     add_case({.check = partition_check, .reason = "its results do not list its partitions"}, host);
   }
-  if (report.load) add_load(path, *report.load);
 }
 
 void Merger::add_facts(const RunFacts& facts) {
@@ -155,7 +168,7 @@ void Merger::add_load(const std::string& path, const LoadTest& load) {
   }
 }
 
-void Merger::judge_partitions(const std::string& held, uint32_t host) {
+void Merger::judge_partitions(const std::string& held, const std::string& port, uint32_t host) {
   for (const PKey wanted : options_.partitions) {
     bool holds = false;
     std::istringstream words(held);
@@ -170,7 +183,7 @@ void Merger::judge_partitions(const std::string& held, uint32_t host) {
       result.findings = {
           {.symptom = fmt::format("not a {}member of partition {}",
                                   is_full_member(wanted) ? "full " : "", to_text(wanted)),
-           .actual = held}};
+           .actual = port.empty() ? held : held + " at " + port}};
     }
     add_case(result, host);
   }
@@ -228,6 +241,7 @@ Report Merger::finish() && {
   fleet->ports = std::move(ports_);
   std::ranges::stable_sort(fleet->ports, in_natural_order, &ReportingPort::host);
   judge_views();
+  for (const auto& [host, result] : subnets_.judge()) add_case(result, host);
   judge_attendance(*fleet);
   const std::vector<std::string> names = host_names();
 

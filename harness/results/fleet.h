@@ -5,6 +5,7 @@
 
 #include "harness/results/load.h"
 #include "harness/results/report.h"
+#include "harness/results/subnets.h"
 #include "harness/wire/types.h"
 
 namespace ibconform {
@@ -40,9 +41,6 @@ struct HostsAlike {
 
 std::vector<HostsAlike> hosts_alike(const Fleet& fleet);
 
-// The key of Report::view that lists a port's P_Keys, with spaces between them.
-constexpr const char* partitions_aspect = "partitions";
-
 struct MergeOptions {
   std::vector<std::string> expected_hosts;
   std::vector<PKey> partitions;  // That every host must hold.
@@ -76,7 +74,8 @@ class Merger {
   void add_facts(const RunFacts& facts);
   void add_case(const CaseResult& result, uint32_t host);
   void add_load(const std::string& path, const LoadTest& load);
-  void judge_partitions(const std::string& held, uint32_t host);
+  void add_views(const Report& report, uint32_t host);
+  void judge_partitions(const std::string& held, const std::string& port, uint32_t host);
   void judge_views();
   void judge_attendance(Fleet& fleet);
   std::vector<std::string> host_names() const;
@@ -87,6 +86,7 @@ class Merger {
   std::map<std::pair<std::string, std::string>, uint32_t> by_port_;
   std::map<std::pair<std::string, std::string>, MergedCase> cases_;  // By check and variant.
   std::map<std::string, std::map<std::string, std::vector<uint32_t>>> views_;
+  Subnets subnets_;
   RunFacts facts_;
   std::string last_start_;
   std::set<std::string> versions_;

@@ -9,10 +9,12 @@ namespace ibconform {
 const std::vector<Check>& other_checks() {
   constexpr Level load = Level::disruptive;
   static const std::vector<Check> all = {
+      {.id = "host.links", .statement = "Each InfiniBand port of this host is active, or disabled"},
       {.id = "hosts.alike", .basis = Basis::advice, .statement = "All hosts see the same fabric"},
       {.id = "hosts.finished", .statement = "Every host finished its run"},
       {.id = "hosts.partition", .statement = "Every host is in the partitions that were named"},
       {.id = "hosts.reported", .statement = "Every expected host reported"},
+      {.id = "hosts.subnet", .statement = "All hosts are on the same subnets"},
       {.id = "ping.connect", .statement = "A reliable connection is made"},
       {.id = "ping.payload", .statement = "The payload arrives unchanged"},
       {.id = "ping.read", .statement = "Every RDMA READ completes"},
@@ -21,7 +23,7 @@ const std::vector<Check>& other_checks() {
       {.id = "run.connect", .statement = "The SA can be reached from this host"},
       {.id = "run.forgiven",
        .statement = "Each mismatch that went away was about a port that came or went"},
-      {.id = "run.lab", .statement = "The lab can run the scenario"},
+      {.id = "run.lab", .statement = "The lab itself works"},
       {.id = "run.master", .statement = "The SM that --expect-master names is the master"},
       {.id = "run.require", .statement = "Every required check runs"},
       {.id = "run.undo", .statement = "Everything that the run created is removed"},

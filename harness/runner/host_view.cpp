@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "harness/results/fleet.h"
+#include "harness/results/view.h"
 #include "harness/runner/epilogue.h"
 
 namespace ibconform {
@@ -46,10 +46,14 @@ std::map<std::string, std::string> view_from(Client& client) {
   const LocalPort port = client.local();
   std::set<PKey> keys(port.pkeys.begin(), port.pkeys.end());
   std::erase_if(keys, [](PKey key) { return !is_valid(key); });
-  std::map<std::string, std::string> view = {{partitions_aspect, listed(keys)},
-                                             {"sm", "LID " + to_text(port.sm_lid)},
-                                             {"prefix", fmt::format("{:#018x}", port.gid.prefix)}};
+  std::map<std::string, std::string> view = {
+      {partitions_aspect, listed(keys)},
+      {sm_lid_aspect, "LID " + to_text(port.sm_lid)},
+      {prefix_aspect, fmt::format("{:#018x}", port.gid.prefix)}};
+  view.emplace(lid_aspect, to_text(port.lid));
   try {
+    const auto sm = client.get(Query<NodeRecord>().where(NodeRecord::lid, port.sm_lid));
+    if (sm.ok()) view.emplace(master_aspect, to_text(sm.record()[NodeRecord::port_guid]));
     view.emplace("link", link_of(client));
     view.emplace("broadcast_groups", listed(with_broadcast_group(client, keys)));
   } catch (const CouldNotTest&) {

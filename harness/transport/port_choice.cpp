@@ -9,6 +9,7 @@ namespace {
 
 // Hosts with virtual functions have more than libibumad's own limit of 32.
 constexpr int most_devices = 1024;
+constexpr unsigned physically_disabled = 3;
 
 HostPort host_port(const umad_port_t& port) {
   HostPort host{.local = {.device = port.ca_name,
@@ -17,19 +18,14 @@ HostPort host_port(const umad_port_t& port) {
                           .lid = static_cast<Lid>(port.base_lid),
                           .sm_lid = static_cast<Lid>(port.sm_lid),
                           .sm_sl = static_cast<uint8_t>(port.sm_sl)},
-                .state = static_cast<PortState>(port.state)};
+                .state = static_cast<PortState>(port.state),
+                .disabled = port.phys_state == physically_disabled};
   const std::string_view layer = port.link_layer;
   host.infiniband = layer == "InfiniBand" || layer == "IB";
   for (unsigned index = 0; index < port.pkeys_size; ++index) {
     host.local.pkeys.push_back(PKey{port.pkeys[index]});
   }
   return host;
-}
-
-bool is_asked_for(const LocalPort& port, const PortChoice& choice) {
-  return (choice.device.empty() || choice.device == port.device) &&
-         (!choice.number || choice.number == port.number) &&
-         (!choice.guid || choice.guid == port.gid.guid);
 }
 
 // Empty if there is none.
@@ -45,6 +41,12 @@ std::string obstacle(const HostPort& port, const PortChoice& choice) {
 }
 
 }  // namespace
+
+bool is_asked_for(const LocalPort& port, const PortChoice& choice) {
+  return (choice.device.empty() || choice.device == port.device) &&
+         (!choice.number || choice.number == port.number) &&
+         (!choice.guid || choice.guid == port.gid.guid);
+}
 
 std::optional<HostPort> read_port(const std::string& device, unsigned number) {
   umad_port_t port{};

@@ -10,10 +10,13 @@ struct HostPort {
   LocalPort local;
   bool infiniband = false;
   PortState state = PortState::down;
+  bool disabled = false;  // By an administrator, so it looks for no link.
 };
 
 std::optional<HostPort> read_port(const std::string& device, unsigned number);
 std::vector<HostPort> list_ports();
+
+bool is_asked_for(const LocalPort& port, const PortChoice& choice);
 
 // Never empty: throws CouldNotTest, saying what is wrong with each port.
 std::vector<LocalPort> usable_ports(const std::vector<HostPort>& ports, const PortChoice& choice);

@@ -7,6 +7,18 @@ namespace ibconform {
 namespace {
 
 constexpr auto hosts_rows = std::to_array<Advice>({
+    {.checks = "host.links",
+     .sentence = "{object} of this host is {actual}, so nothing was checked from it",
+     .why = "A job that needs all the ports of a host fails, or runs slowly, without one of them.",
+     .remedy = "Look at it with `ibstat`: Down means its cable or its switch port, and Init that "
+               "no SM has configured it. If it is unused, name the ports to check with `-C` and "
+               "`-P`.",
+     .again = "ibconform run --light"},
+    {.checks = "hosts.subnet",
+     .sentence = "{symptom}: {actual}, where others have {expected}",
+     .why = "Hosts on separate subnets cannot reach each other, however alike their addresses are.",
+     .remedy = "Run `sminfo` on one of those hosts and on another host. If the GUIDs differ, "
+               "follow the cables. If not, the SM changed between the runs: run them again."},
     {.checks = "hosts.reported",
      .why = "A host that wrote no results was not checked.",
      .remedy = "Look at the launcher's output for those hosts, and whether they can write to the "

@@ -6,6 +6,7 @@
 #include "tools/ibconform/cli/check_flags.h"
 #include "tools/ibconform/cli/host_flags.h"
 #include "tools/ibconform/cli/lab_access.h"
+#include "tools/ibconform/cli/other_ports.h"
 #include "tools/lab/control.h"
 
 namespace ibconform {
@@ -44,7 +45,8 @@ struct RunCommand {
     flags.add("--require", options.required, "Exit 3 if a check that matches is skipped")
         .value_name("GLOB");
     baseline.excludes(flags.add("--fail-fast", options.fail_fast, "Stop at the first failure"));
-    flags.add("--light", light, "Ask only about this port, in about 20 small requests");
+    flags.add("--light", light,
+              "Ask only about this host, in about 20 small requests for each port");
     flags.add("--seed", options.seed, "Choose another sample of ports (default 1)");
     flags.add("--exhaustive", options.exhaustive, "Ask about every port instead of a sample");
     flags.add("--hardware", options.hardware,
@@ -112,6 +114,7 @@ struct RunCommand {
     read_inputs();
     Report report = hosts.visit(connection, wait, reports, level(),
                                 [this](Session& session, Report& own) { examine(session, own); });
+    cover_other_ports(connection, checks, light, report);
     checks.compare_with_baseline(report);
     return reports.publish(report);
   }

@@ -231,9 +231,10 @@ ExitStatus list_local_ports() {
   std::vector<HostPort> ports = list_ports();
   std::erase_if(ports, [](const HostPort& port) { return !port.infiniband; });
   if (ports.empty()) throw CouldNotTest("this host has no InfiniBand port");
-  for (const auto& [local, infiniband, state] : ports) {
+  for (const HostPort& port : ports) {
+    const LocalPort& local = port.local;
     fmt::print("{} {} LID {} {}\n", to_text(local.gid.guid), printable(local.name()),
-               to_text(local.lid), to_text(state));
+               to_text(local.lid), to_text(port.state));
   }
   return ExitStatus::clean;
 }

@@ -236,7 +236,7 @@ void MadServer::handle_port_request(MadLayer::File file, const Frame& frame) {
   PortStatus status = hardware_.status(port);
   if (host->only_port && port != host->port) {
     status.state = port_down;
-    status.physical_state = physical_polling;
+    status.physical_state = physical_disabled;
   }
   queue(connection, Op::answer, 0, std::string(bytes_of(status)));
 }

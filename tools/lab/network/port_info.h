@@ -13,6 +13,7 @@ constexpr uint32_t port_down = 1;
 constexpr uint32_t port_initialize = 2;
 constexpr uint32_t port_active = 4;
 constexpr uint32_t physical_polling = 2;
+constexpr uint32_t physical_disabled = 3;
 constexpr uint32_t physical_link_up = 5;
 constexpr uint32_t capability_is_sm = 0x2;
 

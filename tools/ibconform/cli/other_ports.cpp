@@ -1,0 +1,120 @@
+#include "tools/ibconform/cli/other_ports.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/base/interrupt.h"
+#include "harness/base/text.h"
+#include "harness/results/other_checks.h"
+#include "harness/results/view.h"
+#include "harness/runner/catalogue.h"
+#include "harness/runner/epilogue.h"
+#include "harness/transport/port_choice.h"
+
+namespace ibconform {
+namespace {
+
+// A host with virtual functions may have hundreds, and every host of a cluster may run at once.
+constexpr size_t most_ports_visited = 16;
+
+// One for each port GUID, as a port may show as two devices. An unused virtual function has none.
+std::vector<HostPort> ports_besides(Guid own) {
+  std::vector<HostPort> ports = list_ports();
+  std::ranges::stable_sort(ports, std::greater(), &HostPort::state);
+  std::set<Guid> seen{Guid{}, own};
+  std::vector<HostPort> others;
+  for (HostPort& port : ports) {
+    if (port.infiniband && seen.insert(port.local.gid.guid).second)
+      others.push_back(std::move(port));
+  }
+  return others;
+}
+
+// Many adapters have a second port that was never cabled, and nothing tells it from one that has
+// lost its link. A port with a link and no SM may be on a fabric that a full run is not about.
+Finding finding_for(const HostPort& port, bool light) {
+  const bool is_down = port.state == PortState::down;
+  return {.symptom = is_down ? "a port has no link" : "a port has a link, and is not active",
+          .object = NamedPort{printable(port.local.name()), port.local.gid.guid},
+          .expected = to_text(PortState::active),
+          .actual = to_text(port.state),
+          .advisory = is_down || !light};
+}
+
+// Without the key: the port may be on another fabric, where a wrong one is an alarm at the SM.
+Report report_from(const LocalPort& port, const ConnectionFlags& first, const CheckFlags& checks) {
+  const ConnectionFlags connection{.port_guid = to_text(port.gid.guid),
+                                   .timeout_ms = first.timeout_ms,
+                                   .name_map = first.name_map,
+                                   .config = "/dev/null",
+                                   .gid_index = first.gid_index,
+                                   .grh = first.grh,
+                                   .request_rate = first.request_rate};
+  Report report;
+  try {
+    const std::unique_ptr<Session> session = connection.open(Level::read);
+    report.view = view_from(session->client);
+    checks.examine(session->fabric, false, report);
+  } catch (const CouldNotTest& error) {
+    add_error(report.results, "run.connect", other_check("run.connect").statement, error.what());
+  }
+  return report;
+}
+
+void add_port_report(const std::string& port, Report own, Report& report) {
+  for (CaseResult& result : own.results.cases) {
+    result.variant = port;
+    for (Finding& finding : result.findings)
+      finding.object = "from " + port + ": " + finding.object;
+    if (result.verdict == Verdict::error) result.reason = "from " + port + ": " + result.reason;
+    report.results.cases.push_back(std::move(result));
+  }
+  for (auto& [aspect, value] : own.view) report.view[aspect_of_port(aspect, port)] = value;
+  RunFacts& facts = report.results.facts;
+  facts.seconds += own.results.facts.seconds;
+  facts.requests += own.results.facts.requests;
+  facts.reply_bytes += own.results.facts.reply_bytes;
+  if (!own.results.incomplete.empty()) report.results.incomplete = own.results.incomplete;
+}
+
+}  // namespace
+
+void cover_other_ports(const ConnectionFlags& connection, const CheckFlags& checks, bool light,
+                       Report& report) {
+  const auto own = parse_hex(report.results.facts.port_guid);
+  CaseResult links{.check = other_check("host.links"), .verdict = Verdict::pass};
+  const std::vector<std::string>& filters = checks.options.filters;
+  if (!own || (!filters.empty() && !is_named_by(links, filters))) return;
+
+  const PortChoice named{connection.device, connection.port};
+  const bool is_one_named = !connection.port_guid.empty() || !connection.sa_gid.empty();
+  std::vector<std::string> left_out;
+  size_t judged = 0;
+  size_t visited = 0;
+  for (const HostPort& port : ports_besides(Guid{*own})) {
+    const std::string name = printable(port.local.name());
+    const bool is_wanted = !is_one_named && is_asked_for(port.local, named) && !port.disabled;
+    judged += is_wanted;
+    if (is_wanted && port.state != PortState::active) {
+      links.findings.push_back(finding_for(port, light));
+    } else if (is_wanted && light && visited++ < most_ports_visited && !interrupted()) {
+      add_port_report(name, report_from(port.local, connection, checks), report);
+    } else {
+      left_out.push_back(
+          fmt::format("{} ({})", name, port.disabled ? "Disabled" : to_text(port.state)));
+    }
+  }
+  if (interrupted() && light && !left_out.empty()) report.results.incomplete = Interrupted().what();
+  if (!left_out.empty()) {
+    report.results.notes.push_back("Not checked: what the SA tells this host's other ports: " +
+                                   list_of(left_out, left_out.size()) + '.');
+  }
+  if (judged == 0) return;
+  judge(links, checks.options.deviations);
+  report.results.cases.push_back(std::move(links));
+  std::ranges::stable_sort(report.results.cases, {},
+                           [](const CaseResult& result) { return result.check.id; });
+}
+
+}  // namespace ibconform
