@@ -16,6 +16,7 @@ class Node:
     is_switch: bool
     peers: dict[int, tuple["Node", int]] = field(default_factory=dict)
     link: str = "4xQDR"  # Of its cables; where the two ends differ, a host's counts.
+    port0: str = "base"
 
     @property
     def guid(self) -> int:
@@ -39,9 +40,12 @@ class Fabric:
             connect(self.switches[one], self.switches[other])
         for switch, count in zip(self.switches, hosts):
             for _ in range(count):
-                lid = len(self.nodes) + 1
-                self.nodes.append(Node(f"h{lid} mlx5_0", lid, False))
-                connect(switch, self.nodes[-1])
+                self.add_adapter(f"h{len(self.nodes) + 1} mlx5_0", switch)
+
+    def add_adapter(self, name: str, switch: Node, link: str = "4xQDR") -> Node:
+        self.nodes.append(Node(name, len(self.nodes) + 1, False, link=link))
+        connect(switch, self.nodes[-1])
+        return self.nodes[-1]
 
     def topology(self) -> str:
         """As ibnetdiscover prints it."""
@@ -51,7 +55,7 @@ class Fabric:
             if node.is_switch:
                 lines += [f"switchguid={node.guid:#x}({node.guid:x})",
                           f'Switch\t{PORTS} {node.label}\t\t# "{node.name}" '
-                          f"base port 0 lid {node.lid} lmc 0"]
+                          f"{node.port0} port 0 lid {node.lid} lmc 0"]
             else:
                 lines += [f"caguid={node.guid:#x}", f'Ca\t1 {node.label}\t\t# "{node.name}"']
             for port, (peer, far) in node.peers.items():
