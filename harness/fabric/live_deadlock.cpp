@@ -5,6 +5,7 @@
 #include <set>
 
 #include "harness/fabric/live_routes.h"
+#include "harness/fabric/live_trees.h"
 
 namespace ibconform {
 namespace {
@@ -19,33 +20,16 @@ constexpr uint8_t every_path = 127;
 // 8 MB. The SM holds its lock while it builds a reply.
 constexpr size_t most_paths_in_a_reply = 125'000;
 
-void add_exits(const TreeBlock& block, Parts& parts) {
-  constexpr unsigned ports_per_mask = 16;
-  const Lid first = first_multicast_lid + block[TreeBlock::block_num] * TreeBlock::mlids_per_block;
-  for (unsigned index = 0; index < TreeBlock::mlids_per_block; ++index) {
-    const unsigned mask = block.port_mask(index);
-    for (unsigned place = 0; mask >> place != 0; ++place) {
-      if ((mask >> place & 1) == 0) continue;
-      const auto port = static_cast<uint8_t>(block[TreeBlock::position] * ports_per_mask + place);
-      parts.trees[first + index].exits.push_back({block[TreeBlock::lid], port});
-    }
-  }
-}
-
 // A block at a time, since nothing tells how large the whole table is. Returns what it left out.
 std::string add_trees(Client& client, Parts& parts) {
   for (uint16_t number = 0;; ++number) {
-    const auto reply = client.table(Query<TreeBlock>().where(TreeBlock::block_num, number));
-    if (!reply.ok() && reply.status != Status::no_records) {
-      return "multicast groups, whose tables the SA does not give";
-    }
-    if (reply.table.empty()) return {};
+    const std::optional<Trees> trees = trees_in_block(client, number);
+    if (!trees) return "multicast groups, whose tables the SA does not give";
+    if (!trees->block_exists) return {};
     if (number == most_tree_blocks) {
       return fmt::format("any groups past the first {} MLIDs", number * TreeBlock::mlids_per_block);
     }
-    for (const TreeBlock& block : reply.records()) {
-      if (block[TreeBlock::block_num] == number) add_exits(block, parts);
-    }
+    for (const auto& [mlid, exits] : trees->exits) parts.trees[mlid].exits = exits;
   }
 }
 
@@ -57,6 +41,13 @@ void add_group_levels(Fabric& fabric, Parts& parts) {
     }
   } catch (const GroupsWithheld&) {
     return;
+  }
+  // The groups of other partitions are not listed, but a path to a broadcast group has its SL.
+  const auto is_unlisted = [&](const auto& tree) { return !levels.contains(tree.first); };
+  if (fabric.client().trusted() && std::ranges::any_of(parts.trees, is_unlisted)) {
+    for (const auto& [partition, group] : broadcast_groups(fabric)) {
+      levels[group[McMemberRecord::mlid]].insert(group[McMemberRecord::sl]);
+    }
   }
   // Groups may share an MLID.
   for (auto& [mlid, tree] : parts.trees) {
@@ -109,6 +100,8 @@ void ask_maps(Client& client, std::span<const PortId> exits, Lanes& lanes) {
   }
 }
 
+}  // namespace
+
 routing::Oracle lane_oracle(Fabric& fabric) {
   routing::Oracle oracle;
   oracle.ask_levels = [&fabric](std::span<const PathQuestion> questions, Lanes& lanes) {
@@ -123,8 +116,6 @@ routing::Oracle lane_oracle(Fabric& fabric) {
   }
   return oracle;
 }
-
-}  // namespace
 
 Parts traffic_and_trees_of(Fabric& fabric) {
   Parts parts = traffic_of(fabric);

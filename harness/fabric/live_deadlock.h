@@ -13,6 +13,9 @@ struct LiveDeadlock {
   std::vector<std::string> notes;  // On groups that were left out.
 };
 
+// Asks the SA for the SLs of paths and for SL-to-VL maps.
+routing::Oracle lane_oracle(Fabric& fabric);
+
 // With the multicast trees, as far as the SA gives them.
 routing::Parts traffic_and_trees_of(Fabric& fabric);
 

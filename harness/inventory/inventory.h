@@ -180,6 +180,8 @@ struct Inventory {
   std::optional<std::vector<RecordedGroup>> groups;          // In order of MGID.
   std::optional<std::vector<RecordedPartition>> partitions;  // In order of number.
   std::optional<routing::Summary> routing;
+  // By partition: the GUIDs, in order, of the ports that the tree of its broadcast group reaches.
+  std::map<uint16_t, std::vector<Guid>> ipoib;
   bool has_cabling = true;          // Some osmtest.dat files have no links.
   bool has_paths = false;           // An end port without a path has none.
   bool has_path_sls = true;         // Some routing engines draw one for each query.

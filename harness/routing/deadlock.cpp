@@ -400,15 +400,18 @@ class LaneSearch {
   LoopVerdict verdict_ = LoopVerdict::kept_apart;
 };
 
-// The engines that keep routes apart by lanes lay their trees without regard to them, so such a
-// loop must not hide whether the routes themselves are sound.
-void judge_without_trees(const Graph& graph, Inquiry& inquiry, Deadlock& result) {
+LoopSearch judge_host_routes(const Graph& graph, Inquiry& inquiry) {
   OneLane routes_alone(graph, Scope::host_routes);
   for_each_lid(graph, [&](const RoutesTo& routes, const End& end, Lid lid) {
     routes_alone.add_routes(routes, end, lid);
   });
-  LoopSearch search =
-      LaneSearch(graph, Scope::host_routes, inquiry).judge(std::move(routes_alone).finish());
+  return LaneSearch(graph, Scope::host_routes, inquiry).judge(std::move(routes_alone).finish());
+}
+
+// The engines that keep routes apart by lanes lay their trees without regard to them, so such a
+// loop must not hide whether the routes themselves are sound.
+void judge_without_trees(const Graph& graph, Inquiry& inquiry, Deadlock& result) {
+  LoopSearch search = judge_host_routes(graph, inquiry);
   if (search.verdict == LoopVerdict::no_cycle) return;
   if (search.verdict != LoopVerdict::loop) result.closed_by_tree = result.among_hosts.steps;
   result.among_hosts = std::move(search);
@@ -439,6 +442,11 @@ Deadlock find_deadlock(const Graph& graph, Lanes& lanes, const Oracle& oracle) {
   result.requests = inquiry.requests();
   result.lanes_assumed = inquiry.assumed();
   return result;
+}
+
+LoopSearch find_loop_of_host_routes(const Graph& graph, Lanes& lanes, const Oracle& oracle) {
+  Inquiry inquiry(graph, lanes, oracle);
+  return judge_host_routes(graph, inquiry);
 }
 
 Deadlock find_saved_deadlock(const Graph& graph, Lanes lanes) {

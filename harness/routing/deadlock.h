@@ -46,6 +46,9 @@ struct Deadlock {
 // `lanes`, which then gives the same loops with no oracle.
 Deadlock find_deadlock(const Graph& graph, Lanes& lanes, const Oracle& oracle = {});
 
+// The same for the routes between hosts alone.
+LoopSearch find_loop_of_host_routes(const Graph& graph, Lanes& lanes, const Oracle& oracle = {});
+
 // For saved tables. If they say nothing of SLs, and no map sends two SLs to different lanes, all
 // traffic is taken to share one lane.
 Deadlock find_saved_deadlock(const Graph& graph, Lanes lanes);

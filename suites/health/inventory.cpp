@@ -30,13 +30,14 @@ UNCHANGED(links, "Every link has the width, speed and state that it had")
 UNCHANGED(addresses, "LIDs, LMC and the subnet prefix are as recorded")
 UNCHANGED(names, "Node descriptions are as recorded")
 UNCHANGED(partitions, "Every port holds the P_Keys that it did, at the same indexes")
-UNCHANGED(groups, "Broadcast and configured groups are there, with the parameters recorded")
+UNCHANGED(groups, "Broadcast and configured groups are as recorded, and hosts still have IPoIB")
 UNCHANGED(paths, "Paths from this port have the parameters recorded")
 UNCHANGED(qos, "The SL-to-VL and arbitration tables of a sample of ports are as recorded")
 UNCHANGED(sm, "The same SMs run at the same priorities, and the same one is master")
 UNCHANGED(sa, "The SA advertises the capabilities that it did")
 UNCHANGED(settings, "The settings and capabilities of nodes, switches and ports are as recorded")
-UNCHANGED(routing, "Routing is not clearly worse than recorded, unless the cabling explains it")
+UNCHANGED(routing,
+          "Routing has no new break or credit loop, and is not clearly worse than recorded")
 
 }  // namespace
 }  // namespace ibconform

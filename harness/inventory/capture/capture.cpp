@@ -11,6 +11,7 @@
 #include "harness/inventory/capture/assembly.h"
 #include "harness/inventory/capture/configured_groups.h"
 #include "harness/inventory/capture/hidden_cables.h"
+#include "harness/inventory/capture/ipoib_ports.h"
 #include "harness/inventory/capture/partitions.h"
 #include "harness/inventory/capture/qos_sample.h"
 #include "harness/inventory/capture/routing_summary.h"
@@ -51,6 +52,8 @@ class Recorder {
       if_served("Partitions", [&] { record_partitions(fabric_, inventory_); });
     }
     recover_hidden_cables(fabric_, inventory_, assembly_);
+    if_served("Which hosts have IPoIB",
+              [&] { record_ipoib_ports(fabric_, inventory_, assembly_); });
     if (!record_qos_sample(fabric_.client(), inventory_, assembly_)) {
       inventory_.not_recorded.emplace_back("QoS tables: the SA gave none");
     }

@@ -5,6 +5,8 @@
 
 #include "harness/fabric/fabric.h"
 #include "harness/inventory/inventory.h"
+#include "harness/routing/deadlock.h"
+#include "harness/routing/survey.h"
 
 namespace ibconform {
 
@@ -17,7 +19,11 @@ class RoutingSummary {
   void record_in(Inventory& inventory) &&;
 
  private:
+  Fabric& fabric_;
+  std::shared_future<routing::Graph> graph_;
   std::future<std::optional<routing::Summary>> summary_;
+  std::future<routing::RouteSurvey> survey_;
+  std::future<routing::LoopSearch> on_one_lane_;
   std::string obstacle_ = "no route between two hosts is in view";
 };
 

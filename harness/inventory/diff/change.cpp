@@ -32,6 +32,7 @@ constexpr auto kinds = std::to_array<KindFacts>({
     {"group_missing", ChangeClass::groups},
     {"group_added", ChangeClass::groups},
     {"group_changed", ChangeClass::groups},
+    {"ipoib_lost", ChangeClass::groups},
     {"path_missing", ChangeClass::paths},
     {"path_added", ChangeClass::paths},
     {"path_changed", ChangeClass::paths},
@@ -40,8 +41,10 @@ constexpr auto kinds = std::to_array<KindFacts>({
     {"sa_capabilities", ChangeClass::sa},
     {"setting_changed", ChangeClass::settings},
     {"routing_worse", ChangeClass::routing},
+    {"route_broken", ChangeClass::routing},
+    {"credit_loop", ChangeClass::routing},
 });
-static_assert(kinds.size() == raw(ChangeKind::routing_worse) + 1);
+static_assert(kinds.size() == raw(ChangeKind::credit_loop) + 1);
 
 template <class T>
 std::vector<T> first_values(size_t count) {

@@ -58,6 +58,7 @@ void compare_names(Comparison& comparison);
 void compare_settings(Comparison& comparison);
 void compare_qos(Comparison& comparison);
 void compare_groups(Comparison& comparison);
+void compare_ipoib(Comparison& comparison);
 void compare_paths(Comparison& comparison);
 void compare_sa(Comparison& comparison);
 void compare_routing(Comparison& comparison);

@@ -32,9 +32,10 @@ Diff diff_inventories(const Inventory& before, const Inventory& after, const Dif
   if (after.origin != before.origin) note_doubts(after, comparison.notes);
   compare_nodes(comparison);
   comparison.pair_ports();
-  for (const auto step : {compare_cabling, compare_links, compare_partitions, compare_sms,
-                          compare_addresses, compare_names, compare_settings, compare_qos,
-                          compare_groups, compare_paths, compare_sa, compare_routing}) {
+  for (const auto step :
+       {compare_cabling, compare_links, compare_partitions, compare_sms, compare_addresses,
+        compare_names, compare_settings, compare_qos, compare_groups, compare_ipoib, compare_paths,
+        compare_sa, compare_routing}) {
     step(comparison);
   }
 

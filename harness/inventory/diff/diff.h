@@ -45,6 +45,7 @@ enum class ChangeKind {
   group_missing,
   group_added,
   group_changed,
+  ipoib_lost,
   path_missing,
   path_added,
   path_changed,
@@ -53,6 +54,8 @@ enum class ChangeKind {
   sa_capabilities,
   setting_changed,
   routing_worse,
+  route_broken,
+  credit_loop,
 };
 
 enum class Standing {

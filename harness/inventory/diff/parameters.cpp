@@ -31,6 +31,18 @@ const RecordedPort* recording_port(const Inventory& inventory) {
   return address ? inventory.port(*address) : nullptr;
 }
 
+bool have_one_view(const Inventory& before, const Inventory& after) {
+  if (!before.recorded_by || !after.recorded_by) return false;
+  return (before.recorded_by->sees_every_port() && after.recorded_by->sees_every_port()) ||
+         before.recorded_by->pkeys == after.recorded_by->pkeys;
+}
+
+bool engine_chooses_sls(const Inventory& inventory) {
+  return !inventory.has_path_sls ||
+         (inventory.routing &&
+          inventory.routing->credit_loop == routing::CreditLoop::avoided_by_lanes);
+}
+
 const RecordedGroup* broadcast_group(const Inventory& inventory, uint16_t partition) {
   const RecordedPartition* recorded = inventory.partition(partition);
   if (recorded && recorded->hidden_group) return &*recorded->hidden_group;

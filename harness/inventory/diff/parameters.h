@@ -29,4 +29,10 @@ class SubnetTimeouts {
   std::optional<uint8_t> after_;
 };
 
+// Whether the two recording ports are shown the same ports and cables.
+bool have_one_view(const Inventory& before, const Inventory& after);
+
+// At random, or by the route. Any sweep may then change the SL of a path.
+bool engine_chooses_sls(const Inventory& inventory);
+
 }  // namespace ibconform::diffing

@@ -166,8 +166,8 @@ class PathComparer {
       was.mtu = is.mtu;
     }
     if (timeouts_.explain(was, is)) was.lifetime = is.lifetime;
-    const bool have_sls =
-        comparison_.before.inventory.has_path_sls && comparison_.after.inventory.has_path_sls;
+    const bool have_sls = !engine_chooses_sls(comparison_.before.inventory) &&
+                          !engine_chooses_sls(comparison_.after.inventory);
     if (!have_sls || group_explains_sl(was, is)) was.sl = is.sl;
     return was;
   }

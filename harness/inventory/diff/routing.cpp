@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "harness/inventory/diff/comparison.h"
+#include "harness/inventory/diff/parameters.h"
 #include "harness/routing/comparison.h"
 
 namespace ibconform::diffing {
@@ -41,10 +41,33 @@ routing::Recabling recabling_of(const Comparison& comparison) {
           .hosts = std::max(gone.hosts, come.hosts)};
 }
 
-bool have_one_view(const Inventory& before, const Inventory& after) {
-  if (!before.recorded_by || !after.recorded_by) return false;
-  return (before.recorded_by->sees_every_port() && after.recorded_by->sees_every_port()) ||
-         before.recorded_by->pkeys == after.recorded_by->pkeys;
+void compare_breaks(Comparison& comparison, const routing::Summary& was,
+                    const routing::Summary& is) {
+  if (!was.broken || !is.broken || is.broken->size() <= was.broken->size()) return;
+  const Side& after = comparison.after;
+  for (const auto& [source, destination] : *is.broken) {
+    const auto from = after.inventory.address_of(source);
+    const auto to = after.inventory.address_of(destination);
+    if (!from || !to) continue;
+    comparison.log.add_alike(
+        ChangeKind::route_broken, "Cut off from other hosts",
+        {after.label(*to), "route from " + after.label(*from).text(), "complete", "broken", *to});
+  }
+}
+
+void compare_loops(Comparison& comparison, routing::CreditLoop was, routing::CreditLoop is) {
+  using enum routing::CreditLoop;
+  if (is == present && was != present && was != unknown) {
+    comparison.log.add({ChangeKind::credit_loop,
+                        "New credit loop in the routes between hosts, which can stop all traffic",
+                        {{"routing", "credit loop", "none", "present"}}});
+  } else if (is == present) {
+    comparison.notes.emplace_back(was == present
+                                      ? "The routes have a credit loop, as they had before"
+                                      : "The routes have a credit loop, which may not be new");
+  } else if (is == unknown && was != unknown) {
+    comparison.notes.emplace_back("Whether there is a credit loop now: see `ibconform routes`");
+  }
 }
 
 }  // namespace
@@ -59,8 +82,10 @@ void compare_routing(Comparison& comparison) {
         "the two recording ports are in other partitions, and see other routes";
     return;
   }
-  if (before.routing == after.routing || !comparison.log.wants(ChangeKind::routing_worse)) return;
+  if (!comparison.log.wants(ChangeKind::routing_worse)) return;
 
+  compare_breaks(comparison, *before.routing, *after.routing);
+  compare_loops(comparison, before.routing->credit_loop, after.routing->credit_loop);
   for (const routing::Regression& worse :
        regressions(*before.routing, *after.routing, recabling_of(comparison))) {
     if (worse.explained) {

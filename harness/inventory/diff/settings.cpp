@@ -1,5 +1,5 @@
 // The settings and capabilities of nodes, switches and ports, and QoS.
-#include "harness/inventory/diff/comparison.h"
+#include "harness/inventory/diff/parameters.h"
 
 namespace ibconform::diffing {
 namespace {
@@ -67,7 +67,7 @@ bool mtu_of_link_changed(const Comparison& comparison, const PortPair& port) {
 // The routing engine picks a port's SL to the SM as it does a path's, and dfsssp does so at random.
 // A file without paths shows an engine's hand only by ports that disagree.
 bool may_draw_sm_sls(const Inventory& inventory) {
-  if (inventory.has_paths) return !inventory.has_path_sls;
+  if (inventory.has_paths) return engine_chooses_sls(inventory);
   std::set<unsigned> levels;
   for (const RecordedNode& node : inventory.nodes) {
     for (const RecordedPort& port : node.ports) {

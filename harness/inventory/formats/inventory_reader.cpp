@@ -283,6 +283,28 @@ std::optional<std::vector<T>> read_list(const std::optional<JsonValue>& list,
   return all;
 }
 
+std::pair<Guid, Guid> read_pair(const JsonValue& value) {
+  return {read_guid(value["from"]), read_guid(value["to"])};
+}
+
+routing::Summary read_routing(const JsonValue& value) {
+  const auto figure = [&](const char* name) {
+    return static_cast<unsigned>(value[name].number(INT32_MAX));
+  };
+  const auto loop = value.find("credit_loop");
+  const auto& [unknown, none, avoided, present] = routing::credit_loop_names;
+  return {
+      figure("hosts"),
+      figure("links"),
+      figure("most_hops"),
+      figure("mean_hops_tenths"),
+      figure("links_in_use_percent"),
+      figure("overload_percent"),
+      figure("bandwidth_percent"),
+      static_cast<routing::CreditLoop>(loop ? loop->one_of({unknown, none, avoided, present}) : 0),
+      read_list(value.find("broken"), read_pair)};
+}
+
 }  // namespace
 
 Inventory parse_inventory_json(const TextFile& file) {
@@ -305,17 +327,11 @@ Inventory parse_inventory_json(const TextFile& file) {
     inventory.sa = {static_cast<uint16_t>((*sa)["capability_mask"].number(UINT16_MAX)),
                     static_cast<uint32_t>((*sa)["capability_mask2"].number(UINT32_MAX))};
   }
-  if (const auto routes = root.find("routing")) {
-    const auto figure = [&](const char* name) {
-      return static_cast<unsigned>((*routes)[name].number(INT32_MAX));
-    };
-    inventory.routing = {figure("hosts"),
-                         figure("links"),
-                         figure("most_hops"),
-                         figure("mean_hops_tenths"),
-                         figure("links_in_use_percent"),
-                         figure("overload_percent"),
-                         figure("bandwidth_percent")};
+  if (const auto routes = root.find("routing")) inventory.routing = read_routing(*routes);
+  for (const JsonValue& each : root.items_of("ipoib")) {
+    std::vector<Guid>& ports = inventory.ipoib[each["partition"].number(0x7fff)];
+    for (const JsonValue& port : each["ports"].items()) ports.push_back(read_guid(port));
+    std::ranges::sort(ports);
   }
   NodeReader(root).read_into(inventory);
   if (const auto& all = inventory.partitions;

@@ -99,6 +99,7 @@ class Writer {
     if (inventory.sms) write_list("sms", *inventory.sms);
     if (inventory.groups) write_list("groups", *inventory.groups);
     if (inventory.partitions) write_list("partitions", *inventory.partitions);
+    if (!inventory.ipoib.empty()) write_list("ipoib", inventory.ipoib);
     write_list("nodes", inventory.nodes);
     node_settings_.write(text_, "node_settings");
     switch_settings_.write(text_, "switch_settings");
@@ -108,10 +109,9 @@ class Writer {
   }
 
  private:
-  template <class T>
-  void write_list(std::string_view member, const std::vector<T>& items) {
+  void write_list(std::string_view member, const auto& items) {
     append(text_, ",\n\"{}\":", member);
-    append_lines(text_, "[]", items, [&](const T& item) { write_item(item); });
+    append_lines(text_, "[]", items, [&](const auto& item) { write_item(item); });
   }
 
   void write_subnet(const Inventory& inventory) {
@@ -134,9 +134,19 @@ class Writer {
       append(text_,
              ",\n"
              R"("routing":{{"hosts":{},"links":{},"most_hops":{},"mean_hops_tenths":{},)"
-             R"("links_in_use_percent":{},"overload_percent":{},"bandwidth_percent":{}}})",
+             R"("links_in_use_percent":{},"overload_percent":{},"bandwidth_percent":{},)"
+             R"("credit_loop":"{}")",
              routes->hosts, routes->links, routes->most_hops, routes->mean_hops_tenths,
-             routes->links_in_use_percent, routes->overload_percent, routes->bandwidth_percent);
+             routes->links_in_use_percent, routes->overload_percent, routes->bandwidth_percent,
+             routing::credit_loop_names.at(raw(routes->credit_loop)));
+      if (routes->broken) {
+        text_ += R"(,"broken":)";
+        append_lines(text_, "[]", *routes->broken, [&](const std::pair<Guid, Guid>& pair) {
+          append(text_, R"(  {{"from":"{}","to":"{}"}})", to_text(pair.first),
+                 to_text(pair.second));
+        });
+      }
+      text_ += '}';
     }
   }
 
@@ -166,6 +176,13 @@ class Writer {
     write_reason("group_unseen", partition.group_unseen);
     write_reason("paths_unseen", partition.paths_unseen);
     write_paths(partition.paths);
+    text_ += '}';
+  }
+
+  void write_item(const std::pair<const uint16_t, std::vector<Guid>>& ipoib) {
+    append(text_, R"({{"partition":"{:#06x}","ports":)", ipoib.first);
+    append_lines(text_, "[]", ipoib.second,
+                 [&](Guid port) { append(text_, R"(  "{}")", to_text(port)); });
     text_ += '}';
   }
 

@@ -245,6 +245,13 @@ constexpr auto fabric_rows = std::to_array<Advice>({
      .remedy = "Put `ipoib` and its flags, or the `mgid=` line, back in that partition's entry in "
                "the partition file.",
      .cuts_off = true},
+    {.checks = "inventory.groups",
+     .findings = "ipoib lost: *",
+     .sentence = "{object}",
+     .remedy = "Look in the SM's log for refused joins (ERR 1B12), which `ibconform run` explains. "
+               "If there are none, the hosts were not asked to join again: set `no_clients_rereg "
+               "FALSE` in opensm.conf, and restart the SM.",
+     .cuts_off = true},
     {.checks = "inventory.groups", .findings = "group added: *", .sentence = "{object}"},
     {.checks = "inventory.groups",
      .why = "Hosts take IPoIB's MTU, rate, SL and Q_Key from the broadcast group, and must join it "
@@ -318,6 +325,8 @@ constexpr auto fabric_rows = std::to_array<Advice>({
      .remedy = "See the load on each link with `ibconform routes --html FILE`, and look at "
                "`routing_engine` and its files. Routes that were kept from other cabling are made "
                "afresh when you restart the SM."},
+    {.checks = "inventory.routing", .findings = "route broken: *", .cuts_off = true},
+    {.checks = "inventory.routing", .findings = "credit loop: *", .sentence = "{object}"},
     {.checks = "inventory.routing",
      .why = "The same cables carry less than they did.",
      .remedy = "Compare `routing_engine` and its files with those that were in use, and look in "

@@ -1,0 +1,44 @@
+#include "harness/fabric/live_trees.h"
+
+#include "harness/fabric/partitions.h"
+
+namespace ibconform {
+
+std::optional<Trees> trees_in_block(Client& client, uint16_t number) {
+  using Block = MulticastForwardingRecord;
+  constexpr unsigned ports_per_mask = 16;
+  const auto reply = client.table(Query<Block>().where(Block::block_num, number));
+  if (!reply.ok() && reply.status != Status::no_records) return std::nullopt;
+
+  Trees trees{.block_exists = !reply.table.empty()};
+  const Lid first = first_multicast_lid + number * Block::mlids_per_block;
+  for (const Block& block : reply.records()) {
+    if (block[Block::block_num] != number) continue;
+    for (unsigned index = 0; index < Block::mlids_per_block; ++index) {
+      const unsigned mask = block.port_mask(index);
+      for (unsigned place = 0; mask >> place != 0; ++place) {
+        if ((mask >> place & 1) == 0) continue;
+        const auto port = static_cast<uint8_t>(block[Block::position] * ports_per_mask + place);
+        trees.exits[first + index].push_back({block[Block::lid], port});
+      }
+    }
+  }
+  return trees;
+}
+
+std::map<uint16_t, McMemberRecord> broadcast_groups(Fabric& fabric) {
+  std::map<uint16_t, McMemberRecord> groups;
+  if (fabric.client().trusted()) {
+    for (const LivePartition& partition : fabric.partitions()) {
+      if (partition.group) groups.emplace(partition.number, *partition.group);
+    }
+  } else if (fabric.client().answers_untrusted()) {
+    for (const McMemberRecord& group : fabric.all<McMemberRecord>()) {
+      if (!is_ipoib_broadcast(group[McMemberRecord::mgid])) continue;
+      groups.emplace(partition_of(group[McMemberRecord::pkey]), group);
+    }
+  }
+  return groups;
+}
+
+}  // namespace ibconform

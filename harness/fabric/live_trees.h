@@ -1,0 +1,19 @@
+// The multicast trees that the switches hold, and the IPoIB broadcast groups among them.
+#pragma once
+
+#include "harness/fabric/fabric.h"
+
+namespace ibconform {
+
+struct Trees {
+  bool block_exists = false;
+  std::map<Lid, std::vector<PortId>> exits;  // By MLID.
+};
+
+// One block of the table of every switch. Nothing if the SA refuses to give it.
+std::optional<Trees> trees_in_block(Client& client, uint16_t number);
+
+// By partition. Without the key, only those of this port's own partitions.
+std::map<uint16_t, McMemberRecord> broadcast_groups(Fabric& fabric);
+
+}  // namespace ibconform
