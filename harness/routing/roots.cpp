@@ -24,16 +24,21 @@ std::vector<std::set<int>> roots_above(const Graph& graph, const std::vector<int
   return above;
 }
 
-bool all_meet_at_a_root(const Graph& graph, const std::vector<int>& leaves,
-                        const std::vector<int>& roots) {
-  const std::vector<std::set<int>> above = roots_above(graph, roots);
-  std::set<std::set<int>> kinds;
-  for (const int leaf : leaves) kinds.insert(above[leaf]);
-  return std::ranges::all_of(kinds, [&](const std::set<int>& one) {
-    return std::ranges::all_of(kinds, [&](const std::set<int>& other) {
-      return std::ranges::any_of(one, [&](int root) { return other.contains(root); });
-    });
-  });
+Roots those_above_all(const Graph& graph, const std::vector<int>& top,
+                      const std::vector<int>& leaves, bool has_two_tiers) {
+  const std::vector<std::set<int>> above = roots_above(graph, top);
+  Roots roots;
+  for (const int root : top) {
+    bool is_above_all = true;
+    for (const int leaf : leaves) {
+      if (above[leaf].contains(root)) continue;
+      is_above_all = false;
+      if (has_two_tiers) roots.missing_cables.emplace_back(leaf, root);
+    }
+    if (is_above_all) roots.switches.push_back(root);
+  }
+  roots.passed_over = top.size() - roots.switches.size();
+  return roots;
 }
 
 // OpenSM takes a cable between two roots for a way up from both ends, which can close a loop.
@@ -47,7 +52,7 @@ bool has_cable_within(const Graph& graph, const std::vector<int>& sorted) {
 
 }  // namespace
 
-std::vector<int> up_down_roots(const Graph& graph) {
+Roots up_down_roots(const Graph& graph) {
   std::vector<int> leaves;
   for (int at = 0; at < graph.switch_count(); ++at) {
     if (!graph.hosts_on(at).empty()) leaves.push_back(at);
@@ -59,9 +64,14 @@ std::vector<int> up_down_roots(const Graph& graph) {
   for (int at = 0; at < graph.switch_count(); ++at) {
     if (height[at] == highest) top.push_back(at);
   }
-  if (!has_cable_within(graph, top) && all_meet_at_a_root(graph, leaves, top)) return top;
-  return {std::ranges::max(
-      top, {}, [&](int at) { return std::ranges::count_if(graph.ports_of(at), &Port::trunk); })};
+  if (!has_cable_within(graph, top)) {
+    Roots roots = those_above_all(graph, top, leaves, highest == 1);
+    if (!roots.switches.empty()) return roots;
+  }
+  const auto trunks = [&](int at) {
+    return std::ranges::count_if(graph.ports_of(at), &Port::trunk);
+  };
+  return {.switches = {std::ranges::max(top, {}, trunks)}};
 }
 
 }  // namespace ibconform::routing

@@ -88,15 +88,13 @@ class Site:
         script = (f"smpquery -t 20000 -D pkeys 0; echo @; {ask} MCMR; echo @; "
                   f"{ask} PR --sgid {gid_of(host)}")
         keys, groups, paths = self.lab.run("sh", "-c", script, host=host).stdout.split("@")
-        names = {gid_of(each): each for each in self.hosts}
         joined = re.findall(r"MGID\.+ff1.:401b:(\w+)::ffff:ffff\s+PortGid\.+(\S+)", groups)
         return {*(("key", host, key) for key in re.findall(r"0x(?!0000)\w{4}", keys)),
-                *(("ipoib", host, f"0x{key}") for key, gid in joined if names.get(gid) == host),
-                *(("path", host, names[gid])
-                  for gid in re.findall(r"dgid\.+(\S+)", paths) if gid in names)}
+                *(("ipoib", host, f"0x{key}") for key, gid in joined if gid == gid_of(host)),
+                *(("path", host, gid) for gid in re.findall(r"dgid\.+(\S+)", paths))}
 
     def what_hosts_have(self):
-        """Each host's keys, broadcast groups and paths to hosts, as that host is told them."""
+        """Each host's keys, broadcast groups and paths, as that host is told them."""
         have = set().union(*map(self._has, self.hosts))
         assert {"key", "path"} <= {kind for kind, _, _ in have}
         return have

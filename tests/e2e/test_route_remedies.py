@@ -25,13 +25,14 @@ def write_roots(folder, remedy):
 
 
 @cures("`root_guid_file FILE`", "`routing_engine updn`")
-@pytest.mark.parametrize("fabric, roots", [(FRAYED, 4), (CROWN, 1), (RING, 1)])
+@pytest.mark.parametrize("fabric, roots", [(FRAYED, 2), (CROWN, 1), (RING, 1)])
 def test_the_roots_that_are_named_end_the_loop(tmp_path, fabric, roots):
     with site(tmp_path, fabric) as it:
         remedy = it.remedy(LOOP)
         assert len(re.findall(r"0x\w{16}", remedy)) == roots
+        assert ('"sw1" to "sw6", "sw0" to "sw7"' in remedy) == (fabric is FRAYED), remedy
         it.follow(remedy, LOOP, options=write_roots(tmp_path, remedy))
-        assert it.run("route.hosts") == (0, [])
+        assert it.run("route.hosts") == it.run("route.switches") == (0, [])
 
 
 @pytest.mark.parametrize("engine", ["updn", "ftree"])
