@@ -34,7 +34,8 @@ std::string cost_of(const routing::Graph& graph, const routing::Roots& roots) {
   std::vector<std::string> cables;
   for (const auto& [leaf, spine] : roots.missing_cables)
     cables.push_back(name_of(graph.ends()[leaf]) + " to " + name_of(graph.ends()[spine]));
-  if (roots.passed_over == 0) return "That can cost bandwidth";
+  if (roots.passed_over == 0)
+    return "That can cost bandwidth, and a multicast tree may still close a loop";
   return fmt::format(
       "That idles {} for want of {}", count_of(roots.passed_over, "top switch", "top switches"),
       cables.empty() ? "a way up from every leaf" : "cables from " + list_of(cables, 3));

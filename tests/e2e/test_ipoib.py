@@ -96,6 +96,7 @@ def test_a_rate_limit_on_paths_is_no_limit_on_joins(tmp_path, flags):
 def test_a_bad_link_that_costs_ipoib_fails_only_where_hosts_use_it(tmp_path, flags, status):
     with site(tmp_path, star(HDR, HDR, HDR), *flags) as it:
         it.lab.control("slow", "h4", "1xSDR")
+        it.change()  # An SM that misses the link's short drop goes on listing the member.
         assert guid(4) not in it.with_ipoib()
         assert it.run(JOINS)[0] == status and "cable" in it.remedy(JOINS)
 
