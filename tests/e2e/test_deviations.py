@@ -6,17 +6,18 @@ import pytest
 from conftest import REPO, Lab
 
 FAST = ("--rate", "100000")
+LEGACY_RATE = {"check": "path.rate", "symptom": "a route over NDR has a legacy rate"}
 TWO_SWITCHES = """\
 switchguid=0xb100(b100)
 Switch 8 "S-000000000000b100" # "left" enhanced port 0 lid 1 lmc 0
 [1] "H-000000000000a100"[1](a101) # "sm1" lid 3 4xNDR
 [2] "H-000000000000a200"[1](a201) # "near" lid 4 4xNDR
-[8] "S-000000000000b200"[8] # "right" lid 2 {trunk}
+[8] "S-000000000000b200"[8] # "right" lid 2 2xNDR
 
 switchguid=0xb200(b200)
 Switch 8 "S-000000000000b200" # "right" enhanced port 0 lid 2 lmc 0
 [1] "H-000000000000a300"[1](a301) # "far" lid 5 4xNDR
-[8] "S-000000000000b100"[8] # "left" lid 1 {trunk}
+[8] "S-000000000000b100"[8] # "left" lid 1 2xNDR
 
 caguid=0xa100
 Ca 1 "H-000000000000a100" # "sm1"
@@ -55,7 +56,7 @@ def lab_with(tmp_path, options, *flags):
 @pytest.fixture(scope="module")
 def ndr(tmp_path_factory):
     path = tmp_path_factory.mktemp("ndr") / "ndr.topo"
-    path.write_text(TWO_SWITCHES.format(trunk="2xNDR"))
+    path.write_text(TWO_SWITCHES)
     with Lab("--topology", path) as lab:
         yield lab
 
@@ -135,6 +136,17 @@ def test_the_same_symptom_lacks_the_circumstance(demo, fault, name, symptom):
     assert verdict == "fail" and (symptom,) in found
 
 
+@pytest.mark.parametrize("engine, faults, circumstances", [
+    ("minhop", [], ["closed_by_multicast_tree"]),
+    ("lash", ["route.deadlock-on-one-sl"], []),
+])
+def test_a_loop_of_routes_is_not_one_that_a_tree_closes(tmp_path, engine, faults, circumstances):
+    ring = REPO / "fixtures/mutation/ring.topo"
+    with lab_with(tmp_path, f"routing_engine {engine}\n", "--topology", ring) as lab:
+        found = judged(lab, "route.deadlock", faults=faults)
+    assert found == ("fail", {("credit loop", *circumstances)})
+
+
 def test_tables_of_zeros_are_not_a_pass(demo):
     with Lab("--fabric", "qos") as qos:
         for table in ("sl2vl", "vlarb"):
@@ -145,17 +157,17 @@ def test_tables_of_zeros_are_not_a_pass(demo):
 
 
 def test_a_site_limits_an_entry_to_its_objects(ndr):
-    entry = {"check": "path.rate", "symptom": "a route over NDR has a legacy rate"}
     for objects, verdict in [(["sm1", "NEAR", "0xa300", "left", "r*"], "known"),
                              (["sm1", "near", "left", "right"], "fail")]:
-        flags = site_list(ndr, **entry, objects=objects)
+        flags = site_list(ndr, **LEGACY_RATE, objects=objects)
         assert judged(ndr, "path.rate", "--sm", "none", *flags)[0] == verdict
 
 
 def test_an_entry_for_one_partition_leaves_the_others(demo):
     entry = {"check": "fabric.ipoib.rate", "symptom": "slower than all its hosts"}
     for objects, verdict in [(["0x120"], "known"), (["0x7fff"], "warning")]:
-        assert judged(demo, entry["check"], *site_list(demo, **entry, objects=objects))[0] == verdict
+        flags = site_list(demo, **entry, objects=objects)
+        assert judged(demo, entry["check"], *flags)[0] == verdict
 
 
 @pytest.mark.parametrize("members, status, words", [
@@ -166,9 +178,10 @@ def test_an_entry_for_one_partition_leaves_the_others(demo):
 ])
 def test_an_entry_ends_and_prose_is_no_condition(ndr, members, status, words):
     ndr.control("fault")
-    flags = site_list(ndr, check="path.rate", symptom="a route over NDR has a legacy rate", **members)
+    flags = site_list(ndr, **LEGACY_RATE, **members)
     result = ndr.ibconform("run", "--filter", "path.rate", "--sm", "none", *flags)
-    assert result.returncode == status and words in " ".join((result.stdout + result.stderr).split())
+    assert result.returncode == status
+    assert words in " ".join((result.stdout + result.stderr).split())
 
 
 @pytest.mark.parametrize("version, words", [(1, "10 Gb/s"), (2, "Only for 0x7fff")])

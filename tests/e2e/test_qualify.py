@@ -112,6 +112,18 @@ def test_an_sm_that_dies_during_the_checks_fails(ibconform, tmp_path):
     assert finding["symptom"] == "the SM died" and "Segmentation fault" in finding["actual"]
 
 
+def test_a_simulator_that_dies_is_not_the_sms_fault(ibconform, tmp_path):
+    # It is the SM's sibling, among the children of this scenario's job.
+    script = ("(until [ -d journal ]; do sleep 0.05; done\n"
+              " for pid in $(cat /proc/$PPID/task/*/children); do\n"
+              "  ! grep -qx ibsim /proc/$pid/comm || kill -KILL $pid\n"
+              ' done) & exec $SM "$@"')
+    flags = ["--opensm", wrapped(tmp_path, script), "--scenario", "mtu", "--filter", "mcast.*"]
+    result, results = qualify(ibconform, tmp_path, *flags, "--patience", 5)
+    assert result.returncode == 3 and not failed(results), result.stdout
+    assert "ibsim" in case_named(results, "run.lab/mtu")["reason"]
+
+
 def test_what_an_older_sm_lacks_is_skipped_and_said(ibconform, tmp_path):
     script = '! grep -q ftree sm.conf || echo newer_option 1 >> sm.conf; exec $SM "$@"'
     flags = ["--opensm", wrapped(tmp_path, script, "3.3.20"), "--filter", "qualify.*"]
