@@ -101,7 +101,7 @@ def test_an_end_that_is_spared_a_2x_rate_does_not_excuse_every_lower_one(uneven)
     assert judged(uneven, "path.rate")[0] == "pass"
     uneven.control("fault", "max-rate:3")
     _, results = uneven.run_json(*FAST, "--filter", "path.rate")
-    assert any(each["expected"].startswith("28 Gb/s")
+    assert any(each["expected"].startswith("28 Gb/s") and "client" in each["object"]
                for case in results["cases"] for each in case["findings"])
 
 
