@@ -121,7 +121,9 @@ std::unique_ptr<Session> WaitReady::open(const ConnectionFlags& connection, Leve
       throw;
     } catch (const CouldNotTest& obstacle) {
       const std::string_view reason = obstacle.what();
-      if (last_look) {
+      // One more look at a silent SA would only overrun the time.
+      const bool is_silent = dynamic_cast<const NoAnswer*>(&obstacle) != nullptr;
+      if (last_look || (is_silent && Clock::now() >= deadline)) {
         throw CouldNotTest(fmt::format("not ready after {} s: {}", seconds, reason));
       }
       const std::string first_line(reason.substr(0, reason.find('\n')));
