@@ -26,7 +26,7 @@ def tenants(lab):
     """A partition file, whose red hosts have a group that the client can see."""
     guids = re.findall(r"\((\w+)\) .*# \"(?:client|node0[12]) ", lab.run("ibnetdiscover").stdout)
     client, *others = sorted(f"0x{guid}=full" for guid in guids)
-    return (f"Default=0x7fff,ipoib,mtu=3: ALL=limited, SELF=full, {client};\n"
+    return (f"Default=0x7fff,ipoib,rate=2,mtu=3: ALL=limited, SELF=full, {client};\n"
             f"red=0x21,ipoib: {', '.join([client, *others])};\n")
 
 
@@ -56,9 +56,9 @@ def test_a_standby_without_the_partition_file(lab):
         result, diff = lab.run_json(*gate, command="diff")
         (cause,) = (change for change in diff["changes"] if change["standing"] == "finding")
         assert result.returncode == 1
-        assert re.match("The new master has another partition file .*sm2", cause["summary"])
+        assert re.match("Hosts have lost IPoIB. The new master has another .*sm2", cause["summary"])
         assert re.match("Copy the partition file of .*sm1.* to .*sm2.*restart", cause["remedy"])
-        assert {item["field"] for item in cause["items"]} == {"P_Keys", "MTU"}
+        assert {item["field"] for item in cause["items"]} == {"P_Keys", "MTU", "rate", "IPoIB"}
         assert "0x8021" in cause["items"][0]["before"]
 
         shutil.copy(first.partitions, second.partitions)

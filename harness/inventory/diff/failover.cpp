@@ -87,13 +87,17 @@ void blame_the_file(const Failover& failover, std::vector<Change>& changes) {
     return change.kind == ChangeKind::group_changed && points(change);
   });
   const Subject to = failover.after.label(failover.to);
+  const Subject summary = "The new master has another partition file than the old one had: " + to;
   Change cause{.kind = first->kind,
-               .summary = "The new master has another partition file than the old one had: " + to,
+               .summary = summary,
                .remedy = fmt::format("Copy the partition file of {} to {}, and {}.",
                                      failover.before.label(failover.from), to,
                                      needs_restart ? "restart its SM" : "send its SM SIGHUP")};
   std::erase_if(changes, [&](const Change& change) {
-    if (!points(change) && !comes_of_the_file(change, qos_differs)) return false;
+    // With the groups as they were, the hosts' failure to join has another cause.
+    const bool cannot_join = needs_restart && is_a_finding_of(change, ChangeKind::ipoib_lost);
+    if (!points(change) && !comes_of_the_file(change, qos_differs) && !cannot_join) return false;
+    if (cannot_join) cause.summary = "Hosts have lost IPoIB. " + summary;
     for (const ChangeItem& item : change.items) {
       cause.items.push_back(item);
       cause.items.back().consequence = change.kind != cause.kind;
