@@ -65,6 +65,12 @@ Weather WeatherWatch::look() {
   latest_ = now;
   // The change came before these tables, and is no excuse for what is wrong with them.
   for (const Lid lid : fabric_.take_altered()) motion_.note_altered(lid, start_.time);
+  // In each sweep OpenSM lists the other SMs as inactive, until they have answered it again.
+  if (busy_between(start_, now) && fabric_.fetched(SmInfoRecord::layout)) {
+    for (const SmInfoRecord& sm : fabric_.all<SmInfoRecord>()) {
+      if (sm[SmInfoRecord::guid] != now.sm) motion_.note_altered(sm[SmInfoRecord::lid], now.time);
+    }
+  }
 
   const size_t ports = fabric_.fetched(NodeRecord::layout)
                            ? fabric_.listed(NodeRecord::layout).size()

@@ -230,7 +230,7 @@ Finding finding_of(const Graph& graph, const RouteFault& fault, bool advisory) {
                                 fault.everywhere ? ", and other switches fail likewise" : "",
                                 count_of(fault.destinations, "LID is", "LIDs are")),
           .advisory = advisory,
-          .rests_on = destination};
+          .rests_on = fault.destinations <= 1U << fault.destination->lmc ? destination : Subject()};
 }
 
 }  // namespace ibconform

@@ -75,9 +75,13 @@ bool Confirmation::stands(const Mismatch& mismatch, bool grave, bool beside_move
   if (streak.attempts < 2 || weather.sa_was_away || is_restless(mismatch, motion)) return false;
   if (!grave) return true;
   if (!streak.outlasted) return false;
-  if (!rests_on_others(mismatch, circumstances_, motion)) return true;
   const bool steady = weather.began_quietly && !weather.sm_swept;
-  return !beside_mover && (steady || streak.attempts >= most_attempts);
+  const bool has_deviation = std::ranges::any_of(
+      *deviations_, [this](const Deviation& each) { return each.applies_to(latest_); });
+  if ((has_deviation && latest_bytes_ > 0) || rests_on_others(mismatch, circumstances_, motion))
+    return !beside_mover && (steady || streak.attempts >= most_attempts);
+  // The tables were read together, but a port may move between them and the case's own queries.
+  return steady || latest_bytes_ == 0 || motion.last_move() == Motion::never || streak.attempts > 2;
 }
 
 // A case has judged all that held still, unless this finding ended it or crowded others out.
@@ -203,7 +207,15 @@ void Confirmation::close(const Motion& motion, const Weather& weather) {
   if (!settled_ && attempts_ >= most_attempts) settled_ = gave_up_ = true;
 }
 
-bool Confirmation::is_excused(const Gone& gone, const Motion& motion) {
+bool Confirmation::is_excused(const Gone& gone, const Motion& motion) const {
+  // A known deviation is told by the whole of an answer, so one port's move can disguise it.
+  const auto is_its_true_form = [&](const Finding& finding) {
+    return !is_new(finding) && !finding.request.empty() && finding.request == gone.finding.request;
+  };
+  const Weather& weather = gone.circumstances.weather;
+  if (weather.sm_swept && motion.last_move() >= weather.since - weather.patience &&
+      std::ranges::any_of(latest_.findings, is_its_true_form))
+    return true;
   return std::ranges::all_of(gone.mismatches, [&](const Mismatch& each) {
     return excuse_for(each, gone.circumstances, motion) != Excuse::none;
   });

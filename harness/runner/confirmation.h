@@ -66,7 +66,7 @@ class Confirmation {
   bool is_new(const Finding& finding) const;
   bool is_grave(const Finding& finding) const;
   std::vector<Mismatch> mismatches(const Finding& finding) const;
-  static bool is_excused(const Gone& gone, const Motion& motion);
+  bool is_excused(const Gone& gone, const Motion& motion) const;
   bool is_restless(const Mismatch& mismatch, const Motion& motion) const;
   bool stands(const Mismatch& mismatch, bool grave, bool beside_mover, const Motion& motion) const;
   bool needs_no_repeat(const Finding& finding, const Motion& motion) const;

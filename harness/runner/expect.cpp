@@ -47,6 +47,16 @@ void compare_fields(const AnyReply& reply, ByteView actual, ByteView expected,
   }
 }
 
+Subject ports_by_gid_in(const Request& request) {
+  Subject ports;
+  for (const Field* field : request.layout->fields) {
+    if (field->to_text != &Codec<Gid>::text || !request.names(*field)) continue;
+    const Gid gid = Codec<Gid>::read(*field, request.payload);
+    if (!gid.multicast()) ports += NamedPort{.guid = gid.guid};
+  }
+  return ports;
+}
+
 }  // namespace
 
 Client& sa() { return fabric().client(); }
@@ -126,10 +136,12 @@ bool expect_status(const AnyReply& reply, Status expected) {
   const auto& identity = request.layout->identity;
   const bool names_object =
       std::ranges::any_of(identity, [&](const Field* field) { return request.names(*field); });
-  report({fmt::format("{} instead of {}", to_text(reply.status), to_text(expected)),
-          request.describe(),
-          names_object ? subject_of(*request.layout, request.payload, request.mask) : "",
-          to_text(expected), to_text(reply.status)});
+  report({.symptom = fmt::format("{} instead of {}", to_text(reply.status), to_text(expected)),
+          .request = request.describe(),
+          .object = names_object ? subject_of(*request.layout, request.payload, request.mask) : "",
+          .expected = to_text(expected),
+          .actual = to_text(reply.status),
+          .rests_on = ports_by_gid_in(request)});
   return false;
 }
 

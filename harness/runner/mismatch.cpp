@@ -7,17 +7,17 @@ namespace {
 
 // The words around the ports and keys are left out, as they may count what else is wrong.
 std::string sign_of(const Subject& subject) {
-  std::string sign;
+  std::set<std::string> names;
   for (const Subject::Part& part : subject.parts()) {
     if (const auto* port = std::get_if<NamedPort>(&part)) {
-      sign += ' ' + (port->lid ? to_text(*port->lid) : to_text(port->guid));
+      names.insert(port->lid ? to_text(*port->lid) : to_text(port->guid));
     } else if (const auto* key = std::get_if<RecordKey>(&part)) {
-      sign += ' ' + key->field + '=' + key->value;
+      names.insert(key->field + '=' + key->value);
     }
   }
-  for (const PKey key : subject.partitions()) sign += ' ' + to_text(key);
-  for (const Gid group : subject.groups()) sign += ' ' + to_text(group);
-  return sign;
+  for (const PKey key : subject.partitions()) names.insert(to_text(key));
+  for (const Gid group : subject.groups()) names.insert(to_text(group));
+  return fmt::format(" {}", fmt::join(names, " "));
 }
 
 Mismatch mismatch_of(const Finding& finding, const Subject& subject, Level level) {
@@ -62,8 +62,7 @@ std::set<Lid> Mismatch::ports(const Motion& motion) const {
 }
 
 std::vector<Mismatch> mismatches_of(const Finding& finding, Level level) {
-  std::vector<Mismatch> all{mismatch_of(finding, finding.object, level),
-                            mismatch_of(finding, finding.rests_on, level)};
+  std::vector<Mismatch> all{mismatch_of(finding, finding.object + finding.rests_on, level)};
   for (const Subject& other : finding.affected) all.push_back(mismatch_of(finding, other, level));
   if (std::ranges::all_of(all, names_no_port)) return {all.front()};
   std::erase_if(all, names_no_port);

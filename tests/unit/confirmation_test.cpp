@@ -44,6 +44,7 @@ class Confirming : public ::testing::Test {
     for (const char name : word.substr(0, word.find('+'))) {
       if (name == '.') continue;
       result.findings.push_back({.symptom = name == 'k' ? "listed" : "wrong",
+                                 .request = request,
                                  .object = name == '?' ? Subject("all") : port_named(name)});
     }
     for (size_t index = word.find('+'); index != word.npos && ++index < word.size();)
@@ -78,6 +79,7 @@ class Confirming : public ::testing::Test {
   Clock::time_point now{1h};
   std::vector<Deviation> deviations{{.check = "rule", .symptom = "listed"}};
   Check check{.id = "rule"};
+  std::string request;
   Layouts consulted;
   size_t reply_bytes = 0;
   bool abandons = false;
@@ -104,7 +106,14 @@ TEST_F(Confirming, AnotherPortsChangeDoesNot) {
   EXPECT_EQ(after({"ka", "kb", "ka", "kb", "k"}, sweeping, "x").verdict, Verdict::error);
 }
 
-TEST_F(Confirming, NorDoesASweep) {
+TEST_F(Confirming, AMoveMayDisguiseAKnownDeviationInTheSameAnswer) {
+  request = "the query";
+  EXPECT_EQ(after({"a", "k"}, sweeping).verdict, Verdict::error);
+  EXPECT_EQ(after({"a", "."}, sweeping, "x").verdict, Verdict::error);
+  EXPECT_EQ(after({"a", "k"}, sweeping, "x").verdict, Verdict::known);
+}
+
+TEST_F(Confirming, ASweepAloneIsNoExcuse) {
   EXPECT_EQ(after({"a", "."}, sweeping).verdict, Verdict::error);
   EXPECT_EQ(after({"?", "."}, sweeping).verdict, Verdict::error);
   EXPECT_EQ(after({"a", "."}, watchful).verdict, Verdict::error);
