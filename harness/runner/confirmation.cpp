@@ -121,7 +121,9 @@ bool Confirmation::needs_time(const Finding& finding, const Motion& motion) cons
     const Streak& streak = streaks_.at(each.sign);
     const Clock::time_point moved = last_move_of(each, motion);
     if (moved >= weather.since) return false;
-    if (streak.attempts == 1 && excuse_for(each, circumstances_, motion) != Excuse::none)
+    // One that is new in a repeat has yet to show that it is worth the wait.
+    if (streak.attempts == 1 &&
+        (attempts_ > 1 || excuse_for(each, circumstances_, motion) != Excuse::none))
       return false;
     return moved >= weather.now - weather.patience || (is_grave(finding) && !streak.given_time);
   });
