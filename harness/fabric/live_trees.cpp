@@ -4,6 +4,10 @@
 
 namespace ibconform {
 
+uint16_t block_of_tree(Lid mlid) {
+  return (raw(mlid) - raw(first_multicast_lid)) / MulticastForwardingRecord::mlids_per_block;
+}
+
 std::optional<Trees> trees_in_block(Client& client, uint16_t number) {
   using Block = MulticastForwardingRecord;
   constexpr unsigned ports_per_mask = 16;

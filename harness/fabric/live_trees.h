@@ -10,6 +10,8 @@ struct Trees {
   std::map<Lid, std::vector<PortId>> exits;  // By MLID.
 };
 
+uint16_t block_of_tree(Lid mlid);
+
 // One block of the table of every switch. Nothing if the SA refuses to give it.
 std::optional<Trees> trees_in_block(Client& client, uint16_t number);
 

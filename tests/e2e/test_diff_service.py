@@ -1,10 +1,12 @@
-"""What hosts lose while every node, cable and setting stays: IPoIB, routes, freedom from deadlock."""
+"""What hosts can lose while every node, cable and setting stays: IPoIB, and sound routes."""
 
 import json
+import re
 
 import pytest
 from conftest import Lab
 from random_fabrics import fat_tree, ring
+from remedies import cures
 from report_tools import valid
 
 
@@ -25,6 +27,7 @@ def lab_on(fabric, folder, options):
     return Lab("--topology", "site.topo", "--opensm-config", "opensm.conf", cwd=folder)
 
 
+@cures("the hosts were not asked to join again")
 @pytest.mark.parametrize("trusted", [True, False])
 def test_hosts_that_a_new_sm_did_not_ask_to_join_again_have_lost_ipoib(trusted):
     with Lab("--fabric", "plain") as lab:
@@ -33,10 +36,21 @@ def test_hosts_that_a_new_sm_did_not_ask_to_join_again_have_lost_ipoib(trusted):
 
         status, changes = kinds(lab, "--allow-hosts-off")
         assert (status, list(changes)) == (1, ["ipoib_lost"])
-        assert "no_clients_rereg FALSE" in changes["ipoib_lost"]["remedy"]
 
-        restart_with(lab, "no_clients_rereg FALSE\n")
+        restart_with(lab, re.search("set `(.*?)`", changes["ipoib_lost"]["remedy"])[1] + "\n")
         assert kinds(lab) == (0, {})
+
+
+def test_a_gate_waits_for_hosts_to_join_again_but_not_for_ever():
+    with Lab("--fabric", "plain") as lab:
+        lab.snapshot("before.json")
+        restart_with(lab, "no_clients_rereg TRUE\n")
+        assert kinds(lab, "--wait-ready", 1)[0] == 1
+
+        gate = lab.popen("ibconform", "diff", "before.json", "--wait-ready", 120)
+        assert any("not joined IPoIB again" in line for line in gate.stderr)
+        restart_with(lab, "no_clients_rereg FALSE\n")
+        assert gate.wait() == 0
 
 
 def test_one_host_without_ipoib_is_a_change_unless_hosts_may_be_off(tmp_path, ibconform):

@@ -29,8 +29,7 @@ void record_ipoib_ports(Fabric& fabric, Inventory& inventory, Assembly& assembly
   for (const auto& [partition, group] : broadcast_groups(fabric)) {
     const Lid mlid = group[McMemberRecord::mlid];
     if (mlid < first_multicast_lid) continue;
-    const auto number = static_cast<uint16_t>((raw(mlid) - raw(first_multicast_lid)) /
-                                              MulticastForwardingRecord::mlids_per_block);
+    const uint16_t number = block_of_tree(mlid);
     if (!blocks.contains(number)) {
       std::optional<Trees> trees = trees_in_block(fabric.client(), number);
       if (!trees) {

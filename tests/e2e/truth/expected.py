@@ -1,5 +1,7 @@
 """The verdict that each command owes, from the facts before and after a mishap alone."""
 
+from dataclasses import replace
+
 GREEN, RED, EITHER = "green", "red", "either"
 # Seconds by which two clocks on a loaded machine may differ.
 SLACK = 1.0
@@ -24,14 +26,14 @@ def of_routes(facts, has_lanes):
 
 
 def of_state(facts, has_lanes, joins_were_refused):
-    """With no record. Hosts that never ask to join may not want IPoIB, and one slow host is advice."""
+    """With no record. Hosts that never ask may not want IPoIB, and one slow host may be advice."""
     owed = {(host, key & 0x7FFF) for host, keys in facts.keys.items() for key in keys
             if key & 0x7FFF in facts.groups}
     return worst(
         of_routes(facts, has_lanes),
         red_if(facts.dropped or facts.listed != facts.hosts),
         red_if(joins_were_refused and facts.empty_groups & {group for _, group in owed}),
-        either_if(owed - facts.ipoib))
+        either_if(owed - facts.ipoib or joins_were_refused))
 
 
 def host_of(adapter):
@@ -51,6 +53,15 @@ def of_change(before, after, has_lanes, hosts_may_be_off=False):
             zip(facts.groups), zip(facts.sms), zip(facts.listed or ()))]
 
     return red_if(view(before) != view(after) or (after.cycle > before.cycle and not has_lanes))
+
+
+def of_rehearsed_change(before, after, has_lanes):
+    """A twin cannot know whether a real port that enforces nothing could do so."""
+    if any(was > now for host in before.hosts & after.hosts
+           for was, now in zip(before.enforced[host], after.enforced[host])):
+        return RED
+    return worst(of_change(before, replace(after, enforced=before.enforced), has_lanes),
+                 either_if(before.enforced != after.enforced))
 
 
 def of_watching(before, after, outage, limit):

@@ -129,6 +129,10 @@ class Reader:
                 if "SMINFO_" in text}
 
 
+def may_talk(one, other):
+    return any(a | FULL == b | FULL and (a | b) & FULL for a in one for b in other)
+
+
 def has_cycle(turns):
     graph = graphlib.TopologicalSorter()
     for turn in turns:
@@ -157,8 +161,7 @@ def read_facts(lab, sm_hosts):
         groups=frozenset(groups),
         ipoib=frozenset(ipoib),
         allowed=frozenset(
-            (one, other) for one, other in routes
-            if any(a | FULL == b | FULL and (a | b) & FULL for a in keys[one] for b in keys[other])),
+            (one, other) for one, other in routes if may_talk(keys[one], keys[other])),
         unrouted=frozenset(pair for pair, hops in routes.items() if hops is None),
         dropped=frozenset(host for host in hosts if reader.drops(host)),
         cycle=has_cycle(turns),

@@ -93,8 +93,8 @@ class Site:
 
     def files(self):
         return {
-            "site.topo": f"# Initiated from node {self.client.guid:x} port {self.client.port_guid:x}"
-                         f"\n{self.fabric.topology()}",
+            "site.topo": f"# Initiated from node {self.client.guid:x} port {guid(self.client)}\n"
+                         + self.fabric.topology(),
             "roots": "".join(guid(root) + "\n" for root in self.roots),
             "opensm.conf": "".join(f"{name} {value}\n" for name, value in self.options.items()),
             "partitions.conf": "".join(each.line() for each in self.partitions),

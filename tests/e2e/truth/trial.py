@@ -67,6 +67,11 @@ class Trial:
     def has_lanes(self):
         return self.site.options["routing_engine"] in LANE_ENGINES
 
+    @property
+    def of_new_engine(self):
+        """Whether its routes are clearly worse is not read here."""
+        return expected.either_if(self.first_engine != self.site.options["routing_engine"])
+
     def churn(self):
         if not self.has_churn:
             return contextlib.nullcontext()
@@ -130,9 +135,10 @@ class Trial:
             return self.without_sa("run", self.lab.ibconform("run", "-q").returncode)
         change = worst(
             expected.of_change(self.before, self.after, self.has_lanes, self.hosts_may_be_off),
-            expected.either_if(self.first_engine != self.site.options["routing_engine"]))
+            self.of_new_engine)
         run, results = self.lab.run_json("--inventory", "before.json", *allowed)
-        self.outcome.judge("run --inventory", worst(change, self.state), run.returncode, said_by(run))
+        owed = worst(change, self.state)
+        self.outcome.judge("run --inventory", owed, run.returncode, said_by(run))
         if run.returncode != 3:
             failed = [case["name"] for case in results["cases"]
                       if case["verdict"] == "fail" and not case["check"].startswith("inventory.")]
@@ -154,12 +160,13 @@ class Trial:
             (self.folder / "mishap.drill").write_text(self.drill + "\n")
             flags += ["--drill", "mishap.drill"]
         if self.seed % 10:  # The SA's own conformance takes most of a rehearsal's time.
-            for topic in ["inventory", "fabric", "route", "rehearse"] + ["drill"] * bool(self.drill):
+            topics = ["inventory", "fabric", "route", "rehearse"] + ["drill"] * bool(self.drill)
+            for topic in topics:
                 flags += ["--filter", topic + ".*"]
         owed = expected.of_state(before, self.has_lanes, False)
         if changed_files:
-            owed = worst(self.state, expected.of_change(before, after, self.has_lanes),
-                         expected.either_if(self.first_engine != self.site.options["routing_engine"]))
+            owed = worst(self.state, self.of_new_engine,
+                         expected.of_rehearsed_change(before, after, self.has_lanes))
         elif self.drill and after.sms:
             owed = worst(owed, self.state)
         result = run_ibconform("rehearse", "before.json", "--json", "twin.json", *FILES, *flags,
@@ -176,6 +183,8 @@ class Trial:
         # A drill gives the longest takeover, and a real one may begin up to two polls sooner.
         polls = 2 * self.site.options["sminfo_polling_timeout"] / 1000 * self.has_standby
         least, most = self.outage
+        if self.has_churn:
+            least = 0  # A flapping host delays a new master's first sweep, and the drill has none.
         self.outcome.within("SA away", step["sa_away_seconds"], least - SLACK, most + polls + SLACK)
 
 

@@ -8,6 +8,7 @@
 
 #include "harness/base/interrupt.h"
 #include "harness/fabric/readiness.h"
+#include "tools/ibconform/cli/rejoining_hosts.h"
 #include "tools/ibconform/cli/stuck_ports.h"
 
 namespace ibconform {
@@ -83,13 +84,16 @@ class Gate {
     if (auto of_sms = why_sms_are_not_ready(fabric, sms)) return of_sms;
     if (of_ports || !wait_.record) return of_ports;
     // The comparison would not see an inactive one while the master still lists it as a standby.
-    return awaited_sm(*wait_.record, *wait_.accepted, sms, !last_look);
+    if (auto of_sm = awaited_sm(*wait_.record, *wait_.accepted, sms, !last_look)) return of_sm;
+    if (last_look || wait_.accepted->ignored.contains(ChangeClass::groups)) return std::nullopt;
+    return hosts_.obstacle(fabric, *wait_.record);
   }
 
   const WaitReady& wait_;
   const ConnectionFlags& connection_;
   Level level_;
   ExpectedMaster expected_{wait_.master, read_name_map(connection_.name_map), wait_.record};
+  RejoiningHosts hosts_;
   StuckPorts ports_{wait_.record,
                     wait_.only_compares && !wait_.accepted->ignored.contains(ChangeClass::links)};
 };
