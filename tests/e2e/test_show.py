@@ -103,10 +103,11 @@ def test_a_wrong_name_gets_candidates(lab):
     (lab.cwd / "twins").write_text(f'{STORAGE} "node01 mlx5_1"\n')
     result = show(lab, "node01", "--node-name-map", "twins")
     assert result.returncode == 2 and STORAGE in result.stderr and "mlx5_0" in result.stderr
+    whole = lab.snapshot("whole.json", host="sm1")
     for name, message in [("stroage", '"storage mlx4_0"'), ("999", "no port with LID 999"),
                           ("0x0002c90300ffffff", "no node or port with GUID"),
                           ("storage:3", "has no port 3"), ("", "no node named")]:
-        result = show(lab, name, *RECORD)
+        result = show(lab, name, "--inventory", whole)
         assert result.returncode == 2 and message in result.stderr, name
 
 

@@ -91,12 +91,12 @@ void look_at_vital_processes() {
   }
 }
 
-// Whether the machine is why a server has ended.
+// Whether the machine is why a server has ended. An OpenSM that cannot start a thread exits with 0.
 void look_into_end(const std::string& name, int status) {
   if (status == 128 + SIGXFSZ || status == 128 + SIGXCPU) {
     note_trouble(fmt::format("{} met a limit of `ulimit` ({})", name, strsignal(status - 128)));
   }
-  if (status != 0) try_the_machine();
+  try_the_machine();
 }
 
 }  // namespace
