@@ -140,7 +140,7 @@ def test_a_signal_ends_the_checks_and_leaves_nothing_behind(site, tmp_path, send
         start_new_session=True,
     ) as rehearsal:
         deadline = time.monotonic() + DEADLINE
-        while not list(tmp_path.glob("*/journal")):
+        while not list(tmp_path.glob("*/*/journal")):
             assert time.monotonic() < deadline
             time.sleep(0.005)
         send(rehearsal.pid, signal.SIGINT)
