@@ -42,15 +42,20 @@ std::vector<Island> islands_of(Lab& lab) {
 Settling::Settling(Lab& lab) : lab_(lab) { count_sweeps_from_now(); }
 
 void Settling::count_sweeps_from_now() {
-  for (const SubnetManager& sm : lab_.managers()) sweeps_before_[&sm] = sm.sweeps();
+  for (SubnetManager& sm : lab_.managers()) {
+    sweeps_before_[&sm] = sm.sweeps();
+    const SmPhase phase = sm.phase();
+    if (phase == SmPhase::discovering || phase == SmPhase::sweeping) were_sweeping_.insert(&sm);
+  }
 }
 
 bool Settling::owes_sweep(const SubnetManager& sm, const Island& island) const {
   const auto is_here = [&](PortAddress port) {
     return island.end_ports.contains(port) || island.end_ports.contains({port.node, 0});
   };
+  // A sweep that was under way has read the files, but may yet see the cables, and need no other.
   return sm.sweeps() == sweeps_before_.at(&sm) &&
-         (reread_ || std::ranges::any_of(changed_, is_here));
+         (reread_ || (!were_sweeping_.contains(&sm) && std::ranges::any_of(changed_, is_here)));
 }
 
 std::optional<Unrest> Settling::among_sms(const Island& island) const {

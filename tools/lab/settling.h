@@ -61,6 +61,7 @@ class Settling {
 
   Lab& lab_;
   std::map<const SubnetManager*, unsigned> sweeps_before_;
+  std::set<const SubnetManager*> were_sweeping_;
   std::set<PortAddress> changed_;
   bool reread_ = false;
 };
