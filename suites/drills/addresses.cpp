@@ -1,6 +1,7 @@
 #include "suites/drills/addresses.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "harness/inventory/diff/side.h"
 #include "harness/results/change_findings.h"
@@ -59,8 +60,8 @@ void Addresses::note(const lab::Effect& effect, const lab::Scene& before, const 
 }
 
 // It has the port at that LID, or keeps the port's last LID for another.
-bool Addresses::is_in_masters_cache(PortAddress port, Lid lid) const {
-  const auto cache = caches_.find(stage_.master());
+bool Addresses::is_in_cache(const lab::SubnetManager* sm, PortAddress port, Lid lid) const {
+  const auto cache = caches_.find(sm);
   return cache != caches_.end() && std::ranges::any_of(cache->second, [&](const auto& entry) {
            return entry.second == (entry.first == port ? lid : owed_.at(port).lid);
          });
@@ -76,9 +77,9 @@ Addresses::Reason Addresses::reason_for_change(PortAddress port, Lid lid,
       ((owed.unknown || effect.lids_forgotten) && shared_.contains(port))) {
     return Reason::no_sm_could_keep_it;
   }
-  const bool by_cache =
-      (!effect.same_master || owed.unknown) && lid != owed.lid && is_in_masters_cache(port, lid);
-  return by_cache ? Reason::own_cache : Reason::none;
+  const bool by_cache = (!effect.same_master || owed.unknown) && lid != owed.lid &&
+                        is_in_cache(stage_.master(), port, lid);
+  return by_cache || owed.taken_back ? Reason::own_cache : Reason::none;
 }
 
 std::vector<Finding> Addresses::changes_at(const std::vector<PortAddress>& ports,
@@ -120,12 +121,22 @@ void Addresses::judge(const lab::Effect& effect, const lab::Scene& now, Breaches
 }
 
 void Addresses::accept(const lab::Scene& now) {
+  const std::vector<lab::Island> islands = islands_of(stage_.lab());
+  for (const lab::Island& island : islands) {
+    for (const PortAddress port : island.end_ports) {
+      const Lid lid = now.hardware.at(port).lid;
+      const bool has_moved = std::exchange(last_held_[port], lid) != lid;
+      if (!has_moved || !owed_.contains(port) || now.present.contains(port)) continue;
+      owed_.at(port).taken_back = is_in_cache(island.sms.front(), port, lid);
+    }
+    for (const PortAddress port : island.end_ports) {
+      caches_[island.sms.front()][port] = now.hardware.at(port).lid;
+    }
+  }
   for (const PortAddress port : now.present) {
-    const RecordedPort& own = now.hardware.at(port);
-    owed_[port] = {own.lid, own.lmc};
-    caches_[stage_.master()][port] = own.lid;
+    owed_[port] = {now.hardware.at(port).lid, now.hardware.at(port).lmc};
     // The master of another part may go on keeping the LID for a port that has gone.
-    if (!now.is_split) shared_.erase(port);
+    if (islands.size() == 1) shared_.erase(port);
   }
 }
 

@@ -25,19 +25,21 @@ class Addresses {
     bool unknown = false;  // The master may have no record of it.
     bool readdressed = false;
     bool reassigned = false;
+    bool taken_back = false;  // By the cache of another part's master.
   };
   enum class Reason { none, no_sm_could_keep_it, reassign_lids, own_cache };
 
   void note_shared_lids(const lab::Scene& scene);
   Reason reason_for_change(PortAddress port, Lid lid, const lab::Effect& effect) const;
-  bool is_in_masters_cache(PortAddress port, Lid lid) const;
+  bool is_in_cache(const lab::SubnetManager* sm, PortAddress port, Lid lid) const;
   std::vector<Finding> changes_at(const std::vector<PortAddress>& ports,
                                   const lab::Scene& now) const;
 
   lab::Stage& stage_;
   const DiffOptions& options_;
   std::map<PortAddress, Owed> owed_;
-  std::set<PortAddress> shared_;  // Another port has held their LID.
+  std::set<PortAddress> shared_;          // Another port has held their LID.
+  std::map<PortAddress, Lid> last_held_;  // In any part of the fabric that had a master.
   // The LIDs that each SM last saw as master.
   std::map<const lab::SubnetManager*, std::map<PortAddress, Lid>> caches_;
 };

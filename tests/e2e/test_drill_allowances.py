@@ -62,6 +62,17 @@ def test_what_is_wrong_before_the_first_step_is_reported_once(tmp_path):
     assert steps_of(failures(results)["idle", "drill.hardware"]) == {0}
 
 
+def test_an_sa_that_is_wrong_only_now_and_then_fails(tmp_path):
+    fickle = tmp_path / "fickle"
+    fickle.write_text("#!/bin/sh\nprintf 'path.drop-last\\nsometimes:50\\n' > faults\n"
+                      f'exec {wayward(tmp_path)} "$@"\n')
+    fickle.chmod(0o755)
+    _, results = play(small_tree(tmp_path), tmp_path, {"idle": "repeat 20\nleave @host\nend"},
+                      "--opensm", fickle)
+    wrong = {check for _, check in failures(results)}
+    assert wrong and wrong <= {"drill.routes", "drill.restored"}
+
+
 def test_a_standby_that_never_takes_over_from_a_frozen_master_fails(tmp_path):
     drills = {"frozen": "set log_prefix -patient; restart @standby\nstall @master"}
     _, results = play(small_tree(tmp_path), tmp_path, drills, "--opensm", wayward(tmp_path))

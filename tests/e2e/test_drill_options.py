@@ -66,9 +66,15 @@ def test_the_option_to_blame_is_named_and_its_remedy_works(tmp_path, options, st
 @cures("Delete the guid2lid file")
 def test_an_sm_with_an_old_cache_takes_lids_back_unless_that_is_deleted(tmp_path):
     steps = STALE + "stop @master\nstop @standby; start @master"
-    _, results = play(small_tree(tmp_path), tmp_path, {"kept": steps, "deleted": steps + " cold"})
+    # The same the other way round, while the standby is master of a part of its own.
+    apart = ("hand-over @standby\npower-off h9\nhand-over @master\nreplace h5\npower-on h9\n"
+             "replace h5\nstop @standby\nsplit\nstart @standby\nstop @standby\n"
+             "restart @master cold\njoin")
+    drills = {"kept": steps, "deleted": steps + " cold", "apart": apart}
+    result, results = play(small_tree(tmp_path), tmp_path, drills)
     wrong = findings_with(results, "fail", "warning")
-    assert set(wrong) == {("kept", "drill.lids")}
+    assert result.returncode == 0, result.stdout
+    assert set(wrong) == {("kept", "drill.lids"), ("apart", "drill.lids")}
     assert wrong["kept", "drill.lids"][0]["remedy"].startswith("Delete the guid2lid file")
 
 

@@ -379,7 +379,6 @@ Scene Stage::scene() {
   Scene scene{.hardware = lab_.fabric()};
   std::vector<Island> islands = islands_of(lab_);
   if (!islands.empty()) scene.present = std::move(islands[0].end_ports);
-  scene.is_split = islands.size() > 1;
   for (RecordedNode& node : scene.hardware.nodes) {
     for (RecordedPort& port : node.ports) {
       if (!node.is_end_port(port.number)) continue;

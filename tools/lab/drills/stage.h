@@ -21,7 +21,6 @@ struct SmBuild {
 struct Scene {
   Inventory hardware;             // With the LIDs and P_Keys that the ports hold.
   std::set<PortAddress> present;  // The end ports that the master can reach.
-  bool is_split = false;          // Another part of the fabric has a master too.
   std::map<PortAddress, Lid> sm_lids;
   std::map<PortAddress, HostState> hosts;
 };
