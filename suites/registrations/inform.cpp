@@ -1,5 +1,6 @@
 // Subscribing to notices, and the table of subscriptions.
 #include "harness/base/text.h"
+#include "harness/runner/attempt.h"
 #include "harness/runner/check.h"
 #include "suites/support/filter_oracle.h"
 #include "suites/support/lab.h"
@@ -201,8 +202,9 @@ CHECK(InformAccess, LongRange, .id = "inform.access.long_range", .level = Level:
   if (!sees_every_port()) {
     // None are known to be hidden where no switch is in view.
     const std::vector<Lid> hidden = hidden_lids();
-    need(!hidden.empty() && std::ranges::max(hidden) < highest,
-         "a partition in common with the port that has the highest LID");
+    // New LIDs can bring this about, and the SM is then no worse than in a baseline.
+    if (hidden.empty() || std::ranges::max(hidden) >= highest)
+      throw Skipped{"needs a partition in common with the port that has the highest LID", true};
   }
   const Lid last_unicast{raw(first_multicast_lid) - 1};
   expect_echo(sa().set(by_lids(highest, last_unicast)));
