@@ -1,6 +1,5 @@
 // Subscribing to notices, and the table of subscriptions.
 #include "harness/base/text.h"
-#include "harness/runner/attempt.h"
 #include "harness/runner/check.h"
 #include "suites/support/filter_oracle.h"
 #include "suites/support/lab.h"
@@ -203,8 +202,8 @@ CHECK(InformAccess, LongRange, .id = "inform.access.long_range", .level = Level:
     // None are known to be hidden where no switch is in view.
     const std::vector<Lid> hidden = hidden_lids();
     // New LIDs can bring this about, and the SM is then no worse than in a baseline.
-    if (hidden.empty() || std::ranges::max(hidden) >= highest)
-      throw Skipped{"needs a partition in common with the port that has the highest LID", true};
+    need_leave(!hidden.empty() && std::ranges::max(hidden) < highest,
+               "a partition in common with the port that has the highest LID");
   }
   const Lid last_unicast{raw(first_multicast_lid) - 1};
   expect_echo(sa().set(by_lids(highest, last_unicast)));

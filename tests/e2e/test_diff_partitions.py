@@ -108,7 +108,9 @@ def test_the_record_holds_them_and_names_what_it_lacks(site):
 def test_a_change_to_another_tenants_group_is_found(site, team, kind, field):
     site.restart(partitions(team))
     change = only_change(site.diff("--allow-improvements", status=1)[1], kind)
-    assert "0x0011" in change["summary"] and [each["field"] for each in change["items"]] == [field]
+    fields = [each["field"] for each in change["items"]]
+    shuts_out = field in ("rate", "MTU")  # One of the members.
+    assert "0x0011" in change["summary"] and fields == [field] + ["IPoIB"] * shuts_out
     result, findings = site.rehearse("--partitions", site.folder / "next")
     assert result.returncode == 1
     assert [each["object"] for _, each in findings] == [change["summary"]]

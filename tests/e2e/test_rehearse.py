@@ -14,7 +14,7 @@ TOPOLOGIES = ["mixed-ufm-lab", "qdr-fdr10-loginoff", "ndr-topograph", "hdr-edr-s
 FABRICS = sorted(path.stem for path in (REPO / "fixtures" / "fabrics").glob("*.fabric"))
 PARTITIONS = """\
 Default=0x7fff,ipoib: ALL=full;
-blue=0x42,ipoib,mtu=5,defmember=full: 0x0002c90300a00300, 0x0002c90300a10100, 0x0002c90300a10300;
+blue=0x42,ipoib,mtu=3,defmember=full: 0x0002c90300a00300, 0x0002c90300a10100, 0x0002c90300a10300;
 green=0x43,indx0:
   mgid=ff12:1234::1,mtu=3,Q_Key=0x77,TClass=5,FlowLabel=9
   0x0002c90300a00300=full, 0x0002c90300a10200;
@@ -83,7 +83,7 @@ def test_an_inventory_without_switches_gives_no_twin(tmp_path):
 def test_the_sites_own_files_change_nothing(tmp_path):
     config = tmp_path / "conf"
     config.write_text("lmc 1\nqos TRUE\nqos_sl2vl 0,1,0,1\nsubnet_timeout 19\nm_key 0x55\n")
-    (tmp_path / "partitions").write_text(PARTITIONS.replace("mtu=5", "sl=1"))
+    (tmp_path / "partitions").write_text(PARTITIONS.replace("ipoib,mtu=3", "ipoib,sl=1"))
     files = ["--opensm-config", config, "--partitions", tmp_path / "partitions"]
     inventory = record(tmp_path, "--fabric", "plain", *files)
     assert_no_difference(inventory, *files, compared=["qos", "settings", "paths"])
@@ -108,7 +108,7 @@ def test_every_level_runs_and_the_limits_are_stated(site, tmp_path):
     "old, new, check, named",
     [
         (", 0x0002c90300a10300", "", "inventory.partitions", "node03"),
-        ("mtu=5", "mtu=4", "inventory.groups", "ff12:401b:8042::ffff:ffff"),
+        ("ipoib,mtu=3", "ipoib,mtu=4", "inventory.groups", "ff12:401b:8042::ffff:ffff"),
     ],
 )
 def test_a_change_of_partitions_is_named_exactly(site, tmp_path, old, new, check, named):

@@ -10,10 +10,26 @@ using Member = McMemberRecord;
 // Each costs a request.
 constexpr size_t most_groups_to_classify = 256;
 
+uint64_t signature_of(Gid mgid) { return mgid.prefix >> 32 & 0xffff; }
+
 // An MGID that the SA made up, or an IPv6 solicited-node group, of which each address has one.
 bool is_never_configured(Gid mgid) {
-  const uint64_t signature = mgid.prefix >> 32 & 0xffff;
+  const uint64_t signature = signature_of(mgid);
   return signature == 0xa01b || (signature == 0x601b && raw(mgid.guid) >> 24 == 0x1ff);
+}
+
+// IPoIB asks for no packet lifetime when it makes a group, and gets 0. The SM gives its own groups
+// one, as the broadcast group shows.
+void leave_out_groups_of_hosts(std::vector<RecordedGroup>& groups) {
+  const auto shows_a_lifetime = [](const RecordedGroup& group) {
+    return is_ipoib_broadcast(group.mgid) && group.parameters.lifetime != 0;
+  };
+  if (std::ranges::none_of(groups, shows_a_lifetime)) return;
+  std::erase_if(groups, [](const RecordedGroup& group) {
+    const uint64_t signature = signature_of(group.mgid);
+    return (signature == 0x401b || signature == 0x601b) && !group.configured &&
+           group.parameters.lifetime == 0;
+  });
 }
 
 // A client's group ends with its last member. A trusted query finds members, an untrusted one
@@ -48,6 +64,7 @@ void record_groups(Fabric& fabric, Inventory& inventory) {
   std::ranges::sort(groups, {}, &RecordedGroup::mgid);
   const auto same = [](const RecordedGroup& a, const RecordedGroup& b) { return a.mgid == b.mgid; };
   groups.erase(std::unique(groups.begin(), groups.end(), same), groups.end());
+  leave_out_groups_of_hosts(groups);
 
   const size_t undecided = std::ranges::count(groups, false, &RecordedGroup::configured);
   const std::string_view what = "Which groups are configured, broadcast groups aside";

@@ -30,6 +30,8 @@ struct Comparison {
   std::map<Guid, ChangeLog::Cause> node_causes;
   // By the later address of each port whose cable, width or speed changed.
   std::map<PortAddress, ChangeLog::Cause> link_causes;
+  // By partition, where its broadcast group has other parameters.
+  std::map<uint16_t, ChangeLog::Cause> group_causes;
   std::map<ChangeClass, std::string> not_compared;
   UnseenInPartitions unseen;
   std::vector<std::string> notes;

@@ -56,7 +56,10 @@ void compare_group(Comparison& comparison, const SubnetTimeouts& timeouts, Recor
     change.items.push_back(
         {to_text(is.mgid), before[index].first, before[index].second, after[index].second});
   }
-  if (!change.items.empty()) comparison.log.add(std::move(change));
+  if (change.items.empty()) return;
+  const ChangeLog::Cause cause = comparison.log.add(std::move(change));
+  if (is_ipoib_broadcast(is.mgid))
+    comparison.group_causes[partition_of(is.parameters.pkey)] = cause;
 }
 
 // Why an inventory does not tell whether a partition has a broadcast group; empty if it does.

@@ -11,12 +11,6 @@ bool is_still_member(const RecordedPort& port, uint16_t partition) {
          (!port.pkeys || std::ranges::count(*port.pkeys, partition, partition_of) > 0);
 }
 
-bool is_the_same_group(const Comparison& comparison, uint16_t partition) {
-  const RecordedGroup* was = broadcast_group(comparison.before.inventory, partition);
-  const RecordedGroup* is = broadcast_group(comparison.after.inventory, partition);
-  return was && is && was->parameters == is->parameters;
-}
-
 void compare_members(Comparison& comparison, std::span<const PortPair* const> had,
                      uint16_t partition, const std::vector<Guid>& now) {
   std::vector<const PortPair*> lost;
@@ -32,8 +26,10 @@ void compare_members(Comparison& comparison, std::span<const PortPair* const> ha
   if (lost.size() + kept < 2) return;  // A group of one has no tree.
 
   const std::string heading = fmt::format("No IPoIB any more in partition {:#06x}", partition);
-  const bool may_be_booting = comparison.options.allow_hosts_off && kept > lost.size() &&
-                              is_the_same_group(comparison, partition);
+  const auto group_change = comparison.group_causes.find(partition);
+  const bool group_changed = group_change != comparison.group_causes.end();
+  const bool may_be_booting =
+      comparison.options.allow_hosts_off && kept > lost.size() && !group_changed;
   Change booting{.kind = ChangeKind::ipoib_lost,
                  .summary = heading,
                  .standing = Standing::accepted,
@@ -43,8 +39,9 @@ void compare_members(Comparison& comparison, std::span<const PortPair* const> ha
     if (may_be_booting && !comparison.link_causes.contains(port->at)) {
       booting.items.push_back(std::move(item));
     } else {
-      comparison.log.add_under(comparison.log.unless_accepted(comparison.cause_at(port->at)),
-                               ChangeKind::ipoib_lost, heading, std::move(item));
+      const auto cause = group_changed ? group_change->second : comparison.cause_at(port->at);
+      comparison.log.add_under(comparison.log.unless_accepted(cause), ChangeKind::ipoib_lost,
+                               heading, std::move(item));
     }
   }
   if (!booting.items.empty()) comparison.log.add_as_it_stands(std::move(booting));

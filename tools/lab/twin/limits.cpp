@@ -137,6 +137,7 @@ Expectation expectation_for(Inventory recorded, const Blueprint& twin, Supplied 
     result.limits.emplace_back("ports and cables that the recording port could not see");
   }
   if (!supplied.partitions && !(inventory.recorded_by && inventory.recorded_by->trusted)) {
+    inventory.ipoib.clear();
     result.limits.emplace_back(
         "partitions, which were not recorded: give --partitions, or record with the SA key");
   }
