@@ -32,6 +32,12 @@ struct Rereading {
   bool covers(BlockPlace place) const {
     return switches.contains(place.first) || numbers.contains(place.second);
   }
+  // The first block can be had only a switch at a time, so the witness has to speak for it.
+  void add_destination(Lid lid) {
+    if (raw(lid) < RouteBlock::lids_per_block) return;
+    destinations.insert(lid);
+    numbers.insert(raw(lid) / RouteBlock::lids_per_block);
+  }
 };
 
 Rereading plan_rereading(Fabric& fabric, const std::set<Lid>& switches,
@@ -43,14 +49,22 @@ Rereading plan_rereading(Fabric& fabric, const std::set<Lid>& switches,
   }
   const unsigned lids_of_a_port = fabric.self().lid_count();
   for (const Lid base : doubted) {
-    // The first block can be had only a switch at a time, so the witness has to speak for it.
-    if (switches.contains(base) || raw(base) < RouteBlock::lids_per_block) continue;
-    for (unsigned offset = 0; offset < lids_of_a_port; ++offset) {
-      plan.destinations.insert(base + offset);
-      plan.numbers.insert(raw(base + offset) / RouteBlock::lids_per_block);
-    }
+    if (switches.contains(base)) continue;
+    for (unsigned offset = 0; offset < lids_of_a_port; ++offset)
+      plan.add_destination(base + offset);
   }
   return plan;
+}
+
+// A port may have left and returned unseen, and then its route has come or gone.
+void add_come_and_gone(const RouteBlocks& before, const RouteBlocks& fresh, Rereading& plan) {
+  for (const auto& [place, block] : fresh) {
+    for (size_t index = 0; before.contains(place) && index < RouteBlock::lids_per_block; ++index) {
+      if ((block.port(index) == RouteBlock::no_route) !=
+          (exit_in(before, place, index) == RouteBlock::no_route))
+        plan.add_destination(static_cast<Lid>(place.second * RouteBlock::lids_per_block + index));
+    }
+  }
 }
 
 bool shows_rerouting(const RouteBlocks& before, const RouteBlocks& fresh, const Rereading& plan) {
@@ -78,10 +92,11 @@ std::optional<Table> reread_routes(Fabric& fabric, const Table& earlier,
   if (switches.empty() || blocks.size() != earlier.size() ||
       !std::ranges::includes(switches, already_read))
     return std::nullopt;
-  const Rereading plan = plan_rereading(fabric, switches, already_read, doubted);
+  Rereading plan = plan_rereading(fabric, switches, already_read, doubted);
   if (2 * plan.switches.size() > switches.size()) return std::nullopt;
 
   RouteBlocks fresh = by_place(fetch_forwarding_tables(fabric.client(), plan.switches, unread));
+  add_come_and_gone(blocks, fresh, plan);
   for (const uint16_t number : plan.numbers) {
     RouteBlocks column = by_place(fetch_forwarding_block(fabric.client(), number));
     std::erase_if(column, [&](const auto& entry) {

@@ -30,8 +30,11 @@ std::array<uint64_t, 7> traits(const EndPort& port, Lid sm_lid) {
 std::vector<const EndPort*> sample_ports(Fabric& fabric, unsigned seed, bool exhaustive) {
   const EndPort* self = &fabric.self();
   std::vector<std::pair<uint64_t, const EndPort*>> ranked;
-  for (const EndPort& port : fabric.end_ports())
-    ranked.emplace_back(&port == self ? 0 : rank(port, seed), &port);
+  for (const EndPort& port : fabric.end_ports()) {
+    // A port that the SM has only just found has LID 0, which some queries take for every port.
+    if (port.lid() != Lid{} || &port == self)
+      ranked.emplace_back(&port == self ? 0 : rank(port, seed), &port);
+  }
   std::ranges::sort(ranked);
 
   std::vector<const EndPort*> sample;
