@@ -223,6 +223,7 @@ const std::vector<PKey>& Fabric::pkeys(const EndPort& port) {
     if (!cache_->own_pkeys) trim_zeros(cache_->own_pkeys.emplace(client_.local().pkeys));
     return *cache_->own_pkeys;
   }
+  client_.consulted().insert(&PKeyTableRecord::layout);
   if (!cache_->pkeys) {
     std::unordered_map<Lid, std::vector<PKey>> tables;
     for (const PKeyTableRecord& block : all<PKeyTableRecord>()) {
@@ -244,7 +245,8 @@ bool Fabric::share(const EndPort& a, const EndPort& b) {
 }
 
 const std::vector<LivePartition>& Fabric::partitions() {
-  client_.consulted().insert({&PathRecord::layout, &McMemberRecord::layout});
+  client_.consulted().insert(
+      {&PKeyTableRecord::layout, &PathRecord::layout, &McMemberRecord::layout});
   if (!cache_->partitions) cache_->partitions = survey_partitions(*this);
   return *cache_->partitions;
 }

@@ -32,7 +32,8 @@ Motion::Sightings Motion::sight(const Tables& tables) {
     for (unsigned offset = 1; offset < lids; ++offset) bases_[port.lid + offset] = port.lid;
     sighting.tables |= in_ports;
     sighting.state = info[PortInfoRecord::port_state];
-    sighting.settings = hash_of_settings(info.bytes);
+    // A sweep may reach a switch through another port than the last one did.
+    sighting.settings = hash_of_settings(info.bytes) + info[PortInfoRecord::local_port_num];
   }
   for (const LinkRecord& link : tables.links) {
     const PortId from{link[LinkRecord::from_lid], link[LinkRecord::from_port]};

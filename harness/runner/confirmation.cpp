@@ -10,6 +10,7 @@ constexpr size_t most_suspects = 8;
 // A check stops listing at about 20, so a longer list may not be all that is wrong.
 constexpr size_t longest_whole_list = 16;
 constexpr size_t costly_reply_bytes = 64 << 10;
+constexpr size_t costly_table_bytes = 256 << 10;
 
 bool went_wrong(const CaseResult& result) { return result.verdict > Verdict::known; }
 
@@ -47,6 +48,7 @@ void Confirmation::observe(Attempt attempt) {
   }
   ++attempts_;
   latest_bytes_ = attempt.reply_bytes;
+  latest_table_bytes_ = attempt.table_bytes;
   circumstances_ = {latest_.check.level, std::move(attempt.consulted), {}};
   being_weighed_ = went_wrong(latest_);
   settled_ = !being_weighed_;
@@ -87,7 +89,8 @@ bool Confirmation::stands(const Mismatch& mismatch, bool grave, bool beside_move
 // A case has judged all that held still, unless this finding ended it or crowded others out.
 bool Confirmation::needs_no_repeat(const Finding& finding, const Motion& motion) const {
   const bool costly = latest_bytes_ > costly_reply_bytes;
-  if ((attempts_ == 1 && !costly) || latest_.abandoned ||
+  if ((attempts_ == 1 && !costly && latest_table_bytes_ <= costly_table_bytes) ||
+      latest_.abandoned ||
       std::max(latest_.findings.size(), finding.affected.size()) > longest_whole_list)
     return false;
   const std::vector<Mismatch> all = mismatches(finding);
@@ -204,6 +207,15 @@ void Confirmation::close(const Motion& motion, const Weather& weather) {
   circumstances_.weather = weather;
   if (nothing_could_change(motion, true))
     return settle_without([](const Finding&) { return false; });
+  // A warning is not worth large tables. It stands, unless what it names has moved.
+  if (latest_.verdict == Verdict::warning && !strict_ && !latest_.abandoned &&
+      !weather.sa_was_away && latest_table_bytes_ > costly_table_bytes) {
+    return settle_without([&](const Finding& finding) {
+      return std::ranges::all_of(mismatches(finding), [&](const Mismatch& each) {
+        return excuse_for(each, circumstances_, motion) >= Excuse::its_cable;
+      });
+    });
+  }
   sift(motion);
   being_weighed_ = wants_time_ = false;
   if (!settled_ && attempts_ >= most_attempts) settled_ = gave_up_ = true;

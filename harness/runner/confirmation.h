@@ -12,6 +12,7 @@ struct Attempt {
   CaseResult result;
   Layouts consulted;
   size_t reply_bytes = 0;  // Of its own queries, without the tables.
+  size_t table_bytes = 0;  // Of the tables that would be fetched only to repeat it.
 };
 
 // A finding that did not last.
@@ -80,6 +81,7 @@ class Confirmation {
   bool strict_;
   CaseResult latest_;
   size_t latest_bytes_ = 0;
+  size_t latest_table_bytes_ = 0;
   Circumstances circumstances_;
   std::map<std::string, Streak> streaks_;  // By sign.
   std::vector<Gone> gone_;

@@ -6,6 +6,21 @@
 #include "harness/runner/epilogue.h"
 
 namespace ibconform {
+namespace {
+
+// Nodes, ports and links are read again in any case, and the forwarding tables only in part.
+size_t bytes_of_other_tables(Fabric& fabric, Layouts layouts) {
+  for (const Layout* layout : {&NodeRecord::layout, &PortInfoRecord::layout, &LinkRecord::layout,
+                               &LinearForwardingRecord::layout})
+    layouts.erase(layout);
+  size_t bytes = 0;
+  for (const Layout* layout : layouts) {
+    if (fabric.fetched(*layout)) bytes += fabric.listed(*layout).size() * layout->size;
+  }
+  return bytes;
+}
+
+}  // namespace
 
 void Confirmer::attempt(Confirmation& confirmation, const std::function<CaseResult()>& body) {
   Client& client = fabric_.client();
@@ -13,7 +28,8 @@ void Confirmer::attempt(Confirmation& confirmation, const std::function<CaseResu
   const size_t bytes_before = own_bytes();
   client.consulted().clear();
   CaseResult result = body();
-  confirmation.observe({std::move(result), client.consulted(), own_bytes() - bytes_before});
+  confirmation.observe({std::move(result), client.consulted(), own_bytes() - bytes_before,
+                        bytes_of_other_tables(fabric_, client.consulted())});
   watch_.keep_up();
   if (!confirmation.is_being_weighed()) return;
   // A warning alone is not worth a query while the SM only keeps watch.

@@ -31,6 +31,11 @@ bool is_switch_port_number(const Field& field) {
 
 // Elsewhere the field is reserved, and an SA may compare it or not.
 bool means_something(const Field& field, ByteView record) {
+  // For a switch it is the port that the SM last came in by, which any sweep may change.
+  if (among(field, {&NodeRecord::local_port_num, &Port::local_port_num})) {
+    const EndPort* owner = fabric().find(lid_of(record));
+    return !owner || !owner->is_switch();
+  }
   if (!is_extended_speed(field) && !is_switch_port_number(field)) return true;
   const EndPort* port = fabric().find(lid_of(record));
   if (!port) return false;

@@ -50,7 +50,7 @@ class Confirming : public ::testing::Test {
     for (size_t index = word.find('+'); index != word.npos && ++index < word.size();)
       result.findings.back().affected.push_back(port_named(word[index]));
     judge(result, deviations);
-    return {result, consulted, reply_bytes};
+    return {result, consulted, reply_bytes, table_bytes};
   }
 
   // One word an attempt, the last repeated. The ports in `flapping` come or go in each attempt.
@@ -82,6 +82,7 @@ class Confirming : public ::testing::Test {
   std::string request;
   Layouts consulted;
   size_t reply_bytes = 0;
+  size_t table_bytes = 0;
   bool abandons = false;
   size_t attempts = 0;
   std::vector<Passing> forgiven;
@@ -182,6 +183,15 @@ TEST_F(Confirming, AWarningIsRepeatedOnceAfterASweepAndOtherwiseNot) {
   EXPECT_EQ(attempts, 2U);
   EXPECT_EQ(after({"a", "."}, sweeping).verdict, Verdict::pass);
   EXPECT_FALSE(forgiven.at(0).excused);
+}
+
+TEST_F(Confirming, LargeTablesAreReadAgainForAFailureButNotForAWarning) {
+  table_bytes = 1 << 20;
+  EXPECT_EQ(after({"a"}, sweeping, "x").verdict, Verdict::fail);
+  EXPECT_EQ(attempts, 2U);
+  check.basis = Basis::advice;
+  EXPECT_EQ(after({"xa"}, sweeping, "x").findings.size(), 1U);
+  EXPECT_EQ(attempts, 1U);
 }
 
 TEST_F(Confirming, ACaseThatNeverGotToItsEndDoesNotPass) {
