@@ -28,11 +28,12 @@ std::vector<const EndPort*> ports_to_ask_about(const EndPort& like) {
   if (!sa().trusted()) return {&like};
   std::vector<const EndPort*> ports;
   for (const EndPort& port : fabric().end_ports()) {
-    if (!port.is_switch() && port.info[PortInfoRecord::port_state] == PortState::active &&
-        has_like_link(port, like))
-      ports.push_back(&port);
+    if (!port.is_switch() && has_like_link(port, like)) ports.push_back(&port);
   }
-  std::ranges::stable_partition(ports, [](const EndPort* port) { return has_a_full_key(*port); });
+  std::ranges::stable_sort(ports, {}, [](const EndPort* port) {
+    return std::pair(port->info[PortInfoRecord::port_state] != PortState::active,
+                     !has_a_full_key(*port));
+  });
   ports.resize(std::min<size_t>(ports.size(), 2));
   return ports;
 }
