@@ -9,8 +9,8 @@ from conftest import REPO
 STRINGS = re.compile(r'(?:\.(\w+) =\s*)?((?:"(?:[^"\\\n]|\\.)*"\s*)+)')
 OF_THE_SM = re.compile(r"opensm\.conf|partition file|SM's options|QoS policy|guid2lid"
                        r"|`[a-z0-9]+_[\w*]+( \w+)?`|\bsm_key\b")
-CHANGES = re.compile(r"(^|[,:;] | and | or )(add|change|copy|correct|delete|give|keep|leave|list .* as|"
-                     r"lower|map|put|raise|remove|set|take|turn|write)\b", re.IGNORECASE)
+CHANGES = re.compile(r"(^|[,:;] | and | or )(add|change|copy|correct|delete|give|keep|leave|"
+                     r"list .* as|lower|map|put|raise|remove|set|take|turn|write)\b", re.IGNORECASE)
 
 
 def changes_in(source):
