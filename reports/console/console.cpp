@@ -145,8 +145,9 @@ class Screen {
         rest.push_back(&cause);
       }
     }
-    std::ranges::stable_partition(
-        rest, [](const Cause* cause) { return cause->cuts_off && !cause->in_baseline; });
+    std::stable_partition(rest.begin(), rest.end(), [](const Cause* cause) {
+      return cause->cuts_off && !cause->in_baseline;
+    });
     const size_t shown = how_many(rest.size(), fit_.brief_causes);
     for (const Cause* cause : std::span(rest).first(shown)) in_brief(*cause);
     if (shown < rest.size())

@@ -97,10 +97,12 @@ void blame_the_file(const Failover& failover, std::vector<Change>& changes) {
     // With the groups as they were, the hosts' failure to join has another cause.
     const bool cannot_join = needs_restart && is_a_finding_of(change, ChangeKind::ipoib_lost);
     if (!points(change) && !comes_of_the_file(change, qos_differs) && !cannot_join) return false;
-    if (cannot_join) cause.summary = "Hosts have lost IPoIB. " + summary;
+    const bool shuts_hosts_out = change.kind == ChangeKind::group_changed &&
+                                 std::ranges::any_of(change.items, &ChangeItem::consequence);
+    if (cannot_join || shuts_hosts_out) cause.summary = "Hosts have lost IPoIB. " + summary;
     for (const ChangeItem& item : change.items) {
       cause.items.push_back(item);
-      cause.items.back().consequence = change.kind != cause.kind;
+      cause.items.back().consequence |= change.kind != cause.kind;
     }
     return true;
   });
