@@ -18,6 +18,7 @@ struct CircumstanceRow {
 constexpr CircumstanceRow circumstance_rows[] = {
     ROW(another_sm, "the record is that of another SM than the one that answers"),
     ROW(closed_by_multicast_tree, "the loop needs a multicast tree, and the routes have none"),
+    ROW(dealt_out_by_sweeps, "the routing engine may choose the field anew at each sweep"),
     ROW(engine_chooses_sl, "the routing engine may choose the path's SL"),
     ROW(group_of_another_partition, "the path is to the broadcast group that was asked for"),
     ROW(host_had_more_keys, "the host once had enough P_Keys to fill those slots"),

@@ -15,6 +15,7 @@ namespace ibconform {
 enum class Circumstance : uint8_t {
   another_sm,
   closed_by_multicast_tree,
+  dealt_out_by_sweeps,
   engine_chooses_sl,
   group_of_another_partition,
   host_had_more_keys,

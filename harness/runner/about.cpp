@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "harness/base/text.h"
+#include "harness/results/circumstance.h"
 #include "harness/runner/expect.h"
 
 namespace ibconform {
@@ -136,8 +137,10 @@ bool About::expect_like(const Field& field, ByteView other) const {
   const char* how = reversed == field.value_in(other) ? "byte-swapped"
                     : field.zero_in(record_)          ? "zero"
                                                       : "wrong";
-  return fail(words("{} is {}", field.name, how), words("{} {}", field.name, field.text_in(other)),
-              words("{} {}", field.name, field.text_in(record_)));
+  return About(*this)
+      .where(Circumstance::dealt_out_by_sweeps, &field == &PortInfoRecord::master_sm_sl)
+      .fail(words("{} is {}", field.name, how), words("{} {}", field.name, field.text_in(other)),
+            words("{} {}", field.name, field.text_in(record_)));
 }
 
 bool About::fail_rule(const Field& field, std::string_view rule, const std::string& detail) const {

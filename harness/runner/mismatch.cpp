@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "harness/results/circumstance.h"
+
 namespace ibconform {
 namespace {
 
@@ -22,8 +24,10 @@ std::string sign_of(const Subject& subject) {
 
 Mismatch mismatch_of(const Finding& finding, const Subject& subject, Level level) {
   // What a case creates has another name each time.
-  Mismatch mismatch{finding.symptom + (level == Level::read ? sign_of(subject) : ""),
-                    subject.lids(), subject.guids()};
+  Mismatch mismatch{
+      finding.symptom + (level == Level::read ? sign_of(subject) : ""), subject.lids(),
+      subject.guids(),
+      std::ranges::count(finding.circumstances, Circumstance::dealt_out_by_sweeps) > 0};
   // Any port that the SM has only just found is listed under LID 0.
   std::erase_if(mismatch.lids, [](Lid lid) { return lid == Lid{} || lid >= first_multicast_lid; });
   return mismatch;
@@ -99,6 +103,7 @@ Excuse excuse_for(const Mismatch& mismatch, const Circumstances& attempt, const 
   if (of_switches && latest(&Motion::History::stirred, mismatch, motion) >= lately)
     return Excuse::its_cable;
   if (latest(&Motion::History::altered, mismatch, motion) >= since) return Excuse::altered;
+  if (mismatch.dealt_out_by_sweeps && weather.sm_swept) return Excuse::altered;
   // Every switch has an entry for each host, but only switches are on the way of others.
   if (attempt.read_routes() &&
       (of_switches ? motion.last_move() : motion.last_trunk_move()) >= lately)

@@ -11,6 +11,7 @@ struct Mismatch {
   std::string sign;  // The same in each attempt that has it.
   std::vector<Lid> lids;
   std::vector<Guid> guids;
+  bool dealt_out_by_sweeps = false;  // Two sweeps can change it and put it back, unseen.
 
   // The base LIDs of the ports that it names.
   std::set<Lid> ports(const Motion& motion) const;

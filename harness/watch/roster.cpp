@@ -226,7 +226,9 @@ std::optional<Fate> Roster::fate_of(Watched kind, const Item& item, double now) 
       return Fate::expired;
     }
   }
-  if (!in_trouble) return Fate::left;
+  // A host without this membership has no IPoIB, and a quick restart of the SM can go unseen.
+  const bool is_ipoib = is_in_a_broadcast_group(kind, item.record) && receives(item.record);
+  if (!in_trouble) return is_ipoib ? Fate::lost : Fate::left;
   if (!item.original && item.last_seen - item.first_seen < short_life) return Fate::short_lived;
   if (kind == Watched::groups) return fate_of_group(item);
   if (lacks_its_port) return Fate::with_its_port;

@@ -5,6 +5,7 @@ The guest boots once, runs every script below, and the tests read what each left
 
 import ipaddress
 import json
+import re
 import shlex
 import shutil
 from xml.etree import ElementTree
@@ -17,6 +18,7 @@ from recorder import HELPERS, record
 PORT = "/sys/class/infiniband/rxe0/ports/1"
 KEY = "--smkey-file /key"
 # Only requests that the responder drops on purpose may time out, however slow the guest is.
+PATH_RECORD = "0035"
 PATIENT = f"{KEY} -t 30000"
 
 # Each runs in the lab, where OpenSM's answers are recorded, and then in the guest.
@@ -149,7 +151,9 @@ def test_the_transport_tests_pass_on_the_kernel(guest):
 @pytest.mark.parametrize("name", ["snapshot", "sa-gid", "moody"])
 def test_a_snapshot_through_the_kernel_is_the_labs(guest, recordings, name):
     outcome = ended(guest[name], 0)
-    assert not served(outcome, "unrecorded")
+    # Only an SA that loses a request is asked for a path, to see that it is not locked.
+    unrecorded = re.findall(r"^unrecorded \w{32}(\w{4})", outcome.text("served"), re.MULTILINE)
+    assert set(unrecorded) == ({PATH_RECORD} if name == "moody" else set())
     assert max(length for _, length in served(outcome, "answered")) > 10 * 256
     assert outcome.text("fabric.json") == (recordings / "snapshot/fabric.json").read_text()
 

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "harness/results/circumstance.h"
+
 namespace ibconform {
 namespace {
 
@@ -45,7 +47,8 @@ class Confirming : public ::testing::Test {
       if (name == '.') continue;
       result.findings.push_back({.symptom = name == 'k' ? "listed" : "wrong",
                                  .request = request,
-                                 .object = name == '?' ? Subject("all") : port_named(name)});
+                                 .object = name == '?' ? Subject("all") : port_named(name),
+                                 .circumstances = circumstances});
     }
     for (size_t index = word.find('+'); index != word.npos && ++index < word.size();)
       result.findings.back().affected.push_back(port_named(word[index]));
@@ -80,6 +83,7 @@ class Confirming : public ::testing::Test {
   std::vector<Deviation> deviations{{.check = "rule", .symptom = "listed"}};
   Check check{.id = "rule"};
   std::string request;
+  std::vector<Circumstance> circumstances;
   Layouts consulted;
   size_t reply_bytes = 0;
   size_t table_bytes = 0;
@@ -119,6 +123,13 @@ TEST_F(Confirming, ASweepAloneIsNoExcuse) {
   EXPECT_EQ(after({"?", "."}, sweeping).verdict, Verdict::error);
   EXPECT_EQ(after({"a", "."}, watchful).verdict, Verdict::error);
   EXPECT_EQ(after({"a", "b", "."}, watchful).verdict, Verdict::fail);
+}
+
+TEST_F(Confirming, ButForAFieldThatSweepsDealOutAndOnlyIfItComesRight) {
+  circumstances = {Circumstance::dealt_out_by_sweeps};
+  EXPECT_EQ(after({"a", "."}, sweeping).verdict, Verdict::pass);
+  EXPECT_EQ(after({"a", "."}, watchful).verdict, Verdict::error);
+  EXPECT_EQ(after({"a"}, sweeping).verdict, Verdict::fail);
 }
 
 TEST_F(Confirming, AnExcuseEnds) {

@@ -156,6 +156,20 @@ TEST(Roster, AnSaThatHasNoMembersLeftHasRestarted) {
   EXPECT_EQ(fates(roster, 2), (std::vector{Fate::lost, Fate::lost}));
 }
 
+TEST(Roster, OneHostThatLosesIpoibIsALossThoughTheSmSeemedUndisturbed) {
+  for (const auto& [mgid, fate] : {std::pair{ipoib_broadcast_gid(default_pkey), Fate::lost},
+                                   std::pair{Gid{0xff12'0000'0000'0000, Guid{1}}, Fate::left}}) {
+    Roster roster({});
+    const auto stays = McMemberRecord()
+                           .set(McMemberRecord::mgid, mgid)
+                           .set(McMemberRecord::join_state, join_state::full);
+    const auto goes = McMemberRecord(stays).set(McMemberRecord::port_gid, here);
+    roster.take(Watched::memberships, table_of<McMemberRecord>({stays, goes}), {0, 0});
+    roster.take(Watched::memberships, table_of<McMemberRecord>({stays}), {2, 2});
+    EXPECT_EQ(fates(roster, 2), std::vector{fate});
+  }
+}
+
 TEST(Roster, ASendOnlyMemberIsNotWaitedFor) {
   Roster roster({});
   const auto sender =

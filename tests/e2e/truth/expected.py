@@ -50,7 +50,7 @@ def of_change(before, after, has_lanes, hosts_may_be_off=False):
     def view(facts):
         return [{each for each in tuples if not off & set(each)} for tuples in (
             facts.cables, facts.keys.items(), facts.enforced.items(), facts.ipoib, facts.paths,
-            zip(facts.groups), zip(facts.sms), zip(facts.listed or ()))]
+            facts.group_rates.items(), zip(facts.sms), zip(facts.listed or ()))]
 
     return red_if(view(before) != view(after) or (after.cycle > before.cycle and not has_lanes))
 
@@ -64,15 +64,17 @@ def of_rehearsed_change(before, after, has_lanes):
                  either_if(before.enforced != after.enforced))
 
 
-def of_watching(before, after, outage, limit):
-    """`watch` reads no route and no setting of a port."""
+def of_watching(before, after, watcher, outage, limit):
+    """`watch` reads no route and no setting, and the SA hides other partitions' groups from it."""
     def nodes(facts):
         return {name for name, *_ in facts.cables}
 
+    harmed = {partition for _, partition in before.ipoib - after.ipoib}
+    harmed |= before.groups - after.groups
     least, most = outage
     return worst(
-        red_if(nodes(before) - nodes(after) or before.ipoib - after.ipoib or not after.sms),
-        red_if(before.groups - after.groups),
+        red_if(nodes(before) - nodes(after) or not after.sms),
+        red_if(harmed & {key & 0x7FFF for key in before.keys[watcher]}),
         red_if(any(before.keys[host] != keys for host, keys in after.keys.items())),
         red_if(least - SLACK > limit),
-        either_if(most + SLACK > limit or after.listed != after.hosts))
+        either_if(harmed or most + SLACK > limit or after.listed != after.hosts))

@@ -21,13 +21,14 @@ class Facts:
     keys: dict  # Of each host.
     enforced: dict  # By each host's switch port, inbound and outbound.
     groups: frozenset  # The partitions that have a broadcast group.
+    group_rates: dict
     ipoib: frozenset  # Host and partition.
     allowed: frozenset  # Pairs of hosts whose keys let them talk.
     unrouted: frozenset  # Pairs of hosts between which the switches lose packets.
     dropped: frozenset  # Hosts whose traffic on SL 0 is discarded.
     sms: dict  # Host to state.
     listed: frozenset | None  # The hosts that the SA lists, if it answers.
-    # Of the routes between hosts, lanes apart. Any sweep may change them.
+    # Of the routes between hosts that may talk, lanes apart. Any sweep may change them.
     cycle: bool = field(compare=False)
     cycle_with_trees: bool = field(compare=False)
 
@@ -82,13 +83,13 @@ class Reader:
         """The SA shows a group only to a member of its partition."""
         askers = {key & ~FULL: host for host in sorted(keys) for key in keys[host]}
         by_guid = {self.guids[host]: host for host in self.hosts}
-        groups, members = set(), set()
+        groups, members = {}, set()
         for asker in set(askers.values()):
             listing = self.ask_sa("MCMR", host=asker) + self.ask("saquery", "MCMR", host=asker)
-            for mgid, gid in zip(values("MGID", listing), values("PortGid", listing)):
+            for mgid, gid, rate in zip(*(values(n, listing) for n in ("MGID", "PortGid", "rate"))):
                 if broadcast := re.fullmatch(r"ff12:401b:(\w+)::ffff:ffff", mgid):
                     partition = int(broadcast[1], 16) & ~FULL
-                    groups.add(partition)
+                    groups[partition] = rate
                     guid = int("".join(part.zfill(4) for part in gid.split(":")[-4:]), 16)
                     if guid in by_guid:
                         members.add((by_guid[guid], partition))
@@ -150,21 +151,25 @@ def read_facts(lab, sm_hosts):
     keys = {host: reader.keys(host) for host in hosts}
     sms = reader.sms()
     listed = set(values("NodeDescription", reader.ask_sa("NR"))) & hosts if sms else None
-    groups, ipoib = reader.memberships(keys) if sms else ((), ())
+    groups, ipoib = reader.memberships(keys) if sms else ({}, ())
     routes = reader.routes()
-    turns = [turn for hops in routes.values() for turn in itertools.pairwise(hops or [])]
+    allowed = frozenset(pair for pair in routes if may_talk(keys[pair[0]], keys[pair[1]]))
+
+    def turns_of(pairs):
+        return [turn for pair in pairs for turn in itertools.pairwise(routes[pair] or [])]
+
     return Facts(
         cables=frozenset(reader.cables),
         hosts=frozenset(hosts),
         keys=keys,
         enforced={host: reader.enforced(host) for host in hosts},
         groups=frozenset(groups),
+        group_rates=groups,
         ipoib=frozenset(ipoib),
-        allowed=frozenset(
-            (one, other) for one, other in routes if may_talk(keys[one], keys[other])),
+        allowed=allowed,
         unrouted=frozenset(pair for pair, hops in routes.items() if hops is None),
         dropped=frozenset(host for host in hosts if reader.drops(host)),
-        cycle=has_cycle(turns),
-        cycle_with_trees=has_cycle(turns + reader.turns_of_trees()),
+        cycle=has_cycle(turns_of(allowed)),
+        cycle_with_trees=has_cycle(turns_of(routes) + reader.turns_of_trees()),
         sms=sms,
         listed=listed and frozenset(listed))

@@ -110,7 +110,8 @@ class Trial:
                 self.await_flapper()
             status = watch.stop()
         self.outage = least, most = scene.longest_outage()
-        owed = expected.of_watching(self.before, self.after, self.outage, MAX_OUTAGE)
+        owed = expected.of_watching(self.before, self.after, self.site.client.name, self.outage,
+                                    MAX_OUTAGE)
         if not self.after.sms:
             return self.without_sa("watch", status)
         self.outcome.judge("watch", owed, status, watch.text[-400:])
