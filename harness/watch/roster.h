@@ -28,6 +28,7 @@ class Roster {
   // The SA may rightly have stopped showing this port. Nothing of it is then missed.
   void may_be_hidden(Guid port) { hidden_.insert(port); }
   void know_partitions(std::set<uint16_t> numbers) { partitions_ = std::move(numbers); }
+  const std::set<uint16_t>& partitions() const { return partitions_; }
 
   std::vector<Absence> absences(double now) const;
   size_t present(Watched kind) const { return shelves_.at(raw(kind)).present; }

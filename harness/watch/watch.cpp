@@ -400,6 +400,11 @@ class Watcher {
     Report report{.command = "watch",
                   .results = judge_watch(timeline_so_far(), feeds_, *end_, succession_.findings()),
                   .timeline = std::make_shared<Timeline>(timeline_)};
+    // The SA shows a partition's groups only to its members, even with the key.
+    for (const uint16_t number : roster_.partitions()) {
+      if (number != 0 && std::ranges::count(local_.pkeys, number, partition_of) == 0)
+        report.partly_compared.push_back(to_text(PKey{number}));
+    }
     RunFacts& facts = report.results.facts;
     facts.port = local_.name();
     facts.port_guid = to_text(local_.gid.guid);

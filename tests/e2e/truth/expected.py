@@ -64,8 +64,8 @@ def of_rehearsed_change(before, after, has_lanes):
                  either_if(before.enforced != after.enforced))
 
 
-def of_watching(before, after, watcher, outage, limit):
-    """`watch` reads no route and no setting, and the SA hides other partitions' groups from it."""
+def of_watching(before, after, disclaimed, outage, limit):
+    """`watch` reads no route or setting. Its verdict disclaims the groups that the SA hides."""
     def nodes(facts):
         return {name for name, *_ in facts.cables}
 
@@ -74,7 +74,7 @@ def of_watching(before, after, watcher, outage, limit):
     least, most = outage
     return worst(
         red_if(nodes(before) - nodes(after) or not after.sms),
-        red_if(harmed & {key & 0x7FFF for key in before.keys[watcher]}),
+        red_if(harmed - disclaimed),
         red_if(any(before.keys[host] != keys for host, keys in after.keys.items())),
         red_if(least - SLACK > limit),
         either_if(harmed or most + SLACK > limit or after.listed != after.hosts))
