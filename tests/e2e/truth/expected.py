@@ -21,8 +21,8 @@ def either_if(condition):
 
 def of_routes(facts, has_lanes):
     """Whether lanes break a cycle, or a group's tree really closes one, is not read here."""
-    return worst(red_if(facts.unrouted or (facts.cycle and not has_lanes)),
-                 either_if(facts.cycle_with_trees))
+    return worst(red_if(facts.unrouted & facts.allowed or (facts.cycle and not has_lanes)),
+                 either_if(facts.unrouted or facts.cycle_with_trees))
 
 
 def of_state(facts, has_lanes, joins_were_refused):
