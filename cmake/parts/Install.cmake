@@ -38,7 +38,7 @@ endif()
 
 install(DIRECTORY reports/schemas fixtures/fabrics tools/monitoring DESTINATION share/ibconform)
 install(DIRECTORY docs DESTINATION share/doc/ibconform)
-install(FILES README.md DESTINATION share/doc/ibconform OPTIONAL)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/ibconform OPTIONAL)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_VENDOR "The ibconform project")

@@ -64,6 +64,11 @@ def test_one_host_without_ipoib_is_a_change_unless_hosts_may_be_off(tmp_path, ib
     ibconform("diff", "before.json", "after.json", "--allow-hosts-off", cwd=tmp_path, check=True)
     ibconform("diff", "after.json", "before.json", cwd=tmp_path, check=True)
 
+    del record["ipoib"]
+    (tmp_path / "old.json").write_text(json.dumps(record))
+    result = ibconform("diff", "old.json", "after.json", cwd=tmp_path, check=True)
+    assert "which hosts have IPoIB, as old.json does not say" in result.stdout
+
 
 def test_a_new_credit_loop_is_a_change_and_an_old_one_is_not(tmp_path):
     fabric = ring(6)

@@ -1,6 +1,7 @@
 // Ports that had IPoIB, and have lost it although they are up and in the partition.
 #include <fmt/core.h>
 
+#include "harness/base/text.h"
 #include "harness/inventory/diff/parameters.h"
 
 namespace ibconform::diffing {
@@ -53,6 +54,13 @@ void compare_ipoib(Comparison& comparison) {
   const Inventory& before = comparison.before.inventory;
   const Inventory& after = comparison.after.inventory;
   if (!comparison.log.wants(ChangeKind::ipoib_lost) || !have_one_view(before, after)) return;
+  const Inventory& lacking = before.ipoib.empty() ? before : after;
+  if (before.ipoib.empty() != after.ipoib.empty() &&
+      std::ranges::any_of(lacking.groups.value_or(std::vector<RecordedGroup>()), is_ipoib_broadcast,
+                          &RecordedGroup::mgid)) {
+    comparison.notes.push_back(fmt::format(
+        "Not compared: which hosts have IPoIB, as {} does not say", printable(lacking.origin)));
+  }
   std::unordered_map<Guid, const PortPair*> ports;
   for (const PortPair& port : comparison.ports) {
     if (!port.on_switch) ports[port.before.guid] = &port;

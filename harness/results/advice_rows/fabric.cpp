@@ -248,9 +248,10 @@ constexpr auto fabric_rows = std::to_array<Advice>({
     {.checks = "inventory.groups",
      .findings = "ipoib lost: *",
      .sentence = "{object}",
-     .remedy = "Look in the SM's log for refused joins (ERR 1B12), which `ibconform run` explains. "
-               "If there are none, the hosts were not asked to join again: set `no_clients_rereg "
-               "FALSE` in opensm.conf, and restart the SM.",
+     .remedy = "Look in the SM's log for refused joins (ERR 1B12), which `ibconform run` explains, "
+               "and at `ip link` on a host, which may be booting. If neither shows a cause, the "
+               "hosts were not asked to join again: set `no_clients_rereg FALSE` in opensm.conf, "
+               "and restart the SM.",
      .cuts_off = true},
     {.checks = "inventory.groups", .findings = "group added: *", .sentence = "{object}"},
     {.checks = "inventory.groups",
