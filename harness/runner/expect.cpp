@@ -8,6 +8,7 @@
 #include "harness/base/text.h"
 #include "harness/inventory/capture/capture.h"
 #include "harness/inventory/same_fabric.h"
+#include "harness/results/circumstance.h"
 #include "harness/runner/about.h"
 #include "harness/runner/attempt.h"
 #include "harness/runner/note.h"
@@ -31,7 +32,12 @@ void report_records(const AnyReply& reply, const char* symptom,
   for (size_t index = 1; index < named; ++index) {
     others.push_back(subject_of(reply.table.layout(), records[index]));
   }
-  about(reply, records[0]).affecting(std::move(others)).fail(symptom, expected, actual);
+  const bool by_sm_sl = reply.request.layout == &PortInfoRecord::layout &&
+                        reply.request.names(PortInfoRecord::master_sm_sl);
+  about(reply, records[0])
+      .affecting(std::move(others))
+      .where(Circumstance::dealt_out_by_sweeps, by_sm_sl)
+      .fail(symptom, expected, actual);
 }
 
 void compare_fields(const AnyReply& reply, ByteView actual, ByteView expected,
