@@ -7,6 +7,7 @@
 #include "suites/support/aliases.h"
 #include "suites/support/groups.h"
 #include "suites/support/lab.h"
+#include "suites/support/paths.h"
 #include "suites/support/record_queries.h"
 
 namespace ibconform {
@@ -45,6 +46,12 @@ Query<PathRecord> path_query(const EndPort& owner, Guid guid) {
       .where(PathRecord::dgid, {local.gid.prefix, guid});
 }
 
+// To stay free of credit loops, an engine may leave out the route to a switch, and so the path.
+bool may_lack_a_path(Lid lid) {
+  return fabric().find(lid)->is_switch() &&
+         !routing::walk(known_routes(), sa().local().lid, lid).arrived();
+}
+
 CHECK(GuidTables, Aliases, .id = "guidinfo.aliases",
       .statement = "A GUID in a port's table leads to that port") {
   std::vector<Request> requests;
@@ -60,6 +67,7 @@ CHECK(GuidTables, Aliases, .id = "guidinfo.aliases",
   }
   const auto replies = sa().exchange_all(need(requests, "a GUIDInfoRecord that this port can see"));
   for (size_t i = 0; i < replies.size(); ++i) {
+    if (replies[i].status == Status::no_records && may_lack_a_path(owners[i])) continue;
     if (expect_status(replies[i], Status::ok))
       about(replies[i]).expect_field(PathRecord::dlid, owners[i]);
   }
