@@ -91,6 +91,10 @@ Clock::time_point last_move_of(const Mismatch& mismatch, const Motion& motion) {
 Excuse excuse_for(const Mismatch& mismatch, const Circumstances& attempt, const Motion& motion) {
   const Weather& weather = attempt.weather;
   const bool unnamed = names_no_port(mismatch) || attempt.level != Level::read;
+  // A host can end a subscription or a service and make it again, and no table shows that it has.
+  if (!unnamed &&
+      consulted_any(attempt.consulted, {&InformInfoRecord::layout, &ServiceRecord::layout}))
+    return Excuse::altered;
   if (!weather.sm_was_active) {
     const bool theirs = unnamed && attempt.read_registrations();
     return theirs && motion.last_alteration() >= weather.since ? Excuse::tables : Excuse::none;

@@ -132,6 +132,12 @@ TEST_F(Confirming, ButForAFieldThatSweepsDealOutAndOnlyIfItComesRight) {
   EXPECT_EQ(after({"a"}, sweeping).verdict, Verdict::fail);
 }
 
+TEST_F(Confirming, AHostMayEndItsSubscriptionUnseenButWhatLastsFails) {
+  consulted = {&InformInfoRecord::layout};
+  EXPECT_EQ(after({"a", "."}, calm).verdict, Verdict::pass);
+  EXPECT_EQ(after({"a"}, calm).verdict, Verdict::fail);
+}
+
 TEST_F(Confirming, AnExcuseEnds) {
   EXPECT_EQ(after({"x", "."}, sweeping, "x").verdict, Verdict::pass);
   now += 1min;
