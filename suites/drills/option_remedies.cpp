@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "tools/lab/drills/timers.h"
+#include "tools/lab/sm/timers.h"
 
 namespace ibconform::drills {
 namespace {

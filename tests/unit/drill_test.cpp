@@ -4,7 +4,7 @@
 
 #include "suites/drills/doubts.h"
 #include "tools/lab/drills/plan.h"
-#include "tools/lab/drills/timers.h"
+#include "tools/lab/sm/timers.h"
 
 namespace ibconform::lab {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/configuration/sm_access.h"
-#include "tools/lab/lab.h"
+#include "tools/lab/core/lab.h"
 
 namespace ibconform::lab {
 

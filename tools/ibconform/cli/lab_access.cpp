@@ -13,7 +13,7 @@
 #include "harness/runner/lab_access.h"
 #include "harness/transport/port_choice.h"
 #include "harness/transport/settings_files.h"
-#include "tools/lab/control.h"
+#include "tools/lab/control/control.h"
 #include "tools/lab/process/protocol.h"
 #include "tools/lab/sm/remarks.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tools/ibconform/cli/command.h"
-#include "tools/lab/lab_options.h"
+#include "tools/lab/core/lab_options.h"
 #include "tools/lab/model/blueprint.h"
 #include "tools/lab/site/complaints.h"
 

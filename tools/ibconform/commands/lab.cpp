@@ -1,4 +1,4 @@
-#include "tools/lab/lab.h"
+#include "tools/lab/core/lab.h"
 
 #include <fmt/core.h>
 

@@ -5,7 +5,7 @@
 
 #include "harness/base/text.h"
 #include "tools/ibconform/cli/lab_flags.h"
-#include "tools/lab/control.h"
+#include "tools/lab/control/control.h"
 #include "tools/lab/process/process.h"
 
 namespace ibconform {

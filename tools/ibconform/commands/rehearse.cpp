@@ -16,7 +16,7 @@
 #include "tools/ibconform/cli/lab_flags.h"
 #include "tools/ibconform/cli/report_flags.h"
 #include "tools/ibconform/cli/whole_view.h"
-#include "tools/lab/lab.h"
+#include "tools/lab/core/lab.h"
 #include "tools/lab/process/preload.h"
 #include "tools/lab/process/trouble.h"
 #include "tools/lab/twin/twin.h"

@@ -7,7 +7,7 @@
 #include "tools/ibconform/cli/host_flags.h"
 #include "tools/ibconform/cli/lab_access.h"
 #include "tools/ibconform/cli/other_ports.h"
-#include "tools/lab/control.h"
+#include "tools/lab/control/control.h"
 
 namespace ibconform {
 namespace {

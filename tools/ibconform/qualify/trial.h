@@ -3,7 +3,7 @@
 
 #include "harness/results/report.h"
 #include "harness/runner/run.h"
-#include "tools/lab/lab_options.h"
+#include "tools/lab/core/lab_options.h"
 #include "tools/lab/model/scenarios.h"
 #include "tools/lab/process/process.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "harness/base/interrupt.h"
-#include "tools/lab/lab.h"
+#include "tools/lab/core/lab.h"
 
 namespace ibconform::lab {
 namespace {

@@ -2,8 +2,8 @@
 // them. A running SM says nothing of a bad value that it reads only as it starts.
 #pragma once
 
+#include "tools/lab/core/lab_options.h"
 #include "tools/lab/drills/drill.h"
-#include "tools/lab/lab_options.h"
 #include "tools/lab/model/blueprint.h"
 #include "tools/lab/site/complaints.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "tools/lab/drills/timers.h"
+#include "tools/lab/sm/timers.h"
 
 namespace ibconform::lab {
 namespace {

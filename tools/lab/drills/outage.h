@@ -2,8 +2,8 @@
 // where one waits for a timer, the longest wait with the site's own options counts in its place.
 #pragma once
 
-#include "tools/lab/drills/wiring.h"
-#include "tools/lab/settling.h"
+#include "tools/lab/events/settling.h"
+#include "tools/lab/events/wiring.h"
 
 namespace ibconform::lab {
 

@@ -7,9 +7,9 @@
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/inventory/formats/ibnetdiscover.h"
-#include "tools/lab/drills/timers.h"
 #include "tools/lab/master_access.h"
 #include "tools/lab/network/traps.h"
+#include "tools/lab/sm/timers.h"
 
 namespace ibconform::lab {
 namespace {

@@ -5,8 +5,8 @@
 #include "tools/lab/drills/drill.h"
 #include "tools/lab/drills/outage.h"
 #include "tools/lab/drills/partition_churn.h"
-#include "tools/lab/drills/wiring.h"
-#include "tools/lab/settling.h"
+#include "tools/lab/events/settling.h"
+#include "tools/lab/events/wiring.h"
 
 namespace ibconform::lab {
 

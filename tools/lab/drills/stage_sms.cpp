@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "tools/lab/drills/stage.h"
-#include "tools/lab/drills/timers.h"
+#include "tools/lab/sm/timers.h"
 
 namespace ibconform::lab {
 

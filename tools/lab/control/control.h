@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "tools/lab/events.h"
+#include "tools/lab/control/events.h"
 
 namespace ibconform::lab {
 

@@ -1,4 +1,4 @@
-#include "tools/lab/control.h"
+#include "tools/lab/control/control.h"
 
 #include <fmt/core.h>
 #include <sys/socket.h>
@@ -9,7 +9,7 @@
 #include <sstream>
 
 #include "harness/base/text.h"
-#include "tools/lab/lab.h"
+#include "tools/lab/core/lab.h"
 
 namespace ibconform::lab {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/lab/drills/wiring.h"
+#include "tools/lab/events/wiring.h"
 
 #include <utility>
 

@@ -1,9 +1,9 @@
-#include "tools/lab/settling.h"
+#include "tools/lab/events/settling.h"
 
 #include <algorithm>
 #include <span>
 
-#include "tools/lab/drills/timers.h"
+#include "tools/lab/sm/timers.h"
 
 namespace ibconform::lab {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/lab/lab.h"
+#include "tools/lab/core/lab.h"
 
 #include <fmt/core.h>
 #include <poll.h>
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "tools/lab/control.h"
+#include "tools/lab/control/control.h"
 #include "tools/lab/process/preload.h"
 
 namespace ibconform::lab {

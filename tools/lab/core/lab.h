@@ -4,9 +4,9 @@
 #include <deque>
 
 #include "harness/configuration/sm_access.h"
-#include "tools/lab/events.h"
+#include "tools/lab/control/events.h"
+#include "tools/lab/core/lab_options.h"
 #include "tools/lab/hosts/hosts.h"
-#include "tools/lab/lab_options.h"
 #include "tools/lab/model/blueprint.h"
 #include "tools/lab/network/ibsim.h"
 #include "tools/lab/network/mad_server.h"

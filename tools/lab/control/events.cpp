@@ -1,9 +1,9 @@
 // What each event does to the lab.
 #include <fmt/core.h>
 
+#include "tools/lab/core/lab.h"
+#include "tools/lab/events/settling.h"
 #include "tools/lab/faults/catalogue.h"
-#include "tools/lab/lab.h"
-#include "tools/lab/settling.h"
 
 namespace ibconform::lab {
 

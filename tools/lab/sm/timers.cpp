@@ -1,4 +1,4 @@
-#include "tools/lab/drills/timers.h"
+#include "tools/lab/sm/timers.h"
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "tools/lab/lab.h"
+#include "tools/lab/core/lab.h"
 
 namespace ibconform::lab {
 
