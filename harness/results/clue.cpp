@@ -6,12 +6,12 @@
 #include <cctype>
 #include <map>
 
+#include "harness/base/hostlist.h"
 #include "harness/base/screen.h"
 #include "harness/base/text.h"
 #include "harness/results/advice.h"
 #include "harness/results/baseline.h"
 #include "harness/results/fleet.h"
-#include "harness/results/hostlist.h"
 
 namespace ibconform {
 namespace {

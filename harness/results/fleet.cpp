@@ -7,9 +7,9 @@
 #include <sstream>
 #include <utility>
 
+#include "harness/base/hostlist.h"
 #include "harness/base/text.h"
 #include "harness/base/version.h"
-#include "harness/results/hostlist.h"
 #include "harness/results/other_checks.h"
 
 namespace ibconform {

@@ -5,12 +5,12 @@
 #include <map>
 #include <utility>
 
+#include "harness/base/hostlist.h"
 #include "harness/base/text.h"
 #include "harness/results/advice.h"
 #include "harness/results/baseline.h"
 #include "harness/results/digest.h"
 #include "harness/results/fleet.h"
-#include "harness/results/hostlist.h"
 #include "reports/console/console.h"
 
 namespace ibconform {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "harness/base/hostlist.h"
 #include "harness/base/text.h"
 #include "harness/results/advice.h"
 #include "harness/results/baseline.h"
@@ -9,7 +10,6 @@
 #include "harness/results/diagnosis.h"
 #include "harness/results/drills.h"
 #include "harness/results/fleet.h"
-#include "harness/results/hostlist.h"
 #include "harness/results/route_report.h"
 #include "reports/html/fabric_map.h"
 #include "reports/html/html.h"

@@ -8,9 +8,9 @@
 #include <thread>
 
 #include "harness/base/files.h"
+#include "harness/base/hostlist.h"
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
-#include "harness/results/hostlist.h"
 #include "harness/runner/run.h"
 
 namespace ibconform {

@@ -5,11 +5,11 @@
 
 #include "harness/base/file_roles.h"
 #include "harness/base/files.h"
+#include "harness/base/hostlist.h"
 #include "harness/base/json_file.h"
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
 #include "harness/results/fleet.h"
-#include "harness/results/hostlist.h"
 #include "reports/json/results_file.h"
 #include "reports/json/results_json.h"
 #include "tools/ibconform/cli/report_flags.h"

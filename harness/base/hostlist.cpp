@@ -1,4 +1,4 @@
-#include "harness/results/hostlist.h"
+#include "harness/base/hostlist.h"
 
 #include <fmt/format.h>
 
