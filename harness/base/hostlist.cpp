@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <set>
 
@@ -91,6 +92,15 @@ std::string fold_numbers(const Numbers& numbers) {
 
 }  // namespace
 
+std::string short_host_name(const std::string& host) {
+  const bool is_address = host.find_first_not_of("0123456789.") == host.npos;
+  return lower_case(is_address ? host : host.substr(0, host.find('.')));
+}
+
+bool in_natural_order(const std::string& a, const std::string& b) {
+  return strverscmp(a.c_str(), b.c_str()) < 0;
+}
+
 std::vector<std::string> expand_hostlist(std::string_view list) {
   std::vector<std::string> hosts;
   size_t start = 0;
@@ -117,7 +127,8 @@ std::string fold_hostlist(std::vector<std::string> hosts) {
     // In "node3:mlx5_1/1" the number that counts is the host's.
     const size_t end = host.find_last_of(digits, host.find(':')) + 1;
     const size_t start = end == 0 ? 0 : host.find_last_not_of(digits, end - 1) + 1;
-    if (const std::string number = host.substr(start, end - start); is_number(number)) {
+    const std::string number = host.substr(start, end - start);
+    if (is_number(number) && !host.starts_with("0x")) {
       families[{host.substr(0, start), host.substr(end)}].emplace(number.size(), number);
     } else {
       names.insert(std::move(host));

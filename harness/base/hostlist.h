@@ -6,7 +6,12 @@
 
 namespace ibconform {
 
-constexpr size_t most_hosts = 100'000;
+inline constexpr size_t most_hosts = 1'000'000;
+
+// In lower case and without the domain, about which launchers and hosts disagree.
+std::string short_host_name(const std::string& host);
+// "node9" comes before "node10".
+bool in_natural_order(const std::string& a, const std::string& b);
 
 // Commas or spaces separate names. Throws UsageError for bad notation or too many hosts.
 std::vector<std::string> expand_hostlist(std::string_view list);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 #include <sstream>
 #include <utility>
 
@@ -23,16 +22,6 @@ const Check& finished_check = other_check("hosts.finished");
 const Check& reported_check = other_check("hosts.reported");
 const Check& partition_check = other_check("hosts.partition");
 const Check& alike_check = other_check("hosts.alike");
-
-// Launchers and gethostname() disagree about the domain.
-std::string short_name(const std::string& host) {
-  const bool is_address = host.find_first_not_of("0123456789.") == host.npos;
-  return lower_case(is_address ? host : host.substr(0, host.find('.')));
-}
-
-bool in_natural_order(const std::string& a, const std::string& b) {
-  return strverscmp(a.c_str(), b.c_str()) < 0;
-}
 
 // Hosts whose ports are down have one reason, though each names its own port.
 std::string without_guids(std::string reason) {
@@ -210,11 +199,11 @@ void Merger::judge_views() {
 
 void Merger::judge_attendance(Fleet& fleet) {
   std::set<std::string> seen;
-  for (const Source& source : sources_) seen.insert(short_name(source.host));
+  for (const Source& source : sources_) seen.insert(short_host_name(source.host));
   if (!options_.expected_hosts.empty())
     add_case({.check = reported_check, .verdict = Verdict::pass}, 0);
   for (const std::string& expected : options_.expected_hosts) {
-    if (!seen.insert(short_name(expected)).second) continue;
+    if (!seen.insert(short_host_name(expected)).second) continue;
     add_case({.check = reported_check, .reason = "never reported"}, sources_.size());
     sources_.push_back({.host = printable(expected)});
     fleet.missing.push_back(sources_.back().host);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/base/text.h"
+#include "harness/inventory/hosts.h"
 #include "harness/inventory/lookup/node_names.h"
 
 namespace ibconform {
@@ -12,12 +13,10 @@ namespace {
 using Spellings = std::vector<std::string>;
 
 Spellings spellings_of(const NamedPort& port) {
-  Spellings all;
+  Spellings all = spellings_in(port.name);
   for (const Guid guid : {port.guid, port.node}) {
     if (guid != Guid{}) all.push_back(to_text(guid));
   }
-  std::string_view name = port.name;
-  if (!name.empty()) all.insert(all.end(), {port.name, std::string(take_word(name))});
   return all;
 }
 

@@ -117,7 +117,7 @@ def test_hosts_that_never_reported_are_named(tmp_path):
         assert "4 hosts: login,r1n10,r2n[08-09]" in result.stdout
 
 
-@pytest.mark.parametrize("hosts", ["n[1-", "n]", "n[]", "n[3-1]", "n[a]", "n[1-999][1-999]", ","])
+@pytest.mark.parametrize("hosts", ["n[1-", "n]", "n[]", "n[3-1]", "n[a]", "n[1-9999][1-999]", ","])
 def test_a_bad_host_list_is_refused(ibconform, tmp_path, hosts):
     assert ibconform("merge", tmp_path, "--expect", hosts).returncode == 2
 

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "harness/base/errors.h"
+
 namespace ibconform {
 namespace {
 
@@ -21,18 +23,38 @@ Inventory adapters_named(const std::vector<std::string>& names,
 
 Sizes sizes_of_hosts(const Inventory& fabric, const NameMap& names = {}) {
   Sizes sizes;
-  for (const RecordedHost& host : hosts_of(fabric, names)) sizes.push_back(host.adapters.size());
+  const HostIndex hosts(fabric, names);
+  for (const RecordedHost& host : hosts.all()) sizes.push_back(host.adapters.size());
   std::ranges::sort(sizes);
   return sizes;
 }
 
 TEST(HostsOfARecord, TheUsualFormsNameOneHost) {
-  const auto hosts = hosts_of(
+  const Inventory fabric =
       adapters_named({"gpu1 mlx5_0", "GPU1 HCA-2", "gpu1.example.org mlx5_2 ", "gpu1 ibp65s0",
-                      "gpu1 HCA-5 (Mellanox ConnectX-6)", "gpu1/U6", "gpu1_mlx5_7", "gpu1"}),
-      {});
-  ASSERT_EQ(hosts.size(), 1U);
-  EXPECT_EQ(hosts[0].name, "gpu1");
+                      "gpu1 HCA-5 (Mellanox ConnectX-6)", "gpu1/U6", "gpu1_mlx5_7", "gpu1"});
+  const HostIndex hosts(fabric);
+  ASSERT_EQ(hosts.all().size(), 1U);
+  EXPECT_EQ(hosts.all()[0].name, "gpu1");
+  EXPECT_EQ(hosts.all()[0].adapters.back().device, "u6");
+}
+
+TEST(HostsOfARecord, AreFoundByRangeGlobGuidOrDescription) {
+  const Inventory fabric = adapters_named(
+      {"gpu01 mlx5_0", "gpu02 mlx5_0", "gpu04 mlx5_0", "oss1 HCA-1", "", "rack7 gpu2"});
+  const HostIndex hosts(fabric);
+  const auto found = [&](const char* list) { return describe_hosts(hosts.find(list).hosts); };
+  EXPECT_EQ(found("GPU[01-04].example.org"), "3 hosts: gpu[01-02,04]");
+  EXPECT_EQ(found("*1,oss1"), "2 hosts: gpu01,oss1");
+  EXPECT_EQ(found("0x5"), "0x0000000000000005");
+  EXPECT_EQ(found("oss1 HCA-1"), "oss1");
+  EXPECT_EQ(found("rack7 gpu2"), "rack7 gpu2");
+  EXPECT_EQ(hosts.find("*").hosts.size(), 6U);
+  EXPECT_EQ(hosts.find("gpu[02-03] vis* gpu").unknown,
+            (std::vector<std::string>{"gpu03", "vis*", "gpu"}));
+  EXPECT_EQ(hosts.nearest("os1"), "oss1");
+  EXPECT_EQ(hosts.nearest("login"), "");
+  EXPECT_THROW(hosts.find("*[1-1001]"), UsageError);
 }
 
 TEST(HostsOfARecord, LikeNamesAreOtherHosts) {

@@ -4,6 +4,7 @@
 
 #include "harness/base/text.h"
 #include "harness/inventory/diff/planned_changes.h"
+#include "harness/inventory/hosts.h"
 
 namespace ibconform::diffing {
 namespace {
@@ -101,9 +102,7 @@ std::vector<std::string> ChangeLog::names_of(ChangeKind kind, const ChangeItem& 
       const RecordedNode* node = side->inventory.node(address.node);
       if (!node) continue;
       names.push_back(to_text(node->guid));
-      names.push_back(side->name(*node));
-      // An adapter's description is the host's name and then the device's.
-      names.push_back(names.back().substr(0, names.back().find(' ')));
+      std::ranges::move(spellings_in(side->name(*node)), std::back_inserter(names));
       for (const RecordedPort& port : node->ports) {
         if (port.guid == Guid{} || (address.port != 0 && address.port != port.number)) continue;
         names.push_back(to_text(port.guid));

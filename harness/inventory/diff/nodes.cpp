@@ -117,10 +117,12 @@ class OneSided {
   bool missing() const { return kind_ == ChangeKind::node_missing; }
 
   void count_what_hosts_keep() {
-    for (const RecordedHost& host : hosts_of(side_.inventory, comparison_.options.names)) {
-      const size_t kept = std::ranges::count_if(
-          host.adapters, [&](Guid adapter) { return side_.counterpart(adapter) != nullptr; });
-      for (const Guid adapter : host.adapters) kept_by_host_[adapter] = kept;
+    const HostIndex hosts(side_.inventory, comparison_.options.names);
+    for (const RecordedHost& host : hosts.all()) {
+      const size_t kept = std::ranges::count_if(host.adapters, [&](const HostAdapter& own) {
+        return side_.counterpart(own.node->guid) != nullptr;
+      });
+      for (const HostAdapter& own : host.adapters) kept_by_host_[own.node->guid] = kept;
     }
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/base/text.h"
+#include "harness/inventory/lookup/node_names.h"
 
 namespace ibconform::diffing {
 namespace {
@@ -47,10 +48,7 @@ bool Side::other_would_show(const RecordedNode& node) const {
   return false;
 }
 
-std::string Side::name(const RecordedNode& node) const {
-  const auto mapped = names_.find(node.guid);
-  return printable(mapped != names_.end() ? mapped->second : node.description.value_or(""));
-}
+std::string Side::name(const RecordedNode& node) const { return shown_name(node, names_); }
 
 Subject Side::label(Guid node) const { return NamedPort{name(*inventory.node(node)), node}; }
 

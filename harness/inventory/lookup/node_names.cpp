@@ -8,7 +8,9 @@
 
 #include "harness/base/edit_distance.h"
 #include "harness/base/errors.h"
+#include "harness/base/hostlist.h"
 #include "harness/base/text.h"
+#include "harness/inventory/hosts.h"
 
 namespace ibconform {
 namespace {
@@ -30,17 +32,6 @@ std::optional<Guid> guid_in_groups(std::string_view text) {
     text.remove_prefix(std::min(digits.size() + 1, text.size()));
   }
   return Guid{guid};
-}
-
-std::string_view first_word(std::string_view name) { return take_word(name); }
-
-// "leaf1" of a managed switch's "MF0;leaf1:MQM8700/U1", and "node01" of "node01.cluster mlx5_0".
-std::string_view host_part(std::string_view name) {
-  name = first_word(name);
-  const size_t semicolon = name.find(';');
-  if (semicolon == std::string_view::npos) return name.substr(0, name.find('.'));
-  name.remove_prefix(semicolon + 1);
-  return name.substr(0, name.find(':'));
 }
 
 class NodeFinder {
@@ -93,10 +84,11 @@ class NodeFinder {
     }
     if (!found.empty()) return found;
     found = with_name([&](auto name) { return lower_case(name).starts_with(wanted + ' '); });
-    if (!found.empty()) return found;
-    found = with_name([&](auto name) { return lower_case(host_part(name)) == wanted; });
     if (!found.empty() || wanted.find_first_of(" :[") != std::string::npos) return found;
-    return with_name([&](auto name) { return lower_case(first_word(name)) == host_part(wanted); });
+    found = with_name([&](auto name) { return lower_case(name).starts_with(wanted + '.'); });
+    const std::string host = short_host_name(wanted);
+    if (!found.empty() || host.empty()) return found;
+    return with_name([&](auto name) { return short_name_in(name) == host; });
   }
 
   // Its description, and its name in the map. Either may be empty.
@@ -204,7 +196,7 @@ class NodeFinder {
     for (const RecordedNode& node : fabric_.nodes) {
       for (const std::string_view name : names_of(node)) {
         const std::string lower = lower_case(name);
-        const size_t distance = std::min(distance_to(lower), distance_to(host_part(lower)));
+        const size_t distance = std::min(distance_to(lower), distance_to(short_name_in(lower)));
         if (!name.empty() && distance < far) ranked.emplace(distance, printable(name));
       }
     }
