@@ -17,25 +17,6 @@ struct SmBuild {
   SiteConfig site;
 };
 
-// The lab as it really is, whatever the SA says.
-struct Scene {
-  Inventory hardware;             // With the LIDs and P_Keys that the ports hold.
-  std::set<PortAddress> present;  // The end ports that the master can reach.
-  std::map<PortAddress, Lid> sm_lids;
-  std::map<PortAddress, HostState> hosts;
-};
-
-// What a step did.
-struct Effect : Wiring::Work {
-  std::optional<Unrest> unrest;
-  bool same_master = true;
-  bool lids_forgotten = false;  // An SM that has no record of them has been master.
-  bool joined_masters = false;  // One of two masters has given way to the other.
-  bool readdressed = false;     // The master has another LMC than the last, by the drill's `set`.
-  bool reassigned = false;      // An SM with reassign_lids has begun as master.
-  double sa_away = 0;           // In seconds, with the SM's own timers.
-};
-
 class Stage {
  public:
   // The drill must be planned. It begins under `old` if it upgrades.

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "harness/lab/moment.h"
 #include "tools/lab/core/lab.h"
 
 namespace ibconform::lab {
@@ -15,28 +16,6 @@ struct Island {
 
 // The largest first. An SM without a cable is in none.
 std::vector<Island> islands_of(Lab& lab);
-
-// Why the lab is not at rest.
-struct Unrest {
-  enum class Kind {
-    sm_died,
-    keys_differ,   // A second master, which ignores the first.
-    key_withheld,  // Likewise, because the first shows no key.
-    no_master,
-    second_master,
-    wrong_master,
-    sm_stuck,
-    no_sweep,
-    port,
-  };
-
-  Kind kind;
-  PortAddress port;  // That of the SM, or the one that is not Active.
-  std::string expected;
-  std::string actual;
-
-  bool is_final() const { return kind <= Kind::key_withheld; }
-};
 
 // Make one before the change.
 class Settling {

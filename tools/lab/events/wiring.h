@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "harness/lab/moment.h"
 #include "tools/lab/core/lab.h"
 
 namespace ibconform::lab {
@@ -27,10 +28,7 @@ class Wiring {
   bool has_power(Guid node) const { return !off_.contains(node); }
   bool is_as_at_first() const { return cables_ == first_ && off_.empty() && replaced_.empty(); }
 
-  struct Work {
-    std::set<PortAddress> bounced;  // Their links went down or came up.
-    std::set<Guid> erased;          // They lost power.
-  };
+  using Work = WiringWork;
   // Makes the lab agree, and adds to `work` what that took.
   void apply(Lab& lab, Work& work);
 
