@@ -1,8 +1,8 @@
 // Puts a mix to the SA at one rate, or at rising rates, and judges what came back.
 #pragma once
 
+#include "harness/load/load.h"
 #include "harness/load/mix.h"
-#include "harness/results/load.h"
 
 namespace ibconform {
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "harness/base/text.h"
-#include "harness/results/advice.h"
 
 namespace ibconform {
 namespace {

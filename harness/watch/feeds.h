@@ -2,8 +2,8 @@
 // name a port that the SM has dropped, or has found and not yet set up.
 #pragma once
 
-#include "harness/results/timeline.h"
 #include "harness/sa/request.h"
+#include "harness/watch/timeline.h"
 
 namespace ibconform::watching {
 

@@ -1,7 +1,7 @@
 // What the outages and the blind spells of a watch come to.
 #pragma once
 
-#include "harness/results/timeline.h"
+#include "harness/watch/timeline.h"
 
 namespace ibconform::watching {
 

@@ -8,7 +8,7 @@
 
 #include <cstdint>
 
-#include "harness/results/timeline.h"
+#include "harness/watch/timeline.h"
 
 namespace ibconform::watching {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "harness/results/timeline.h"
+#include "harness/watch/timeline.h"
 
 namespace ibconform::watching {
 

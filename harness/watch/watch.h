@@ -3,8 +3,8 @@
 
 #include "harness/fabric/name_map.h"
 #include "harness/results/report.h"
-#include "harness/results/timeline.h"
 #include "harness/sa/client.h"
+#include "harness/watch/timeline.h"
 
 namespace ibconform {
 

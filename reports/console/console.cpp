@@ -9,9 +9,9 @@
 
 #include "harness/base/screen.h"
 #include "harness/base/text.h"
+#include "harness/diagnosis/diagnosis.h"
 #include "harness/results/baseline.h"
-#include "harness/results/candidate.h"
-#include "harness/results/diagnosis.h"
+#include "harness/trials/candidate.h"
 
 namespace ibconform {
 namespace {

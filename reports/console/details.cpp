@@ -7,9 +7,9 @@
 
 #include "harness/base/hostlist.h"
 #include "harness/base/text.h"
-#include "harness/results/advice.h"
+#include "harness/diagnosis/advice.h"
+#include "harness/diagnosis/digest.h"
 #include "harness/results/baseline.h"
-#include "harness/results/digest.h"
 #include "harness/results/fleet.h"
 #include "reports/console/console.h"
 

@@ -9,8 +9,8 @@
 #include "harness/base/json_file.h"
 #include "harness/base/screen.h"
 #include "harness/base/text.h"
-#include "harness/results/change_findings.h"
-#include "harness/results/clue.h"
+#include "harness/diagnosis/clue.h"
+#include "harness/findings/change_findings.h"
 #include "harness/results/report.h"
 
 namespace ibconform {

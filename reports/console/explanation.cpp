@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "harness/base/screen.h"
-#include "harness/results/advice.h"
+#include "harness/diagnosis/advice.h"
 #include "harness/results/circumstance.h"
 #include "harness/results/report.h"
 

@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "harness/base/screen.h"
-#include "harness/results/drills.h"
-#include "harness/results/load.h"
-#include "harness/results/qualification.h"
-#include "harness/results/route_report.h"
+#include "harness/load/load.h"
+#include "harness/routing/route_report.h"
+#include "harness/trials/drills.h"
+#include "harness/trials/qualification.h"
 #include "reports/console/console.h"
 #include "reports/console/timeline_text.h"
 

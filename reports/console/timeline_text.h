@@ -1,7 +1,7 @@
 // A watch for a terminal: each event as it happens, and the outages at the end.
 #pragma once
 
-#include "harness/results/timeline.h"
+#include "harness/watch/timeline.h"
 
 namespace ibconform {
 

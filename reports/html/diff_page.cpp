@@ -2,8 +2,8 @@
 
 #include "harness/base/text.h"
 #include "harness/base/version.h"
+#include "harness/findings/change_findings.h"
 #include "harness/inventory/formats/port_list.h"
-#include "harness/results/change_findings.h"
 #include "reports/console/diff_report.h"
 #include "reports/html/fabric_map.h"
 #include "reports/html/html.h"

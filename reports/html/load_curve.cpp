@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/results/load.h"
+#include "harness/load/load.h"
 #include "reports/html/sections.h"
 
 namespace ibconform {

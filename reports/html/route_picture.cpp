@@ -11,8 +11,8 @@
 #include <set>
 
 #include "harness/base/text.h"
-#include "harness/results/route_findings.h"
-#include "harness/results/route_report.h"
+#include "harness/findings/route_findings.h"
+#include "harness/routing/route_report.h"
 #include "reports/html/fabric_map.h"
 
 namespace ibconform {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "harness/results/timeline.h"
+#include "harness/watch/timeline.h"
 #include "reports/html/sections.h"
 
 namespace ibconform {

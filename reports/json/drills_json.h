@@ -4,7 +4,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "harness/base/json_file.h"
-#include "harness/results/drills.h"
+#include "harness/trials/drills.h"
 
 namespace ibconform {
 

@@ -5,8 +5,8 @@
 
 #include "harness/base/json_file.h"
 #include "harness/base/text.h"
+#include "harness/load/load.h"
 #include "harness/results/circumstance.h"
-#include "harness/results/load.h"
 #include "reports/json/drills_json.h"
 #include "reports/json/results_json.h"
 

@@ -2,13 +2,14 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/results/advice.h"
+#include "harness/diagnosis/advice.h"
+#include "harness/diagnosis/diagnosis.h"
+#include "harness/load/load.h"
 #include "harness/results/baseline.h"
-#include "harness/results/candidate.h"
 #include "harness/results/circumstance.h"
-#include "harness/results/diagnosis.h"
 #include "harness/results/fleet.h"
-#include "harness/results/qualification.h"
+#include "harness/trials/candidate.h"
+#include "harness/trials/qualification.h"
 #include "reports/json/drills_json.h"
 #include "reports/json/routes_json.h"
 #include "reports/json/timeline_json.h"

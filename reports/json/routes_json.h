@@ -4,7 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "harness/results/route_report.h"
+#include "harness/routing/route_report.h"
 
 namespace ibconform {
 

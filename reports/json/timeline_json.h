@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/results/timeline.h"
+#include "harness/watch/timeline.h"
 
 namespace ibconform {
 

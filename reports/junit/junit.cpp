@@ -9,8 +9,8 @@
 #include <sstream>
 
 #include "harness/base/text.h"
-#include "harness/results/advice.h"
-#include "harness/results/candidate.h"
+#include "harness/diagnosis/advice.h"
+#include "harness/trials/candidate.h"
 #include "reports/console/console.h"
 
 namespace ibconform {

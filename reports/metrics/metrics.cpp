@@ -4,9 +4,9 @@
 #include <ctime>
 
 #include "harness/base/version.h"
-#include "harness/results/load.h"
-#include "harness/results/route_report.h"
-#include "harness/results/timeline.h"
+#include "harness/load/load.h"
+#include "harness/routing/route_report.h"
+#include "harness/watch/timeline.h"
 #include "reports/metrics/exposition.h"
 
 namespace ibconform {

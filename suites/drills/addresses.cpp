@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "harness/findings/change_findings.h"
 #include "harness/inventory/diff/side.h"
-#include "harness/results/change_findings.h"
 
 namespace ibconform::drills {
 namespace {

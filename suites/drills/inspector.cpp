@@ -6,9 +6,9 @@
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
+#include "harness/diagnosis/advice.h"
 #include "harness/fabric/live_deadlock.h"
 #include "harness/inventory/capture/capture.h"
-#include "harness/results/advice.h"
 #include "suites/drills/registrations.h"
 #include "tools/lab/sm/remarks.h"
 

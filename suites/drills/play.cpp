@@ -6,8 +6,8 @@
 
 #include "harness/base/text.h"
 #include "harness/inventory/diff/side.h"
-#include "harness/results/drills.h"
 #include "harness/routing/comparison.h"
+#include "harness/trials/drills.h"
 #include "suites/drills/doubts.h"
 #include "suites/drills/inspector.h"
 #include "suites/drills/option_remedies.h"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "harness/findings/tree_findings.h"
 #include "harness/inventory/diff/side.h"
-#include "harness/results/tree_findings.h"
 #include "suites/drills/addresses.h"
 
 namespace ibconform::drills {

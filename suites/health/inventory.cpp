@@ -1,5 +1,5 @@
 // The live fabric against --inventory: one check for each class of change.
-#include "harness/results/change_findings.h"
+#include "harness/findings/change_findings.h"
 #include "harness/runner/check.h"
 
 namespace ibconform {

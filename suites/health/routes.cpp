@@ -1,8 +1,8 @@
 // What the forwarding tables show of all pairs of ports, without asking about any pair.
 #include "harness/fabric/live_deadlock.h"
 #include "harness/fabric/live_routes.h"
+#include "harness/findings/route_findings.h"
 #include "harness/results/circumstance.h"
-#include "harness/results/route_findings.h"
 #include "harness/runner/check.h"
 #include "harness/runner/note.h"
 #include "suites/support/paths.h"

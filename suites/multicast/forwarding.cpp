@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "harness/fabric/live_routes.h"
-#include "harness/results/tree_findings.h"
+#include "harness/findings/tree_findings.h"
 #include "harness/runner/check.h"
 #include "harness/runner/patience.h"
 #include "suites/support/groups.h"

@@ -1,4 +1,4 @@
-#include "harness/results/diagnosis.h"
+#include "harness/diagnosis/diagnosis.h"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>

@@ -1,5 +1,3 @@
-#include "harness/results/fleet.h"
-
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -11,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "harness/merge/merger.h"
 #include "random_results.h"
 
 namespace ibconform {

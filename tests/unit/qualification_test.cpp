@@ -1,4 +1,4 @@
-#include "harness/results/qualification.h"
+#include "harness/trials/qualification.h"
 
 #include <gtest/gtest.h>
 

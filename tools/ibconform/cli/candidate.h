@@ -1,8 +1,8 @@
 // What a rehearsal says of the SM and the files that it was given.
 #pragma once
 
-#include "harness/results/candidate.h"
 #include "harness/results/results.h"
+#include "harness/trials/candidate.h"
 #include "tools/lab/site/complaints.h"
 #include "tools/lab/sm/subnet_manager.h"
 

@@ -8,7 +8,7 @@
 #include "harness/base/text.h"
 #include "harness/inventory/capture/capture.h"
 #include "harness/results/baseline.h"
-#include "harness/results/qualification.h"
+#include "harness/trials/qualification.h"
 #include "reports/html/html.h"
 #include "reports/json/results_file.h"
 #include "suites/drills/invariants.h"

@@ -1,7 +1,7 @@
 // The flags of `rehearse` that choose drills, and what becomes of the drills that they choose.
 #pragma once
 
-#include "harness/results/candidate.h"
+#include "harness/trials/candidate.h"
 #include "tools/ibconform/cli/command.h"
 #include "tools/ibconform/cli/drill_runs.h"
 #include "tools/ibconform/cli/lab_flags.h"

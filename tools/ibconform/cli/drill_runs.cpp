@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "harness/base/text.h"
-#include "harness/results/drills.h"
+#include "harness/trials/drills.h"
 #include "reports/json/results_file.h"
 #include "reports/json/results_json.h"
 #include "suites/drills/invariants.h"

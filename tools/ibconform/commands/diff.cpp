@@ -3,10 +3,10 @@
 #include <future>
 
 #include "harness/base/text.h"
+#include "harness/findings/change_findings.h"
 #include "harness/inventory/capture/capture.h"
 #include "harness/inventory/formats/inventory_file.h"
 #include "harness/inventory/same_fabric.h"
-#include "harness/results/change_findings.h"
 #include "harness/runner/epilogue.h"
 #include "reports/console/diff_report.h"
 #include "reports/html/html.h"

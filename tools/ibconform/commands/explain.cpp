@@ -9,7 +9,7 @@
 #include "harness/base/text.h"
 #include "harness/results/other_checks.h"
 #include "harness/results/report.h"
-#include "harness/results/timeline.h"
+#include "harness/watch/timeline.h"
 #include "reports/console/explanation.h"
 #include "tools/ibconform/cli/check_flags.h"
 #include "tools/ibconform/cli/command.h"

@@ -9,7 +9,7 @@
 #include "harness/base/json_file.h"
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
-#include "harness/results/fleet.h"
+#include "harness/merge/merger.h"
 #include "reports/json/results_file.h"
 #include "reports/json/results_json.h"
 #include "tools/ibconform/cli/report_flags.h"

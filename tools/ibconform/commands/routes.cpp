@@ -5,11 +5,11 @@
 
 #include "harness/base/text.h"
 #include "harness/fabric/live_deadlock.h"
+#include "harness/findings/route_findings.h"
 #include "harness/inventory/formats/routes_files.h"
 #include "harness/inventory/same_fabric.h"
 #include "harness/results/deviations.h"
-#include "harness/results/route_findings.h"
-#include "harness/results/route_report.h"
+#include "harness/routing/route_report.h"
 #include "harness/runner/confirmer.h"
 #include "harness/runner/epilogue.h"
 #include "tools/ibconform/cli/report_flags.h"

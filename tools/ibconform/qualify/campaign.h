@@ -1,8 +1,8 @@
 // Tries one program on many scenarios, side by side.
 #pragma once
 
-#include "harness/results/candidate.h"
-#include "harness/results/qualification.h"
+#include "harness/trials/candidate.h"
+#include "harness/trials/qualification.h"
 #include "tools/ibconform/cli/deviation_flags.h"
 #include "tools/ibconform/qualify/trial.h"
 

@@ -11,8 +11,8 @@
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
-#include "harness/results/qualification.h"
 #include "harness/runner/catalogue.h"
+#include "harness/trials/qualification.h"
 #include "tools/ibconform/cli/connection.h"
 #include "tools/ibconform/cli/lab_access.h"
 #include "tools/ibconform/qualify/watchdog.h"
