@@ -1,6 +1,7 @@
 // What a run found. Every report is written from this.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,12 +24,34 @@ enum class Verdict { skipped, pass, known, warning, error, fail };
 std::string to_text(Basis basis);
 std::string to_text(Verdict verdict);
 
+// What a check works on. harness/runner/needs.cpp says what becomes of one that lacks it.
+enum class Need : uint8_t {
+  sa,              // A live SA.
+  record,          // record(), with what the SA's tables hold.
+  whole_record,    // record(), also with the routing, the QoS sample and the ports that have IPoIB.
+  earlier_record,  // One to compare that with.
+  hardware,        // Leave to send SMPs.
+  sm_files,        // The SM's configuration.
+  lab,
+};
+
+// What a check judges.
+enum class Scope : uint8_t {
+  sa,             // Whether the SA's answers conform.
+  fabric,         // Its health, whichever SM manages it.
+  host,           // This host's own place in the fabric.
+  configuration,  // Whether the SM does what its files say.
+  changes,        // The fabric against an earlier record.
+};
+
 // One rule.
 struct Check {
   std::string id;  // Dotted and stable, with no GUID or LID in it.
   Level level = Level::read;
   Basis basis = Basis::consistency;
-  std::string cites;      // Compliance ids.
+  std::string cites;  // Compliance ids.
+  Scope scope = Scope::sa;
+  std::set<Need> needs{Need::sa};
   std::string statement;  // One line.
 };
 

@@ -14,7 +14,7 @@ void begin(CaseContext& context) {
   running = &context;
   context.expectations = 0;
   context.findings.clear();
-  context.fabric.client().forget_reports();
+  if (context.fabric) context.fabric->client().forget_reports();
 }
 
 // Sets the verdict as if there were no findings.
@@ -29,8 +29,7 @@ void run_body(CaseContext& context, const std::function<void()>& body, CaseResul
     if (context.expectations == 0)
       end_with(Verdict::skipped, "this fabric has nothing to try it on");
   } catch (const Skipped& skipped) {
-    end_with(Verdict::skipped, skipped.reason);
-    result.not_asked_for = skipped.not_asked_for;
+    mark_skipped(result, skipped);
   } catch (const Abandoned&) {
     result.abandoned = true;
     end_with(Verdict::error, "a step that it rests on went wrong");
@@ -62,8 +61,13 @@ void run_body(CaseContext& context, const std::function<void()>& body, CaseResul
 
 CaseContext& current_case() { return *running; }
 
+void mark_skipped(CaseResult& result, const Skipped& skipped) {
+  result.verdict = Verdict::skipped;
+  result.reason = printable(skipped.reason);
+  result.not_asked_for = skipped.not_asked_for;
+}
+
 void attempt(CaseContext& context, const std::function<void()>& body, CaseResult& result) {
-  Client& client = context.fabric.client();
   for (unsigned lost = 0; lost < most_lost_answers; ++lost) {
     begin(context);
     try {
@@ -74,7 +78,7 @@ void attempt(CaseContext& context, const std::function<void()>& body, CaseResult
       result.reason = error.what();
     }
     // What cannot be undone now is tried again, and reported, at the end of the run.
-    client.undo_writes();
+    if (context.fabric) context.fabric->client().undo_writes();
   }
   result.findings = std::move(context.findings);
   judge(result, context.options.deviations);
@@ -90,7 +94,7 @@ std::exception_ptr prepare(CaseContext& context, void (*first_half)()) {
   } catch (...) {
     thrown = std::current_exception();
   }
-  context.fabric.client().keep_writes();
+  context.fabric->client().keep_writes();
   return thrown;
 }
 

@@ -1,6 +1,7 @@
 // Running the body of a check once, and the state that the body reaches through expect.h.
 #pragma once
 
+#include "harness/inventory/capture/capture.h"
 #include "harness/runner/cache.h"
 #include "harness/runner/run.h"
 
@@ -13,10 +14,13 @@ struct Skipped {
 struct Abandoned {};
 
 struct CaseContext {
-  Fabric& fabric;
+  Fabric* fabric;  // Null in a run on a record.
   const RunOptions& options;
-  Cache per_run{fabric.client().consulted()};
-  Cache per_tables{fabric.client().consulted()};
+  std::shared_ptr<const Inventory> record;  // The one given, or the latest captured.
+  CaptureScope capture;
+  Layouts unheeded;  // Without a client, nobody asks what was consulted.
+  Cache per_run{fabric ? fabric->client().consulted() : unheeded};
+  Cache per_tables{fabric ? fabric->client().consulted() : unheeded};
   unsigned generation = 0;                        // Of the tables that per_tables was made from.
   std::optional<InventoryComparison> comparison;  // The latest.
   std::map<std::string, std::string> notes;       // By what each says was not checked.
@@ -26,6 +30,8 @@ struct CaseContext {
 
 // The context of the case that is running.
 CaseContext& current_case();
+
+void mark_skipped(CaseResult& result, const Skipped& skipped);
 
 // Fills in the verdict, the reason and the findings of `result`, then undoes the body's writes.
 // Throws only what ends the whole run: SaSilent or Interrupted.

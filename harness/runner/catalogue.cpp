@@ -60,6 +60,11 @@ bool is_named_by(const CaseResult& result, const std::vector<std::string>& globs
   });
 }
 
+bool is_selected(const CaseResult& result, const RunOptions& options) {
+  return (options.filters.empty() || is_named_by(result, options.filters)) &&
+         (!options.only || options.only(result));
+}
+
 void validate_selection(const RunOptions& options) {
   for (const std::string& glob : options.filters) require_a_match("--filter", glob);
   for (const std::string& glob : options.required) require_a_match("--require", glob);

@@ -29,6 +29,8 @@ struct RunsLast {
 const std::vector<CatalogueEntry>& catalogue_entries();
 // Without verdicts: those of one check, in the order of its parameters.
 std::vector<CaseResult> cases_of(const CatalogueEntry& entry);
+// Whether the filters and `only` let the case through.
+bool is_selected(const CaseResult& result, const RunOptions& options);
 // Whether a glob names the case, or its check.
 bool is_named_by(const CaseResult& result, const std::vector<std::string>& globs);
 

@@ -9,8 +9,8 @@
 //   }
 //
 // A case passes only if it made at least one expectation and all held. The runner skips it if its
-// level is not enabled, undoes its writes, and runs it again if the fabric changed under it, so a
-// body keeps no state between calls.
+// level is not enabled or the run lacks what it `needs`, undoes its writes, and runs it again if
+// the fabric changed under it, so a body keeps no state between calls.
 #pragma once
 
 #include "harness/runner/about.h"

@@ -119,9 +119,10 @@ void add_changes(const Fabric& fabric, const Motion& motion, bool sm_swept,
   results.cases.push_back(std::move(doubts));
 }
 
-void finish_run(Client& client, const RunOptions& options, Results& results) {
+void finish_run(Client* client, const RunOptions& options, Results& results) {
   require(options.required, results);
-  if (const std::vector<std::string> left = client.undo_everything(); !left.empty()) {
+  const auto left = client ? client->undo_everything() : std::vector<std::string>();
+  if (!left.empty()) {
     add_error(results, "run.undo", "Everything that the run created is removed",
               fmt::format("run `ibconform cleanup` once the SA answers. Still there may be: {}",
                           fmt::join(left, "; ")));
@@ -129,11 +130,11 @@ void finish_run(Client& client, const RunOptions& options, Results& results) {
   if (!results.incomplete.empty())
     add_error(results, "run.complete", "The run goes through every check", results.incomplete);
   note_vanished_deviations(options, results);
-  note_strain(client.traffic(), results);
-
   results.facts.strict = options.strict;
   results.facts.seed = options.seed;
-  add_session_facts(results.facts, client);
+  if (!client) return;
+  note_strain(client->traffic(), results);
+  add_session_facts(results.facts, *client);
 }
 
 void add_inventory_notes(const Diff& diff, Results& results) {

@@ -25,8 +25,9 @@ struct Forgiven {
 void add_changes(const Fabric& fabric, const Motion& motion, bool sm_swept,
                  const std::vector<Forgiven>& forgiven, Results& results);
 
-// Undoes the last writes, applies --require, and adds the facts and notes of the run.
-void finish_run(Client& client, const RunOptions& options, Results& results);
+// Undoes the last writes, applies --require, and adds the facts and notes of the run. One on a
+// record has no client.
+void finish_run(Client* client, const RunOptions& options, Results& results);
 
 // The accepted changes, which are no findings, and the notes of the diff.
 void add_inventory_notes(const Diff& diff, Results& results);

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "harness/base/text.h"
-#include "harness/inventory/capture/capture.h"
 #include "harness/inventory/same_fabric.h"
 #include "harness/results/circumstance.h"
 #include "harness/runner/about.h"
@@ -66,14 +65,14 @@ Subject ports_by_gid_in(const Request& request) {
 }  // namespace
 
 Client& sa() { return fabric().client(); }
-Fabric& fabric() { return current_case().fabric; }
+Fabric& fabric() { return declared(current_case().fabric, "Need::sa"); }
 const RunOptions& run_options() { return current_case().options; }
 
 Cache& per_run() { return current_case().per_run; }
 
 Cache& per_tables() {
   CaseContext& context = current_case();
-  const unsigned generation = context.fabric.generation();
+  const unsigned generation = context.fabric ? context.fabric->generation() : 0;
   if (std::exchange(context.generation, generation) != generation) context.per_tables.clear();
   return context.per_tables;
 }
@@ -83,17 +82,24 @@ const std::vector<const EndPort*>& sampled_ports() {
       [] { return sample_ports(fabric(), run_options().seed, run_options().exhaustive); });
 }
 
-const Diff& diff_from_inventory() {
-  const RunOptions& options = run_options();
-  need(options.inventory, "--inventory, with a file from `ibconform snapshot`");
+const Inventory& record() {
+  CaseContext& context = current_case();
   return *per_tables().get([&] {
-    Inventory live = inventory_of(fabric());
-    require_same_fabric(Population(*options.inventory), Population(live));
-    Diff diff = diff_inventories(*options.inventory, live,
+    if (context.fabric)
+      context.record = std::make_shared<Inventory>(inventory_of(fabric(), context.capture));
+    return context.record;
+  });
+}
+
+const Diff& diff_from_inventory() {
+  CaseContext& context = current_case();
+  const RunOptions& options = context.options;
+  const Inventory& earlier = declared(options.inventory.get(), "Need::earlier_record");
+  return *per_tables().get([&] {
+    require_same_fabric(Population(earlier), Population(record()));
+    Diff diff = diff_inventories(earlier, record(),
                                  options.diff_options ? *options.diff_options : DiffOptions{});
-    return &current_case()
-                .comparison.emplace(InventoryComparison{std::move(live), std::move(diff)})
-                .diff;
+    return &context.comparison.emplace(InventoryComparison{context.record, std::move(diff)}).diff;
   });
 }
 

@@ -9,12 +9,22 @@ namespace ibconform {
 Client& sa();
 Fabric& fabric();
 const RunOptions& run_options();
+// The record that the run was given, or else one of the live fabric. That is captured once for
+// each reading of the tables, so keep what is derived from it in per_tables().
+const Inventory& record();
+
+// Gives what the run has for a need. It is missing only if the check has not declared that need.
+template <class T>
+T& declared(T* given, const char* need) {
+  if (!given) throw std::logic_error(std::string("the check does not declare ") + need);
+  return *given;
+}
 
 // A few end ports, the same for the same seed, with every kind among them: this port, the SM's, a
 // switch, a second port of an adapter, each rate and MTU. With --exhaustive, all of them.
 const std::vector<const EndPort*>& sampled_ports();
 
-// Skips the case without --inventory.
+// record() against the earlier record.
 const Diff& diff_from_inventory();
 
 // What `make` returns, made once in the run, or once until the fabric's tables are fetched again:

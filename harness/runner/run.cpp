@@ -16,6 +16,7 @@
 #include "harness/runner/confirmer.h"
 #include "harness/runner/epilogue.h"
 #include "harness/runner/expect.h"
+#include "harness/runner/needs.h"
 #include "harness/sa/answer_memo.h"
 
 namespace ibconform {
@@ -25,34 +26,43 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-bool needs_sm_access(const std::string& check) {
-  return check.starts_with("config.") || check.starts_with("startup.");
-}
+struct ChosenCase {
+  const CatalogueEntry* entry;
+  size_t variant;
+  CaseResult blank;
+};
 
-}  // namespace
-
-class Run::Rounds {
- public:
-  Rounds(Fabric& fabric, const RunOptions& options) : context_{fabric, options} {
-    std::set<std::string> names;
-    for (const CatalogueEntry& entry : catalogue_entries()) {
-      if (!options.sm && needs_sm_access(entry.check->id)) continue;
-      size_t variants = 0;
-      for (CaseResult& blank : cases_of(entry)) {
-        const size_t variant = variants++;
-        if (!options.filters.empty() && !is_named_by(blank, options.filters)) continue;
-        if (!names.insert(blank.name()).second)
-          throw std::logic_error("two cases are named " + blank.name());
-        cases_.push_back({&entry, variant, std::move(blank), {options.deviations, options.strict}});
-      }
+std::vector<ChosenCase> chosen_cases(const RunOptions& options) {
+  std::vector<ChosenCase> chosen;
+  std::set<std::string> names;
+  for (const CatalogueEntry& entry : catalogue_entries()) {
+    if (is_left_out(*entry.check, options)) continue;
+    size_t variants = 0;
+    for (CaseResult& blank : cases_of(entry)) {
+      const size_t variant = variants++;
+      if (!is_selected(blank, options)) continue;
+      if (!names.insert(blank.name()).second)
+        throw std::logic_error("two cases are named " + blank.name());
+      chosen.push_back({&entry, variant, std::move(blank)});
     }
   }
+  return chosen;
+}
 
-  CaseContext& context() { return context_; }
+class Rounds {
+ public:
+  explicit Rounds(CaseContext& context) : context_(context), fabric_(*context.fabric) {
+    for (ChosenCase& chosen : chosen_cases(options()))
+      cases_.push_back({std::move(chosen), {options().deviations, options().strict}});
+    const bool whole = std::ranges::any_of(cases_, [this](const Case& each) {
+      return each.blank.check.needs.contains(Need::whole_record) && !lack(each);
+    });
+    context.capture = {.routing = whole, .probes = whole};
+  }
 
   void run() {
     guarded([this] {
-      confirmer_.emplace(context_.fabric);
+      confirmer_.emplace(fabric_);
       prepare_all();
     });
     const auto is_settled = [](const Case& each) { return each.confirmation.settled(); };
@@ -82,15 +92,12 @@ class Run::Rounds {
       result.reason =
           incomplete_.empty() ? "--fail-fast ended the run before it" : "the run ended before it";
     }
-    add_changes(context_.fabric, motion, confirmer_ && confirmer_->watch().sm_swept_unasked(),
-                forgiven, results);
+    add_changes(fabric_, motion, confirmer_ && confirmer_->watch().sm_swept_unasked(), forgiven,
+                results);
   }
 
  private:
-  struct Case {
-    const CatalogueEntry* entry;
-    size_t variant;
-    CaseResult blank;
+  struct Case : ChosenCase {
     Confirmation confirmation;
   };
   struct Prepared {
@@ -99,7 +106,10 @@ class Run::Rounds {
   };
 
   const RunOptions& options() const { return context_.options; }
-  Client& client() const { return context_.fabric.client(); }
+  Client& client() const { return fabric_.client(); }
+  std::optional<Skipped> lack(const Case& each) const {
+    return lack_of(each.blank.check, &fabric_, options());
+  }
 
   void guarded(const std::function<void()>& step) {
     try {
@@ -143,8 +153,7 @@ class Run::Rounds {
     prepared_.clear();
     outages_when_prepared_ = client().traffic().outages;
     for (const Case& each : cases_) {
-      if (each.entry->prepare && each.blank.check.level <= client().level() &&
-          !prepared_.contains(each.entry))
+      if (each.entry->prepare && !lack(each) && !prepared_.contains(each.entry))
         prepare_for(*each.entry);
     }
   }
@@ -158,7 +167,7 @@ class Run::Rounds {
   // A second attempt is there to ask again, and a case that writes must see what it has done.
   AnswerMemo* memo_for(const Case& next) {
     const bool shares = next.blank.check.level == Level::read && !next.confirmation.attempted();
-    const std::pair epoch{context_.fabric.generation(), client().traffic().outages};
+    const std::pair epoch{fabric_.generation(), client().traffic().outages};
     if (std::exchange(memo_epoch_, epoch) != epoch || !shares) memo_.forget();
     memo_.begin_case();
     return shares ? &memo_ : nullptr;
@@ -166,10 +175,8 @@ class Run::Rounds {
 
   CaseResult attempt_case(const Case& next) {
     CaseResult result = next.blank;
-    if (result.check.level > client().level()) {
-      result.verdict = Verdict::skipped;
-      result.reason = "needs " + flag_for(result.check.level);
-      result.not_asked_for = true;
+    if (const auto skipped = lack(next)) {
+      mark_skipped(result, *skipped);
       return result;
     }
     // An SA that was away has forgotten what was prepared.
@@ -197,7 +204,8 @@ class Run::Rounds {
     confirmer_->review(std::move(all));
   }
 
-  CaseContext context_;
+  CaseContext& context_;
+  Fabric& fabric_;
   AnswerMemo memo_;
   std::pair<unsigned, size_t> memo_epoch_;  // The tables' generation, and the SA's outages.
   std::vector<Case> cases_;
@@ -208,36 +216,59 @@ class Run::Rounds {
   size_t outages_when_prepared_ = 0;
 };
 
+void check_fabric(CaseContext& context, Results& results) {
+  Client& client = context.fabric->client();
+  Rounds rounds(context);
+  if (client.level() != Level::read) recover_leftovers(client, results);
+  rounds.run();
+  rounds.conclude(results);
+  if (const size_t count = context.fabric->virtual_ports_seen()) {
+    results.notes.push_back("The checks left out the records of " +
+                            count_of(count, "virtual port") + ".");
+  }
+}
+
+// A record holds still, so nothing needs confirming.
+void check_record(CaseContext& context, Results& results) {
+  for (ChosenCase& chosen : chosen_cases(context.options)) {
+    CaseResult& result = results.cases.emplace_back(std::move(chosen.blank));
+    if (const auto skipped = lack_of(result.check, nullptr, context.options)) {
+      mark_skipped(result, *skipped);
+    } else {
+      attempt(
+          context, [&] { chosen.entry->body(chosen.variant); }, result);
+    }
+  }
+}
+
+}  // namespace
+
 RunFacts facts_of_this_host() {
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
   return {.version = version(), .started = utc_timestamp(), .host = printable(host.data())};
 }
 
-Run::Run(Fabric& fabric, const RunOptions& options)
-    : rounds_(std::make_unique<Rounds>(fabric, options)) {}
+Run::Run(Fabric& fabric, const RunOptions& options) : context_(new CaseContext{&fabric, options}) {}
+
+Run::Run(std::shared_ptr<const Inventory> record, const RunOptions& options)
+    : context_(new CaseContext{nullptr, options, std::move(record)}) {}
 
 Run::~Run() = default;
 
+std::shared_ptr<const Inventory> Run::record() const { return context_->record; }
+
 const InventoryComparison* Run::comparison() const {
-  const auto& comparison = rounds_->context().comparison;
-  return comparison ? &*comparison : nullptr;
+  return context_->comparison ? &*context_->comparison : nullptr;
 }
 
 Results Run::check() {
   const Clock::time_point start = Clock::now();
-  const CaseContext& context = rounds_->context();
-  Client& client = context.fabric.client();
+  Fabric* const fabric = context_->fabric;
   Results results{facts_of_this_host()};
-  if (client.level() != Level::read) recover_leftovers(client, results);
-  rounds_->run();
-  rounds_->conclude(results);
-  if (const size_t count = context.fabric.virtual_ports_seen()) {
-    results.notes.push_back("The checks left out the records of " +
-                            count_of(count, "virtual port") + ".");
-  }
-  for (const auto& [what, note] : context.notes) results.notes.push_back(note);
-  finish_run(client, context.options, results);
+  (fabric ? check_fabric : check_record)(*context_, results);
+  for (const auto& [what, note] : context_->notes) results.notes.push_back(note);
+  finish_run(fabric ? &fabric->client() : nullptr, context_->options, results);
   if (comparison()) add_inventory_notes(comparison()->diff, results);
   results.facts.seconds = seconds_since(start);
   return results;

@@ -18,10 +18,12 @@ struct SpareHost {
 struct LabAccess;
 
 class SmAccess;
+struct CaseContext;
 
 struct RunOptions {
-  std::vector<std::string> filters;   // Globs on "id" or "id/variant"; none means every check.
-  std::vector<std::string> required;  // Globs of checks that must not be skipped.
+  std::vector<std::string> filters;  // Globs on "id" or "id/variant"; none means every check.
+  std::function<bool(const CaseResult&)> only;  // If set, it narrows the filters, as by Scope.
+  std::vector<std::string> required;            // Globs of checks that must not be skipped.
   bool strict = false;
   bool exhaustive = false;  // Every object in place of a sample.
   bool fail_fast = false;
@@ -33,7 +35,6 @@ struct RunOptions {
   std::shared_ptr<const DiffOptions> diff_options;
   std::optional<SpareHost> spare_host;
   std::shared_ptr<const LabAccess> lab;  // Null on a real fabric. See lab_access.h.
-  // Without it the checks config.* and startup.* are no part of the run, not even as skips.
   std::shared_ptr<const SmAccess> sm;
   std::string routing_engine;  // The SM's option, for remedies. Only a lab can know it.
   // Called after each case, with how many are done and how many there are.
@@ -46,9 +47,9 @@ std::vector<Check> catalogue();
 // Throws UsageError for a glob that matches no check.
 void validate_selection(const RunOptions& options);
 
-// The live fabric against RunOptions::inventory.
+// The run's record against RunOptions::inventory.
 struct InventoryComparison {
-  Inventory live;
+  std::shared_ptr<const Inventory> live;
   Diff diff;
 };
 
@@ -57,16 +58,19 @@ class Run {
  public:
   // Both must outlive the run.
   Run(Fabric& fabric, const RunOptions& options);
+  // Without a session. Cases that need more than a record are skipped.
+  Run(std::shared_ptr<const Inventory> record, const RunOptions& options);
   ~Run();
 
   // Call it once. It leaves nothing behind at the SA, and returns results however the run ends.
   Results check();
+  // The one that was given, or the latest that a check had captured. May be null.
+  std::shared_ptr<const Inventory> record() const;
   // Null unless a check has compared the fabric with the inventory.
   const InventoryComparison* comparison() const;
 
  private:
-  class Rounds;
-  std::unique_ptr<Rounds> rounds_;
+  std::unique_ptr<CaseContext> context_;
 };
 
 // The facts of a run that has not reached the SA yet.

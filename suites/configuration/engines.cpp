@@ -86,7 +86,8 @@ void for_each_choice(
   }
 }
 
-CHECK(Configured, Shortest, .id = "config.routing.shortest",
+CHECK(Configured, Shortest, .id = "config.routing.shortest", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "An engine that promises shortest routes to hosts gives them") {
   const Graph& graph = routes_by({"dfsssp", "dor", "lash", "minhop", "sssp"});
   for_each_choice(graph, [&](const End& host, int at, const std::set<uint8_t>& best) {
@@ -100,7 +101,8 @@ CHECK(Configured, Shortest, .id = "config.routing.shortest",
   });
 }
 
-CHECK(Configured, UpDown, .id = "config.routing.updown",
+CHECK(Configured, UpDown, .id = "config.routing.updown", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "No route between hosts turns back towards the roots that the options name") {
   const Graph& graph = routes_by({"ftree", "updn"});
   const std::set<Guid> named = guids_named_by("root_guid_file");
@@ -128,7 +130,8 @@ CHECK(Configured, UpDown, .id = "config.routing.updown",
   });
 }
 
-CHECK(Startup, Roots, .id = "startup.routing.roots",
+CHECK(Startup, Roots, .id = "startup.routing.roots", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "updn finds the top of a tree by itself, so no route goes down and up to it") {
   const Graph& graph = routes_by({"updn"});
   need(guids_named_by("root_guid_file").empty() && !given().is_on("connect_roots"),
@@ -149,7 +152,8 @@ CHECK(Startup, Roots, .id = "startup.routing.roots",
   }
 }
 
-CHECK(Configured, Tables, .id = "config.routing.file",
+CHECK(Configured, Tables, .id = "config.routing.file", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "The switches hold the routes of the file that the options name") {
   const Graph& graph = routes_by({"file"});
   const TextFile file = need(given().file_named_by("lfts_file"), "a file of routes").value();
@@ -173,7 +177,8 @@ CHECK(Configured, Tables, .id = "config.routing.file",
 }
 
 CHECK(
-    Startup, Diverse, .id = "startup.routing.lmc",
+    Startup, Diverse, .id = "startup.routing.lmc", .scope = Scope::configuration,
+    .needs = {Need::sm_files},
     .statement = "The LIDs of one host leave a switch for as many different switches as they can") {
   const Graph& graph = routes_by({"minhop"});
   need(given().number("lmc") > 0, "an LMC above 0");
@@ -195,7 +200,8 @@ CHECK(
   });
 }
 
-CHECK(Startup, Even, .id = "startup.routing.even",
+CHECK(Startup, Even, .id = "startup.routing.even", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "Ports that lead to the same hosts carry as many of them, give or take one") {
   const Graph& graph = routes_by({"minhop"});
   need(given().number("lmc") == 0 && given().text("port_prof_ignore_file").empty() &&
@@ -226,7 +232,8 @@ std::vector<Lid> rank_order() {
   return order;
 }
 
-CHECK(Startup, Ranks, .id = "startup.routing.ranks",
+CHECK(Startup, Ranks, .id = "startup.routing.ranks", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "ftree's order has each compute port once, and as many places on every leaf") {
   const Graph& graph = routes_by({"ftree"});
   const std::set<Guid> compute = guids_named_by("cn_guid_file");
@@ -252,7 +259,8 @@ CHECK(Startup, Ranks, .id = "startup.routing.ranks",
                  "leaves have the wrong number of places");
 }
 
-CHECK(Startup, Neighbours, .id = "startup.routing.subtrees",
+CHECK(Startup, Neighbours, .id = "startup.routing.subtrees", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "ftree's order keeps the hosts of each subtree together") {
   const Graph& graph = routes_by({"ftree"});
   std::vector<int> leaves;
@@ -272,7 +280,8 @@ CHECK(Startup, Neighbours, .id = "startup.routing.subtrees",
   }
 }
 
-CHECK(Startup, Shift, .id = "startup.routing.shift",
+CHECK(Startup, Shift, .id = "startup.routing.shift", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement =
           "When each rank of ftree's order sends to the one N later, flows share a link "
           "only as far as the tree narrows") {

@@ -6,7 +6,8 @@
 namespace ibconform {
 namespace {
 
-CHECK(Configured, Unicast, .id = "config.forwarding.unicast",
+CHECK(Configured, Unicast, .id = "config.forwarding.unicast", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "The switches' own tables are those that the SA lists, and join all hosts") {
   using Block = LinearForwardingRecord;
   const routing::Graph& graph = Programmed::now().routes();
@@ -91,7 +92,8 @@ std::multiset<Lid> receivers_from(const WiredPort& sender, const std::set<PortId
   return receivers;
 }
 
-CHECK(Configured, Multicast, .id = "config.forwarding.multicast",
+CHECK(Configured, Multicast, .id = "config.forwarding.multicast", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement =
           "The switches' own tables take a group's packets to each member once, and to "
           "no other port") {

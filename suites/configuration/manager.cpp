@@ -43,6 +43,7 @@ std::vector<SmpWrite> one_more_sweep() {
 }
 
 CHECK(Startup, Repair, .id = "startup.repair", .level = Level::disruptive,
+      .scope = Scope::configuration, .needs = {Need::sm_files},
       .statement = "A host that another SM has claimed is taken back, and told to register again") {
   need(!given().is_on("no_clients_rereg"), "an SM that sends ClientReregister");
   const Guid host = need(run_options().spare_host, "a spare host")->port_guid;
@@ -57,6 +58,7 @@ CHECK(Startup, Repair, .id = "startup.repair", .level = Level::disruptive,
 }
 
 CHECK(Startup, Renamed, .id = "startup.renamed", .level = Level::disruptive,
+      .scope = Scope::configuration, .needs = {Need::sm_files},
       .statement =
           "The SA shows a host's new description and SystemImageGUID after its trap, or a sweep") {
   using Node = NodeRecord;
@@ -86,6 +88,7 @@ CHECK(Startup, Renamed, .id = "startup.renamed", .level = Level::disruptive,
 
 CHECK(
     Startup, Aliases, .id = "startup.aliases", .level = Level::disruptive,
+    .scope = Scope::configuration, .needs = {Need::sm_files},
     .statement = "An alias GUID that the SA accepts is written to its block and slot at the port") {
   need_capability2(sa_capability2::alias_guids, "alias GUIDs");
   const Lid lid = fabric().self().lid();
@@ -134,6 +137,7 @@ bool is_port0_with_own_sl2vl(const SmpWrite& write) {
 }
 
 CHECK(Startup, Sweep, .id = "startup.sweep", .level = Level::disruptive,
+      .scope = Scope::configuration, .needs = {Need::sm_files},
       .statement =
           "The SM reads its files again and sweeps, drops no port, and sets nothing that is "
           "already so") {
@@ -188,7 +192,8 @@ void expect_options(const SmOptions& found, const SmOptions& wanted, const char*
 }
 
 CHECK(
-    Startup, Options, .id = "startup.options.written",
+    Startup, Options, .id = "startup.options.written", .scope = Scope::configuration,
+    .needs = {Need::sm_files},
     .statement = "The options that the SM writes out are those that it read, and read back alike") {
   std::string changed;
   for (const auto& [name, value] : echo_of("").written) {
@@ -205,7 +210,8 @@ CHECK(
   }
 }
 
-CHECK(Startup, Nonsense, .id = "startup.options.invalid",
+CHECK(Startup, Nonsense, .id = "startup.options.invalid", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "An option that should be a number keeps its default if it is given none") {
   SmOptions defaults = echo_of("").written;
   // The congestion masks are longer than any number.

@@ -23,7 +23,8 @@ void expect_keys(const WiredPort& port, const std::vector<PKey>& table,
 }
 
 CHECK(
-    Configured, Keys, .id = "config.pkeys",
+    Configured, Keys, .id = "config.pkeys", .scope = Scope::configuration,
+    .needs = {Need::sm_files},
     .statement = "Each end port holds the P_Keys of the partition file, with the right one first") {
   for (const WiredPort* port : Programmed::now().end_ports()) {
     const WantedKeys wanted = keys_wanted_for(*port);
@@ -52,7 +53,8 @@ void expect_no_keys_from(size_t first, const WiredPort& port, const std::vector<
       .fail("P_Keys are left in a block that is no longer used");
 }
 
-CHECK(Configured, Enforcement, .id = "config.enforcement",
+CHECK(Configured, Enforcement, .id = "config.enforcement", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement =
           "A switch enforces the partitions of each host as the options say, and none "
           "between switches") {
@@ -82,7 +84,8 @@ CHECK(Configured, Enforcement, .id = "config.enforcement",
   }
 }
 
-CHECK(Configured, Groups, .id = "config.groups",
+CHECK(Configured, Groups, .id = "config.groups", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "Each group of the partition file exists, with the parameters that it gives") {
   const std::set<PKey> own = keys_wanted_for(*Programmed::now().find(fabric().self().guid())).keys;
   for (const auto& [mgid, wanted] : given_partitions().groups()) {

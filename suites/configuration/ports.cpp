@@ -26,7 +26,8 @@ uint8_t lmc_wanted(const WiredPort& port) {
   return has_one_lid ? 0 : given().number("lmc");
 }
 
-CHECK(Configured, EndPorts, .id = "config.ports",
+CHECK(Configured, EndPorts, .id = "config.ports", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "Each end port holds the keys, prefix, LMC and timeouts of the SM's options") {
   for (const WiredPort* each : Programmed::now().end_ports()) {
     const WiredPort& port = *each;
@@ -42,7 +43,8 @@ CHECK(Configured, EndPorts, .id = "config.ports",
   }
 }
 
-CHECK(Configured, Links, .id = "config.links",
+CHECK(Configured, Links, .id = "config.links", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement =
           "Each link is Active, with the MTU, lanes and limits that its ends and the "
           "options allow") {
@@ -78,7 +80,8 @@ void expect_enabled(const WiredPort& port, const FieldOf<Info, T>& enabled,
       .expect_field(enabled, is_all ? port.info[supported] : wanted);
 }
 
-CHECK(Configured, Speeds, .id = "config.speeds",
+CHECK(Configured, Speeds, .id = "config.speeds", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "Each port has the widths and speeds enabled that the options force") {
   const auto own_end = [](const WiredPort& port) -> const Info& {
     return (port.on_switch() ? *Programmed::now().find({port.id.lid, 0}) : port).info;
@@ -103,7 +106,8 @@ CHECK(Configured, Speeds, .id = "config.speeds",
 
 Lid last_lid_of(const WiredPort& port) { return port.id.lid + (port.lid_count() - 1); }
 
-CHECK(Configured, Switches, .id = "config.switches",
+CHECK(Configured, Switches, .id = "config.switches", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "Each switch has the packet lifetime of the options, and forwards every LID") {
   using Switch = SwitchInfoRecord;
   const Lid highest =
@@ -115,7 +119,8 @@ CHECK(Configured, Switches, .id = "config.switches",
   }
 }
 
-CHECK(Configured, Lids, .id = "config.lids",
+CHECK(Configured, Lids, .id = "config.lids", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "Each port has a range of LIDs of its own, aligned to its size") {
   std::vector<const WiredPort*> ports = Programmed::now().end_ports();
   std::ranges::sort(ports, {}, &WiredPort::id);
@@ -137,7 +142,8 @@ std::map<Guid, std::vector<uint64_t>> cache_in(const std::optional<TextFile>& fi
   return cache;
 }
 
-CHECK(Startup, CachesWritten, .id = "startup.caches.written",
+CHECK(Startup, CachesWritten, .id = "startup.caches.written", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "The SM has saved each port's LIDs and M_Key for its next start") {
   auto lids = cache_in(given().file_written("guid2lid"));
   auto keys = cache_in(given().file_written("guid2mkey"));
@@ -150,7 +156,8 @@ CHECK(Startup, CachesWritten, .id = "startup.caches.written",
   }
 }
 
-CHECK(Startup, CacheKept, .id = "startup.caches.kept",
+CHECK(Startup, CacheKept, .id = "startup.caches.kept", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "A port gets the LIDs that the cache holds for it, and never another port's") {
   need(!given().is_on("reassign_lids"), "an SM that does not reassign LIDs");
   auto cache = need(cache_in(master_sm().first_lid_cache()), "an SM that starts with cached LIDs");
@@ -177,7 +184,8 @@ CHECK(Startup, CacheKept, .id = "startup.caches.kept",
 }
 
 CHECK(
-    Startup, Reassigned, .id = "startup.lids.reassigned",
+    Startup, Reassigned, .id = "startup.lids.reassigned", .scope = Scope::configuration,
+    .needs = {Need::sm_files},
     .statement = "An SM that reassigns LIDs deals them out from the lowest, whatever ports held") {
   need(given().is_on("reassign_lids"), "an SM that reassigns LIDs");
   const std::vector<const WiredPort*> ports = Programmed::now().end_ports();

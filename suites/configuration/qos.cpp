@@ -63,7 +63,8 @@ void expect_two_levels(const WiredPort& port, const std::vector<unsigned>& lanes
                           "the two QoS levels share a lane");
 }
 
-CHECK(Configured, Mappings, .id = "config.qos.sl2vl",
+CHECK(Configured, Mappings, .id = "config.qos.sl2vl", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "Each port maps SLs to VLs as the options say for its kind") {
   for (const WiredPort* port : ports_with_qos()) {
     const auto wanted = fitted_to(*port, qos_numbers(*port, "sl2vl", 16), 1);
@@ -92,7 +93,8 @@ void expect_arbitration(const WiredPort& port, const std::string& option, unsign
                           words("its {} table is wrong", option));
 }
 
-CHECK(Configured, Arbitration, .id = "config.qos.vlarb",
+CHECK(Configured, Arbitration, .id = "config.qos.vlarb", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement = "Each port arbitrates between its VLs as the options say for its kind") {
   using Info = PortInfoRecord;
   for (const WiredPort* port : ports_with_qos()) {
@@ -151,7 +153,8 @@ void expect_level(const Reply<PathRecord>& reply, const QosLevel& level) {
     it.expect_field(Path::rate, Le(Rate{*level.rate_limit}), "within the limit");
 }
 
-CHECK(Configured, Paths, .id = "config.paths",
+CHECK(Configured, Paths, .id = "config.paths", .scope = Scope::configuration,
+      .needs = {Need::sm_files},
       .statement =
           "Hosts have a path in each partition that they share, with the SL and limits "
           "of the partition file and the QoS policy") {

@@ -52,6 +52,7 @@ void add_forwarded_mlids(std::set<Lid>& mlids) try {
 }
 
 CHECK(Capacity, Mlids, .id = "fabric.capacity.mlids", .basis = Basis::advice,
+      .scope = Scope::fabric,
       .statement = "A tenth of the MLIDs that the smallest switch holds are free") {
   need_multicast();
   const size_t capacity = *need(mlid_capacity(), "a switch that this port can see");
@@ -65,7 +66,7 @@ CHECK(Capacity, Mlids, .id = "fabric.capacity.mlids", .basis = Basis::advice,
 // A table read before the checks that join groups would be stale for mft.*, which come after them.
 RUNS_LAST(Capacity, Mlids, nullptr);
 
-CHECK(Capacity, Lids, .id = "fabric.capacity.lids", .basis = Basis::advice,
+CHECK(Capacity, Lids, .id = "fabric.capacity.lids", .basis = Basis::advice, .scope = Scope::fabric,
       .statement = "A tenth of the unicast LIDs that the smallest switch holds are free") {
   const SwitchInfoRecord& smallest = *smallest_switch(SwitchInfoRecord::linear_fdb_cap);
   size_t used = 0;
@@ -86,7 +87,7 @@ size_t keys_held_by(const EndPort& host) {
 }
 
 CHECK(Capacity, PKeys, .id = "fabric.capacity.pkeys", .basis = Basis::advice,
-      .statement = "A tenth of each host's P_Key table is free") {
+      .scope = Scope::fabric, .statement = "A tenth of each host's P_Key table is free") {
   need_key();
   for (const EndPort& host : fabric().end_ports()) {
     if (!is_host(host.node)) continue;
@@ -96,6 +97,7 @@ CHECK(Capacity, PKeys, .id = "fabric.capacity.pkeys", .basis = Basis::advice,
 }
 
 CHECK(Capacity, Guids, .id = "fabric.capacity.guids", .basis = Basis::advice,
+      .scope = Scope::fabric,
       .statement = "A tenth of the GUID table of each port that has aliases is free") {
   std::map<Lid, size_t> used;
   for (const GuidInfoRecord& block : need_records(GuidInfoRecord::layout).as<GuidInfoRecord>()) {

@@ -150,7 +150,7 @@ void expect_room_to_enforce(const std::vector<Socket>& sockets) {
 }
 
 CHECK(
-    Partitions, Enforced, .id = "fabric.partitions.enforcement",
+    Partitions, Enforced, .id = "fabric.partitions.enforcement", .scope = Scope::fabric,
     .statement = "A host's switch port enforces partitions, and lets through each of the host's") {
   expect_keys_let_through();
   const std::vector<Socket> sockets = sockets_in_view();
@@ -160,6 +160,7 @@ CHECK(
 }
 
 CHECK(Capacity, Enforcement, .id = "fabric.capacity.enforcement", .basis = Basis::advice,
+      .scope = Scope::fabric,
       .statement = "A switch port that enforces partitions has room for a tenth more of them") {
   need_key();
   for (const Socket& socket : sockets_in_view()) {

@@ -21,7 +21,7 @@ const std::vector<SurveyedSm>& surveyed_sms() {
   return per_tables().get([] { return survey_sms(fabric(), AskSms::doubtful); });
 }
 
-CHECK(Master, IsAlone, .id = "fabric.master.single",
+CHECK(Master, IsAlone, .id = "fabric.master.single", .scope = Scope::fabric,
       .statement = "Exactly one SM is master, and it is the one that this port uses") {
   const auto masters = sms_in(SmState::master);
   const Lid ours = sa().local().sm_lid;
@@ -47,7 +47,7 @@ CHECK(Master, IsAlone, .id = "fabric.master.single",
 
 // A warning: an operator may have disabled the handover, or be in the middle of one.
 CHECK(Master, HasBestPriority, .id = "fabric.master.priority", .basis = Basis::advice,
-      .statement = "No standby SM has a higher priority than the master") {
+      .scope = Scope::fabric, .statement = "No standby SM has a higher priority than the master") {
   for (const SmInfoRecord& master : sms_in(SmState::master)) {
     held();
     for (const SmInfoRecord& standby : sms_in(SmState::standby)) {
@@ -61,7 +61,7 @@ CHECK(Master, HasBestPriority, .id = "fabric.master.priority", .basis = Basis::a
   }
 }
 
-CHECK(Master, OthersSettled, .id = "fabric.master.settled",
+CHECK(Master, OthersSettled, .id = "fabric.master.settled", .scope = Scope::fabric,
       .statement = "Beside the master, no SM is still discovering the fabric") {
   if (!sms_in(SmState::master).empty()) held();
   for (const SurveyedSm& sm : surveyed_sms()) {
@@ -84,7 +84,7 @@ const NodeRecord* rival(std::map<Key, const NodeRecord*>& holders, Key key,
   return first ? nullptr : holder->second;
 }
 
-CHECK(Addresses, Lids, .id = "fabric.lids",
+CHECK(Addresses, Lids, .id = "fabric.lids", .scope = Scope::fabric,
       .statement = "Each port has unicast LIDs that no other has") {
   std::map<Lid, const NodeRecord*> holders;
   for (const NodeRecord& node : fabric().all<NodeRecord>()) {
@@ -101,7 +101,7 @@ CHECK(Addresses, Lids, .id = "fabric.lids",
   }
 }
 
-CHECK(Addresses, Guids, .id = "fabric.guids",
+CHECK(Addresses, Guids, .id = "fabric.guids", .scope = Scope::fabric,
       .statement = "No GUID is zero, and no two ports or two nodes have the same") {
   std::map<Guid, const NodeRecord*> ports;
   std::map<std::pair<Guid, uint8_t>, const NodeRecord*> node_ports;
@@ -127,7 +127,7 @@ Subject label_of(const Info& port) {
                                       : "port " + show(port[Info::port_num]) + " of " + label;
 }
 
-CHECK(Ports, Active, .id = "fabric.ports.active",
+CHECK(Ports, Active, .id = "fabric.ports.active", .scope = Scope::fabric,
       .statement = "No port with a link is stuck short of Active") {
   for (const Info& port : fabric().all<Info>()) {
     const PortState state = port[Info::port_state];
@@ -183,7 +183,7 @@ std::vector<Cable> cables() {
 }
 
 // Warnings: the cable may be the limit, or a port may be split.
-CHECK(Cables, FullWidth, .id = "fabric.links.width", .basis = Basis::advice,
+CHECK(Cables, FullWidth, .id = "fabric.links.width", .basis = Basis::advice, .scope = Scope::fabric,
       .statement = "Each link is as wide as both its ends support") {
   for (const Cable& cable : cables()) {
     const auto best =
@@ -195,7 +195,7 @@ CHECK(Cables, FullWidth, .id = "fabric.links.width", .basis = Basis::advice,
   }
 }
 
-CHECK(Cables, FullSpeed, .id = "fabric.links.speed", .basis = Basis::advice,
+CHECK(Cables, FullSpeed, .id = "fabric.links.speed", .basis = Basis::advice, .scope = Scope::fabric,
       .statement = "Each link is as fast as both its ends support") {
   for (const Cable& cable : cables()) {
     const auto& [a, b] = cable;

@@ -13,7 +13,7 @@ Query<PathRecord> path_from_here() {
       .where(PathRecord::numb_path, 1);
 }
 
-CHECK(Host, Node, .id = "host.node",
+CHECK(Host, Node, .id = "host.node", .scope = Scope::host,
       .statement = "The SA knows this port by its GUID, at the LID that the port has") {
   const LocalPort& port = sa().local();
   const auto reply = sa().get(Query<NodeRecord>().where(NodeRecord::port_guid, port.gid.guid));
@@ -22,7 +22,7 @@ CHECK(Host, Node, .id = "host.node",
   about(reply).expect_field(NodeRecord::lid, port.lid);
 }
 
-CHECK(Host, Port, .id = "host.port",
+CHECK(Host, Port, .id = "host.port", .scope = Scope::host,
       .statement = "The SA has this port as active, with the prefix and the SM that the port has") {
   const LocalPort& port = sa().local();
   const auto reply = get_physical_port(Query<PortInfoRecord>()
@@ -36,7 +36,8 @@ CHECK(Host, Port, .id = "host.port",
   about(reply).expect_field(PortInfoRecord::master_sm_lid, port.sm_lid);
 }
 
-CHECK(Host, PathToSm, .id = "host.path", .statement = "The SA gives this port a path to the SM") {
+CHECK(Host, PathToSm, .id = "host.path", .scope = Scope::host,
+      .statement = "The SA gives this port a path to the SM") {
   const LocalPort& port = sa().local();
   const auto reply = sa().get(path_from_here().where(PathRecord::dlid, port.sm_lid));
   require_ok(reply);
@@ -44,7 +45,7 @@ CHECK(Host, PathToSm, .id = "host.path", .statement = "The SA gives this port a 
   about(reply).expect_field(PathRecord::dlid, port.sm_lid);
 }
 
-CHECK(Host, Partitions, .id = "host.partitions",
+CHECK(Host, Partitions, .id = "host.partitions", .scope = Scope::host,
       .statement = "The SA gives this port a path in each partition where it is a full member") {
   constexpr size_t most_partitions = 16;
   const LocalPort port = sa().local();

@@ -18,10 +18,11 @@ std::vector<Change> unaccepted_changes(ChangeClass category) {
   return changes;
 }
 
-#define UNCHANGED(category, rule)                                                \
-  CHECK(Recorded, category, .id = "inventory." #category, .statement = (rule)) { \
-    std::ranges::for_each(unaccepted_changes(ChangeClass::category), blame);     \
-    held();                                                                      \
+#define UNCHANGED(category, rule)                                                   \
+  CHECK(Recorded, category, .id = "inventory." #category, .scope = Scope::changes,  \
+        .needs = {Need::whole_record, Need::earlier_record}, .statement = (rule)) { \
+    std::ranges::for_each(unaccepted_changes(ChangeClass::category), blame);        \
+    held();                                                                         \
   }
 
 UNCHANGED(nodes, "No node is missing, new or replaced")

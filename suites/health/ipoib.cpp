@@ -27,7 +27,7 @@ bool is_hidden_from_this_member(PKey key) {
 }
 
 // A missing group is a warning: the SA does not say which partitions are meant for IPoIB.
-CHECK(Ipoib, GroupExists, .id = "fabric.ipoib.group",
+CHECK(Ipoib, GroupExists, .id = "fabric.ipoib.group", .scope = Scope::fabric,
       .statement = "The default partition, and each that has IP groups, has a broadcast group") {
   std::set<PKey> wanted;
   if (std::ranges::count(fabric().pkeys(fabric().self()), default_pkey, as_full_member) > 0)
@@ -54,7 +54,7 @@ CHECK(Ipoib, GroupExists, .id = "fabric.ipoib.group",
   }
 }
 
-CHECK(Ipoib, GroupIsUsable, .id = "fabric.ipoib.parameters",
+CHECK(Ipoib, GroupIsUsable, .id = "fabric.ipoib.parameters", .scope = Scope::fabric,
       .statement = "A broadcast group has the P_Key in its MGID, an MLID, an MTU and a rate") {
   for (const Group& group : needed_broadcast_groups()) {
     const auto require = [&](bool valid, const Field& field, Shown expected) {
@@ -83,7 +83,7 @@ std::string how_to_raise(const Group& group, std::vector<const EndPort*> ports) 
                      how_to_regroup(group, *rate, group[Group::mtu]), to_text(*rate));
 }
 
-CHECK(Ipoib, FullRate, .id = "fabric.ipoib.rate", .basis = Basis::advice,
+CHECK(Ipoib, FullRate, .id = "fabric.ipoib.rate", .basis = Basis::advice, .scope = Scope::fabric,
       .statement = "A broadcast group is not left at 10 Gb/s when all its hosts are faster") {
   need_key();
   for (const Group& group : needed_broadcast_groups()) {

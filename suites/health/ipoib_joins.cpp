@@ -174,7 +174,7 @@ void judge_keys(const Group& group) {
 }
 
 CHECK(
-    Ipoib, Joinable, .id = "fabric.ipoib.joinable",
+    Ipoib, Joinable, .id = "fabric.ipoib.joinable", .scope = Scope::fabric,
     .statement = "Each host of a partition has the MTU and the rate to join its broadcast group") {
   const std::vector<Group> groups = needed_broadcast_groups();
   held();

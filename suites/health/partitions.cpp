@@ -48,6 +48,7 @@ std::vector<const LivePartition*> partitions_seen_whole() {
 
 // Warnings: the missing host may be switched off, or yet to come.
 CHECK(Partitions, FullMember, .id = "fabric.partitions.full_member", .basis = Basis::advice,
+      .scope = Scope::fabric,
       .statement = "Each partition of hosts has a full member, as limited ones cannot talk") {
   const auto serves = [](const Holder& member) { return member.full && !member.port->is_switch(); };
   for (const LivePartition* partition : partitions_seen_whole()) {
@@ -76,6 +77,7 @@ bool is_in_reserve(const LivePartition& partition, const EndPort* host) {
 }
 
 CHECK(Partitions, SecondMember, .id = "fabric.partitions.lone_member", .basis = Basis::advice,
+      .scope = Scope::fabric,
       .statement = "No partition has only one host, unless that host keeps many in reserve") {
   for (const LivePartition* partition : partitions_seen_whole()) {
     const EndPort* host = lone_host_of(*partition);
@@ -92,7 +94,7 @@ bool has_another_cause(const LivePartition::Path& pair, PKey key) {
          !sls_to_blame(*pair.from, *pair.to, key).empty();
 }
 
-CHECK(Partitions, Paths, .id = "fabric.partitions.paths",
+CHECK(Partitions, Paths, .id = "fabric.partitions.paths", .scope = Scope::fabric,
       .statement = "In every partition, the SA gives a path between hosts that may talk") {
   std::vector<std::string> unseen;
   for (const LivePartition& partition : every_partition()) {

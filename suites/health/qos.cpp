@@ -135,7 +135,7 @@ void blame_refusals(const std::map<uint8_t, Blockage>& reported) {
   }
 }
 
-CHECK(Qos, HasLane, .id = "fabric.qos.lanes",
+CHECK(Qos, HasLane, .id = "fabric.qos.lanes", .scope = Scope::fabric,
       .statement = "Each SL of a partition's paths and groups maps to an operational data VL") {
   const auto dropped = blockages([](const Lanes&, uint8_t vl) { return vl == Lanes::drop_vl; });
   blame(dropped, "an SL in use maps to VL 15", "a data VL");
@@ -146,7 +146,7 @@ CHECK(Qos, HasLane, .id = "fabric.qos.lanes",
         "an SL in use maps to a VL that is not operational", "a VL within OperationalVLs");
 }
 
-CHECK(Qos, HasWeight, .id = "fabric.qos.weights",
+CHECK(Qos, HasWeight, .id = "fabric.qos.weights", .scope = Scope::fabric,
       .statement = "Each VL that an SL in use maps to has a weight in an arbitration table") {
   blame(blockages(
             [](const Lanes& at, uint8_t vl) { return vl < at.operational && !at.weighted[vl]; }),

@@ -45,7 +45,7 @@ void conclude(const Judgement& judgement) {
   std::ranges::for_each(judgement.findings, report);
 }
 
-CHECK(Route, Hosts, .id = "route.hosts",
+CHECK(Route, Hosts, .id = "route.hosts", .scope = Scope::fabric,
       .statement =
           "Every two visible hosts that share a partition have a complete, loop-free route") {
   warn_of_unread_switches();
@@ -66,7 +66,7 @@ Finding finding_for_switches(const RouteFault& fault) {
   return finding;
 }
 
-CHECK(Route, Switches, .id = "route.switches",
+CHECK(Route, Switches, .id = "route.switches", .scope = Scope::fabric,
       .statement =
           "Routes to and from switches go astray nowhere, and those of the SM are complete") {
   // An aggregation node is part of its switch.
@@ -84,7 +84,7 @@ CHECK(Route, Switches, .id = "route.switches",
   }
 }
 
-CHECK(Route, Deadlock, .id = "route.deadlock",
+CHECK(Route, Deadlock, .id = "route.deadlock", .scope = Scope::fabric,
       .statement = "No cycle of links can block for good, on the lanes that the routes take") {
   current_routes();  // Skips the case if there are none to be had.
   const LiveDeadlock live = search_for_deadlock(fabric());
@@ -93,7 +93,7 @@ CHECK(Route, Deadlock, .id = "route.deadlock",
 }
 
 CHECK(
-    Route, Balance, .id = "route.balance", .basis = Basis::advice,
+    Route, Balance, .id = "route.balance", .basis = Basis::advice, .scope = Scope::fabric,
     .statement = "No link is idle beside an overloaded one, and no route takes a long way round") {
   current_routes();  // Skips the case if there are none to be had.
   conclude(balance_judgement(routing::Graph(traffic_of(fabric()))));
@@ -101,6 +101,7 @@ CHECK(
 
 // Routing engines deal out LIDs by port, whatever its speed.
 CHECK(Cables, Parallel, .id = "fabric.links.parallel", .basis = Basis::advice,
+      .scope = Scope::fabric,
       .statement = "No cable is slower than another between the same two switches") {
   conclude(parallel_cable_judgement(routing::Graph(cabling_of(fabric()))));
 }

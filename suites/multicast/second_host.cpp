@@ -14,7 +14,7 @@ Reply<Member> roll_call(Gid mgid) { return sa().table(Query<Member>().where(Memb
 
 CHECK(
     McastSecondHost, Joins, .id = "mcast.second_host.join", .level = Level::disruptive,
-    .basis = Basis::compliance, .cites = "o15-0.2.4, o15.0.1.14",
+    .basis = Basis::compliance, .cites = "o15-0.2.4, o15.0.1.14", .needs = {Need::lab},
     .statement = "Another host joins a group by itself, and keeps it after its creator has left") {
   need_key();
   const auto other = client_at(*partners().front());
@@ -31,7 +31,7 @@ CHECK(
 }
 
 CHECK(McastSecondHost, Guarded, .id = "mcast.second_host.guarded", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "o15-0.2.1",
+      .basis = Basis::compliance, .cites = "o15-0.2.1", .needs = {Need::lab},
       .statement = "No other host can change or end a membership that a port made for itself") {
   need_key();
   const auto other = client_at(*partners().front());
@@ -47,6 +47,7 @@ CHECK(McastSecondHost, Guarded, .id = "mcast.second_host.guarded", .level = Leve
 
 CHECK(
     McastSecondHost, Partition, .id = "mcast.second_host.partition", .level = Level::disruptive,
+    .needs = {Need::lab},
     .statement = "A group that another host makes in another partition cannot be seen or joined") {
   const auto [host, key] = host_in_another_partition();
   const auto other = client_at(*host);
@@ -61,6 +62,7 @@ CHECK(
 
 CHECK(
     McastSecondHost, Vanishes, .id = "mcast.second_host.unplugged", .level = Level::disruptive,
+    .needs = {Need::lab},
     .statement = "A port that goes leaves its groups, and takes those with no other full member") {
   need_key();
   const Gid spare = spare_gid();

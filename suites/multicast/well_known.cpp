@@ -1,14 +1,12 @@
 // The groups that the SM itself creates, which exist with or without members.
 #include "harness/runner/check.h"
 #include "suites/support/groups.h"
-#include "suites/support/lab.h"
 
 namespace ibconform {
 namespace {
 
 // OpenSM before 3.3.18 empties such a group at an invalid join, so only a lab's are tried.
 Member well_known_group() {
-  need_lab();
   need_key();
   need_untrusted_answers();
   const Member widest = widest_group();
@@ -22,7 +20,7 @@ Member well_known_group() {
 }
 
 CHECK(McastWellKnown, InvalidJoin, .id = "mcast.well_known.invalid_join",
-      .level = Level::disruptive,
+      .level = Level::disruptive, .needs = {Need::lab},
       .statement = "A join that is refused takes no member from a group that has no full one") {
   const Member group = well_known_group();
   const Gid mgid = group[Member::mgid];
@@ -44,7 +42,7 @@ CHECK(McastWellKnown, InvalidJoin, .id = "mcast.well_known.invalid_join",
 }
 
 CHECK(McastWellKnown, Outlasts, .id = "mcast.well_known.last_leave", .level = Level::disruptive,
-      .basis = Basis::convention,
+      .basis = Basis::convention, .needs = {Need::lab},
       .statement = "A group that the SM created stays as it is when its last full member leaves") {
   const Member group = well_known_group();
   join(membership(group[Member::mgid]));

@@ -5,7 +5,6 @@
 #include "harness/results/circumstance.h"
 #include "harness/runner/check.h"
 #include "suites/support/findings.h"
-#include "suites/support/lab.h"
 #include "suites/support/named.h"
 #include "suites/support/own_port.h"
 #include "suites/support/paths.h"
@@ -376,8 +375,8 @@ CHECK(MultiPath, Migration, .id = "multipath.migration", .level = Level::disrupt
 }
 
 CHECK(MultiPath, NoMigration, .id = "multipath.migration.no_path", .level = Level::disruptive,
+      .needs = {Need::lab},
       .statement = "Two sources and two destinations give no path if none suits the selector") {
-  need_lab();
   const EndPort& peer = first_peer();
   const auto impossible = Query<M>()
                               .where(M::numb_path, 2)
@@ -390,9 +389,8 @@ CHECK(MultiPath, NoMigration, .id = "multipath.migration.no_path", .level = Leve
 
 // OpenSM before 3.3.7 follows a forwarding loop for ever.
 CHECK(
-    MultiPath, Unrouted, .id = "multipath.routed", .level = Level::disruptive,
+    MultiPath, Unrouted, .id = "multipath.routed", .level = Level::disruptive, .needs = {Need::lab},
     .statement = "GetMulti gives a path where the forwarding tables have a route, and only there") {
-  need_lab();
   first_peer();
   const EndPort& self = fabric().self();
   for (const EndPort* port : sampled_ports()) {

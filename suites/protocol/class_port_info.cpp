@@ -169,8 +169,9 @@ SUITE(OptionalFeatures,
                                    {"use_mfttop", true, sa_capability2::multicast_fdb_top}});
 
 CHECK_P(OptionalFeatures, Advertised, .id = "classport.options", .level = Level::disruptive,
+        .needs = {Need::lab},
         .statement = "A feature that has an option is advertised when that is on, and only then") {
-  const bool is_on = need_lab().sm_has(param.name, param.usual);
+  const bool is_on = the_lab().sm_has(param.name, param.usual);
   const auto reply = class_port_info();
   const bool advertised = (reply.record()[Class::capability_mask2] & param.capability2) != 0;
   about(param.name)

@@ -35,9 +35,9 @@ SUITE(OrdinaryUse,
 
 CHECK_P(
     OrdinaryUse, IsQuiet, .id = "reply.logs_no_error", .level = Level::disruptive,
-    .basis = Basis::convention,
+    .basis = Basis::convention, .needs = {Need::lab},
     .statement = "A request that is in order, even if repeated, puts no error in the SM's log") {
-  const LabAccess& lab = need_lab();
+  const LabAccess& lab = the_lab();
   // Other hosts cause errors too, but not each time.
   constexpr int tries = 4;
   std::vector<std::string> errors;

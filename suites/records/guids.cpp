@@ -6,7 +6,6 @@
 #include "harness/runner/patience.h"
 #include "suites/support/aliases.h"
 #include "suites/support/groups.h"
-#include "suites/support/lab.h"
 #include "suites/support/paths.h"
 #include "suites/support/record_queries.h"
 
@@ -287,9 +286,8 @@ CHECK_P(BadAlias, Refused, .id = "guidinfo.alias.refused", .level = Level::disru
 
 // OpenSM before 3.3.18 reads past its table for one of these.
 CHECK_P(BadAlias, NotDeleted, .id = "guidinfo.alias.delete_refused", .level = Level::disruptive,
-        .basis = Basis::convention,
+        .basis = Basis::convention, .needs = {Need::lab},
         .statement = "A Delete that names no usable slot is refused, and changes nothing") {
-  need_lab();
   const FreeSlot slot;
   const auto alias = slot.holding(fresh_alias());
   require_ok(sa().set(alias));

@@ -34,7 +34,6 @@ void outwait_lost_traps(Hardware& hardware) {
 
 // One discovery serves every check. A check comes twice only when the fabric changed under it.
 const Hardware& hardware_for(const Layout& layout) {
-  need_leave(run_options().hardware, "--hardware");
   auto& [hardware, served] =
       per_run().get([] { return std::pair<std::optional<Hardware>, std::set<const Layout*>>(); });
   if (!hardware || served.contains(&layout)) {
@@ -101,7 +100,7 @@ struct Comparison {
   }
 };
 
-CHECK(Hardware, Nodes, .id = "hardware.nodes",
+CHECK(Hardware, Nodes, .id = "hardware.nodes", .needs = {Need::hardware},
       .statement = "The SA's NodeRecords say what the nodes themselves say") {
   Comparison<NodeRecord>{
       .real = hardware_for(NodeRecord::layout).nodes,
@@ -123,7 +122,7 @@ bool is_compared(const Field& field, const Port& port) {
          (port[Port::link_speed_ext_active] == 0 && port[Port::link_speed_ext_active2] == 0);
 }
 
-CHECK(Hardware, Ports, .id = "hardware.ports",
+CHECK(Hardware, Ports, .id = "hardware.ports", .needs = {Need::hardware},
       .statement = "The SA's PortInfoRecords say what the ports themselves say") {
   Comparison<Port>{.real = hardware_for(Port::layout).ports,
                    .is_owed =
@@ -135,7 +134,7 @@ CHECK(Hardware, Ports, .id = "hardware.ports",
       .run();
 }
 
-CHECK(Hardware, Links, .id = "hardware.links",
+CHECK(Hardware, Links, .id = "hardware.links", .needs = {Need::hardware},
       .statement = "The SA's LinkRecords are the cables that the hardware shows") {
   const auto& links = hardware_for(LinkRecord::layout).links;
   const PortKeys* keys = sa().trusted() ? &PortKeys::current() : nullptr;
@@ -152,7 +151,7 @@ CHECK(Hardware, Links, .id = "hardware.links",
   Comparison<LinkRecord>{.real = links, .is_owed = is_owed}.run();
 }
 
-CHECK(Hardware, Switches, .id = "hardware.switches",
+CHECK(Hardware, Switches, .id = "hardware.switches", .needs = {Need::hardware},
       .statement = "The SA's SwitchInfoRecords say what the switches themselves say") {
   using Switch = SwitchInfoRecord;
   const auto& switches = hardware_for(Switch::layout).switches;
@@ -186,7 +185,6 @@ bool is_worth_reading(const R& record, const Field& table) {
 
 template <class R>
 void expect_qos_tables(const Field& table) {
-  need_leave(run_options().hardware, "--hardware");
   const QosReader reader(sa().local(), run_options().m_key);
   const size_t most = run_options().exhaustive ? SIZE_MAX : 64;
   size_t compared = 0;
@@ -204,12 +202,12 @@ void expect_qos_tables(const Field& table) {
   if (compared == 0) need_capability2(sa_capability2::qos, "QoS");
 }
 
-CHECK(Hardware, Mappings, .id = "hardware.sl2vl",
+CHECK(Hardware, Mappings, .id = "hardware.sl2vl", .needs = {Need::hardware},
       .statement = "An SLtoVL table that the SA lists is the one that the port holds") {
   expect_qos_tables<SlToVlRecord>(SlToVlRecord::vls);
 }
 
-CHECK(Hardware, Arbitration, .id = "hardware.vlarb",
+CHECK(Hardware, Arbitration, .id = "hardware.vlarb", .needs = {Need::hardware},
       .statement = "A VL arbitration table that the SA lists is the one that the port holds") {
   expect_qos_tables<VlArbitrationRecord>(VlArbitrationRecord::entries);
 }

@@ -3,7 +3,6 @@
 #include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "suites/support/findings.h"
-#include "suites/support/lab.h"
 #include "suites/support/record_queries.h"
 
 namespace ibconform {
@@ -127,8 +126,8 @@ CHECK(Mappings, Input, .id = "sl2vl.filter.input",
 // OpenSM before 3.2.0 reads past the switch's ports for this.
 CHECK(
     Mappings, WholeSwitch, .id = "sl2vl.whole_switch", .level = Level::disruptive,
+    .needs = {Need::lab},
     .statement = "A query by a switch's LID alone returns the mapping of each pair of its ports") {
-  need_lab();
   for (const EndPort* owner : sampled(true)) {
     std::vector<Map> pairs;
     for (const uint8_t output : shown_ports(*owner))

@@ -130,9 +130,8 @@ constexpr const char* read_only_id = "reply.read_only";
 
 // Those of all the cases that will run.
 bool announce_sets() {
-  const std::vector<std::string>& filters = run_options().filters;
   for (const Layout* layout : ReadOnly::values()) {
-    if (!filters.empty() && !is_named_by({{read_only_id}, variant_name(layout)}, filters)) continue;
+    if (!is_selected({{read_only_id}, variant_name(layout)}, run_options())) continue;
     try {
       sa().announce(RecordQueries(*layout).request_for_example(Method::set));
     } catch (const SaSilent&) {

@@ -15,7 +15,7 @@ namespace {
 
 // With all that has happened so far written, so that a change that is not noted stays unwritten.
 const LabAccess& lab_with_database() {
-  const LabAccess& lab = need_lab();
+  const LabAccess& lab = the_lab();
   need(lab.keeps_database(), "an SM that keeps a database, as on the fabric `uneven`");
   need_key();
   lab.save_database();
@@ -53,6 +53,7 @@ SUITE(DatabaseEntry,
            }}});
 
 CHECK_P(DatabaseEntry, Restored, .id = "database.restored", .level = Level::disruptive,
+        .needs = {Need::lab},
         .statement = "What was registered is back after a restart, and stays gone once removed") {
   const LabAccess& lab = lab_with_database();
   const Request listing = param.value().request(Method::get_table);
@@ -69,6 +70,7 @@ CHECK_P(DatabaseEntry, Restored, .id = "database.restored", .level = Level::disr
 }
 
 CHECK(Database, Orphans, .id = "database.orphaned_group", .level = Level::disruptive,
+      .needs = {Need::lab},
       .statement = "A group is not restored if its only full member has gone in the meantime") {
   const LabAccess& lab = lab_with_database();
   const Gid mgid = fresh_mgid();
@@ -82,7 +84,7 @@ CHECK(Database, Orphans, .id = "database.orphaned_group", .level = Level::disrup
 }
 
 CHECK(Database, WellKnown, .id = "database.well_known", .level = Level::disruptive,
-      .basis = Basis::convention,
+      .basis = Basis::convention, .needs = {Need::lab},
       .statement = "The database gains and loses a group as its partition comes and goes") {
   const LabAccess& lab = lab_with_database();
   const Gid mgid = fresh_mgid();

@@ -122,6 +122,7 @@ CHECK(Inform, Issuers, .id = "inform.several_issuers", .level = Level::write,
 }
 
 CHECK(Inform, SecondHost, .id = "inform.second_host", .level = Level::disruptive,
+      .needs = {Need::lab},
       .statement = "The same subscription from another host is another, and ends by itself") {
   const auto other = client_at(*partners().front());
   subscribe(quiet_subscription());
@@ -131,9 +132,9 @@ CHECK(Inform, SecondHost, .id = "inform.second_host", .level = Level::disruptive
   expect_records(listed(), records_of({quiet_subscription()}));
 }
 
-CHECK(Inform, PortGone, .id = "inform.port_gone", .level = Level::disruptive,
+CHECK(Inform, PortGone, .id = "inform.port_gone", .level = Level::disruptive, .needs = {Need::lab},
       .statement = "With drop_event_subscriptions, a port that goes loses its subscriptions") {
-  need(need_lab().sm_has("drop_event_subscriptions", false),
+  need(the_lab().sm_has("drop_event_subscriptions", false),
        "an SM that drops subscriptions, as on the fabric `uneven`");
   const auto spare = client_at(*fabric().find(spare_gid().guid));
   require_ok(spare->set(quiet_subscription()));

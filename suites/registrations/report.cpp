@@ -275,7 +275,7 @@ CHECK(Report, LastFullMember, .id = "report.last_full_member", .level = Level::d
 }
 
 CHECK(Report, Partition, .id = "report.partition", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "o13-17.1.1",
+      .basis = Basis::compliance, .cites = "o13-17.1.1", .needs = {Need::lab},
       .statement = "A group is reported to those in its partition and no others, whoever made it") {
   const auto [host, foreign] = host_in_another_partition();
   const auto other = client_at(*host);
@@ -298,7 +298,7 @@ CHECK(Report, Partition, .id = "report.partition", .level = Level::disruptive,
 }
 
 CHECK(Report, Ports, .id = "report.port", .level = Level::disruptive, .basis = Basis::compliance,
-      .cites = "C14-72.1.1, C14-72.1.2",
+      .cites = "C14-72.1.1, C14-72.1.2", .needs = {Need::lab},
       .statement = "Traps 65 and 64 are reported when a port goes and comes, and name it") {
   const Gid gid = spare_gid();
   listen({trap::port_up, trap::port_down});

@@ -266,6 +266,7 @@ CHECK(ServicePartition, Nobody, .id = "service.partition.unknown_port", .level =
 
 CHECK(ServicePartition, SecondHost, .id = "service.partition.second_host",
       .level = Level::disruptive, .basis = Basis::compliance, .cites = "C15-0.1.13",
+      .needs = {Need::lab},
       .statement = "Another host's service is found in a shared partition, and in no other") {
   const auto [host, foreign] = host_in_another_partition();
   const auto other = client_at(*host);

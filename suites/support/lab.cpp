@@ -13,12 +13,10 @@ const SpareHost& need_spare_host() {
 
 }  // namespace
 
-const LabAccess& need_lab() {
-  return *need(run_options().lab.get(), "a fabric that `ibconform lab` has made up");
-}
+const LabAccess& the_lab() { return declared(run_options().lab.get(), "Need::lab"); }
 
 std::unique_ptr<Client> client_at(const EndPort& host) {
-  return need_lab().client_at(host.guid(), sa().trusted());
+  return the_lab().client_at(host.guid(), sa().trusted());
 }
 
 Gid mgid_shared_with(const Client& other) {
@@ -27,7 +25,6 @@ Gid mgid_shared_with(const Client& other) {
 }
 
 std::pair<const EndPort*, PKey> host_in_another_partition() {
-  need_lab();
   need_key();
   for (const PKey key : others_partitions()) {
     for (const EndPort& port : fabric().end_ports()) {

@@ -1,4 +1,4 @@
-// What checks can do only in a lab. Each of these skips the case elsewhere.
+// What checks can do only in a lab. A check that calls any of these declares Need::lab.
 #pragma once
 
 #include "harness/runner/lab_access.h"
@@ -6,7 +6,7 @@
 
 namespace ibconform {
 
-const LabAccess& need_lab();
+const LabAccess& the_lab();
 
 // A client at this host's port, as trusted as this one.
 std::unique_ptr<Client> client_at(const EndPort& host);

@@ -10,6 +10,35 @@ namespace {
 std::function<void()> given_body;
 
 CHECK(Given, Body, .id = "given.body", .statement = "Whatever the test says") { given_body(); }
+CHECK(Given, Record, .id = "given.record", .scope = Scope::fabric, .needs = {Need::record},
+      .statement = "The record has a node") {
+  about().expect(!record().nodes.empty(), "no node");
+}
+CHECK(Given, Files, .id = "given.files", .needs = {Need::sm_files}, .statement = "Left out") {
+  held();
+}
+CHECK(Given, Smps, .id = "given.smps", .needs = {Need::hardware}, .statement = "Skipped") {
+  held();
+}
+
+std::map<std::string, Verdict> verdicts_of(const Results& results) {
+  std::map<std::string, Verdict> verdicts;
+  for (const CaseResult& result : results.cases) verdicts[result.name()] = result.verdict;
+  return verdicts;
+}
+
+TEST(RunOnARecord, JudgesWhatNeedsOnlyARecordAndSkipsTheRest) {
+  const auto given = std::make_shared<Inventory>();
+  RunOptions options{.hardware = true};
+  EXPECT_EQ(verdicts_of(ibconform::Run(given, options).check()),
+            (std::map<std::string, Verdict>{{"given.body", Verdict::skipped},
+                                            {"given.record", Verdict::fail},
+                                            {"given.smps", Verdict::skipped}}));
+  given->nodes.emplace_back();
+  options.only = [](const CaseResult& each) { return each.check.scope == Scope::fabric; };
+  EXPECT_EQ(verdicts_of(ibconform::Run(given, options).check()),
+            (std::map<std::string, Verdict>{{"given.record", Verdict::pass}}));
+}
 
 class Running : public ::testing::Test {
  protected:
@@ -17,7 +46,7 @@ class Running : public ::testing::Test {
     given_body = std::move(body);
     Client client(std::make_unique<ScriptedPort>(scripted), {.request_rate = 0});
     Fabric live(client, {});
-    const RunOptions options;
+    const RunOptions options{.filters = {"given.body"}};
     return ibconform::Run(live, options).check().cases.at(0);
   }
 

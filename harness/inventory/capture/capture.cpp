@@ -46,17 +46,13 @@ class Recorder {
     if_served("SMs", [&] { record_sms(); });
     if_served("P_Key tables", [&] { record_pkeys(); });
     if_served("Multicast groups", [&] { record_groups(fabric_, inventory_); });
-    if_served("Paths", [&] { record_paths(); });
+    if_served("Paths", [&] { record_paths(scope.probes); });
     require_consistency();
     if (fabric_.client().trusted()) {
       if_served("Partitions", [&] { record_partitions(fabric_, inventory_); });
     }
     recover_hidden_cables(fabric_, inventory_, assembly_);
-    if_served("Which hosts have IPoIB",
-              [&] { record_ipoib_ports(fabric_, inventory_, assembly_); });
-    if (!record_qos_sample(fabric_.client(), inventory_, assembly_)) {
-      inventory_.not_recorded.emplace_back("QoS tables: the SA gave none");
-    }
+    if (scope.probes) probe();
     if (!sees_every_port()) {
       inventory_.not_recorded.emplace_back(
           "Ports that share no partition with the recording port, which is not a full member of "
@@ -86,6 +82,14 @@ class Recorder {
     } catch (const TableRefused& refusal) {
       inventory_.not_recorded.push_back(
           fmt::format("{}: the SA answered {}", what, to_text(refusal.status)));
+    }
+  }
+
+  void probe() {
+    if_served("Which hosts have IPoIB",
+              [&] { record_ipoib_ports(fabric_, inventory_, assembly_); });
+    if (!record_qos_sample(fabric_.client(), inventory_, assembly_)) {
+      inventory_.not_recorded.emplace_back("QoS tables: the SA gave none");
     }
   }
 
@@ -174,8 +178,9 @@ class Recorder {
     }
   }
 
-  void record_paths() {
-    if (path_sls_vary()) {
+  void record_paths(bool with_sls) {
+    inventory_.has_path_sls = with_sls;
+    if (with_sls && path_sls_vary()) {
       inventory_.has_path_sls = false;
       inventory_.not_recorded.emplace_back("The SLs of paths: they differ from query to query");
     }

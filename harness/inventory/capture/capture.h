@@ -15,6 +15,7 @@ Viewpoint viewpoint_of(const Client& client);
 
 struct CaptureScope {
   bool routing = true;  // It costs three requests for each switch.
+  bool probes = true;   // The QoS sample, who has IPoIB, and whether the SLs of paths hold still.
 };
 
 // From the tables that `fabric` holds. Throws InconsistentTables.

@@ -70,8 +70,9 @@ void CheckFlags::examine(Fabric& fabric, bool with_picture, Report& report) cons
   }
   if (!with_picture || !report.results.incomplete.empty()) return;
   try {
-    report.map = map_of(compared ? compared->live : inventory_of(fabric, {.routing = false}),
-                        options.inventory.get(), compared ? &compared->diff : nullptr,
+    auto record = compared ? compared->live : run.record();
+    if (!record) record = std::make_shared<Inventory>(inventory_of(fabric, {.routing = false}));
+    report.map = map_of(*record, options.inventory.get(), compared ? &compared->diff : nullptr,
                         options.diff_options->names);
   } catch (const CouldNotTest&) {
     // Tables that the checks found broken give no picture.

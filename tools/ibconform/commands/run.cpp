@@ -81,7 +81,8 @@ struct RunCommand {
   }
 
   void read_inputs() {
-    if (light) options.filters = {"host.*"};
+    if (light)
+      options.only = [](const CaseResult& each) { return each.check.scope == Scope::host; };
     validate_selection(options);
     checks.read_inputs(connection.name_map);
     options.m_key = connection.m_key(m_key, m_key_file);

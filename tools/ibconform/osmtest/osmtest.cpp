@@ -215,7 +215,7 @@ class Osmtest {
   Results alone(const CaseResult& result) {
     Results results{facts_of_this_host(), {result}};
     results.facts.seconds = result.seconds;
-    finish_run(session_->client, options_, results);
+    finish_run(&session_->client, options_, results);
     return results;
   }
 
