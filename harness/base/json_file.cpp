@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <istream>
 #include <nlohmann/json.hpp>
 
 #include "harness/base/known_files.h"
@@ -11,8 +12,6 @@
 
 namespace ibconform {
 namespace {
-
-using Json = nlohmann::json;
 
 bool same_word(std::string_view a, std::string_view b) {
   const auto lower = [](char letter) {
@@ -25,103 +24,51 @@ std::string excerpt(std::string_view text, size_t most = 60) {
   return printable(text.substr(0, most)) + (text.size() > most ? "..." : "");
 }
 
-size_t line_at(std::string_view text, size_t offset) {
-  const std::string_view before = text.substr(0, offset);
-  return 1 + std::count(before.begin(), before.end(), '\n');
-}
-
-// `text` is a std::string, so these may look at the NUL after its end.
-size_t closing_quote(const std::string& text, size_t opening) {
-  size_t at = opening + 1;
-  while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
-  return std::min(at, text.size());
-}
-
-size_t after_blanks(const std::string& text, size_t at) {
-  while (text[at] == ' ' || text[at] == '\n' || text[at] == '\r' || text[at] == '\t') ++at;
-  return at;
-}
-
-size_t end_of_scalar(const std::string& text, size_t at) {
-  if (text[at] == '"') return closing_quote(text, at) + 1;
-  while (text[at] > ' ' && text[at] != ',' && text[at] != '}' && text[at] != ']') ++at;
-  return at;
-}
-
 // The library's message, less its error number and position.
-std::string reason_of(const Json::exception& error) {
+std::string reason_of(const std::exception& error) {
   const std::string_view message = error.what();
   const size_t dash = message.find(" - ");
   return excerpt(message.substr(dash != message.npos ? dash + 3 : message.find("] ") + 2), 160);
 }
 
-bool starts_number(char letter) { return letter == '-' || (letter >= '0' && letter <= '9'); }
-
 }  // namespace
 
-char JsonValue::first() const { return file_->file_.content[start_]; }
+JsonValue::Kind JsonValue::kind() const { return file_->tokens_[token_].kind; }
 
-std::string_view JsonValue::source() const {
-  const std::string& text = file_->file_.content;
-  return std::string_view(text).substr(start_, end_of_scalar(text, start_) - start_);
+uint32_t JsonValue::end() const {
+  return is_container() ? file_->tokens_[token_].extent : token_ + 1;
+}
+
+std::string_view JsonValue::scalar() const {
+  const JsonFile::Token token = file_->tokens_[token_];
+  if (token.kind == Kind::escaped_text) return file_->unescaped_[token.extent];
+  return {file_->file_.content.data() + token.offset, token.extent};
 }
 
 template <class Visit>
 void JsonValue::each_child(Visit visit) const {
-  const std::string& text = file_->file_.content;
-  const bool named = first() == '{';
-  uint32_t span = span_ + 1;
-  for (size_t at = after_blanks(text, start_ + 1); text[at] != '}' && text[at] != ']';) {
-    std::string_view name;
-    if (named) {
-      const size_t end = closing_quote(text, at) + 1;
-      name = file_->decode(std::string_view(text).substr(at, end - at));
-      at = after_blanks(text, after_blanks(text, end) + 1);
-    }
-    const JsonValue child(*file_, at, span);
+  const bool named = kind() == Kind::object;
+  for (uint32_t next = token_ + 1, last = end(); next < last;) {
+    const std::string_view name = named ? JsonValue(*file_, next++).scalar() : "";
+    const JsonValue child(*file_, next);
     visit(name, child);
-    if (child.is_container()) {
-      at = file_->spans_[span].end;
-      span = file_->spans_[span].next;
-    } else {
-      at = end_of_scalar(text, at);
-    }
-    at = after_blanks(text, at);
-    if (text[at] == ',') at = after_blanks(text, at + 1);
+    next = child.end();
   }
-}
-
-const std::vector<std::pair<std::string_view, JsonValue>>& JsonValue::index() const {
-  if (first() != '{') throw expected("an object");
-  JsonFile::Index& index = file_->indexes_.at(file_->spans_[span_].depth);
-  if (index.start == start_) return index.members;
-  index.start = SIZE_MAX;
-  index.members.clear();
-  each_child([&](std::string_view name, JsonValue value) {
-    if (index.members.size() == JsonFile::max_members) {
-      throw error(fmt::format("more than the limit of {} members", JsonFile::max_members));
-    }
-    index.members.emplace_back(name, value);
-  });
-  index.start = start_;
-  return index.members;
 }
 
 // Values do not carry their path, so that only an error pays for it.
 std::string JsonValue::path() const {
   std::string path;
-  for (JsonValue parent = file_->root(); parent.start_ != start_;) {
-    JsonValue holder = parent;
-    std::string_view holder_name;
-    size_t count = 0;
+  for (JsonValue holder = file_->root(); holder.token_ != token_;) {
+    const JsonValue parent = holder;
+    size_t index = 0;
     parent.each_child([&](std::string_view name, JsonValue child) {
-      if (child.start_ > start_) return;
-      holder = child;
-      holder_name = name;
-      ++count;
+      if (child.token_ <= token_ && token_ < child.end()) {
+        path += parent.kind() == Kind::array ? fmt::format("[{}]", index) : '.' + excerpt(name);
+        holder = child;
+      }
+      ++index;
     });
-    path += parent.first() == '[' ? fmt::format("[{}]", count - 1) : '.' + excerpt(holder_name);
-    parent = holder;
   }
   return path.empty() ? "the top" : path;
 }
@@ -133,23 +80,18 @@ JsonValue JsonValue::operator[](std::string_view member) const {
 
 // Of two members with one name the last counts, as it does for jq.
 std::optional<JsonValue> JsonValue::find(std::string_view member) const {
-  const auto& all = index();
-  for (auto each = all.rbegin(); each != all.rend(); ++each) {
-    if (!same_word(each->first, member)) continue;
-    return each->second.first() == 'n' ? std::nullopt : std::optional(each->second);
-  }
-  return std::nullopt;
+  if (kind() != Kind::object) throw expected("an object");
+  std::optional<JsonValue> found;
+  each_child([&](std::string_view name, JsonValue value) {
+    if (name.size() == member.size() && same_word(name, member)) found = value;
+  });
+  return found && found->kind() == Kind::null ? std::nullopt : found;
 }
 
 std::vector<JsonValue> JsonValue::items() const {
-  if (first() != '[') throw expected("an array");
+  if (kind() != Kind::array) throw expected("an array");
   std::vector<JsonValue> all;
-  each_child([&](std::string_view /*name*/, JsonValue item) {
-    if (all.size() == JsonFile::max_items) {
-      throw error(fmt::format("more than the limit of {} items", JsonFile::max_items));
-    }
-    all.push_back(item);
-  });
+  each_child([&](std::string_view /*name*/, JsonValue item) { all.push_back(item); });
   return all;
 }
 
@@ -158,7 +100,12 @@ std::vector<JsonValue> JsonValue::items_of(std::string_view member) const {
   return found ? found->items() : std::vector<JsonValue>{};
 }
 
-std::vector<std::pair<std::string_view, JsonValue>> JsonValue::members() const { return index(); }
+std::vector<std::pair<std::string_view, JsonValue>> JsonValue::members() const {
+  if (kind() != Kind::object) throw expected("an object");
+  std::vector<std::pair<std::string_view, JsonValue>> all;
+  each_child([&](std::string_view name, JsonValue value) { all.emplace_back(name, value); });
+  return all;
+}
 
 void JsonValue::allow_only(const std::vector<std::string_view>& allowed) const {
   for (const auto& member : members()) {
@@ -170,28 +117,27 @@ void JsonValue::allow_only(const std::vector<std::string_view>& allowed) const {
   }
 }
 
-bool JsonValue::is_text() const { return first() == '"'; }
+bool JsonValue::is_text() const { return kind() == Kind::text || kind() == Kind::escaped_text; }
 
 std::string_view JsonValue::text() const {
   if (!is_text()) throw expected("text");
-  return file_->decode(source());
+  return scalar();
 }
 
 bool JsonValue::boolean() const {
-  if (first() != 't' && first() != 'f') throw expected("true or false");
-  return first() == 't';
+  if (kind() != Kind::boolean) throw expected("true or false");
+  return scalar() == "true";
 }
 
 double JsonValue::real() const {
-  if (!starts_number(first())) throw expected("a number");
-  const std::string_view digits = source();
+  if (kind() != Kind::number) throw expected("a number");
   double value = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  std::from_chars(scalar().data(), scalar().data() + scalar().size(), value);
   return value;
 }
 
 uint64_t JsonValue::number(uint64_t most) const {
-  const auto found = parse_number(is_text() ? trim(text()) : source());
+  const auto found = is_container() ? std::nullopt : parse_number(trim(scalar()));
   if (found && *found <= most) return *found;
   throw expected(most == UINT64_MAX ? "a whole number of at most 64 bits"
                                     : fmt::format("a whole number from 0 to {}", most));
@@ -205,135 +151,159 @@ size_t JsonValue::one_of(const std::vector<std::string>& names) const {
 }
 
 UsageError JsonValue::error(std::string_view problem) const {
-  return UsageError(fmt::format("{}: at {}: {}", file_->file_.path, path(), problem));
+  return file_->error_at(file_->tokens_[token_].offset, fmt::format("at {}: {}", path(), problem));
 }
 
 UsageError JsonValue::expected(std::string_view what) const {
-  std::string found = first() == '{' ? "an object" : "an array";
-  if (!is_container()) found = excerpt(source());
+  std::string found = kind() == Kind::object ? "an object" : "an array";
+  if (!is_container()) found = fmt::format("{1}{0}{1}", excerpt(scalar()), is_text() ? "\"" : "");
   return error(fmt::format("found {}, expected {}", found, what));
+}
+
+// Takes the parser's SAX events. They do not say where they are, so it is the parser's input too.
+class JsonFile::Listener : public std::streambuf {
+  using Kind = JsonValue::Kind;
+
+ public:
+  explicit Listener(JsonFile& json) : json_(json), text_(json.file_.content) {
+    char* start = const_cast<char*>(text_.data());
+    setg(start, start, start);
+  }
+
+  bool null() { return add(Kind::null, start_of_token(), 4); }
+  bool boolean(bool value) { return add(Kind::boolean, start_of_token(), value ? 4 : 5); }
+  bool number_integer(int64_t /*value*/) { return add_number(); }
+  bool number_unsigned(uint64_t /*value*/) { return add_number(); }
+  bool number_float(double /*value*/, const std::string& /*text*/) { return add_number(); }
+  bool string(std::string& text) { return count_value() && key(text); }
+  static bool binary(const nlohmann::json::binary_t& /*bytes*/) { return false; }
+  bool start_object(size_t /*size*/) { return open(Kind::object); }
+  bool start_array(size_t /*size*/) { return open(Kind::array); }
+  bool end_object() { return close(); }
+  bool end_array() { return close(); }
+
+  bool key(std::string& text) {
+    const size_t start = start_of_token() + 1;
+    if (start + text.size() + 1 == taken()) return keep(Kind::text, start, text.size());
+    json_.unescaped_.push_back(text);
+    return keep(Kind::escaped_text, start, json_.unescaped_.size() - 1);
+  }
+
+  bool parse_error(size_t /*position*/, const std::string& /*token*/, const std::exception& error) {
+    throw refusal("not valid JSON: " + reason_of(error));
+  }
+
+ private:
+  struct Container {
+    size_t token;
+    size_t children = 0;
+  };
+
+  // A piece at a time, so that an endless string is refused before the parser has copied it.
+  int_type underflow() override {
+    if (taken() == text_.size()) return traits_type::eof();
+    start_of_token();
+    setg(eback(), gptr(), gptr() + std::min(text_.size() - taken(), max_text));
+    return traits_type::to_int_type(*gptr());
+  }
+
+  size_t taken() const { return gptr() - eback(); }
+
+  UsageError refusal(std::string_view problem) const {
+    return json_.error_at(taken() - 1, problem);
+  }
+
+  void limit(size_t count, size_t most, std::string_view things) const {
+    if (count > most) throw refusal(fmt::format("more than the limit of {} {}", most, things));
+  }
+
+  size_t start_of_token() {
+    const auto is_between = [](uint8_t byte) { return byte <= ' ' || byte == ',' || byte == ':'; };
+    while (listed_ < taken() && is_between(text_[listed_])) ++listed_;
+    if (taken() - listed_ > max_text) {
+      throw refusal(fmt::format("a value is longer than the limit of {} MiB", max_text / mebibyte));
+    }
+    return listed_;
+  }
+
+  bool count_value() {
+    limit(++values_, max_values, "values");
+    if (open_.empty()) return true;
+    const bool named = json_.tokens_[open_.back().token].kind == Kind::object;
+    limit(++open_.back().children, named ? max_members : max_items, named ? "members" : "items");
+    return true;
+  }
+
+  bool keep(Kind kind, size_t offset, size_t extent) {
+    json_.tokens_.push_back({static_cast<uint32_t>(offset), static_cast<uint32_t>(extent), kind});
+    listed_ = taken();
+    return true;
+  }
+
+  bool add(Kind kind, size_t offset, size_t extent) {
+    return count_value() && keep(kind, offset, extent);
+  }
+
+  // The parser has looked at the letter after it, unless the file ends there.
+  bool add_number() {
+    const size_t start = start_of_token();
+    const bool at_the_end = text_[taken() - 1] >= '0' && text_[taken() - 1] <= '9';
+    return add(Kind::number, start, taken() - start - (at_the_end ? 0 : 1));
+  }
+
+  bool open(Kind kind) {
+    if (open_.size() == max_depth) {
+      throw refusal(fmt::format("nested deeper than the limit of {}", max_depth));
+    }
+    add(kind, taken() - 1, 0);
+    open_.push_back({json_.tokens_.size() - 1});
+    return true;
+  }
+
+  bool close() {
+    json_.tokens_[open_.back().token].extent = json_.tokens_.size();
+    open_.pop_back();
+    listed_ = taken();
+    return true;
+  }
+
+  JsonFile& json_;
+  std::string_view text_;
+  std::vector<Container> open_;
+  size_t listed_ = 0;  // The text before this has no token to give.
+  size_t values_ = 0;
+};
+
+void JsonFile::parse() {
+  if (trim(file_.content).empty()) throw error_at(0, "the file is empty");
+  if (file_.content.size() > UINT32_MAX) throw error_at(0, "larger than the limit of 4 GiB");
+  // The parser would take it for the end of the file.
+  if (const size_t nul = file_.content.find('\0'); nul != std::string::npos) {
+    throw error_at(nul, "not valid JSON: a NUL byte");
+  }
+  Listener listener(*this);
+  std::istream input(&listener);
+  nlohmann::json::sax_parse(input, &listener);
+}
+
+UsageError JsonFile::error_at(size_t offset, std::string_view problem) const {
+  const std::string_view before = std::string_view(file_.content).substr(0, offset);
+  return file_.error_at(1 + std::ranges::count(before, '\n'), problem);
 }
 
 JsonFile::JsonFile(const TextFile& file, std::string_view format, unsigned newest_version)
     : file_(file) {
-  open(format, newest_version);
-}
-
-JsonFile::JsonFile(TextFile&& file, std::string_view format, unsigned newest_version)
-    : owned_(std::move(file)), file_(owned_) {
-  open(format, newest_version);
-}
-
-// Checks the syntax and the limits, and finds the spans. The library would take longer over that
-// than all else in a diff, so it judges only the strings and numbers that are not plain.
-class JsonFile::Scanner {
- public:
-  Scanner(const TextFile& file, std::deque<Span>& spans)
-      : file_(file), text_(file.content), spans_(spans) {}
-
-  void scan() {
-    value(0);
-    at_ = after_blanks(text_, at_);
-    if (at_ != text_.size()) unexpected("the end of the file");
-  }
-
- private:
-  [[noreturn]] void refuse(const std::string& problem) const {
-    throw file_.error_at(line_at(text_, at_), problem);
-  }
-
-  [[noreturn]] void unexpected(std::string_view wanted) const {
-    std::string found = '\'' + excerpt(std::string_view(text_).substr(at_, 1)) + '\'';
-    if (text_[at_] == '\0') found = at_ == text_.size() ? "the end of the file" : "a NUL byte";
-    refuse(fmt::format("not valid JSON: found {}, expected {}", found, wanted));
-  }
-
-  bool next_is(char letter) {
-    at_ = after_blanks(text_, at_);
-    return text_[at_] == letter;
-  }
-
-  bool take(char letter) {
-    if (!next_is(letter)) return false;
-    ++at_;
-    return true;
-  }
-
-  void value(uint32_t depth) {
-    if (++values_ > max_values) refuse(fmt::format("more than the limit of {} values", max_values));
-    if (next_is('"')) return string();
-    const char first = text_[at_];
-    if (first == '{' || first == '[') return container(depth, first == '{' ? '}' : ']');
-    if (!starts_number(first) && first != 't' && first != 'f' && first != 'n')
-      unexpected("a value");
-    const std::string_view word = token_to(end_of_scalar(text_, at_));
-    const bool whole =
-        word.size() < 20 && (first != '0' || word.size() == 1) &&
-        std::ranges::all_of(word, [](char each) { return each >= '0' && each <= '9'; });
-    pass(word, whole || word == "true" || word == "false" || word == "null");
-  }
-
-  void string() {
-    size_t end = at_ + 1;
-    while (text_[end] >= ' ' && text_[end] <= '~' && text_[end] != '"' && text_[end] != '\\') ++end;
-    const bool plain = text_[end] == '"';
-    pass(token_to((plain ? end : closing_quote(text_, at_)) + 1), plain);
-  }
-
-  std::string_view token_to(size_t end) const {
-    if (end - at_ > max_text) {
-      refuse(fmt::format("a value is longer than the limit of {} MiB", max_text / mebibyte));
-    }
-    return std::string_view(text_).substr(at_, end - at_);
-  }
-
-  void pass(std::string_view token, bool plain) {
-    if (!plain && token.find('\0') != std::string_view::npos) refuse("not valid JSON: a NUL byte");
-    try {
-      if (!plain) std::ignore = Json::parse(token);
-    } catch (const Json::exception& error) {
-      refuse("not valid JSON: " + reason_of(error));
-    }
-    at_ += token.size();
-  }
-
-  void container(uint32_t depth, char closing) {
-    if (depth == max_depth) refuse(fmt::format("nested deeper than the limit of {}", max_depth));
-    Span& span = spans_.emplace_back(Span{.depth = depth});
-    ++at_;
-    for (bool first = true; !take(closing); first = false) {
-      if (!first && !take(',')) unexpected(fmt::format("',' or '{}'", closing));
-      if (closing == '}') {
-        if (!next_is('"')) unexpected("a name in quotes");
-        string();
-        if (!take(':')) unexpected("':'");
-      }
-      value(depth + 1);
-    }
-    span.end = at_;
-    span.next = spans_.size();
-  }
-
-  const TextFile& file_;
-  const std::string& text_;
-  std::deque<Span>& spans_;
-  size_t at_ = 0;
-  size_t values_ = 0;
-};
-
-void JsonFile::open(std::string_view format, unsigned newest_version) {
   const Wanted wanted = wanted_as(format);
-  if (trim(file_.content).empty()) throw file_.error_at(1, "the file is empty");
-  if (file_.content.size() > UINT32_MAX) throw file_.error_at(1, "larger than the limit of 4 GiB");
   try {
-    Scanner(file_, spans_).scan();
+    parse();
   } catch (const UsageError&) {
     // A damaged file of the right format may hold any text, and the error says where the damage is.
     if (file_.content.find(format) == std::string::npos) refuse_by_name(file_, wanted);
     throw;
   }
-  if (!trim(file_.content).starts_with('{') || !root().find("format"))
+  if (root().kind() != JsonValue::Kind::object || !root().find("format")) {
     refuse_by_name(file_, wanted);
+  }
 
   const JsonValue name = root()["format"];
   if (!same_word(trim(name.text()), format)) {
@@ -348,18 +318,6 @@ void JsonFile::open(std::string_view format, unsigned newest_version) {
         fmt::format("version {} is newer than this program reads (up to {}); use a newer ibconform",
                     version.number(), newest_version));
   }
-  version_ = version.number();
 }
-
-JsonValue JsonFile::root() const { return {*this, after_blanks(file_.content, 0), 0}; }
-
-std::string_view JsonFile::decode(std::string_view quoted) const {
-  if (quoted.find('\\') == std::string_view::npos) return quoted.substr(1, quoted.size() - 2);
-  const auto text = Json::parse(quoted).get<std::string>();
-  char* kept = static_cast<char*>(unescaped_.allocate(text.size(), 1));
-  return {kept, text.copy(kept, text.size())};
-}
-
-std::string json_string(std::string_view text) { return Json(printable(text)).dump(); }
 
 }  // namespace ibconform

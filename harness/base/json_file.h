@@ -1,12 +1,8 @@
-// Reading our JSON formats. Every failure is a UsageError that names the file and the place: the
-// line for bad syntax, and a path as jq writes it, such as .nodes[3].guid, for bad content.
-// No tree is built. The syntax is checked once, and a value is then only a place in the text.
+// Reading our JSON formats. Every failure is a UsageError that names the file and the line, and for
+// bad content also a path as jq writes it, such as .nodes[3].guid.
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <deque>
-#include <memory_resource>
 #include <optional>
 #include <utility>
 
@@ -49,72 +45,62 @@ class JsonValue {
 
  private:
   friend class JsonFile;
-  JsonValue(const JsonFile& file, size_t start, uint32_t span)
-      : file_(&file), start_(static_cast<uint32_t>(start)), span_(span) {}
-  bool is_container() const { return first() == '{' || first() == '['; }
-  char first() const;
-  std::string_view source() const;  // Of anything but an array or an object.
+  enum class Kind : uint32_t { object, array, text, escaped_text, number, boolean, null };
+
+  JsonValue(const JsonFile& file, uint32_t token) : file_(&file), token_(token) {}
+  Kind kind() const;
+  bool is_container() const { return kind() == Kind::object || kind() == Kind::array; }
+  uint32_t end() const;             // The first token after this value.
+  std::string_view scalar() const;  // The text, or how the file spells any other single value.
   // Calls `visit` with the name, which is empty in an array, and the value of each child.
   template <class Visit>
   void each_child(Visit visit) const;
-  const std::vector<std::pair<std::string_view, JsonValue>>& index() const;
   std::string path() const;
   UsageError expected(std::string_view what) const;
 
   const JsonFile* file_;
-  uint32_t start_;
-  uint32_t span_;  // Among the file's, for an array or an object.
+  uint32_t token_;
 };
 
-// For one thread at a time.
+// The library's own tree would take ten times the size of the file, and knows no lines. So its SAX
+// parser fills a list of places in the text instead.
 class JsonFile {
  public:
   // With the size of the file, these bound the memory that reading it can take.
   static constexpr size_t max_depth = 32;
   static constexpr size_t max_values = 16'000'000;
-  static constexpr size_t max_members = 200'000;  // Of an object that is read.
-  static constexpr size_t max_items = 4'000'000;  // Of an array that is read.
+  static constexpr size_t max_members = 200'000;  // Of one object.
+  static constexpr size_t max_items = 4'000'000;  // Of one array.
   static constexpr size_t max_text = 4 * mebibyte;
 
   // The file must hold an object with this "format" and a "version" from 1 to `newest_version`.
-  // It must outlive this object, unless it is moved in.
+  // It must outlive this object.
   JsonFile(const TextFile& file, std::string_view format, unsigned newest_version);
-  JsonFile(TextFile&& file, std::string_view format, unsigned newest_version);
+  JsonFile(TextFile&& file, std::string_view format, unsigned newest_version) = delete;
   JsonFile(const JsonFile&) = delete;
   JsonFile& operator=(const JsonFile&) = delete;
 
-  JsonValue root() const;
-  unsigned version() const { return version_; }
+  JsonValue root() const { return {*this, 0}; }
+  unsigned version() const { return root()["version"].number(); }
 
  private:
   friend class JsonValue;
-  struct Index {
-    size_t start = SIZE_MAX;
-    std::vector<std::pair<std::string_view, JsonValue>> members;
+  class Listener;
+
+  // A value, or the name before one.
+  struct Token {
+    uint32_t offset;
+    // Its length. For an object or an array, end(); for escaped text, its place in `unescaped_`.
+    uint32_t extent : 29;
+    JsonValue::Kind kind : 3;
   };
 
-  // How to step over an array or an object without reading it.
-  struct Span {
-    uint32_t end;
-    uint32_t next;  // The first span that is not inside this one.
-    uint32_t depth;
-  };
+  void parse();
+  UsageError error_at(size_t offset, std::string_view problem) const;
 
-  class Scanner;
-
-  void open(std::string_view format, unsigned newest_version);
-  std::string_view decode(std::string_view quoted) const;
-
-  TextFile owned_;
   const TextFile& file_;
-  unsigned version_ = 0;
-  std::deque<Span> spans_;  // In the order in which they open.
-  // The object that was last looked into at each depth.
-  mutable std::array<Index, max_depth> indexes_;
-  mutable std::pmr::monotonic_buffer_resource unescaped_;
+  std::vector<Token> tokens_;
+  std::vector<std::string> unescaped_;
 };
-
-// printable(text) as a JSON string, with its quotes.
-std::string json_string(std::string_view text);
 
 }  // namespace ibconform

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <utility>
 
-#include "harness/base/json_file.h"
 #include "harness/base/screen.h"
 #include "harness/base/text.h"
 #include "harness/diagnosis/clue.h"
@@ -128,44 +127,6 @@ class DiffConsole {
   bool cut_ = false;
 };
 
-std::string item_json(const ChangeItem& item) {
-  std::string place;
-  if (item.at.node != Guid{}) {
-    place = fmt::format(R"(,"node_guid":"{}","port":{})", to_text(item.at.node), item.at.port);
-  }
-  if (item.peer) {
-    place += fmt::format(R"(,"peer_guid":"{}","peer_port":{})", to_text(item.peer->node),
-                         item.peer->port);
-  }
-  return fmt::format(R"({{"object":{},"field":{},"before":{},"after":{},"consequence":{}{}}})",
-                     json_string(item.object.text()), json_string(item.field),
-                     json_string(item.before.text()), json_string(item.after.text()),
-                     item.consequence, place);
-}
-
-std::string change_json(const Change& change) {
-  std::vector<std::string> items;
-  for (const ChangeItem& item : change.items) items.push_back("\n  " + item_json(item));
-  return fmt::format(R"({{"kind":"{}","class":"{}","standing":"{}","improvement":{},)"
-                     R"("summary":{},"reason":{},"remedy":{},"items":[{}]}})",
-                     to_text(change.kind), to_text(class_of(change.kind)), to_text(change.standing),
-                     change.is_improvement(), json_string(change.summary.text()),
-                     json_string(change.reason), json_string(remedy_for(change)),
-                     fmt::join(items, ","));
-}
-
-std::string unseen_json(const UnseenInPartitions& unseen) {
-  std::map<uint16_t, std::vector<std::string>> by_partition;
-  for (const auto& [what, numbers] : unseen.by_what) {
-    for (const uint16_t number : numbers) by_partition[number].push_back(json_string(what));
-  }
-  std::vector<std::string> members;
-  for (const auto& [number, gaps] : by_partition) {
-    members.push_back(fmt::format("\n\"{:#06x}\":[{}]", number, fmt::join(gaps, ",")));
-  }
-  return fmt::format("{}", fmt::join(members, ","));
-}
-
 }  // namespace
 
 Conclusion conclude(const Diff& diff, bool strict) {
@@ -199,35 +160,6 @@ std::string diff_text(const Diff& diff, bool strict, ConsoleStyle style) {
     if (count_lines(text) <= screen_lines) break;
   }
   return text;
-}
-
-std::string diff_json(const Diff& diff, bool strict) {
-  std::vector<std::string> gaps;
-  for (const auto& [category, reason] : diff.not_compared) {
-    gaps.push_back(fmt::format(R"("{}":{})", to_text(category), json_string(reason)));
-  }
-  std::vector<std::string> notes;
-  for (const std::string& note : diff.notes) notes.push_back(json_string(note));
-  std::vector<std::string> changes;
-  for (const Change& change : diff.changes) changes.push_back('\n' + change_json(change));
-  return fmt::format(R"({{
-"format":"ibconform-diff",
-"version":1,
-"before":{},
-"after":{},
-"exit_status":{},
-"counts":{{"finding":{},"minor":{},"accepted":{}}},
-"not_compared":{{{}}},
-"partly_compared":{{{}}},
-"notes":[{}],
-"changes":[{}]
-}}
-)",
-                     json_string(diff.before), json_string(diff.after),
-                     raw(exit_status(diff, strict)), diff.count(Standing::finding),
-                     diff.count(Standing::minor), diff.count(Standing::accepted),
-                     fmt::join(gaps, ","), unseen_json(diff.unseen), fmt::join(notes, ","),
-                     fmt::join(changes, ","));
 }
 
 }  // namespace ibconform

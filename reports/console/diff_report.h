@@ -1,4 +1,4 @@
-// A diff for a terminal and as JSON. The format is in reports/schemas/diff.schema.json.
+// A diff for a terminal.
 #pragma once
 
 #include "harness/inventory/diff/diff.h"
@@ -10,6 +10,5 @@ namespace ibconform {
 Conclusion conclude(const Diff& diff, bool strict);
 
 std::string diff_text(const Diff& diff, bool strict, ConsoleStyle style);
-std::string diff_json(const Diff& diff, bool strict);
 
 }  // namespace ibconform

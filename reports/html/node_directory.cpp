@@ -2,7 +2,8 @@
 // spelt out once, under "words".
 #include <fmt/format.h>
 
-#include "harness/base/json_file.h"
+#include "harness/base/json_document.h"
+#include "harness/base/text.h"
 #include "reports/html/fabric_map.h"
 
 namespace ibconform {
@@ -14,39 +15,33 @@ class NodeDirectory {
     for (const auto& [guid, node] : map.nodes) numbers_.emplace(guid, numbers_.size());
   }
 
-  std::string json() && {
-    std::vector<std::string> nodes;
+  Json json() && {
+    Json nodes = Json::array();
     for (const auto& [guid, node] : map_.nodes) {
-      std::vector<std::string> ports;
+      Json ports = Json::array();
       for (const FabricMap::Port& port : node.ports) ports.push_back(json_of(port));
-      nodes.push_back(
-          fmt::format(R"(["{:x}",{},{}])", raw(guid), json_string(node.name), list_in_json(ports)));
+      nodes.push_back({fmt::format("{:x}", raw(guid)), printable(node.name), std::move(ports)});
     }
-    return fmt::format(R"({{"words":{},"nodes":{}}})", list_in_json(words_), list_in_json(nodes));
+    return {{"words", words_}, {"nodes", std::move(nodes)}};
   }
 
  private:
-  static std::string list_in_json(const std::vector<std::string>& items) {
-    return fmt::format("[{}]", fmt::join(items, ","));
-  }
-
   size_t number_of(const std::string& words) {
     const auto [place, is_new] = word_numbers_.emplace(words, words_.size());
-    if (is_new) words_.push_back(json_string(words));
+    if (is_new) words_.push_back(printable(words));
     return place->second;
   }
 
   // Number, link, peer and the peer's port; for an end port also GUID, LID, LMC and partitions.
-  std::string json_of(const FabricMap::Port& port) {
+  Json json_of(const FabricMap::Port& port) {
     const bool cabled = port.peer && numbers_.contains(port.peer->node);
-    std::string json =
-        fmt::format("[{},{},{},{}", port.number, number_of(port.link),
-                    cabled ? numbers_.at(port.peer->node) : -1, cabled ? port.peer->port : 0);
+    Json json = {port.number, number_of(port.link), cabled ? numbers_.at(port.peer->node) : -1,
+                 cabled ? port.peer->port : 0};
     if (port.guid != Guid{}) {
-      json += fmt::format(R"(,"{:x}",{},{},{})", raw(port.guid), raw(port.lid), port.lmc,
-                          number_of(port.partitions));
+      json.insert(json.end(), {fmt::format("{:x}", raw(port.guid)), raw(port.lid), port.lmc,
+                               number_of(port.partitions)});
     }
-    return json + ']';
+    return json;
   }
 
   const FabricMap& map_;
@@ -57,6 +52,6 @@ class NodeDirectory {
 
 }  // namespace
 
-std::string directory_of(const FabricMap& map) { return NodeDirectory(map).json(); }
+std::string directory_of(const FabricMap& map) { return one_line(NodeDirectory(map).json()); }
 
 }  // namespace ibconform

@@ -1,16 +1,16 @@
 #include "reports/json/drills_json.h"
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
+#include "harness/base/json_document.h"
 #include "harness/base/text.h"
 
 namespace ibconform {
 
-nlohmann::ordered_json drills_json(const DrillReport& report) {
-  auto drills = nlohmann::ordered_json::array();
+Json drills_json(const DrillReport& report) {
+  Json drills = Json::array();
   for (const DrillAccount& drill : report.drills) {
-    auto steps = nlohmann::ordered_json::array();
+    Json steps = Json::array();
     for (const StepAccount& step : drill.steps) {
       steps.push_back({{"event", step.event},
                        {"has_sm", step.has_sm},

@@ -1,7 +1,6 @@
 #include "reports/json/results_json.h"
 
-#include <nlohmann/json.hpp>
-
+#include "harness/base/json_document.h"
 #include "harness/diagnosis/advice.h"
 #include "harness/diagnosis/diagnosis.h"
 #include "harness/load/load.h"
@@ -16,8 +15,6 @@
 
 namespace ibconform {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Json json_of(const Check& check) {
   return {{"id", check.id},
@@ -165,27 +162,6 @@ Json array_of(const Items& items) {
   return array;
 }
 
-std::string one_line(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-// One check or case to a line, which suits grep and diff, and halves the size.
-std::string layout(const Json& document) {
-  std::string text;
-  for (const auto& [key, value] : document.items()) {
-    text += (text.empty() ? "{\n  \"" : ",\n  \"") + key + "\": ";
-    if (!value.is_array() || value.empty()) {
-      text += one_line(value);
-      continue;
-    }
-    for (const Json& item : value) {
-      text += (&item == &value.front() ? "[\n    " : ",\n    ") + one_line(item);
-    }
-    text += "\n  ]";
-  }
-  return text + "\n}\n";
-}
-
 }  // namespace
 
 std::string json_report(const Report& report) {
@@ -230,11 +206,13 @@ std::string json_report(const Report& report) {
   document["next_step"] = diagnosis.next_step;
   document["checks"] = std::move(checks);
   document["cases"] = array_of(results.cases);
-  return layout(document);
+  return JsonDocument().add(std::move(document)).finish();
 }
 
 std::string catalogue_json(const std::vector<Check>& checks) {
-  return layout({{"format", "ibconform-checks"}, {"version", 1}, {"checks", array_of(checks)}});
+  const Json document = {
+      {"format", "ibconform-checks"}, {"version", 1}, {"checks", array_of(checks)}};
+  return JsonDocument().add(document).finish();
 }
 
 }  // namespace ibconform

@@ -1,11 +1,11 @@
 #include "reports/json/routes_json.h"
 
+#include "harness/base/json_document.h"
 #include "harness/routing/survey.h"
 
 namespace ibconform {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using namespace routing;
 
 Json json_of(const Graph& graph, PortId hop) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cmath>
-#include <nlohmann/json.hpp>
+#include <nlohmann/json_fwd.hpp>
 
 #include "harness/routing/route_report.h"
 

@@ -1,11 +1,12 @@
 #include "reports/json/timeline_json.h"
 
+#include "harness/base/json_document.h"
 #include "reports/json/routes_json.h"
 
 namespace ibconform {
 
-void add_timeline(nlohmann::ordered_json& document, const Timeline& timeline) {
-  auto outages = nlohmann::ordered_json::array();
+void add_timeline(Json& document, const Timeline& timeline) {
+  Json outages = Json::array();
   for (const Outage& outage : timeline.outages) {
     outages.push_back({{"at", rounded(outage.start)},
                        {"time", timeline.utc_at(outage.start)},
@@ -13,14 +14,14 @@ void add_timeline(nlohmann::ordered_json& document, const Timeline& timeline) {
                        {"ended", outage.ended},
                        {"own_port_down_seconds", rounded(outage.own_port_down)}});
   }
-  auto events = nlohmann::ordered_json::array();
+  Json events = Json::array();
   for (const TimelineEvent& event : timeline.events) {
     events.push_back({{"at", rounded(event.at)},
                       {"time", timeline.utc_at(event.at)},
                       {"kind", event.kind},
                       {"text", event.text}});
   }
-  auto missing = nlohmann::ordered_json::array();
+  Json missing = Json::array();
   for (const Absence& absence : timeline.absences) {
     missing.push_back({{"kind", to_text(absence.kind)},
                        {"name", absence.name().text()},

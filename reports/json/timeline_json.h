@@ -1,7 +1,7 @@
 // What `watch` adds to the JSON results.
 #pragma once
 
-#include <nlohmann/json.hpp>
+#include <nlohmann/json_fwd.hpp>
 
 #include "harness/watch/timeline.h"
 

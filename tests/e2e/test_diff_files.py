@@ -224,7 +224,7 @@ def test_a_file_reads_the_same_however_it_was_saved(edit, name, saved):
         ("inventory-1.json", "ibconform-inventory", "ibconform-results", r"at \.format"),
         ("inventory-1.json", '"version":1,', '"version":1', "bad:4: not valid JSON"),
         ("inventory-1.json", '"version":1', '"version":' + "[" * 99, "bad:3: nested deeper"),
-        ("inventory-1.json", '"lid":4,', '"lid":70000,', r"at \.nodes\[0\]\.ports\[0\]\.lid"),
+        ("inventory-1.json", '"lid":4,', '"lid":70000,', r":40: at \.nodes\[0\]\.ports\[0\]\.lid"),
         ("inventory-1.json", '"speed":"HDR"', '"speed":"fast"', r"\.speed: expected a speed"),
         ("inventory-1.json", '"peer_port":1,', '"peer_port":9,', "not cabled back"),
         ("inventory-1.json", 'a00200","type"', 'a00100","type"', "an earlier node has this GUID"),

@@ -18,6 +18,7 @@
 #include "reports/console/diff_report.h"
 #include "reports/console/node_report.h"
 #include "reports/html/html.h"
+#include "reports/json/diff_json.h"
 #include "reports/json/results_file.h"
 #include "reports/json/results_json.h"
 #include "reports/junit/junit.h"

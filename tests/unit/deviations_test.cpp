@@ -124,7 +124,8 @@ TEST(Deviation, ABadEntryIsRefusedWithItsFileAndItsCause) {
 std::vector<CaseResult> cases_of_built_in_lists() {
   std::vector<CaseResult> cases;
   for (const auto& list : std::filesystem::directory_iterator(SOURCE_DIR "/fixtures/deviations")) {
-    const JsonFile file(read_text_file(list.path(), mebibyte), "ibconform-deviations", 2);
+    const TextFile stored = read_text_file(list.path(), mebibyte);
+    const JsonFile file(stored, "ibconform-deviations", 2);
     for (const JsonValue& listed : file.root()["deviations"].items()) {
       const Check check{.id = std::string(listed["check"].text())};
       cases.push_back({.check = check});

@@ -11,6 +11,7 @@
 #include "harness/inventory/formats/inventory_file.h"
 #include "random_inventory.h"
 #include "reports/console/diff_report.h"
+#include "reports/json/diff_json.h"
 
 namespace ibconform {
 namespace {

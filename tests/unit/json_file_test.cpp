@@ -3,8 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <functional>
-#include <nlohmann/json.hpp>
-#include <random>
 #include <string>
 
 namespace ibconform {
@@ -23,7 +21,8 @@ std::string repeated(const std::string& text, size_t count) {
 std::string complaint(
     const std::string& members, const std::function<void(JsonValue)>& read = [](JsonValue) {}) {
   try {
-    const JsonFile file(with_members(members), "x", 1);
+    const TextFile stored = with_members(members);
+    const JsonFile file(stored, "x", 1);
     read(file.root());
   } catch (const UsageError& error) {
     return error.what();
@@ -32,9 +31,9 @@ std::string complaint(
 }
 
 TEST(JsonFile, FindsValuesPastTextThatLooksLikeSyntax) {
-  const JsonFile file(with_members(R"( "a" : [ "]\"}\\" , {"b":[[],{}]} , -2.5e1,true ] ,
-                                      "\u0043":"\u00e9\n", "d":1, "d":18446744073709551615,"e":null)"),
-                      "x", 1);
+  const TextFile stored = with_members(R"( "a" : [ "]\"}\\" , {"b":[[],{}]} , -2.5e1,true ] ,
+                                      "\u0043":"\u00e9\n", "d":1, "d":18446744073709551615,"e":null)");
+  const JsonFile file(stored, "x", 1);
   const std::vector<JsonValue> items = file.root()["a"].items();
   ASSERT_EQ(items.size(), 4U);
   EXPECT_EQ(items[0].text(), R"(]"}\)");
@@ -46,44 +45,36 @@ TEST(JsonFile, FindsValuesPastTextThatLooksLikeSyntax) {
   EXPECT_FALSE(file.root().find("e"));
 }
 
-TEST(JsonFile, KeepsObjectsOfOneDepthApart) {
-  const JsonFile file(with_members(R"("a":{"n":1},"b":{"n":2})"), "x", 1);
-  const JsonValue a = file.root()["a"];
-  const JsonValue b = file.root()["b"];
-  EXPECT_EQ(a["n"].number(), 1U);
-  EXPECT_EQ(b["n"].number(), 2U);
-  EXPECT_EQ(a["n"].number(), 1U);
-}
-
 TEST(JsonFile, NamesThePlaceOfAWrongValue) {
   const auto read = [](JsonValue root) { root["a"].items()[1]["n"].number(9); };
   EXPECT_EQ(complaint(R"("a":[{},{"m":[1],"n":1.5,"o":2},3])", read),
-            "f: at .a[1].n: found 1.5, expected a whole number from 0 to 9");
+            "f:1: at .a[1].n: found 1.5, expected a whole number from 0 to 9");
   EXPECT_TRUE(complaint("\n\"a\":1e999").starts_with("f:2: not valid JSON"));
 }
 
-TEST(JsonFile, TakesWhatTheLibraryTakes) {
-  constexpr std::string_view letters = "{}[],:\"\\ \n01-.eu\xc3\xa9";
-  std::mt19937 random(1);
-  for (int round = 0; round < 5000; ++round) {
-    std::string members = R"("a":[10,-0.5e1,{"b":"x\u00e9\"","":[]},true,null,{}])";
-    for (unsigned edits = 1 + random() % 2; edits > 0; --edits) {
-      const size_t at = random() % members.size();
-      const size_t removed = random() % 2;
-      const size_t added = random() % 2;
-      members.replace(at, removed, added, letters[random() % letters.size()]);
-    }
-    ASSERT_EQ(complaint(members).empty(), nlohmann::json::accept(with_members(members).content))
-        << members;
-  }
+TEST(JsonFile, NamesTheLineOfAWrongOrMissingValue) {
+  const auto read = [](JsonValue root) { root["a"]["n"].number(9); };
+  EXPECT_EQ(complaint("\r\n\"a\":{\r\n\"n\":\r\n10\n}", read),
+            "f:4: at .a.n: found 10, expected a whole number from 0 to 9");
+  EXPECT_EQ(complaint("\n\"a\":{\"n\":\n\"t\\u0065n\"\n}", read),
+            "f:3: at .a.n: found \"ten\", expected a whole number from 0 to 9");
+  EXPECT_EQ(complaint("\n\n\"a\":{\n\"m\":1}", read), "f:3: at .a: \"n\" is missing");
+}
+
+TEST(JsonFile, RefusesWhatFollowsANul) {
+  EXPECT_EQ(complaint(std::string("\n\"a\":1}") + '\0'), "f:2: not valid JSON: a NUL byte");
+}
+
+TEST(JsonFile, TakesNoRunOfBlanksForALongValue) {
+  const auto read = [](JsonValue root) { root["a"].number(7); };
+  EXPECT_EQ(complaint(R"("a":)" + std::string(9 * mebibyte, ' ') + "7", read), "");
 }
 
 TEST(JsonFile, RefusesEachKindOfBloat) {
   EXPECT_TRUE(complaint(R"("a":")" + std::string(5 * mebibyte, 'x') + '"').ends_with("4 MiB"));
-  const std::string zeros = repeated("0,", 1'000'000);
+  const std::string zeros = '[' + repeated("0,", 1'000'000) + "0],";
   EXPECT_TRUE(complaint(R"("a":[)" + repeated(zeros, 16) + "0]").ends_with("16000000 values"));
-  const auto list = [](JsonValue root) { root["a"].items(); };
-  EXPECT_TRUE(complaint(R"("a":[)" + repeated(zeros, 4) + "0]", list).ends_with("4000000 items"));
+  EXPECT_TRUE(complaint(R"("a":[)" + repeated("0,", 4'000'000) + "0]").ends_with("4000000 items"));
   EXPECT_TRUE(complaint(repeated(R"("":0,)", 200'000) + R"("":0)").ends_with("200000 members"));
 }
 

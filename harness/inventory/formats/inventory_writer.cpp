@@ -1,50 +1,32 @@
-// Writes by hand, for one port a line and for speed: a large fabric has 100,000 of them.
 #include <fmt/format.h>
 
 #include <map>
 
-#include "harness/base/json_file.h"
+#include "harness/base/json_document.h"
+#include "harness/base/text.h"
 #include "harness/inventory/formats/inventory_file.h"
 
 namespace ibconform {
 namespace {
-
-template <class... Values>
-void append(std::string& text, fmt::format_string<Values...> format, Values&&... values) {
-  fmt::format_to(std::back_inserter(text), format, std::forward<Values>(values)...);
-}
-
-// A line for each item, between the brackets.
-template <class Items, class Write>
-void append_lines(std::string& text, std::string_view brackets, const Items& items, Write write) {
-  text += brackets[0];
-  for (const auto& item : items) {
-    text += '\n';
-    write(item);
-    text += ',';
-  }
-  if (!items.empty()) text.back() = '\n';
-  text += brackets[1];
-}
 
 // Thousands of ports share a few sets of settings. A set is named after its content, so that its
 // name does not change when the rest of the fabric does.
 template <class R>
 class SettingsWriter {
  public:
-  uint32_t name_of(const Settings<R>& settings) {
-    if (last_ && last_->second == settings) return last_->first;
-    uint32_t name = hash(settings);
-    while (sets_.try_emplace(name, settings).first->second != settings) ++name;
-    last_ = &*sets_.find(name);
-    return name;
+  void refer(Json& holder, const char* member, const Settings<R>& settings) {
+    if (settings.known == 0) return;
+    if (!last_ || last_->second != settings) {
+      uint32_t name = hash(settings);
+      while (sets_.try_emplace(name, settings).first->second != settings) ++name;
+      last_ = &*sets_.find(name);
+    }
+    holder[member] = fmt::format("{:08x}", last_->first);
   }
 
-  void write(std::string& text, std::string_view member) const {
-    append(text, ",\n\"{}\":", member);
-    append_lines(text, "{}", sets_, [&](const auto& entry) {
-      append(text, "\"{:08x}\":{{{}}}", entry.first, fmt::join(members_of(entry.second), ","));
-    });
+  void write(JsonDocument& file, std::string_view member) const {
+    file.start_object(member);
+    for (const auto& [name, set] : sets_) file.add_item(fmt::format("{:08x}", name), json_of(set));
   }
 
  private:
@@ -54,18 +36,17 @@ class SettingsWriter {
     return fnv;
   }
 
-  static std::vector<std::string> members_of(const Settings<R>& settings) {
-    std::vector<std::string> members;
+  static Json json_of(const Settings<R>& settings) {
+    Json json = Json::object();
     const auto& fields = setting_fields(R::layout);
     for (size_t index = 0; index < fields.size(); ++index) {
       if (!settings.has(index)) continue;
       const Field& field = *fields[index];
       const std::string text = field.text_in(settings.values.bytes);
       const uint64_t value = read_bits(settings.values.bytes, field.offset, field.width);
-      members.push_back(text.starts_with("0x") ? fmt::format(R"("{}":"{}")", field.name, text)
-                                               : fmt::format(R"("{}":{})", field.name, value));
+      json[std::string(field.name)] = text.starts_with("0x") ? Json(text) : Json(value);
     }
-    return members;
+    return json;
   }
 
   std::map<uint32_t, Settings<R>> sets_;
@@ -73,195 +54,183 @@ class SettingsWriter {
 };
 
 // With its backslashes escaped too, so that the exact bytes can be read back.
-std::string name_json(const std::string& description) {
+std::string stored_name(const std::string& description) {
   std::string escaped;
   for (const char letter : description) {
     escaped += letter == '\\' ? std::string_view("\\x5c") : std::string_view(&letter, 1);
   }
-  return json_string(escaped);
+  return printable(escaped);
+}
+
+// An object that outgrows its room copies all that it holds, and a large fabric has 200,000.
+Json roomy_object() {
+  Json json = Json::object();
+  json.get_ref<Json::object_t&>().reserve(16);
+  return json;
+}
+
+Json texts_of(const auto& values) {
+  Json list = Json::array();
+  for (const auto value : values) list.push_back(to_text(value));
+  return list;
 }
 
 // A code that we do not know is kept, as text.
-std::string mtu_json(Mtu mtu) {
-  return mtu_bytes(mtu) > 0 ? std::to_string(mtu_bytes(mtu)) : json_string(to_text(mtu));
+Json mtu_json(Mtu mtu) { return mtu_bytes(mtu) > 0 ? Json(mtu_bytes(mtu)) : Json(to_text(mtu)); }
+Json rate_json(Rate rate) {
+  return rate.defined() ? plain_number(rate.gbps()) : Json(to_text(rate));
 }
 
-std::string rate_json(Rate rate) {
-  return rate.defined() ? fmt::format("{}", rate.gbps()) : json_string(to_text(rate));
+Json parameters_json(const PathParameters& path, bool with_sl = true) {
+  Json json = roomy_object();
+  json["pkey"] = to_text(path.pkey);
+  if (with_sl) json["sl"] = path.sl;
+  json["mtu"] = mtu_json(path.mtu);
+  json["gbps"] = rate_json(path.rate);
+  json["lifetime"] = path.lifetime;
+  return json;
 }
 
-class Writer {
+Json ends_json(Guid from, Guid to) { return {{"from", to_text(from)}, {"to", to_text(to)}}; }
+
+Json routing_json(const routing::Summary& routes) {
+  Json json = {{"hosts", routes.hosts},
+               {"links", routes.links},
+               {"most_hops", routes.most_hops},
+               {"mean_hops_tenths", routes.mean_hops_tenths},
+               {"links_in_use_percent", routes.links_in_use_percent},
+               {"overload_percent", routes.overload_percent},
+               {"bandwidth_percent", routes.bandwidth_percent},
+               {"credit_loop", routing::credit_loop_names.at(raw(routes.credit_loop))}};
+  if (!routes.broken) return json;
+  Json& broken = json["broken"] = Json::array();
+  for (const auto& [from, to] : *routes.broken) broken.push_back(ends_json(from, to));
+  return json;
+}
+
+Json subnet_json(const Inventory& inventory) {
+  Json json = {{"format", inventory_format}, {"version", inventory_version}};
+  if (const auto& viewpoint = inventory.recorded_by) {
+    json["recorded_by"] = {{"port_guid", to_text(viewpoint->port_guid)},
+                           {"trust", viewpoint->trusted ? "trusted" : "untrusted"},
+                           {"pkeys", texts_of(viewpoint->pkeys)}};
+  }
+  Json& sentences = json["not_recorded"] = Json::array();
+  for (const std::string& each : inventory.not_recorded) sentences.push_back(printable(each));
+  if (const auto prefix = inventory.subnet_prefix) {
+    json["subnet_prefix"] = fmt::format("{:#018x}", *prefix);
+  }
+  if (const auto& sa = inventory.sa) {
+    json["sa"] = {{"capability_mask", fmt::format("{:#06x}", sa->mask)},
+                  {"capability_mask2", fmt::format("{:#010x}", sa->mask2)}};
+  }
+  if (inventory.routing) json["routing"] = routing_json(*inventory.routing);
+  return json;
+}
+
+class InventoryWriter {
  public:
   std::string write(const Inventory& inventory) && {
-    append(text_, "{{\n\"format\":\"{}\",\n\"version\":{}", inventory_format, inventory_version);
     has_path_sls_ = inventory.has_path_sls;
-    write_subnet(inventory);
+    file_.add(subnet_json(inventory));
     if (inventory.sms) write_list("sms", *inventory.sms);
     if (inventory.groups) write_list("groups", *inventory.groups);
     if (inventory.partitions) write_list("partitions", *inventory.partitions);
     if (!inventory.ipoib.empty()) write_list("ipoib", inventory.ipoib);
     write_list("nodes", inventory.nodes);
-    node_settings_.write(text_, "node_settings");
-    switch_settings_.write(text_, "switch_settings");
-    port_settings_.write(text_, "port_settings");
-    text_ += "\n}\n";
-    return std::move(text_);
+    node_settings_.write(file_, "node_settings");
+    switch_settings_.write(file_, "switch_settings");
+    port_settings_.write(file_, "port_settings");
+    return file_.finish();
   }
 
  private:
   void write_list(std::string_view member, const auto& items) {
-    append(text_, ",\n\"{}\":", member);
-    append_lines(text_, "[]", items, [&](const auto& item) { write_item(item); });
+    file_.start_list(member);
+    for (const auto& item : items) file_.add_item(json_of(item));
   }
 
-  void write_subnet(const Inventory& inventory) {
-    if (const auto& viewpoint = inventory.recorded_by) {
-      append(text_, ",\n\"recorded_by\":{{\"port_guid\":\"{}\",\"trust\":\"{}\"",
-             to_text(viewpoint->port_guid), viewpoint->trusted ? "trusted" : "untrusted");
-      write_pkeys(viewpoint->pkeys);
-      text_ += '}';
-    }
-    write_list("not_recorded", inventory.not_recorded);
-    if (inventory.subnet_prefix) {
-      append(text_, ",\n\"subnet_prefix\":\"{:#018x}\"", *inventory.subnet_prefix);
-    }
-    if (inventory.sa) {
-      append(text_,
-             ",\n\"sa\":{{\"capability_mask\":\"{:#06x}\",\"capability_mask2\":\"{:#010x}\"}}",
-             inventory.sa->mask, inventory.sa->mask2);
-    }
-    if (const auto& routes = inventory.routing) {
-      append(text_,
-             ",\n"
-             R"("routing":{{"hosts":{},"links":{},"most_hops":{},"mean_hops_tenths":{},)"
-             R"("links_in_use_percent":{},"overload_percent":{},"bandwidth_percent":{},)"
-             R"("credit_loop":"{}")",
-             routes->hosts, routes->links, routes->most_hops, routes->mean_hops_tenths,
-             routes->links_in_use_percent, routes->overload_percent, routes->bandwidth_percent,
-             routing::credit_loop_names.at(raw(routes->credit_loop)));
-      if (routes->broken) {
-        text_ += R"(,"broken":)";
-        append_lines(text_, "[]", *routes->broken, [&](const std::pair<Guid, Guid>& pair) {
-          append(text_, R"(  {{"from":"{}","to":"{}"}})", to_text(pair.first),
-                 to_text(pair.second));
-        });
-      }
-      text_ += '}';
-    }
+  static Json json_of(const RecordedSm& sm) {
+    return {{"port_guid", to_text(sm.port_guid)},
+            {"priority", sm.priority},
+            {"state", to_text(sm.state)}};
   }
 
-  void write_item(const std::string& sentence) { text_ += json_string(sentence); }
-
-  void write_item(const RecordedSm& sm) {
-    append(text_, R"({{"port_guid":"{}","priority":{},"state":"{}"}})", to_text(sm.port_guid),
-           sm.priority, to_text(sm.state));
+  static Json json_of(const RecordedGroup& group) {
+    Json json = {{"mgid", to_text(group.mgid)},
+                 {"origin", group.configured ? "configured" : "unknown"}};
+    json.update(parameters_json(group.parameters));
+    json.update({{"qkey", fmt::format("{:#010x}", group.qkey)},
+                 {"tclass", group.tclass},
+                 {"flow_label", group.flow_label},
+                 {"hop_limit", group.hop_limit}});
+    return json;
   }
 
-  void write_item(const RecordedGroup& group) {
-    append(text_, R"({{"mgid":"{}","origin":"{}",)", to_text(group.mgid),
-           group.configured ? "configured" : "unknown");
-    write_parameters(group.parameters, true);
-    append(text_, R"(,"qkey":"{:#010x}","tclass":{},"flow_label":{},"hop_limit":{}}})", group.qkey,
-           group.tclass, group.flow_label, group.hop_limit);
-  }
-
-  void write_item(const RecordedPartition& partition) {
-    append(text_, R"({{"partition":"{:#06x}")", partition.number);
-    if (partition.lacks_group) text_ += R"(,"group":"none")";
+  Json json_of(const RecordedPartition& partition) const {
+    Json json = {{"partition", to_text(PKey{partition.number})}};
+    if (partition.lacks_group) json["group"] = "none";
     if (const auto& group = partition.hidden_group) {
-      text_ += R"(,"group":{)";
-      write_parameters(group->parameters, true);
-      append(text_, R"(,"tclass":{}}})", group->tclass);
+      json["group"] = parameters_json(group->parameters);
+      json["group"]["tclass"] = group->tclass;
     }
-    write_reason("group_unseen", partition.group_unseen);
-    write_reason("paths_unseen", partition.paths_unseen);
-    write_paths(partition.paths);
-    text_ += '}';
+    if (!partition.group_unseen.empty()) json["group_unseen"] = printable(partition.group_unseen);
+    if (!partition.paths_unseen.empty()) json["paths_unseen"] = printable(partition.paths_unseen);
+    Json& paths = json["paths"] = Json::array();
+    for (const auto& [from, to, parameters] : partition.paths) {
+      Json& path = paths.emplace_back(ends_json(from, to));
+      if (parameters) path["path"] = parameters_json(*parameters, has_path_sls_);
+    }
+    return json;
   }
 
-  void write_item(const std::pair<const uint16_t, std::vector<Guid>>& ipoib) {
-    append(text_, R"({{"partition":"{:#06x}","ports":)", ipoib.first);
-    append_lines(text_, "[]", ipoib.second,
-                 [&](Guid port) { append(text_, R"(  "{}")", to_text(port)); });
-    text_ += '}';
+  static Json json_of(const std::pair<const uint16_t, std::vector<Guid>>& ipoib) {
+    return {{"partition", to_text(PKey{ipoib.first})}, {"ports", texts_of(ipoib.second)}};
   }
 
-  void write_reason(std::string_view member, const std::string& reason) {
-    if (!reason.empty()) append(text_, R"(,"{}":{})", member, json_string(reason));
+  Json json_of(const RecordedNode& node) {
+    Json json = roomy_object();
+    json["guid"] = to_text(node.guid);
+    json["type"] = to_text(node.type);
+    if (node.description) json["name"] = stored_name(*node.description);
+    json["system_guid"] = to_text(node.system_guid);
+    json["port_count"] = node.port_count;
+    node_settings_.refer(json, "settings", node.settings);
+    switch_settings_.refer(json, "switch_settings", node.switch_settings);
+    Json& ports = json["ports"] = Json::array();
+    for (const RecordedPort& port : node.ports) ports.push_back(json_of(port));
+    return json;
   }
 
-  void write_paths(const std::vector<MemberPath>& paths) {
-    text_ += R"(,"paths":)";
-    append_lines(text_, "[]", paths, [&](const MemberPath& path) {
-      append(text_, R"(  {{"from":"{}","to":"{}")", to_text(path.from), to_text(path.to));
-      write_path(path.parameters);
-      text_ += '}';
-    });
-  }
-
-  void write_path(const std::optional<PathParameters>& path) {
-    if (!path) return;
-    text_ += R"(,"path":{)";
-    write_parameters(*path, has_path_sls_);
-    text_ += '}';
-  }
-
-  void write_item(const RecordedNode& node) {
-    append(text_, R"({{"guid":"{}","type":"{}")", to_text(node.guid), to_text(node.type));
-    if (node.description) append(text_, R"(,"name":{})", name_json(*node.description));
-    append(text_, R"(,"system_guid":"{}","port_count":{})", to_text(node.system_guid),
-           node.port_count);
-    write_settings("settings", node_settings_, node.settings);
-    write_settings("switch_settings", switch_settings_, node.switch_settings);
-    text_ += R"(,"ports":)";
-    append_lines(text_, "[]", node.ports, [&](const RecordedPort& port) { write_port(port); });
-    text_ += '}';
-  }
-
-  void write_port(const RecordedPort& port) {
-    append(text_, R"(  {{"port":{})", port.number);
+  Json json_of(const RecordedPort& port) {
+    Json json = roomy_object();
+    json["port"] = port.number;
     if (port.guid != Guid{}) {
-      append(text_, R"(,"guid":"{}","lid":{},"lmc":{})", to_text(port.guid), raw(port.lid),
-             port.lmc);
+      json["guid"] = to_text(port.guid);
+      json["lid"] = raw(port.lid);
+      json["lmc"] = port.lmc;
     }
-    if (port.state != PortState{}) append(text_, R"(,"state":"{}")", to_text(port.state));
-    if (port.width != Width{}) append(text_, R"(,"width":"{}")", to_text(port.width));
-    if (port.speed != Speed{}) append(text_, R"(,"speed":"{}")", to_text(port.speed));
-    if (port.mtu != Mtu{}) append(text_, R"(,"mtu":{})", mtu_json(port.mtu));
+    if (port.state != PortState{}) json["state"] = to_text(port.state);
+    if (port.width != Width{}) json["width"] = to_text(port.width);
+    if (port.speed != Speed{}) json["speed"] = to_text(port.speed);
+    if (port.mtu != Mtu{}) json["mtu"] = mtu_json(port.mtu);
     if (port.peer) {
-      append(text_, R"(,"peer":"{:#018x}","peer_port":{})", raw(port.peer->node), port.peer->port);
+      json["peer"] = to_text(port.peer->node);
+      json["peer_port"] = port.peer->port;
     }
-    write_settings("settings", port_settings_, port.settings);
-    if (port.pkeys) write_pkeys(*port.pkeys);
-    write_path(port.path);
+    port_settings_.refer(json, "settings", port.settings);
+    if (port.pkeys) json["pkeys"] = texts_of(*port.pkeys);
+    if (port.path) json["path"] = parameters_json(*port.path, has_path_sls_);
     if (port.qos) {
-      append(text_, R"(,"qos":{{"sl2vl":"{}","vlarb_low":"{}","vlarb_high":"{}"}})",
-             port.qos->sl_to_vl, port.qos->arbitration_low, port.qos->arbitration_high);
+      json["qos"] = {{"sl2vl", port.qos->sl_to_vl},
+                     {"vlarb_low", port.qos->arbitration_low},
+                     {"vlarb_high", port.qos->arbitration_high}};
     }
-    text_ += '}';
+    return json;
   }
 
-  template <class R>
-  void write_settings(std::string_view member, SettingsWriter<R>& pool,
-                      const Settings<R>& settings) {
-    if (settings.known != 0) append(text_, R"(,"{}":"{:08x}")", member, pool.name_of(settings));
-  }
-
-  void write_pkeys(const std::vector<PKey>& pkeys) {
-    text_ += R"(,"pkeys":[)";
-    for (const PKey key : pkeys) append(text_, R"("{}",)", to_text(key));
-    if (!pkeys.empty()) text_.pop_back();
-    text_ += ']';
-  }
-
-  void write_parameters(const PathParameters& path, bool with_sl) {
-    append(text_, R"("pkey":"{}")", to_text(path.pkey));
-    if (with_sl) append(text_, R"(,"sl":{})", path.sl);
-    append(text_, R"(,"mtu":{},"gbps":{},"lifetime":{})", mtu_json(path.mtu), rate_json(path.rate),
-           path.lifetime);
-  }
-
-  std::string text_;
+  JsonDocument file_{
+      JsonSpacing{.indent = "", .colon = ":", .inner_lists = {"broken", "paths", "ports"}}};
   bool has_path_sls_ = true;
   SettingsWriter<NodeRecord> node_settings_;
   SettingsWriter<SwitchInfoRecord> switch_settings_;
@@ -270,6 +239,8 @@ class Writer {
 
 }  // namespace
 
-std::string inventory_json(const Inventory& inventory) { return Writer().write(inventory); }
+std::string inventory_json(const Inventory& inventory) {
+  return InventoryWriter().write(inventory);
+}
 
 }  // namespace ibconform

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 
+#include "harness/base/json_document.h"
 #include "harness/base/json_file.h"
+#include "harness/base/text.h"
 #include "harness/routing/formats/readers.h"
 
 namespace ibconform::routing {
@@ -13,86 +15,76 @@ constexpr std::string_view format_name = "ibconform-routes";
 constexpr unsigned format_version = 1;
 constexpr std::string_view digits = "0123456789abcdef";
 
-using Items = std::vector<std::string>;
+Json hop_json(PortId hop) { return {raw(hop.lid), hop.port}; }
 
-std::string hop_json(PortId hop) { return fmt::format("[{},{}]", raw(hop.lid), hop.port); }
-
-std::string list_json(const Items& items) { return fmt::format("[{}]", fmt::join(items, ",")); }
-
-// Appends a member whose items each have a line.
-void add_section(std::string& out, std::string_view name, const Items& items) {
-  out += fmt::format(",\n\"{}\": [", name);
-  for (const std::string& item : items) (out += &item == items.data() ? "\n" : ",\n") += item;
-  out += "\n]";
-}
-
-void add_hardware(std::string& out, const Graph& graph) {
-  Items ends, cables, down;
+void add_hardware(JsonDocument& file, const Graph& graph) {
+  file.start_list("ends");
   for (const End& end : graph.ends()) {
-    ends.push_back(fmt::format(
-        R"({{"role":"{}","guid":"{}","node_guid":"{}","name":{},"lid":{},"lmc":{},"port":{}{}}})",
-        to_text(end.role), to_text(end.guid), to_text(end.node_guid), json_string(end.name),
-        raw(end.lid), end.lmc, end.port, end.runs_sm ? R"(,"sm":true)" : ""));
+    Json json = {{"role", to_text(end.role)},
+                 {"guid", to_text(end.guid)},
+                 {"node_guid", to_text(end.node_guid)},
+                 {"name", printable(end.name)},
+                 {"lid", raw(end.lid)},
+                 {"lmc", end.lmc},
+                 {"port", end.port}};
+    if (end.runs_sm) json["sm"] = true;
+    file.add_item(std::move(json));
   }
+  file.start_list("cables");
   for (const Port& port : graph.ports()) {
-    if (port.down) down.push_back(hop_json(port.at));
     if (port.far.lid == Lid{} || (port.peer != none && port.peer < graph.find(port.at))) continue;
-    cables.push_back(fmt::format("[{},{},{}]", hop_json(port.at), hop_json(port.far), port.gbps));
+    file.add_item({hop_json(port.at), hop_json(port.far), plain_number(port.gbps)});
   }
-  add_section(out, "ends", ends);
-  add_section(out, "cables", cables);
-  add_section(out, "down", down);
+  file.start_list("down");
+  for (const Port& port : graph.ports()) {
+    if (port.down) file.add_item(hop_json(port.at));
+  }
 }
 
-void add_tables(std::string& out, const Graph& graph) {
-  Items ranges, tables, trees;
+void add_tables(JsonDocument& file, const Graph& graph) {
   std::vector<ByteView> rows;
+  file.start_list("lids");
   for (Lid lid{}, first{}; lid < first_multicast_lid; lid = lid + 1) {
     if (!graph.forwarded(lid)) {
       first = lid + 1;
       continue;
     }
     rows.push_back(graph.entries(lid));
-    if (!graph.forwarded(lid + 1)) ranges.push_back(fmt::format("[{},{}]", raw(first), raw(lid)));
+    if (!graph.forwarded(lid + 1)) file.add_item({raw(first), raw(lid)});
   }
+  file.start_list("tables");
   for (int at = 0; at < graph.switch_count(); ++at) {
     if (!graph.has_table(at)) continue;
     std::string ports;
     for (const ByteView row : rows) (ports += digits[row[at] / 16]) += digits[row[at] % 16];
-    tables.push_back(
-        fmt::format(R"({{"switch":{},"ports":"{}"}})", raw(graph.ends()[at].lid), ports));
+    file.add_item({{"switch", raw(graph.ends()[at].lid)}, {"ports", std::move(ports)}});
   }
+  file.start_list("trees");
   for (const auto& [mlid, tree] : graph.trees()) {
-    Items exits;
+    Json exits = Json::array();
     for (const PortId exit : tree.exits) exits.push_back(hop_json(exit));
-    trees.push_back(fmt::format(R"({{"mlid":{},"sl":{},"exits":{}}})", raw(mlid),
-                                tree.sl ? std::to_string(*tree.sl) : "null", list_json(exits)));
+    const Json sl = tree.sl ? Json(*tree.sl) : Json();
+    file.add_item({{"mlid", raw(mlid)}, {"sl", sl}, {"exits", std::move(exits)}});
   }
-  add_section(out, "lids", ranges);
-  add_section(out, "tables", tables);
-  add_section(out, "trees", trees);
 }
 
-void add_lanes(std::string& out, const Lanes& lanes) {
-  Items paths, maps;
+void add_lanes(JsonDocument& file, const Lanes& lanes) {
+  file.start_list("paths");
   for (const auto& [source, known] : lanes.levels) {
     std::map<Levels, std::vector<uint64_t>> by_levels;
     for (const auto& [lid, levels] : known) by_levels[levels].push_back(raw(lid));
     for (const auto& [levels, lids] : by_levels) {
-      paths.push_back(fmt::format(R"({{"from":{},"sl_mask":{},"to":[{}]}})", raw(source), levels,
-                                  fmt::join(lids, ",")));
+      file.add_item({{"from", raw(source)}, {"sl_mask", levels}, {"to", lids}});
     }
   }
+  file.start_list("lane_maps");
   for (const auto& [exit, known] : lanes.maps) {
     std::map<LaneMap, std::vector<unsigned>> by_map;
     for (const auto& [in, map] : known) by_map[map].push_back(in);
     for (const auto& [map, ports] : by_map) {
-      maps.push_back(fmt::format(R"({{"exit":{},"in":[{}],"vls":[{}]}})", hop_json(exit),
-                                 fmt::join(ports, ","), fmt::join(map, ",")));
+      file.add_item({{"exit", hop_json(exit)}, {"in", ports}, {"vls", map}});
     }
   }
-  add_section(out, "paths", paths);
-  add_section(out, "lane_maps", maps);
 }
 
 std::vector<JsonValue> tuple_of(const JsonValue& value, size_t size) {
@@ -186,13 +178,12 @@ void read_lanes(const JsonValue& root, Lanes& lanes) {
 }  // namespace
 
 std::string routes_json(const Graph& graph, const Lanes& lanes) {
-  std::string out =
-      fmt::format("{{\n\"format\": \"{}\",\n\"version\": {}", format_name, format_version);
-  add_hardware(out, graph);
-  add_tables(out, graph);
-  add_lanes(out, lanes);
-  out += "\n}\n";
-  return out;
+  JsonDocument file(JsonSpacing{.indent = "", .breaks_empty_lists = true});
+  file.add({{"format", format_name}, {"version", format_version}});
+  add_hardware(file, graph);
+  add_tables(file, graph);
+  add_lanes(file, lanes);
+  return file.finish();
 }
 
 Draft parse_routes_json(const TextFile& file) {

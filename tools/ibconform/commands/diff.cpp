@@ -10,6 +10,7 @@
 #include "harness/runner/epilogue.h"
 #include "reports/console/diff_report.h"
 #include "reports/html/html.h"
+#include "reports/json/diff_json.h"
 #include "reports/json/results_json.h"
 #include "reports/junit/junit.h"
 #include "reports/metrics/metrics.h"

@@ -33,7 +33,8 @@ std::vector<std::string> result_files_in(const std::string& folder) {
 
 // Without making it an input, since a merge may replace the one before it.
 bool is_merged_report(const std::string& path) {
-  const JsonFile file(peek_text_file(path, 256 * mebibyte), results_format, results_version);
+  const TextFile stored = peek_text_file(path, 256 * mebibyte);
+  const JsonFile file(stored, results_format, results_version);
   return lower_case(trim(file.root()["command"].text())) == "merge";
 }
 
