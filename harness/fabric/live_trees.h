@@ -12,7 +12,10 @@ struct Trees {
 
 uint16_t block_of_tree(Lid mlid);
 
-// One block of the table of every switch. Nothing if the SA refuses to give it.
+// For one block of the table of every switch, and what the answer to that holds.
+Request request_for_trees(uint16_t block);
+Trees trees_in(const Table& answer, uint16_t number);
+// Nothing if the SA refuses to give the block.
 std::optional<Trees> trees_in_block(Client& client, uint16_t number);
 
 // By partition. Without the key, only those of this port's own partitions.

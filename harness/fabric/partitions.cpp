@@ -96,7 +96,7 @@ void find_groups(Fabric& fabric, std::span<LivePartition> partitions) {
       partition->group_unseen = "partitions with a single member are not asked about";
     } else {
       asked.push_back(partition);
-      requests.push_back(path_to(ipoib_broadcast_gid(key_of(*partition))));
+      requests.push_back(path_to_broadcast_group(partition->number));
     }
   }
   auto partition = asked.begin();
@@ -152,6 +152,10 @@ void find_paths(Client& client, std::span<LivePartition> partitions) {
 }
 
 }  // namespace
+
+Request path_to_broadcast_group(uint16_t partition) {
+  return path_to(ipoib_broadcast_gid(as_full_member(PKey{partition})));
+}
 
 std::vector<LivePartition> survey_partitions(Fabric& fabric) {
   std::vector<LivePartition> partitions = with_members(fabric);

@@ -32,6 +32,9 @@ struct LivePartition {
   std::string paths_unseen;  // Why some are lacking, though there are such hosts.
 };
 
+// The SA answers this to a port outside the partition too.
+Request path_to_broadcast_group(uint16_t partition);
+
 // Fabric::partitions() keeps the result. In order of number. Needs the key. A partition costs up to
 // four requests, and a line in OpenSM's log if it has no broadcast group and this port is not in
 // it.

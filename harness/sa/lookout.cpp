@@ -25,9 +25,11 @@ Lookout::Ticket Lookout::send(const Request& request, Milliseconds timeout) {
   // A request can end with no event at all, so our deadline follows the kernel's.
   constexpr Milliseconds margin{100};
   const SafetyContext context{port_->local(), shape_, false, 0};
-  // Most that need the shape are safe only on a fabric that holds still. The P_Key tables need it
-  // only for their size.
-  const bool is_only_large = request.layout == &PKeyTableRecord::layout && shape_.known();
+  // Most that need the shape are safe only on a fabric that holds still. The P_Key tables and the
+  // multicast trees need it only for their size.
+  const bool is_only_large =
+      shape_.known() && (request.layout == &PKeyTableRecord::layout ||
+                         request.layout == &MulticastForwardingRecord::layout);
   if ((needs_shape(request) && !is_only_large) || !hazard(request, context).empty() ||
       level_needed(request, context) != Level::read) {
     throw Refused(request.describe() + " is not sent to an SM that may be starting");

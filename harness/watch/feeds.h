@@ -9,10 +9,11 @@ namespace ibconform::watching {
 
 struct Feed {
   Request request;
-  std::optional<Watched> kind;  // Nothing for the tables that tell of SMs.
+  std::optional<Watched> kind;  // Nothing for SMs and hidden groups.
   double shortest_gap = 0;      // In seconds.
   double bytes_a_second = 0;    // Its share of what the SA may be made to send.
   bool needs_key = false;
+  bool of_hidden_groups = false;  // A reading is a series of requests, which HiddenGroups gives.
 
   double due = 0;
   size_t bytes = 0;  // Of the last answer.

@@ -114,7 +114,8 @@ void allow_for_gaps(CaseResult& result, const Timeline& timeline, const Feed& fe
     leave_open(result, Verdict::skipped, "needs an SA that answers at the end");
   } else if (feed.last_read < end) {
     leave_open(result, Verdict::error, "could not be read at the end: " + feed.problem);
-  } else if (feed.kind && first_loss != outages.end() && first_loss->start < *feed.first_read) {
+  } else if ((feed.kind || feed.of_hidden_groups) && first_loss != outages.end() &&
+             first_loss->start < *feed.first_read) {
     leave_open(
         result, Verdict::error,
         "could not tell what the first outage lost, since it began before the first reading");
@@ -139,7 +140,7 @@ void add_notes(const Timeline& timeline, std::vector<std::string>& notes) {
         "Not checked: outages in the {:.1f} s for which this program was held up.", blind_seconds));
   }
   notes.emplace_back(
-      "Not checked: nodes, P_Keys, groups, services and subscriptions outside this port's "
+      "Not checked: nodes, P_Keys, jobs' groups, services and subscriptions outside this port's "
       "partitions, which the SA does not show.");
 }
 
@@ -150,6 +151,12 @@ Results judge_watch(const Timeline& timeline, const std::vector<Feed>& feeds, do
   Results results;
   results.cases.push_back(outage_case(timeline));
   for (const Feed& feed : feeds) {
+    if (feed.of_hidden_groups) {
+      if (!feed.lack.empty()) continue;
+      allow_for_gaps(*std::ranges::find(results.cases, "watch.memberships", &CaseResult::name),
+                     timeline, feed, end);
+      continue;
+    }
     if (feed.kind) {
       results.cases.push_back(case_for(to_text(*feed.kind), findings_for(timeline, *feed.kind)));
     } else if (feed.request.layout == &SmInfoRecord::layout) {

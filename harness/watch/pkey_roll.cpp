@@ -80,6 +80,20 @@ std::vector<TimelineEvent> PKeyRoll::take(const std::map<Guid, PKeyTable>& table
   return news;
 }
 
+std::set<uint16_t> PKeyRoll::partitions_without(const PKeyTable& own) const {
+  std::map<uint16_t, Guid> first_members;
+  std::set<uint16_t> partitions;
+  for (const auto& [guid, held] : ports_) {
+    for (const PKey key : held.latest) {
+      if (!held.present || !is_valid(key)) continue;
+      if (first_members.try_emplace(partition_of(key), guid).first->second != guid)
+        partitions.insert(partition_of(key));
+    }
+  }
+  for (const PKey key : own) partitions.erase(partition_of(key));
+  return partitions;
+}
+
 SmPortKeys PKeyRoll::sm_keys(Guid port) const {
   const auto found = ports_.find(port);
   if (found == ports_.end() || !found->second.first) return {};

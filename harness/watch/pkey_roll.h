@@ -17,6 +17,8 @@ class PKeyRoll {
   // For when the SA shows no tables.
   std::vector<TimelineEvent> take_own(Guid port, PKeyTable table, double now);
 
+  // Those that two ports or more are in, and that a port with these keys is not.
+  std::set<uint16_t> partitions_without(const PKeyTable& own) const;
   size_t present() const { return present_; }
   std::vector<Absence> absences() const;
 

@@ -83,7 +83,15 @@ bool may_be_for_sending(Gid mgid) {
 }  // namespace
 
 std::vector<TimelineEvent> Roster::take(Watched kind, const Table& table, Span reading) {
-  Shelf& shelf = shelves_.at(raw(kind));
+  return shelve(shelves_.at(raw(kind)), kind, table, reading);
+}
+
+std::vector<TimelineEvent> Roster::take_hidden(Watched kind, const Table& table, Span reading) {
+  return shelve(hidden_shelves_.at(raw(kind)), kind, table, reading);
+}
+
+std::vector<TimelineEvent> Roster::shelve(Shelf& shelf, Watched kind, const Table& table,
+                                          Span reading) {
   const std::vector<const Field*> fields = identifying_fields(kind);
   std::vector<const Item*> came;
   std::vector<const Item*> returned;
@@ -105,7 +113,8 @@ std::vector<TimelineEvent> Roster::take(Watched kind, const Table& table, Span r
            !fate_of(kind, item, reading.to);
   });
 
-  if (kind == Watched::memberships) notice_a_wipe(shelf, reading);
+  // The hidden ones are read too seldom to say when that was.
+  if (&shelf == &shelves_.at(raw(Watched::memberships))) notice_a_wipe(shelf, reading);
 
   std::vector<const Item*> went;
   shelf.present = 0;
@@ -296,9 +305,11 @@ std::string Roster::news_of(Watched kind, const std::vector<const Item*>& items,
 std::vector<Absence> Roster::absences(double now) const {
   std::vector<Absence> all;
   for (const Watched kind : all_watched) {
-    for (const auto& [identity, item] : shelves_.at(raw(kind)).items) {
-      if (!item.missed) continue;
-      if (const auto fate = fate_of(kind, item, now)) all.push_back(absence_of(kind, item, *fate));
+    for (const auto* shelves : {&shelves_, &hidden_shelves_}) {
+      for (const auto& [identity, item] : shelves->at(raw(kind)).items) {
+        const auto fate = item.missed ? fate_of(kind, item, now) : std::nullopt;
+        if (fate) all.push_back(absence_of(kind, item, *fate));
+      }
     }
   }
   return all;

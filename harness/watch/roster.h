@@ -23,6 +23,8 @@ class Roster {
 
   // A whole table, which the SA made at some moment of `reading`. Returns what is news.
   std::vector<TimelineEvent> take(Watched kind, const Table& table, Span reading);
+  // Likewise, of the groups or memberships that the SA leaves out of its tables.
+  std::vector<TimelineEvent> take_hidden(Watched kind, const Table& table, Span reading);
   // What goes across trouble is taken for lost.
   Troubles& troubles() { return troubles_; }
   // The SA may rightly have stopped showing this port. Nothing of it is then missed.
@@ -34,6 +36,7 @@ class Roster {
   size_t present(Watched kind) const { return shelves_.at(raw(kind)).present; }
   // Those of the last reading that had a LID.
   std::vector<Addressed> addressed_ports() const;
+  bool is_away(Guid port) const;
   Subject port(Guid guid) const;
   Subject port(Lid lid) const;
 
@@ -58,9 +61,9 @@ class Roster {
     bool is_missed = false;    // While it is gone: it was no mere passer-by.
   };
 
+  std::vector<TimelineEvent> shelve(Shelf& shelf, Watched kind, const Table& table, Span reading);
   std::vector<const Item*> learn_ports(const Shelf& nodes, double now);
   void notice_a_wipe(const Shelf& memberships, Span reading);
-  bool is_away(Guid port) const;
   bool is_of_a_passing_partition(Watched kind, const Item& item) const;
   bool went_with_its_port(Watched kind, const Item& item) const;
   bool went_in_trouble(Watched kind, const Item& item) const;
@@ -71,6 +74,7 @@ class Roster {
 
   NameMap names_;
   std::array<Shelf, all_watched.size()> shelves_;
+  std::array<Shelf, all_watched.size()> hidden_shelves_;
   std::unordered_map<Guid, KnownPort> ports_;
   std::set<Guid> hidden_;
   std::set<uint16_t> partitions_;  // Empty unless the P_Key tables are read.

@@ -73,6 +73,7 @@ struct Headcount {
 struct Timeline {
   std::chrono::system_clock::time_point started;
   double seconds = 0;
+  bool ready = false;  // Everything has had its first reading.
   bool finished = false;
   bool sa_answers = false;
   std::optional<double> max_outage;

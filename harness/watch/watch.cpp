@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "harness/base/interrupt.h"
+#include "harness/base/text.h"
 #include "harness/sa/lookout.h"
+#include "harness/watch/hidden_groups.h"
 #include "harness/watch/judgement.h"
 #include "harness/watch/key_guard.h"
 #include "harness/watch/pkey_roll.h"
@@ -29,6 +31,10 @@ constexpr double shortest_blind_spell = 1;
 // An SA that falls silent just as the watch ends gets this long to come back.
 constexpr double last_grace = 3;
 constexpr double longest_last_reading = 120;
+constexpr Lookout::Ticket hurried_requests = 8;
+constexpr double seconds_between_hidden_readings = 30;
+// Nothing can be judged without a first reading, so the other tables wait this much longer for it.
+constexpr double precedence = 5;
 
 // No SA needs the key for these, and neither leaves a line in OpenSM's log. The first asks for a
 // service that is not there, which takes the SM's lock and next to no work.
@@ -57,6 +63,8 @@ class Watcher {
     for (Feed& feed : feeds_) {
       if (feed.needs_key && !key_.given()) feed.lack = "the SA key (--smkey-file)";
     }
+    hidden_feed().problem = "the P_Keys could not be read first";
+    if (!options.read_routes) hidden_feed().lack = RoutesNotRead().what();
     look_at_own_port();
   }
 
@@ -82,10 +90,12 @@ class Watcher {
 
   double now() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
   Feed& feed_of(Watched kind) { return *std::ranges::find(feeds_, kind, &Feed::kind); }
+  Feed& hidden_feed() { return *std::ranges::find(feeds_, true, &Feed::of_hidden_groups); }
 
   bool has_more_to_learn() const {
     if (pulse_.in_outage()) return pulse_.outages(now()).back().seconds < last_grace;
-    return now() < *end_ + longest_last_reading + 2 * gap_ * static_cast<double>(feeds_.size()) &&
+    const auto requests = static_cast<double>(feeds_.size() + hidden_.partitions_asked_about());
+    return now() < *end_ + longest_last_reading + 3 * gap_ * requests &&
            std::ranges::any_of(feeds_, [&](const Feed& feed) { return is_wanted(feed); });
   }
 
@@ -145,6 +155,7 @@ class Watcher {
 
   bool is_wanted(const Feed& feed) const {
     if (!feed.lack.empty() || (feed.needs_key && key_.refused())) return false;
+    if (feed.of_hidden_groups && (!hidden_.is_reading() || hidden_.began() < end_)) return false;
     if (end_) return feed.last_read < *end_ && feed.misses < 2;
     return feed.first_read || feed.misses < most_misses;
   }
@@ -152,7 +163,7 @@ class Watcher {
   Lookout::Ticket send(const Request& request, Milliseconds timeout) {
     const Lookout::Ticket ticket = lookout_.send(request, timeout);
     // The first reading goes at full speed, to be done before anything happens.
-    const bool is_starting = ticket <= feeds_.size() && now() < 1;
+    const bool is_starting = ticket <= hurried_requests && now() < 1;
     next_slot_ = now() + (is_starting ? first_gap_ : gap_);
     return ticket;
   }
@@ -195,6 +206,7 @@ class Watcher {
   }
 
   size_t size_of(const Feed& feed) const {
+    if (feed.of_hidden_groups) return lookout_.expected_bytes(feed.request);
     if (feed.first_read || !feed.kind) return feed.bytes;
     // Before anything is known of the fabric, it may be a large one.
     return feed.kind == Watched::nodes ? 2 << 20 : lookout_.expected_bytes(feed.request);
@@ -233,9 +245,15 @@ class Watcher {
     if (!asked.feed) return take_proof(outcome, asked);
     Feed& feed = *asked.feed;
     const auto& reply = outcome.reply;
+    const bool is_good = reply && (reply->ok() || reply->status == Status::no_records);
+    if (feed.of_hidden_groups && is_good) {
+      hidden_.take(reply->table);
+      feed.bytes += outcome.bytes;
+      return go_on_with_hidden_groups();
+    }
     if (feed.kind == Watched::pkeys && outcome.from_the_sa && !knows_the_lids()) {
       feed.bytes = outcome.bytes;
-    } else if (reply && (reply->ok() || reply->status == Status::no_records)) {
+    } else if (is_good) {
       feed.bytes = outcome.bytes;
       feed.misses = 0;
       feed.last_read = asked.at;
@@ -339,6 +357,7 @@ class Watcher {
     if (feed.kind == Watched::pkeys) {
       tell(pkeys_.take(table.as<PKeyTableRecord>(), reading.to));
       count(Watched::pkeys, pkeys_.present(), reading.to);
+      begin_hidden_groups();
     } else if (feed.kind) {
       tell(roster_.take(*feed.kind, table, reading));
       count(*feed.kind, roster_.present(*feed.kind), reading.to);
@@ -346,6 +365,40 @@ class Watcher {
       take_sms(table.as<SmInfoRecord>(), reading);
     } else {
       tell(succession_.take_ports_with_an_sm(table.as<PortInfoRecord>(), reading.to));
+    }
+  }
+
+  // They follow the P_Key tables, which say what partitions there are.
+  void begin_hidden_groups() {
+    Feed& feed = hidden_feed();
+    const double rest = std::max(seconds_between_hidden_readings, feed.gap_after(feed.bytes));
+    const bool is_due = !hidden_.is_reading() && feed.last_read < now() - rest;
+    if (!feed.lack.empty() || !(end_ || is_due)) return;
+    feed.bytes = 0;
+    hidden_.begin(pkeys_.partitions_without(local_.pkeys), now());
+    go_on_with_hidden_groups();
+  }
+
+  void go_on_with_hidden_groups() {
+    Feed& feed = hidden_feed();
+    feed.misses = 0;
+    // Another SM may have handed out the MLIDs anew.
+    if (roster_.troubles().any_in({hidden_.began(), now()})) {
+      hidden_.abandon();
+      feed.problem = "the SA kept faltering";
+      if (end_) feed_of(Watched::pkeys).last_read.reset();
+    } else if (const std::optional<Request> request = hidden_.next()) {
+      feed.request = *request;
+      feed.due = feed.first_read ? now() : std::max(now() - precedence, gap_);
+    } else {
+      tell(hidden_.finish(now()));
+      feed.last_read = hidden_.began();
+      if (std::exchange(feed.first_read, feed.first_read.value_or(now()))) return;
+      if (const size_t count = hidden_.partitions_asked_about()) {
+        tell("ready", Verdict::pass,
+             fmt::format("IPoIB has been read in {} that this port is not in: the work may begin",
+                         count_of(count, "partition")));
+      }
     }
   }
 
@@ -387,6 +440,8 @@ class Watcher {
   const Timeline& timeline_so_far() {
     timeline_.seconds = now();
     timeline_.sa_answers = pulse_.ever_served() && !pulse_.in_outage();
+    timeline_.ready = std::ranges::all_of(
+        feeds_, [](const Feed& feed) { return feed.first_read || !feed.lack.empty(); });
     timeline_.outages = pulse_.outages(timeline_.seconds);
     timeline_.reigns = succession_.reigns();
     timeline_.standbys = succession_.standbys();
@@ -400,9 +455,8 @@ class Watcher {
     Report report{.command = "watch",
                   .results = judge_watch(timeline_so_far(), feeds_, *end_, succession_.findings()),
                   .timeline = std::make_shared<Timeline>(timeline_)};
-    // The SA shows a partition's groups only to its members, even with the key.
-    for (const uint16_t number : roster_.partitions()) {
-      if (number != 0 && std::ranges::count(local_.pkeys, number, partition_of) == 0)
+    if (!hidden_feed().lack.empty()) {
+      for (const uint16_t number : pkeys_.partitions_without(local_.pkeys))
         report.partly_compared.push_back(to_text(PKey{number}));
     }
     RunFacts& facts = report.results.facts;
@@ -427,6 +481,7 @@ class Watcher {
   Roster roster_;
   Succession succession_{roster_};
   PKeyRoll pkeys_{roster_, succession_};
+  HiddenGroups hidden_{roster_};
   std::vector<Feed> feeds_ = all_feeds();
   Timeline timeline_;
   LocalPort local_;

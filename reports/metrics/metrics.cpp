@@ -106,6 +106,7 @@ void add_watch_metrics(Exposition& metrics, const Timeline& timeline) {
     open = outage.ended ? 0 : outage.seconds;
   }
   metrics.add("watch_running", "1 until the watch ends.", timeline.finished ? 0 : 1);
+  metrics.add("watch_ready", "1 once the first reading is done.", timeline.ready ? 1 : 0);
   metrics.add("watch_sa_up", "1 if the SA answers.", timeline.sa_answers ? 1 : 0);
   metrics.add("watch_outages_total", "Outages of the SA.", timeline.outages.size());
   metrics.add("watch_outage_seconds_total", "Time in outages.", total);

@@ -7,8 +7,9 @@ from concurrent.futures import ProcessPoolExecutor
 from truth.trial import play
 
 FIRST, LAST = (int(end) for end in os.environ.get("IBCONFORM_SEEDS", "1-36").split("-"))
-# A host loses IPoIB in a restart between two probes; an engine leaves out the route to a switch.
-RARE = [277, 1943]
+# Hosts lose IPoIB in a partition that the client is not in, and in a restart between two probes;
+# an engine leaves out the route to a switch.
+RARE = [162, 277, 1943]
 # A seed spends most of its time waiting.
 AT_ONCE = int(os.environ.get("IBCONFORM_SEEDS_AT_ONCE", 3 * os.cpu_count()))
 

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import signal
+from collections import Counter
 
 import pytest
 from conftest import Lab, run
@@ -93,6 +94,26 @@ def test_a_partition_file_that_is_edited(lab):
             sm.partitions.write_text(original + "red=0x21: ALL_CAS=full;\n")
             sm.reread()
             assert watch.stop() == 1 and any("node03" in name for name in watch.missing("pkeys"))
+
+
+@pytest.mark.parametrize("flags, lost", [
+    (",ipoib", {}), ("", {"groups": 1, "memberships": 2}), (",ipoib,rate=21", {"memberships": 2})])
+def test_ipoib_in_a_partition_that_the_client_is_not_in(lab, flags, lost):
+    def partitions(flags):
+        return re.sub(r"red=0x21,ipoib: \w+=full,", f"red=0x21{flags}:", tenants(lab))
+
+    sm = OwnSm(lab, "sm1", partitions=partitions(",ipoib")).start()
+    lab.snapshot("before.json", "--wait-ready", 60)
+    assert not listed(lab, "MCMR", "ff12:401b:8021")
+    with Watch(lab) as watch, Watch(lab, "--no-routes", name="blind") as blind:
+        watch.until("the work may begin")
+        sm.partitions.write_text(partitions(flags))
+        sm.restart()
+        lab.snapshot("after.json", "--wait-ready", 60)
+        assert (watch.stop(), blind.stop()) == (int(bool(lost)), 0), watch.text
+    missing = watch.results["missing"]
+    assert Counter(each["kind"] for each in missing if each["fate"] == "lost") == lost
+    assert "0x0021" in blind.text
 
 
 @cures("set `sminfo_polling_timeout")

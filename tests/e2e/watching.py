@@ -41,8 +41,11 @@ class Watch:
     def __enter__(self):
         self._metrics.unlink(missing_ok=True)
         self.process = self._lab.popen(*self._argv)
-        eventually(lambda: self._metrics.exists() and '"groups"' in self._metrics.read_text())
+        eventually(lambda: self._metrics.exists() and "_ready 1" in self._labelless_metrics())
         return self
+
+    def _labelless_metrics(self):
+        return re.sub("{.*}", "", self._metrics.read_text())
 
     def __exit__(self, *_):
         self.process.kill()

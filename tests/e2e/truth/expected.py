@@ -64,17 +64,15 @@ def of_rehearsed_change(before, after, has_lanes):
                  either_if(before.enforced != after.enforced))
 
 
-def of_watching(before, after, disclaimed, outage, limit):
-    """`watch` reads no route or setting. Its verdict disclaims the groups that the SA hides."""
+def of_watching(before, after, outage, limit):
+    """`watch` reads no route or setting."""
     def nodes(facts):
         return {name for name, *_ in facts.cables}
 
-    harmed = {partition for _, partition in before.ipoib - after.ipoib}
-    harmed |= before.groups - after.groups
     least, most = outage
     return worst(
         red_if(nodes(before) - nodes(after) or not after.sms),
-        red_if(harmed - disclaimed),
+        red_if(before.ipoib - after.ipoib or before.groups - after.groups),
         red_if(any(before.keys[host] != keys for host, keys in after.keys.items())),
         red_if(least - SLACK > limit),
-        either_if(harmed or most + SLACK > limit or after.listed != after.hosts))
+        either_if(most + SLACK > limit or after.listed != after.hosts))

@@ -176,9 +176,14 @@ def master_freezes(scene, dice):
 
 @mishap(standby=1)
 def master_hands_over(scene, dice):
-    scene.start_standby(sm_priority=14)
+    """An SM that is handed the fabric as it starts may miss that, so no drill stands for this."""
+    starts_anew = dice.random() < 0.5
+    if starts_anew:
+        scene.start_standby(sm_priority=14)
+    else:
+        scene.raise_standby(14)
     scene.await_master(scene.site.standby)
-    return "hand-over @standby"
+    return None if starts_anew else "hand-over @standby"
 
 
 @mishap(standby=0)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import subprocess
 import threading
 import time
@@ -65,6 +66,11 @@ class Scene:
             env=self._environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         if options["sm_priority"] < self.site.options["sm_priority"]:
             eventually(lambda: self._state_at(self.site.standby) == "STANDBY")
+
+    def raise_standby(self, priority):
+        with open(Path(self.lab.cwd, "standby/conf"), "a") as options:
+            options.write(f"sm_priority {priority}\n")
+        self.standby.send_signal(signal.SIGHUP)
 
     def _state_at(self, host):
         answer = self.lab.run("sminfo", "-t", "100", "-G", guid(host)).stdout

@@ -110,10 +110,7 @@ class Trial:
                 self.await_flapper()
             status = watch.stop()
         self.outage = least, most = scene.longest_outage()
-        named = "".join(re.findall("partitions? (.*) compared only in part", watch.text))
-        disclaimed = {int(number, 16) for number in re.findall(r"0x\w+", named)}
-        assert not disclaimed & {key & 0x7FFF for key in self.before.keys[self.site.client.name]}
-        owed = expected.of_watching(self.before, self.after, disclaimed, self.outage, MAX_OUTAGE)
+        owed = expected.of_watching(self.before, self.after, self.outage, MAX_OUTAGE)
         if not self.after.sms:
             return self.without_sa("watch", status)
         self.outcome.judge("watch", owed, status, watch.text[-400:])

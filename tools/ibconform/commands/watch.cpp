@@ -49,6 +49,7 @@ struct WatchCommand {
     flags.add("--strict", strict, "Count warnings as failures");
     reports.declare(flags);
     connection.declare(flags);
+    connection.declare_no_routes(flags);
   }
 
   // In the background, since a slow disk must not blind the watch.
