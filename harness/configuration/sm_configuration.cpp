@@ -26,6 +26,7 @@ std::string default_of(const std::string& option) {
       {"subnet_prefix", "0xfe80000000000000"},
       {"subnet_timeout", "0x12"},
       {"sweep_interval", "10"},
+      {"use_mfttop", "TRUE"},
       {"vl_stall_count", "7"}};
   const auto found = defaults.find(option);
   return found == defaults.end() ? "" : found->second;

@@ -32,7 +32,8 @@ enum class Need : uint8_t {
   earlier_record,  // One to compare that with.
   hardware,        // Leave to send SMPs.
   sm_files,        // The SM's configuration.
-  lab,
+  lab,             // One with a spare host.
+  own_lab,         // One that this process has built.
 };
 
 // What a check judges.

@@ -8,16 +8,8 @@
 
 namespace ibconform {
 
-// Pulls and replaces the cable of a host that no check depends on. Only a lab has one.
-struct SpareHost {
-  Guid port_guid{};
-  std::function<void()> unplug;
-  std::function<void()> plug;
-};
-
-struct LabAccess;
-
-class SmAccess;
+class LabAccess;
+struct SmConfiguration;
 struct CaseContext;
 
 struct RunOptions {
@@ -33,9 +25,8 @@ struct RunOptions {
   std::vector<Deviation> deviations;
   std::shared_ptr<const Inventory> inventory;
   std::shared_ptr<const DiffOptions> diff_options;
-  std::optional<SpareHost> spare_host;
-  std::shared_ptr<const LabAccess> lab;  // Null on a real fabric. See lab_access.h.
-  std::shared_ptr<const SmAccess> sm;
+  std::shared_ptr<const LabAccess> lab;  // Null on a real fabric.
+  std::shared_ptr<const SmConfiguration> sm;
   std::string routing_engine;  // The SM's option, for remedies. Only a lab can know it.
   // Called after each case, with how many are done and how many there are.
   std::function<void(const CaseResult&, size_t, size_t)> progress;

@@ -33,7 +33,7 @@ std::string needless_setting(const SmpWrite& write) {
 
 std::vector<SmpWrite> one_more_sweep() {
   try {
-    return master_sm().sweep();
+    return the_lab().sweep();
   } catch (const Interrupted&) {
     throw;
   } catch (const CouldNotTest& error) {
@@ -43,26 +43,26 @@ std::vector<SmpWrite> one_more_sweep() {
 }
 
 CHECK(Startup, Repair, .id = "startup.repair", .level = Level::disruptive,
-      .scope = Scope::configuration, .needs = {Need::sm_files},
+      .scope = Scope::configuration, .needs = {Need::sm_files, Need::own_lab},
       .statement = "A host that another SM has claimed is taken back, and told to register again") {
   need(!given().is_on("no_clients_rereg"), "an SM that sends ClientReregister");
-  const Guid host = need(run_options().spare_host, "a spare host")->port_guid;
-  const unsigned before = master_sm().reregisters(host);
-  master_sm().misdirect(host);
+  const Guid host = *need(the_lab().spare_host(), "a spare host");
+  const unsigned before = the_lab().reregisters(host);
+  the_lab().misdirect(host);
   one_more_sweep();
   const Programmed after;
   const WiredPort& port = *need(after.find(host), "a way to the spare host");
   about(port).expect_field(PortInfoRecord::master_sm_lid, sa().local().sm_lid);
-  about(port).expect(master_sm().reregisters(host) > before, "it is not told to register again",
+  about(port).expect(the_lab().reregisters(host) > before, "it is not told to register again",
                      "ClientReregister with the new MasterSMLID", "none");
 }
 
 CHECK(Startup, Renamed, .id = "startup.renamed", .level = Level::disruptive,
-      .scope = Scope::configuration, .needs = {Need::sm_files},
+      .scope = Scope::configuration, .needs = {Need::sm_files, Need::own_lab},
       .statement =
           "The SA shows a host's new description and SystemImageGUID after its trap, or a sweep") {
   using Node = NodeRecord;
-  const Guid host = need(run_options().spare_host, "a spare host")->port_guid;
+  const Guid host = *need(the_lab().spare_host(), "a spare host");
   Patience& patience = per_run().get([] { return Patience(std::chrono::seconds(10)); });
   need(fabric().find(host), "a spare host that this port can see");
   const auto ask = [&] { return accepted(sa().get(Query<Node>().where(Node::port_guid, host))); };
@@ -73,14 +73,14 @@ CHECK(Startup, Renamed, .id = "startup.renamed", .level = Level::disruptive,
   const Node first = ask().record();
   const std::string description = "renamed";
   const Guid system{~raw(first[Node::system_image_guid])};
-  master_sm().relabel(host, description, system);
-  master_sm().announce(host, LabelTrap::description);
-  master_sm().announce(host, LabelTrap::system_guid);
+  the_lab().relabel(host, description, system);
+  the_lab().announce(host, LabelTrap::description);
+  the_lab().announce(host, LabelTrap::system_guid);
   expect_shown(Node::description, description);
   expect_shown(Node::system_image_guid, system);
 
-  master_sm().relabel(host, first[Node::description], first[Node::system_image_guid]);
-  master_sm().announce(host, LabelTrap::description);
+  the_lab().relabel(host, first[Node::description], first[Node::system_image_guid]);
+  the_lab().announce(host, LabelTrap::description);
   one_more_sweep();
   expect_shown(Node::description, first[Node::description]);
   expect_shown(Node::system_image_guid, first[Node::system_image_guid]);
@@ -88,7 +88,7 @@ CHECK(Startup, Renamed, .id = "startup.renamed", .level = Level::disruptive,
 
 CHECK(
     Startup, Aliases, .id = "startup.aliases", .level = Level::disruptive,
-    .scope = Scope::configuration, .needs = {Need::sm_files},
+    .scope = Scope::configuration, .needs = {Need::sm_files, Need::own_lab},
     .statement = "An alias GUID that the SA accepts is written to its block and slot at the port") {
   need_capability2(sa_capability2::alias_guids, "alias GUIDs");
   const Lid lid = fabric().self().lid();
@@ -115,14 +115,14 @@ CHECK(
 void expect_no_port_dropped() {
   constexpr std::string_view removal = "Removed port with GUID:";
   const TextFile log = need(given().file_named_by("log_file"), "the SM's log").value();
-  const auto& spare = run_options().spare_host;
+  const auto spare = the_lab().spare_host();
   bool link_changed = false;
   for (const Line& line : log.lines()) {
     link_changed |= line.text.find(" num:128 ") != line.text.npos;
     const size_t at = line.text.find(removal);
     if (at == line.text.npos) continue;
     std::string_view rest = line.text.substr(at + removal.size());
-    const bool is_spare = spare && parse_number(take_word(rest)) == raw(spare->port_guid);
+    const bool is_spare = spare && parse_number(take_word(rest)) == raw(*spare);
     if (is_spare && std::exchange(link_changed, false)) continue;
     about_the_sm("its log").fail("it drops a port that never left", "",
                                  printable(line.text.substr(at)));
@@ -137,7 +137,7 @@ bool is_port0_with_own_sl2vl(const SmpWrite& write) {
 }
 
 CHECK(Startup, Sweep, .id = "startup.sweep", .level = Level::disruptive,
-      .scope = Scope::configuration, .needs = {Need::sm_files},
+      .scope = Scope::configuration, .needs = {Need::sm_files, Need::own_lab},
       .statement =
           "The SM reads its files again and sweeps, drops no port, and sets nothing that is "
           "already so") {
@@ -170,7 +170,7 @@ std::string another_value(const std::string& name, const std::string& value) {
 }
 
 OptionsEcho echo_of(const std::string& options) {
-  OptionsEcho echo = master_sm().echo(options);
+  OptionsEcho echo = the_lab().echo(options);
   if (!about_the_sm("opensm -c")
            .expect(echo.status == 0, "it fails", "exit status 0", echo.status)) {
     abandon();
@@ -193,7 +193,7 @@ void expect_options(const SmOptions& found, const SmOptions& wanted, const char*
 
 CHECK(
     Startup, Options, .id = "startup.options.written", .scope = Scope::configuration,
-    .needs = {Need::sm_files},
+    .needs = {Need::sm_files, Need::own_lab},
     .statement = "The options that the SM writes out are those that it read, and read back alike") {
   std::string changed;
   for (const auto& [name, value] : echo_of("").written) {
@@ -211,7 +211,7 @@ CHECK(
 }
 
 CHECK(Startup, Nonsense, .id = "startup.options.invalid", .scope = Scope::configuration,
-      .needs = {Need::sm_files},
+      .needs = {Need::sm_files, Need::own_lab},
       .statement = "An option that should be a number keeps its default if it is given none") {
   SmOptions defaults = echo_of("").written;
   // The congestion masks are longer than any number.

@@ -48,8 +48,10 @@ void expect_no_keys_from(size_t first, const WiredPort& port, const std::vector<
   size_t reach = table.size();
   while (reach > first && !is_valid(table[reach - 1])) --reach;
   if (reach == first) return held();
+  const auto& lab = run_options().lab;
   about(port)
-      .where(Circumstance::host_had_more_keys, reach <= master_sm().most_pkeys(port.peer->guid()))
+      .where(Circumstance::host_had_more_keys,
+             lab && lab->is_own() && reach <= lab->most_pkeys(port.peer->guid()))
       .fail("P_Keys are left in a block that is no longer used");
 }
 

@@ -157,10 +157,10 @@ CHECK(Startup, CachesWritten, .id = "startup.caches.written", .scope = Scope::co
 }
 
 CHECK(Startup, CacheKept, .id = "startup.caches.kept", .scope = Scope::configuration,
-      .needs = {Need::sm_files},
+      .needs = {Need::sm_files, Need::own_lab},
       .statement = "A port gets the LIDs that the cache holds for it, and never another port's") {
   need(!given().is_on("reassign_lids"), "an SM that does not reassign LIDs");
-  auto cache = need(cache_in(master_sm().first_lid_cache()), "an SM that starts with cached LIDs");
+  auto cache = need(cache_in(the_lab().first_lid_cache()), "an SM that starts with cached LIDs");
   // An entry that does not suit the LMC is void, and one that is too long is cut to it.
   const uint64_t host_lids = uint64_t{1} << given().number("lmc");
   std::map<Lid, Guid> owners;

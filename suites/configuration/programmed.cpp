@@ -4,18 +4,15 @@
 
 namespace ibconform {
 
-const SmAccess& master_sm() { return *run_options().sm; }
-
-const SmConfiguration& given() {
-  return per_run().get([] { return master_sm().configuration(); });
-}
+const SmConfiguration& given() { return declared(run_options().sm.get(), "Need::sm_files"); }
 
 const PartitionFile& given_partitions() {
   return per_run().get([] { return PartitionFile(given()); });
 }
 
 std::string engine_in_use() {
-  return per_tables().get([] { return master_sm().routing_engine(); });
+  const std::string named = given().text("routing_engine");
+  return engine_by_lab().value_or(named.empty() ? "minhop" : named.substr(0, named.find(',')));
 }
 
 bool engine_chooses_levels() { return chooses_levels(engine_in_use()); }

@@ -3,19 +3,19 @@
 #pragma once
 
 #include "harness/configuration/partition_file.h"
-#include "harness/configuration/sm_access.h"
 #include "harness/fabric/hardware.h"
 #include "harness/routing/graph.h"
 #include "harness/runner/check.h"
 #include "harness/transport/smp_port.h"
+#include "suites/support/lab.h"
 
 namespace ibconform {
 
-const SmAccess& master_sm();
 const SmConfiguration& given();
 const PartitionFile& given_partitions();
 
-// The engine that last routed the fabric, by the SM's log. Empty if none has.
+// The engine that last routed the fabric, by the SM's log; empty if none has. Without a lab, the
+// first that the SM's options name.
 std::string engine_in_use();
 // Whether that engine chooses the SL of each path itself.
 bool engine_chooses_levels();

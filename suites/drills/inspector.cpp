@@ -10,6 +10,7 @@
 #include "harness/fabric/live_deadlock.h"
 #include "harness/inventory/capture/capture.h"
 #include "suites/drills/registrations.h"
+#include "tools/lab/access/access.h"
 #include "tools/lab/sm/remarks.h"
 
 namespace ibconform::drills {
@@ -91,7 +92,10 @@ void Inspector::run_borrowed_checks(Fabric& fabric, Breaches& breaches) {
       lab::overlaid({{"routing_engine", "minhop"}}, stage_.master()->setup.settings)
           .at("routing_engine");
   for (const auto& [glob, invariant] : borrowed_checks()) options.filters.push_back(glob);
-  if (setting_.sm_access) options.sm = setting_.sm_access(stage_.lab());
+  if (!setting_.advises_a_site) {
+    options.lab = lab::access_to(stage_.lab());
+    options.sm = std::make_shared<SmConfiguration>(options.lab->sm_files());
+  }
   const Results results = Run(fabric, options).check();
   if (!results.incomplete.empty()) throw CouldNotTest(results.incomplete);
   for (const CaseResult& result : results.cases) {

@@ -18,8 +18,6 @@ struct Setting {
   bool engine_is_a_guess = false;
   // Otherwise the fabric and the options are a scenario's, and advice about them helps nobody.
   bool advises_a_site = true;
-  // If it is given, the checks `config.*` are made too.
-  std::function<std::shared_ptr<const SmAccess>(lab::Lab&)> sm_access;
 };
 
 // The drill must be planned, and this must run under lab::supervise() with the shim preloaded. The

@@ -271,7 +271,7 @@ CHECK(McastCreate, SolicitedNode, .id = "mcast.create.solicited_node", .level = 
   }
 
   const auto twin = create(broadcasts.front(), solicited + 1);
-  if (run_options().lab && the_lab().sm_has("consolidate_ipv6_snm_req", false))
+  if (run_options().lab && the_lab().sm_options().is_on("consolidate_ipv6_snm_req"))
     about(twin).expect_field(Member::mlid, first[Member::mlid]);
   leave(first[Member::mgid]);
   expect_no_group(first[Member::mgid]);

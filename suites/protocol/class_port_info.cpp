@@ -160,18 +160,17 @@ CHECK_P(Features, Advertised, .id = "classport.features",
 
 struct OptionalFeature {
   const char* name;  // Of OpenSM's option.
-  bool usual;
   uint32_t capability2;
 };
 
 SUITE(OptionalFeatures,
-      std::vector<OptionalFeature>{{"qos", false, sa_capability2::qos},
-                                   {"use_mfttop", true, sa_capability2::multicast_fdb_top}});
+      std::vector<OptionalFeature>{{"qos", sa_capability2::qos},
+                                   {"use_mfttop", sa_capability2::multicast_fdb_top}});
 
 CHECK_P(OptionalFeatures, Advertised, .id = "classport.options", .level = Level::disruptive,
         .needs = {Need::lab},
         .statement = "A feature that has an option is advertised when that is on, and only then") {
-  const bool is_on = the_lab().sm_has(param.name, param.usual);
+  const bool is_on = the_lab().sm_options().is_on(param.name);
   const auto reply = class_port_info();
   const bool advertised = (reply.record()[Class::capability_mask2] & param.capability2) != 0;
   about(param.name)

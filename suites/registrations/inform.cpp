@@ -134,7 +134,7 @@ CHECK(Inform, SecondHost, .id = "inform.second_host", .level = Level::disruptive
 
 CHECK(Inform, PortGone, .id = "inform.port_gone", .level = Level::disruptive, .needs = {Need::lab},
       .statement = "With drop_event_subscriptions, a port that goes loses its subscriptions") {
-  need(the_lab().sm_has("drop_event_subscriptions", false),
+  need(the_lab().sm_options().is_on("drop_event_subscriptions"),
        "an SM that drops subscriptions, as on the fabric `uneven`");
   const auto spare = client_at(*fabric().find(spare_gid().guid));
   require_ok(spare->set(quiet_subscription()));

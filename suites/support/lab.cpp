@@ -4,16 +4,14 @@
 #include "suites/support/groups.h"
 
 namespace ibconform {
-namespace {
-
-const SpareHost& need_spare_host() {
-  need(run_options().spare_host, "a host that can be unplugged, which `ibconform lab` has");
-  return *run_options().spare_host;
-}
-
-}  // namespace
 
 const LabAccess& the_lab() { return declared(run_options().lab.get(), "Need::lab"); }
+
+std::optional<std::string> engine_by_lab() {
+  const auto& lab = run_options().lab;
+  if (!lab || !lab->is_own()) return std::nullopt;
+  return per_tables().get([&] { return lab->routing_engine(); });
+}
 
 std::unique_ptr<Client> client_at(const EndPort& host) {
   return the_lab().client_at(host.guid(), sa().trusted());
@@ -35,15 +33,15 @@ std::pair<const EndPort*, PKey> host_in_another_partition() {
 }
 
 Gid spare_gid() {
-  const Guid spare = need_spare_host().port_guid;
+  const Guid spare = the_lab().spare_host().value();
   return need(fabric().find(spare), "a partition in common with the spare host")->gid();
 }
 
-Unplugged::Unplugged() : host_(need_spare_host()) { host_.unplug(); }
+Unplugged::Unplugged() { the_lab().set_plugged(the_lab().spare_host().value(), false); }
 
 Unplugged::~Unplugged() {
   try {
-    host_.plug();
+    the_lab().set_plugged(the_lab().spare_host().value(), true);
   } catch (const std::exception&) {
     // What then fails to come back tells of it.
   }

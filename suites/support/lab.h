@@ -1,12 +1,14 @@
-// What checks can do only in a lab. A check that calls any of these declares Need::lab.
+// What checks can do only in a lab. A check that calls any of these declares that it needs one.
 #pragma once
 
-#include "harness/runner/lab_access.h"
+#include "harness/lab/access.h"
 #include "harness/runner/run.h"
 
 namespace ibconform {
 
 const LabAccess& the_lab();
+// The engine that last routed the fabric, if a lab can tell. Any check may ask.
+std::optional<std::string> engine_by_lab();
 
 // A client at this host's port, as trusted as this one.
 std::unique_ptr<Client> client_at(const EndPort& host);
@@ -25,9 +27,6 @@ class Unplugged {
   Unplugged();
   Unplugged(const Unplugged&) = delete;
   ~Unplugged();
-
- private:
-  const SpareHost& host_;
 };
 
 }  // namespace ibconform

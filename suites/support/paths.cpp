@@ -3,9 +3,9 @@
 #include <set>
 
 #include "harness/base/text.h"
-#include "harness/configuration/sm_access.h"
 #include "harness/fabric/live_routes.h"
 #include "harness/wire/link.h"
+#include "suites/support/lab.h"
 
 namespace ibconform {
 
@@ -199,8 +199,8 @@ bool chooses_levels(const std::string& engine) {
 }
 
 bool engine_may_choose_levels() {
-  return per_tables().get(
-      [] { return !run_options().sm || chooses_levels(run_options().sm->routing_engine()); });
+  const auto engine = engine_by_lab();
+  return !engine || chooses_levels(*engine);
 }
 
 bool sl_varies(const PathRecord& path) {

@@ -24,7 +24,7 @@ USES = {
     "harness/merge": ["harness/load"],
     "harness/watch": ["harness/results"],
     "harness/datapath": ["harness/results"],
-    "harness/runner": ["harness/results"],
+    "harness/runner": ["harness/results", "harness/lab"],
     "suites/support": ["harness/runner", "harness/configuration", "harness/findings"],
     "suites/protocol": ["suites/support"],
     "suites/records": ["suites/support"],

@@ -5,20 +5,11 @@
 #include "harness/runner/epilogue.h"
 #include "tools/ibconform/cli/check_flags.h"
 #include "tools/ibconform/cli/host_flags.h"
-#include "tools/ibconform/cli/lab_access.h"
 #include "tools/ibconform/cli/other_ports.h"
-#include "tools/lab/control/control.h"
+#include "tools/lab/access/access.h"
 
 namespace ibconform {
 namespace {
-
-std::optional<SpareHost> spare_host_of_the_lab() {
-  const auto spare = lab::spare_host();
-  if (!spare) return std::nullopt;
-  const lab::Words name{to_text(Guid{*spare})};
-  return SpareHost{Guid{*spare}, [name] { lab::control("unplug", name); },
-                   [name] { lab::control("plug", name); }};
-}
 
 struct RunCommand {
   ConnectionFlags connection;
@@ -100,10 +91,7 @@ struct RunCommand {
   }
 
   void examine(Session& session, Report& report) {
-    if (session.client.level() == Level::disruptive) {
-      options.spare_host = spare_host_of_the_lab();
-      options.lab = lab_access();
-    }
+    if (session.client.level() == Level::disruptive) options.lab = lab::access_from_inside();
     if (light || !hosts.results_folder.empty()) report.view = view_from(session.client);
     if (options.exhaustive) announce_exhaustive_run(session.fabric);
     checks.examine(session.fabric, !reports.html.empty() && !light, report);

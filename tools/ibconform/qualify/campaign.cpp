@@ -15,7 +15,6 @@
 #include "reports/json/results_json.h"
 #include "suites/drills/invariants.h"
 #include "tools/ibconform/cli/drill_runs.h"
-#include "tools/lab/master_access.h"
 #include "tools/lab/process/checksum.h"
 #include "tools/lab/process/pool.h"
 #include "tools/lab/sm/banner.h"
@@ -116,8 +115,7 @@ std::string play_drill(const lab::Drill& drill, const lab::Scenario& scenario,
       .lab = options.lab,
       .old = {lab::find_opensm(options.lab.opensm), blueprint.settings, blueprint.site},
       .deviations = std::move(options.run.deviations),
-      .advises_a_site = false,
-      .sm_access = [&](lab::Lab& lab) { return lab::access_to_master(lab, blueprint); }};
+      .advises_a_site = false};
   return drill_job(drill, setting, {.seed = options.run.seed}).work();
 }
 

@@ -14,11 +14,9 @@
 #include "harness/runner/catalogue.h"
 #include "harness/trials/qualification.h"
 #include "tools/ibconform/cli/connection.h"
-#include "tools/ibconform/cli/lab_access.h"
 #include "tools/ibconform/qualify/watchdog.h"
-#include "tools/lab/control/control.h"
+#include "tools/lab/access/access.h"
 #include "tools/lab/core/lab.h"
-#include "tools/lab/master_access.h"
 #include "tools/lab/process/preload.h"
 #include "tools/lab/sm/remarks.h"
 
@@ -113,16 +111,11 @@ class ScenarioTrial {
     RunOptions options = options_.run;
     options.exhaustive = scenario_.exhaustive;
     options.hardware = true;
-    options.sm = lab::access_to_master(lab_, blueprint);
+    options.lab = lab::access_to(lab_);
+    options.sm = std::make_shared<SmConfiguration>(options.lab->sm_files());
     options.m_key = lab::number_in(blueprint.settings, "m_key", 0);
     options.inventory = std::make_shared<Inventory>(lab::inventory_promised_by(blueprint));
     options.diff_options = std::make_shared<DiffOptions>();
-    if (blueprint.spare) {
-      const Guid spare = blueprint.fabric.at(*blueprint.spare).guid;
-      options.spare_host = {spare, [spare] { lab::control("unplug", {to_text(spare)}); },
-                            [spare] { lab::control("plug", {to_text(spare)}); }};
-    }
-    options.lab = lab_access();
     return options;
   }
 

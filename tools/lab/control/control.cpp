@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
 #include <sstream>
 
 #include "harness/base/text.h"
@@ -88,13 +87,6 @@ std::string action_help() {
                         action.effect);
   }
   return help;
-}
-
-std::optional<uint64_t> spare_host() {
-  const char* folder = std::getenv(folder_variable);
-  std::string guid;
-  if (folder != nullptr) std::ifstream(Path(folder) / "spare") >> guid;
-  return parse_hex(guid);
 }
 
 std::string control(std::string_view action, const Words& operands, bool wait) {

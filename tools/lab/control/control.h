@@ -25,9 +25,6 @@ struct ControlAction {
 const ControlAction& action_named(std::string_view name);
 std::string action_help();
 
-// The port GUID of a host that checks may unplug; nothing outside a lab, or in one that has none.
-std::optional<uint64_t> spare_host();
-
 // Has the lab perform an action; with `wait`, until the SM has taken the change in. Files are
 // passed by content. It returns what the SM has said of them, or for exec the host's exact name.
 // Throws UsageError or CouldNotTest.

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "harness/configuration/sm_access.h"
+#include "harness/lab/access.h"
 #include "tools/lab/control/events.h"
 #include "tools/lab/core/lab_options.h"
 #include "tools/lab/hosts/hosts.h"
@@ -23,6 +23,7 @@ class Lab {
   // Starts the SMs, and returns once the subnet is up and the hosts have joined their groups.
   void start() { start_managers({}); }
 
+  const Blueprint& blueprint() const { return blueprint_; }
   const Folder& folder() const { return folder_; }
   const SubnetManager& first_sm() const { return managers_.front(); }
   std::deque<SubnetManager>& managers() { return managers_; }

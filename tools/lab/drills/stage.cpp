@@ -7,7 +7,7 @@
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/inventory/formats/ibnetdiscover.h"
-#include "tools/lab/master_access.h"
+#include "tools/lab/access/access.h"
 #include "tools/lab/network/traps.h"
 #include "tools/lab/sm/timers.h"
 
@@ -143,10 +143,7 @@ std::optional<Unrest> Stage::start() {
   // By how long the first sweep took, so that it suits the fabric, the engine and the machine.
   patience_ = std::chrono::seconds(10 + seconds_between_sweeps(lab_.first_sm().setup.settings)) +
               8 * (Clock::now() - began);
-  if (sets_options_) {
-    const Blueprint unused;
-    options_.learn_defaults(access_to_master(lab_, unused)->echo("").written);
-  }
+  if (sets_options_) options_.learn_defaults(access_to(lab_)->echo("").written);
   for (const SubnetManager& sm : lab_.managers()) first_priorities_.push_back(sm.priority());
   last_master_ = master();
   return settle();

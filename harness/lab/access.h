@@ -1,10 +1,15 @@
-// What a lab lets a check learn from the master SM itself, and not from its SA.
+// What a lab lets a check do and know, and a real fabric does not. tools/lab/access implements it.
 #pragma once
 
 #include "harness/configuration/sm_configuration.h"
 #include "harness/wire/types.h"
 
 namespace ibconform {
+
+class Client;
+namespace lab {
+struct Moment;
+}
 
 // What the SM's program makes of an options file when it is asked to write it out again.
 struct OptionsEcho {
@@ -23,11 +28,37 @@ struct SmpWrite {
 
 enum class LabelTrap : uint16_t { description = 144, system_guid = 145 };
 
-class SmAccess {
+class LabAccess {
  public:
-  virtual ~SmAccess() = default;
+  virtual ~LabAccess() = default;
 
-  virtual SmConfiguration configuration() const = 0;
+  // Whether this process has built the lab, and does not just run inside it.
+  virtual bool is_own() const = 0;
+  // The port of a host that no check depends on, so that its cable may be pulled.
+  virtual std::optional<Guid> spare_host() const = 0;
+  // Null unless a drill is being played.
+  virtual lab::Moment* moment() const = 0;
+
+  // With Need::lab.
+
+  virtual void set_plugged(Guid port, bool plugged) const = 0;
+  // A client at another host's port. It undoes its own writes when it is destroyed.
+  virtual std::unique_ptr<Client> client_at(Guid port, bool with_key) const = 0;
+  // Those of the SM that started first.
+  virtual SmConfiguration sm_options() const = 0;
+  // Oldest first, and without keys.
+  virtual std::vector<std::string> logged_errors() const = 0;
+  // Whether the SM writes a database, and loads the lab's. The next three need that.
+  virtual bool keeps_database() const = 0;
+  // Has the SM read its partitions again, with these in place of those that were last added.
+  virtual void add_partitions(const std::string& text) const = 0;
+  // Lets the SM write its database, and returns that. The next restart loads it.
+  virtual std::string save_database() const = 0;
+  virtual void restart_sm() const = 0;
+
+  // With Need::own_lab. Each follows whichever SM is the master.
+
+  virtual SmConfiguration sm_files() const = 0;
   // The LIDs that it had on disk before its first start, if it had any.
   virtual std::optional<TextFile> first_lid_cache() const = 0;
   // The one that last routed the fabric; empty if none has.

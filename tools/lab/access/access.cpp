@@ -1,0 +1,217 @@
+#include "tools/lab/access/access.h"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "harness/base/text.h"
+#include "harness/sa/client.h"
+#include "harness/transport/port_choice.h"
+#include "harness/transport/settings_files.h"
+#include "tools/lab/control/control.h"
+#include "tools/lab/core/lab.h"
+#include "tools/lab/sm/remarks.h"
+
+namespace ibconform::lab {
+namespace {
+
+std::optional<HostPort> port_of_the_lab(Guid port) {
+  return read_port(fmt::format("{}{:x}", other_host_mark, raw(port)), 0);
+}
+
+// What Need::lab allows goes through the lab's folder and its socket, and so works from any
+// process.
+class Access : public LabAccess {
+ public:
+  Access(Path folder, Lab* own, Moment* moment)
+      : folder_(std::move(folder)),
+        own_(own),
+        moment_(moment),
+        partitions_(file_in_lab("partitions.conf").content) {
+    if (const auto guid = parse_hex(trim(file_in_lab("spare").content))) spare_ = Guid{*guid};
+  }
+
+  bool is_own() const override { return own_ != nullptr; }
+  std::optional<Guid> spare_host() const override { return spare_; }
+  Moment* moment() const override { return moment_; }
+
+  void set_plugged(Guid port, bool plugged) const override {
+    control(plugged ? "plug" : "unplug", {to_text(port)});
+  }
+
+  std::unique_ptr<Client> client_at(Guid port, bool with_key) const override {
+    const auto host = port_of_the_lab(port);
+    if (!host) throw CouldNotTest("the lab has no port " + to_text(port));
+    ClientOptions options{.level = Level::disruptive,
+                          .write_rate = 0,
+                          .fabric_name = std::to_string(std::hash<std::string>()(folder_))};
+    if (with_key) options.key = parse_key_file(file_in_lab("smkey"));
+    return std::make_unique<Client>(open_port_at(host->local), options);
+  }
+
+  SmConfiguration sm_options() const override { return {all_options_in("sm.conf"), folder_}; }
+
+  std::vector<std::string> logged_errors() const override {
+    constexpr std::string_view error_mark = " 0x01 -> ";
+    std::vector<std::string> errors;
+    std::ifstream log(folder_ / "sm.log");
+    for (std::string line; std::getline(log, line);) {
+      if (const size_t at = line.find(error_mark); at != std::string::npos)
+        errors.push_back(without_keys(line.substr(at + error_mark.size())));
+    }
+    return errors;
+  }
+
+  // Without a partition file of its own, the SM could not be made to sweep and change nothing.
+  bool keeps_database() const override {
+    const auto options = sm_options();
+    return options.is_on("sa_db_dump") &&
+           folder_ / options.text("sa_db_file") == folder_ / "sa-database" && !partitions_.empty();
+  }
+
+  void add_partitions(const std::string& text) const override {
+    added_ = text;
+    reread_partitions();
+  }
+
+  std::string save_database() const override {
+    // OpenSM writes it after it has said that a sweep is over, so only the next shows that it has.
+    reread_partitions();
+    reread_partitions();
+    const std::string database = file_in_lab("sm-files/opensm-sa.dump").content;
+    write_file(folder_ / "sa-database", database);
+    return database;
+  }
+
+  void restart_sm() const override { control("restart-sm", {"", folder_, ""}); }
+
+  SmConfiguration sm_files() const override {
+    const std::string& name = master().setup.name;
+    SmConfiguration given{all_options_in(name + ".conf"), folder_};
+    SmOptions at_start = all_options_in("bin/" + name + "-at-start.conf");
+    for (const char* fixed : {"allow_both_pkeys", "lmc", "lmc_esp0", "subnet_prefix"}) {
+      given.options.erase(fixed);
+      given.options.insert(at_start.extract(fixed));
+    }
+    return given;
+  }
+
+  std::optional<TextFile> first_lid_cache() const override {
+    const auto file = own_->blueprint().files.find("sm-files/guid2lid");
+    if (file == own_->blueprint().files.end()) return std::nullopt;
+    return TextFile{file->first, file->second};
+  }
+
+  std::string routing_engine() const override {
+    return routing_engine_in(remarks_in(master().said()));
+  }
+
+  OptionsEcho echo(const std::string& options) const override {
+    const SiteConfig safe = parse_sm_config({"", options}, folder_);
+    std::string text;
+    for (const OptionLine& line : safe.lines) text += line.text;
+    write_file(folder_ / "bin/echo-in.conf", text);
+    write_file(folder_ / "bin/echo-out.conf", "");
+    write_file(folder_ / "bin/echo.out", "");
+
+    const OpensmInstall& opensm = master().setup.opensm;
+    const Descriptor output = open_log(folder_ / "bin/echo.out");
+    Launch launch{
+        .arguments = {opensm.program, "-F", "bin/echo-in.conf", "-c", "bin/echo-out.conf"},
+        .server_folder = folder_,
+        .output = output.get(),
+        .errors = output.get()};
+    if (!opensm.library_path.empty()) {
+      launch.environment["LD_LIBRARY_PATH"] =
+          extended("LD_LIBRARY_PATH", folder_ / "bin" / (master().setup.name + "-lib"), true);
+    }
+    Process process(launch);
+    wait_until("OpenSM to write its options", std::chrono::minutes(1),
+               [&] { return process.exit_status().has_value(); });
+
+    OptionsEcho result{.given = safe.settings,
+                       .written = options_in("bin/echo-out.conf").settings,
+                       .text = file_in_lab("bin/echo-out.conf").content,
+                       .status = *process.exit_status()};
+    for (const Remark& remark : remarks_in(file_in_lab("bin/echo.out").content)) {
+      if (remark.topic == Topic::unknown_option) result.unknown.push_back(remark.text);
+    }
+    return result;
+  }
+
+  std::vector<SmpWrite> sweep() const override {
+    std::vector<SmpWrite> writes = own_->sweep_again();
+    own_->hosts().settle(master().pid());
+    return writes;
+  }
+
+  void misdirect(Guid port) const override { own_->misdirect(host_with(port)); }
+
+  void relabel(Guid port, const std::string& description, Guid system) const override {
+    own_->relabel(host_with(port).node, description, system);
+  }
+
+  void announce(Guid port, LabelTrap trap) const override {
+    own_->announce(host_with(port), static_cast<uint16_t>(trap));
+  }
+
+  unsigned reregisters(Guid port) const override {
+    return own_->hosts().state(host_with(port)).client_reregisters;
+  }
+
+  unsigned most_pkeys(Guid port) const override { return own_->status(host_with(port)).most_pkeys; }
+
+ private:
+  SubnetManager& master() const {
+    if (own_->master() == nullptr) throw CouldNotTest("no SM is master");
+    return *own_->master();
+  }
+
+  PortAddress host_with(Guid port) const { return find_host(own_->fabric(), to_text(port)); }
+
+  void reread_partitions() const { control("partitions", {partitions_ + '\n' + added_}); }
+
+  // Empty if there is no such file.
+  TextFile file_in_lab(const std::string& name) const {
+    return exists(folder_ / name) ? peek_text_file(folder_ / name, 256 * mebibyte) : TextFile{name};
+  }
+
+  SiteConfig options_in(const std::string& name) const {
+    return parse_sm_config(file_in_lab(name), folder_);
+  }
+
+  // With those that the lab itself adds.
+  SmOptions all_options_in(const std::string& name) const {
+    SmOptions options;
+    for (const OptionLine& line : options_in(name).lines) {
+      if (!line.token.empty()) options[line.token] = line.value;
+    }
+    return options;
+  }
+
+  Path folder_;
+  Lab* own_;
+  Moment* moment_;
+  std::optional<Guid> spare_;
+  std::string partitions_;
+  mutable std::string added_;
+};
+
+}  // namespace
+
+std::shared_ptr<const LabAccess> access_from_inside() {
+  const char* folder = std::getenv(folder_variable);
+  if (folder == nullptr) return nullptr;
+  const auto access = std::make_shared<Access>(folder, nullptr, nullptr);
+  // A variable that is left over must not pass real hardware off as a lab, and only a lab can
+  // show another host's port.
+  const auto spare = access->spare_host();
+  return spare && port_of_the_lab(*spare) ? access : nullptr;
+}
+
+std::shared_ptr<const LabAccess> access_to(Lab& lab, Moment* moment) {
+  return std::make_shared<Access>(lab.folder().path(), &lab, moment);
+}
+
+}  // namespace ibconform::lab
