@@ -4,12 +4,22 @@
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
-#include "harness/results/other_checks.h"
+#include "harness/results/catalogue.h"
 
 namespace ibconform {
 namespace {
 
 using std::chrono::steady_clock;
+
+const DeclaredCheck payload_check({.id = "ping.payload",
+                                   .scope = Scope::traffic,
+                                   .statement = "The payload arrives unchanged"});
+const DeclaredCheck read_check({.id = "ping.read",
+                                .scope = Scope::traffic,
+                                .statement = "Every RDMA READ completes"});
+const DeclaredCheck write_check({.id = "ping.write",
+                                 .scope = Scope::traffic,
+                                 .statement = "Every RDMA WRITE completes"});
 
 // One half of a ping.
 struct Phase {
@@ -174,9 +184,9 @@ class Exchange {
 
   PingLink& link_;
   Results& results_;
-  Phase read_{"RDMA READ", {other_check("ping.read")}};
-  Phase write_{"RDMA WRITE", {other_check("ping.write")}};
-  CaseResult payload_{other_check("ping.payload")};
+  Phase read_{"RDMA READ", {read_check}};
+  Phase write_{"RDMA WRITE", {write_check}};
+  CaseResult payload_{payload_check};
   Phase* phase_ = &read_;
   std::string advice_;
   size_t size_ = 0;

@@ -49,6 +49,7 @@ class Fabric {
   ~Fabric();
 
   Client& client() const;
+  World& world() const { return client_.world(); }
 
   // Every record of a type, in pieces if it is large. Not for paths or SLtoVL. MCMemberRecords
   // come untrusted, one for each group; PortInfoRecords come with true speeds where the SA can.

@@ -139,11 +139,7 @@ class Walk {
 
 }  // namespace
 
-Hardware discover_hardware(const LocalPort& from, uint64_t m_key) {
-  return Walk(*open_smp_port(from, m_key)).run();
-}
-
-QosReader::QosReader(const LocalPort& from, uint64_t m_key) : smps_(open_smp_port(from, m_key)) {}
+Hardware discover_hardware(SmpPort& smps) { return Walk(smps).run(); }
 
 std::optional<SlToVlRecord> QosReader::read(const SlToVlRecord& like) const {
   using R = SlToVlRecord;

@@ -18,12 +18,12 @@ struct Hardware {
 };
 
 // Sends only Gets. Throws CouldNotTest if not even this port's node answers.
-Hardware discover_hardware(const LocalPort& from, uint64_t m_key);
+Hardware discover_hardware(SmpPort& smps);
 
 // Reads the QoS tables of single ports, by LID. Each is nothing if the port does not give it.
 class QosReader {
  public:
-  QosReader(const LocalPort& from, uint64_t m_key);
+  explicit QosReader(std::unique_ptr<SmpPort> smps) : smps_(std::move(smps)) {}
 
   // `like` with the table that the port itself holds.
   std::optional<SlToVlRecord> read(const SlToVlRecord& like) const;

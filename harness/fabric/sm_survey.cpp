@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "harness/base/interrupt.h"
-#include "harness/transport/smp_port.h"
 
 namespace ibconform {
 namespace {
@@ -47,7 +46,7 @@ class SmAsker {
 
   std::optional<SmInfoRecord> sm_info_of(const EndPort& port) {
     try {
-      if (!smps_) smps_ = open_smp_port(fabric_.client().local(), 0);
+      if (!smps_) smps_ = fabric_.world().open_smp_port(fabric_.client().local(), 0);
       const auto attribute = smps_->get(port.lid(), SmpAttribute::sm_info, 0);
       if (!attribute) return std::nullopt;
       constexpr size_t start = SmInfoRecord::guid.offset / 8;

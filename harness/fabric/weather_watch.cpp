@@ -1,7 +1,5 @@
 #include "harness/fabric/weather_watch.h"
 
-#include <thread>
-
 #include "harness/base/interrupt.h"
 #include "harness/fabric/whole_tables.h"
 
@@ -43,7 +41,7 @@ WeatherWatch::Pulse WeatherWatch::take_pulse() {
     pulse.sm = reply.record()[SmInfoRecord::guid];
     if (reply.ok()) pulse.smps = reply.record()[SmInfoRecord::act_count];
   });
-  pulse.time = Clock::now();
+  pulse.time = fabric_.world().now();
   pulse.outages = client.traffic().outages;
   pulse.own_changes = client.traffic().membership_changes;
   return pulse;
@@ -57,7 +55,7 @@ bool WeatherWatch::busy_between(const Pulse& before, const Pulse& after) {
 }
 
 Weather WeatherWatch::look() {
-  const Clock::time_point asked = Clock::now();
+  const Clock::time_point asked = fabric_.world().now();
   const Pulse now = take_pulse();
   // An SM that routes sends no SMP, and keeps the answer waiting.
   if (busy_between(latest_, now) || now.time - asked > Weather::longest_lull / 2)
@@ -94,8 +92,8 @@ Weather WeatherWatch::look() {
 }
 
 Weather WeatherWatch::await_quiet(Clock::duration quiet, Clock::duration at_most) {
-  const Clock::time_point deadline = Clock::now() + at_most;
-  for (;; std::this_thread::sleep_for(pause_between_looks)) {
+  const Clock::time_point deadline = fabric_.world().now() + at_most;
+  for (;; fabric_.world().sleep_for(pause_between_looks)) {
     const Weather weather = look();
     if (weather.quiet >= quiet || weather.now >= deadline) return weather;
   }
@@ -106,7 +104,7 @@ void WeatherWatch::read_topology() {
     Motion::Tables tables{fabric_.all<NodeRecord>(), fabric_.all<PortInfoRecord>(),
                           fabric_.all<LinkRecord>()};
     tables.torn = look().sm_was_busy;
-    motion_.observe(tables, Clock::now());
+    motion_.observe(tables, fabric_.world().now());
   });
 }
 
@@ -132,7 +130,7 @@ void WeatherWatch::probe(const std::set<Lid>& lids) {
       if (virtual_ports.own_lids().contains(lid) || virtual_ports.share(lid)) return;
       const auto nodes = client.table(Query<NodeRecord>().where(NodeRecord::lid, lid));
       const auto ports = client.table(Query<PortInfoRecord>().where(PortInfoRecord::lid, lid));
-      motion_.observe_at(lid, {nodes.records(), ports.records()}, Clock::now());
+      motion_.observe_at(lid, {nodes.records(), ports.records()}, fabric_.world().now());
     });
   }
 }
@@ -145,7 +143,7 @@ Weather WeatherWatch::renew() {
   probed_at_.clear();
   fabric_.renew();
   if (past.sm_was_active) read_topology();
-  since_ = Clock::now();
+  since_ = fabric_.world().now();
   if (past.sa_was_away || motion_.last_trunk_move() >= past.since) fabric_.doubt_all_routes();
   fabric_.doubt_routes(motion_.moved_since(past.since - past.patience));
   return past;
@@ -166,7 +164,7 @@ void WeatherWatch::take_last_look() {
     const Table ports = fetch(PortInfoRecord::layout);
     const Table links = fetch(LinkRecord::layout);
     motion_.observe({nodes.as<NodeRecord>(), ports.as<PortInfoRecord>(), links.as<LinkRecord>()},
-                    Clock::now());
+                    fabric_.world().now());
   });
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "harness/diagnosis/advice.h"
+#include "harness/results/catalogue.h"
 #include "harness/results/deviations.h"
 
 namespace ibconform {
@@ -27,12 +28,11 @@ Finding finding_of(const Change& change) {
   return finding;
 }
 
-std::vector<CaseResult> cases_of(const Diff& diff, const std::vector<Check>& catalogue) {
+std::vector<CaseResult> cases_of(const Diff& diff) {
   std::vector<CaseResult> cases;
   for (const ChangeClass category : all_change_classes()) {
-    CaseResult result{
-        .check = *std::ranges::find(catalogue, "inventory." + to_text(category), &Check::id),
-        .verdict = Verdict::pass};
+    CaseResult result{.check = check_named("inventory." + to_text(category)),
+                      .verdict = Verdict::pass};
     if (diff.not_compared.contains(category)) {
       result.verdict = Verdict::skipped;
       result.reason = diff.not_compared.at(category);

@@ -10,8 +10,8 @@ namespace ibconform {
 
 Finding finding_of(const Change& change);
 
-// One case for each class, under that class's check from `catalogue`.
-std::vector<CaseResult> cases_of(const Diff& diff, const std::vector<Check>& catalogue);
+// One case for each class.
+std::vector<CaseResult> cases_of(const Diff& diff);
 
 // Empty for a change that is accepted.
 std::string remedy_for(const Change& change);

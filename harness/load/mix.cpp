@@ -146,7 +146,8 @@ std::vector<std::string> mix_names() {
 }
 
 LoadMix::FabricState::FabricState(Client& client)
-    : smps_sent(client.get(Query<SmInfoRecord>().where(SmInfoRecord::lid, client.local().sm_lid))
+    : time(client.world().now()),
+      smps_sent(client.get(Query<SmInfoRecord>().where(SmInfoRecord::lid, client.local().sm_lid))
                     .record()[SmInfoRecord::act_count]) {
   for (const NodeRecord& node : client.table(Query<NodeRecord>()).records()) {
     ports.insert(node[NodeRecord::port_guid]);

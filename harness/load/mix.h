@@ -28,7 +28,7 @@ class LoadMix {
  private:
   struct FabricState {
     explicit FabricState(Client& client);
-    Clock::time_point time = Clock::now();
+    Clock::time_point time;
     uint32_t smps_sent;
     std::set<Guid> ports;
   };

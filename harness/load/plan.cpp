@@ -8,12 +8,29 @@
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
 #include "harness/load/lag.h"
-#include "harness/results/other_checks.h"
+#include "harness/results/catalogue.h"
 
 namespace ibconform {
 namespace {
 
 using Seconds = std::chrono::duration<double>;
+
+const DeclaredCheck answers_check({.id = "stress.answers",
+                                   .level = Level::disruptive,
+                                   .scope = Scope::traffic,
+                                   .statement = "Answers under load are the answers at rest"});
+const DeclaredCheck latency_check({.id = "stress.latency",
+                                   .level = Level::disruptive,
+                                   .scope = Scope::traffic,
+                                   .statement = "99% of the answers come within --max-p99"});
+const DeclaredCheck loss_check({.id = "stress.loss",
+                                .level = Level::disruptive,
+                                .scope = Scope::traffic,
+                                .statement = "The SA drops no more requests than --max-loss"});
+const DeclaredCheck rate_check({.id = "stress.rate",
+                                .level = Level::disruptive,
+                                .scope = Scope::traffic,
+                                .statement = "The SA keeps up with the rate that was asked for"});
 
 constexpr size_t most_findings = 100;
 // A step has kept up if it ends within a tenth of its time, and this, of when it should.
@@ -79,14 +96,14 @@ class Load {
     bool going_on = true;
     const auto request = [&](size_t index) {
       // Only now, since the client may have had to fetch a table first.
-      if (index == 0) start = Clock::now();
-      last_sent = Clock::now() - start;
+      if (index == 0) start = client_.world().now();
+      last_sent = client_.world().now() - start;
       lag.note_sent(last_sent);
       ++sent;
       return mix_.request(index);
     };
     const auto done = [&](const Timed& timed) {
-      const Seconds now = Clock::now() - start;
+      const Seconds now = client_.world().now() - start;
       const bool answered = timed.reply && !was_turned_away(*timed.reply);
       const Seconds latency =
           timed.latency +
@@ -136,13 +153,13 @@ class Load {
     }
   }
 
-  static CaseResult outcome(const char* id, std::vector<Finding> findings) {
-    return {.check = other_check(id),
+  static CaseResult outcome(const Check& check, std::vector<Finding> findings) {
+    return {.check = check,
             .verdict = findings.empty() ? Verdict::pass : Verdict::fail,
             .findings = std::move(findings)};
   }
-  static CaseResult outcome(const char* id, bool holds, Finding finding) {
-    return outcome(id, holds ? std::vector<Finding>() : std::vector{std::move(finding)});
+  static CaseResult outcome(const Check& check, bool holds, Finding finding) {
+    return outcome(check, holds ? std::vector<Finding>() : std::vector{std::move(finding)});
   }
   static CaseResult unless(bool untested, const char* reason, CaseResult result) {
     if (untested) return {.check = result.check, .verdict = Verdict::skipped, .reason = reason};
@@ -155,7 +172,7 @@ class Load {
   }
 
   CaseResult answers() const {
-    CaseResult result = outcome("stress.answers", faults_);
+    CaseResult result = outcome(answers_check, faults_);
     if (fabric_changed_) {
       result.verdict = Verdict::error;
       result.reason =
@@ -167,7 +184,7 @@ class Load {
 
   CaseResult latency(const LoadStep& step) const {
     const CaseResult result =
-        outcome("stress.latency", !too_slow(step),
+        outcome(latency_check, !too_slow(step),
                 {.symptom = "too slow",
                  .object = "at " + rate_text(step.offered),
                  .expected = fmt::format("at most {:g} ms", plan_.max_p99_ms),
@@ -177,7 +194,7 @@ class Load {
   }
 
   CaseResult loss(const LoadStep& step) const {
-    return outcome("stress.loss", !too_lossy(step),
+    return outcome(loss_check, !too_lossy(step),
                    {.symptom = "requests dropped",
                     .object = "at " + rate_text(step.offered),
                     .expected = fmt::format("at most {:g}%", plan_.max_loss_percent),
@@ -195,7 +212,7 @@ class Load {
     const bool enough = best_rate() >= plan_.min_rate;
     CaseResult result = unless(
         too_lossy(steps_[0]) && plan_.min_rate == 0, "the test stopped when requests were dropped",
-        outcome("stress.rate", first_kept_up_ && enough,
+        outcome(rate_check, first_kept_up_ && enough,
                 {.symptom = "rate not sustained",
                  .expected = rate_text(std::max(plan_.rate, plan_.min_rate)),
                  .actual = rate_text(first_kept_up_ ? best_rate() : steps_[0].throughput)}));

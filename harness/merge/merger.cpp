@@ -9,7 +9,7 @@
 #include "harness/base/hostlist.h"
 #include "harness/base/text.h"
 #include "harness/base/version.h"
-#include "harness/results/other_checks.h"
+#include "harness/results/catalogue.h"
 
 namespace ibconform {
 namespace {
@@ -18,10 +18,20 @@ namespace {
 constexpr size_t most_groups_of_a_case = 50;
 constexpr const char* other_symptoms = "other symptoms; see the hosts' own files";
 
-const Check& finished_check = other_check("hosts.finished");
-const Check& reported_check = other_check("hosts.reported");
-const Check& partition_check = other_check("hosts.partition");
-const Check& alike_check = other_check("hosts.alike");
+const DeclaredCheck finished_check({.id = "hosts.finished",
+                                    .scope = Scope::fleet,
+                                    .statement = "Every host finished its run"});
+const DeclaredCheck reported_check({.id = "hosts.reported",
+                                    .scope = Scope::fleet,
+                                    .statement = "Every expected host reported"});
+const DeclaredCheck partition_check(
+    {.id = "hosts.partition",
+     .scope = Scope::fleet,
+     .statement = "Every host is in the partitions that were named"});
+const DeclaredCheck alike_check({.id = "hosts.alike",
+                                 .basis = Basis::advice,
+                                 .scope = Scope::fleet,
+                                 .statement = "All hosts see the same fabric"});
 
 // Hosts whose ports are down have one reason, though each names its own port.
 std::string without_guids(std::string reason) {

@@ -4,10 +4,14 @@
 
 #include <algorithm>
 
-#include "harness/results/other_checks.h"
+#include "harness/results/catalogue.h"
 
 namespace ibconform {
 namespace {
+
+const DeclaredCheck subnet_check({.id = "hosts.subnet",
+                                  .scope = Scope::fleet,
+                                  .statement = "All hosts are on the same subnets"});
 
 using Masters = std::set<std::string>;
 
@@ -64,7 +68,7 @@ void Subnets::add(uint32_t source, const std::string& host, const View& port) {
 }
 
 CaseResult Subnets::case_of(const Port& port, const Census& census) {
-  CaseResult result{.check = other_check("hosts.subnet"), .verdict = Verdict::pass};
+  CaseResult result{.check = subnet_check, .verdict = Verdict::pass};
   const Masters& own = census.masters_of.at(port.host);
   const auto find = [&](Verdict verdict, const std::string& symptom) {
     result.verdict = verdict;

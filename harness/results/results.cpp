@@ -17,13 +17,17 @@ std::string to_text(Verdict verdict) {
   return names.at(static_cast<size_t>(verdict));
 }
 
-void add_error(Results& results, const std::string& id, const std::string& statement,
-               const std::string& reason) {
+std::string to_text(Need need) {
+  constexpr std::array names = {"sa",       "record",   "whole_record", "earlier_record",
+                                "hardware", "sm_files", "lab"};
+  return names.at(static_cast<size_t>(need));
+}
+
+void add_error(Results& results, const Check& step, const std::string& reason) {
   std::string one_line = reason;
   std::ranges::replace(one_line, '\n', ' ');
-  results.cases.push_back({.check = {.id = id, .statement = statement},
-                           .verdict = Verdict::error,
-                           .reason = printable(one_line)});
+  results.cases.push_back(
+      {.check = step, .verdict = Verdict::error, .reason = printable(one_line)});
 }
 
 bool counts_as_failure(Verdict verdict, bool strict) {

@@ -36,6 +36,8 @@ enum class Need : uint8_t {
   own_lab,         // One that this process has built.
 };
 
+std::string to_text(Need need);
+
 // What a check judges.
 enum class Scope : uint8_t {
   sa,             // Whether the SA's answers conform.
@@ -43,6 +45,11 @@ enum class Scope : uint8_t {
   host,           // This host's own place in the fabric.
   configuration,  // Whether the SM does what its files say.
   changes,        // The fabric against an earlier record.
+  run,            // A step of the command itself.
+  manager,        // The SM's process and log.
+  events,         // What a failure or a change did to the fabric.
+  fleet,          // Many hosts' results, side by side.
+  traffic,        // Data between hosts, or load on the SA.
 };
 
 // One rule.
@@ -122,8 +129,7 @@ struct Results {
 };
 
 // Adds a case for a step outside the checks that went wrong, such as connecting or undoing.
-void add_error(Results& results, const std::string& id, const std::string& statement,
-               const std::string& reason);
+void add_error(Results& results, const Check& step, const std::string& reason);
 
 bool counts_as_failure(Verdict verdict, bool strict);
 ExitStatus exit_status(const Results& results);

@@ -13,8 +13,8 @@
 // the fabric changed under it, so a body keeps no state between calls.
 #pragma once
 
+#include "harness/results/catalogue.h"
 #include "harness/runner/about.h"
-#include "harness/runner/catalogue.h"
 #include "harness/runner/expect.h"
 
 namespace ibconform {
@@ -46,14 +46,14 @@ auto variant_name(const T& param) -> decltype(std::string(param.name)) {
 // The body sees its parameter as `param`. The other arguments initialise a Check.
 #define CHECK_P(Suite, Name, ...)                                                        \
   void Suite##Name(decltype(Suite::values()[0]) param);                                  \
-  const CheckRegistration Suite##Name##Check{                                            \
+  const DeclaredCheck Suite##Name##Check{                                                \
       Check{__VA_ARGS__}, [](size_t variant) { Suite##Name(Suite::values()[variant]); }, \
       &Suite::names};                                                                    \
   void Suite##Name(decltype(Suite::values()[0]) param)
 
-#define CHECK(Topic, Name, ...)                                                                  \
-  void Topic##Name();                                                                            \
-  const CheckRegistration Topic##Name##Check{Check{__VA_ARGS__}, [](size_t) { Topic##Name(); }}; \
+#define CHECK(Topic, Name, ...)                                                              \
+  void Topic##Name();                                                                        \
+  const DeclaredCheck Topic##Name##Check{Check{__VA_ARGS__}, [](size_t) { Topic##Name(); }}; \
   void Topic##Name()
 
 #define RUNS_LAST(Topic, Name, prepare) \

@@ -1,7 +1,6 @@
 #include "harness/runner/confirmer.h"
 
 #include <algorithm>
-#include <thread>
 
 #include "harness/runner/epilogue.h"
 
@@ -44,7 +43,7 @@ void Confirmer::review(std::vector<Confirmation*> confirmations) {
     return !confirmations.empty();
   };
   if (!any_is_open()) return;
-  for (const Clock::time_point start = Clock::now();;) {
+  for (const Clock::time_point start = fabric_.world().now();;) {
     const Weather weather = watch_.look();
     for (const Confirmation* each : confirmations) {
       if (each->wants_time()) watch_.probe(each->suspects(motion));
@@ -52,7 +51,7 @@ void Confirmer::review(std::vector<Confirmation*> confirmations) {
     for (Confirmation* each : confirmations) each->weigh(motion, weather, weather.now - start);
     if (!any_is_open()) return;
     if (std::ranges::none_of(confirmations, &Confirmation::wants_time)) break;
-    std::this_thread::sleep_for(WeatherWatch::pause_between_looks);
+    fabric_.world().sleep_for(WeatherWatch::pause_between_looks);
   }
   const Weather weather = watch_.renew();
   for (Confirmation* each : confirmations) {

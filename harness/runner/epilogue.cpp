@@ -5,7 +5,8 @@
 #include <set>
 
 #include "harness/base/text.h"
-#include "harness/runner/catalogue.h"
+#include "harness/results/catalogue.h"
+#include "harness/results/run_steps.h"
 
 namespace ibconform {
 namespace {
@@ -20,8 +21,7 @@ void require(const std::vector<std::string>& globs, Results& results) {
       result.verdict = Verdict::error;
       result.reason = "required, but skipped: " + result.reason;
     }
-    if (!selected)
-      add_error(results, "run.require", "Every required check runs", "--filter leaves out " + glob);
+    if (!selected) add_error(results, run_step::require, "--filter leaves out " + glob);
   }
 }
 
@@ -93,10 +93,7 @@ void add_changes(const Fabric& fabric, const Motion& motion, bool sm_swept,
   results.facts.forgiven = forgiven.size();
   if (forgiven.empty()) return;
 
-  CaseResult doubts{
-      .check = {.id = "run.forgiven",
-                .statement = "Each mismatch that went away was about a port that came or went"},
-      .verdict = Verdict::warning};
+  CaseResult doubts{.check = run_step::forgiven, .verdict = Verdict::warning};
   std::set<std::string> cases;
   for (auto [name, finding, excused] : forgiven) {
     cases.insert(name);
@@ -123,12 +120,11 @@ void finish_run(Client* client, const RunOptions& options, Results& results) {
   require(options.required, results);
   const auto left = client ? client->undo_everything() : std::vector<std::string>();
   if (!left.empty()) {
-    add_error(results, "run.undo", "Everything that the run created is removed",
+    add_error(results, run_step::undo,
               fmt::format("run `ibconform cleanup` once the SA answers. Still there may be: {}",
                           fmt::join(left, "; ")));
   }
-  if (!results.incomplete.empty())
-    add_error(results, "run.complete", "The run goes through every check", results.incomplete);
+  if (!results.incomplete.empty()) add_error(results, run_step::complete, results.incomplete);
   note_vanished_deviations(options, results);
   results.facts.strict = options.strict;
   results.facts.seed = options.seed;

@@ -66,6 +66,10 @@ Subject ports_by_gid_in(const Request& request) {
 
 Client& sa() { return fabric().client(); }
 Fabric& fabric() { return declared(current_case().fabric, "Need::sa"); }
+World& world() { return fabric().world(); }
+std::unique_ptr<SmpPort> open_smps(uint64_t m_key) {
+  return world().open_smp_port(sa().local(), m_key);
+}
 const RunOptions& run_options() { return current_case().options; }
 
 Cache& per_run() { return current_case().per_run; }

@@ -8,6 +8,9 @@ namespace ibconform {
 
 Client& sa();
 Fabric& fabric();
+// The clock. A check reads no other, and never sleeps but through it.
+World& world();
+std::unique_ptr<SmpPort> open_smps(uint64_t m_key);
 const RunOptions& run_options();
 // The record that the run was given, or else one of the live fabric. That is captured once for
 // each reading of the tables, so keep what is derived from it in per_tables().

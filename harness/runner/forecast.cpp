@@ -20,9 +20,9 @@ double seconds_per_request(Client& client) {
   for (size_t i = 0; i < probes.size(); i += 3) {
     probes[i] = Query<NodeRecord>().where(NodeRecord::lid, lid).request(Method::get_table);
   }
-  const auto start = Clock::now();
+  const auto start = client.world().now();
   client.exchange_all(probes);
-  return std::chrono::duration<double>(Clock::now() - start).count() / probes.size();
+  return client.world().seconds_since(start) / probes.size();
 }
 
 std::string in_words(double seconds) {

@@ -1,8 +1,50 @@
 #include "harness/runner/needs.h"
 
+#include <fmt/core.h>
+
 #include "harness/lab/access.h"
 
 namespace ibconform {
+namespace {
+
+bool is_of_run(const CatalogueEntry& entry) {
+  return entry.body || entry.check->scope == Scope::host;
+}
+
+void require_a_match(std::string_view flag, const std::string& glob) {
+  bool is_another_commands = false;
+  for (const CatalogueEntry& entry : catalogue_entries()) {
+    for (const CaseResult& result : cases_of(entry)) {
+      if (!is_named_by(result, {glob})) continue;
+      if (is_of_run(entry)) return;
+      is_another_commands = true;
+    }
+  }
+  throw UsageError(fmt::format("{} {} matches no check{}; see ibconform list", flag, glob,
+                               is_another_commands ? " of this command" : ""));
+}
+
+}  // namespace
+
+void validate_selection(const RunOptions& options) {
+  for (const std::string& glob : options.filters) require_a_match("--filter", glob);
+  for (const std::string& glob : options.required) require_a_match("--require", glob);
+}
+
+bool is_selected(const CaseResult& result, const RunOptions& options) {
+  return (options.filters.empty() || is_named_by(result, options.filters)) &&
+         (!options.only || options.only(result));
+}
+
+std::vector<CaseResult> selected_cases(const RunOptions& options) {
+  std::vector<CaseResult> cases;
+  for (const CatalogueEntry& entry : catalogue_entries()) {
+    if (is_of_run(entry) && !is_left_out(*entry.check, options))
+      std::ranges::move(cases_of(entry), std::back_inserter(cases));
+  }
+  std::erase_if(cases, [&](const CaseResult& each) { return !is_selected(each, options); });
+  return cases;
+}
 
 bool is_left_out(const Check& check, const RunOptions& options) {
   return (check.needs.contains(Need::sm_files) && !options.sm) ||

@@ -1,7 +1,6 @@
 #include "harness/runner/patience.h"
 
 #include <algorithm>
-#include <thread>
 
 namespace ibconform {
 namespace {
@@ -28,17 +27,19 @@ void Patience::stayed_away() {
   missed_last_ = true;
 }
 
-bool Patience::poll(const std::function<bool()>& has_come, Clock::time_point start) {
-  const Clock::time_point first_look = Clock::now();
+bool Patience::poll(World& world, const std::function<bool()>& has_come,
+                    std::optional<Clock::time_point> since) {
+  const Clock::time_point first_look = world.now();
+  const Clock::time_point start = since.value_or(first_look);
   const Clock::time_point deadline = start + allowed();
   for (Milliseconds pause = first_pause;; pause = std::min(2 * pause, longest_pause)) {
-    const Clock::time_point look = Clock::now();
+    const Clock::time_point look = world.now();
     if (has_come()) {
       came_after(look - std::clamp(start, first_look, look));
       return true;
     }
     if (look >= deadline) break;
-    std::this_thread::sleep_until(std::min(Clock::now() + pause, deadline));
+    world.sleep_until(std::min(world.now() + pause, deadline));
   }
   stayed_away();
   return false;

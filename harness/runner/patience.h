@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "harness/transport/mad_port.h"
+#include "harness/transport/world.h"
 
 namespace ibconform {
 
@@ -17,8 +17,9 @@ class Patience {
   void came_after(Clock::duration delay);
   void stayed_away();
 
-  // Asks less and less often, and a last time when allowed() has passed since `start`.
-  bool poll(const std::function<bool()>& has_come, Clock::time_point start = Clock::now());
+  // Asks less and less often, and a last time when allowed() has passed, from now or `since`.
+  bool poll(World& world, const std::function<bool()>& has_come,
+            std::optional<Clock::time_point> since = {});
 
  private:
   Milliseconds full_;

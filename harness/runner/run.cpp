@@ -11,8 +11,8 @@
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/base/version.h"
+#include "harness/results/catalogue.h"
 #include "harness/runner/attempt.h"
-#include "harness/runner/catalogue.h"
 #include "harness/runner/confirmer.h"
 #include "harness/runner/epilogue.h"
 #include "harness/runner/expect.h"
@@ -21,10 +21,6 @@
 
 namespace ibconform {
 namespace {
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 struct ChosenCase {
   const CatalogueEntry* entry;
@@ -36,7 +32,7 @@ std::vector<ChosenCase> chosen_cases(const RunOptions& options) {
   std::vector<ChosenCase> chosen;
   std::set<std::string> names;
   for (const CatalogueEntry& entry : catalogue_entries()) {
-    if (is_left_out(*entry.check, options)) continue;
+    if (!entry.body || is_left_out(*entry.check, options)) continue;
     size_t variants = 0;
     for (CaseResult& blank : cases_of(entry)) {
       const size_t variant = variants++;
@@ -181,7 +177,7 @@ class Rounds {
     }
     // An SA that was away has forgotten what was prepared.
     if (client().traffic().outages != outages_when_prepared_) prepare_all();
-    const Clock::time_point start = Clock::now();
+    const Clock::time_point start = fabric_.world().now();
     const size_t requests_before = client().traffic().requests;
     if (next.entry->prepare && next.confirmation.attempted()) prepare_for(*next.entry);
     const UsingMemo sharing(client(), memo_for(next));
@@ -193,7 +189,7 @@ class Rounds {
       next.entry->body(next.variant);
     };
     attempt(context_, whole_body, result);
-    result.seconds = seconds_since(start);
+    result.seconds = fabric_.world().seconds_since(start);
     result.requests = client().traffic().requests - requests_before;
     return result;
   }
@@ -218,10 +214,12 @@ class Rounds {
 
 void check_fabric(CaseContext& context, Results& results) {
   Client& client = context.fabric->client();
+  const Clock::time_point start = client.world().now();
   Rounds rounds(context);
   if (client.level() != Level::read) recover_leftovers(client, results);
   rounds.run();
   rounds.conclude(results);
+  results.facts.seconds = client.world().seconds_since(start);
   if (const size_t count = context.fabric->virtual_ports_seen()) {
     results.notes.push_back("The checks left out the records of " +
                             count_of(count, "virtual port") + ".");
@@ -263,14 +261,12 @@ const InventoryComparison* Run::comparison() const {
 }
 
 Results Run::check() {
-  const Clock::time_point start = Clock::now();
   Fabric* const fabric = context_->fabric;
   Results results{facts_of_this_host()};
   (fabric ? check_fabric : check_record)(*context_, results);
   for (const auto& [what, note] : context_->notes) results.notes.push_back(note);
   finish_run(fabric ? &fabric->client() : nullptr, context_->options, results);
   if (comparison()) add_inventory_notes(comparison()->diff, results);
-  results.facts.seconds = seconds_since(start);
   return results;
 }
 

@@ -3,8 +3,8 @@
 
 #include "harness/fabric/fabric.h"
 #include "harness/inventory/diff/diff.h"
+#include "harness/results/catalogue.h"
 #include "harness/results/deviations.h"
-#include "harness/results/results.h"
 
 namespace ibconform {
 
@@ -32,10 +32,12 @@ struct RunOptions {
   std::function<void(const CaseResult&, size_t, size_t)> progress;
 };
 
-// Every check, in order of id.
-std::vector<Check> catalogue();
-
-// Throws UsageError for a glob that matches no check.
+// Whether the filters and `only` let the case through.
+bool is_selected(const CaseResult& result, const RunOptions& options);
+// Without verdicts: all that `run` would make with these options. That includes host.links, which
+// the command adds to what a Run returns.
+std::vector<CaseResult> selected_cases(const RunOptions& options);
+// Throws UsageError for a glob that matches no check of `run`.
 void validate_selection(const RunOptions& options);
 
 // The run's record against RunOptions::inventory.

@@ -152,6 +152,7 @@ bool Client::answers_untrusted() {
 
 Client::~Client() { undo_everything(); }
 
+World& Client::world() const { return *parts_->options.world; }
 const LocalPort& Client::local() const { return parts_->exchanger.port().local(); }
 Level Client::level() const { return parts_->options.level; }
 bool Client::trusted() const { return parts_->options.key.has_value(); }
@@ -244,9 +245,9 @@ bool Client::listen_for_reports() { return parts_->exchanger.port().listen_for_r
 
 std::optional<Client::Report> Client::await_report(const std::function<bool(const Notice&)>& wanted,
                                                    Milliseconds wait) {
-  const Clock::time_point deadline = Clock::now() + wait;
+  const Clock::time_point deadline = world().now() + wait;
   size_t seen = 0;
-  for (bool last_look = false;; last_look = Clock::now() >= deadline) {
+  for (bool last_look = false;; last_look = world().now() >= deadline) {
     for (; seen < reports().size(); ++seen) {
       if (wanted(reports()[seen].notice)) return reports()[seen];
     }

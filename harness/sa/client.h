@@ -6,7 +6,7 @@
 
 #include "harness/sa/level.h"
 #include "harness/sa/reply.h"
-#include "harness/transport/mad_port.h"
+#include "harness/transport/world.h"
 
 namespace ibconform {
 
@@ -60,6 +60,7 @@ struct ClientOptions {
   bool read_routes = true;
   std::string journal_folder;  // Empty for no journal.
   std::string fabric_name;     // Tells simulated fabrics on one host apart, whose GUIDs are alike.
+  std::shared_ptr<World> world = real_world();
 };
 
 struct Traffic {
@@ -89,6 +90,7 @@ class Client {
   Client(std::unique_ptr<MadPort> port, ClientOptions options);
   ~Client();
 
+  World& world() const;
   const LocalPort& local() const;
   void refresh_local();
   Level level() const;

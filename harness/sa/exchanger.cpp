@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <random>
 #include <utility>
 
 #include "harness/base/interrupt.h"
@@ -30,9 +29,9 @@ bool is_busy(ByteView mad) {
 Exchanger::Exchanger(std::unique_ptr<MadPort> port, const ClientOptions& options)
     : port_(std::move(port)),
       options_(options),
-      pacer_(options.request_rate),
+      pacer_(world(), options.request_rate),
       deafness_(most_attempts),
-      next_tid_(std::random_device{}()) {}
+      next_tid_(world().random()) {}
 
 // The kernel's timer covers a whole reply, so a large one gets longer.
 Milliseconds Exchanger::timeout_for(const Request& request) const {
@@ -54,7 +53,7 @@ void Exchanger::launch(const Request& request, size_t index, Milliseconds timeou
   const uint32_t tid = next_tid_++;
   port_->send(request.encode(tid, key_for(request)), timeout);
   ++traffic.requests;
-  const Clock::time_point now = Clock::now();
+  const Clock::time_point now = world().now();
   flights_[tid] = {index, now, now + timeout + notice_margin, deafness_.suspects(request)};
 }
 
@@ -63,7 +62,7 @@ std::optional<Exchanger::Landing> Exchanger::next_landing(Clock::time_point unti
       flights_, {}, [](const auto& entry) { return entry.second.deadline; });
   if (soonest != flights_.end()) until = std::min(until, soonest->second.deadline);
 
-  auto arrival = port_->receive(std::chrono::ceil<Milliseconds>(until - Clock::now()));
+  auto arrival = port_->receive(std::chrono::ceil<Milliseconds>(until - world().now()));
   if (arrival && arrival->kind == Arrival::Kind::report) {
     keep_report(arrival->mad);
   } else if (arrival) {
@@ -73,7 +72,7 @@ std::optional<Exchanger::Landing> Exchanger::next_landing(Clock::time_point unti
       return Landing{ended.mapped(), std::move(arrival->mad)};
     }
   }
-  if (soonest == flights_.end() || Clock::now() < soonest->second.deadline) return std::nullopt;
+  if (soonest == flights_.end() || world().now() < soonest->second.deadline) return std::nullopt;
   return Landing{flights_.extract(soonest).mapped(), std::nullopt};
 }
 
@@ -88,14 +87,14 @@ Exchanger::Landing Exchanger::await_landing() {
 
 void Exchanger::adapt_pace(const Landing& landing) {
   const Flight& flight = landing.flight;
-  if (landing.mad) deafness_.answer_took(Clock::now() - flight.sent);
+  if (landing.mad) deafness_.answer_took(world().now() - flight.sent);
   if (!landing.mad) {
     ++traffic.timeouts;
     if (!flight.likely_ignored) pacer_.slow_down(2);
   } else if (is_busy(*landing.mad)) {
     ++traffic.busy;
     pacer_.slow_down(1.1);
-  } else if (Clock::now() - flight.sent > (flight.deadline - flight.sent) / 4) {
+  } else if (world().now() - flight.sent > (flight.deadline - flight.sent) / 4) {
     pacer_.slow_down(1.5);
   } else {
     pacer_.recover();
@@ -149,7 +148,7 @@ std::optional<AnyReply> Exchanger::ask_once(const Request& request, unsigned pat
       return std::nullopt;
     }
     if (!is_busy(*landing.mad)) return decode(request, *landing.mad);
-    std::this_thread::sleep_for(1ms * (1U << refusals));
+    world().sleep_for(1ms * (1U << refusals));
   }
   throw SaSilent(fmt::format("the SA answered BUSY {} times running; the last request was {}",
                              most_busy_replies, request.describe()));
@@ -186,7 +185,7 @@ std::optional<Volley> Exchanger::ask_for_proof(std::span<const Request> requests
   if (interrupted()) throw Interrupted();
   flights_.clear();
   pacer_.wait();
-  Volley volley{Clock::now(), {}};
+  Volley volley{world().now(), {}};
   for (size_t index = 0; index < requests.size(); ++index) {
     pacer_.count();
     launch(requests[index], index, timeout_for(requests[index]));
@@ -210,7 +209,7 @@ std::optional<Volley> Exchanger::ask_for_proof(std::span<const Request> requests
 bool Exchanger::sa_is_there() {
   const auto reply = ask_once(Query<ClassPortInfo>().untrusted().request(Method::get));
   if (!reply || reply->status != Status::unsupported) return reply.has_value();
-  std::this_thread::sleep_for(100ms);
+  world().sleep_for(100ms);
   return false;
 }
 
@@ -236,7 +235,7 @@ bool Exchanger::sa_is_unlocked() {
 
 bool Exchanger::await_sa(const Request& unanswered) {
   const Lid sm_before = port_->local().sm_lid;
-  const Clock::time_point give_up = Clock::now() + (silent_ ? 0ms : silence_endured);
+  const Clock::time_point give_up = world().now() + (silent_ ? 0ms : silence_endured);
   bool there = true;
   bool all_along = true;
   do {
@@ -249,7 +248,7 @@ bool Exchanger::await_sa(const Request& unanswered) {
       shape_.doubt();
     }
     return all_along;
-  } while (Clock::now() < give_up && !interrupted());
+  } while (world().now() < give_up && !interrupted());
   silent_ = true;
   throw SaSilent(fmt::format(
       "the SA at LID {} {}; the last request was {}", to_text(port_->local().sm_lid),
@@ -310,7 +309,7 @@ std::vector<std::optional<AnyReply>> Exchanger::ask_each_once(std::span<const Re
 void Exchanger::load(size_t count, double rate, const std::function<Request(size_t)>& request,
                      const std::function<bool(const Timed&)>& done) {
   flights_.clear();
-  const Clock::time_point start = Clock::now();
+  const Clock::time_point start = world().now();
   const auto due = [&](size_t index) {
     return start +
            std::chrono::duration_cast<Clock::duration>(1s * (static_cast<double>(index) / rate));
@@ -323,13 +322,13 @@ void Exchanger::load(size_t count, double rate, const std::function<Request(size
     // milliseconds, so the last one before a send is spent polling.
     auto landing = next_landing(may_send ? due(next) - 1ms : Clock::time_point::max());
     if (!landing) {
-      if (!may_send || Clock::now() < due(next)) continue;
+      if (!may_send || world().now() < due(next)) continue;
       const Request& fresh = sent.emplace(next, request(next)).first->second;
       launch(fresh, next++, timeout_for(fresh));
       continue;
     }
     const size_t index = landing->flight.index;
-    Timed timed{index, Clock::now() - landing->flight.sent, std::nullopt};
+    Timed timed{index, world().now() - landing->flight.sent, std::nullopt};
     const Request asked = std::move(sent.extract(index).mapped());
     if (landing->mad) timed.reply = decode(asked, *landing->mad);
     if (!done(timed)) count = next;

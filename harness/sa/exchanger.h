@@ -19,6 +19,7 @@ class Exchanger {
 
   Exchanger(std::unique_ptr<MadPort> port, const ClientOptions& options);
 
+  World& world() const { return *options_.world; }
   MadPort& port() const { return *port_; }
   const FabricShape& shape() const { return shape_; }
 
@@ -71,7 +72,7 @@ class Exchanger {
   std::unique_ptr<MadPort> port_;
   ClientOptions options_;
   FabricShape shape_;
-  SwitchGuard guard_{shape_, [this](auto requests) { return ask_for_proof(requests); }};
+  SwitchGuard guard_{world(), shape_, [this](auto requests) { return ask_for_proof(requests); }};
   Pacer pacer_;
   Deafness deafness_;
   uint32_t next_tid_;

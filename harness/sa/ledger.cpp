@@ -4,8 +4,6 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include <random>
-#include <thread>
 #include <utility>
 
 #include "harness/base/interrupt.h"
@@ -18,7 +16,7 @@ using Member = McMemberRecord;
 constexpr long most_stuck = 3;
 
 // The tag serves as a Q_Key, where the top bit is reserved; the next keeps it clear of small ones.
-uint32_t new_run_tag() { return (std::random_device{}() & 0x3fff'ffffU) | 0x4000'0000U; }
+uint32_t new_run_tag(World& world) { return (world.random() & 0x3fff'ffffU) | 0x4000'0000U; }
 
 bool carries(const Field& field, ByteView record, uint32_t tag) {
   std::array<uint8_t, 4> bytes{};
@@ -29,17 +27,17 @@ bool carries(const Field& field, ByteView record, uint32_t tag) {
 
 // A lock that one process on this host holds at a time, and that ends with its process.
 // An abstract socket name needs no folder that every user can write to.
-Descriptor await_lock(const std::string& name) {
+Descriptor await_lock(World& world, const std::string& name) {
   Descriptor lock(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
   sockaddr_un address{.sun_family = AF_UNIX};
   ("ibconform-" + name).copy(address.sun_path + 1, sizeof address.sun_path - 1);
-  const auto give_up = Clock::now() + std::chrono::minutes(1);
+  const auto give_up = world.now() + std::chrono::minutes(1);
   while (bind(lock.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
     if (interrupted()) throw Interrupted();
-    if (Clock::now() > give_up) {
+    if (world.now() > give_up) {
       throw CouldNotTest("another run on this port has been testing subscriptions for a minute");
     }
-    std::this_thread::sleep_for(Milliseconds(2));
+    world.sleep_for(Milliseconds(2));
   }
   return lock;
 }
@@ -50,7 +48,7 @@ Ledger::Ledger(Exchanger& exchanger, const ClientOptions& options)
     : exchanger_(exchanger),
       writer_(exchanger, options.write_rate),
       options_(options),
-      run_tag_(new_run_tag()) {
+      run_tag_(new_run_tag(exchanger.world())) {
   if (options.level != Level::read && !options.journal_folder.empty()) {
     journal_.emplace(
         Journal::create(options.journal_folder, exchanger.port().local().gid.guid, run_tag_));
@@ -147,8 +145,8 @@ void Ledger::drop_strays(const Request& join) {
 // Identical subscriptions from one port are one subscription, so runs on a port take turns.
 void Ledger::lock_subscriptions() {
   if (subscription_lock_) return;
-  subscription_lock_ =
-      await_lock(options_.fabric_name + to_text(exchanger_.port().local().gid.guid));
+  subscription_lock_ = await_lock(
+      exchanger_.world(), options_.fabric_name + to_text(exchanger_.port().local().gid.guid));
 }
 
 std::optional<AnyReply> Ledger::write(const Request& request, bool may_be_ignored) {

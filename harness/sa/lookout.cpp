@@ -1,7 +1,6 @@
 #include "harness/sa/lookout.h"
 
 #include <algorithm>
-#include <random>
 
 #include "harness/sa/safety.h"
 
@@ -14,8 +13,11 @@ Lookout::Outcome unanswered(Lookout::Ticket ticket, const Request& request) {
 
 }  // namespace
 
-Lookout::Lookout(std::unique_ptr<MadPort> port, std::optional<uint64_t> key)
-    : port_(std::move(port)), key_(key), first_tid_(std::random_device{}()) {}
+Lookout::Lookout(std::unique_ptr<MadPort> port, const ClientOptions& options)
+    : world_(options.world),
+      port_(std::move(port)),
+      key_(options.key),
+      first_tid_(world_->random()) {}
 
 size_t Lookout::expected_bytes(const Request& request) const {
   return shape_.known() ? shape_.reply_bytes(request) : 0;
@@ -37,7 +39,7 @@ Lookout::Ticket Lookout::send(const Request& request, Milliseconds timeout) {
   const auto ticket = static_cast<Ticket>(traffic_.requests++);
   const uint64_t key = request.trust == Trust::best ? key_.value_or(0) : 0;
   port_->send(request.encode(first_tid_ + ticket, key), timeout);
-  awaited_[ticket] = {request, Clock::now() + timeout + margin};
+  awaited_[ticket] = {request, world_->now() + timeout + margin};
   return ticket;
 }
 
@@ -50,7 +52,7 @@ std::optional<Lookout::Outcome> Lookout::receive(Milliseconds wait) {
     return outcome_of(ended.key(), ended.mapped().request, arrival->mad);
   }
   const auto overdue = std::ranges::find_if(
-      awaited_, [](const auto& entry) { return entry.second.deadline < Clock::now(); });
+      awaited_, [this](const auto& entry) { return entry.second.deadline < world_->now(); });
   if (overdue == awaited_.end()) return std::nullopt;
   const auto ended = awaited_.extract(overdue);
   return unanswered(ended.key(), ended.mapped().request);

@@ -22,7 +22,7 @@ class Lookout {
     bool no_sa_there = false;  // By the word of the peer's kernel.
   };
 
-  Lookout(std::unique_ptr<MadPort> port, std::optional<uint64_t> key);
+  Lookout(std::unique_ptr<MadPort> port, const ClientOptions& options);
 
   MadPort& port() const { return *port_; }
   const Traffic& traffic() const { return traffic_; }
@@ -44,6 +44,7 @@ class Lookout {
 
   Outcome outcome_of(Ticket ticket, const Request& request, ByteView mad);
 
+  std::shared_ptr<World> world_;
   std::unique_ptr<MadPort> port_;
   std::optional<uint64_t> key_;
   FabricShape shape_;

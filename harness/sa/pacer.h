@@ -1,22 +1,21 @@
 // Spaces events out in time, and further apart while the SA shows strain.
 #pragma once
 
-#include <thread>
-
-#include "harness/transport/mad_port.h"
+#include "harness/transport/world.h"
 
 namespace ibconform {
 
 class Pacer {
  public:
   // A rate of 0 means no cap.
-  explicit Pacer(double per_second) : least_(per_second > 0 ? 1 / per_second : 0), gap_(least_) {}
+  Pacer(World& world, double per_second)
+      : world_(world), least_(per_second > 0 ? 1 / per_second : 0), gap_(least_) {}
 
-  void wait() const { std::this_thread::sleep_until(next_); }
+  void wait() const { world_.sleep_until(next_); }
   // An event that was late does not earn a burst, beyond making up for oversleeping.
   void count() {
     const auto gap = std::chrono::duration_cast<Clock::duration>(gap_);
-    next_ = std::max(next_, Clock::now() - std::min<Clock::duration>(gap, Milliseconds(1))) + gap;
+    next_ = std::max(next_, world_.now() - std::min<Clock::duration>(gap, Milliseconds(1))) + gap;
   }
 
   void slow_down(double factor) {
@@ -26,6 +25,7 @@ class Pacer {
 
  private:
   using Seconds = std::chrono::duration<double>;
+  World& world_;
   Seconds least_;
   Seconds gap_;
   Clock::time_point next_;

@@ -42,7 +42,7 @@ bool reaches_first_block(const Request& request) {
 // A proof is as old as its request, since nothing tells when the SA looked. No proof can be younger
 // than a round trip, so an SA that is always slow is allowed a little more than its best of late.
 bool SwitchGuard::is_fresh(const Volley& proof) {
-  const Clock::duration age = Clock::now() - proof.sent;
+  const Clock::duration age = world_.now() - proof.sent;
   const bool usual =
       round_trips_.size() == round_trips_kept && age <= std::ranges::min(round_trips_) * 3 / 2;
   round_trips_.push_back(age);

@@ -7,7 +7,7 @@
 #include <functional>
 
 #include "harness/sa/fabric_shape.h"
-#include "harness/transport/mad_port.h"
+#include "harness/transport/world.h"
 
 namespace ibconform {
 
@@ -24,7 +24,8 @@ class SwitchGuard {
  public:
   // Gives nothing unless each request was answered the first time.
   using Ask = std::function<std::optional<Volley>(std::span<const Request>)>;
-  SwitchGuard(const FabricShape& shape, Ask ask) : shape_(shape), ask_(std::move(ask)) {}
+  SwitchGuard(World& world, const FabricShape& shape, Ask ask)
+      : world_(world), shape_(shape), ask_(std::move(ask)) {}
 
   // Throws SwitchNotRouted unless the switch at `lid` is routed at this moment.
   void require_routed(Lid lid, Gid here);
@@ -32,6 +33,7 @@ class SwitchGuard {
  private:
   bool is_fresh(const Volley& proof);
 
+  World& world_;
   const FabricShape& shape_;
   Ask ask_;
   std::deque<Clock::duration> round_trips_;  // Of the last few proofs.

@@ -17,7 +17,8 @@ std::string describe_subject(const Request& write);
 
 class Writer {
  public:
-  Writer(Exchanger& exchanger, double write_rate) : exchanger_(exchanger), pacer_(write_rate) {}
+  Writer(Exchanger& exchanger, double write_rate)
+      : exchanger_(exchanger), pacer_(exchanger.world(), write_rate) {}
 
   // Nothing if the answer was lost, in which case the write may have happened.
   std::optional<AnyReply> send(const Request& write);

@@ -124,7 +124,7 @@ Results combined_results(const std::vector<Trial>& trials, const RunFacts& host)
       }
     }
     if (!trial.not_run.empty()) {
-      all.cases.push_back({.check = QualifyChecks().starts,
+      all.cases.push_back({.check = qualify_check::starts,
                            .variant = trial.name,
                            .verdict = Verdict::skipped,
                            .reason = trial.not_run});

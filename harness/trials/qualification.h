@@ -1,24 +1,32 @@
 // What `qualify` has tried, and how the results of its scenarios become one report.
 #pragma once
 
+#include "harness/results/catalogue.h"
 #include "harness/results/deviations.h"
-#include "harness/results/results.h"
 
 namespace ibconform {
 
 // The checks that are about the SM's process and log, which no Run makes.
-struct QualifyChecks {
-  Check configuration{.id = "qualify.configuration",
-                      .statement = "The SM accepts every option and file of a scenario"};
-  Check ends{.id = "qualify.ends", .statement = "On SIGTERM the SM ends soon, with status 0"};
-  Check routing{.id = "qualify.routing",
-                .statement = "The routing engine that was asked for is the one that runs"};
-  Check starts{.id = "qualify.starts", .statement = "The SM starts, and brings the subnet up"};
-  Check survives{.id = "qualify.survives",
-                 .statement = "The SM keeps running and answering through every check"};
-
-  std::vector<Check> all() const { return {configuration, ends, routing, starts, survives}; }
-};
+namespace qualify_check {
+inline const DeclaredCheck configuration(
+    {.id = "qualify.configuration",
+     .scope = Scope::manager,
+     .statement = "The SM accepts every option and file of a scenario"});
+inline const DeclaredCheck ends({.id = "qualify.ends",
+                                 .scope = Scope::manager,
+                                 .statement = "On SIGTERM the SM ends soon, with status 0"});
+inline const DeclaredCheck routing(
+    {.id = "qualify.routing",
+     .scope = Scope::manager,
+     .statement = "The routing engine that was asked for is the one that runs"});
+inline const DeclaredCheck starts({.id = "qualify.starts",
+                                   .scope = Scope::manager,
+                                   .statement = "The SM starts, and brings the subnet up"});
+inline const DeclaredCheck survives(
+    {.id = "qualify.survives",
+     .scope = Scope::manager,
+     .statement = "The SM keeps running and answering through every check"});
+}  // namespace qualify_check
 
 // One scenario. All its text is safe to print.
 struct Trial {

@@ -7,14 +7,31 @@
 
 #include "harness/base/text.h"
 #include "harness/fabric/pkey_tables.h"
+#include "harness/results/catalogue.h"
 #include "harness/results/report.h"
 #include "harness/watch/outage_judgement.h"
 
 namespace ibconform::watching {
 namespace {
 
+DeclaredCheck rule(const char* id, const char* statement) {
+  return DeclaredCheck({.id = id, .scope = Scope::events, .statement = statement});
+}
+
+const std::array<DeclaredCheck, 8> rules{
+    rule("watch.groups", "Every multicast group that went has come back"),
+    rule("watch.masters",
+         "At the end there is one master, and each other SM that was seen is a standby"),
+    rule("watch.memberships", "Every multicast member that went has joined again"),
+    rule("watch.nodes", "Every node that left has come back"),
+    rule("watch.outages",
+         "The SA came back from each outage, within --max-outage if that is given"),
+    rule("watch.pkeys", "Every port holds the P_Keys that it did at first"),
+    rule("watch.services", "Every service that went is registered again"),
+    rule("watch.subscriptions", "Every subscription that went is there again")};
+
 CaseResult case_for(const std::string& topic, std::vector<Finding> findings) {
-  CaseResult result{.check = *std::ranges::find(watch_checks(), "watch." + topic, &Check::id),
+  CaseResult result{.check = check_named("watch." + topic),
                     .verdict = Verdict::pass,
                     .findings = std::move(findings)};
   for (const Finding& finding : result.findings) {

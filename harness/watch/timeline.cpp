@@ -38,19 +38,4 @@ std::string describe(const Timeline& timeline, const Outage& outage) {
   return text;
 }
 
-const std::vector<Check>& watch_checks() {
-  static const std::vector<Check> checks = {
-      {.id = "watch.groups", .statement = "Every multicast group that went has come back"},
-      {.id = "watch.masters",
-       .statement = "At the end there is one master, and each other SM that was seen is a standby"},
-      {.id = "watch.memberships", .statement = "Every multicast member that went has joined again"},
-      {.id = "watch.nodes", .statement = "Every node that left has come back"},
-      {.id = "watch.outages",
-       .statement = "The SA came back from each outage, within --max-outage if that is given"},
-      {.id = "watch.pkeys", .statement = "Every port holds the P_Keys that it did at first"},
-      {.id = "watch.services", .statement = "Every service that went is registered again"},
-      {.id = "watch.subscriptions", .statement = "Every subscription that went is there again"}};
-  return checks;
-}
-
 }  // namespace ibconform

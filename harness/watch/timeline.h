@@ -98,7 +98,4 @@ std::string to_text(Absence::Fate fate);
 // "11.0 s, from 23:59:59.9Z", and whatever qualifies that.
 std::string describe(const Timeline& timeline, const Outage& outage);
 
-// The rules that `watch` judges by, in order of id.
-const std::vector<Check>& watch_checks();
-
 }  // namespace ibconform

@@ -51,10 +51,11 @@ class Watcher {
  public:
   Watcher(std::unique_ptr<MadPort> port, const ClientOptions& options, const WatchPlan& plan)
       : plan_(plan),
+        world_(*options.world),
         timeout_(options.timeout),
         first_gap_(1 / options.request_rate),
         gap_(std::max(first_gap_, 1 / requests_a_second)),
-        lookout_(std::move(port), options.key),
+        lookout_(std::move(port), options),
         key_(options.key.value_or(0) != 0),
         roster_(plan.names),
         local_(lookout_.port().local()) {
@@ -88,7 +89,7 @@ class Watcher {
     bool sa_faltered = false;
   };
 
-  double now() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+  double now() const { return world_.seconds_since(start_); }
   Feed& feed_of(Watched kind) { return *std::ranges::find(feeds_, kind, &Feed::kind); }
   Feed& hidden_feed() { return *std::ranges::find(feeds_, true, &Feed::of_hidden_groups); }
 
@@ -471,7 +472,8 @@ class Watcher {
   }
 
   const WatchPlan& plan_;
-  const Clock::time_point start_ = Clock::now();
+  World& world_;
+  const Clock::time_point start_ = world_.now();
   const Milliseconds timeout_;
   const double first_gap_;
   const double gap_;

@@ -13,7 +13,8 @@ constexpr std::string_view introduction = R"(# Checks
 `ibconform list --markdown` writes this page.
 
 `run` makes the `read` checks. `--writes` adds the `write` checks, and `--disruptive` adds both
-those and the `disruptive` ones. The basis says where a rule comes from:
+those and the `disruptive` ones. Some topics, such as `drill`, `ping` and `watch`, belong to
+other commands. The basis says where a rule comes from:
 
 | Basis | The rule is | A breach is |
 |---|---|---|

@@ -6,6 +6,7 @@
 #include "harness/base/json_file.h"
 #include "harness/base/text.h"
 #include "harness/load/load.h"
+#include "harness/results/catalogue.h"
 #include "harness/results/circumstance.h"
 #include "reports/json/drills_json.h"
 #include "reports/json/results_json.h"
@@ -63,11 +64,14 @@ RunFacts facts_from(JsonValue run) {
 }
 
 Check check_from(JsonValue check) {
-  return {.id = lower_case(name(check["id"])),
+  const std::string id = lower_case(name(check["id"]));
+  const Check* ours = find_check(id);
+  return {.id = id,
           .level = level(check["level"]),
           .basis = check["basis"].named(
               {Basis::compliance, Basis::consistency, Basis::convention, Basis::advice}),
           .cites = text(check["cites"]),
+          .scope = ours ? ours->scope : Scope::sa,
           .statement = text(check["statement"])};
 }
 

@@ -210,8 +210,11 @@ std::string json_report(const Report& report) {
 }
 
 std::string catalogue_json(const std::vector<Check>& checks) {
-  const Json document = {
-      {"format", "ibconform-checks"}, {"version", 1}, {"checks", array_of(checks)}};
+  Json document = {{"format", "ibconform-checks"}, {"version", 1}, {"checks", Json::array()}};
+  for (const Check& check : checks) {
+    Json& needs = document["checks"].emplace_back(json_of(check))["needs"] = Json::array();
+    for (const Need need : check.needs) needs.push_back(to_text(need));
+  }
   return JsonDocument().add(document).finish();
 }
 

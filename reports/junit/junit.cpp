@@ -10,6 +10,7 @@
 
 #include "harness/base/text.h"
 #include "harness/diagnosis/advice.h"
+#include "harness/results/run_steps.h"
 #include "harness/trials/candidate.h"
 #include "reports/console/console.h"
 
@@ -126,10 +127,10 @@ std::optional<CaseResult> unexplained_gap(const Report& report) {
     return element_for(report, result) == "error";
   };
   if (!has_gap || std::ranges::any_of(results.cases, explains)) return std::nullopt;
-  return CaseResult{
-      .check = {.id = "run.complete", .statement = "Everything that was asked for ran"},
-      .reason = results.incomplete.empty() ? "nothing was checked: " + conclusion.detail
-                                           : results.incomplete};
+  return CaseResult{.check = run_step::complete,
+                    .reason = results.incomplete.empty()
+                                  ? "nothing was checked: " + conclusion.detail
+                                  : results.incomplete};
 }
 
 }  // namespace

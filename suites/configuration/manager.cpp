@@ -67,7 +67,7 @@ CHECK(Startup, Renamed, .id = "startup.renamed", .level = Level::disruptive,
   need(fabric().find(host), "a spare host that this port can see");
   const auto ask = [&] { return accepted(sa().get(Query<Node>().where(Node::port_guid, host))); };
   const auto expect_shown = [&](const auto& field, const auto& value) {
-    patience.poll([&] { return ask().record()[field] == value; });
+    patience.poll(world(), [&] { return ask().record()[field] == value; });
     about(ask()).expect_field(field, value);
   };
   const Node first = ask().record();
@@ -99,7 +99,7 @@ CHECK(
     const Guid alias{raw(fresh_alias()) + block};
     require_ok(sa().set(block_query(lid, block).where(Guids::guid7, alias)));
     Guid found{};
-    const bool is_written = patience.poll([&] {
+    const bool is_written = patience.poll(world(), [&] {
       found =
           Guid{read_bits(Programmed::now().read(lid, SmpAttribute::guid_info, block), 7 * 64, 64)};
       return found == alias;

@@ -30,8 +30,8 @@ const Programmed& Programmed::now() {
   return *per_tables().get([] { return std::make_unique<Programmed>(); });
 }
 
-Programmed::Programmed() : hardware_(discover_hardware(sa().local(), given().number("m_key"))) {
-  smps_ = open_smp_port(sa().local(), given().number("m_key"));
+Programmed::Programmed() : hardware_(discover_hardware(*open_smps(given().number("m_key")))) {
+  smps_ = open_smps(given().number("m_key"));
   std::map<Lid, NodeRecord> nodes;
   for (const NodeRecord& node : hardware_.nodes) {
     if (!about(node)

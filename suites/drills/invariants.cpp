@@ -1,10 +1,14 @@
 #include "suites/drills/invariants.h"
 
+#include <deque>
+
+#include "harness/results/catalogue.h"
+
 namespace ibconform::drills {
 
 const std::vector<Check>& checks() {
   const auto rule = [](const char* id, const char* statement) {
-    return Check{.id = id, .statement = statement};
+    return Check{.id = id, .scope = Scope::events, .statement = statement};
   };
   static const std::vector<Check> all{
       rule("drill.alive", "No SM dies of an event, and each ends cleanly when it is told to"),
@@ -24,6 +28,8 @@ const std::vector<Check>& checks() {
   };
   return all;
 }
+
+const std::deque<DeclaredCheck> declared_invariants(checks().begin(), checks().end());
 
 const std::map<std::string, Invariant>& borrowed_checks() {
   static const std::map<std::string, Invariant> all{

@@ -81,7 +81,7 @@ bool expect_tree(const Member& group) {
   auto flaws = flaws_in_tree(group);
   if (!flaws) return false;
   bool fresh = true;
-  routing.poll([&] {
+  routing.poll(world(), [&] {
     if (!std::exchange(fresh, false)) flaws = flaws_in_tree(group);
     return !flaws || flaws->empty();
   });

@@ -226,7 +226,7 @@ CHECK(Aliases, Activity, .id = "sminfo.activity", .level = Level::disruptive,
 
   Patience& programming = per_run().get([] { return Patience(std::chrono::seconds(10)); });
   uint32_t rise = 0;
-  programming.poll([&] {
+  programming.poll(world(), [&] {
     rise = activity() - before;
     return rise != 0;
   });

@@ -1,8 +1,6 @@
 // What the SA says against what the nodes themselves say, which shows an SA that is stale.
 #include "harness/fabric/hardware.h"
 
-#include <thread>
-
 #include "harness/base/interrupt.h"
 #include "harness/runner/check.h"
 #include "suites/support/filter_oracle.h"
@@ -26,9 +24,9 @@ void outwait_lost_traps(Hardware& hardware) {
   for (; seconds <= longest_wait && awaits_a_sweep(hardware); seconds *= 2) {
     for (unsigned tenth = 0; tenth < 10 * seconds; ++tenth) {
       if (interrupted()) throw Interrupted();
-      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      world().sleep_for(std::chrono::milliseconds(100));
     }
-    hardware = discover_hardware(sa().local(), run_options().m_key);
+    hardware = discover_hardware(*open_smps(run_options().m_key));
   }
 }
 
@@ -37,7 +35,7 @@ const Hardware& hardware_for(const Layout& layout) {
   auto& [hardware, served] =
       per_run().get([] { return std::pair<std::optional<Hardware>, std::set<const Layout*>>(); });
   if (!hardware || served.contains(&layout)) {
-    hardware = discover_hardware(sa().local(), run_options().m_key);
+    hardware = discover_hardware(*open_smps(run_options().m_key));
     outwait_lost_traps(*hardware);
     served.clear();
   }
@@ -185,7 +183,7 @@ bool is_worth_reading(const R& record, const Field& table) {
 
 template <class R>
 void expect_qos_tables(const Field& table) {
-  const QosReader reader(sa().local(), run_options().m_key);
+  const QosReader reader(open_smps(run_options().m_key));
   const size_t most = run_options().exhaustive ? SIZE_MAX : 64;
   size_t compared = 0;
   for (const R& record : sampled_records(R::layout).template as<R>()) {

@@ -76,9 +76,9 @@ Patience& patience_for(uint16_t number) {
 Notice await(const Event& event) {
   Patience& patience = patience_for(event.trap);
   const Milliseconds wait = patience.allowed();
-  const Clock::time_point start = Clock::now();
+  const Clock::time_point start = world().now();
   if (const auto arrived = sa().await_report(event, wait)) {
-    patience.came_after(Clock::now() - start);
+    patience.came_after(world().now() - start);
     held();
     return arrived->notice;
   }
@@ -163,9 +163,9 @@ bool comes_three_times(const Event& event) {
 }
 
 bool answers_promptly(const Query<Member>& query) {
-  const Clock::time_point asked = Clock::now();
+  const Clock::time_point asked = world().now();
   sa().get(query);
-  return Clock::now() - asked <= Milliseconds{50};
+  return world().now() - asked <= Milliseconds{50};
 }
 
 CHECK(Report, Acknowledged, .id = "report.acknowledged", .level = Level::write,

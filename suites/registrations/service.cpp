@@ -328,7 +328,7 @@ void start_leases() {
   leases().long_lived = enrol_for(a_day);
   leases().renewed = enrol(enrol_for(brief_lease).set(Service::lease, a_day));
   leases().brief = enrol_for(brief_lease);
-  leases().brief_ends = Clock::now() + std::chrono::seconds(brief_lease);
+  leases().brief_ends = world().now() + std::chrono::seconds(brief_lease);
 }
 
 CHECK(ServiceLease, Expires, .id = "service.lease.expires", .level = Level::write,
@@ -338,7 +338,7 @@ CHECK(ServiceLease, Expires, .id = "service.lease.expires", .level = Level::writ
   const auto is_gone = [&] {
     return reply.emplace(sa().table(by_id(leases().brief))).table.empty();
   };
-  const bool gone = grace.poll(is_gone, leases().brief_ends);
+  const bool gone = grace.poll(world(), is_gone, leases().brief_ends);
   require_ok(*reply);
   about(*reply).expect(gone, "the lease does not end", "no record after a lease of 2 s",
                        "still there");

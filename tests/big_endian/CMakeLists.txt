@@ -21,7 +21,7 @@ foreach(file ${candidates})
     set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${layer})
   endif()
 endforeach()
-add_library(harness STATIC ${sources} no_ports.cpp)
+add_library(harness STATIC ${sources} ${top}/harness/transport/world.cpp no_ports.cpp)
 target_link_libraries(harness PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 set_target_properties(harness PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 

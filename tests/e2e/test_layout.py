@@ -59,7 +59,7 @@ USES = {
 # Libraries that only some folders may see.
 CONFINED = {
     "infiniband/umad": ("harness/transport", "tools/lab"),
-    "gtest/": ("harness/runner",),
+    "gtest/": ("harness/runner", "tools/ibconform/commands/gtest.cpp"),
     "gmock/": ("harness/runner",),
     "CLI/": ("tools/ibconform/cli",),
 }
@@ -99,6 +99,19 @@ def test_every_include_goes_down_the_layers():
     assert len(sources) > len(USES)
     found = [breaches(str(path.relative_to(REPO)), path.read_text()) for path in sources]
     assert not sum(found, [])
+
+
+def test_ports_time_and_chance_come_from_the_sessions_world():
+    own_means = re.compile(r"[cC]lock::now|this_thread::sleep|random_device|getpid|"
+                           r"(?<![.>\w])(open_port|open_smp_port|list_ports)\(")
+    # The real world itself, RDMA, the names of temporary files, and a lab's own time.
+    free = ("harness/transport/", "harness/datapath/", "harness/base/files.cpp", "suites/drills/")
+    found = [f"{path.relative_to(REPO)}: {line.strip()}"
+             for top in ("harness", "suites") for path in (REPO / top).rglob("*.*")
+             if not str(path.relative_to(REPO)).startswith(free)
+             for line in path.read_text().splitlines()
+             if own_means.search(line) and "timeline_.started" not in line]  # A label for people.
+    assert not found
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "tests/unit/scripted_sa.h"
+
 namespace ibconform {
 namespace {
 
@@ -35,9 +37,11 @@ TEST(Patience, IsNotEarnedBackByAnEventThatComesOnlySometimes) {
 
 TEST(Patience, CountsFromTheStartAndStillLooksOnce) {
   Patience patience(1h);
+  ScriptedWorld world;
   int looks = 0;
-  EXPECT_FALSE(patience.poll([&] { return ++looks > 1; }, Clock::now() - 2h));
-  EXPECT_TRUE(patience.poll([&] { return ++looks > 3; }));
+  EXPECT_FALSE(patience.poll(
+      world, [&] { return ++looks > 1; }, world.now() - 2h));
+  EXPECT_TRUE(patience.poll(world, [&] { return ++looks > 3; }));
   EXPECT_EQ(looks, 4);
 }
 

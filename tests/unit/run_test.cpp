@@ -1,7 +1,9 @@
 // A run, and the words of a check, on checks that only this file has.
 #include <gtest/gtest.h>
 
+#include "harness/fabric/session.h"
 #include "harness/runner/check.h"
+#include "harness/runner/patience.h"
 #include "tests/unit/scripted_sa.h"
 
 namespace ibconform {
@@ -44,14 +46,45 @@ class Running : public ::testing::Test {
  protected:
   CaseResult run(std::function<void()> body) {
     given_body = std::move(body);
-    Client client(std::make_unique<ScriptedPort>(scripted), {.request_rate = 0});
-    Fabric live(client, {});
+    Session session(scripted_world->open_port({}),
+                    {.level = Level::write, .request_rate = 0.1, .world = scripted_world}, {});
     const RunOptions options{.filters = {"given.body"}};
-    return ibconform::Run(live, options).check().cases.at(0);
+    return ibconform::Run(session.fabric, options).check().cases.at(0);
   }
 
-  ScriptedSa scripted;
+  std::shared_ptr<ScriptedWorld> scripted_world = std::make_shared<ScriptedWorld>();
 };
+
+// It would take hours by a real clock: a request leaves every 10 s, and the poll lasts an hour.
+TEST_F(Running, TheSameWorldGetsTheSameRequestsWithoutAnyWaiting) {
+  const auto join_and_wait = [] {
+    const Gid mgid{0xff12'0000'0000'0000, Guid{sa().run_tag()}};
+    require_ok(sa().set(Query<McMemberRecord>()
+                            .where(McMemberRecord::mgid, mgid)
+                            .where(McMemberRecord::port_gid, here)
+                            .where(McMemberRecord::join_state, join_state::full)));
+    open_smps(0);
+    Patience(std::chrono::hours(1)).poll(world(), [] {
+      return !sa().get(Query<ClassPortInfo>()).ok();
+    });
+    about().expect(false, "to be confirmed");
+  };
+  const auto requests_with = [&](uint32_t draws) {
+    scripted_world = std::make_shared<ScriptedWorld>();
+    scripted_world->draws = draws;
+    const CaseResult result = run(join_and_wait);
+    EXPECT_EQ(result.verdict, Verdict::fail) << result.reason;
+    EXPECT_EQ(result.findings.at(0).symptom, "to be confirmed");
+    EXPECT_GE(result.seconds, 3600);
+    EXPECT_GT(scripted_world->smp_ports, 0U);
+    EXPECT_TRUE(scripted_world->sa.joined.empty());
+    return scripted_world->sa.mads;
+  };
+  const std::vector<Bytes> first = requests_with(0);
+  EXPECT_GT(first.size(), 300U);
+  EXPECT_TRUE(requests_with(0) == first);
+  EXPECT_FALSE(requests_with(7) == first);
+}
 
 TEST_F(Running, EachRunHasAMemoryOfItsOwn) {
   std::vector<int> counts;
@@ -66,6 +99,7 @@ TEST_F(Running, EachRunHasAMemoryOfItsOwn) {
 
 TEST_F(Running, ASecondAttemptAsksTheSaAgain) {
   // An SM whose activity cannot be read counts as busy, so a failure has to be confirmed.
+  ScriptedSa& scripted = scripted_world->sa;
   scripted.fate = [](const SaHeader& request) {
     const bool is_sm_info = request[SaHeader::attribute] == SmInfoRecord::layout.attribute;
     return is_sm_info ? Status::no_records : Status::ok;

@@ -14,6 +14,7 @@ constexpr Lid switch_lid{2};
 // Says OK to everything. Its node table is `switches` switches of 36 ports, and it keeps groups.
 struct ScriptedSa {
   std::vector<SaHeader> received;
+  std::vector<Bytes> mads;
   std::vector<Milliseconds> timeouts;  // Of each request received.
   std::map<Gid, uint8_t> joined;
   unsigned switches = 1;
@@ -72,6 +73,7 @@ class ScriptedPort : public MadPort {
 
   void send(ByteView mad, Milliseconds timeout) override {
     sa_.timeouts.push_back(timeout);
+    sa_.mads.emplace_back(mad.begin(), mad.end());
     SaHeader header = sa_.received.emplace_back(SaHeader::from(mad));
     const Table table = sa_.act(header, mad.subspan(SaHeader::size));
     const std::optional<Status> status = sa_.fate(header);
@@ -101,6 +103,26 @@ class ScriptedPort : public MadPort {
   LocalPort local_{
       .device = "scripted", .gid = here, .lid = Lid{1}, .sm_lid = Lid{1}, .pkeys = {default_pkey}};
   std::deque<Arrival> queue_;
+};
+
+// Its time passes only while someone sleeps, and its chance is a count.
+struct ScriptedWorld : World {
+  ScriptedSa sa;
+  Clock::time_point time{std::chrono::hours(1000)};
+  uint32_t draws = 0;
+  unsigned smp_ports = 0;
+
+  std::vector<HostPort> list_ports() override { return {}; }
+  std::unique_ptr<MadPort> open_port(const PortChoice&) override {
+    return std::make_unique<ScriptedPort>(sa);
+  }
+  std::unique_ptr<SmpPort> open_smp_port(const LocalPort&, uint64_t) override {
+    ++smp_ports;
+    return nullptr;
+  }
+  Clock::time_point now() override { return time; }
+  void sleep_until(Clock::time_point end) override { time = std::max(time, end); }
+  uint32_t random() override { return ++draws; }
 };
 
 }  // namespace ibconform

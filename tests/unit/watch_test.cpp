@@ -253,7 +253,7 @@ TEST(Feeds, StayUnderTheirLimitHoweverLargeTheTables) {
 
 TEST(Lookout, SendsNoWriteAndNothingThatCanHurtAnSmThatIsSweeping) {
   ScriptedSa sa;
-  Lookout lookout(std::make_unique<ScriptedPort>(sa), std::nullopt);
+  Lookout lookout(std::make_unique<ScriptedPort>(sa), {});
   for (const Request& request :
        {Query<ServiceRecord>().request(Method::set), Query<PathRecord>().request(Method::get_table),
         Query<LinearForwardingRecord>()
@@ -272,7 +272,7 @@ TEST(LastingPort, IsOpenedAgainAfterItsDeviceHasGone) {
   ScriptedSa sa;
   Lookout lookout(
       lasting(std::make_unique<GonePort>(sa), [&] { return std::make_unique<ScriptedPort>(sa); }),
-      std::nullopt);
+      {});
   const Request probe = Query<ClassPortInfo>().request(Method::get);
   lookout.send(probe, Milliseconds(1000));
   EXPECT_FALSE(lookout.receive(Milliseconds(0)));

@@ -63,9 +63,8 @@ def list_mutants(program: Path) -> dict[str, str]:
 
 def list_checks(program: Path) -> list[str]:
     checks = json.loads(output_of(program, "list", "--json"))["checks"]
-    # `ibconform run` does not make these.
-    others = ("rehearse.", "drill.", "qualify.", "config.", "startup.")
-    return [check["id"] for check in checks if not check["id"].startswith(others)]
+    given = {"sa", "record", "whole_record", "earlier_record", "hardware", "lab"}
+    return [check["id"] for check in checks if check["needs"] and given >= set(check["needs"])]
 
 
 def choose(options: argparse.Namespace, mutants: Iterable[str],

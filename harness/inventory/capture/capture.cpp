@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <thread>
-
 #include "harness/base/text.h"
 #include "harness/fabric/sm_survey.h"
 #include "harness/fabric/weather_watch.h"
@@ -272,7 +270,7 @@ Inventory capture_inventory(Fabric& fabric, CaptureScope scope) {
             "simulator without RMPP, use `ibconform lab`",
             problem.what(), attempt));
       }
-      std::this_thread::sleep_for(pause_between_attempts);
+      fabric.world().sleep_for(pause_between_attempts);
       watch.await_quiet(Weather::settling_time, Weather::longest_lull);
       watch.renew();
     }

@@ -8,18 +8,10 @@
 
 namespace ibconform {
 
-const Check& configuration_check() {
-  static const Check check{
-      .id = "rehearse.configuration",
-      .statement =
-          "In a rehearsal, the candidate follows all of its files, and routes as it is told to"};
-  return check;
-}
-
 CaseResult configuration_case(const std::vector<lab::Complaint>& complaints,
                               const std::string& why_absent, std::vector<std::string>& notes) {
   using Kind = lab::Complaint::Kind;
-  CaseResult result{.check = configuration_check(), .verdict = Verdict::pass};
+  CaseResult result{.check = configuration_check, .verdict = Verdict::pass};
   std::vector<std::string> excused;
   for (const auto& [place, problem, kind] : complaints) {
     const bool may_be_off = kind == Kind::unknown_port;

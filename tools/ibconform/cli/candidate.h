@@ -1,15 +1,19 @@
 // What a rehearsal says of the SM and the files that it was given.
 #pragma once
 
-#include "harness/results/results.h"
+#include "harness/results/catalogue.h"
 #include "harness/trials/candidate.h"
 #include "tools/lab/site/complaints.h"
 #include "tools/lab/sm/subnet_manager.h"
 
 namespace ibconform {
 
-// No SA record shows what it is about, so it is the one check that no Run makes.
-const Check& configuration_check();
+// No SA record shows what it is about, so no Run makes it.
+inline const DeclaredCheck configuration_check(
+    {.id = "rehearse.configuration",
+     .scope = Scope::configuration,
+     .statement =
+         "In a rehearsal, the candidate follows all of its files, and routes as it is told to"});
 
 // Not yet judged. With `why_absent`, a GUID that no port has is only a note, which gives that
 // reason.

@@ -2,28 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
 #include "harness/inventory/capture/capture.h"
 #include "harness/results/baseline.h"
-#include "harness/trials/qualification.h"
 #include "reports/html/html.h"
 #include "reports/json/results_file.h"
-#include "suites/drills/invariants.h"
-#include "tools/ibconform/cli/candidate.h"
 
 namespace ibconform {
-
-std::vector<Check> every_check() {
-  std::vector<Check> checks = catalogue();
-  checks.push_back(configuration_check());
-  std::ranges::copy(drills::checks(), std::back_inserter(checks));
-  std::ranges::copy(QualifyChecks().all(), std::back_inserter(checks));
-  std::ranges::stable_sort(checks, {}, &Check::id);
-  return checks;
-}
 
 Flags::Flag CheckFlags::declare(Flags& flags) {
   flags.add("--filter", options.filters, "Run only the checks that match; may be repeated")

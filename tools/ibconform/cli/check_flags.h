@@ -8,9 +8,6 @@
 
 namespace ibconform {
 
-// The catalogue, and the checks that `rehearse` and `qualify` add to it.
-std::vector<Check> every_check();
-
 struct CheckFlags {
   RunOptions options;
   DiffFlags changes;

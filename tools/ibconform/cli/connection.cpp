@@ -1,8 +1,5 @@
 #include "tools/ibconform/cli/connection.h"
 
-#include <fmt/core.h>
-#include <unistd.h>
-
 #include <cstdlib>
 
 #include "harness/base/text.h"
@@ -74,7 +71,8 @@ ClientOptions client_options(const ConnectionFlags& flags, const DiagConfig& def
   ClientOptions options{.level = level,
                         .key = given_key("--smkey", flags.key, flags.key_file),
                         .request_rate = flags.request_rate,
-                        .read_routes = !flags.no_routes};
+                        .read_routes = !flags.no_routes,
+                        .world = flags.world};
   if (!options.key) options.key = defaults.sa_key;
   options.timeout = Milliseconds(
       flags.timeout_ms.value_or(defaults.timeout_ms.value_or(options.timeout.count())));
@@ -82,28 +80,6 @@ ClientOptions client_options(const ConnectionFlags& flags, const DiagConfig& def
 }
 
 }  // namespace
-
-Session::Session(std::unique_ptr<MadPort> port, const ClientOptions& options, NameMap names)
-    : client(std::move(port), options), fabric(client, std::move(names)) {}
-
-std::string Session::describe_sm() {
-  const Lid lid = client.local().sm_lid;
-  try {
-    const auto reply = client.get(Query<NodeRecord>().where(NodeRecord::lid, lid));
-    if (reply.ok()) return fabric.label(EndPort{reply.record(), {}}).text();
-  } catch (const CouldNotTest&) {
-    // The checks say what is wrong.
-  }
-  return "LID " + to_text(lid);
-}
-
-std::string Session::describe() {
-  const LocalPort& port = client.local();
-  return fmt::format(
-      "Port   {} ({}, LID {})\nSM     {}\nTrust  {}\n", printable(port.name()),
-      to_text(port.gid.guid), to_text(port.lid), describe_sm(),
-      client.trusted() ? "trusted: the SA accepts the key" : "untrusted: no SA key was given");
-}
 
 void ConnectionFlags::declare(Flags& flags) {
   flags
@@ -150,7 +126,7 @@ std::unique_ptr<Session> ConnectionFlags::open(Level level) const {
   ClientOptions options = client_options(*this, defaults, level);
   NameMap names = read_name_map(name_map);
 
-  std::unique_ptr<MadPort> mad_port = open_port(port_choice(*this, defaults));
+  std::unique_ptr<MadPort> mad_port = world->open_port(port_choice(*this, defaults));
   if (is_in_lab(mad_port->local())) {
     options.write_rate = 0;
     options.fabric_name = std::to_string(std::hash<std::string>()(lab_folder()));
@@ -182,10 +158,11 @@ std::pair<std::unique_ptr<MadPort>, ClientOptions> ConnectionFlags::open_lasting
   const DiagConfig defaults = diag_config(config);
   const ClientOptions options = client_options(*this, defaults, Level::read);
   PortChoice choice = port_choice(*this, defaults);
-  std::unique_ptr<MadPort> mad_port = open_port(choice);
+  std::unique_ptr<MadPort> mad_port = world->open_port(choice);
   // Another port of this host may be on another fabric.
   choice.guid = mad_port->local().gid.guid;
-  mad_port = lasting(std::move(mad_port), [choice] { return open_port(choice); });
+  mad_port =
+      lasting(std::move(mad_port), [choice, world = world] { return world->open_port(choice); });
   if (!trace.empty()) mad_port = traced(std::move(mad_port), trace);
   return {std::move(mad_port), options};
 }

@@ -1,23 +1,11 @@
 // The connection flags that commands share, and the session that they open.
 #pragma once
 
-#include "harness/fabric/fabric.h"
+#include "harness/fabric/session.h"
 #include "tools/ibconform/cli/command.h"
 #include "tools/ibconform/cli/key_refusals.h"
 
 namespace ibconform {
-
-struct Session {
-  Session(std::unique_ptr<MadPort> port, const ClientOptions& options, NameMap names);
-
-  Client client;
-  Fabric fabric;
-
-  // The master SM's name, GUID and LID, or only its LID if the SA does not say more.
-  std::string describe_sm();
-  // Three lines: the port, the SM and the trust level.
-  std::string describe();
-};
 
 struct ConnectionFlags {
   std::string device;
@@ -36,6 +24,7 @@ struct ConnectionFlags {
   double request_rate = 1000;
   std::optional<unsigned> write_rate;
   std::string journal_folder;
+  std::shared_ptr<World> world = real_world();
 
   void declare(Flags& flags);
   // --no-routes, for the commands that would read forwarding tables.

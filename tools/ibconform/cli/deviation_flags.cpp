@@ -7,10 +7,9 @@
 #include <fstream>
 
 #include "harness/base/text.h"
+#include "harness/results/catalogue.h"
 #include "harness/results/deviation_lists.h"
-#include "harness/runner/catalogue.h"
 #include "suites/drills/invariants.h"
-#include "tools/ibconform/cli/check_flags.h"
 #include "tools/lab/drills/drill.h"
 #include "tools/lab/model/scenarios.h"
 #include "tools/lab/process/process.h"
@@ -29,10 +28,6 @@ std::vector<CaseResult> list_every_case() {
     for (const TextFile& drill : files) {
       for (const Check& check : drills::checks()) cases.push_back({check, drill.path});
     }
-  }
-  for (const Check& check : every_check()) {
-    const auto is_of_it = [&](const CaseResult& each) { return each.check.id == check.id; };
-    if (std::ranges::none_of(cases, is_of_it)) cases.push_back({.check = check});
   }
   return cases;
 }
@@ -115,7 +110,7 @@ KnownDeviations DeviationFlags::for_sm(const std::string& banner,
   if (!profile_.empty()) known.sm = parse_sm_profile(profile_);
   known.entries = built_in_deviations(every_case(), {known.sm, scenario});
   for (const TextFile& file : files_) {
-    for (Deviation& entry : parse_deviations(file, every_check(), {known.sm, scenario}))
+    for (Deviation& entry : parse_deviations(file, catalogue(), {known.sm, scenario}))
       add_entry_of_site(std::move(entry), known);
   }
   return known;

@@ -7,7 +7,7 @@
 #include "harness/base/interrupt.h"
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
-#include "harness/runner/catalogue.h"
+#include "harness/results/catalogue.h"
 #include "harness/trials/drills.h"
 #include "suites/drills/invariants.h"
 #include "tools/lab/process/checksum.h"

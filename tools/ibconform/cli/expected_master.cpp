@@ -9,7 +9,7 @@
 #include "harness/inventory/capture/assembly.h"
 #include "harness/inventory/capture/capture.h"
 #include "harness/inventory/lookup/node_names.h"
-#include "harness/results/other_checks.h"
+#include "harness/results/run_steps.h"
 #include "harness/runner/run.h"
 
 namespace ibconform {
@@ -64,9 +64,7 @@ WrongMaster::WrongMaster(const Subject& master, const std::string& expected)
 
 Results WrongMaster::results() const {
   return {.facts = facts_of_this_host(),
-          .cases = {{.check = other_check("run.master"),
-                     .verdict = Verdict::fail,
-                     .findings = {finding_}}},
+          .cases = {{.check = run_step::master, .verdict = Verdict::fail, .findings = {finding_}}},
           .incomplete = "nothing else is checked under another master"};
 }
 

@@ -4,8 +4,6 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <random>
-#include <thread>
 
 #include "harness/base/files.h"
 #include "harness/base/hostlist.h"
@@ -35,10 +33,9 @@ std::string port_suffix(const ConnectionFlags& connection) {
 }
 
 // A launcher starts all hosts in the same instant. This spreads their first requests over one gap.
-void wait_for_turn(double own_rate) {
-  std::random_device random;
-  const double seconds = std::uniform_real_distribution(0.0, 1 / own_rate)(random);
-  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+void wait_for_turn(World& world, double own_rate) {
+  const std::chrono::duration<double> gap(1 / own_rate);
+  world.sleep_for(std::chrono::ceil<Clock::duration>(gap * world.random() / UINT32_MAX));
 }
 
 }  // namespace
@@ -87,7 +84,7 @@ void HostFlags::apply(ConnectionFlags& connection, ReportFlags& reports) const {
 Report HostFlags::visit(const ConnectionFlags& connection, const WaitReady& wait,
                         const ReportFlags& reports, Level level,
                         const std::function<void(Session&, Report&)>& work) const {
-  if (count() > 1) wait_for_turn(connection.request_rate);
+  if (count() > 1) wait_for_turn(*connection.world, connection.request_rate);
   Report report;
   try {
     const std::unique_ptr<Session> session = wait.open(connection, level);

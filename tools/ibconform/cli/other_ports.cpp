@@ -6,21 +6,26 @@
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
-#include "harness/results/other_checks.h"
+#include "harness/results/catalogue.h"
+#include "harness/results/run_steps.h"
 #include "harness/results/view.h"
-#include "harness/runner/catalogue.h"
 #include "harness/runner/epilogue.h"
 #include "harness/transport/port_choice.h"
 
 namespace ibconform {
 namespace {
 
+const DeclaredCheck links_check(
+    {.id = "host.links",
+     .scope = Scope::host,
+     .statement = "Each InfiniBand port of this host is active, or disabled"});
+
 // A host with virtual functions may have hundreds, and every host of a cluster may run at once.
 constexpr size_t most_ports_visited = 16;
 
 // One for each port GUID, as a port may show as two devices. An unused virtual function has none.
-std::vector<HostPort> ports_besides(Guid own) {
-  std::vector<HostPort> ports = list_ports();
+std::vector<HostPort> ports_besides(Guid own, World& world) {
+  std::vector<HostPort> ports = world.list_ports();
   std::ranges::stable_sort(ports, std::greater(), &HostPort::state);
   std::set<Guid> seen{Guid{}, own};
   std::vector<HostPort> others;
@@ -50,14 +55,15 @@ Report report_from(const LocalPort& port, const ConnectionFlags& first, const Ch
                                    .config = "/dev/null",
                                    .gid_index = first.gid_index,
                                    .grh = first.grh,
-                                   .request_rate = first.request_rate};
+                                   .request_rate = first.request_rate,
+                                   .world = first.world};
   Report report;
   try {
     const std::unique_ptr<Session> session = connection.open(Level::read);
     report.view = view_from(session->client);
     checks.examine(session->fabric, false, report);
   } catch (const CouldNotTest& error) {
-    add_error(report.results, "run.connect", other_check("run.connect").statement, error.what());
+    add_error(report.results, run_step::connect, error.what());
   }
   return report;
 }
@@ -83,16 +89,15 @@ void add_port_report(const std::string& port, Report own, Report& report) {
 void cover_other_ports(const ConnectionFlags& connection, const CheckFlags& checks, bool light,
                        Report& report) {
   const auto own = parse_hex(report.results.facts.port_guid);
-  CaseResult links{.check = other_check("host.links"), .verdict = Verdict::pass};
-  const std::vector<std::string>& filters = checks.options.filters;
-  if (!own || (!filters.empty() && !is_named_by(links, filters))) return;
+  CaseResult links{.check = links_check, .verdict = Verdict::pass};
+  if (!own || !is_selected(links, checks.options)) return;
 
   const PortChoice named{connection.device, connection.port};
   const bool is_one_named = !connection.port_guid.empty() || !connection.sa_gid.empty();
   std::vector<std::string> left_out;
   size_t judged = 0;
   size_t visited = 0;
-  for (const HostPort& port : ports_besides(Guid{*own})) {
+  for (const HostPort& port : ports_besides(Guid{*own}, *connection.world)) {
     const std::string name = printable(port.local.name());
     const bool is_wanted = !is_one_named && is_asked_for(port.local, named) && !port.disabled;
     judged += is_wanted;

@@ -48,12 +48,12 @@ std::optional<std::string> RejoiningHosts::obstacle(Fabric& fabric, const Invent
            std::ranges::count(client.local().pkeys, group.first, partition_of) > 0;
   });
   if (shared == record.ipoib.end() || !client.reads_routes() || !client.answers_untrusted() ||
-      (first_missed_ && Clock::now() > *first_missed_ + longest_rejoin))
+      (first_missed_ && fabric.world().now() > *first_missed_ + longest_rejoin))
     return std::nullopt;
   const auto exits = exits_of_broadcast_tree(client, shared->first);
   const size_t missing = exits ? count_missing(fabric, record, shared->second, *exits) : 0;
   if (missing == 0) return std::nullopt;
-  if (!first_missed_) first_missed_ = Clock::now();
+  if (!first_missed_) first_missed_ = fabric.world().now();
   return fmt::format("{} not joined IPoIB again", count_of(missing, "port has", "ports have"));
 }
 

@@ -10,6 +10,7 @@
 #include "harness/base/file_roles.h"
 #include "harness/base/files.h"
 #include "harness/base/terminal.h"
+#include "harness/results/run_steps.h"
 #include "harness/runner/run.h"
 #include "reports/html/html.h"
 #include "reports/json/results_json.h"
@@ -85,7 +86,7 @@ void ReportFlags::refresh_metrics(const Timeline& timeline) const {
 
 Results unreachable(const std::string& reason) {
   Results results{.facts = facts_of_this_host()};
-  add_error(results, "run.connect", "The SA can be reached from this host", reason);
+  add_error(results, run_step::connect, reason);
   return results;
 }
 

@@ -42,12 +42,12 @@ bool StuckPorts::holds_up(Fabric& fabric, const Info& port, Clock::time_point si
   // The comparison will name it.
   if (recorded == PortState::active) return !last_look;
   if (only_compared_) return true;
-  return Clock::now() - since < stuck_for_good && !(last_look && since == first_look_);
+  return fabric.world().now() - since < stuck_for_good && !(last_look && since == first_look_);
 }
 
 std::optional<std::string> StuckPorts::obstacle(Fabric& fabric, bool last_look) {
   const auto ports = fabric.all<Info>();
-  const Clock::time_point now = Clock::now();
+  const Clock::time_point now = fabric.world().now();
   if (!first_look_) first_look_ = now;
   const auto earlier = std::exchange(since_, {});
   std::vector<const Info*> awaited;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <thread>
 #include <utility>
 
 #include "harness/base/interrupt.h"
@@ -56,14 +55,15 @@ class Gate {
 
   // Looks at the fabric twice, and gives a busy SM most of the time in between to itself.
   std::unique_ptr<Session> open_if_settled(Clock::time_point deadline, bool last_look) {
-    const Clock::time_point start = Clock::now();
+    World& world = *connection_.world;
+    const Clock::time_point start = world.now();
     std::unique_ptr<Session> session = connection_.open(level_);
     const auto obstacle = obstacle_in(session->fabric, last_look);
-    const Clock::time_point now = Clock::now();
+    const Clock::time_point now = world.now();
     const Clock::time_point next =
         now +
         std::clamp<Clock::duration>(4 * (now - start), Milliseconds(1000), Milliseconds(5000));
-    std::this_thread::sleep_until(obstacle ? std::min(next, deadline) : next);
+    world.sleep_until(obstacle ? std::min(next, deadline) : next);
     if (obstacle) throw CouldNotTest(*obstacle);
     if (session->fabric.refresh()) throw CouldNotTest("the fabric is still changing");
     if (const auto& stuck = ports_.passed_over())
@@ -113,10 +113,11 @@ std::unique_ptr<Session> WaitReady::open(const ConnectionFlags& connection, Leve
   if (!is_asked_for()) return connection.open(level);
   Gate gate(*this, connection, level);
   if (!(seconds > 0)) return gate.open_at_once();
+  World& world = *connection.world;
   const auto deadline =
-      Clock::now() + std::chrono::ceil<Milliseconds>(std::chrono::duration<double>(seconds));
-  for (std::string last_said;; std::this_thread::sleep_for(Milliseconds(500))) {
-    const bool last_look = Clock::now() >= deadline;
+      world.now() + std::chrono::ceil<Milliseconds>(std::chrono::duration<double>(seconds));
+  for (std::string last_said;; world.sleep_for(Milliseconds(500))) {
+    const bool last_look = world.now() >= deadline;
     try {
       return gate.open_if_settled(deadline, last_look);
     } catch (const KeyProblem&) {
@@ -127,7 +128,7 @@ std::unique_ptr<Session> WaitReady::open(const ConnectionFlags& connection, Leve
       const std::string_view reason = obstacle.what();
       // One more look at a silent SA would only overrun the time.
       const bool is_silent = dynamic_cast<const NoAnswer*>(&obstacle) != nullptr;
-      if (last_look || (is_silent && Clock::now() >= deadline)) {
+      if (last_look || (is_silent && world.now() >= deadline)) {
         throw CouldNotTest(fmt::format("not ready after {} s: {}", seconds, reason));
       }
       const std::string first_line(reason.substr(0, reason.find('\n')));

@@ -77,7 +77,7 @@ struct DiffCommand {
     const Diff diff = diff_inventories(sides.first, sides.second, options);
     facts.strict = strict;
     facts.seconds = std::chrono::duration<double>(Clock::now() - start).count();
-    const Report report{.command = "diff", .results = {facts, cases_of(diff, catalogue())}};
+    const Report report{.command = "diff", .results = {facts, cases_of(diff)}};
     ReportFlags::Files files = files_of(report, &diff);
     files.emplace_back(reports.json, [&] { return diff_json(diff, strict); });
     files.emplace_back(reports.html, [&] {

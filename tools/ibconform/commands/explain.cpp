@@ -7,11 +7,9 @@
 
 #include "harness/base/edit_distance.h"
 #include "harness/base/text.h"
-#include "harness/results/other_checks.h"
+#include "harness/results/catalogue.h"
 #include "harness/results/report.h"
-#include "harness/watch/timeline.h"
 #include "reports/console/explanation.h"
-#include "tools/ibconform/cli/check_flags.h"
 #include "tools/ibconform/cli/command.h"
 #include "tools/ibconform/cli/deviation_flags.h"
 
@@ -37,9 +35,9 @@ std::vector<std::string> near_misses(const std::string& wanted,
   return found;
 }
 
-UsageError no_such_check(const std::string& wanted, const std::vector<Check>& checks) {
+UsageError no_such_check(const std::string& wanted) {
   std::vector<std::string> ids;
-  std::ranges::transform(checks, std::back_inserter(ids), &Check::id);
+  std::ranges::transform(catalogue(), std::back_inserter(ids), &Check::id);
   const std::vector<std::string> near = near_misses(wanted, ids);
   return UsageError(
       fmt::format("there is no check {}; {}", printable(wanted),
@@ -49,11 +47,8 @@ UsageError no_such_check(const std::string& wanted, const std::vector<Check>& ch
 CaseResult case_named(const std::string& name) {
   const std::string wanted = lower_case(trim(name));
   const std::string id = wanted.substr(0, wanted.find('/'));
-  std::vector<Check> checks = every_check();
-  std::ranges::copy(other_checks(), std::back_inserter(checks));
-  std::ranges::copy(watch_checks(), std::back_inserter(checks));
-  const auto check = std::ranges::find(checks, id, &Check::id);
-  if (check == checks.end()) throw no_such_check(id, checks);
+  const Check* check = find_check(id);
+  if (!check) throw no_such_check(id);
   for (const CaseResult& each : every_case()) {
     if (lower_case(each.name()) == wanted) return each;
   }

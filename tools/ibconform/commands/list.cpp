@@ -2,9 +2,10 @@
 #include <cstdio>
 
 #include "harness/base/text.h"
+#include "harness/results/catalogue.h"
 #include "reports/console/console.h"
 #include "reports/json/results_json.h"
-#include "tools/ibconform/cli/check_flags.h"
+#include "tools/ibconform/cli/command.h"
 
 namespace ibconform {
 namespace {
@@ -15,7 +16,7 @@ struct List {
   bool markdown = false;
 
   std::vector<Check> chosen() const {
-    std::vector<Check> checks = every_check();
+    std::vector<Check> checks = catalogue();
     const auto matches = [](const std::string& filter, const Check& check) {
       return glob_matches(filter.substr(0, filter.find('/')), check.id);
     };

@@ -4,7 +4,7 @@
 
 #include "harness/base/interrupt.h"
 #include "harness/datapath/ping_exchange.h"
-#include "harness/results/other_checks.h"
+#include "harness/results/catalogue.h"
 #include "harness/runner/run.h"
 #include "tools/ibconform/cli/report_flags.h"
 
@@ -17,7 +17,9 @@ constexpr unsigned default_count = 100;
 constexpr unsigned max_count = 1'000'000;
 constexpr unsigned default_server_wait = 300;
 
-const Check& connect_check = other_check("ping.connect");
+const DeclaredCheck connect_check({.id = "ping.connect",
+                                   .scope = Scope::traffic,
+                                   .statement = "A reliable connection is made"});
 
 double seconds_since(steady_clock::time_point start) {
   return std::chrono::duration<double>(steady_clock::now() - start).count();

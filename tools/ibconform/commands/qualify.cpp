@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "harness/base/text.h"
-#include "harness/runner/catalogue.h"
+#include "harness/results/catalogue.h"
 #include "tools/ibconform/cli/report_flags.h"
 #include "tools/ibconform/qualify/campaign.h"
 #include "tools/lab/process/pool.h"

@@ -8,7 +8,7 @@
 #include "harness/inventory/capture/capture.h"
 #include "harness/inventory/capture/partitions.h"
 #include "harness/inventory/formats/inventory_file.h"
-#include "harness/results/other_checks.h"
+#include "harness/results/run_steps.h"
 #include "tools/ibconform/cli/candidate.h"
 #include "tools/ibconform/cli/check_flags.h"
 #include "tools/ibconform/cli/connection.h"
@@ -58,7 +58,7 @@ void reword_hardware_skips(Results& results) {
 }
 
 bool names_configuration(const std::string& filter) {
-  return glob_matches(filter, configuration_check().id);
+  return glob_matches(filter, configuration_check.id);
 }
 
 struct Rehearse {
@@ -271,7 +271,7 @@ struct Rehearse {
       if (drills.asked_for() && report.results.incomplete.empty()) play_drills(twin, report);
     } catch (const lab::LabTrouble& trouble) {
       report = {.command = "rehearse", .results = {facts_of_this_host()}};
-      add_error(report.results, "run.lab", other_check("run.lab").statement, trouble.what());
+      add_error(report.results, run_step::lab, trouble.what());
     } catch (const CouldNotTest& error) {
       report.results = unreachable(error.what());
     }

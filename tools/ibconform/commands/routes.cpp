@@ -9,6 +9,7 @@
 #include "harness/inventory/formats/routes_files.h"
 #include "harness/inventory/same_fabric.h"
 #include "harness/results/deviations.h"
+#include "harness/results/run_steps.h"
 #include "harness/routing/route_report.h"
 #include "harness/runner/confirmer.h"
 #include "harness/runner/epilogue.h"
@@ -38,7 +39,7 @@ bool is_back_to_back(const Graph& graph) {
 void doubt_missing_tables(const Graph& graph, const std::string& origin, Results& results) {
   const size_t missing = unseen_in(graph).tables;
   if (missing == 0) return;
-  add_error(results, "run.complete", "The routes can be read",
+  add_error(results, run_step::complete,
             fmt::format("{}: {} no forwarding table: is a file cut short?", origin,
                         count_of(missing, "switch has", "switches have")));
 }
@@ -64,8 +65,7 @@ Judgement broken_route_judgement(const Graph& graph, const MayTalk& may_talk) {
 
 // The routes are all that this command is asked about, so a doubt is an error here.
 void add_case(Results& results, std::string_view id, Judgement judgement) {
-  const std::vector<Check> checks = catalogue();
-  CaseResult result{.check = *std::ranges::find(checks, id, &Check::id),
+  CaseResult result{.check = check_named(id),
                     .verdict = Verdict::pass,
                     .findings = std::move(judgement.findings)};
   if (!judgement.lack.empty()) {
@@ -173,7 +173,7 @@ struct RoutesCommand {
     } catch (const WrongMaster& wrong) {
       report.results = wrong.results();
     } catch (const CouldNotTest& error) {
-      add_error(report.results, "run.complete", "The routes can be read", error.what());
+      add_error(report.results, run_step::complete, error.what());
     }
     facts.strict = strict;
     facts.seconds = std::chrono::duration<double>(Clock::now() - start).count();

@@ -11,6 +11,7 @@
 #include "harness/base/standard_input.h"
 #include "harness/base/text.h"
 #include "harness/inventory/capture/capture.h"
+#include "harness/results/catalogue.h"
 #include "harness/runner/epilogue.h"
 #include "harness/sa/safety.h"
 #include "harness/transport/port_choice.h"
@@ -21,6 +22,15 @@
 
 namespace ibconform {
 namespace {
+
+const DeclaredCheck create_step({.id = "osmtest.create", .statement = "The inventory is written"});
+const DeclaredCheck stress_step({.id = "osmtest.stress",
+                                 .statement = "Each of many queries is answered"});
+const DeclaredCheck trap_step({.id = "osmtest.trap",
+                               .statement = "A port that comes or goes is reported"});
+const DeclaredCheck paths_step(
+    {.id = "osmtest.paths",
+     .statement = "All pairs of ports have the paths that the inventory lists"});
 
 struct Flow {
   std::string letter;
@@ -149,15 +159,15 @@ class Osmtest {
   Results results_of_flow() {
     Fabric& fabric = session_->fabric;
     if (flow_.letter == "c") {
-      return alone(step("osmtest.create", "The inventory is written", [&](auto&) { create(); }));
+      return alone(step(create_step, [&](auto&) { create(); }));
     }
     if (flow_.letter == "f") {
-      return alone(step("osmtest.stress", "Each of many queries is answered", [&](auto& result) {
+      return alone(step(stress_step, [&](auto& result) {
         stress_serially(fabric, arguments_.stress_kind, result);
       }));
     }
     if (flow_.letter == "t") {
-      return alone(step("osmtest.trap", "A port that comes or goes is reported", [&](auto& result) {
+      return alone(step(trap_step, [&](auto& result) {
         await_port_trap(session_->client, std::chrono::seconds(arguments_.wait_seconds), result);
       }));
     }
@@ -169,12 +179,10 @@ class Osmtest {
     }
     Results results = Run(fabric, options_).check();
     if (recorded_ && results.incomplete.empty()) {
-      results.cases.push_back(step("osmtest.paths",
-                                   "All pairs of ports have the paths that the inventory lists",
-                                   [&](CaseResult& result) {
-                                     say(all_pairs_cost(fabric).describe());
-                                     result.findings = compare_all_pairs(fabric, *recorded_);
-                                   }));
+      results.cases.push_back(step(paths_step, [&](CaseResult& result) {
+        say(all_pairs_cost(fabric).describe());
+        result.findings = compare_all_pairs(fabric, *recorded_);
+      }));
       std::ranges::stable_sort(results.cases, {}, [](const CaseResult& c) { return c.check.id; });
     }
     return results;
@@ -195,10 +203,9 @@ class Osmtest {
     write_file(arguments_.inventory, record_osmtest_dat(fabric, arguments_.with_paths));
   }
 
-  // Work that is not a check of the catalogue, reported as if it were one.
-  CaseResult step(const std::string& id, const std::string& statement,
-                  const std::function<void(CaseResult&)>& work) {
-    CaseResult result{{.id = id, .level = flow_.level, .statement = statement}};
+  CaseResult step(const Check& check, const std::function<void(CaseResult&)>& work) {
+    CaseResult result{check};
+    result.check.level = flow_.level;
     const auto start = Clock::now();
     const size_t requests_before = session_->client.traffic().requests;
     try {

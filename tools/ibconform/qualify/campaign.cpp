@@ -9,8 +9,8 @@
 #include "harness/base/interrupt.h"
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
-#include "harness/results/other_checks.h"
-#include "harness/runner/catalogue.h"
+#include "harness/results/catalogue.h"
+#include "harness/results/run_steps.h"
 #include "reports/json/results_file.h"
 #include "reports/json/results_json.h"
 #include "suites/drills/invariants.h"
@@ -58,7 +58,7 @@ TrialOptions options_for(const Campaign& campaign, const lab::Scenario& scenario
 Results results_of_checks(lab::JobOutcome outcome) {
   if (outcome.failure.empty()) return parse_report({"a job", std::move(outcome.bytes)}).results;
   Results results;
-  add_error(results, "run.lab", other_check("run.lab").statement, outcome.failure);
+  add_error(results, run_step::lab, outcome.failure);
   return results;
 }
 
@@ -131,7 +131,7 @@ Results results_of_drill(const std::string& drill, const lab::JobOutcome& outcom
 
 bool failed_to_start(const Trial& trial) {
   return std::ranges::any_of(trial.results.cases, [](const CaseResult& result) {
-    return result.verdict == Verdict::fail && result.check.id == QualifyChecks().starts.id;
+    return result.verdict == Verdict::fail && result.check.id == qualify_check::starts.id;
   });
 }
 

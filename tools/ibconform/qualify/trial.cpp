@@ -11,7 +11,7 @@
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
-#include "harness/runner/catalogue.h"
+#include "harness/results/catalogue.h"
 #include "harness/trials/qualification.h"
 #include "tools/ibconform/cli/connection.h"
 #include "tools/ibconform/qualify/watchdog.h"
@@ -30,7 +30,7 @@ std::optional<std::vector<std::string>> selection_for(const lab::Scenario& scena
   std::vector<std::string> names;
   for (const CatalogueEntry& entry : catalogue_entries()) {
     for (const CaseResult& each : cases_of(entry)) {
-      if (!is_named_by(each, filters)) continue;
+      if (!entry.body || !is_named_by(each, filters)) continue;
       if (scenario.checks.empty()) return filters;
       if (is_named_by(each, scenario.checks)) names.push_back(each.name());
     }
@@ -93,7 +93,7 @@ class ScenarioTrial {
       findings = {about_sm("the subnet does not come up", "SUBNET UP", error.what())};
     }
     const bool started = findings.empty();
-    add_case(checks_.starts, std::move(findings));
+    add_case(qualify_check::starts, std::move(findings));
     return started;
   }
 
@@ -158,7 +158,7 @@ class ScenarioTrial {
     if (dead == nullptr && !watchdog.has_bitten()) {
       if (interrupted()) throw Interrupted();
       if (problem.empty()) {
-        add_case(checks_.survives, {});
+        add_case(qualify_check::survives, {});
         return true;
       }
     }
@@ -166,7 +166,7 @@ class ScenarioTrial {
     std::erase_if(results_.cases, [](const CaseResult& result) {
       return result.verdict == Verdict::error && result.findings.empty();
     });
-    add_case(checks_.survives,
+    add_case(qualify_check::survives,
              {dead != nullptr ? about_death(*dead)
                               : about_silence(watchdog.has_bitten() ? "" : problem)});
     return false;
@@ -204,7 +204,7 @@ class ScenarioTrial {
         findings.push_back(about_sm("configuration not followed", "no objection", remark.text));
       }
     }
-    add_case(checks_.configuration, std::move(findings));
+    add_case(qualify_check::configuration, std::move(findings));
   }
 
   // In every sweep, and not only in the last.
@@ -216,10 +216,10 @@ class ScenarioTrial {
       if (!engine.empty() && engine != scenario_.engine) ran = engine;
     }
     if (ran.empty()) ran = "none";
-    if (ran == scenario_.engine) return add_case(checks_.routing, {});
+    if (ran == scenario_.engine) return add_case(qualify_check::routing, {});
     const auto reason = std::ranges::find(remarks, lab::Topic::gave_way, &lab::Remark::topic);
     if (reason != remarks.end()) ran += ". The SM says: " + reason->text;
-    add_case(checks_.routing, {about_sm("another engine routed", scenario_.engine, ran)});
+    add_case(qualify_check::routing, {about_sm("another engine routed", scenario_.engine, ran)});
   }
 
   // The standbys go first, so that none takes over.
@@ -230,12 +230,11 @@ class ScenarioTrial {
         findings.push_back(about_sm("no clean end", "exit status 0", *problem));
       }
     }
-    add_case(checks_.ends, std::move(findings));
+    add_case(qualify_check::ends, std::move(findings));
   }
 
   const lab::Scenario& scenario_;
   const TrialOptions& options_;
-  const QualifyChecks checks_;
   lab::Lab lab_;
   Results results_{.facts = facts_of_this_host()};
 };
@@ -252,8 +251,10 @@ void make_memory_errors_show() {
 
 bool has_something_to_check(const lab::Scenario& scenario,
                             const std::vector<std::string>& filters) {
-  const auto is_wanted = [&](const Check& check) { return is_named_by({.check = check}, filters); };
-  return selection_for(scenario, filters) || std::ranges::any_of(QualifyChecks().all(), is_wanted);
+  const auto is_wanted = [&](const Check& check) {
+    return check.scope == Scope::manager && is_named_by({check}, filters);
+  };
+  return selection_for(scenario, filters) || std::ranges::any_of(catalogue(), is_wanted);
 }
 
 Results try_scenario(const lab::Scenario& scenario, const TrialOptions& options) {
