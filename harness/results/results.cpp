@@ -18,9 +18,17 @@ std::string to_text(Verdict verdict) {
 }
 
 std::string to_text(Need need) {
-  constexpr std::array names = {"sa",       "record",   "whole_record", "earlier_record",
-                                "hardware", "sm_files", "lab"};
-  return names.at(static_cast<size_t>(need));
+  switch (need) {
+    case Need::record: return "record";
+    case Need::whole_record: return "whole_record";
+    case Need::earlier_record: return "earlier_record";
+    case Need::hardware: return "hardware";
+    case Need::sm_files: return "sm_files";
+    case Need::lab: return "lab";
+    case Need::own_lab: return "own_lab";
+    case Need::sa: break;
+  }
+  return "sa";
 }
 
 void add_error(Results& results, const Check& step, const std::string& reason) {

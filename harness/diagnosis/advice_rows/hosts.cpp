@@ -38,6 +38,9 @@ constexpr auto hosts_rows = std::to_array<Advice>({
      .remedy = "Compare `ibstat` on one of those hosts with another host, and look for its port "
                "GUID in the partition file."},
     {.checks = "hosts.*", .again = "ibconform merge FOLDER"},
+    {.checks = "osmtest.*",
+     .why = "Scripts that were written for osmtest rely on its flows.",
+     .again = "ibconform osmtest -f FLOW"},
     {.checks = "ping.*",
      .why = "The SA's answers are of no use unless data moves.",
      .remedy = "Look at both ports with `ibstat`, and at the errors along the route with "
