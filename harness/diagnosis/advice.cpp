@@ -4,20 +4,16 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <array>
 
 #include "harness/diagnosis/advice_rows/rows.h"
 
 namespace ibconform {
 namespace {
 
-std::string gist_of(const Finding* finding) {
-  return finding ? finding->symptom + ": " + finding->object.text() : "";
-}
-
-bool fits(const Advice& row, const std::string& check, const std::string& gist) {
+bool fits(const Advice& row, const std::string& check, const Finding* finding) {
   return fnmatch(row.checks, check.c_str(), 0) == 0 &&
-         fnmatch(row.findings, gist.c_str(), FNM_CASEFOLD) == 0;
+         fnmatch(row.symptoms, finding ? finding->symptom.c_str() : "", FNM_CASEFOLD) == 0 &&
+         (row.nuance == Nuance::none || (finding && row.nuance == finding->nuance));
 }
 
 }  // namespace
@@ -35,10 +31,9 @@ std::span<const Advice> advice_table() {
 }
 
 Advice advice_for(const std::string& check, const Finding* finding) {
-  const std::string gist = gist_of(finding);
   Advice found{"*"};
   for (const Advice& row : advice_table()) {
-    if (!fits(row, check, gist)) continue;
+    if (!fits(row, check, finding)) continue;
     for (const auto words : {&Advice::sentence, &Advice::why, &Advice::remedy, &Advice::again}) {
       if ((found.*words).empty()) found.*words = row.*words;
     }
@@ -48,9 +43,8 @@ Advice advice_for(const std::string& check, const Finding* finding) {
 }
 
 size_t rank_of(const std::string& check, const Finding* finding) {
-  const std::string gist = gist_of(finding);
   const std::span<const Advice> table = advice_table();
-  return std::ranges::find_if(table, [&](const Advice& row) { return fits(row, check, gist); }) -
+  return std::ranges::find_if(table, [&](const Advice& row) { return fits(row, check, finding); }) -
          table.begin();
 }
 
@@ -66,9 +60,8 @@ std::string remedy_for(const CaseResult& result) {
            "`ibconform diff RECORD` names them.";
   if (result.verdict == Verdict::known)
     return "Compare the SM's version and options with the baseline's.";
-  if (result.reason.starts_with("required, but skipped"))
-    return "Give the check what it needs, or take it out of `--require`.";
-  if (result.verdict != Verdict::error || result.check.id.starts_with("run."))
+  if (result.required) return "Give the check what it needs, or take it out of `--require`.";
+  if (result.verdict != Verdict::error || result.check.scope == Scope::run)
     return std::string(advice_for(result.check.id).remedy);
   return fmt::format("Look in the SM's log, and try the check alone: `{}`.",
                      command_to_repeat(result));
@@ -79,13 +72,6 @@ std::string command_to_repeat(const CaseResult& result) {
       fmt::format(fmt::runtime(advice_for(result.check.id).again), fmt::arg("case", result.name()));
   const bool needs_flag = result.check.level != Level::read && command.starts_with("ibconform run");
   return needs_flag ? command + ' ' + flag_for(result.check.level) : command;
-}
-
-bool is_about_the_fabric(const std::string& check) {
-  constexpr std::array topics = {"config",  "drill",   "fabric",   "hosts", "inventory",
-                                 "ping",    "qualify", "rehearse", "route", "run",
-                                 "startup", "stress",  "watch"};
-  return std::ranges::count(topics, check.substr(0, check.find('.'))) > 0;
 }
 
 }  // namespace ibconform

@@ -12,8 +12,9 @@ namespace ibconform {
 
 // A row may leave any of its words to a later row that also matches.
 struct Advice {
-  const char* checks;          // A glob on the id.
-  const char* findings = "*";  // A glob on "symptom: object".
+  const char* checks;            // A glob on the id.
+  const char* symptoms = "*";    // Likewise.
+  Nuance nuance = Nuance::none;  // If it has one, a finding must have it too.
   // A finding as a sentence, with {object}, {symptom}, {request}, {expected} and {actual}. {before}
   // and {after} are the last two without the name of the field, which an inventory check puts
   // first.
@@ -45,8 +46,5 @@ std::string remedy_for(const CaseResult& result);
 
 // With the flag that the check's level needs.
 std::string command_to_repeat(const CaseResult& result);
-
-// Whether the check is about the fabric or what happens to it, and not about how the SA answers.
-bool is_about_the_fabric(const std::string& check);
 
 }  // namespace ibconform

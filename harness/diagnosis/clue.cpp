@@ -11,37 +11,12 @@
 #include "harness/base/text.h"
 #include "harness/diagnosis/advice.h"
 #include "harness/results/baseline.h"
-#include "harness/results/deviations.h"
 #include "harness/results/fleet.h"
 
 namespace ibconform {
 namespace {
 
 constexpr size_t longest_value = 160;
-
-Subject subject_of_part(const Subject::Part& part) {
-  return std::visit([](const auto& each) { return Subject(each); }, part);
-}
-
-// A drill puts "step 2 (event): " or "before the first step: " before the object.
-void split_off_step(Clue& clue) {
-  constexpr std::string_view start = "before the first step: ";
-  const std::vector<Subject::Part>& parts = clue.seen.finding->object.parts();
-  const auto* words = parts.empty() ? nullptr : std::get_if<std::string>(&parts.front());
-  if (!words) return;
-  if (words->starts_with(start)) {
-    clue.step = "the start";
-    clue.object = words->substr(start.size());
-  } else if (const size_t end = words->find("): ");
-             words->starts_with("step ") && end != std::string::npos) {
-    clue.step = words->substr(0, end + 1);
-    clue.object = words->substr(end + 3);
-  } else {
-    return;
-  }
-  for (const Subject::Part& part : std::span(parts).subspan(1))
-    clue.object += subject_of_part(part);
-}
 
 class ClueFinder {
  public:
@@ -70,7 +45,7 @@ class ClueFinder {
   }
 
   void add_finding(const CaseResult& result, const Finding& finding, bool case_fails) {
-    if (finding.remedy.starts_with(no_remedy_needed)) return;
+    if (finding.known) return;
     const bool mild = finding.advisory || result.verdict != Verdict::fail;
     Clue clue{.seen = {&result, &finding},
               .weight = mild ? Verdict::warning : Verdict::fail,
@@ -92,7 +67,7 @@ class ClueFinder {
       clue.in_baseline = has_news(result);
       clue.fails_the_run = !clue.in_baseline;
     }
-    split_off_step(clue);
+    if (finding.step) clue.step = finding.step->number == 0 ? "the start" : finding.step->text();
     add(std::move(clue));
   }
 
@@ -107,14 +82,10 @@ class ClueFinder {
   }
 
   void add(Clue clue) {
-    const std::string& variant = clue.seen.result->variant;
-    if (report_.qualification) clue.scenario = variant.substr(0, variant.find('/'));
     clue.ports = clue.object.guids();
     std::erase(clue.ports, own_port_);
     clue.rank = rank_of(clue.check(), clue.seen.finding);
     clue.cuts_off = clue.seen.finding && advice_for(clue.check(), clue.seen.finding).cuts_off;
-    clue.line = fmt::format("{}: {}: {}: {}", clue.check(), clue.symptom(), clue.object,
-                            clue.seen.finding ? clue.seen.finding->request : "");
     clues_.push_back(std::move(clue));
   }
 
@@ -135,20 +106,8 @@ Subject ports_of(const Subject& subject) {
   if (first == parts.end()) return subject;
   const auto last = std::find_if(parts.rbegin(), parts.rend(), is_port).base();
   Subject ports;
-  // The number of a switch's port is in the words around it.
-  if (const auto* words = first == parts.begin() ? nullptr : std::get_if<std::string>(&first[-1]);
-      words && words->starts_with("port ") && words->ends_with(" of "))
-    ports = *words;
-  for (auto part = first; part != last; ++part) ports += subject_of_part(*part);
-  if (const auto* words = last == parts.end() ? nullptr : std::get_if<std::string>(&*last);
-      words && words->starts_with(" port "))
-    ports += words->substr(0, words->find_first_not_of("0123456789", sizeof " port"));
+  for (auto part = first; part != last; ++part) ports += Subject::of(*part);
   return ports;
-}
-
-std::string without_field(const std::string& value) {
-  const size_t colon = value.find(": ");
-  return colon == std::string::npos ? value : value.substr(colon + 2);
 }
 
 std::string mismatch_in(const Finding& finding) {
@@ -168,30 +127,32 @@ std::string plain_sentence(const Clue& clue) {
            mismatch_in(finding);
   }
   return fmt::format(
-      "the SA's answer to {}{} is at fault: {}{}",
-      finding.request.substr(0, finding.request.find(')') + 1),
+      "the SA's answer to {}{} is at fault: {}{}", finding.request.call(),
       object.empty() ? "" : " about " + shortened(ports_of(clue.object).text(), longest_value),
       finding.symptom, mismatch_in(finding));
 }
 
 std::string sentence_of_finding(const Clue& clue) {
   const Finding& finding = *clue.seen.finding;
-  const Finding at_its_step{.symptom = finding.symptom, .object = clue.object};
-  const std::string_view form = advice_for(clue.check(), &at_its_step).sentence;
-  const bool lacks_request = finding.request.empty() && form.find("{request}") != form.npos;
+  const std::string_view form = advice_for(clue.check(), &finding).sentence;
+  const bool lacks_request = finding.request.text.empty() && form.find("{request}") != form.npos;
   if (form.empty() || lacks_request || clue.weight == Verdict::error) return plain_sentence(clue);
   const std::string expected = shortened(finding.expected, longest_value);
   const std::string actual = shortened(finding.actual, 2 * longest_value);
+  const auto without_field = [&](const std::string& value) {
+    return value.substr(finding.field.empty() ? 0
+                                              : std::min(finding.field.size() + 2, value.size()));
+  };
   return fmt::format(fmt::runtime(form), fmt::arg("object", clue.object.text()),
-                     fmt::arg("symptom", finding.symptom), fmt::arg("request", finding.request),
-                     fmt::arg("expected", expected), fmt::arg("actual", actual),
-                     fmt::arg("before", without_field(expected)),
+                     fmt::arg("symptom", finding.symptom),
+                     fmt::arg("request", finding.request.text), fmt::arg("expected", expected),
+                     fmt::arg("actual", actual), fmt::arg("before", without_field(expected)),
                      fmt::arg("after", without_field(actual)));
 }
 
 std::string sentence_of_case(const CaseResult& result) {
   const std::string reason = printable(result.reason);
-  if (result.check.id.starts_with("run.") || result.verdict > Verdict::error) return reason;
+  if (result.check.scope == Scope::run || result.verdict > Verdict::error) return reason;
   if (result.verdict == Verdict::error) return "a check could not tell: " + reason;
   if (result.verdict == Verdict::warning) return reason;
   return fmt::format("what passed in the baseline {}: {}",
@@ -201,30 +162,21 @@ std::string sentence_of_case(const CaseResult& result) {
 
 }  // namespace
 
-std::string Clue::record() const {
-  if (!seen.finding) return {};
-  const std::string_view first_word =
-      std::string_view(seen.finding->request).substr(0, seen.finding->request.find(' '));
-  const size_t open = first_word.find('(');
-  if (open == std::string::npos || !first_word.ends_with(')')) return {};
-  return std::string(first_word.substr(open + 1, first_word.size() - open - 2));
-}
-
 bool Clue::blames_the_sa() const {
+  const Scope scope = seen.result->check.scope;
   return seen.finding && weight != Verdict::error &&
-         (!is_about_the_fabric(check()) || symptom() == "table refused" ||
+         (scope == Scope::sa || scope == Scope::host || symptom() == "table refused" ||
           symptom() == "malformed reply");
 }
 
 std::vector<Clue> clues_in(const Report& report) { return ClueFinder(report).all(); }
 
-Subject culprit_in(const Subject& subject) {
-  constexpr std::string_view example = "partition 0x0000";
-  const Subject ports = ports_of(subject);
-  const auto* words =
-      ports == subject ? nullptr : std::get_if<std::string>(&subject.parts().front());
-  const size_t at = words ? words->find("partition 0x") : std::string::npos;
-  return at == std::string::npos ? ports : words->substr(at, example.size()) + ", at " + ports;
+Subject culprit_in(const Finding& finding) {
+  const Subject ports = ports_of(finding.object);
+  // The summary of a change is a sentence, and no name of anything.
+  if (ports == finding.object)
+    return finding.field.empty() || finding.rests_on.empty() ? ports : finding.rests_on;
+  return finding.partition ? Subject::partition(*finding.partition) + ", at " + ports : ports;
 }
 
 std::string sentence_of(const Clue& clue) {
@@ -232,8 +184,8 @@ std::string sentence_of(const Clue& clue) {
       clue.seen.finding ? sentence_of_finding(clue) : sentence_of_case(*clue.seen.result);
   if (!clue.step.empty())
     text = fmt::format("after {} of {}: {}", clue.step, clue.seen.result->variant, text);
-  if (!clue.scenario.empty() && clue.step.empty())
-    text = fmt::format("in scenario {}: {}", clue.scenario, text);
+  if (!clue.scenario().empty() && clue.step.empty())
+    text = fmt::format("in scenario {}: {}", clue.scenario(), text);
   if (!clue.hosts.empty()) text = fmt::format("on {}: {}", clue.hosts, text);
   if (text.ends_with('.')) text.pop_back();
   // A file's name, and any other word that is not all letters, keeps its spelling.
@@ -250,7 +202,7 @@ std::string short_text(const Subject& subject) {
     if (port && !port->name.empty()) {
       text += '"' + port->name + '"' + (port->number ? fmt::format(" port {}", *port->number) : "");
     } else {
-      text += std::visit([](const auto& each) { return Subject(each).text(); }, part);
+      text += Subject::of(part).text();
     }
   }
   return text;
@@ -267,13 +219,13 @@ std::string headline_of(const Clue& clue) {
 
 Subject culprit_of(const Clue& clue) {
   if (!clue.hosts.empty()) return clue.hosts;
-  const Subject ports = culprit_in(clue.object);
+  const Subject ports = clue.seen.finding ? culprit_in(*clue.seen.finding) : Subject();
   if (!clue.step.empty()) {
     return fmt::format("{} of {}", clue.step, clue.seen.result->variant) +
            (ports.empty() ? "" : ", at " + ports);
   }
-  if (!clue.blames_the_sa() && !clue.scenario.empty())
-    return "scenario " + clue.scenario + (ports.guids().empty() ? "" : ", at " + ports);
+  if (!clue.blames_the_sa() && !clue.scenario().empty())
+    return "scenario " + clue.scenario() + (ports.guids().empty() ? "" : ", at " + ports);
   if (!clue.blames_the_sa() || clue.record().empty()) return ports;
   const std::string answers = "the SA's answers about " + clue.record();
   return ports.guids().empty() && ports.lids().empty() ? answers : answers + ", as for " + ports;

@@ -13,21 +13,20 @@ struct Clue {
   Verdict weight = Verdict::warning;
   bool fails_the_run = false;
   bool in_baseline = false;
-  bool cuts_off = false;    // It costs a host IPoIB, a key or a path.
-  Subject object;           // Without the step of a drill.
+  bool cuts_off = false;  // It costs a host IPoIB, a key or a path.
+  Subject object;
   std::vector<Guid> ports;  // That it names, beside the one that asked.
   std::string step;         // "step 2 (cut leaf1:11)".
-  std::string scenario;     // Of a qualification.
   std::string hosts;        // Of a merge, unless every host has it.
   size_t rank = 0;          // Its place in the table of advice.
-  std::string line;         // "check: symptom: object: request", for globs to match.
 
   const std::string& check() const { return seen.result->check.id; }
   const std::string& symptom() const {
     return seen.finding ? seen.finding->symptom : seen.result->reason;
   }
   // The type of record that was asked for; empty if the request names none.
-  std::string record() const;
+  std::string record() const { return seen.finding ? seen.finding->request.record : ""; }
+  const std::string& scenario() const { return seen.result->scenario; }
   // Whether an answer of the SA is at fault, and not the fabric or the run.
   bool blames_the_sa() const;
 };
@@ -35,9 +34,8 @@ struct Clue {
 // One for each finding that counts, and for each case that went wrong without any.
 std::vector<Clue> clues_in(const Report& report);
 
-// What to look at, of all that a subject says: its ports, and the first partition named before
-// them.
-Subject culprit_in(const Subject& subject);
+// What to look at, of all that a finding says: its ports, and the partition that it lies in.
+Subject culprit_in(const Finding& finding);
 
 // A subject without its GUIDs and LIDs, where it has names.
 std::string short_text(const Subject& subject);

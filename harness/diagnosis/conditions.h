@@ -1,19 +1,32 @@
-// What makes many checks fail at once. Each glob is on "check: symptom: object: request".
+// Conditions of a fabric that make many checks go wrong at once.
 #pragma once
 
 #include <span>
-#include <string_view>
-#include <vector>
+
+#include "harness/diagnosis/clue.h"
 
 namespace ibconform {
 
+// A kind of clue. The texts are globs on names that never change.
+struct Pattern {
+  const char* checks = "*";
+  const char* symptoms = "*";
+  const char* records = "*";  // The type that was asked for.
+  const char* methods = "*";
+  std::optional<Nuance> nuance;
+  std::optional<Lack> lack;
+
+  bool fits(const Clue& clue) const;
+};
+using Patterns = std::vector<Pattern>;
+
 struct Condition {
-  const char* root;                  // The finding that shows it.
-  std::vector<const char*> follows;  // The findings that it explains.
-  bool explains_failures = false;    // Even where the root is only a warning.
+  Pattern root;                    // The finding that shows it.
+  Patterns follows;                // The findings that it explains.
+  bool explains_failures = false;  // Even where the root is only a warning.
   // A condition that no check looks for is known by its marks: `root` in several checks, and
-  // `also`, if there is one, in any. It brings its own words.
-  const char* also = nullptr;
+  // `also` in any. It brings its own words.
+  Pattern also;
   std::string_view sentence;
   std::string_view culprit;
   std::string_view remedy;
@@ -25,8 +38,9 @@ std::span<const Condition> known_conditions();
 
 // Whether the checks of other records take what they expect from those of this type.
 bool is_foundation(std::string_view record);
-
 // What goes wrong elsewhere when the SA's records of one type are wrong.
-std::vector<const char*> findings_that_rest_on(std::string_view record);
+Patterns findings_that_rest_on(std::string_view record);
+// Whether two ports that this check names are the ends of one cable.
+bool names_links(std::string_view check);
 
 }  // namespace ibconform

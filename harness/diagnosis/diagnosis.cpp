@@ -3,52 +3,48 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
-#include "harness/base/screen.h"
 #include "harness/base/text.h"
 #include "harness/diagnosis/folding.h"
 
 namespace ibconform {
 namespace {
 
-// Stored results hold a note as a sentence and nothing else.
-bool tells_of_a_gap(const std::string& note) {
-  constexpr std::array globs = {"not checked*",         "*not compared*",     "*could not be told*",
-                                "*does not reproduce*", "* judged without *", "* left out *",
-                                "* not tried*",         "*says nothing of*"};
-  return std::ranges::any_of(globs, [&](const char* glob) { return glob_matches(glob, note); });
+// Empty if there is no room for it: a sentence that is cut short sends nobody anywhere.
+std::string name_of(const Subject& culprit, size_t most_bytes) {
+  if (culprit.text().size() <= most_bytes) return culprit.text();
+  return short_text(culprit).size() <= most_bytes ? short_text(culprit) : "";
 }
 
-std::string start_with(const std::vector<Cause>& causes) {
+std::string start_with(const Cause& first, const std::vector<Cause>& causes) {
   constexpr size_t longest_culprit = 150;
-  const Cause& first = causes.front();
-  if (first.culprit.empty()) return first.remedy;
+  const std::string culprit = name_of(first.culprit, longest_culprit);
+  if (culprit.empty()) return {};
   std::vector<std::string> others;
-  for (const Cause& cause : std::span(causes).subspan(1)) {
-    const bool as_grave = cause.fails_the_run == first.fails_the_run && !cause.in_baseline &&
-                          cause.verdict == first.verdict;
-    if (as_grave && !cause.culprit.empty())
-      others.push_back(shortened(short_text(cause.culprit), longest_culprit / 2));
+  for (const Cause& cause : causes) {
+    const bool as_grave =
+        cause.fails_the_run == first.fails_the_run && cause.verdict == first.verdict;
+    const std::string other = name_of(short_text(cause.culprit), longest_culprit / 2);
+    if (&cause != &first && as_grave && cause.is_news() && !other.empty() &&
+        std::ranges::count(others, other) == 0)
+      others.push_back(other);
   }
-  return fmt::format("Look at {}{}. See `ibconform explain {}`.",
-                     shortened(first.culprit.text(), longest_culprit),
-                     others.empty() ? "" : "; then at " + list_of(others, 2), first.check);
+  return fmt::format("Look at {}{}. See `ibconform explain {}`.", culprit,
+                     others.empty() ? "" : ", then at " + list_of(others, 2), first.check);
 }
 
 // The flag that would check most, of those that are safe on a fabric in use.
-std::string check_more(const Report& report, const std::vector<Reason>& skipped) {
-  const auto lacks = [&](std::string_view flag) {
-    return std::ranges::any_of(
-        skipped, [&](const Reason& reason) { return reason.text.find(flag) != std::string::npos; });
-  };
+std::string check_more(const Report& report) {
+  constexpr std::pair<Lack, const char*> steps[] = {
+      {Lack::key, "Give `--smkey-file` to check what only a trusted port may see."},
+      {Lack::inventory,
+       "Record the fabric with `ibconform snapshot`, and give that to `--inventory` after a "
+       "change."},
+      {Lack::writes, "Add `--writes` to check joins, services and subscriptions too."}};
   if (report.command != "run") return {};
-  if (lacks("--smkey-file"))
-    return "Give `--smkey-file` to check what only a trusted port may see.";
-  if (lacks("--inventory"))
-    return "Record the fabric with `ibconform snapshot`, and give that to `--inventory` after a "
-           "change.";
-  if (lacks("--writes")) return "Add `--writes` to check joins, services and subscriptions too.";
+  for (const auto& [lack, step] : steps) {
+    if (std::ranges::count(report.results.cases, lack, &CaseResult::lack) > 0) return step;
+  }
   return {};
 }
 
@@ -57,13 +53,24 @@ std::string check_more(const Report& report, const std::vector<Reason>& skipped)
 Diagnosis diagnose(const Report& report) {
   const std::vector<CaseResult>& cases = report.results.cases;
   Diagnosis diagnosis{.causes = fold(clues_in(report)),
-                      .known = reasons_for(cases, Verdict::known),
-                      .skipped = reasons_for(cases, Verdict::skipped)};
-  for (const std::string& note : report.results.notes)
-    (tells_of_a_gap(note) ? diagnosis.unchecked : diagnosis.notes).push_back(printable(note));
-  const bool has_news = !diagnosis.causes.empty() && !diagnosis.causes.front().in_baseline;
+                      .known = reasons_for(cases, Verdict::known)};
+  // If nothing ran, each reason is why nothing could be checked.
+  const bool any_ran = count_with(cases, Verdict::skipped) < cases.size();
+  for (Reason& reason : reasons_for(cases, Verdict::skipped)) {
+    const bool applies = !any_ran || !reason.cases[0]->does_not_apply();
+    (applies ? diagnosis.skipped : diagnosis.inapplicable).push_back(std::move(reason));
+  }
+  for (Note note : report.results.notes) {
+    note.text = printable(note.text);
+    if (note.is_a_gap()) {
+      diagnosis.unchecked.push_back(std::move(note));
+    } else {
+      diagnosis.notes.push_back(note.sentence());
+    }
+  }
+  const auto news = std::ranges::find_if(diagnosis.causes, &Cause::is_news);
   diagnosis.next_step =
-      has_news ? start_with(diagnosis.causes) : check_more(report, diagnosis.skipped);
+      news == diagnosis.causes.end() ? check_more(report) : start_with(*news, diagnosis.causes);
   return diagnosis;
 }
 

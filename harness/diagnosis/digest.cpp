@@ -11,7 +11,7 @@ namespace {
 
 // The request is left out: many requests can meet one wrong record.
 std::string identity_of(const Finding& finding) {
-  std::string identity = finding.symptom + '\n' + finding.object.text() + '\n' + finding.expected +
+  std::string identity = finding.symptom + '\n' + finding.place().text() + '\n' + finding.expected +
                          '\n' + finding.actual;
   for (const Subject& other : finding.affected) identity += '\n' + other.text();
   return identity;
@@ -59,10 +59,10 @@ std::vector<Problem> problems_with(std::span<const CaseResult> cases, Verdict ve
 
 std::vector<Reason> reasons_for(std::span<const CaseResult> cases, Verdict verdict) {
   std::vector<Reason> reasons;
-  std::map<std::string_view, size_t> places;
+  std::map<std::pair<Lack, std::string_view>, size_t> places;
   for (const CaseResult& result : cases) {
     if (result.verdict != verdict) continue;
-    const auto [place, is_new] = places.emplace(result.reason, reasons.size());
+    const auto [place, is_new] = places.try_emplace({result.lack, result.reason}, reasons.size());
     if (is_new) reasons.push_back({result.reason, {}});
     reasons[place->second].cases.push_back(&result);
   }

@@ -2,7 +2,6 @@
 #include "harness/diagnosis/folding.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
@@ -88,17 +87,17 @@ void join_by(Piles& piles, const std::function<Keys(const Pile&)>& keys_of) {
   tidy(piles);
 }
 
-bool shows(const Pile& pile, const char* glob) {
-  return !pile.clues.empty() && fnmatch(glob, pile.lead().line.c_str(), 0) == 0;
+bool shows(const Pile& pile, const Pattern& pattern) {
+  return !pile.clues.empty() && pattern.fits(pile.lead());
 }
 
-bool shows_any(const Pile& pile, const std::vector<const char*>& globs) {
-  return std::ranges::any_of(globs, [&](const char* glob) { return shows(pile, glob); });
+bool shows_any(const Pile& pile, const Patterns& patterns) {
+  return std::ranges::any_of(patterns, [&](const Pattern& each) { return shows(pile, each); });
 }
 
 bool has_the_marks(const Piles& piles, const Condition& condition) {
   std::set<std::string_view> checks;
-  bool also = !condition.also;
+  bool also = false;
   for (const Pile& pile : piles) {
     if (shows(pile, condition.root)) checks.insert(pile.lead().check());
     also = also || shows(pile, condition.also);
@@ -131,67 +130,45 @@ void fold_under_conditions(Piles& piles) {
 
 // One broken thing shows after many steps, and one step breaks many rules.
 Keys drill_keys(const Clue& clue) {
-  return {"rule " + clue.check() + ' ' + clue.symptom(),
-          "step " + clue.seen.result->variant + ' ' + clue.step};
-}
-
-// The number of a switch's port may be in the words before or after it.
-std::string place_at(const std::vector<Subject::Part>& parts, size_t index) {
-  const auto& port = std::get<NamedPort>(parts[index]);
-  const auto words = [&](size_t at) {
-    const auto* found = at < parts.size() ? std::get_if<std::string>(&parts[at]) : nullptr;
-    return found ? std::string_view(*found) : std::string_view();
-  };
-  std::string_view beside;
-  if (const std::string_view before = words(index - 1); before.ends_with(" of ")) {
-    beside = before.substr(std::min(before.rfind("port "), before.size()));
-  } else if (words(index + 1).starts_with(" port ")) {
-    beside = words(index + 1).substr(1);
-  }
-  take_word(beside);
-  const std::string number =
-      port.number ? std::to_string(*port.number) : std::string(take_word(beside));
-  return fmt::format("at {} {}", to_text(port.guid), number);
+  return {
+      "rule " + clue.check() + ' ' + clue.symptom(),
+      "step " + clue.seen.result->variant + ' ' + std::to_string(clue.seen.finding->step->number)};
 }
 
 Keys place_keys(const Clue& clue) {
-  const std::vector<Subject::Part>& parts = clue.object.parts();
   Keys places;
-  for (size_t index = 0; index < parts.size(); ++index) {
-    const auto* port = std::get_if<NamedPort>(&parts[index]);
-    if (port && port->guid != Guid{}) places.push_back(place_at(parts, index));
+  for (const Subject::Part& part : clue.object.parts()) {
+    const auto* port = std::get_if<NamedPort>(&part);
+    if (port && port->guid != Guid{}) places.push_back("at " + Subject(*port).identity());
   }
   // Two ports that are not the ends of a link would tie everything to everything.
-  const bool is_link = clue.check().find(".links") != std::string::npos;
-  if (places.size() == 1 || (places.size() == 2 && is_link)) return places;
+  if (places.size() == 1 || (places.size() == 2 && names_links(clue.check()))) return places;
   return {clue.object.empty() ? clue.check() + clue.symptom() : "on " + clue.object.identity()};
 }
 
-std::string_view topic_of(const Clue& clue) {
-  return std::string_view(clue.check()).substr(0, clue.check().find('.'));
-}
+std::string topic_of(const Clue& clue) { return clue.seen.result->check.topic(); }
 
 Keys subject_keys(const Pile& pile) {
   const Clue& clue = pile.lead();
   if (pile.inferred) return {};
   if (!clue.hosts.empty()) return {"hosts " + clue.hosts};
   if (!clue.step.empty()) return drill_keys(clue);
-  if (!clue.scenario.empty() && !pile.blames_the_sa()) {
+  if (!clue.scenario().empty() && !pile.blames_the_sa()) {
     // Each scenario has objects of its own, and is there to try one thing.
     if (clue.weight == Verdict::warning) return {"advice " + clue.check()};
     return {"rule " + clue.check() + ' ' + (clue.seen.finding ? clue.symptom() : ""),
-            "scenario " + clue.scenario};
+            "scenario " + clue.scenario()};
   }
   if (!clue.seen.finding) return {"reason " + clue.symptom()};
   if (!pile.blames_the_sa()) return place_keys(clue);
   const std::string record = clue.record();
-  return {"records " + (record.empty() ? std::string(topic_of(clue)) : record)};
+  return {"records " + (record.empty() ? topic_of(clue) : record)};
 }
 
 // The symptom that most checks share, of those that say what is wrong with a record.
 void choose_speaker(Pile& pile) {
   std::map<std::string_view, std::set<std::string_view>> with_symptom;
-  std::map<std::string_view, std::set<std::string_view>> of_topic;
+  std::map<std::string, std::set<std::string_view>> of_topic;
   for (const Clue* clue : pile.clues) {
     with_symptom[clue->symptom()].insert(clue->check());
     of_topic[topic_of(*clue)].insert(clue->check());
@@ -221,12 +198,12 @@ void fold_floods(Piles& piles) {
   });
   for (const auto& [checks, flood] : of_the_sa) {
     if (checks < checks_in_a_flood || flood->clues.empty()) continue;
-    const std::vector<const char*> globs = findings_that_rest_on(flood->lead().record());
+    const Patterns resting = findings_that_rest_on(flood->lead().record());
     for (Pile& pile : piles) {
-      if (&pile == flood || !shows_any(pile, globs) || pile.inferred) continue;
+      if (&pile == flood || !shows_any(pile, resting) || pile.inferred) continue;
       // Advice about the fabric was most likely due before, and stays apart.
       const bool is_advice = pile.weight == Verdict::warning && !pile.blames_the_sa() &&
-                             !pile.lead().check().starts_with("run.");
+                             pile.lead().seen.result->check.scope != Scope::run;
       if (!is_advice && pile.weight <= flood->weight) flood->take(pile);
     }
   }
@@ -263,11 +240,9 @@ void fold_under_nodes(Piles& piles) {
 // without tables to go by.
 void fold_lost_checks(Piles& piles) {
   const auto is_lost = [](const Pile& pile) {
-    const Clue& clue = pile.lead();
-    if (clue.seen.finding) return false;
-    return clue.seen.result->verdict == Verdict::skipped
-               ? clue.symptom().find("--") == std::string::npos
-               : shows(pile, "*: the SA's *tables *");
+    const auto [result, finding] = pile.lead().seen;
+    return !finding && (result->verdict == Verdict::skipped ? result->lack < Lack::option
+                                                            : result->lack == Lack::tables);
   };
   const auto fault = std::ranges::find_if(
       piles, [](const Pile& pile) { return pile.fails_the_run && pile.lead().seen.finding; });
@@ -281,13 +256,12 @@ void fold_lost_checks(Piles& piles) {
 std::string kind_of(const Pile& pile) {
   const Clue& clue = pile.lead();
   if (clue.seen.finding) return clue.check() + ' ' + clue.symptom() + to_text(pile.weight);
-  // Reasons of one kind start alike, and go on to name a request.
-  std::string_view reason = clue.symptom();
-  std::string kind = to_text(clue.seen.result->verdict);
-  if (clue.seen.result->verdict != Verdict::error) return kind;
-  kind += take_word(reason);
-  kind += take_word(reason);
-  return kind;
+  const CaseResult& result = *clue.seen.result;
+  if (result.verdict != Verdict::error) return to_text(result.verdict);
+  // A step of the run has its own remedy.
+  return result.check.scope == Scope::run ? clue.check()
+         : result.required                ? "required"
+                                          : lack_names.at(raw(result.lack));
 }
 
 void fold_alike(Piles& piles) {
@@ -313,7 +287,7 @@ std::vector<const Clue*> consequences_in(const Pile& pile) {
   constexpr size_t most = 3;
   const auto kind = [](const Clue* clue) {
     const bool one_of_many = clue->blames_the_sa() || !clue->step.empty() ||
-                             !clue->scenario.empty() || !clue->seen.finding;
+                             !clue->scenario().empty() || !clue->seen.finding;
     return clue->symptom() + (one_of_many ? "" : clue->object.text());
   };
   std::vector<const Clue*> clues = pile.clues;
@@ -338,6 +312,7 @@ Cause cause_of(const Pile& pile) {
   Cause cause{.verdict = pile.weight,
               .fails_the_run = pile.fails_the_run,
               .in_baseline = lead.in_baseline,
+              .of_a_fixture = pile.weight == Verdict::warning && is_about_a_fixture(*result),
               .sentence = sentence_of(lead),
               .headline = headline_of(lead),
               .culprit = culprit_of(lead),

@@ -72,7 +72,7 @@ std::optional<Rate> EndPort::rate() const {
 TableRefused::TableRefused(const AnyReply& reply)
     : CouldNotTest(
           fmt::format("{} was answered with {}", reply.request.describe(), to_text(reply.status))),
-      request(reply.request.describe()),
+      request(reply.request),
       status(reply.status) {}
 
 struct Fabric::Cache {
@@ -177,8 +177,8 @@ const std::vector<EndPort>& Fabric::end_ports() {
 
 const EndPort& Fabric::self() {
   if (const EndPort* port = find(client_.local().gid.guid)) return *port;
-  throw CouldNotTest(fmt::format("the SA's node and port tables do not list this port ({})",
-                                 to_text(client_.local().gid.guid)));
+  throw InconsistentTables(fmt::format("the SA's node and port tables do not list this port ({})",
+                                       to_text(client_.local().gid.guid)));
 }
 
 const EndPort* Fabric::find(Lid lid) {

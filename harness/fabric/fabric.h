@@ -31,8 +31,13 @@ struct EndPort {
 class TableRefused : public CouldNotTest {
  public:
   explicit TableRefused(const AnyReply& reply);
-  std::string request;
+  Asked request;
   Status status;
+};
+
+// The SA's tables are cut short, or contradict each other.
+class InconsistentTables : public CouldNotTest {
+  using CouldNotTest::CouldNotTest;
 };
 
 // A hardened SA ignores queries without the key, and only those list groups that have no members.

@@ -130,7 +130,7 @@ LiveDeadlock search_for_deadlock(Fabric& fabric) {
   LiveDeadlock live{routing::Graph(std::move(parts))};
   live.deadlock = find_deadlock(live.graph, live.lanes, lane_oracle(fabric));
   if (!left_out.empty()) {
-    live.notes.push_back("The search for credit loops left out " + left_out + '.');
+    live.notes.push_back(limit_note("The search for credit loops left out " + left_out + '.'));
   }
   return live;
 }

@@ -1,6 +1,7 @@
 // The search for credit loops on the live fabric, which asks the SA for trees and lanes.
 #pragma once
 
+#include "harness/base/note.h"
 #include "harness/fabric/fabric.h"
 #include "harness/routing/deadlock.h"
 
@@ -10,7 +11,7 @@ struct LiveDeadlock {
   routing::Graph graph;  // With the multicast trees.
   routing::Lanes lanes;  // What the SA was asked.
   routing::Deadlock deadlock;
-  std::vector<std::string> notes;  // On groups that were left out.
+  std::vector<Note> notes;  // On groups that were left out.
 };
 
 // Asks the SA for the SLs of paths and for SL-to-VL maps.

@@ -45,34 +45,40 @@ std::string pkey_table_text(const PKeyTable& table) {
   return entries.empty() ? "empty" : fmt::format("{}", fmt::join(entries, ", "));
 }
 
-std::string membership_change(const PKeyTable& before, const PKeyTable& after) {
+std::vector<MembershipStep> membership_steps(const PKeyTable& before, const PKeyTable& after) {
   const Memberships was = memberships_of(before);
   const Memberships is = memberships_of(after);
-  std::vector<std::string> steps;
-  const auto step = [&](std::string_view what, uint16_t partition) {
-    steps.push_back(fmt::format("{} partition {:#06x}", what, partition));
-  };
+  std::vector<MembershipStep> steps;
   for (const auto& [partition, held] : was) {
     const auto now = is.find(partition);
     if (now == is.end()) {
-      step("left", partition);
+      steps.push_back({MembershipStep::left, partition});
     } else if (now->second != held) {
-      step(held == Membership::full ? "became a limited member of" : "became a full member of",
-           partition);
+      steps.push_back(
+          {held == Membership::full ? MembershipStep::made_limited : MembershipStep::made_full,
+           partition});
     }
   }
   for (const auto& [partition, held] : is) {
-    if (!was.contains(partition)) step("joined", partition);
+    if (!was.contains(partition)) steps.push_back({MembershipStep::joined, partition});
   }
+  return steps;
+}
+
+std::string membership_change(const PKeyTable& before, const PKeyTable& after) {
+  constexpr std::array verbs = {"left", "became a limited member of", "became a full member of",
+                                "joined"};
+  std::vector<std::string> steps;
+  for (const auto& [kind, partition] : membership_steps(before, after))
+    steps.push_back(fmt::format("{} partition {:#06x}", verbs.at(kind), partition));
   std::string text = fmt::format("{}", fmt::join(steps, ", "));
   if (!text.empty()) text[0] = static_cast<char>(std::toupper(text[0]));
   return text;
 }
 
 bool has_left_a_partition(const PKeyTable& before, const PKeyTable& after) {
-  const Memberships is = memberships_of(after);
-  return std::ranges::any_of(
-      before, [&](PKey key) { return is_valid(key) && !is.contains(partition_of(key)); });
+  return std::ranges::count(membership_steps(before, after), MembershipStep::left,
+                            &MembershipStep::kind) > 0;
 }
 
 bool self_explains(const SmPortKeys& port, const SmPortKeys& other) {

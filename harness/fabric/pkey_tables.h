@@ -15,6 +15,11 @@ void add_pkey_block(PKeyTable& table, const PKeyTableRecord& block);
 
 // "[0] 0x7fff limited, [1] 0x8010 full".
 std::string pkey_table_text(const PKeyTable& table);
+struct MembershipStep {
+  enum Kind { left, made_limited, made_full, joined } kind;
+  uint16_t partition;
+};
+std::vector<MembershipStep> membership_steps(const PKeyTable& before, const PKeyTable& after);
 // "Left partition 0x0010, joined partition 0x0020". Empty if only indexes differ.
 std::string membership_change(const PKeyTable& before, const PKeyTable& after);
 // The gravest of changes, since the port's connections in that partition break.

@@ -13,9 +13,10 @@ std::string text_of(const std::string& words) { return words; }
 std::string text_of(const RecordKey& key) { return key.field + '=' + key.value; }
 
 std::string text_of(const NamedPort& port) {
-  if (port.guid == Guid{} && port.name.empty() && port.lid) return "LID " + to_text(*port.lid);
-  return fmt::format("\"{}\"{} ({}{})", port.name,
-                     port.number ? fmt::format(" port {}", *port.number) : "", to_text(port.guid),
+  const std::string number = port.number ? fmt::format(" port {}", *port.number) : "";
+  if (port.guid == Guid{} && port.name.empty() && port.lid)
+    return "LID " + to_text(*port.lid) + number;
+  return fmt::format("\"{}\"{} ({}{})", port.name, number, to_text(port.guid),
                      port.lid ? ", LID " + to_text(*port.lid) : "");
 }
 
@@ -26,67 +27,7 @@ bool differs_between_runs(const RecordKey& key) {
          (gid && gid->multicast() && !is_ipoib_broadcast(*gid));
 }
 
-// Earlier results name a partition by its full member's key.
-std::string without_membership_bits(std::string words) {
-  constexpr std::string_view start = "partition 0x";
-  for (size_t at = 0; (at = words.find(start, at)) != std::string::npos;) {
-    at += start.size();
-    if (const auto digit = parse_hex(words.substr(at, 1)))
-      words[at] = static_cast<char>('0' + *digit % 8);
-  }
-  return words;
-}
-
-// Takes a number that follows `start` off the front of `text`.
-std::optional<uint64_t> take_number(std::string_view& text, std::string_view start) {
-  if (!text.starts_with(start)) return std::nullopt;
-  const size_t end = std::min(text.find_first_of(" ,:;)", start.size()), text.size());
-  const auto number = parse_number(text.substr(start.size(), end - start.size()));
-  if (number) text.remove_prefix(end);
-  return number;
-}
-
-// Takes a port off the front of `text`, if one is there.
-std::optional<NamedPort> take_port(std::string_view& text) {
-  std::string_view rest = text;
-  NamedPort port;
-  if (const auto lid = take_number(rest, "LID ")) {
-    port.lid = static_cast<Lid>(*lid);
-  } else if (text.starts_with('"')) {
-    // A description has 64 bytes, each of which may be escaped, and may hold quotes itself.
-    const std::string_view start = text.substr(0, 512);
-    const size_t close = start.substr(0, start.find(" (0x")).rfind('"');
-    port.name = text.substr(1, close - 1);
-    rest.remove_prefix(close + 1);
-    port.number = take_number(rest, " port ");
-    port.guid = Guid{take_number(rest, " (").value_or(0)};
-    if (const auto own = take_number(rest, ", LID ")) port.lid = static_cast<Lid>(*own);
-    rest.remove_prefix(std::min<size_t>(rest.size(), 1));
-  }
-  if (rest.size() == text.size() || text_of(port) != text.substr(0, text.size() - rest.size())) {
-    return std::nullopt;
-  }
-  text = rest;
-  return port;
-}
-
 }  // namespace
-
-Subject subject_in(std::string_view text) {
-  Subject subject;
-  while (!text.empty()) {
-    if (const auto port = take_port(text)) {
-      subject += *port;
-      continue;
-    }
-    const std::string word(text.substr(0, std::max<size_t>(text.find(' '), 1)));
-    const size_t equals = word.find('=');
-    subject += equals == word.npos ? Subject(word)
-                                   : RecordKey{word.substr(0, equals), word.substr(equals + 1)};
-    text.remove_prefix(word.size());
-  }
-  return subject;
-}
 
 Subject::Subject(std::string words) {
   if (!words.empty()) parts_.emplace_back(std::move(words));
@@ -101,6 +42,16 @@ Subject Subject::partition(PKey key) {
 Subject Subject::group(Gid mgid) {
   Subject subject = "group " + to_text(mgid);
   subject.groups_ = {mgid};
+  return subject;
+}
+
+Subject Subject::of(const Part& part) {
+  return std::visit([](const auto& each) { return Subject(each); }, part);
+}
+
+Subject Subject::at_port(uint8_t number) const {
+  Subject subject = *this;
+  std::get<NamedPort>(subject.parts_.back()).number = number;
   return subject;
 }
 
@@ -140,7 +91,7 @@ std::string Subject::identity() const {
     } else if (const auto* key = std::get_if<RecordKey>(&part)) {
       if (!differs_between_runs(*key) || (by_lid && key->field == "LID")) identity += text_of(*key);
     } else {
-      identity += without_membership_bits(std::get<std::string>(part));
+      identity += std::get<std::string>(part);
     }
   }
   return identity;

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <variant>
 
 #include "harness/wire/types.h"
@@ -42,7 +43,10 @@ class Subject {
   Subject(RecordKey key) : parts_{std::move(key)} {}
   static Subject partition(PKey key);  // "partition 0x7fff", as in a partition file.
   static Subject group(Gid mgid);      // "group ff12:401b:ffff::ffff:ffff".
+  static Subject of(const Part& part);
 
+  // One port of the switch that this subject ends with.
+  Subject at_port(uint8_t number) const;
   Subject& operator+=(const Subject& more);
   friend Subject operator+(Subject first, const Subject& second) { return first += second; }
   bool operator==(const Subject& other) const { return parts_ == other.parts_; }
@@ -66,8 +70,19 @@ class Subject {
 
 inline std::string to_text(const Subject& subject) { return subject.text(); }
 
-// Finds the parts in text, for results that were stored without them.
-Subject subject_in(std::string_view text);
+// What sets a finding or a change apart from others with its symptom, where advice depends on it.
+enum class Nuance : uint8_t {
+  none,
+  improvement,     // It can only help.
+  lost_sight,      // Nodes seem to be missing, as the recording port has become a limited member.
+  whole_switch,    // The missing node is a switch.
+  left_partition,  // A port is no member any more.
+  made_limited,    // A port is only a limited member now.
+  known_sl,        // The object is an SL.
+};
+inline constexpr std::array nuance_names = {"none",         "improvement",    "lost_sight",
+                                            "whole_switch", "left_partition", "made_limited",
+                                            "known_sl"};
 
 }  // namespace ibconform
 

@@ -13,6 +13,9 @@ Finding finding_of(const Change& change);
 // One case for each class.
 std::vector<CaseResult> cases_of(const Diff& diff);
 
+// The classes and partitions that were not compared, and then the notes of the diff itself.
+std::vector<Note> notes_of(const Diff& diff);
+
 // Empty for a change that is accepted.
 std::string remedy_for(const Change& change);
 

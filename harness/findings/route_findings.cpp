@@ -23,9 +23,7 @@ Subject label(const Graph& graph, Lid lid) {
                    lid};
 }
 
-Subject label(const Graph& graph, PortId hop) {
-  return label(graph, hop.lid) + fmt::format(" port {}", hop.port);
-}
+Subject label(const Graph& graph, PortId hop) { return label(graph, hop.lid).at_port(hop.port); }
 
 std::string port_name(const Graph& graph, PortId hop) {
   const End& end = graph.ends()[graph.holder_of(hop.lid)];
@@ -51,10 +49,10 @@ Judgement judgement_of_view(const Graph& graph, std::string_view question) {
     std::vector<std::string> hidden;
     if (unseen.lids > 0) hidden.push_back(count_of(unseen.lids, "LID"));
     if (unseen.exits > 0) hidden.push_back(count_of(unseen.exits, "switch port"));
-    judgement.notes.push_back(
+    judgement.notes.push_back(limit_note(
         fmt::format("Credit loops and balance were judged without {} that the tables name, but "
                     "that this port cannot see.",
-                    fmt::join(hidden, " and ")));
+                    fmt::join(hidden, " and "))));
   }
   return judgement;
 }
@@ -169,10 +167,10 @@ Judgement deadlock_judgement(const Graph& graph, const Deadlock& deadlock,
       judgement.findings.push_back(loop_finding(graph, all->steps, false));
       judgement.findings.back().remedy = remedy_for_loop_of_switches(graph, engines);
     } else if (!doubt.empty() && judgement.doubt.empty()) {
-      judgement.notes.push_back(
+      judgement.notes.push_back(limit_note(
           "The routes between hosts have no credit loop. With the traffic of switches, it could "
           "not be told " +
-          doubt + '.');
+          doubt + '.'));
     }
   }
   if (deadlock.one_lane_assumed) {
@@ -204,6 +202,7 @@ Judgement parallel_cable_judgement(const Graph& graph) {
   if (std::ranges::none_of(graph.ports(),
                            [](const Port& port) { return port.trunk && port.gbps > 0; })) {
     judgement.lack = "a cable of known speed between two switches";
+    judgement.lack_kind = Lack::subject;
   }
   for (const auto& [cable, sibling_gbps] : slow_cables(graph)) {
     judgement.findings.push_back(

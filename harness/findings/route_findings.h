@@ -9,9 +9,10 @@ namespace ibconform {
 
 struct Judgement {
   std::vector<Finding> findings;
-  std::string lack;                // What the graph needs before the rule can be tried at all.
-  std::string doubt;               // Why it could not tell whether the rule holds.
-  std::vector<std::string> notes;  // What was assumed, or left out.
+  std::string lack;  // What the graph needs before the rule can be tried at all.
+  Lack lack_kind = Lack::sight;
+  std::string doubt;        // Why it could not tell whether the rule holds.
+  std::vector<Note> notes;  // What was assumed, or left out.
 };
 
 // `engines` is the SM's `routing_engine`, if that is known.

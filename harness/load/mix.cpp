@@ -188,7 +188,7 @@ std::optional<Finding> LoadMix::fault_in(size_t index, const AnyReply& reply) co
   std::optional<Finding> fault = not_as_asked(reply);
   if (!reply.ok()) fault = {.symptom = to_text(reply.status) + " instead of OK"};
   if (!fault) fault = not_as_at_rest(at_rest(index).table, reply.table);
-  if (fault) fault->request = reply.request.describe();
+  if (fault) fault->request = reply.request;
   return fault;
 }
 

@@ -126,6 +126,8 @@ void Merger::add_case(const CaseResult& result, uint32_t host) {
   if (is_new || result.verdict > worst.verdict) {
     worst.verdict = result.verdict;
     worst.reason = result.reason;
+    worst.lack = result.lack;
+    worst.required = result.required;
   }
   worst.seconds = std::max(worst.seconds, result.seconds);
   worst.requests += result.requests;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "harness/results/migration.h"
+
 namespace ibconform {
 namespace {
 
@@ -10,30 +12,22 @@ bool is_breach(Verdict verdict) {
   return verdict == Verdict::known || verdict == Verdict::warning || verdict == Verdict::fail;
 }
 
-// What a case's findings are about, by symptom and identity.
-std::map<std::string, std::string> objects_of(const CaseResult& result, bool strict, bool by_text) {
-  std::map<std::string, std::string> objects;
-  for (const Finding& finding : result.findings) {
-    if (finding.advisory && !strict) continue;
-    const auto add = [&](const Subject& object) {
-      const std::string identity = (by_text ? subject_in(object.text()) : object).identity();
-      objects.emplace(finding.symptom + '\n' + identity,
-                      object.empty() ? finding.symptom : object.text());
-    };
-    add(finding.object);
-    std::ranges::for_each(finding.affected, add);
-  }
-  return objects;
+std::vector<Subject> subjects_of(const Finding& finding) {
+  std::vector<Subject> all{finding.place()};
+  all.insert(all.end(), finding.affected.begin(), finding.affected.end());
+  return all;
 }
 
-std::vector<std::string> new_objects(const CaseResult& before, const CaseResult& after, bool strict,
-                                     bool by_text) {
-  const auto old = objects_of(before, true, by_text);
-  std::vector<std::string> found;
-  for (const auto& [identity, object] : objects_of(after, strict, by_text)) {
-    if (!old.contains(identity)) found.push_back(object);
+void add_new_objects(const OldFindings& old, const CaseResult& result, bool strict, Shift& shift) {
+  std::set<std::string> listed;
+  for (const Finding& finding : result.findings) {
+    if (finding.advisory && !strict) continue;
+    for (const Subject& object : old.news_in(result, finding)) {
+      if (!listed.insert(finding.symptom + '\n' + object.identity()).second) continue;
+      if (shift.new_objects.empty()) shift.new_symptom = finding.symptom;
+      shift.new_objects.push_back(object.empty() ? finding.symptom : object.text());
+    }
   }
-  return found;
 }
 
 // After a failover one SM may be left. Whether that is in order is for inventory.sm to say.
@@ -59,6 +53,29 @@ bool got_better(const Shift& shift) {
 
 }  // namespace
 
+OldFindings::OldFindings(const Results& baseline) : by_text_(baseline.subjects_from_text) {
+  for (const CaseResult& result : baseline.cases) {
+    for (const Finding& finding : result.findings) {
+      for (const Subject& object : subjects_of(finding))
+        identities_.insert(identity_of(result, finding, object));
+    }
+  }
+}
+
+std::vector<Subject> OldFindings::news_in(const CaseResult& result, const Finding& finding) const {
+  std::vector<Subject> news = subjects_of(finding);
+  std::erase_if(news, [&](const Subject& object) {
+    return identities_.contains(identity_of(result, finding, object));
+  });
+  return news;
+}
+
+std::string OldFindings::identity_of(const CaseResult& result, const Finding& finding,
+                                     const Subject& object) const {
+  return result.name() + '\n' + finding.symptom + '\n' +
+         (by_text_ ? subject_in(object.text()) : object).identity();
+}
+
 std::string Shift::describe() const {
   if (before == after) return to_text(after) + ", on new objects";
   return (before ? to_text(*before) : "not run") + ", now " + to_text(after) +
@@ -81,10 +98,8 @@ Comparison compare_with_baseline(const Results& baseline, const Results& now) {
     if (!is_breach(result.verdict)) shift.reason = result.reason;
     if (const auto found = earlier.extract(shift.name)) {
       shift.before = found.mapped()->verdict;
-      if (is_breach(*shift.before) && is_breach(shift.after)) {
-        shift.new_objects =
-            new_objects(*found.mapped(), result, now.facts.strict, baseline.subjects_from_text);
-      }
+      if (is_breach(*shift.before) && is_breach(shift.after))
+        add_new_objects(comparison.findings, result, now.facts.strict, shift);
     }
     // A later version's new advice about the same fabric is no change for the worse.
     if (!shift.before && shift.after == Verdict::warning &&

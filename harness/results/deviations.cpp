@@ -50,8 +50,9 @@ void judge(CaseResult& result, const std::vector<Deviation>& deviations) {
       worst == Verdict::known ? listing(result.findings.back(), result, deviations)->summary : "";
   for (Finding& finding : result.findings) {
     const Deviation* listed = listing(finding, result, deviations);
-    if (listed && worst != Verdict::known)
-      finding.remedy = std::string(no_remedy_needed) + listed->summary;
+    if (!listed || worst == Verdict::known) continue;
+    finding.known = true;
+    finding.remedy = "None, as this is a known deviation: " + listed->summary;
   }
 }
 

@@ -7,9 +7,6 @@
 
 namespace ibconform {
 
-// How the remedy of a known deviation starts, in a case that has graver findings beside it.
-constexpr std::string_view no_remedy_needed = "None, as this is a known deviation: ";
-
 struct Deviation {
   std::string check;
   std::vector<std::string> variants;  // Globs; none means every variant.

@@ -4,7 +4,6 @@
 #include <array>
 #include <map>
 #include <memory>
-#include <set>
 #include <span>
 
 #include "harness/results/results.h"
@@ -27,11 +26,8 @@ struct Report {
   // How the fabric looks from this host, in words that are the same on hosts that are alike.
   std::map<std::string, std::string> view;
   std::shared_ptr<const Comparison> baseline;  // With one, only what got worse is a failure.
-  // From the comparison with an inventory: the partitions of which something was not seen, and the
-  // objects of the findings that can only help.
-  std::vector<std::string> partly_compared;
-  std::set<std::string> improvements;
-  std::string proviso;  // What must be done for the verdict to hold.
+  std::vector<std::string> partly_compared;    // The partitions of which something was not seen.
+  std::string proviso;                         // What must be done for the verdict to hold.
   std::shared_ptr<const FabricMap> map;
   std::shared_ptr<const LoadTest> load;
   std::shared_ptr<const Fleet> fleet;
@@ -53,25 +49,18 @@ std::string count_text(Verdict verdict, size_t count);
 // The cases of each check, which are neighbours in a list that is in order of check id.
 std::vector<std::span<const CaseResult>> by_check(std::span<const CaseResult> cases);
 
-struct Conclusion {
-  ExitStatus status;
-  std::string word;    // PASSED, FAILED or COULD NOT TEST.
-  std::string detail;  // The counts, in a sentence.
-};
-
-Conclusion conclude(const Report& report);
-
-// What a verdict's detail must add, starting with a semicolon; or nothing.
-std::string caveats(const std::vector<std::string>& partly_compared,
-                    bool fails_only_for_improvements);
-
 // Whether this case is one of the reasons for exit status 1.
 bool fails_the_run(const Report& report, const CaseResult& result);
+
+// Whether it only warns of how a scenario of `qualify` was built, which no operator can change.
+bool is_about_a_fixture(const CaseResult& result);
 
 // The statement, with what it cites.
 std::string rule_of(const Check& check);
 
 // "a, b, c and 9 more".
 std::string list_of(const std::vector<std::string>& names, size_t most);
+// "a, b and c".
+std::string series_of(const std::vector<std::string>& parts);
 
 }  // namespace ibconform

@@ -17,6 +17,16 @@ std::string to_text(Verdict verdict) {
   return names.at(static_cast<size_t>(verdict));
 }
 
+std::string DrillStep::text() const {
+  return number == 0 ? "before the first step" : fmt::format("step {} ({})", number, event);
+}
+
+void CaseResult::skip(Lack for_lack_of, std::string_view why) {
+  verdict = Verdict::skipped;
+  lack = for_lack_of;
+  reason = printable(why);
+}
+
 std::string to_text(Need need) {
   switch (need) {
     case Need::record: return "record";

@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "harness/base/errors.h"
+#include "harness/base/note.h"
 #include "harness/fabric/subject.h"
+#include "harness/sa/asked.h"
 #include "harness/sa/level.h"
 
 namespace ibconform {
@@ -52,6 +54,27 @@ enum class Scope : uint8_t {
   traffic,        // Data between hosts, or load on the SA.
 };
 
+// What a case lacked, if it was skipped or could not tell.
+enum class Lack : uint8_t {
+  other,
+  subject,    // The rule does not apply to this fabric or this SA.
+  sight,      // What it is about may be there, out of this port's view.
+  time,       // The run ended before it.
+  certainty,  // It ran, and what it found leaves the question open.
+  answer,     // The SA gave none.
+  tables,     // The SA's tables contradict each other.
+  // From here on, a flag would give it.
+  option,  // The reason says which.
+  writes,
+  disruptive,
+  key,
+  inventory,
+  hardware,
+};
+inline constexpr std::array lack_names = {"other",  "subject",   "sight",   "time",   "certainty",
+                                          "answer", "tables",    "option",  "writes", "disruptive",
+                                          "key",    "inventory", "hardware"};
+
 // One rule.
 struct Check {
   std::string id;  // Dotted and stable, with no GUID or LID in it.
@@ -61,15 +84,25 @@ struct Check {
   Scope scope = Scope::sa;
   std::set<Need> needs{Need::sa};
   std::string statement;  // One line.
+
+  // The heading that it is listed under. What it judges is `scope`.
+  std::string topic() const { return id.substr(0, id.find('.')); }
 };
 
 enum class Circumstance : uint8_t;  // See circumstance.h.
+
+struct DrillStep {
+  size_t number = 0;  // Zero before the first.
+  std::string event;
+
+  std::string text() const;  // "step 2 (cut leaf1:11)".
+};
 
 // One breach of a rule. All its text is safe to print.
 struct Finding {
   // The kind of breach, in words that are the same on every fabric. Deviations match on it.
   std::string symptom;
-  std::string request;
+  Asked request;
   Subject object;
   std::string expected;
   std::string actual;
@@ -80,6 +113,13 @@ struct Finding {
   std::vector<Circumstance> circumstances;  // Those that the check found to hold of this breach.
   // A port that it is about and that `object` may not name. It serves only to confirm the finding.
   Subject rests_on;
+  std::optional<DrillStep> step;  // After which a drill found it.
+  Nuance nuance = Nuance::none;
+  std::optional<PKey> partition;  // In which it lies.
+  std::string field;   // Of a change. `expected` and `actual` then start with it and a colon.
+  bool known = false;  // A known deviation, in a case that has graver findings beside it.
+
+  Subject place() const { return step ? step->text() + ": " + object : object; }
 };
 
 // One rule with one parameter.
@@ -96,8 +136,13 @@ struct CaseResult {
   // It was skipped for want of a flag, or because asking would be unsafe. Never for want of the key
   // or the inventory: a run that lacks one has lost something that it needs.
   bool not_asked_for = false;
+  Lack lack = Lack::other;
+  bool required = false;  // It is an error only because --require forbids its skip.
+  std::string scenario;   // Of a qualification. The variant then starts with it.
 
   std::string name() const { return variant.empty() ? check.id : check.id + '/' + variant; }
+  bool does_not_apply() const { return verdict == Verdict::skipped && lack == Lack::subject; }
+  void skip(Lack for_lack_of, std::string_view why);
 };
 
 struct RunFacts {
@@ -124,7 +169,7 @@ struct Results {
   RunFacts facts;
   std::vector<CaseResult> cases;  // In order of check id.
   std::string incomplete;         // Why the run stopped early; empty if it did not.
-  std::vector<std::string> notes;
+  std::vector<Note> notes;
   bool subjects_from_text = false;  // They were stored before a subject had parts.
 };
 

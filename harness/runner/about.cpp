@@ -75,7 +75,7 @@ About& About::in(const Layout& whole_table) {
   return *this;
 }
 
-About& About::in(std::string source) {
+About& About::in(Asked source) {
   source_ = std::move(source);
   return *this;
 }
@@ -95,16 +95,26 @@ About& About::where(Circumstance circumstance, bool holds) {
   return *this;
 }
 
+About& About::with(Nuance nuance) {
+  nuance_ = nuance;
+  return *this;
+}
+
 bool About::held() {
   ibconform::held();
   return true;
 }
 
 bool About::fail(Shown symptom, Shown expected, Shown actual) const {
-  const std::string whole =
-      whole_table_ ? fmt::format("GetTable({})", whole_table_->name) : source_;
-  report({symptom.text(), request_ ? request_->describe() : whole, subject_(), expected.text(),
-          actual.text(), advisory_, affected_, "", circumstances_});
+  const Asked whole = whole_table_ ? Asked("GetTable", std::string(whole_table_->name)) : source_;
+  Finding finding{symptom.text(), request_ ? Asked(*request_) : whole,
+                  subject_(),     expected.text(),
+                  actual.text(),  advisory_,
+                  affected_,      "",
+                  circumstances_};
+  finding.nuance = nuance_;
+  for (const PKey key : finding.object.partitions()) finding.partition = key;
+  report(std::move(finding));
   return false;
 }
 

@@ -52,14 +52,15 @@ class About {
   About& in(const Request& request);
   About& in(const AnyReply& reply) { return in(reply.request); }
   About& in(const Layout& whole_table);
-  // In words, for what answers no request.
-  About& in(std::string source);
+  // Also in words, for what answers no request.
+  About& in(Asked source);
   // A breach is something that an operator may have chosen, and so only a warning.
   About& advisory(bool is_advisory = true);
   // What else the same cause touches.
   About& affecting(std::vector<Subject> others);
   // Says that this holds of a breach, which a known deviation may ask for.
   About& where(Circumstance circumstance, bool holds = true);
+  About& with(Nuance nuance);
 
   template <class Condition>
   bool expect(const Condition& holds, Shown symptom, Shown expected = "", Shown actual = "") const {
@@ -115,11 +116,12 @@ class About {
   const Layout* layout_;
   ByteView record_;
   const Request* request_ = nullptr;
-  std::string source_;
+  Asked source_;
   const Layout* whole_table_ = layout_;
   bool advisory_ = false;
   std::vector<Subject> affected_;
   std::vector<Circumstance> circumstances_;
+  Nuance nuance_ = Nuance::none;
 };
 
 About about(Subject subject = {});

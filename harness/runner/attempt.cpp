@@ -19,27 +19,27 @@ void begin(CaseContext& context) {
 
 // Sets the verdict as if there were no findings.
 void run_body(CaseContext& context, const std::function<void()>& body, CaseResult& result) {
-  const auto end_with = [&](Verdict verdict, std::string_view reason) {
+  const auto end_with = [&](Verdict verdict, std::string_view reason, Lack lack = Lack::other) {
     result.verdict = verdict;
+    result.lack = lack;
     result.reason = printable(reason);
   };
   end_with(Verdict::pass, "");
   try {
     body();
     if (context.expectations == 0)
-      end_with(Verdict::skipped, "this fabric has nothing to try it on");
+      result.skip(Lack::subject, "this fabric has nothing to try it on");
   } catch (const Skipped& skipped) {
     mark_skipped(result, skipped);
   } catch (const Abandoned&) {
     result.abandoned = true;
     end_with(Verdict::error, "a step that it rests on went wrong");
   } catch (const HeldByAnother& held) {
-    end_with(Verdict::skipped, held.what());
+    result.skip(Lack::other, held.what());
   } catch (const RoutesNotRead& unread) {
-    end_with(Verdict::skipped, unread.what());
-    result.not_asked_for = true;
+    mark_skipped(result, {unread.what(), Lack::option, true});
   } catch (const GroupsWithheld& withheld) {
-    end_with(Verdict::skipped, withheld.what());
+    result.skip(Lack::sight, withheld.what());
   } catch (const MalformedReply& reply) {
     context.findings.push_back(
         {"malformed reply", reply.defect.request, "", reply.defect.expected, reply.defect.actual});
@@ -52,6 +52,10 @@ void run_body(CaseContext& context, const std::function<void()>& body, CaseResul
     throw;
   } catch (const Interrupted&) {
     throw;
+  } catch (const NoAnswer& silence) {
+    end_with(Verdict::error, silence.what(), Lack::answer);
+  } catch (const InconsistentTables& tables) {
+    end_with(Verdict::error, tables.what(), Lack::tables);
   } catch (const std::exception& error) {
     end_with(Verdict::error, error.what());
   }
@@ -62,8 +66,7 @@ void run_body(CaseContext& context, const std::function<void()>& body, CaseResul
 CaseContext& current_case() { return *running; }
 
 void mark_skipped(CaseResult& result, const Skipped& skipped) {
-  result.verdict = Verdict::skipped;
-  result.reason = printable(skipped.reason);
+  result.skip(skipped.lack, skipped.reason);
   result.not_asked_for = skipped.not_asked_for;
 }
 
@@ -76,6 +79,7 @@ void attempt(CaseContext& context, const std::function<void()>& body, CaseResult
     } catch (const AnswerLost& error) {
       result.verdict = Verdict::error;
       result.reason = error.what();
+      result.lack = Lack::answer;
     }
     // What cannot be undone now is tried again, and reported, at the end of the run.
     if (context.fabric) context.fabric->client().undo_writes();

@@ -9,6 +9,7 @@ namespace ibconform {
 
 struct Skipped {
   std::string reason;
+  Lack lack = Lack::other;
   bool not_asked_for = false;
 };
 struct Abandoned {};
@@ -23,7 +24,7 @@ struct CaseContext {
   Cache per_tables{fabric ? fabric->client().consulted() : unheeded};
   unsigned generation = 0;                        // Of the tables that per_tables was made from.
   std::optional<InventoryComparison> comparison;  // The latest.
-  std::map<std::string, std::string> notes;       // By what each says was not checked.
+  std::map<std::string, Note> notes;              // By what each says was not checked.
   size_t expectations = 0;
   std::vector<Finding> findings;
 };

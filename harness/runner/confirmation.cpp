@@ -224,7 +224,8 @@ void Confirmation::close(const Motion& motion, const Weather& weather) {
 bool Confirmation::is_excused(const Gone& gone, const Motion& motion) const {
   // A known deviation is told by the whole of an answer, so one port's move can disguise it.
   const auto is_its_true_form = [&](const Finding& finding) {
-    return !is_new(finding) && !finding.request.empty() && finding.request == gone.finding.request;
+    return !is_new(finding) && !finding.request.text.empty() &&
+           finding.request == gone.finding.request;
   };
   const Weather& weather = gone.circumstances.weather;
   if (weather.sm_swept && motion.last_move() >= weather.since - weather.patience &&

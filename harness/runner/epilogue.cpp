@@ -19,6 +19,7 @@ void require(const std::vector<std::string>& globs, Results& results) {
       selected = true;
       if (result.verdict != Verdict::skipped) continue;
       result.verdict = Verdict::error;
+      result.required = true;
       result.reason = "required, but skipped: " + result.reason;
     }
     if (!selected) add_error(results, run_step::require, "--filter leaves out " + glob);
@@ -144,6 +145,8 @@ void add_inventory_notes(const Diff& diff, Results& results) {
     results.notes.push_back(fmt::format("Accepted ({}): {}{}", reason, changes[0]->summary, more));
   }
   results.notes.insert(results.notes.end(), diff.notes.begin(), diff.notes.end());
+  for (const std::string& gap : diff.unseen.sentences())
+    results.notes.push_back(limit_note("Not compared: " + gap));
 }
 
 void add_session_facts(RunFacts& facts, const Client& client) {

@@ -107,33 +107,34 @@ const Diff& diff_from_inventory() {
   });
 }
 
-void skip(const std::string& reason) { throw Skipped{reason}; }
+bool sees_every_port() { return std::ranges::count(sa().local().pkeys, default_pkey) > 0; }
+
+void skip(const std::string& reason, Lack lack) { throw Skipped{reason, lack}; }
 void abandon() { throw Abandoned{}; }
 
-void need_leave(bool given, std::string_view what) {
-  if (!given) throw Skipped{"needs " + std::string(what), true};
+void need_leave(bool given, std::string_view what, Lack lack) {
+  if (!given) throw Skipped{"needs " + std::string(what), lack, true};
 }
 
-void need_key() {
-  if (!sa().trusted()) skip("needs the SA key (--smkey-file)");
-}
+void need_key() { need(sa().trusted(), "the SA key (--smkey-file)", Lack::key); }
 
 void need_capability(uint16_t capability, const std::string& name) {
-  if (!(sa().class_port_info()[ClassPortInfo::capability_mask] & capability))
-    skip("needs an SA that advertises " + name);
+  need(sa().class_port_info()[ClassPortInfo::capability_mask] & capability,
+       "an SA that advertises " + name);
 }
 
 void need_capability2(uint32_t capability, const std::string& name) {
-  if (!(sa().class_port_info()[ClassPortInfo::capability_mask2] & capability))
-    skip("needs an SA that advertises " + name);
+  need(sa().class_port_info()[ClassPortInfo::capability_mask2] & capability,
+       "an SA that advertises " + name);
 }
 
-void note(const std::string& sentence) { current_case().notes[sentence] = sentence; }
+void note(const Note& said) { current_case().notes.emplace(said.text, said); }
 
 void note_unchecked(const std::string& what, const std::vector<std::string>& objects) {
   current_case().notes.erase(what);
   if (objects.empty()) return;
-  current_case().notes[what] = fmt::format("Not checked: {}: {}.", what, fmt::join(objects, ", "));
+  current_case().notes.emplace(what,
+                               not_checked(fmt::format("{}: {}", what, fmt::join(objects, ", "))));
 }
 
 void held() { ++current_case().expectations; }
@@ -153,7 +154,7 @@ bool expect_status(const AnyReply& reply, Status expected) {
   const bool names_object =
       std::ranges::any_of(identity, [&](const Field* field) { return request.names(*field); });
   report({.symptom = fmt::format("{} instead of {}", to_text(reply.status), to_text(expected)),
-          .request = request.describe(),
+          .request = request,
           .object = names_object ? subject_of(*request.layout, request.payload, request.mask) : "",
           .expected = to_text(expected),
           .actual = to_text(reply.status),

@@ -36,23 +36,30 @@ Cache& per_run();
 Cache& per_tables();
 
 // Ends the case. The reason says what would enable it: "needs a port with LMC above 0".
-[[noreturn]] void skip(const std::string& reason);
+[[noreturn]] void skip(const std::string& reason, Lack lack = Lack::other);
 // Ends the case with the findings that it has, when nothing more can be learnt.
 [[noreturn]] void abandon();
 // Gives back a pointer, an optional, a container or a bool, unless it is null, empty or false:
 //   for (const Node& adapter : need(two_port_adapters(), "an adapter with two ports")) ...
 template <class T>
-T need(T&& thing, std::string_view what) {
+T need(T&& thing, std::string_view what, Lack lack = Lack::subject) {
   if constexpr (std::is_constructible_v<bool, T>) {
-    if (!thing) skip("needs " + std::string(what));
+    if (!thing) skip("needs " + std::string(what), lack);
   } else if (thing.empty()) {
-    skip("needs " + std::string(what));
+    skip("needs " + std::string(what), lack);
   }
   return std::forward<T>(thing);
 }
+// Whether this port is a full member of the default partition, to which every port belongs.
+bool sees_every_port();
+// need() takes it that the check does not apply. This is for what may only be out of view.
+template <class T>
+T need_visible(T&& thing, std::string_view what) {
+  return need<T>(std::forward<T>(thing), what, sees_every_port() ? Lack::subject : Lack::sight);
+}
 // For what the operator must ask for with a flag, or what would be unsafe to ask. A baseline does
 // not hold such a skip against the run.
-void need_leave(bool given, std::string_view what);
+void need_leave(bool given, std::string_view what, Lack lack = Lack::other);
 void need_key();
 void need_capability(uint16_t capability, const std::string& name);
 void need_capability2(uint32_t capability, const std::string& name);

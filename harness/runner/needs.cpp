@@ -58,10 +58,12 @@ std::optional<Skipped> lack_of(const Check& check, const Fabric* fabric,
       std::ranges::any_of(std::array{Need::sa, Need::hardware, Need::sm_files, Need::lab}, needs))
     return Skipped{"needs the live fabric, as a record cannot tell"};
   if (fabric && check.level > fabric->client().level())
-    return Skipped{"needs " + flag_for(check.level), true};
-  if (needs(Need::hardware) && !options.hardware) return Skipped{"needs --hardware", true};
+    return Skipped{"needs " + flag_for(check.level),
+                   check.level == Level::write ? Lack::writes : Lack::disruptive, true};
+  if (needs(Need::hardware) && !options.hardware)
+    return Skipped{"needs --hardware", Lack::hardware, true};
   if (needs(Need::earlier_record) && !options.inventory)
-    return Skipped{"needs --inventory, with a file from `ibconform snapshot`"};
+    return Skipped{"needs --inventory, with a file from `ibconform snapshot`", Lack::inventory};
   if (needs(Need::lab) && !(options.lab && options.lab->spare_host()))
     return Skipped{"needs a fabric that `ibconform lab` has made up"};
   return std::nullopt;

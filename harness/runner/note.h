@@ -4,12 +4,14 @@
 #include <string>
 #include <vector>
 
+#include "harness/base/note.h"
+
 namespace ibconform {
 
-// Adds a sentence to the run's notes, once.
-void note(const std::string& sentence);
+// Adds it to the run's notes, once.
+void note(const Note& said);
 
-// Adds "Not checked: {what}: {objects}." to the run's notes, unless there are no objects. A later
+// Notes that `what` was not checked for these objects, unless there are no objects. A later
 // call with the same `what` takes its place.
 void note_unchecked(const std::string& what, const std::vector<std::string>& objects);
 

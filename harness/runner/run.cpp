@@ -84,9 +84,8 @@ class Rounds {
       CaseResult& result = results.cases.emplace_back(
           each.confirmation.attempted() ? each.confirmation.conclusion(motion) : each.blank);
       if (each.confirmation.attempted()) continue;
-      result.verdict = Verdict::skipped;
-      result.reason =
-          incomplete_.empty() ? "--fail-fast ended the run before it" : "the run ended before it";
+      result.skip(Lack::time, incomplete_.empty() ? "--fail-fast ended the run before it"
+                                                  : "the run ended before it");
     }
     add_changes(fabric_, motion, confirmer_ && confirmer_->watch().sm_swept_unasked(), forgiven,
                 results);
@@ -221,8 +220,8 @@ void check_fabric(CaseContext& context, Results& results) {
   rounds.conclude(results);
   results.facts.seconds = client.world().seconds_since(start);
   if (const size_t count = context.fabric->virtual_ports_seen()) {
-    results.notes.push_back("The checks left out the records of " +
-                            count_of(count, "virtual port") + ".");
+    results.notes.push_back(
+        limit_note("The checks left out the records of " + count_of(count, "virtual port") + "."));
   }
 }
 

@@ -34,7 +34,7 @@ class Decoder {
 
  private:
   ReplyDefect defect(Kind kind, std::string expected, std::string actual) const {
-    return {kind, request_.layout, request_.describe(), std::move(expected), std::move(actual)};
+    return {kind, request_.layout, request_, std::move(expected), std::move(actual)};
   }
 
   void check_header() {
@@ -106,7 +106,7 @@ class Decoder {
 }  // namespace
 
 MalformedReply::MalformedReply(ReplyDefect found)
-    : CouldNotTest(fmt::format("malformed reply to {}: expected {}, got {}", found.request,
+    : CouldNotTest(fmt::format("malformed reply to {}: expected {}, got {}", found.request.text,
                                found.expected, found.actual)),
       defect(std::move(found)) {}
 

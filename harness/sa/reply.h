@@ -31,7 +31,7 @@ struct ReplyDefect {
   enum class Kind { method, attribute, attribute_offset, length, sm_key };
   Kind kind;
   const Layout* layout;
-  std::string request;
+  Asked request;
   std::string expected;
   std::string actual;
 };

@@ -8,6 +8,9 @@ bool Request::is_query() const {
   return method == Method::get || method == Method::get_table || method == Method::get_multi;
 }
 
+Asked::Asked(const Request& request)
+    : method(to_text(request.method)), record(request.layout->name), text(request.describe()) {}
+
 std::string Request::describe() const {
   std::string text = fmt::format("{}({})", to_text(method), layout->name);
   std::string fields = layout->describe(payload, mask);

@@ -1,6 +1,7 @@
 // Requests to the SA.
 #pragma once
 
+#include "harness/sa/asked.h"
 #include "harness/wire/mad.h"
 #include "harness/wire/records.h"
 

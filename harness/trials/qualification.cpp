@@ -15,19 +15,24 @@
 namespace ibconform {
 namespace {
 
-// What an operator chose, or a run had to forgive. Other mild findings are the SA's own doing.
+// What an operator chose. Other mild findings are the SA's own doing.
 bool is_advice(const CaseResult& result, const Finding& finding) {
-  const std::string& id = result.check.id;
   return result.check.basis == Basis::advice ||
-         (finding.advisory &&
-          (id.starts_with("fabric.") || id.starts_with("route.") || id.starts_with("run.")));
+         (finding.advisory && result.check.scope == Scope::fabric);
+}
+
+// The routes are the SM's own work, and differ between scenarios.
+bool is_about_hardware(const Check& check) {
+  constexpr std::array of_routes = {"route.balance", "route.deadlock", "route.hosts",
+                                    "route.switches"};
+  return check.scope == Scope::fabric && std::ranges::count(of_routes, check.id) == 0;
 }
 
 CaseResult in_scenario(CaseResult result, const Trial& trial) {
   if (result.verdict > Verdict::known) {
     // What befell the SM, or the run, may be the doing of any check.
     const bool selectable =
-        !result.check.id.starts_with("run.") && !result.check.id.starts_with("qualify.");
+        result.check.scope != Scope::run && result.check.scope != Scope::manager;
     const std::string again =
         fmt::format("In scenario {}. To see it again: {}{}", trial.name, trial.command,
                     selectable ? " --filter " + shell_word(result.name()) : "");
@@ -40,21 +45,22 @@ CaseResult in_scenario(CaseResult result, const Trial& trial) {
       add_to(finding.remedy);
     }
   }
+  result.scenario = trial.name;
   result.variant = trial.name + (result.variant.empty() ? "" : "/") + result.variant;
   return result;
 }
 
 // What only some scenarios could not see, the others have checked.
-std::vector<std::string> notes_in_common(const std::vector<Trial>& trials) {
-  std::optional<std::vector<std::string>> common;
+std::vector<Note> notes_in_common(const std::vector<Trial>& trials) {
+  std::optional<std::vector<Note>> common;
   for (const Trial& trial : trials) {
     if (!trial.not_run.empty()) continue;
     if (!common) common = trial.results.notes;
-    std::erase_if(*common, [&](const std::string& note) {
+    std::erase_if(*common, [&](const Note& note) {
       return std::ranges::count(trial.results.notes, note) == 0;
     });
   }
-  return common.value_or(std::vector<std::string>{});
+  return common.value_or(std::vector<Note>{});
 }
 
 void note_what_did_not_run(const std::vector<Trial>& trials, Results& results) {
@@ -63,9 +69,9 @@ void note_what_did_not_run(const std::vector<Trial>& trials, Results& results) {
     if (!trial.not_run.empty()) names_by_reason[trial.not_run].push_back(trial.name);
   }
   for (const auto& [reason, names] : names_by_reason) {
-    results.notes.push_back(fmt::format("Not checked: {} {}, as {}.",
-                                        names.size() > 1 ? "scenarios" : "scenario",
-                                        list_of(names, names.size()), reason));
+    results.notes.push_back(
+        not_checked(fmt::format("{} {}, as {}", names.size() > 1 ? "scenarios" : "scenario",
+                                list_of(names, names.size()), reason)));
   }
 }
 
@@ -75,8 +81,8 @@ void hold_to_conventions(Results& results, const std::vector<std::string>& insis
                          const std::vector<std::string>& advised,
                          const std::vector<Deviation>& deviations) {
   for (CaseResult& result : results.cases) {
-    // A warning with a reason is one that could not be confirmed.
-    if (result.verdict != Verdict::warning || !result.reason.empty()) continue;
+    // What the run had to forgive could not be confirmed.
+    if (result.verdict != Verdict::warning || result.check.scope == Scope::run) continue;
     const auto names_it = [&](const std::string& glob) {
       return glob_matches(glob, result.check.id);
     };
@@ -112,7 +118,7 @@ Results combined_results(const std::vector<Trial>& trials, const RunFacts& host)
     add_figures(all.facts, trial.results.facts);
     for (const CaseResult& result : trial.results.cases) {
       // Many scenarios have the same hardware, and would get the same advice on it.
-      if (result.verdict == Verdict::warning && result.check.id.starts_with("fabric.") &&
+      if (result.verdict == Verdict::warning && is_about_hardware(result.check) &&
           !advised.insert(result.name()).second) {
         continue;
       }

@@ -127,6 +127,7 @@ void allow_for_gaps(CaseResult& result, const Timeline& timeline, const Feed& fe
   const auto first_loss = std::ranges::find(outages, false, &Outage::only_held_up);
   if (!feed.lack.empty()) {
     leave_open(result, Verdict::skipped, "needs " + feed.lack);
+    if (feed.needs_key) result.lack = Lack::key;
   } else if (feed.last_read < end && !outages.empty() && !outages.back().ended) {
     leave_open(result, Verdict::skipped, "needs an SA that answers at the end");
   } else if (feed.last_read < end) {
@@ -142,7 +143,7 @@ void allow_for_gaps(CaseResult& result, const Timeline& timeline, const Feed& fe
   }
 }
 
-void add_notes(const Timeline& timeline, std::vector<std::string>& notes) {
+void add_notes(const Timeline& timeline, std::vector<Note>& notes) {
   std::vector<std::string> expired;
   for (const Absence& absence : timeline.absences) {
     if (absence.fate == Absence::Fate::expired) expired.push_back(absence.what.text());
@@ -153,12 +154,12 @@ void add_notes(const Timeline& timeline, std::vector<std::string>& notes) {
   double blind_seconds = 0;
   for (const Span blind : timeline.blind_spells) blind_seconds += blind.to - blind.from;
   if (blind_seconds > 0) {
-    notes.push_back(fmt::format(
-        "Not checked: outages in the {:.1f} s for which this program was held up.", blind_seconds));
+    notes.push_back(not_checked(
+        fmt::format("outages in the {:.1f} s for which this program was held up", blind_seconds)));
   }
-  notes.emplace_back(
-      "Not checked: nodes, P_Keys, jobs' groups, services and subscriptions outside this port's "
-      "partitions, which the SA does not show.");
+  notes.push_back(
+      not_checked("nodes, P_Keys, jobs' groups, services and subscriptions outside this port's "
+                  "partitions, which the SA does not show"));
 }
 
 }  // namespace
@@ -180,8 +181,8 @@ Results judge_watch(const Timeline& timeline, const std::vector<Feed>& feeds, do
       results.cases.push_back(case_for("masters", sm_findings));
     } else {
       if (feed.last_read < end && timeline.sa_answers) {
-        results.notes.emplace_back(
-            "Not checked: whether there is an SM that the master does not list.");
+        results.notes.push_back(
+            not_checked("whether there is an SM that the master does not list"));
       }
       continue;
     }

@@ -53,7 +53,7 @@ std::string catalogue_markdown(const std::vector<Check>& checks) {
   std::string text(introduction);
   std::string topic;
   for (const Check& check : checks) {
-    if (const std::string own = check.id.substr(0, check.id.find('.')); own != topic) {
+    if (const std::string own = check.topic(); own != topic) {
       topic = own;
       text +=
           fmt::format("\n## {}\n\n| Check | Level | Basis | Rule |\n|---|---|---|---|\n", topic);

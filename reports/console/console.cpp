@@ -32,7 +32,6 @@ struct Fit {
 
 constexpr Fit whole_report{unlimited, unlimited, 0, 3, unlimited, unlimited, true};
 
-// The first with which the report fits the screen is taken, or else the last.
 constexpr std::array<Fit, 13> ever_tighter = {{{8, 8, 8, 3, 8, 280, true},
                                                {8, 8, 8, 3, 4, 180, true},
                                                {8, 8, 8, 3, 8, 280},
@@ -80,32 +79,22 @@ std::string checks_under(const Cause& cause) {
   return list_of(ids, 3) + (many_cases ? ", in " + count_of(cause.cases.size(), "case") : "");
 }
 
-// Each reason with how many cases it keeps out. Those that a flag would mend come first.
-std::string skips_in_brief(std::vector<Reason> skipped) {
-  constexpr size_t most_bytes = 150;
-  if (skipped.size() == 1) return shortened(printable(skipped[0].text), 2 * most_bytes);
-  std::stable_partition(skipped.begin(), skipped.end(), [](const Reason& reason) {
-    return reason.text.find("--") != std::string::npos;
-  });
-  std::string text;
-  size_t told = 0;
-  for (const Reason& reason : skipped) {
-    const std::string entry =
-        fmt::format("{} ({})", shortened(printable(reason.text), most_bytes), reason.cases.size());
-    if (told > 0 && text.size() + entry.size() > most_bytes) continue;
-    text += (told++ > 0 ? "; " : "") + entry;
+// The flags whose lack has a line of its own, as it keeps out whole kinds of check.
+std::string_view flag_against(Lack lack) {
+  switch (lack) {
+    case Lack::writes: return "--writes";
+    case Lack::disruptive: return "--disruptive";
+    case Lack::key: return "the SA key (--smkey-file)";
+    case Lack::inventory: return "--inventory";
+    case Lack::hardware: return "--hardware";
+    default: return {};
   }
-  if (told < skipped.size()) text += "; and " + count_of(skipped.size() - told, "more reason");
-  return text;
 }
 
 // The flag that would mend it is the part to keep.
-std::string note_in_brief(const std::string& note, size_t most_bytes) {
-  const std::string text = with_short_lists(note);
-  const size_t flag = std::min(text.rfind(": give --"), text.size());
-  const size_t kept = text.size() - flag;
-  if (kept > most_bytes / 2) return shortened(text, most_bytes);
-  return shortened(text.substr(0, flag), most_bytes - kept) + text.substr(flag);
+std::string note_in_brief(Note note, size_t most_bytes) {
+  note.text = shortened(with_short_lists(note.text), most_bytes - note.advice().size());
+  return note.text + note.advice();
 }
 
 class Screen {
@@ -117,19 +106,15 @@ class Screen {
     causes();
     not_checked();
     known();
-    remarks("Note: ", diagnosis_.notes);
+    remarks("Note: ", {diagnosis_.notes.begin(), diagnosis_.notes.end()});
     what_was_tested();
     ending();
     return std::move(text_);
   }
 
  private:
-  // With -v, a line is left whole, for grep.
-  void paragraph(const std::string& label, size_t indent, std::string_view text) {
-    text_ += style_.verbose ? fmt::format("{}{}\n", label, text) : wrapped(label, text, indent);
-  }
-  void paragraph(const std::string& label, std::string_view text) {
-    paragraph(label, label.size(), text);
+  void paragraph(const std::string& label, std::string_view text, size_t indent = 0) {
+    text_ += style_.paragraph(label, text, indent);
   }
 
   void causes() {
@@ -137,6 +122,7 @@ class Screen {
     size_t others = 0;
     std::vector<const Cause*> rest;
     for (const Cause& cause : diagnosis_.causes) {
+      if (cause.of_a_fixture && !style_.verbose) continue;
       const bool is_grave = cause.fails_the_run || cause.verdict == Verdict::error || grave == 0;
       if ((style_.verbose || !cause.in_baseline) &&
           (is_grave ? grave++ < fit_.grave_causes : others++ < fit_.other_causes)) {
@@ -170,12 +156,14 @@ class Screen {
   }
 
   void in_full(const Cause& cause) {
-    paragraph(style_.tag(cause.verdict) + ' ', cause_indent,
-              cause.sentence + (cause.in_baseline ? " (no worse than the baseline)" : ""));
+    paragraph(style_.tag(cause.verdict) + ' ',
+              cause.sentence + (cause.in_baseline ? " (no worse than the baseline)" : ""),
+              cause_indent);
     consequences(cause, fit_.consequences);
     const Finding* first = cause.sightings.front().finding;
-    if (first && first->request.find('=') != std::string::npos && cause.cases.size() <= 3)
-      part("request", first->request);
+    if (first && !first->request.record.empty() && first->request.text != first->request.call() &&
+        cause.cases.size() <= 3)
+      part("request", first->request.text);
     part("checks", checks_under(cause));
     if (!cause.remedy.empty()) part("remedy", cause.remedy);
     text_ += '\n';
@@ -185,43 +173,46 @@ class Screen {
     const auto [result, finding] = cause.sightings.front();
     const std::string what = cause.in_baseline ? finding->symptom + " (no worse than the baseline)"
                                                : shortened(cause.headline, 3 * screen_width / 2);
-    paragraph(style_.tag(cause.verdict) + ' ', cause_indent, result->check.id + ": " + what);
+    paragraph(style_.tag(cause.verdict) + ' ', result->check.id + ": " + what, cause_indent);
     consequences(cause, 0);
   }
 
-  void remarks(const std::string& label, std::vector<std::string> all) {
-    std::stable_partition(all.begin(), all.end(), [](const std::string& note) {
-      return note.find("--") != std::string::npos;
-    });
+  void remarks(const std::string& label, const std::vector<Note>& all) {
     const size_t shown = how_many(all.size(), fit_.remarks);
-    for (const std::string& note : std::span(all).first(shown)) {
-      paragraph(label, style_.verbose ? note : note_in_brief(note, fit_.remark_bytes));
-    }
+    for (const Note& note : std::span(all).first(shown))
+      paragraph(label, style_.verbose ? note.sentence() : note_in_brief(note, fit_.remark_bytes));
     if (shown < all.size()) paragraph(label, fmt::format("and {} more (-v)", all.size() - shown));
   }
 
   void not_checked() {
-    const size_t skipped = count_with(report_.results.cases, Verdict::skipped);
-    if (skipped == 0 && diagnosis_.unchecked.empty()) return;
+    if (diagnosis_.skipped.empty() && diagnosis_.unchecked.empty()) return;
     text_ += style_.paint("Not checked", Colour::bold) + '\n';
-    if (skipped > 0) {
-      paragraph("  - ", fmt::format("Skipped {}: {}", count_of(skipped, "case"),
-                                    skips_in_brief(diagnosis_.skipped)));
+    std::vector<Note> gaps = diagnosis_.unchecked;
+    auto place = std::stable_partition(gaps.begin(), gaps.end(),
+                                       [](const Note& gap) { return !gap.flag.empty(); });
+    std::map<Lack, size_t> by_flag;
+    for (const Reason& reason : diagnosis_.skipped) {
+      const Lack lack = reason.cases[0]->lack;
+      if (!flag_against(lack).empty()) {
+        by_flag[lack] += reason.cases.size();
+      } else if (!style_.verbose) {
+        place = gaps.insert(place,
+                            count_of(reason.cases.size(), "case") + ": " + printable(reason.text)) +
+                1;
+      }
     }
-    std::vector<std::string> gaps = diagnosis_.unchecked;
-    constexpr std::string_view heading = "Not checked: ";
-    for (std::string& gap : gaps) {
-      if (gap.starts_with(heading) && !style_.verbose) gap.erase(0, heading.size());
-    }
-    remarks("  - ", std::move(gaps));
+    std::vector<std::string> flags;
+    for (const auto& [lack, count] : by_flag)
+      flags.push_back(fmt::format("{} ({})", flag_against(lack), count_of(count, "case")));
+    if (!flags.empty()) paragraph("  - ", "what needs " + list_of(flags, flags.size()));
+    remarks("  - ", gaps);
   }
 
   void known() {
     if (diagnosis_.known.empty()) return;
     paragraph("Known deviations: ",
-              fmt::format("{}, in {}{}", diagnosis_.known.size(),
-                          count_of(count_with(report_.results.cases, Verdict::known), "case"),
-                          style_.verbose ? "" : "; -v lists them"));
+              fmt::format("the SM showed {}, which the run does not hold against it{}",
+                          diagnosis_.known.size(), style_.verbose ? "" : " (-v)"));
   }
 
   void what_was_tested() {
@@ -253,10 +244,7 @@ class Screen {
                            results.facts.seconds);
     }
     if (!text_.empty() && !text_.ends_with("\n\n")) text_ += '\n';
-    if (!diagnosis_.next_step.empty()) paragraph("Next: ", diagnosis_.next_step);
-    const Conclusion conclusion = conclude(report_);
-    text_ += fmt::format("{}: {}\n", style_.paint(conclusion.word, colour_of(conclusion.status)),
-                         conclusion.detail);
+    text_ += style_.ending(diagnosis_.next_step, conclude(report_));
   }
 
   const Report& report_;
@@ -272,33 +260,44 @@ std::string ConsoleStyle::tag(Verdict verdict) const {
   return paint(fmt::format("{:<7}", to_text(verdict)), colour_of(verdict));
 }
 
+std::string ConsoleStyle::paragraph(const std::string& label, std::string_view text,
+                                    size_t indent) const {
+  return verbose ? fmt::format("{}{}\n", label, text)
+                 : wrapped(label, text, indent > 0 ? indent : label.size());
+}
+
+std::string ConsoleStyle::ending(const std::string& next_step, const Conclusion& conclusion) const {
+  return fmt::format("{}{}: {}\n", next_step.empty() ? "" : paragraph("Next: ", next_step),
+                     paint(conclusion.word, colour_of(conclusion.status)), conclusion.detail());
+}
+
 std::string console_report(const Report& report, ConsoleStyle style) {
   const Diagnosis diagnosis = diagnose(report);
   const std::string sections = console_sections(report, style);
   if (style.verbose) {
-    return '\n' + console_details(report, style) + sections +
+    return '\n' + console_details(report, diagnosis, style) + sections +
            Screen(report, diagnosis, style, whole_report).text();
   }
-  std::string text;
-  for (const Fit& fit : ever_tighter) {
-    text = '\n' + sections + Screen(report, diagnosis, style, fit).text();
-    if (count_lines(text) <= screen_lines) break;
-  }
-  return text;
+  return fitted(ever_tighter, [&](Fit fit) {
+    return '\n' + sections + Screen(report, diagnosis, style, fit).text();
+  });
+}
+
+std::string console_verdict(const Conclusion& conclusion, const std::vector<std::string>& causes) {
+  if (causes.empty()) return conclusion.word + ": " + conclusion.detail();
+  const char* noun = conclusion.status == ExitStatus::clean ? "warning" : "cause";
+  return conclusion.word + ": " +
+         conclusion.detail(fmt::format("{}{}: {}", causes.size() > 1 ? "first of " : "",
+                                       count_of(causes.size(), noun),
+                                       shortened(causes[0], 2 * screen_width)));
 }
 
 std::string console_verdict(const Report& report) {
-  const Conclusion conclusion = conclude(report);
-  std::string line = conclusion.word + ": " + conclusion.detail;
-  std::vector<Cause> causes = diagnose(report).causes;
-  std::erase_if(causes, [](const Cause& cause) { return cause.in_baseline; });
-  if (!causes.empty()) {
-    line += fmt::format(
-        "; {}: {}",
-        causes.size() == 1 ? "1 cause" : fmt::format("first of {} causes", causes.size()),
-        shortened(causes.front().headline, 2 * screen_width));
+  std::vector<std::string> headlines;
+  for (const Cause& cause : diagnose(report).causes) {
+    if (cause.is_news()) headlines.push_back(cause.headline);
   }
-  return line;
+  return console_verdict(conclude(report), headlines);
 }
 
 }  // namespace ibconform

@@ -5,10 +5,13 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/base/screen.h"
 #include "harness/base/terminal.h"
-#include "harness/results/report.h"
+#include "harness/results/conclusion.h"
 
 namespace ibconform {
+
+struct Diagnosis;
 
 struct ConsoleStyle {
   bool colour = false;
@@ -19,15 +22,31 @@ struct ConsoleStyle {
   }
   // The verdict's name, as wide as the longest.
   std::string tag(Verdict verdict) const;
+  // Wrapped, with the later lines as far in as `indent` or the label. With -v it is left whole, for
+  // grep.
+  std::string paragraph(const std::string& label, std::string_view text, size_t indent = 0) const;
+  // `Next:`, if there is a next step, and the verdict.
+  std::string ending(const std::string& next_step, const Conclusion& conclusion) const;
 };
+
+// What `write` makes of the first of `fits` with which that fits the screen, or else of the last.
+std::string fitted(const auto& fits, const auto& write) {
+  std::string text;
+  for (const auto& fit : fits) {
+    text = write(fit);
+    if (count_lines(text) <= screen_lines) break;
+  }
+  return text;
+}
 
 std::string console_report(const Report& report, ConsoleStyle style);
 
 // For -q: the verdict line, which also tells the gravest cause.
 std::string console_verdict(const Report& report);
+std::string console_verdict(const Conclusion& conclusion, const std::vector<std::string>& causes);
 
 // What -v puts above the causes.
-std::string console_details(const Report& report, ConsoleStyle style);
+std::string console_details(const Report& report, const Diagnosis& diagnosis, ConsoleStyle style);
 
 // What a command has measured, such as the figures of the routes. Each ends with an empty line.
 std::string console_sections(const Report& report, ConsoleStyle style);

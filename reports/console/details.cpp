@@ -8,7 +8,7 @@
 #include "harness/base/hostlist.h"
 #include "harness/base/text.h"
 #include "harness/diagnosis/advice.h"
-#include "harness/diagnosis/digest.h"
+#include "harness/diagnosis/diagnosis.h"
 #include "harness/results/baseline.h"
 #include "harness/results/fleet.h"
 #include "reports/console/console.h"
@@ -36,13 +36,14 @@ class Details {
   Details(const Report& report, ConsoleStyle style)
       : report_(report), cases_(report.results.cases), style_(style) {}
 
-  std::string text() && {
+  std::string text(const Diagnosis& diagnosis) && {
     every_case();
-    reasons("Skipped", Verdict::skipped);
-    reasons("Known deviations", Verdict::known);
+    reasons("Skipped", diagnosis.skipped);
+    reasons("Skipped, as they do not apply", diagnosis.inapplicable);
+    reasons("Known deviations", diagnosis.known);
     problems(Verdict::known);
     problems(Verdict::warning);
-    if (!report_.fleet) reasons("Could not tell", Verdict::error);
+    if (!report_.fleet) reasons("Could not tell", reasons_for(cases_, Verdict::error));
     problems(Verdict::error);
     problems(Verdict::fail);
     if (report_.fleet) hosts(*report_.fleet);
@@ -65,8 +66,7 @@ class Details {
     }
   }
 
-  void reasons(std::string_view title, Verdict verdict) {
-    const std::vector<Reason> all = reasons_for(cases_, verdict);
+  void reasons(std::string_view title, const std::vector<Reason>& all) {
     if (!all.empty()) heading(title);
     for (const Reason& reason : all) {
       line("  {}", printable(reason.text));
@@ -146,8 +146,8 @@ class Details {
 
 }  // namespace
 
-std::string console_details(const Report& report, ConsoleStyle style) {
-  return Details(report, style).text();
+std::string console_details(const Report& report, const Diagnosis& diagnosis, ConsoleStyle style) {
+  return Details(report, style).text(diagnosis);
 }
 
 std::string finding_text(const Finding& finding, std::string_view indent, size_t most_affected) {
@@ -155,8 +155,8 @@ std::string finding_text(const Finding& finding, std::string_view indent, size_t
   const auto add = [&](std::string_view label, const std::string& value) {
     if (!value.empty()) text += fmt::format("{}{:<9} {}\n", indent, label, printable(value));
   };
-  add("object", finding.object.text());
-  add("request", finding.request);
+  add("object", finding.place().text());
+  add("request", finding.request.text);
   add("expected", finding.expected);
   add("actual", finding.actual);
   const size_t shown = std::min(finding.affected.size(), most_affected);

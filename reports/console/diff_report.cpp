@@ -38,33 +38,22 @@ class DiffConsole {
     text_ += '\n';
     write_gaps();
     if (cut_) text_ += "-v lists everything.\n";
-    if (first_) {
-      paragraph("Next: ",
-                fmt::format("Look at {}. See `ibconform explain inventory.{}`.",
-                            culprit_in(first_->summary), to_text(class_of(first_->kind))));
-    }
-    const Colour colour = conclusion.status == ExitStatus::clean ? Colour::green : Colour::red;
-    text_ += fmt::format("{}: {}\n", style_.paint(conclusion.word, colour), conclusion.detail);
+    const std::string next_step =
+        first_ ? fmt::format("Look at {}. See `ibconform explain inventory.{}`.",
+                             culprit_in(finding_of(*first_)), to_text(class_of(first_->kind)))
+               : "";
+    text_ += style_.ending(next_step, conclusion);
     return std::move(text_);
   }
 
  private:
-  void paragraph(const std::string& label, const std::string& text, size_t indent) {
-    text_ += style_.verbose ? label + text + '\n' : wrapped(label, with_short_lists(text), indent);
-  }
-  void paragraph(const std::string& label, const std::string& text) {
-    paragraph(label, text, label.size());
+  void paragraph(const std::string& label, const std::string& text, size_t indent = 0) {
+    text_ += style_.paragraph(label, style_.verbose ? text : with_short_lists(text), indent);
   }
 
   void write_gaps() {
-    std::map<std::string, std::vector<std::string>> by_reason;
-    for (const auto& [category, reason] : diff_.not_compared) {
-      by_reason[reason].push_back(to_text(category));
-    }
-    for (const auto& [reason, classes] : by_reason)
-      paragraph("Not compared: ", fmt::format("{} ({})", fmt::join(classes, ", "), reason));
-    for (const std::string& gap : diff_.unseen.sentences()) paragraph("Not compared: ", gap);
-    for (const std::string& note : diff_.notes) paragraph("Note: ", note);
+    for (const Note& note : notes_of(diff_))
+      paragraph(note.is_a_gap() ? "" : "Note: ", note.sentence(), note.is_a_gap() ? 2 : 0);
   }
 
   void write_changes(Standing standing, Colour colour) {
@@ -129,37 +118,22 @@ class DiffConsole {
 
 }  // namespace
 
-Conclusion conclude(const Diff& diff, bool strict) {
-  const ExitStatus status = exit_status(diff, strict);
-  if (status == ExitStatus::could_not_test) {
-    return {status, "COULD NOT COMPARE", "no class that was asked for is on both sides"};
-  }
-  const size_t classes = all_change_classes().size();
-  const auto is_harmless = [&](const Change& change) {
-    return change.is_improvement() || change.standing == Standing::accepted ||
-           (change.standing == Standing::minor && !strict);
-  };
-  const std::string compared =
-      fmt::format("{} of {} classes compared", classes - diff.not_compared.size(), classes) +
-      caveats(diff.unseen.partitions(),
-              status == ExitStatus::findings && std::ranges::all_of(diff.changes, is_harmless));
-  if (diff.changes.empty()) return {status, "UNCHANGED", compared};
-  return {status, status == ExitStatus::clean ? "NO FINDINGS" : "CHANGED",
-          fmt::format("{}, {} minor, {} accepted; {}",
-                      count_of(diff.count(Standing::finding), "finding"),
-                      diff.count(Standing::minor), diff.count(Standing::accepted), compared)};
-}
-
 std::string diff_text(const Diff& diff, bool strict, ConsoleStyle style) {
   const Conclusion conclusion = conclude(diff, strict);
   if (style.verbose)
     return DiffConsole(diff, style, {SIZE_MAX, SIZE_MAX, SIZE_MAX}).write(conclusion);
-  std::string text;
-  for (const DiffFit& fit : ever_shorter) {
-    text = DiffConsole(diff, style, fit).write(conclusion);
-    if (count_lines(text) <= screen_lines) break;
+  return fitted(ever_shorter,
+                [&](DiffFit fit) { return DiffConsole(diff, style, fit).write(conclusion); });
+}
+
+std::string diff_verdict(const Diff& diff, bool strict) {
+  std::vector<std::string> causes;
+  for (const Standing standing : {Standing::finding, Standing::minor}) {
+    for (const Change& change : diff.changes) {
+      if (change.standing == standing) causes.push_back(short_text(change.summary));
+    }
   }
-  return text;
+  return console_verdict(conclude(diff, strict), causes);
 }
 
 }  // namespace ibconform

@@ -6,9 +6,8 @@
 
 namespace ibconform {
 
-// UNCHANGED, CHANGED, NO FINDINGS or COULD NOT COMPARE, with the counts.
-Conclusion conclude(const Diff& diff, bool strict);
-
 std::string diff_text(const Diff& diff, bool strict, ConsoleStyle style);
+// For -q.
+std::string diff_verdict(const Diff& diff, bool strict);
 
 }  // namespace ibconform

@@ -30,13 +30,12 @@ std::string meaning_of(Basis basis) {
 std::vector<std::string> remedies_of(const std::string& check) {
   std::vector<std::string> remedies = {std::string(advice_for(check).remedy)};
   for (const Advice& row : advice_table()) {
-    const std::string_view findings = row.findings;
-    if (row.remedy.empty() || findings == "*" || std::string_view(row.checks) == "*" ||
+    std::string kind = row.symptoms;
+    if (row.remedy.empty() || kind == "*" || std::string_view(row.checks) == "*" ||
         fnmatch(row.checks, check.c_str(), 0) != 0)
       continue;
-    std::string kind(findings);
     std::erase(kind, '*');
-    kind.erase(kind.find_last_not_of(": ") + 1);
+    if (row.nuance != Nuance::none) kind += fmt::format(": {}", nuance_names.at(raw(row.nuance)));
     remedies.push_back(fmt::format("For \"{}\": {}", kind, row.remedy));
   }
   return remedies;

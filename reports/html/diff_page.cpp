@@ -4,7 +4,6 @@
 #include "harness/base/version.h"
 #include "harness/findings/change_findings.h"
 #include "harness/inventory/formats/port_list.h"
-#include "reports/console/diff_report.h"
 #include "reports/html/fabric_map.h"
 #include "reports/html/html.h"
 #include "reports/html/page.h"
@@ -52,18 +51,6 @@ void add_changes(Page& page, const Diff& diff, Standing standing, const FabricMa
   }
 }
 
-void add_gaps(Page& page, const Diff& diff) {
-  std::map<std::string, std::vector<std::string>> by_reason;
-  for (const auto& [category, why] : diff.not_compared) by_reason[why].push_back(to_text(category));
-  for (const auto& [why, classes] : by_reason) {
-    page.unchecked.push_back(
-        {fmt::format("Not compared: {} ({})", list_of(classes, classes.size()), why)});
-  }
-  for (const std::string& gap : diff.unseen.sentences()) {
-    page.unchecked.push_back({"Not compared: " + gap});
-  }
-}
-
 }  // namespace
 
 std::shared_ptr<const FabricMap> map_of(const Inventory& now, const Inventory* before,
@@ -88,10 +75,15 @@ std::string diff_html(const Diff& diff, const Inventory& before, const Inventory
       .command = "diff",
       .conclusion = conclude(diff, strict),
       .headline = {{"Command", "ibconform diff"}, {"Before", diff.before}, {"After", diff.after}},
-      .facts = {{"Compared", utc_timestamp()}, {"ibconform", version()}},
-      .notes = diff.notes};
+      .facts = {{"Compared", utc_timestamp()}, {"ibconform", version()}}};
   if (!map->nodes.empty()) page.sections = {section_of(*map)};
-  add_gaps(page, diff);
+  for (const Note& note : notes_of(diff)) {
+    if (note.is_a_gap()) {
+      page.unchecked.push_back({note.sentence()});
+    } else {
+      page.notes.push_back(note.sentence());
+    }
+  }
   for (const Standing standing : {Standing::finding, Standing::minor, Standing::accepted}) {
     add_changes(page, diff, standing, *map);
   }

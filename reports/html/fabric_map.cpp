@@ -184,7 +184,7 @@ void FabricMap::mark(const Results& results) {
   for (const CaseResult& result : results.cases) {
     if (result.verdict != Verdict::fail && result.verdict != Verdict::warning) continue;
     // Their diff tells a cause from its neighbours, which their text does not.
-    if (result.check.id.starts_with("inventory.")) continue;
+    if (result.check.scope == Scope::changes) continue;
     for (const Finding& finding : result.findings) {
       const bool minor = result.verdict == Verdict::warning || finding.advisory;
       mark_named(finding.object, minor ? Trouble::minor : Trouble::finding);

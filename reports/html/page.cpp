@@ -27,7 +27,8 @@ std::string assets_ending(std::string_view ending) {
 }
 
 void add_unchecked(Element section, const Page& page) {
-  if (page.unchecked.empty()) section.add("p").text("Of what was selected, nothing was skipped.");
+  if (page.unchecked.empty())
+    section.add("p").text("All that was selected and applies was checked.");
   // They qualify a pass, so none is folded away then.
   const bool passed = page.conclusion.status == ExitStatus::clean;
   add_caveats(section, page.unchecked, passed ? page.unchecked.size() : caveats_above_causes);
@@ -42,10 +43,12 @@ std::vector<PageSection> outline_of(const Page& page) {
   }
   all.insert(all.end(), page.sections.begin(), page.sections.end());
   all.push_back({"findings", "Findings", [&](Element at) { add_entries(at, page); }});
-  if (!page.known.empty()) {
-    all.push_back({"known", "Known deviations",
-                   [&](Element at) { add_caveats(at, page.known, page.known.size()); }});
-  }
+  const auto add_list = [&](const char* id, const char* title, std::span<const Caveat> list) {
+    if (!list.empty())
+      all.push_back({id, title, [list](Element at) { add_caveats(at, list, list.size()); }});
+  };
+  add_list("known", "Known deviations", page.known);
+  add_list("inapplicable", "Does not apply", page.inapplicable);
   all.push_back({"about", "About", [&](Element at) { add_facts(at, page.facts); }});
   return all;
 }

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "harness/results/conclusion.h"
 #include "reports/html/sections.h"
 
 namespace ibconform {
@@ -66,6 +67,7 @@ struct Page {
   Facts headline;  // What was tested, and when. They stand with the verdict.
   Facts facts;
   std::vector<Caveat> unchecked;
+  std::vector<Caveat> inapplicable;
   std::vector<Caveat> known;
   std::vector<std::string> notes;
   std::vector<PageCause> causes;

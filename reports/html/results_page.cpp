@@ -23,14 +23,14 @@ using Cases = std::vector<const CaseResult*>;
 bool is_routine(Verdict verdict) { return verdict < Verdict::warning; }
 
 // What the entries of every verdict have in common.
-Entry entry_for(const Cases& cases, std::string title) {
+Entry entry_for(const Cases& cases, std::string title, bool has_the_check = true) {
   const CaseResult& first = *cases[0];
   Entry entry{.id = first.name(),
               .label = to_text(first.verdict),
               .tone = to_text(first.verdict),
               .title = std::move(title),
               .routine = is_routine(first.verdict)};
-  if (cases.size() > 1 || !entry.title.starts_with(first.name() + ':')) {
+  if (cases.size() > 1 || !first.variant.empty() || !has_the_check) {
     for (const CaseResult* result : cases) entry.names.push_back(result->name());
   }
   return entry;
@@ -46,7 +46,7 @@ Entry entry_of(const Problem& problem) {
   });
   if (one_remedy && !entry.routine) entry.remedy = remedy_for(first, *problem.findings[0]);
   for (const Finding* finding : problem.findings) {
-    entry.rows.push_back({{finding->object.text(), finding->request, finding->expected,
+    entry.rows.push_back({{finding->place().text(), finding->request.text, finding->expected,
                            finding->actual, one_remedy ? "" : finding->remedy}});
     for (const Subject& other : finding->affected) {
       entry.rows.push_back({.cells = {other.text()}, .follows = true});
@@ -56,7 +56,7 @@ Entry entry_of(const Problem& problem) {
 }
 
 Entry entry_of(const Reason& reason) {
-  Entry entry = entry_for(reason.cases, reason.text);
+  Entry entry = entry_for(reason.cases, reason.text, false);
   entry.columns = {"Check", "Rule"};
   for (const CaseResult* result : reason.cases) {
     if (entry.rows.empty() || entry.rows.back().cells[0] != result->check.id) {
@@ -173,19 +173,6 @@ class ResultsPage {
     }
   }
 
-  // Of a case that failed before too, the symptom that is on a new object.
-  std::string new_symptom_of(const Shift& shift) const {
-    if (shift.new_objects.empty()) return {};
-    const auto result = std::ranges::find(cases_, shift.name, &CaseResult::name);
-    if (result == cases_.end()) return {};
-    const auto finding = std::ranges::find_if(result->findings, [&](const Finding& each) {
-      const std::string& object = shift.new_objects[0];
-      return each.object.text() == object || each.symptom == object ||
-             std::ranges::count(each.affected, object, &Subject::text) > 0;
-    });
-    return finding == result->findings.end() ? "" : finding->symptom;
-  }
-
   void add_shifts(const std::vector<Shift>& shifts, const std::string& label,
                   const std::string& tone) {
     if (shifts.empty()) return;
@@ -197,7 +184,7 @@ class ResultsPage {
                 .routine = tone == "pass"};
     for (const Shift& shift : shifts) {
       entry.rows.push_back({.cells = {shift.name, shift.describe()},
-                            .leads_to = id_of(shift.name, new_symptom_of(shift))});
+                            .leads_to = id_of(shift.name, shift.new_symptom)});
       for (const std::string& object : shift.new_objects) {
         entry.rows.push_back({.cells = {object}, .follows = true});
       }
@@ -274,8 +261,9 @@ class ResultsPage {
     if (!undecided.cases.empty()) page_.unchecked.push_back(caveat_of(undecided));
     // How a twin differs from the fabric matters more than which cases it skips.
     const auto add_gaps = [&](bool of_the_twin) {
-      for (const std::string& gap : diagnosis.unchecked) {
-        if (gap.starts_with("The twin ") == of_the_twin) page_.unchecked.push_back({gap});
+      for (const Note& gap : diagnosis.unchecked) {
+        if ((gap.kind == Note::Kind::twin_limit) == of_the_twin)
+          page_.unchecked.push_back({gap.sentence()});
       }
     };
     add_gaps(true);
@@ -288,7 +276,11 @@ class ResultsPage {
                                  names});
     }
     for (const Reason& reason : diagnosis.known) page_.known.push_back(caveat_of(reason));
-    for (const Cause& cause : diagnosis.causes) page_.causes.push_back(cause_of(cause));
+    for (const Reason& reason : diagnosis.inapplicable)
+      page_.inapplicable.push_back(caveat_of(reason));
+    for (const Cause& cause : diagnosis.causes) {
+      if (!cause.of_a_fixture) page_.causes.push_back(cause_of(cause));
+    }
   }
 
   const Report& report_;

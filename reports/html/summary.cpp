@@ -43,7 +43,7 @@ void add_evidence(Element line, const PageCause& cause) {
 void add_verdict(Element parent, const Page& page) {
   const Element header = parent.add("header", tone_of(page.conclusion.status));
   header.add("h1").text(page.conclusion.word);
-  header.add("p").set("id", "counts").text(page.conclusion.detail);
+  header.add("p").set("id", "counts").text(page.conclusion.detail());
   if (!page.next_step.empty()) header.add("p").prose("Next: " + page.next_step);
   add_facts(header, page.headline);
 }

@@ -67,7 +67,7 @@ std::string diff_json(const Diff& diff, bool strict) {
             {"not_compared", gaps},
             {"partly_compared", unseen_json(diff.unseen)}});
   file.start_list("notes");
-  for (const std::string& note : diff.notes) file.add_item(printable(note));
+  for (const Note& note : diff.notes) file.add_item(printable(note.sentence()));
   file.start_list("changes");
   for (const Change& change : diff.changes) file.add_item(change_json(change));
   return file.finish();

@@ -8,6 +8,7 @@
 #include "harness/load/load.h"
 #include "harness/results/catalogue.h"
 #include "harness/results/circumstance.h"
+#include "harness/results/migration.h"
 #include "reports/json/drills_json.h"
 #include "reports/json/results_json.h"
 
@@ -31,6 +32,23 @@ std::vector<std::string> texts(JsonValue list) {
   return all;
 }
 
+std::string text_of(JsonValue object, std::string_view member) {
+  const auto found = object.find(member);
+  return found ? text(*found) : "";
+}
+
+bool is_set(JsonValue object, std::string_view member) {
+  const auto found = object.find(member);
+  return found && found->boolean();
+}
+
+// The first of the enumerators stands for one that is absent, or that a later release has added.
+template <class Enum>
+Enum named_in(JsonValue object, std::string_view member, std::span<const char* const> names) {
+  const auto found = std::ranges::find(names, lower_case(text_of(object, member)));
+  return static_cast<Enum>(found == names.end() ? 0 : found - names.begin());
+}
+
 double amount(JsonValue value, double least = 0) {
   if (value.real() < least || value.real() > largest_count) throw value.error("out of range");
   return value.real();
@@ -43,14 +61,13 @@ RunFacts facts_from(JsonValue run) {
     const auto count = run.find(name);
     return count ? count->number(largest_count) : 0;
   };
-  const auto profile = run.find("sm_profile");
   return {.version = text(run["version"]),
           .started = text(run["started"]),
           .host = name(run["host"]),
           .port = text(run["port"]),
           .port_guid = text(run["port_guid"]),
           .sm = text(run["sm"]),
-          .sm_profile = profile ? text(*profile) : "",
+          .sm_profile = text_of(run, "sm_profile"),
           .trusted = run["trusted"].boolean(),
           .level = level(run["level"]),
           .strict = run["strict"].boolean(),
@@ -102,7 +119,7 @@ std::vector<Circumstance> circumstances_from(JsonValue finding) {
 }
 
 // Results of the first release hold each subject only as text.
-Finding finding_from(JsonValue item, Results& results) {
+std::vector<Subject> subjects_from(JsonValue item, Results& results) {
   std::vector<std::string> shown = texts(item["affected"]);
   shown.insert(shown.begin(), text(item["object"]));
   const std::vector<JsonValue> stored = item.items_of("subjects");
@@ -110,20 +127,36 @@ Finding finding_from(JsonValue item, Results& results) {
   for (size_t index = 0; index < shown.size(); ++index) {
     Subject& subject =
         subjects.emplace_back(index < stored.size() ? subject_from(stored[index]) : Subject());
-    if (subject.text() == shown[index]) continue;
+    if (subject.text() == shown[index] || item.find("step")) continue;
     subject = subject_in(shown[index]);
     results.subjects_from_text = true;
   }
-  const auto remedy = item.find("remedy");
-  return {.symptom = text(item["symptom"]),
-          .request = text(item["request"]),
-          .object = subjects.front(),
-          .expected = text(item["expected"]),
-          .actual = text(item["actual"]),
-          .advisory = item["advisory"].boolean(),
-          .affected = {subjects.begin() + 1, subjects.end()},
-          .remedy = remedy ? text(*remedy) : "",
-          .circumstances = circumstances_from(item)};
+  return subjects;
+}
+
+Finding finding_from(JsonValue item, Results& results) {
+  const std::vector<Subject> subjects = subjects_from(item, results);
+  Finding finding{.symptom = text(item["symptom"]),
+                  .request = text(item["request"]),
+                  .object = subjects.front(),
+                  .expected = text(item["expected"]),
+                  .actual = text(item["actual"]),
+                  .advisory = item["advisory"].boolean(),
+                  .affected = {subjects.begin() + 1, subjects.end()},
+                  .remedy = text_of(item, "remedy"),
+                  .circumstances = circumstances_from(item),
+                  .nuance = named_in<Nuance>(item, "nuance", nuance_names),
+                  .field = text_of(item, "field"),
+                  .known = is_set(item, "known")};
+  if (const auto asked = item.find("asked")) {
+    finding.request.method = text_of(*asked, "method");
+    finding.request.record = text_of(*asked, "record");
+  }
+  if (const auto step = item.find("step"))
+    finding.step = DrillStep{(*step)["number"].number(largest_count), text((*step)["event"])};
+  if (const auto key = item.find("partition"))
+    finding.partition = static_cast<PKey>(key->number(UINT16_MAX));
+  return finding;
 }
 
 CaseResult case_from(JsonValue item, const std::map<std::string, Check>& checks, Results& results) {
@@ -136,8 +169,11 @@ CaseResult case_from(JsonValue item, const std::map<std::string, Check>& checks,
                                         Verdict::known, Verdict::skipped, Verdict::error}),
       .reason = text(item["reason"]),
       .seconds = amount(item["seconds"]),
-      .requests = item["requests"].number(largest_count)};
-  if (const auto left_out = item.find("not_asked_for")) result.not_asked_for = left_out->boolean();
+      .requests = item["requests"].number(largest_count),
+      .not_asked_for = is_set(item, "not_asked_for"),
+      .lack = named_in<Lack>(item, "lack", lack_names),
+      .required = is_set(item, "required"),
+      .scenario = text_of(item, "scenario")};
   for (const JsonValue finding : item["findings"].items()) {
     result.findings.push_back(finding_from(finding, results));
   }
@@ -145,9 +181,11 @@ CaseResult case_from(JsonValue item, const std::map<std::string, Check>& checks,
 }
 
 Results results_from(JsonValue root) {
-  Results results{.facts = facts_from(root["run"]),
-                  .incomplete = text(root["incomplete"]),
-                  .notes = texts(root["notes"])};
+  Results results{.facts = facts_from(root["run"]), .incomplete = text(root["incomplete"])};
+  for (const JsonValue note : root.items_of("note_parts"))
+    results.notes.emplace_back(text(note["text"]),
+                               named_in<Note::Kind>(note, "kind", note_kind_names),
+                               text_of(note, "flag"));
   std::map<std::string, Check> checks;
   for (const JsonValue item : root["checks"].items()) {
     const Check check = check_from(item);
@@ -163,6 +201,7 @@ Results results_from(JsonValue root) {
   }
   std::ranges::stable_sort(
       results.cases, {}, [](const CaseResult& c) -> auto& { return c.check.id; });
+  if (!root.find("note_parts")) migrate(texts(root["notes"]), results);
   return results;
 }
 

@@ -6,6 +6,7 @@
 #include "harness/load/load.h"
 #include "harness/results/baseline.h"
 #include "harness/results/circumstance.h"
+#include "harness/results/conclusion.h"
 #include "harness/results/fleet.h"
 #include "harness/trials/candidate.h"
 #include "harness/trials/qualification.h"
@@ -51,21 +52,38 @@ Json json_of(const CaseResult& result, const Finding& finding) {
   }
   Json circumstances = Json::array();
   for (const Circumstance each : finding.circumstances) circumstances.push_back(to_text(each));
-  return {{"symptom", finding.symptom},      {"circumstances", std::move(circumstances)},
-          {"request", finding.request},      {"object", finding.object.text()},
-          {"expected", finding.expected},    {"actual", finding.actual},
-          {"advisory", finding.advisory},    {"affected", std::move(affected)},
-          {"subjects", std::move(subjects)}, {"remedy", remedy_for(result, finding)}};
+  Json json = {{"symptom", finding.symptom},      {"circumstances", std::move(circumstances)},
+               {"request", finding.request.text}, {"object", finding.place().text()},
+               {"expected", finding.expected},    {"actual", finding.actual},
+               {"advisory", finding.advisory},    {"affected", std::move(affected)},
+               {"subjects", std::move(subjects)}, {"remedy", remedy_for(result, finding)}};
+  if (const Asked& asked = finding.request; !asked.record.empty())
+    json["asked"] = {{"method", asked.method}, {"record", asked.record}};
+  if (finding.step)
+    json["step"] = {{"number", finding.step->number}, {"event", finding.step->event}};
+  if (finding.nuance != Nuance::none) json["nuance"] = nuance_names.at(raw(finding.nuance));
+  if (finding.partition) json["partition"] = to_text(PKey{partition_of(*finding.partition)});
+  if (!finding.field.empty()) json["field"] = finding.field;
+  if (finding.known) json["known"] = true;
+  return json;
 }
 
 Json json_of(const CaseResult& result) {
   Json findings = Json::array();
   for (const Finding& finding : result.findings) findings.push_back(json_of(result, finding));
-  return {{"name", result.name()},          {"check", result.check.id},
-          {"variant", result.variant},      {"verdict", to_text(result.verdict)},
-          {"reason", result.reason},        {"seconds", rounded(result.seconds)},
-          {"requests", result.requests},    {"not_asked_for", result.not_asked_for},
-          {"findings", std::move(findings)}};
+  Json json = {{"name", result.name()},          {"check", result.check.id},
+               {"variant", result.variant},      {"verdict", to_text(result.verdict)},
+               {"reason", result.reason},        {"seconds", rounded(result.seconds)},
+               {"requests", result.requests},    {"not_asked_for", result.not_asked_for},
+               {"findings", std::move(findings)}};
+  if (result.lack != Lack::other) json["lack"] = lack_names.at(raw(result.lack));
+  if (result.required) json["required"] = true;
+  if (!result.scenario.empty()) json["scenario"] = result.scenario;
+  return json;
+}
+
+Json json_of(const Note& note) {
+  return {{"kind", note_kind_names.at(raw(note.kind))}, {"text", note.text}, {"flag", note.flag}};
 }
 
 Json json_of(const Cause& cause) {
@@ -173,6 +191,9 @@ std::string json_report(const Report& report) {
   Json checks = Json::array();
   for (const auto cases : by_check(results.cases)) checks.push_back(json_of(cases[0].check));
 
+  std::vector<std::string> sentences;
+  for (const Note& note : results.notes) sentences.push_back(note.sentence());
+
   Json document = {{"format", results_format},
                    {"version", results_version},
                    {"command", report.command},
@@ -180,7 +201,8 @@ std::string json_report(const Report& report) {
                    {"incomplete", results.incomplete},
                    {"counts", counts},
                    {"run", json_of(results.facts)},
-                   {"notes", results.notes}};
+                   {"notes", sentences},
+                   {"note_parts", array_of(results.notes)}};
   if (report.candidate) document["candidate"] = json_of(*report.candidate);
   if (!report.view.empty()) document["view"] = report.view;
   if (const auto& baseline = report.baseline) {

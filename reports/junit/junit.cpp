@@ -32,7 +32,7 @@ std::string message_of(const CaseResult& result) {
   if (result.findings.empty() || result.verdict == Verdict::known) return result.reason;
   const Finding& first = result.findings[0];
   std::string message = first.symptom;
-  if (!first.object.empty()) message += ": " + first.object.text();
+  if (const Subject place = first.place(); !place.empty()) message += ": " + place.text();
   if (result.findings.size() > 1) {
     message += fmt::format(" (and {} more)", result.findings.size() - 1);
   }
@@ -129,7 +129,7 @@ std::optional<CaseResult> unexplained_gap(const Report& report) {
   if (!has_gap || std::ranges::any_of(results.cases, explains)) return std::nullopt;
   return CaseResult{.check = run_step::complete,
                     .reason = results.incomplete.empty()
-                                  ? "nothing was checked: " + conclusion.detail
+                                  ? "nothing was checked: " + conclusion.counts
                                   : results.incomplete};
 }
 
@@ -145,7 +145,7 @@ std::string junit_report(const Report& report) {
 
   std::map<std::string, std::pair<pugi::xml_node, double>> suites;  // Each with its seconds.
   const auto add = [&](const CaseResult& result) {
-    const std::string topic = result.check.id.substr(0, result.check.id.find('.'));
+    const std::string topic = result.check.topic();
     auto& [suite, seconds] = suites[topic];
     if (!suite) suite = add_suite(root, topic, report);
     add_test(suite, result, element_for(report, result));

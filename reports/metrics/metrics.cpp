@@ -5,6 +5,7 @@
 
 #include "harness/base/version.h"
 #include "harness/load/load.h"
+#include "harness/results/conclusion.h"
 #include "harness/routing/route_report.h"
 #include "harness/watch/timeline.h"
 #include "reports/metrics/exposition.h"

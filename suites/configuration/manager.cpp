@@ -64,7 +64,7 @@ CHECK(Startup, Renamed, .id = "startup.renamed", .level = Level::disruptive,
   using Node = NodeRecord;
   const Guid host = *need(the_lab().spare_host(), "a spare host");
   Patience& patience = per_run().get([] { return Patience(std::chrono::seconds(10)); });
-  need(fabric().find(host), "a spare host that this port can see");
+  need_visible(fabric().find(host), "a spare host that this port can see");
   const auto ask = [&] { return accepted(sa().get(Query<Node>().where(Node::port_guid, host))); };
   const auto expect_shown = [&](const auto& field, const auto& value) {
     patience.poll(world(), [&] { return ask().record()[field] == value; });

@@ -100,10 +100,10 @@ void Inspector::run_borrowed_checks(Fabric& fabric, Breaches& breaches) {
   if (!results.incomplete.empty()) throw CouldNotTest(results.incomplete);
   for (const CaseResult& result : results.cases) {
     if (result.verdict == Verdict::error) throw CouldNotTest(result.name() + ": " + result.reason);
-    if (result.check.id.starts_with("run.")) continue;
+    if (result.check.scope == Scope::run) continue;
     const Invariant invariant = invariant_of(result.check);
     if (result.verdict == Verdict::skipped) {
-      if (result.reason.starts_with("could not")) gaps_[invariant] = result.reason;
+      if (result.lack == Lack::certainty) gaps_[invariant] = result.reason;
       continue;
     }
     std::vector<Finding>& findings = breaches[invariant];

@@ -64,7 +64,7 @@ class Player {
       for (const Finding& finding : findings) wrong_at_first_.insert(key_of(invariant, finding));
       if (!setting_.advises_a_site) std::erase_if(findings, std::mem_fn(&Finding::advisory));
     }
-    record("before the first step", std::move(first));
+    record({}, std::move(first));
     account_.failed = !is_up;
     if (!is_up) return;
     first_ = last_.scene;
@@ -133,7 +133,7 @@ class Player {
     return {std::move(scene), std::move(breaches)};
   }
 
-  void record(const std::string& moment, Inspection inspection) {
+  void record(const DrillStep& step, Inspection inspection) {
     account_.failed = counts_as_failure(worst_of(inspection.breaches), setting_.strict);
     const lab::SubnetManager* sm = stage_.master();
     const lab::SmSettings& settings =
@@ -141,7 +141,7 @@ class Player {
     for (auto& [invariant, findings] : inspection.breaches) {
       CaseResult& result = case_of(invariant);
       for (Finding& finding : findings) {
-        finding.object = moment + ": " + finding.object;
+        finding.step = step;
         blame_options(settings, invariant, finding);
         result.findings.push_back(std::move(finding));
       }
@@ -239,8 +239,7 @@ class Player {
       cost.routes_moved = movement.routes_moved;
     }
     account_.steps.push_back(std::move(cost));
-    record(fmt::format("step {} ({})", account_.steps.size(), account_.steps.back().event),
-           std::move(now));
+    record({account_.steps.size(), account_.steps.back().event}, std::move(now));
   }
 
   Report report(double seconds) {

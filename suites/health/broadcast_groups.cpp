@@ -6,7 +6,8 @@
 namespace ibconform {
 
 std::vector<McMemberRecord> needed_broadcast_groups() {
-  return need(broadcast_groups(), "an IPoIB broadcast group in a partition that this port can see");
+  return need_visible(broadcast_groups(),
+                      "an IPoIB broadcast group in a partition that this port can see");
 }
 
 Subject group_named(const McMemberRecord& group) {

@@ -34,7 +34,7 @@ const SwitchInfoRecord* smallest_switch(const FieldOf<SwitchInfoRecord, uint16_t
     if (info[capacity] > 0 && (!smallest || info[capacity] < (*smallest)[capacity]))
       smallest = &info;
   }
-  return need(smallest, "a switch that this port can see");
+  return need_visible(smallest, "a switch that this port can see");
 }
 
 // The groups of other partitions are hidden, but the switches forward those that have two members.
@@ -55,7 +55,7 @@ CHECK(Capacity, Mlids, .id = "fabric.capacity.mlids", .basis = Basis::advice,
       .scope = Scope::fabric,
       .statement = "A tenth of the MLIDs that the smallest switch holds are free") {
   need_multicast();
-  const size_t capacity = *need(mlid_capacity(), "a switch that this port can see");
+  const size_t capacity = *need_visible(mlid_capacity(), "a switch that this port can see");
   std::set<Lid> mlids;
   for (const Member& group : fabric().all<Member>()) mlids.insert(group[Member::mlid]);
   for (const Member& group : broadcast_groups()) mlids.insert(group[Member::mlid]);

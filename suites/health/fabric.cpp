@@ -123,8 +123,7 @@ CHECK(Addresses, Guids, .id = "fabric.guids", .scope = Scope::fabric,
 Subject label_of(const Info& port) {
   const EndPort* owner = fabric().find(port[Info::lid]);
   const Subject label = fabric().label(port[Info::lid]);
-  return owner && !owner->is_switch() ? label
-                                      : "port " + show(port[Info::port_num]) + " of " + label;
+  return owner && !owner->is_switch() ? label : label.at_port(port[Info::port_num]);
 }
 
 CHECK(Ports, Active, .id = "fabric.ports.active", .scope = Scope::fabric,
@@ -177,7 +176,7 @@ std::vector<Cable> cables() {
     const auto b = active_end(to.first, to.second);
     if (a && b) found.push_back({*a, *b});
   }
-  need(found, "a cable whose ends this port may see: run from a full member");
+  need_visible(found, "a cable whose ends this port may see: run from a full member");
   held();
   return found;
 }

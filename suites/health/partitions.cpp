@@ -43,7 +43,8 @@ std::vector<const LivePartition*> partitions_seen_whole() {
   note_unchecked(
       "the members of these partitions that the SA hides from a limited member of the default one",
       rest);
-  return need(std::move(whole), "a partition beside the default one, with every member visible");
+  return need_visible(std::move(whole),
+                      "a partition beside the default one, with every member visible");
 }
 
 // Warnings: the missing host may be switched off, or yet to come.

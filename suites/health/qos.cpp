@@ -114,6 +114,7 @@ void blame(const std::map<uint8_t, Blockage>& blockages, const char* symptom, co
       ports.push_back("VL " + show(vl) + " at " + label(port));
     about("SL " + show(sl))
         .affecting(partitions)
+        .with(Nuance::known_sl)
         .fail(symptom, words("{}, for {}", wanted, first_few(partitions)), first_few(ports));
   }
 }

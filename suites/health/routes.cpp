@@ -28,18 +28,19 @@ std::vector<RouteFault> faults_between(const routing::PairFilter& chosen) {
   const routing::RouteSurvey found = survey(current_routes(), [&](const End& a, const End& b) {
     return chosen(a, b) && may_talk(a, b).value_or(true);
   });
-  need(found.followed > 0, "a switch that shares a partition with this port");
+  need_visible(found.followed > 0, "a switch that shares a partition with this port");
   held();
   return found.faults;
 }
 
 // A doubt is no error: a large fabric that relies on lanes is healthy, and always past the budget.
 void conclude(const Judgement& judgement) {
-  need(judgement.lack.empty(), judgement.lack);
+  need(judgement.lack.empty(), judgement.lack,
+       sees_every_port() ? Lack::subject : judgement.lack_kind);
   std::ranges::for_each(judgement.notes, note);
   if (!judgement.doubt.empty()) {
-    note("It could not be told " + judgement.doubt + '.');
-    if (judgement.findings.empty()) skip("could not tell " + judgement.doubt);
+    note(limit_note("It could not be told " + judgement.doubt + '.'));
+    if (judgement.findings.empty()) skip("could not tell " + judgement.doubt, Lack::certainty);
   }
   held();
   std::ranges::for_each(judgement.findings, report);

@@ -14,7 +14,7 @@ constexpr const char* beyond_tables = "MLID is beyond the switches' tables";
 
 // For a creation that an SA could take and then not let go of.
 void need_disruptive() {
-  need_leave(sa().level() == Level::disruptive, flag_for(Level::disruptive));
+  need_leave(sa().level() == Level::disruptive, flag_for(Level::disruptive), Lack::disruptive);
 }
 
 CHECK(McastCreate, Granted, .id = "mcast.create.granted", .level = Level::write,
@@ -163,7 +163,7 @@ CHECK(McastCreate, OwnMlid, .id = "mcast.create.mlid.distinct", .level = Level::
 
 CHECK(McastCreate, MlidTooHigh, .id = "mcast.create.mlid.beyond", .level = Level::write,
       .statement = "A creation that asks for the last MLID gets one that the switches hold") {
-  const unsigned capacity = *need(mlid_capacity(), "a switch that this port can see");
+  const unsigned capacity = *need_visible(mlid_capacity(), "a switch that this port can see");
   const auto reply = sa().set(creation(fresh_mgid()).where(Member::mlid, Lid{0xfffe}));
   if (reply.status == Status::invalid) return held();
   require_ok(reply);
@@ -284,13 +284,13 @@ void need_time_to_take(unsigned mlids) {
   constexpr size_t most_table_entries = 16384;
   need_leave(mlids * fabric().all<SwitchInfoRecord>().size() <= most_table_entries ||
                  run_options().exhaustive,
-             "--exhaustive: taking " + std::to_string(mlids) + " MLIDs is slow here");
+             "--exhaustive: taking " + std::to_string(mlids) + " MLIDs is slow here", Lack::option);
 }
 
 CHECK(McastCreate, Exhaustion, .id = "mcast.create.mlid.exhausted", .level = Level::disruptive,
       .basis = Basis::convention,
       .statement = "With every MLID taken a creation gets NO_RESOURCES, until a group goes") {
-  const unsigned capacity = *need(mlid_capacity(), "a switch that this port can see");
+  const unsigned capacity = *need_visible(mlid_capacity(), "a switch that this port can see");
   need_time_to_take(capacity);
   std::map<Lid, Gid> taken;
   auto reply = sa().set(creation(fresh_mgid()));

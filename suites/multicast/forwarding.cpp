@@ -97,7 +97,7 @@ CHECK(McastForwarding, Broadcast, .id = "mcast.forwarding.broadcast",
   need_key();
   bool judged = false;
   for (const Member& group : existing_groups()) judged |= expect_tree(group);
-  need(judged, "a broadcast group with two members that this port can see");
+  need_visible(judged, "a broadcast group with two members that this port can see");
 }
 
 CHECK(McastForwarding, SecondBlock, .id = "mcast.forwarding.second_block",
@@ -108,7 +108,7 @@ CHECK(McastForwarding, SecondBlock, .id = "mcast.forwarding.second_block",
   const Member group = join(marked_creation(fresh_mgid()).where(Member::mlid, wanted));
   need(group[Member::mlid] == wanted, "an SA that grants a requested MLID");
   join(membership(group[Member::mgid]).where(Member::port_gid, partners().front()->gid()));
-  need(expect_tree(group), "two hosts on switches that this port can see");
+  need_visible(expect_tree(group), "two hosts on switches that this port can see");
 
   for (const uint16_t block : {uint16_t{0}, uint16_t{1}}) {
     const auto reply = sa().table(Query<Mft>().where(Mft::block_num, block));
@@ -129,7 +129,7 @@ CHECK(McastForwarding, Follows, .id = "mcast.forwarding.follows", .level = Level
   };
 
   for (const EndPort* port : others) join(membership_of(port));
-  need(expect_tree(group), "two hosts on switches that this port can see");
+  need_visible(expect_tree(group), "two hosts on switches that this port can see");
   require_ok(sa().remove(membership_of(others.back())));
   expect_tree(group);
 }

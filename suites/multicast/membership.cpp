@@ -265,7 +265,7 @@ CHECK(McastProxy, Outsider, .id = "mcast.proxy.partition", .level = Level::disru
       return;
     }
   }
-  skip("needs a host that is outside one of this port's partitions");
+  skip("needs a host that is outside one of this port's partitions", Lack::subject);
 }
 
 bool may_carry(const EndPort& port, const Member& group) {

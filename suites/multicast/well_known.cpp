@@ -16,7 +16,7 @@ Member well_known_group() {
       return group;
     }
   }
-  skip("needs a group that has no members, as on the fabric `uneven`");
+  skip("needs a group that has no members, as on the fabric `uneven`", Lack::subject);
 }
 
 CHECK(McastWellKnown, InvalidJoin, .id = "mcast.well_known.invalid_join",

@@ -30,7 +30,7 @@ void for_each_routed_path(const std::function<void(const RoutedPath&)>& judge) {
     judge({path, std::move(route), *there, back.value_or(*there)});
     ++judged;
   }
-  need(judged > 0, "a route whose cables this port may see: run from a full member");
+  need_visible(judged > 0, "a route whose cables this port may see: run from a full member");
 }
 
 // Less than the route carries may be a QoS policy or a cap. More loses packets.

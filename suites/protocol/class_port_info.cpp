@@ -85,7 +85,8 @@ Query<Port> own_port() {
 }
 
 bool answers_multipath() {
-  const EndPort* sm = need(fabric().find(sa().local().sm_lid), "the SM's port to be in view");
+  const EndPort* sm =
+      need_visible(fabric().find(sa().local().sm_lid), "the SM's port to be in view");
   return finds_something(multipath_request(Query<MultiPathRecord>(), std::array{sa().local().gid},
                                            std::array{sm->gid()}));
 }
@@ -107,7 +108,7 @@ bool matches_by_bits(const Field& mask) {
                                .modifier(Port::match_capabilities)
                                .request(Method::get_table));
   }
-  skip("needs a port with a bit set in its " + std::string(mask.name));
+  skip("needs a port with a bit set in its " + std::string(mask.name), Lack::subject);
 }
 
 bool answers_true_speeds() {

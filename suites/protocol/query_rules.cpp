@@ -12,7 +12,7 @@ namespace {
 // The reply is the same when the fields that the query does not name are filled with ones.
 void expect_unmasked_ignored(const AnyQuery& query) {
   const AnyReply plain = accepted(sa().exchange(query.request(Method::get_table)));
-  need(plain.table, "a record that this port can see");
+  need_visible(plain.table, "a record that this port can see");
   expect_records(sa().exchange(with_unmasked_filled(plain.request)), plain.table);
 }
 

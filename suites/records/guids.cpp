@@ -64,7 +64,8 @@ CHECK(GuidTables, Aliases, .id = "guidinfo.aliases",
       owners.push_back(port->lid());
     }
   }
-  const auto replies = sa().exchange_all(need(requests, "a GUIDInfoRecord that this port can see"));
+  const auto replies =
+      sa().exchange_all(need_visible(requests, "a GUIDInfoRecord that this port can see"));
   for (size_t i = 0; i < replies.size(); ++i) {
     if (replies[i].status == Status::no_records && may_lack_a_path(owners[i])) continue;
     if (expect_status(replies[i], Status::ok))
@@ -253,8 +254,8 @@ SUITE(BadAlias,
            Status::insufficient_components},
           {"unknown-lid",
            [](Query<Guids> write) {
-             need(sees_every_port() || !fabric().all<SwitchInfoRecord>().empty(),
-                  "a switch that this port can see, to know a LID that no port has");
+             need_visible(sees_every_port() || !fabric().all<SwitchInfoRecord>().empty(),
+                          "a switch that this port can see, to know a LID that no port has");
              return write.where(Guids::lid, lid_above_all());
            },
            Status::no_records},

@@ -13,7 +13,7 @@ PortId near_end(const Link& link) { return {link[Link::from_lid], link[Link::fro
 PortId far_end(const Link& link) { return {link[Link::to_lid], link[Link::to_port]}; }
 
 std::span<const Link> all_links() {
-  return need(fabric().all<Link>(), "a link that this port can see");
+  return need_visible(fabric().all<Link>(), "a link that this port can see");
 }
 
 About about_link(const Link& link) {

@@ -171,7 +171,7 @@ Port port_with_mkey() {
     const auto reply = sa().get(port_query(end->lid()).where(Port::port_num, end->number()));
     if (reply.record()[Port::mkey] != 0) return reply.record();
   }
-  skip("needs a port with an M_Key");
+  skip("needs a port with an M_Key", Lack::subject);
 }
 
 Query<Port> by_mkey(const Port& port, uint64_t mkey) {

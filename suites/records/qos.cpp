@@ -17,7 +17,7 @@ constexpr unsigned drop_vl = 15;
 std::vector<const EndPort*> sampled(bool switches) {
   std::vector<const EndPort*> ports = sampled_ports();
   std::erase_if(ports, [&](const EndPort* port) { return port->is_switch() != switches; });
-  need(ports, switches ? "a switch that this port can see" : "an adapter");
+  need_visible(ports, switches ? "a switch that this port can see" : "an adapter");
   if (ports.size() > 4 && !run_options().exhaustive) ports.resize(4);
   return ports;
 }

@@ -10,7 +10,7 @@ using Switch = SwitchInfoRecord;
 constexpr unsigned ports_per_position = 16;
 
 std::span<const Switch> all_switches() {
-  return need(fabric().all<Switch>(), "a switch that this port can see");
+  return need_visible(fabric().all<Switch>(), "a switch that this port can see");
 }
 
 const EndPort* switch_at(Lid lid) {
@@ -222,7 +222,7 @@ std::vector<Member> members_of_a_broadcast_group() {
     auto members = sa().table(Query<Member>().like(Member::mgid, group)).records();
     if (std::ranges::count_if(members, is_full) > 1) return members;
   }
-  skip("needs an IPoIB broadcast group with two members");
+  skip("needs an IPoIB broadcast group with two members", Lack::subject);
 }
 
 // The switches that send the members' MLID to their own port 0, and are not among them.
@@ -269,7 +269,7 @@ CHECK(
         .fail("a switch takes in a group that it is not a member of",
               words("MLID {} not to port 0", members.front()[Member::mlid]), "to port 0");
   }
-  for (const auto& [port, mlid, cable] : need(
+  for (const auto& [port, mlid, cable] : need_visible(
            attachments_of(members), "a member of a broadcast group whose link this port can see")) {
     const unsigned index = raw(mlid) - raw(first_multicast_lid);
     const auto reply = sa().get(Query<Mft>()

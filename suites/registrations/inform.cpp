@@ -204,7 +204,7 @@ CHECK(InformAccess, LongRange, .id = "inform.access.long_range", .level = Level:
     const std::vector<Lid> hidden = hidden_lids();
     // New LIDs can bring this about, and the SM is then no worse than in a baseline.
     need_leave(!hidden.empty() && std::ranges::max(hidden) < highest,
-               "a partition in common with the port that has the highest LID");
+               "a partition in common with the port that has the highest LID", Lack::sight);
   }
   const Lid last_unicast{raw(first_multicast_lid) - 1};
   expect_echo(sa().set(by_lids(highest, last_unicast)));
@@ -288,7 +288,7 @@ CHECK(InformRecord, Visible, .id = "inform.record.visible",
   need_untrusted_answers();
   if (sa().level() >= Level::write) subscribe(quiet_subscription());
   const auto reply = accepted(sa().table(Query<Listed>().untrusted()));
-  need_leave(!reply.table.empty(), "a subscriber, or --writes");
+  need_leave(!reply.table.empty(), "a subscriber, or --writes", Lack::writes);
   for (const Listed& record : reply.records()) {
     about(reply, record).expect_field(Listed::qpn, 0);
     const Gid subscriber = record[Listed::subscriber_gid];

@@ -162,7 +162,7 @@ CHECK(
     .statement = "An untrusted requester sees no ServiceKey, and no service of another partition") {
   need_untrusted_answers();
   const auto reply = accepted(sa().table(Query<Service>().untrusted()));
-  need_leave(!reply.table.empty(), "a registered service, or --writes");
+  need_leave(!reply.table.empty(), "a registered service, or --writes", Lack::writes);
   for (const Service& service : reply.records()) {
     const PKey key = service[Service::service_pkey];
     about(reply, service).expect_field(Service::service_key, {});

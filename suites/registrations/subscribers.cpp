@@ -13,7 +13,7 @@ CHECK(InformRecord, Enumeration, .id = "inform.record.enum",
   using Subscriber = InformInfoRecord;
   need_untrusted_answers();
   const auto listed = accepted(sa().table(Query<Subscriber>().untrusted()));
-  need_leave(!listed.table.empty(), "a subscriber");
+  need_leave(!listed.table.empty(), "a subscriber", Lack::subject);
   const Subscriber highest = std::ranges::max(
       listed.records(), {}, [](const Subscriber& each) { return each[Subscriber::enumeration]; });
 

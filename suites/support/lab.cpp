@@ -29,12 +29,12 @@ std::pair<const EndPort*, PKey> host_in_another_partition() {
       if (is_host(port.node) && is_in_partition(port, key)) return {&port, key};
     }
   }
-  skip("needs a host that is in a partition that this port is not in");
+  skip("needs a host that is in a partition that this port is not in", Lack::subject);
 }
 
 Gid spare_gid() {
   const Guid spare = the_lab().spare_host().value();
-  return need(fabric().find(spare), "a partition in common with the spare host")->gid();
+  return need_visible(fabric().find(spare), "a partition in common with the spare host")->gid();
 }
 
 Unplugged::Unplugged() { the_lab().set_plugged(the_lab().spare_host().value(), false); }

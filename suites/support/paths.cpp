@@ -129,7 +129,7 @@ const routing::Graph& known_routes() {
     });
   } catch (const TableRefused& refusal) {
     if (refusal.status != Status::unsupported) throw;
-    skip("needs an SA that serves " + refusal.request);
+    skip("needs an SA that serves " + refusal.request.text, Lack::subject);
   }
 }
 
@@ -186,7 +186,8 @@ std::vector<std::pair<const EndPort*, const EndPort*>> pairs_that_cannot_talk() 
       if (a != b && pairs.size() < 6 && !may_talk(*a, *b).value()) pairs.emplace_back(a, b);
     }
   }
-  return need(std::move(pairs), "two visible ports that share no partition with each other");
+  return need_visible(std::move(pairs),
+                      "two visible ports that share no partition with each other");
 }
 
 bool qos_is_on() {

@@ -182,7 +182,7 @@ std::vector<ByteView> RecordQueries::examples(const Field& field, size_t most) c
   }
   if (is_extended_speed(field)) return need(chosen, "a port that supports extended speeds");
   if (is_switch_port_number(field)) return need(chosen, "a switch");
-  return need(chosen, fmt::format("a {} that this port can see", layout_.name));
+  return need_visible(chosen, fmt::format("a {} that this port can see", layout_.name));
 }
 
 ByteView RecordQueries::example_to_vary(const Field& field) {

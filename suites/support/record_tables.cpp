@@ -73,7 +73,7 @@ PortId port_of(const Layout& layout, ByteView record) {
 Subject label(PortId port) {
   const EndPort* end = fabric().find(port.lid);
   if (end && end->number() == port.port) return fabric().label(*end);
-  return Subject(fmt::format("port {} of ", port.port)) + fabric().label(port.lid);
+  return fabric().label(port.lid).at_port(port.port);
 }
 
 About about(PortId port) {
@@ -137,7 +137,8 @@ const Table& tested_records(const Layout& layout) {
 }
 
 const Table& need_records(const Layout& layout) {
-  return need(tested_records(layout), fmt::format("a {} that this port can see", layout.name));
+  return need_visible(tested_records(layout),
+                      fmt::format("a {} that this port can see", layout.name));
 }
 
 std::vector<const EndPort*> tested_ports(const Layout& layout) {
@@ -201,10 +202,8 @@ void need_later_forwarding_block() {
     return block[LinearForwardingRecord::block_num] != 0;
   };
   need_leave(std::ranges::any_of(fabric().all<LinearForwardingRecord>(), is_later),
-             "a LID above 63: without one, it takes a query that can crash the SM");
+             "a LID above 63: without one, it takes a query that can crash the SM", Lack::subject);
 }
-
-bool sees_every_port() { return std::ranges::count(sa().local().pkeys, default_pkey) > 0; }
 
 void need_untrusted_answers() {
   need(sa().answers_untrusted(), "an SA that answers queries without the key");

@@ -58,8 +58,6 @@ void warn_of_unread_switches();
 // Block 0 of a forwarding table may be asked for only by the LID of a switch. Other queries name a
 // later block, and prove nothing where there is none.
 void need_later_forwarding_block();
-// Whether this port is a full member of the default partition, to which every port belongs.
-bool sees_every_port();
 // Ends the case on a hardened SA, which ignores most requests without the key.
 void need_untrusted_answers();
 

@@ -36,7 +36,8 @@ Query<InformInfoRecord> own_subscriptions() {
 }
 
 const EndPort& sm_port() {
-  return *need(fabric().find(sa().local().sm_lid), "a partition in common with the SM's port");
+  return *need_visible(fabric().find(sa().local().sm_lid),
+                       "a partition in common with the SM's port");
 }
 
 }  // namespace ibconform

@@ -147,7 +147,8 @@ def test_checks_that_one_of_two_runs_did_not_ask_for_are_neither_worse_nor_bette
     wide = recorded.ibconform("run", *more, "--json", "more.json", "--baseline", "read.json")
     narrow = recorded.ibconform("run", *flags, "--baseline", "more.json")
     for result in (wide, narrow):
-        assert "PASSED: nothing worse than the baseline, 0 better" in result.stdout
+        assert "PASSED: nothing is worse than the baseline" in result.stdout
+        assert result.stdout.endswith("0 worse, 0 better)\n")
 
 
 def test_what_cuts_a_host_off_is_on_the_screen_however_many_causes_come_before_it():

@@ -59,4 +59,4 @@ def test_the_command_that_shows_it_again_runs_that_check():
     with Lab("--fat-tree", 2) as lab:
         for check in ("fabric.links.width", "service.register", "hardware.nodes"):
             command = explain(check)["Show it again"].replace("KEY", str(lab.key_file))
-            assert " passed (" in lab.run(*shlex.split(command), check=True).stdout
+            assert " passed)" in lab.run(*shlex.split(command), check=True).stdout

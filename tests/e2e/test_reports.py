@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 
@@ -55,7 +56,7 @@ def test_all_reports_agree(lab):
     assert junit_tags(lab.cwd / "out.xml") == expected
     lines = result.stdout.splitlines()
     assert [line.split()[0] for line in lines[:3]] == ["Port", "SM", "Trust"]
-    assert lines[-1].startswith("FAILED: 1 failed")
+    assert re.fullmatch(r"FAILED: the SA does not serve a host.* cases: 1 failed, .*\)", lines[-1])
     wrong = case_named(results, "host.port")["findings"][0]
     for text in (result.stdout, junit_outcomes(lab.cwd / "out.xml")["host.port"].text):
         assert all(wrong[part] in text for part in PARTS_OF_A_FINDING)

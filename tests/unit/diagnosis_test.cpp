@@ -11,6 +11,7 @@
 
 #include "harness/base/screen.h"
 #include "harness/results/baseline.h"
+#include "harness/results/conclusion.h"
 #include "random_results.h"
 
 namespace ibconform {
@@ -22,13 +23,19 @@ NamedPort host(unsigned number) {
 
 const NamedPort leaf{"leaf1", Guid{0xb00}, {}, Lid{200}};
 
+Scope scope_of(const std::string& name) {
+  if (name.starts_with("drill.")) return Scope::events;
+  if (name.starts_with("inventory.")) return Scope::changes;
+  return name.starts_with("fabric.") ? Scope::fabric : Scope::sa;
+}
+
 class Diagnosing : public testing::Test {
  protected:
   void add(const std::string& name, const Finding& finding) {
     const size_t slash = std::min(name.find('/'), name.size());
     std::vector<CaseResult>& cases = report.results.cases;
     if (cases.empty() || cases.back().name() != name) {
-      cases.push_back({.check = {.id = name.substr(0, slash)},
+      cases.push_back({.check = {.id = name.substr(0, slash), .scope = scope_of(name)},
                        .variant = name.substr(std::min(slash + 1, name.size())),
                        .verdict = finding.advisory ? Verdict::warning : Verdict::fail});
     }
@@ -36,13 +43,13 @@ class Diagnosing : public testing::Test {
   }
   void add_slow_link(const char* check, unsigned number) {
     add(check, {.symptom = "slow",
-                .object = host(number) + Subject(fmt::format(" to port {} of ", number)) + leaf,
+                .object = host(number) + Subject(" to ") + Subject(leaf).at_port(number),
                 .advisory = true});
   }
   void add_flood(const std::string& record, const std::string& symptom) {
     for (int check = 0; check < 30; ++check) {
       add(fmt::format("{}.rule{}", record, check),
-          {.symptom = symptom, .request = "Set(" + record + ") A=1", .object = host(check)});
+          {.symptom = symptom, .request = {"Set", record}, .object = host(check)});
     }
   }
   std::vector<Cause> causes() const { return diagnose(report).causes; }
@@ -67,7 +74,8 @@ TEST_F(Diagnosing, FindingsAboutOneLinkAreOneCauseHoweverTheyNameItsEnds) {
 TEST_F(Diagnosing, ThePartitionThatAPortLeftIsPartOfTheCulprit) {
   add("inventory.partitions",
       {.symptom = "pkey membership",
-       .object = Subject("Left partition 0x0010: ") + host(1) + " and 2 more"});
+       .object = Subject("Left partition 0x0010: ") + host(1) + " and 2 more",
+       .partition = PKey{0x10}});
   EXPECT_EQ(causes().at(0).culprit, Subject("partition 0x0010, at ") + host(1));
 }
 
@@ -79,7 +87,7 @@ TEST_F(Diagnosing, ManyObjectsWithOneSymptomAreOneCause) {
 
 TEST_F(Diagnosing, AFloodFromTheSaHidesNeitherAnotherFaultOfItNorOneOfTheFabric) {
   add_flood("PathRecord", "DLID is wrong");
-  add("service.get", {.symptom = "wrong", .request = "Get(ServiceRecord)"});
+  add("service.get", {.symptom = "wrong", .request = {"Get", "ServiceRecord"}});
   add("inventory.nodes", {.symptom = "node missing", .object = Subject("Missing switch ") + leaf});
 
   const std::vector<Cause> found = causes();
@@ -102,12 +110,12 @@ TEST_F(Diagnosing, OneBrokenThingInManyDrillsAndStepsIsOneCause) {
     for (unsigned drill = 0; drill < 9; ++drill) {
       for (unsigned step = 1; step < 4; ++step) {
         add(fmt::format("{}/drill{}", check, drill),
-            {.symptom = check,
-             .object = Subject(fmt::format("step {} (restart): ", step)) + host(drill + step)});
+            {.symptom = check, .object = host(drill + step), .step = DrillStep{step, "restart"}});
       }
     }
   }
-  add("drill.reports/other", {.symptom = "not told", .object = "step 1 (cut): the subscriber"});
+  add("drill.reports/other",
+      {.symptom = "not told", .object = "the subscriber", .step = DrillStep{1, "cut"}});
 
   const std::vector<Cause> found = causes();
   ASSERT_EQ(found.size(), 2);
@@ -126,12 +134,6 @@ TEST_F(Diagnosing, WhatTheBaselineHasTooIsKeptApartFromWhatIsNew) {
   EXPECT_TRUE(found[0].fails_the_run && !found[0].in_baseline);
   EXPECT_EQ(found[0].culprit, Subject(host(2)));
   EXPECT_TRUE(found[1].in_baseline && !found[1].fails_the_run);
-}
-
-TEST_F(Diagnosing, APartitionOfAnEarlierBaselineIsTheSamePartition) {
-  EXPECT_EQ(Subject("partition 0x8230").identity(), Subject("partition 0x0230").identity());
-  EXPECT_EQ(Subject("partition 0xffff").identity(), Subject("partition 0x7fff").identity());
-  EXPECT_NE(Subject("partition 0x9230").identity(), Subject("partition 0x0230").identity());
 }
 
 TEST_F(Diagnosing, EveryFindingIsUnderOneCauseAndAFailedRunHasACauseThatFailsIt) {

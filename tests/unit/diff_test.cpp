@@ -266,7 +266,7 @@ TEST(Diff, APlanAcceptsOnlyItsObjectAndSaysWhenItIsUnused) {
   for (const Change& change : diff.changes) {
     EXPECT_EQ(change.standing == Standing::accepted, change.items[0].at.node == fabric.hosts[1]);
   }
-  EXPECT_EQ(diff.notes, Names{"plan:2: the planned change did not happen: cabling *"});
+  EXPECT_EQ(diff.notes, std::vector<Note>{"plan:2: the planned change did not happen: cabling *"});
 }
 
 TEST(Diff, HostsMayBeOffButTheirSwitchMayNot) {

@@ -8,7 +8,8 @@ namespace {
 Verdict held(const char* id, Basis basis, bool advisory,
              const std::vector<std::string>& insisted = {},
              const std::vector<std::string>& advised = {}) {
-  Results results{.cases = {{.check = {.id = id, .basis = basis},
+  const Scope scope = std::string_view(id).starts_with("route.") ? Scope::fabric : Scope::sa;
+  Results results{.cases = {{.check = {.id = id, .basis = basis, .scope = scope},
                              .verdict = Verdict::warning,
                              .findings = {{.symptom = "listed"}, {.advisory = advisory}}}}};
   hold_to_conventions(results, insisted, advised, {{.check = id, .symptom = "listed"}});

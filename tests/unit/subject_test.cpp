@@ -4,6 +4,8 @@
 
 #include <random>
 
+#include "harness/results/migration.h"
+
 namespace ibconform {
 namespace {
 

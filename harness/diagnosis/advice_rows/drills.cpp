@@ -17,7 +17,7 @@ constexpr auto drills_rows = std::to_array<Advice>({
      .remedy = "Read the master's log from that step on, for a sweep that fails or starts again "
                "and again. `--keep DIR` saves the SM's log."},
     {.checks = "drill.master",
-     .findings = "a second master: *",
+     .symptoms = "a second master",
      .remedy = "Give every SM the same `sm_key` in opensm.conf. If they have it, read the log of "
                "each, which `--keep DIR` saves."},
     {.checks = "drill.master",
@@ -30,7 +30,7 @@ constexpr auto drills_rows = std::to_array<Advice>({
      .remedy = "Look for the port in the master's log, and compare `m_key` in each SM's "
                "opensm.conf. `--keep DIR` saves the SM's log."},
     {.checks = "drill.lids",
-     .findings = "a master goes back to the LIDs in its cache: *",
+     .symptoms = "a master goes back to the LIDs in its cache",
      .remedy = "Delete the guid2lid file of an SM before you start it, if another has been master "
                "meanwhile. It then keeps the LIDs that the ports hold."},
     {.checks = "drill.lids",
@@ -44,12 +44,12 @@ constexpr auto drills_rows = std::to_array<Advice>({
          "Give every SM the same `allow_both_pkeys` in opensm.conf. If they have it, look for "
          "P_Key errors in the master's log, which `--keep DIR` saves."},
     {.checks = "drill.configuration",
-     .findings = "configuration not followed: *",
+     .symptoms = "configuration not followed",
      .sentence = "{object}: {actual}",
      .why = "A drill with an option that the SM does not follow tests something else.",
      .remedy = "Correct that `set` in the drill."},
     {.checks = "drill.configuration",
-     .findings = "an option was never in force: *",
+     .symptoms = "an option was never in force",
      .sentence = "The drill sets {object}, but {actual}",
      .why = "The steps after it were played under the old value.",
      .remedy = "Put `restart @master` after that `set` in the drill."},
@@ -66,7 +66,7 @@ constexpr auto drills_rows = std::to_array<Advice>({
      .remedy = "Look for the MLID in the master's log, and at the multicast options of the "
                "`routing_engine`. `--keep DIR` saves the SM's log."},
     {.checks = "drill.registrations",
-     .findings = "no host can join a broadcast group: *",
+     .symptoms = "no host can join a broadcast group",
      .why = "No host has IPoIB in that partition.",
      .remedy = "Rehearse without `--filter`: the checks of IPoIB then say why."},
     {.checks = "drill.registrations",

@@ -19,11 +19,11 @@ constexpr std::string_view broken_route = "{object} breaks {expected} ({symptom}
 constexpr auto fabric_rows = std::to_array<Advice>({
     // Masters and addresses.
     {.checks = "drill.master",
-     .findings = "two masters, as the older SM hides its sm_key*",
+     .symptoms = "two masters, as the older SM hides its sm_key*",
      .remedy = "OpenSM before 3.3.21 never shows its key. Write `sm_key 0` in the new SM's options "
                "until the last old SM is gone, or stop every old SM before you start a new one."},
     {.checks = "fabric.master.single",
-     .findings = "no master: *",
+     .symptoms = "no master",
      .sentence = "No SM is master, though this port uses {object}",
      .remedy =
          "Ask each SM for its state with `sminfo LID`, and read its log. Start one if none runs."},
@@ -53,7 +53,7 @@ constexpr auto fabric_rows = std::to_array<Advice>({
 
     // Resources that run out.
     {.checks = "fabric.capacity.mlids",
-     .findings = "every *",
+     .symptoms = "every *",
      .sentence = "Every multicast LID is in use, so no group can be created: {actual}"},
     {.checks = "fabric.capacity.mlids",
      .sentence = "The switches are running out of multicast LIDs: {actual}",
@@ -87,30 +87,32 @@ constexpr auto fabric_rows = std::to_array<Advice>({
 
     // Nodes, cables and links.
     {.checks = "inventory.nodes",
-     .findings = "node missing: *limited member*",
+     .symptoms = "node missing",
+     .nuance = Nuance::lost_sight,
      .sentence = "{object}",
      .remedy = "Put the entry of partition 0x7fff back in the partition file as it was: without "
                "one, OpenSM makes every port but its own a limited member. If you had no file, the "
                "entry is `Default=0x7fff,ipoib:ALL=full;`. If the change is meant, record and test "
                "at a full member."},
     {.checks = "inventory.nodes",
-     .findings = "node missing: Missing switch*",
+     .symptoms = "node missing",
+     .nuance = Nuance::whole_switch,
      .sentence = "{object}",
      .remedy = "Check the switch's power and its cables to other switches; `iblinkinfo` shows "
                "their far ends. If it was taken out on purpose, list it in a file for `--accept`."},
     {.checks = "inventory.nodes",
-     .findings = "node missing: *",
+     .symptoms = "node missing",
      .sentence = "{object}; it was the {before}",
      .remedy = "Check its power and its cable, and run `ibstat` on it. `--allow-hosts-off` accepts "
                "hosts that are switched off.",
      .cuts_off = true},
     {.checks = "inventory.nodes",
-     .findings = "node replaced: *",
+     .symptoms = "node replaced",
      .sentence = "{object}",
      .remedy = "Put the new port GUIDs in place of the old ones in the partition file and the node "
                "name map. Then record the fabric again with `ibconform snapshot`."},
     {.checks = "inventory.nodes",
-     .findings = "node added: *",
+     .symptoms = "node added",
      .sentence = "{object}",
      .remedy = "If it belongs there, list it in a file for `--accept`, or record the fabric again "
                "with `ibconform snapshot`."},
@@ -118,11 +120,11 @@ constexpr auto fabric_rows = std::to_array<Advice>({
      .why = "A node that is gone cannot be reached, and one that is new may be in no partition.",
      .remedy = "Compare with `ibnetdiscover`. List what was planned in a file for `--accept`."},
     {.checks = "inventory.cabling",
-     .findings = "cable missing: *",
+     .symptoms = "cable missing",
      .sentence = "{object}",
      .remedy = "Reseat the cable at both ends, or replace it. `iblinkinfo` shows whether a port is "
                "polling or disabled."},
-    {.checks = "inventory.cabling", .findings = "cable added: *", .sentence = "{object}"},
+    {.checks = "inventory.cabling", .symptoms = "cable added", .sentence = "{object}"},
     {.checks = "inventory.cabling",
      .why =
          "A lost cable costs bandwidth, and a misplaced one can make the routing engine give up.",
@@ -133,9 +135,9 @@ constexpr auto fabric_rows = std::to_array<Advice>({
      .why = "A port that is not Active carries no data.",
      .remedy = free_the_port,
      .cuts_off = true},
-    {.checks = "inventory.links", .findings = "port state: *", .remedy = free_the_port},
+    {.checks = "inventory.links", .symptoms = "port state", .remedy = free_the_port},
     {.checks = "inventory.links",
-     .findings = "link improved: *",
+     .symptoms = "link improved",
      .remedy = "Accept it with `--allow-improvements`, or record the fabric again with `ibconform "
                "snapshot`."},
     {.checks = "inventory.links",
@@ -161,7 +163,8 @@ constexpr auto fabric_rows = std::to_array<Advice>({
 
     // Partitions, QoS and IPoIB.
     {.checks = "fabric.qos.lanes",
-     .findings = "*VL 15: SL*",
+     .symptoms = "*VL 15",
+     .nuance = Nuance::known_sl,
      .sentence = "{object} maps to VL 15, which drops its packets, so it has no paths; it needs "
                  "{expected}"},
     {.checks = "fabric.qos.lanes",
@@ -178,21 +181,23 @@ constexpr auto fabric_rows = std::to_array<Advice>({
                "port's tables, which may hold as few as 8 entries.",
      .cuts_off = true},
     {.checks = "inventory.partitions",
-     .findings = "pkey membership: *left partition*",
+     .symptoms = "pkey membership",
+     .nuance = Nuance::left_partition,
      .sentence = "{object}",
      .remedy = "Put the port's GUID back in that partition's entry in the partition file, with the "
                "membership that it had. If it was taken out on purpose, list it in a file for "
                "`--accept`.",
      .cuts_off = true},
     {.checks = "inventory.partitions",
-     .findings = "pkey membership: *limited member*",
+     .symptoms = "pkey membership",
+     .nuance = Nuance::made_limited,
      .sentence = "{object}",
      .remedy = "Add the port's GUID with `=full` at the end of that partition's entry in the "
                "partition file. If the change is meant, list it in a file for `--accept`.",
      .cuts_off = true},
-    {.checks = "inventory.partitions", .findings = "pkey membership: *", .sentence = "{object}"},
+    {.checks = "inventory.partitions", .symptoms = "pkey membership", .sentence = "{object}"},
     {.checks = "inventory.partitions",
-     .findings = "pkey index: *",
+     .symptoms = "pkey index",
      .remedy = "Programs that remember a P_Key's index must be restarted. Look at the order of "
                "lines, and at `indx0`, in the partition file."},
     {.checks = "inventory.partitions",
@@ -201,21 +206,21 @@ constexpr auto fabric_rows = std::to_array<Advice>({
      .remedy = "Compare the partition file with the one that was in use; `smpquery pkeys LID` "
                "shows a port's keys. List what was planned in a file for `--accept`."},
     {.checks = "fabric.partitions.enforcement",
-     .findings = "too many partitions*",
+     .symptoms = "too many partitions*",
      .sentence = "{object} is in {actual}, so its switch port enforces none: it holds {expected}",
      .remedy = fewer_partitions},
     {.checks = "fabric.partitions.enforcement",
-     .findings = "partitions are not enforced*",
+     .symptoms = "partitions are not enforced*",
      .sentence = "Hosts are not held to their partitions: {actual}",
      .remedy = "Set `part_enforce both` and `no_partition_enforcement FALSE` in opensm.conf, and "
                "restart the SM."},
     {.checks = "fabric.partitions.enforcement",
-     .findings = "a switch cannot enforce*",
+     .symptoms = "a switch cannot enforce*",
      .sentence = "Switches that cannot enforce partitions do not hold hosts to them: {actual}",
      .remedy = "Move the hosts that you do not trust to a switch that can: `smpquery switchinfo "
                "LID` shows a PartEnforceCap above 0."},
     {.checks = "fabric.partitions.enforcement",
-     .findings = "a switch port drops*",
+     .symptoms = "a switch port drops*",
      .cuts_off = true},
     {.checks = "fabric.partitions.enforcement",
      .why = "Only its switch port keeps a host out of other partitions, and a port that lacks a "
@@ -240,27 +245,27 @@ constexpr auto fabric_rows = std::to_array<Advice>({
      .remedy = "Compare the GUIDs on that partition's line in the partition file with the port "
                "GUIDs that `ibstat` shows."},
     {.checks = "inventory.groups",
-     .findings = "group missing: *",
+     .symptoms = "group missing",
      .sentence = "{object}",
      .remedy = "Put `ipoib` and its flags, or the `mgid=` line, back in that partition's entry in "
                "the partition file.",
      .cuts_off = true},
     {.checks = "inventory.groups",
-     .findings = "ipoib lost: *",
+     .symptoms = "ipoib lost",
      .sentence = "{object}",
      .remedy = "Look in the SM's log for refused joins (ERR 1B12), which `ibconform run` explains, "
                "and at `ip link` on a host, which may be booting. If neither shows a cause, the "
                "hosts were not asked to join again: set `no_clients_rereg FALSE` in opensm.conf, "
                "and restart the SM.",
      .cuts_off = true},
-    {.checks = "inventory.groups", .findings = "group added: *", .sentence = "{object}"},
+    {.checks = "inventory.groups", .symptoms = "group added", .sentence = "{object}"},
     {.checks = "inventory.groups",
      .why = "Hosts take IPoIB's MTU, rate, SL and Q_Key from the broadcast group, and must join it "
             "again when those change.",
      .remedy = "Compare `mtu=`, `rate=`, `sl=` and `Q_Key=` in the partition file with `saquery "
                "-g`. List what was planned in a file for `--accept`."},
     {.checks = "fabric.ipoib.group",
-     .findings = "the SA hides the group*",
+     .symptoms = "the SA hides the group*",
      .sentence = "The SA hides the broadcast group of {object} from this port, a member, and so "
                  "refuses its join",
      .remedy = hold_both_keys,
@@ -276,10 +281,10 @@ constexpr auto fabric_rows = std::to_array<Advice>({
      .remedy = "Compare `saquery -g` with `mtu=` and `rate=` in the partition file, and look for "
                "the group in the SM's log."},
     {.checks = "fabric.ipoib.joinable",
-     .findings = "holds only the full key*",
+     .symptoms = "holds only the full key*",
      .remedy = hold_both_keys},
     {.checks = "fabric.ipoib.joinable",
-     .findings = "no host can join*",
+     .symptoms = "no host can join*",
      .sentence = "No host can bring IPoIB up in {object}: it needs {expected}, and the first of "
                  "them has {actual}"},
     {.checks = "fabric.ipoib.joinable",
@@ -297,15 +302,15 @@ constexpr auto fabric_rows = std::to_array<Advice>({
                "speed takes them for slower, and would refuse every host."},
 
     // Routes.
-    {.checks = "route.*", .findings = "forward*", .sentence = broken_route},
-    {.checks = "route.*", .findings = "no forwarding entry: *", .sentence = broken_route},
+    {.checks = "route.*", .symptoms = "forward*", .sentence = broken_route},
+    {.checks = "route.*", .symptoms = "no forwarding entry", .sentence = broken_route},
     {.checks = "route.hosts",
      .why = "Two hosts with no complete route cannot talk, whatever path the SA gives them.",
      .remedy = "Follow the route with `ibtracert LID LID`, and look for routing errors in the SM's "
                "log. Look at `routing_engine` and `root_guid_file` in opensm.conf.",
      .cuts_off = true},
     {.checks = "route.deadlock",
-     .findings = "credit loop that needs*",
+     .symptoms = "credit loop that needs*",
      .sentence =
          "The routes of switches close a credit loop at {object}; those between hosts do not",
      .remedy = "It matters only if switches or aggregation nodes send much data. If they do, look "
@@ -326,8 +331,8 @@ constexpr auto fabric_rows = std::to_array<Advice>({
      .remedy = "See the load on each link with `ibconform routes --html FILE`, and look at "
                "`routing_engine` and its files. Routes that were kept from other cabling are made "
                "afresh when you restart the SM."},
-    {.checks = "inventory.routing", .findings = "route broken: *", .cuts_off = true},
-    {.checks = "inventory.routing", .findings = "credit loop: *", .sentence = "{object}"},
+    {.checks = "inventory.routing", .symptoms = "route broken", .cuts_off = true},
+    {.checks = "inventory.routing", .symptoms = "credit loop", .sentence = "{object}"},
     {.checks = "inventory.routing",
      .why = "The same cables carry less than they did.",
      .remedy = "Compare `routing_engine` and its files with those that were in use, and look in "
@@ -341,7 +346,7 @@ constexpr auto fabric_rows = std::to_array<Advice>({
                "opensm.conf. A planned failover passes with `--allow-failover`, and an SM that is "
                "down on purpose with `--accept`."},
     {.checks = "inventory.addresses",
-     .findings = "subnet prefix: *",
+     .symptoms = "subnet prefix",
      .remedy = "Set `subnet_prefix` in opensm.conf as it was, on every SM, and restart the SM."},
     {.checks = "inventory.addresses",
      .why = "Connections break when a port's LID or GID changes.",

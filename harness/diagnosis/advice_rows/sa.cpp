@@ -47,7 +47,7 @@ constexpr auto sa_rows = std::to_array<Advice>({
     {.checks = "vlarb.*",
      .why = "Tools learn from these tables what share of a link each lane gets."},
     {.checks = "path.one_ended",
-     .findings = "a port has no path*",
+     .symptoms = "a port has no path*",
      .remedy = "Look in the SM's QoS policy for a level that gives this pair a P_Key which they do "
                "not share. If there is none, report it to the SM's maker, with the file that "
                "`--trace FILE` writes."},

@@ -6,11 +6,6 @@
 
 namespace ibconform {
 
-// Tables that are cut short or contradict each other.
-class InconsistentTables : public CouldNotTest {
-  using CouldNotTest::CouldNotTest;
-};
-
 Viewpoint viewpoint_of(const Client& client);
 
 struct CaptureScope {

@@ -34,7 +34,7 @@ struct Comparison {
   std::map<uint16_t, ChangeLog::Cause> group_causes;
   std::map<ChangeClass, std::string> not_compared;
   UnseenInPartitions unseen;
-  std::vector<std::string> notes;
+  std::vector<Note> notes;
 
   // Needs the replaced nodes to be paired first.
   void pair_ports();

@@ -14,7 +14,7 @@ std::string describe(const Inventory& inventory) {
   return fmt::format("{} ({})", printable(inventory.origin), inventory.summary());
 }
 
-void note_doubts(const Inventory& inventory, std::vector<std::string>& notes) {
+void note_doubts(const Inventory& inventory, std::vector<Note>& notes) {
   for (const std::string& doubt : inventory.doubts) {
     notes.push_back(fmt::format("{}: {}", printable(inventory.origin), doubt));
   }

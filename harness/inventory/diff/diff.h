@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "harness/base/note.h"
 #include "harness/fabric/name_map.h"
 #include "harness/fabric/subject.h"
 #include "harness/inventory/inventory.h"
@@ -83,6 +84,8 @@ struct ChangeItem {
   std::optional<PortAddress> peer;
   bool consequence = false;  // It follows from the other items, as a host does from its switch.
   bool improvement = false;  // It can only help.
+  Nuance nuance = Nuance::none;
+  std::optional<PKey> partition;  // In which it changed.
 };
 
 struct Change {
@@ -121,7 +124,7 @@ struct Diff {
   // The classes of which nothing was compared, each with the reason.
   std::map<ChangeClass, std::string> not_compared;
   UnseenInPartitions unseen;
-  std::vector<std::string> notes;
+  std::vector<Note> notes;
 
   size_t count(Standing standing) const;
 };

@@ -37,6 +37,7 @@ void compare_members(Comparison& comparison, std::span<const PortPair* const> ha
                  .reason = "most hosts have it, so these may be booting"};
   for (const PortPair* port : lost) {
     ChangeItem item = comparison.item(*port, "IPoIB", "up", "down");
+    item.partition = PKey{partition};
     if (may_be_booting && !comparison.link_causes.contains(port->at)) {
       booting.items.push_back(std::move(item));
     } else {
@@ -58,8 +59,8 @@ void compare_ipoib(Comparison& comparison) {
   if (before.ipoib.empty() != after.ipoib.empty() &&
       std::ranges::any_of(lacking.groups.value_or(std::vector<RecordedGroup>()), is_ipoib_broadcast,
                           &RecordedGroup::mgid)) {
-    comparison.notes.push_back(fmt::format(
-        "Not compared: which hosts have IPoIB, as {} does not say", printable(lacking.origin)));
+    comparison.notes.push_back(limit_note(fmt::format(
+        "Not compared: which hosts have IPoIB, as {} does not say", printable(lacking.origin))));
   }
   std::unordered_map<Guid, const PortPair*> ports;
   for (const PortPair& port : comparison.ports) {

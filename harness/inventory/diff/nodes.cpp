@@ -158,6 +158,7 @@ class OneSided {
       const auto own = std::ranges::find(node.ports, viewer, &RecordedPort::guid);
       if (own != node.ports.end()) name = side_.label(PortAddress{node.guid, own->number});
     }
+    change.items.front().nuance = Nuance::lost_sight;
     change.summary = "The recording port, " + name +
                      ", is a limited member of the default partition, and no longer sees " +
                      count_of(left_.size(), "node") + " that may well be there";
@@ -202,6 +203,7 @@ class OneSided {
     made.at = {node.guid};
     if (port) made.peer = port->peer;
     made.consequence = consequence;
+    if (missing() && node.is_switch()) made.nuance = Nuance::whole_switch;
     return made;
   }
 
@@ -258,10 +260,10 @@ void note_hidden_nodes(Comparison& comparison, const Side& side) {
     return !side.counterpart(node.guid) && !side.other_would_show(node);
   });
   if (hidden == 0) return;
-  comparison.notes.push_back(
+  comparison.notes.push_back(limit_note(
       fmt::format("{} not compared: the port that recorded {} is a limited member, and may not see "
                   "them",
-                  count_of(hidden, "node was", "nodes were"), printable(side.other.origin)));
+                  count_of(hidden, "node was", "nodes were"), printable(side.other.origin))));
 }
 
 }  // namespace

@@ -11,6 +11,12 @@ void compare_table(Comparison& comparison, const PortPair& port) {
   ChangeItem item = comparison.item(port, "P_Keys", pkey_table_text(was), pkey_table_text(is));
   if (item.before == item.after) return;
   const std::string steps = membership_change(was, is);
+  for (const MembershipStep& step : membership_steps(was, is)) {
+    if (!item.partition) item.partition = PKey{step.partition};
+    if (step.kind == MembershipStep::left) item.nuance = Nuance::left_partition;
+    if (step.kind == MembershipStep::made_limited && item.nuance == Nuance::none)
+      item.nuance = Nuance::made_limited;
+  }
   // Partitions list ports by GUID, so a replacement is easily left out of them.
   const auto cause = comparison.log.unless_accepted(comparison.cause_at(port.at.node));
   if (steps.empty()) {

@@ -79,6 +79,7 @@ class PathComparer {
     for (Difference& each : differences(path)) {
       if (reported_.contains(each.gist(partition))) continue;
       each.item.field += " from " + comparison_.after.label(path.source.at).text();
+      each.item.partition = PKey{partition};
       report(std::move(each), fmt::format("within partition {:#06x}", partition));
     }
   }

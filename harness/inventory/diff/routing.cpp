@@ -66,7 +66,8 @@ void compare_loops(Comparison& comparison, routing::CreditLoop was, routing::Cre
                                       ? "The routes have a credit loop, as they had before"
                                       : "The routes have a credit loop, which may not be new");
   } else if (is == unknown && was != unknown) {
-    comparison.notes.emplace_back("Whether there is a credit loop now: see `ibconform routes`");
+    comparison.notes.push_back(
+        not_checked("whether there is a credit loop now; see `ibconform routes`"));
   }
 }
 

@@ -141,7 +141,8 @@ void compare_settings(Comparison& comparison) {
   const bool with_sm_sl =
       !may_draw_sm_sls(comparison.before.inventory) && !may_draw_sm_sls(comparison.after.inventory);
   if (!with_sm_sl && comparison.log.wants(ChangeKind::setting_changed)) {
-    comparison.notes.emplace_back("MasterSMSL is not compared: the routing engine varies it");
+    comparison.notes.push_back(
+        limit_note("MasterSMSL is not compared: the routing engine varies it"));
   }
   for (const PortPair& port : comparison.ports) {
     if (settings_are_comparable(port)) compare_port(comparison, port, with_sm_sl);

@@ -9,7 +9,7 @@
 namespace ibconform {
 
 CaseResult configuration_case(const std::vector<lab::Complaint>& complaints,
-                              const std::string& why_absent, std::vector<std::string>& notes) {
+                              const std::string& why_absent, std::vector<Note>& notes) {
   using Kind = lab::Complaint::Kind;
   CaseResult result{.check = configuration_check, .verdict = Verdict::pass};
   std::vector<std::string> excused;

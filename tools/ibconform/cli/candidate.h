@@ -18,7 +18,7 @@ inline const DeclaredCheck configuration_check(
 // Not yet judged. With `why_absent`, a GUID that no port has is only a note, which gives that
 // reason.
 CaseResult configuration_case(const std::vector<lab::Complaint>& complaints,
-                              const std::string& why_absent, std::vector<std::string>& notes);
+                              const std::string& why_absent, std::vector<Note>& notes);
 
 Candidate candidate_of(const lab::SubnetManager& sm, const lab::Site& site);
 

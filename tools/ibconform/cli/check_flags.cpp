@@ -45,15 +45,7 @@ void CheckFlags::examine(Fabric& fabric, bool with_picture, Report& report) cons
   report.results = run.check();
   known.describe_in(report.results);
   const InventoryComparison* compared = run.comparison();
-  if (compared) {
-    report.partly_compared = compared->diff.unseen.partitions();
-    for (const std::string& gap : compared->diff.unseen.sentences()) {
-      report.results.notes.push_back("Not compared: " + gap);
-    }
-    for (const Change& change : compared->diff.changes) {
-      if (change.is_improvement()) report.improvements.insert(change.summary.text());
-    }
-  }
+  if (compared) report.partly_compared = compared->diff.unseen.partitions();
   if (!with_picture || !report.results.incomplete.empty()) return;
   try {
     auto record = compared ? compared->live : run.record();

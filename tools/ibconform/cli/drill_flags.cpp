@@ -158,9 +158,10 @@ void DrillFlags::replay_without_key(const lab::Drill& drill, drills::Setting set
     judge(result, setting.deviations);
   }
   outcome.proviso = "the upgrade needs sm_key 0 in the new SM's options, or it gives two masters";
-  outcome.results.notes.push_back("Not checked: the drill " + drill.name +
-                                  " with OpenSM's default sm_key, which gives two masters. It was "
-                                  "played with `sm_key 0` in the new SM's options.");
+  outcome.results.notes.push_back(
+      not_checked("the drill " + drill.name +
+                  " with OpenSM's default sm_key, which gives two masters. It was "
+                  "played with `sm_key 0` in the new SM's options"));
 }
 
 // Plays a drill that failed again, to say more about it.
@@ -178,10 +179,10 @@ void DrillFlags::play(drills::Setting setting, const std::vector<std::string>& f
   setting.old = old_;
   std::vector<const lab::Drill*> chosen;
   std::vector<lab::Job> jobs;
-  std::vector<std::string>& notes = report.results.notes;
+  std::vector<Note>& notes = report.results.notes;
   for (const lab::Drill& drill : drills_) {
     if (drill.from_old && old_.opensm.program.empty()) {
-      notes.push_back("Not checked: the drill " + drill.name + ", which needs --from.");
+      notes.push_back(not_checked("the drill " + drill.name, "--from"));
       continue;
     }
     chosen.push_back(&drill);

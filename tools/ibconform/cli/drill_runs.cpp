@@ -53,7 +53,8 @@ lab::Job drill_job(const lab::Drill& drill, drills::Setting setting, const lab::
             },
             std::chrono::hours(24)};
   } catch (const lab::Unfit& unfit) {
-    const Report skipped = unplayed(drill.name, Verdict::skipped, "needs " + unfit.need);
+    Report skipped = unplayed(drill.name, Verdict::skipped, "needs " + unfit.need);
+    skipped.results.cases[0].lack = Lack::subject;
     return {[skipped] { return json_report(skipped); }};
   }
 }

@@ -7,8 +7,8 @@
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/results/catalogue.h"
+#include "harness/results/policy.h"
 #include "harness/results/run_steps.h"
-#include "harness/results/view.h"
 #include "harness/runner/epilogue.h"
 #include "harness/transport/port_choice.h"
 
@@ -68,22 +68,6 @@ Report report_from(const LocalPort& port, const ConnectionFlags& first, const Ch
   return report;
 }
 
-void add_port_report(const std::string& port, Report own, Report& report) {
-  for (CaseResult& result : own.results.cases) {
-    result.variant = port;
-    for (Finding& finding : result.findings)
-      finding.object = "from " + port + ": " + finding.object;
-    if (result.verdict == Verdict::error) result.reason = "from " + port + ": " + result.reason;
-    report.results.cases.push_back(std::move(result));
-  }
-  for (auto& [aspect, value] : own.view) report.view[aspect_of_port(aspect, port)] = value;
-  RunFacts& facts = report.results.facts;
-  facts.seconds += own.results.facts.seconds;
-  facts.requests += own.results.facts.requests;
-  facts.reply_bytes += own.results.facts.reply_bytes;
-  if (!own.results.incomplete.empty()) report.results.incomplete = own.results.incomplete;
-}
-
 }  // namespace
 
 void cover_other_ports(const ConnectionFlags& connection, const CheckFlags& checks, bool light,
@@ -112,8 +96,8 @@ void cover_other_ports(const ConnectionFlags& connection, const CheckFlags& chec
   }
   if (interrupted() && light && !left_out.empty()) report.results.incomplete = Interrupted().what();
   if (!left_out.empty()) {
-    report.results.notes.push_back("Not checked: what the SA tells this host's other ports: " +
-                                   list_of(left_out, left_out.size()) + '.');
+    report.results.notes.push_back(not_checked("what the SA tells this host's other ports: " +
+                                               list_of(left_out, left_out.size())));
   }
   if (judged == 0) return;
   judge(links, checks.options.deviations);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "harness/base/text.h"
+#include "harness/results/policy.h"
 
 namespace ibconform {
 
@@ -16,11 +17,7 @@ void add_whole_view(Fabric& at_the_sm, const RunOptions& options, Verdict least,
     if (std::ranges::any_of(of_partitions, names_it)) again.filters.push_back(result.name());
   }
   if (again.filters.empty()) return;
-  for (CaseResult& whole : Run(at_the_sm, again).check().cases) {
-    const auto first = std::ranges::find(results.cases, whole.name(), &CaseResult::name);
-    if (first != results.cases.end() && whole.verdict >= least && whole.verdict > first->verdict)
-      *first = std::move(whole);
-  }
+  adopt_worse(Run(at_the_sm, again).check().cases, least, results);
 }
 
 }  // namespace ibconform

@@ -83,8 +83,7 @@ struct DiffCommand {
     files.emplace_back(reports.html, [&] {
       return diff_html(diff, sides.first, sides.second, options.names, strict);
     });
-    const Conclusion conclusion = conclude(diff, strict);
-    reports.publish(files, conclusion.word + ": " + conclusion.detail,
+    reports.publish(files, diff_verdict(diff, strict),
                     [&](ConsoleStyle style) { return diff_text(diff, strict, style); });
     return exit_status(diff, strict);
   }

@@ -8,6 +8,7 @@
 #include "harness/inventory/capture/capture.h"
 #include "harness/inventory/capture/partitions.h"
 #include "harness/inventory/formats/inventory_file.h"
+#include "harness/results/policy.h"
 #include "harness/results/run_steps.h"
 #include "tools/ibconform/cli/candidate.h"
 #include "tools/ibconform/cli/check_flags.h"
@@ -24,36 +25,11 @@
 namespace ibconform {
 namespace {
 
-// A check that only the real fabric lets run has not got worse on the twin.
-void drop_what_the_twin_skips(Results& baseline, const Results& twin) {
-  std::set<std::string> skipped;
-  for (const CaseResult& result : twin.cases) {
-    if (result.verdict == Verdict::skipped) skipped.insert(result.name());
-  }
-  std::erase_if(baseline.cases,
-                [&](const CaseResult& result) { return skipped.contains(result.name()); });
-}
-
-// No SA record says which routing engine an SM runs. So without the SM's options the twin is routed
-// by the candidate's default engine, whose faults need not be those of the fabric.
-void excuse_default_engine(Results& results) {
-  const std::vector<std::string> of_the_engine = {"inventory.routing", "route.balance",
-                                                  "route.deadlock"};
-  for (CaseResult& result : results.cases) {
-    if (result.findings.empty() || std::ranges::count(of_the_engine, result.check.id) == 0)
-      continue;
-    result.verdict = Verdict::skipped;
-    result.reason = fmt::format(
-        "needs --opensm-config: the default routing engine, which may not be yours, gives \"{}\"",
-        result.findings.front().symptom);
-    result.findings.clear();
-  }
-}
-
 // A rehearsal has no such flag.
 void reword_hardware_skips(Results& results) {
   for (CaseResult& result : results.cases) {
-    if (result.reason == "needs --hardware") result.reason = "only drills read the twin's hardware";
+    if (result.lack == Lack::hardware)
+      result.skip(Lack::other, "only drills read the twin's hardware");
   }
 }
 
@@ -228,9 +204,10 @@ struct Rehearse {
 
   void add_source_notes(Results& results, const Inventory& recorded) const {
     if (!recorded.groups && candidate.partitions.empty()) {
-      results.notes.push_back(printable(inventory) +
-                              " says nothing of groups, so the twin has a usual IPoIB broadcast "
-                              "group, not yours: give --partitions");
+      results.notes.push_back(limit_note(
+          printable(inventory) +
+              " says nothing of groups, so the twin has a usual IPoIB broadcast group, not yours",
+          "--partitions"));
     }
     if (!candidate.config.empty() && recorded_lmc > 0 && !site.config.settings.contains("lmc")) {
       results.notes.push_back(fmt::format("{} sets no `lmc`, so it is 0, but the inventory has {}",
@@ -238,15 +215,16 @@ struct Rehearse {
     }
     const std::vector<std::string> left_out = site.config.left_out();
     if (!left_out.empty()) {
-      results.notes.push_back("These options reach outside the lab, and were not tried: " +
-                              list_of(left_out, 20));
+      results.notes.push_back(limit_note(
+          "These options reach outside the lab, and were not tried: " + list_of(left_out, 20)));
     }
     if (std::ranges::count(left_out, "partition_config_file") > 0 && candidate.partitions.empty()) {
-      results.notes.push_back("The partition file that " + printable(candidate.config) +
-                              " names was not tried: give it with --partitions");
+      results.notes.push_back(limit_note(
+          "The partition file that " + printable(candidate.config) + " names was not tried",
+          "--partitions"));
     }
     for (const std::string& doubt : recorded.doubts) {
-      const std::string note = printable(inventory) + ": " + doubt;
+      const Note note = printable(inventory) + ": " + doubt;
       if (std::ranges::count(results.notes, note) == 0) results.notes.push_back(note);
     }
   }
@@ -276,13 +254,14 @@ struct Rehearse {
       report.results = unreachable(error.what());
     }
     for (const std::string& limit : expected.limits) {
-      report.results.notes.push_back("The twin does not reproduce " + limit);
+      report.results.notes.emplace_back("The twin does not reproduce " + limit,
+                                        Note::Kind::twin_limit);
     }
     add_source_notes(report.results, *checks.options.inventory);
     if (candidate.config.empty()) {
       report.results.notes.emplace_back(
-          "The twin was routed by the candidate's default engine, which says nothing of any other: "
-          "give --opensm-config");
+          "The twin was routed by the candidate's default engine, which says nothing of any other",
+          Note::Kind::twin_limit, "--opensm-config");
     }
     if (engine_is_a_guess()) excuse_default_engine(report.results);
     reword_hardware_skips(report.results);

@@ -69,15 +69,14 @@ void add_case(Results& results, std::string_view id, Judgement judgement) {
                     .verdict = Verdict::pass,
                     .findings = std::move(judgement.findings)};
   if (!judgement.lack.empty()) {
-    result.verdict = Verdict::skipped;
-    result.reason = "needs " + judgement.lack;
+    result.skip(judgement.lack_kind, "needs " + judgement.lack);
   } else if (!judgement.doubt.empty()) {
     result.verdict = Verdict::error;
     result.reason = "could not tell " + judgement.doubt;
   }
   judge(result, {});
   results.cases.push_back(std::move(result));
-  for (std::string& note : judgement.notes) {
+  for (Note& note : judgement.notes) {
     if (std::ranges::count(results.notes, note) == 0) results.notes.push_back(std::move(note));
   }
 }

@@ -50,7 +50,7 @@ struct Snapshot {
                printable(output));
     if (live) {
       fmt::print(console, "Saved the routes in {}\n", printable(routes));
-      for (const std::string& note : live->notes) fmt::print(console, "{}\n", note);
+      for (const Note& note : live->notes) fmt::print(console, "{}\n", note.sentence());
     }
     for (const std::string& gap : inventory.not_recorded) {
       fmt::print(console, "Not recorded: {}\n", gap);

@@ -47,7 +47,7 @@ bool is_port_trap(const Notice& notice) {
 bool accepted(const AnyReply& reply, CaseResult& result) {
   if (!reply.ok()) {
     result.findings.push_back({.symptom = "refused",
-                               .request = reply.request.describe(),
+                               .request = reply.request,
                                .expected = to_text(Status::ok),
                                .actual = to_text(reply.status)});
   }

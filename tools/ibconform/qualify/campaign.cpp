@@ -68,7 +68,7 @@ lab::Scenario narrowed(lab::Scenario scenario) {
   std::map<std::string, std::vector<std::string>> ids_by_topic;
   std::set<std::string> whole_topics;
   for (const Check& check : catalogue()) {
-    const std::string topic = check.id.substr(0, check.id.find('.')) + ".*";
+    const std::string topic = check.topic() + ".*";
     if (!ids_by_topic.contains(topic)) whole_topics.insert(topic);
     std::vector<std::string>& ids = ids_by_topic[topic];
     if ((scenario.checks.empty() || is_named_by({check}, scenario.checks)) &&
