@@ -22,7 +22,7 @@ std::span<const Advice> advice_table() {
   static const std::vector<Advice> table = [] {
     std::vector<Advice> all;
     for (const auto rows : {run_advice(), fabric_advice(), configuration_advice(), drills_advice(),
-                            watch_advice(), hosts_advice(), sa_advice()}) {
+                            peers_advice(), watch_advice(), hosts_advice(), sa_advice()}) {
       all.insert(all.end(), rows.begin(), rows.end());
     }
     return all;

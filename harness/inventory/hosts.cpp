@@ -77,7 +77,8 @@ AdapterName adapter_name_in(std::string_view description) {
     if (!device.empty()) return {text, ""};
   }
   const std::string host = short_host_name(text.substr(0, end));
-  return {host == "localhost" || host == "(none)" ? "" : host, device};
+  const bool is_unset = host == "localhost" || host == "(none)";
+  return {is_unset ? "" : host, device, is_unset};
 }
 
 std::string short_name_in(std::string_view description) {

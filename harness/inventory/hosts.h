@@ -14,6 +14,7 @@ namespace ibconform {
 struct AdapterName {
   std::string host;
   std::string device;
+  bool is_unset = false;  // It was written before the host had a name.
 };
 AdapterName adapter_name_in(std::string_view description);
 

@@ -107,7 +107,12 @@ const Diff& diff_from_inventory() {
   });
 }
 
-bool sees_every_port() { return std::ranges::count(sa().local().pkeys, default_pkey) > 0; }
+bool is_live() { return current_case().fabric != nullptr; }
+
+bool sees_every_port() {
+  if (is_live()) return std::ranges::count(sa().local().pkeys, default_pkey) > 0;
+  return !record().recorded_by || record().recorded_by->sees_every_port();
+}
 
 void skip(const std::string& reason, Lack lack) { throw Skipped{reason, lack}; }
 void abandon() { throw Abandoned{}; }
@@ -116,7 +121,19 @@ void need_leave(bool given, std::string_view what, Lack lack) {
   if (!given) throw Skipped{"needs " + std::string(what), lack, true};
 }
 
-void need_key() { need(sa().trusted(), "the SA key (--smkey-file)", Lack::key); }
+bool has_key() {
+  return is_live() ? sa().trusted() : record().recorded_by && record().recorded_by->trusted;
+}
+
+uint32_t sa_capabilities2() {
+  if (is_live()) return sa().class_port_info()[ClassPortInfo::capability_mask2];
+  return need(record().sa, "a snapshot, with the SA's capabilities", Lack::sight)->mask2;
+}
+
+void need_key() {
+  if (is_live()) need(has_key(), "the SA key (--smkey-file)", Lack::key);
+  need(has_key(), "a snapshot made with the SA key", Lack::sight);
+}
 
 void need_capability(uint16_t capability, const std::string& name) {
   need(sa().class_port_info()[ClassPortInfo::capability_mask] & capability,
@@ -124,8 +141,7 @@ void need_capability(uint16_t capability, const std::string& name) {
 }
 
 void need_capability2(uint32_t capability, const std::string& name) {
-  need(sa().class_port_info()[ClassPortInfo::capability_mask2] & capability,
-       "an SA that advertises " + name);
+  need(sa_capabilities2() & capability, "an SA that advertises " + name);
 }
 
 void note(const Note& said) { current_case().notes.emplace(said.text, said); }

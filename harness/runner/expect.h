@@ -15,6 +15,8 @@ const RunOptions& run_options();
 // The record that the run was given, or else one of the live fabric. That is captured once for
 // each reading of the tables, so keep what is derived from it in per_tables().
 const Inventory& record();
+// False in a run on a record, where there is no sa() and no fabric().
+bool is_live();
 
 // Gives what the run has for a need. It is missing only if the check has not declared that need.
 template <class T>
@@ -60,9 +62,13 @@ T need_visible(T&& thing, std::string_view what) {
 // For what the operator must ask for with a flag, or what would be unsafe to ask. A baseline does
 // not hold such a skip against the run.
 void need_leave(bool given, std::string_view what, Lack lack = Lack::other);
+// These, and sees_every_port(), go by the port that made the record, if the run is on one.
+bool has_key();
+uint32_t sa_capabilities2();
 void need_key();
-void need_capability(uint16_t capability, const std::string& name);
 void need_capability2(uint32_t capability, const std::string& name);
+
+void need_capability(uint16_t capability, const std::string& name);
 
 // Counts an expectation that held, for a case whose rule holds because it found nothing to fault.
 void held();

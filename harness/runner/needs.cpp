@@ -11,12 +11,12 @@ bool is_of_run(const CatalogueEntry& entry) {
   return entry.body || entry.check->scope == Scope::host;
 }
 
-void require_a_match(std::string_view flag, const std::string& glob) {
+void require_a_match(std::string_view flag, const std::string& glob, const RunOptions& options) {
   bool is_another_commands = false;
   for (const CatalogueEntry& entry : catalogue_entries()) {
     for (const CaseResult& result : cases_of(entry)) {
       if (!is_named_by(result, {glob})) continue;
-      if (is_of_run(entry)) return;
+      if (is_of_run(entry) && (!options.only || options.only(result))) return;
       is_another_commands = true;
     }
   }
@@ -27,8 +27,8 @@ void require_a_match(std::string_view flag, const std::string& glob) {
 }  // namespace
 
 void validate_selection(const RunOptions& options) {
-  for (const std::string& glob : options.filters) require_a_match("--filter", glob);
-  for (const std::string& glob : options.required) require_a_match("--require", glob);
+  for (const std::string& glob : options.filters) require_a_match("--filter", glob, options);
+  for (const std::string& glob : options.required) require_a_match("--require", glob, {});
 }
 
 bool is_selected(const CaseResult& result, const RunOptions& options) {

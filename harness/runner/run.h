@@ -17,7 +17,8 @@ struct RunOptions {
   std::function<bool(const CaseResult&)> only;  // If set, it narrows the filters, as by Scope.
   std::vector<std::string> required;            // Globs of checks that must not be skipped.
   bool strict = false;
-  bool exhaustive = false;  // Every object in place of a sample.
+  bool tells_inferences = false;  // Of hosts and tiers, even if no finding rests on them.
+  bool exhaustive = false;        // Every object in place of a sample.
   bool fail_fast = false;
   bool hardware = false;
   uint64_t m_key = 0;

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "harness/fabric/fabric.h"
+#include "suites/support/recorded.h"
 
 namespace ibconform {
 
@@ -17,7 +17,10 @@ Subject group_named(const McMemberRecord& group);
 
 // The SA shows them only to a port of the group's partition.
 bool shows_members_of(const McMemberRecord& group);
-// The physical ports that have joined. Without the key, only this one can be seen to.
-const std::set<const EndPort*>& members_of(const McMemberRecord& group);
+// The physical ports that have joined. Without the key, only this one can be seen to. A record has
+// those that the group's tree reaches.
+const std::set<const RecordedPort*>& members_of(const McMemberRecord& group);
+// What its link takes, which may be less than the port supports. A join is held to the link.
+Mtu mtu_of_link(const RecordedPort& port);
 
 }  // namespace ibconform

@@ -12,6 +12,7 @@
 #include "suites/support/groups.h"
 #include "suites/support/partitions.h"
 #include "suites/support/record_tables.h"
+#include "suites/support/recorded.h"
 
 namespace ibconform {
 
@@ -27,14 +28,20 @@ void expect_room(const About& it, size_t used, size_t capacity, const char* thin
 
 namespace {
 
-// The switch with the least of this, of those that have any.
-const SwitchInfoRecord* smallest_switch(const FieldOf<SwitchInfoRecord, uint16_t>& capacity) {
-  const SwitchInfoRecord* smallest = nullptr;
-  for (const SwitchInfoRecord& info : fabric().all<SwitchInfoRecord>()) {
-    if (info[capacity] > 0 && (!smallest || info[capacity] < (*smallest)[capacity]))
-      smallest = &info;
+// Of those that have a table.
+const RecordedNode& switch_with_fewest_lids() {
+  need_sa_records();
+  const auto room = [](const RecordedNode& node) {
+    return std::pair(node.switch_settings.values[SwitchInfoRecord::linear_fdb_cap],
+                     node.ports[0].lid);
+  };
+  const RecordedNode* smallest = nullptr;
+  for (const RecordedNode& node : topology_with<&GrowingRecord::add_switch_settings>().nodes) {
+    if (!node.ports.empty() && room(node).first > 0 && (!smallest || room(node) < room(*smallest)))
+      smallest = &node;
   }
-  return need_visible(smallest, "a switch that this port can see");
+  need_recorded(smallest || is_live(), "the switches' settings");
+  return *need_visible(smallest, "a switch that this port can see");
 }
 
 // The groups of other partitions are hidden, but the switches forward those that have two members.
@@ -67,32 +74,39 @@ CHECK(Capacity, Mlids, .id = "fabric.capacity.mlids", .basis = Basis::advice,
 RUNS_LAST(Capacity, Mlids, nullptr);
 
 CHECK(Capacity, Lids, .id = "fabric.capacity.lids", .basis = Basis::advice, .scope = Scope::fabric,
+      .needs = {Need::record},
       .statement = "A tenth of the unicast LIDs that the smallest switch holds are free") {
-  const SwitchInfoRecord& smallest = *smallest_switch(SwitchInfoRecord::linear_fdb_cap);
+  const RecordedNode& smallest = switch_with_fewest_lids();
   size_t used = 0;
   unsigned widest = 1;
-  for (const EndPort& port : fabric().end_ports()) {
-    used += port.lid_count();
-    widest = std::max(widest, port.lid_count());
+  for (const RecordedNode& node : topology().nodes) {
+    for (const RecordedPort& port : node.ports) {
+      if (port.lid != Lid{}) used += 1U << port.lmc;
+      widest = std::max(widest, 1U << port.lmc);
+    }
   }
   // No port can have the range that starts at LID 0.
-  expect_room(
-      about(smallest[SwitchInfoRecord::lid]), used + widest,
-      std::min<size_t>(smallest[SwitchInfoRecord::linear_fdb_cap], raw(first_multicast_lid)),
-      "unicast LID", "unicast LIDs", "its LinearFDBCap");
-}
-
-size_t keys_held_by(const EndPort& host) {
-  return std::ranges::count_if(fabric().pkeys(host), [](PKey key) { return is_valid(key); });
+  expect_room(about(label_at({smallest.guid, 0})), used + widest,
+              std::min<size_t>(smallest.switch_settings.values[SwitchInfoRecord::linear_fdb_cap],
+                               raw(first_multicast_lid)),
+              "unicast LID", "unicast LIDs", "its LinearFDBCap");
 }
 
 CHECK(Capacity, PKeys, .id = "fabric.capacity.pkeys", .basis = Basis::advice,
-      .scope = Scope::fabric, .statement = "A tenth of each host's P_Key table is free") {
+      .scope = Scope::fabric, .needs = {Need::record},
+      .statement = "A tenth of each host's P_Key table is free") {
   need_key();
-  for (const EndPort& host : fabric().end_ports()) {
-    if (!is_host(host.node)) continue;
-    expect_room(about(host), keys_held_by(host), host.node[NodeRecord::partition_cap],
-                "P_Key entry", "P_Key entries", "its PartitionCap");
+  for (const RecordedNode& node : topology_with<&GrowingRecord::add_pkeys>().nodes) {
+    if (node.is_switch() || node.is_aggregation_node()) continue;
+    for (const RecordedPort& port : node.ports) {
+      if (!port.pkeys) continue;
+      expect_room(About([&] {
+                    return label_at({node.guid, port.number});
+                  }),
+                  std::ranges::count_if(*port.pkeys, is_valid),
+                  node.settings.values[NodeRecord::partition_cap], "P_Key entry", "P_Key entries",
+                  "its PartitionCap");
+    }
   }
 }
 

@@ -5,6 +5,7 @@
 #include "suites/health/capacity.h"
 #include "suites/support/partitions.h"
 #include "suites/support/port_keys.h"
+#include "suites/support/recorded.h"
 
 namespace ibconform {
 namespace {
@@ -76,7 +77,7 @@ void expect_keys_let_through() {
 
 // A host, and the switch port that it is plugged into.
 struct Socket {
-  const EndPort* host;
+  PortAddress host;
   bool enforcing;
   size_t keys;  // That it needs an entry for. One entry serves both keys of a partition.
   size_t room;
@@ -84,35 +85,41 @@ struct Socket {
   bool overflows() const { return room > 0 && keys > room; }
 };
 
-size_t partitions_held_by(const EndPort& host) {
+size_t partitions_held_by(const RecordedPort& host) {
   std::set<uint16_t> numbers;
-  for (const PKey key : fabric().pkeys(host)) {
+  for (const PKey key : *host.pkeys) {
     if (is_valid(key)) numbers.insert(partition_of(key));
   }
   return numbers.size();
 }
 
 std::vector<Socket> sockets_in_view() {
-  std::map<Lid, size_t> room;
-  for (const SwitchInfoRecord& info : fabric().all<SwitchInfoRecord>())
-    room[info[SwitchInfoRecord::lid]] = info[SwitchInfoRecord::partition_enforcement_cap];
+  need_key();
+  topology_with<&GrowingRecord::add_switch_settings>();
   std::vector<Socket> sockets;
-  for (const EndPort& host : fabric().end_ports()) {
-    const auto id = is_host(host.node) ? port_facing(host) : std::nullopt;
-    const PortInfoRecord* port = id ? fabric().port(id->lid, id->port) : nullptr;
-    if (!port || !room.contains(id->lid) ||
-        (*port)[PortInfoRecord::port_state] != PortState::active)
-      continue;
-    sockets.push_back({&host, enforces(*port), partitions_held_by(host), room[id->lid]});
+  for (const RecordedNode& node : topology_with<&GrowingRecord::add_pkeys>().nodes) {
+    if (node.is_switch() || node.is_aggregation_node()) continue;
+    for (const RecordedPort& host : node.ports) {
+      if (!host.peer || !host.pkeys) continue;
+      const auto room = topology()
+                            .owner(*host.peer)
+                            .switch_settings.get(SwitchInfoRecord::partition_enforcement_cap);
+      const RecordedPort& port = topology().at(*host.peer);
+      if (room && port.state == PortState::active)
+        sockets.push_back({{node.guid, host.number},
+                           enforces(port.settings.values),
+                           partitions_held_by(host),
+                           *room});
+    }
   }
   return sockets;
 }
 
 // Where all are full members of the default partition alone, there is nothing to keep apart.
 bool is_partitioned() {
-  return std::ranges::any_of(every_partition(), [](const LivePartition& partition) {
-    return std::ranges::any_of(partition.members, [&](const LivePartition::Member& member) {
-      return is_host(member.port->node) && (!member.full || full_key(partition) != default_pkey);
+  return std::ranges::any_of(partition_members(), [](const auto& partition) {
+    return std::ranges::any_of(partition.second, [&](const PartitionMember& member) {
+      return member.is_host() && (!member.full || partition.first != partition_of(default_pkey));
     });
   });
 }
@@ -122,7 +129,7 @@ void warn_of_open_sockets(const std::vector<Socket>& sockets, bool can_enforce) 
   std::vector<Subject> hosts;
   for (const Socket& socket : sockets) {
     if (!socket.enforcing && !socket.overflows() && (socket.room > 0) == can_enforce)
-      hosts.push_back(fabric().label(*socket.host));
+      hosts.push_back(label_at(socket.host));
   }
   if (hosts.empty() || !is_partitioned()) return;
   about("the switch ports of hosts")
@@ -142,7 +149,7 @@ void expect_room_to_enforce(const std::vector<Socket>& sockets) {
       std::ranges::any_of(sockets, [](const Socket& each) { return each.keys <= each.room; });
   for (const Socket& socket : sockets) {
     if (socket.enforcing || !socket.overflows()) continue;
-    about(socket.host)
+    about(label_at(socket.host))
         .advisory(is_off_by_choice)
         .fail("too many partitions to enforce", words("{} at most", socket.room),
               words("{} partitions", socket.keys));
@@ -151,22 +158,23 @@ void expect_room_to_enforce(const std::vector<Socket>& sockets) {
 
 CHECK(
     Partitions, Enforced, .id = "fabric.partitions.enforcement", .scope = Scope::fabric,
+    .needs = {Need::record},
     .statement = "A host's switch port enforces partitions, and lets through each of the host's") {
-  expect_keys_let_through();
+  if (is_live()) expect_keys_let_through();
   const std::vector<Socket> sockets = sockets_in_view();
   expect_room_to_enforce(sockets);
   warn_of_open_sockets(sockets, true);
   warn_of_open_sockets(sockets, false);
+  need(is_live(), "the live fabric, to tell which keys the switches let through", Lack::sight);
 }
 
 CHECK(Capacity, Enforcement, .id = "fabric.capacity.enforcement", .basis = Basis::advice,
-      .scope = Scope::fabric,
+      .scope = Scope::fabric, .needs = {Need::record},
       .statement = "A switch port that enforces partitions has room for a tenth more of them") {
-  need_key();
   for (const Socket& socket : sockets_in_view()) {
     if (socket.room == 0 || (!socket.enforcing && !socket.overflows())) continue;
-    expect_room(about(socket.host), socket.keys, socket.room, "enforcement entry",
-                "enforcement entries", "the switch's PartitionEnforcementCap");
+    expect_room(About([&] { return label_at(socket.host); }), socket.keys, socket.room,
+                "enforcement entry", "enforcement entries", "the switch's PartitionEnforcementCap");
   }
 }
 

@@ -12,15 +12,9 @@ namespace {
 
 using Group = McMemberRecord;
 
-// A port may support more than its link does, and a join is held to the link.
-Mtu mtu_of_link(const EndPort& host) {
-  const Mtu link = host.info[PortInfoRecord::neighbor_mtu];
-  return mtu_bytes(link) > 0 ? std::min(link, host.mtu()) : host.mtu();
-}
-
 // Hosts are taken to use IPoIB unless it can be seen that none does.
 bool is_in_use(const Group& group, const std::vector<Group>& all) {
-  return !sa().trusted() || !shows_members_of(group) ||
+  return !has_key() || !shows_members_of(group) ||
          std::ranges::any_of(all, [](const Group& each) { return !members_of(each).empty(); });
 }
 
@@ -37,22 +31,21 @@ Rate supported_rate(const PortInfoRecord& port, const PortInfoRecord& end_port) 
 }
 
 // What the host's link would run at with a sound cable.
-Rate best_rate_of(const EndPort& host) {
-  Rate best = supported_rate(host.info, host.info);
-  if (const LinkRecord* link = fabric().link_from(host.lid(), host.number())) {
-    const EndPort* owner = fabric().find((*link)[LinkRecord::to_lid]);
-    const auto* far = fabric().port((*link)[LinkRecord::to_lid], (*link)[LinkRecord::to_port]);
-    if (owner && far) best = std::min(best, supported_rate(*far, owner->info));
-  }
-  return std::max(best, host.rate().value_or(Rate{}));
+Rate best_rate_of(const PartitionMember& host) {
+  const RecordedPort& port = *host.port;
+  Rate best = supported_rate(port.settings.values, port.settings.values);
+  if (port.peer)
+    best = std::min(best, supported_rate(topology().at(*port.peer).settings.values,
+                                         capabilities_at(*port.peer)));
+  return std::max(best, rate_of(port.width, port.speed).value_or(Rate{}));
 }
 
 // Lowering a group shuts nobody out, so it does not matter that some hosts may be hidden.
-std::string how_to_let_in(const std::vector<const EndPort*>& hosts, const Group& group) {
+std::string how_to_let_in(const std::vector<const RecordedPort*>& hosts, const Group& group) {
   Rate rate = group[Group::rate];
   Mtu mtu = group[Group::mtu];
-  std::vector<const EndPort*> slow;
-  for (const EndPort* host : hosts) {
+  std::vector<const RecordedPort*> slow;
+  for (const RecordedPort* host : hosts) {
     if (mtu_bytes(mtu_of_link(*host)) > 0) mtu = std::min(mtu, mtu_of_link(*host));
     if (carries_less(join_rate_of(*host).granted.value_or(rate), rate)) slow.push_back(host);
   }
@@ -65,84 +58,108 @@ std::string how_to_let_in(const std::vector<const EndPort*>& hosts, const Group&
 struct Refusal {
   enum class Cause { mtu, rate, misread_rate, bad_link };
 
-  const EndPort* host;
+  PartitionMember host;
   Cause cause;
   std::string needs;
   std::string has;
   bool is_too_old;  // For the usual group too, so it is no sign of a change.
 };
 
-std::optional<Refusal> refusal_for_rate(const EndPort& host, const Group& group) {
+bool is_like_a_member(const RecordedPort& port, const Group& group) {
+  using Links = std::vector<const RecordedPort*>;
+  const auto has_like = [](const Links& links, const RecordedPort& own) {
+    return std::ranges::any_of(links,
+                               [&](const RecordedPort* link) { return has_like_link(*link, own); });
+  };
+  auto& kinds_by_group = per_tables().get([] { return std::map<Gid, Links>(); });
+  Links& kinds = kinds_by_group[group[Group::mgid]];
+  if (kinds.empty()) {
+    for (const RecordedPort* member : members_of(group)) {
+      if (!has_like(kinds, *member)) kinds.push_back(member);
+    }
+  }
+  return has_like(kinds, port);
+}
+
+std::optional<Refusal> refusal_for_rate(const PartitionMember& host, const Group& group) {
   using enum Refusal::Cause;
   const Rate needed = group[Group::rate];
-  const std::optional<Rate> granted = join_rate_of(host).granted;
+  const std::optional<Rate> link = rate_of(host.port->width, host.port->speed);
+  std::optional<Rate> granted = join_rate_of(*host.port).granted;
+  if (!is_live() && !granted) granted = link;
   if (!granted || !carries_less(*granted, needed)) return std::nullopt;
-  const Rate real = host.rate().value_or(*granted);
-  const auto is_alike = [&](const EndPort* member) { return has_like_link(*member, host); };
+  const Rate real = link.value_or(*granted);
   // Where the link itself would do, a member shows best what this SA takes.
-  if (!surely_slower(real, needed) && std::ranges::any_of(members_of(group), is_alike))
-    return std::nullopt;
+  if (!surely_slower(real, needed) && is_like_a_member(*host.port, group)) return std::nullopt;
   if (!carries_less(real, needed)) {
     return Refusal{
-        &host, misread_rate, to_text(needed),
+        host, misread_rate, to_text(needed),
         fmt::format("{} by the SM's reckoning, on a link of {}", to_text(*granted), to_text(real))};
   }
   const Rate best = best_rate_of(host);
-  return Refusal{&host, carries_less(best, needed) ? rate : bad_link, to_text(needed),
-                 to_text(real), best < usual_group_rate};
+  return Refusal{host, carries_less(best, needed) ? rate : bad_link, to_text(needed), to_text(real),
+                 best < usual_group_rate};
 }
 
-std::vector<Refusal> refusals_of(const std::vector<const EndPort*>& hosts, const Group& group) {
+std::vector<Refusal> refusals_of(const PartitionMembers& hosts, const Group& group) {
   std::vector<Refusal> refusals;
-  for (const EndPort* host : hosts) {
-    if (const Mtu mtu = mtu_of_link(*host); mtu < group[Group::mtu]) {
+  for (const PartitionMember& host : hosts) {
+    if (const Mtu mtu = mtu_of_link(*host.port); mtu < group[Group::mtu]) {
       refusals.push_back({host, Refusal::Cause::mtu, to_text(group[Group::mtu]), to_text(mtu),
                           mtu < usual_group_mtu});
     }
-    if (const auto refusal = refusal_for_rate(*host, group)) refusals.push_back(*refusal);
+    if (const auto refusal = refusal_for_rate(host, group)) refusals.push_back(*refusal);
   }
   return refusals;
 }
 
 // The SA learns a link's MTU and rate as it brings the port up; fabric.ports.active has the rest.
-std::vector<const EndPort*> active_hosts_in(PKey key) {
-  std::vector<const EndPort*> hosts = hosts_in(key);
-  std::erase_if(hosts, [](const EndPort* host) {
-    return host->info[PortInfoRecord::port_state] != PortState::active;
-  });
+PartitionMembers active_hosts_in(PKey key) {
+  PartitionMembers hosts = host_members_of(key);
+  std::erase_if(hosts,
+                [](const PartitionMember& host) { return host.port->state != PortState::active; });
   return hosts;
 }
 
-void report_closed_group(const Group& group, const std::vector<const EndPort*>& hosts,
-                         const Refusal& first, const std::string& remedy) {
+// An SA may take a speed that it does not advertise for a much lower one.
+bool record_leaves_a_join_open(const Group& group) {
+  return std::ranges::any_of(active_hosts_in(group[Group::pkey]), [&](const PartitionMember& host) {
+    const auto [granted, proven] = join_rate_of(*host.port);
+    return !granted && (!proven || carries_less(*proven, group[Group::rate])) &&
+           !is_like_a_member(*host.port, group);
+  });
+}
+
+void report_closed_group(const Group& group, const PartitionMembers& hosts, const Refusal& first,
+                         const std::string& remedy) {
   Finding finding{.symptom = "no host can join",
                   .object = group_named(group),
                   .expected = first.needs,
                   .actual = first.has,
                   .remedy = remedy};
-  for (const EndPort* host : hosts) finding.affected.push_back(fabric().label(*host));
+  finding.affected = labels_of(hosts);
   report(std::move(finding));
 }
 
 void judge_joins(const Group& group, const std::vector<Group>& all) {
   using enum Refusal::Cause;
-  const std::vector<const EndPort*> hosts = active_hosts_in(group[Group::pkey]);
+  const PartitionMembers hosts = active_hosts_in(group[Group::pkey]);
   const std::vector<Refusal> refusals = refusals_of(hosts, group);
   if (refusals.empty()) return;
-  std::set<const EndPort*> refused;
-  std::vector<const EndPort*> with_sound_links;
+  std::set<const RecordedPort*> refused;
+  std::vector<const RecordedPort*> with_sound_links;
   for (const Refusal& refusal : refusals) {
-    refused.insert(refusal.host);
-    if (refusal.cause != bad_link) with_sound_links.push_back(refusal.host);
+    refused.insert(refusal.host.port);
+    if (refusal.cause != bad_link) with_sound_links.push_back(refusal.host.port);
   }
   const std::string remedy = how_to_let_in(with_sound_links, group);
-  if (refused.size() == hosts.size() && sa().trusted() && sees_all_of(group[Group::pkey]))
+  if (refused.size() == hosts.size() && has_key() && sees_all_of(group[Group::pkey]))
     return report_closed_group(group, hosts, refusals.front(), remedy);
 
   const bool in_use = is_in_use(group, all);
   for (const auto& [host, cause, needs, has, is_too_old] : refusals) {
     report({.symptom = cause == mtu ? "MTU is below the group's" : "rate is below the group's",
-            .object = fabric().label(*host),
+            .object = label_at(host.address()),
             .expected = needs + " for " + group_named(group).text(),
             .actual = has,
             .advisory = cause != misread_rate && (is_too_old || !in_use),
@@ -150,31 +167,34 @@ void judge_joins(const Group& group, const std::vector<Group>& all) {
   }
 }
 
-bool holds_limited_key(const EndPort& port, PKey key) {
-  return std::ranges::count(fabric().pkeys(port), PKey{partition_of(key)}) > 0;
+bool has_in_table(const RecordedPort& port, PKey key) {
+  return port.pkeys && std::ranges::count(*port.pkeys, key) > 0;
 }
 
 // Only `allow_both_pkeys` lets a port hold both keys. A member without the limited key would show
 // that this SA does not refuse such ports.
 void judge_keys(const Group& group) {
-  if (!sa().trusted()) return;
+  if (!has_key()) return;
   const PKey key = as_full_member(group[Group::pkey]);
-  const auto is_limited = [key](const EndPort* port) { return holds_limited_key(*port, key); };
-  const auto holds_both = [&](const EndPort* port) {
-    return is_limited(port) && std::ranges::count(fabric().pkeys(*port), key) > 0;
+  const auto is_limited = [key](const RecordedPort* port) {
+    return has_in_table(*port, PKey{partition_of(key)});
   };
-  const std::vector<const EndPort*> hosts = active_hosts_in(key);
+  const auto holds_both = [&](const PartitionMember& host) {
+    return host.full && is_limited(host.port);
+  };
+  const PartitionMembers hosts = active_hosts_in(key);
   if (std::ranges::none_of(hosts, holds_both) || members_of(group).empty() ||
       !std::ranges::all_of(members_of(group), is_limited))
     return;
-  for (const EndPort* host : hosts) {
-    about(host).expect(is_limited(host), "holds only the full key",
-                       words("both keys for {}", group_named(group)), "only the full key");
+  for (const PartitionMember& host : hosts) {
+    about(label_at(host.address()))
+        .expect(is_limited(host.port), "holds only the full key",
+                words("both keys for {}", group_named(group)), "only the full key");
   }
 }
 
 CHECK(
-    Ipoib, Joinable, .id = "fabric.ipoib.joinable", .scope = Scope::fabric,
+    Ipoib, Joinable, .id = "fabric.ipoib.joinable", .scope = Scope::fabric, .needs = {Need::record},
     .statement = "Each host of a partition has the MTU and the rate to join its broadcast group") {
   const std::vector<Group> groups = needed_broadcast_groups();
   held();
@@ -182,6 +202,9 @@ CHECK(
     judge_joins(group, groups);
     judge_keys(group);
   }
+  need(is_live() || std::ranges::none_of(groups, record_leaves_a_join_open),
+       "the live fabric, to tell what rate the SA grants to links that are too new for it",
+       Lack::sight);
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ std::vector<const EndPort*> ports_to_ask_about(const EndPort& like) {
   if (!sa().trusted()) return {&like};
   std::vector<const EndPort*> ports;
   for (const EndPort& port : fabric().end_ports()) {
-    if (!port.is_switch() && has_like_link(port, like)) ports.push_back(&port);
+    if (!port.is_switch() && link_kind_of(port) == link_kind_of(like)) ports.push_back(&port);
   }
   std::ranges::stable_sort(ports, {}, [](const EndPort* port) {
     return std::pair(port->info[PortInfoRecord::port_state] != PortState::active,
@@ -46,7 +46,7 @@ std::optional<Rate> rate_between(const EndPort& from, const EndPort& to) {
 }
 
 bool sa_advertises(Speed speed) {
-  const uint32_t mask = sa().class_port_info()[ClassPortInfo::capability_mask2];
+  const uint32_t mask = sa_capabilities2();
   if (speed <= Speed::qdr) return true;
   if (speed <= Speed::edr) return (mask & sa_capability2::extended_speeds) != 0;
   return (mask & (speed == Speed::hdr ? sa_capability2::hdr : sa_capability2::ndr)) != 0;
@@ -77,24 +77,48 @@ JoinRate ask_for_join_rate(const EndPort& like) {
   return {like.rate(), std::nullopt};
 }
 
-}  // namespace
-
-JoinRate join_rate_of(const EndPort& port) {
+JoinRate live_join_rate(const EndPort& port) {
   auto& known = per_tables().get([] { return std::map<LinkKind, JoinRate>(); });
   const LinkKind kind = link_kind_of(port);
   if (!known.contains(kind)) known.emplace(kind, ask_for_join_rate(port));
-  JoinRate rate = known.at(kind);
+  return known.at(kind);
+}
+
+// A record has the paths from one port, which that port's own link may have held down.
+JoinRate recorded_join_rate(const RecordedPort& like) {
+  auto& proven = per_tables().get([] {
+    std::map<std::pair<Width, Speed>, std::optional<Rate>> fastest;
+    for (const RecordedNode& node : record().nodes) {
+      for (const RecordedPort& port : node.ports) {
+        if (node.is_switch() || !port.path || !port.path->rate.defined()) continue;
+        std::optional<Rate>& most = fastest[{port.width, port.speed}];
+        if (!most || carries_less(*most, port.path->rate)) most = port.path->rate;
+      }
+    }
+    return fastest;
+  });
+  const bool is_understood = like.speed < Speed::xdr && sa_advertises(like.speed);
+  return {is_understood ? rate_of(like.width, like.speed) : std::nullopt,
+          proven[{like.width, like.speed}]};
+}
+
+}  // namespace
+
+JoinRate join_rate_of(const RecordedPort& port) {
+  const EndPort* live = is_live() ? fabric().find(port.guid) : nullptr;
+  JoinRate rate = live ? live_join_rate(*live) : is_live() ? JoinRate{} : recorded_join_rate(port);
   // That a path claims more than the link carries is for path.rate to report.
+  const std::optional<Rate> link = rate_of(port.width, port.speed);
   for (std::optional<Rate>* each : {&rate.granted, &rate.proven}) {
-    if (*each && port.rate() && carries_less(*port.rate(), **each)) *each = port.rate();
+    if (*each && link && carries_less(*link, **each)) *each = link;
   }
   return rate;
 }
 
-std::optional<Rate> common_rate(const std::vector<const EndPort*>& ports) {
+std::optional<Rate> common_rate(const std::vector<const RecordedPort*>& ports) {
   std::optional<Rate> common;
   std::vector<Rate> limits;
-  for (const EndPort* port : ports) {
+  for (const RecordedPort* port : ports) {
     const std::optional<Rate> proven = join_rate_of(*port).proven;
     if (!proven) return std::nullopt;
     if (std::ranges::count(limits, *proven) == 0) limits.push_back(*proven);
@@ -107,8 +131,11 @@ std::optional<Rate> common_rate(const std::vector<const EndPort*>& ports) {
   return common;
 }
 
-bool has_like_link(const EndPort& a, const EndPort& b) {
-  return link_kind_of(a) == link_kind_of(b);
+bool has_like_link(const RecordedPort& a, const RecordedPort& b) {
+  if (a.width != b.width || a.speed != b.speed) return false;
+  const EndPort* one = is_live() ? fabric().find(a.guid) : nullptr;
+  const EndPort* other = is_live() ? fabric().find(b.guid) : nullptr;
+  return !one || !other || legacy_speed_of(*one) == legacy_speed_of(*other);
 }
 
 bool carries_less(Rate a, Rate b) { return order_is_disputed(a, b) ? a > b : a < b; }

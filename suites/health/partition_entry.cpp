@@ -4,52 +4,71 @@
 
 #include "suites/support/partitions.h"
 #include "suites/support/record_tables.h"
+#include "suites/support/recorded.h"
 
 namespace ibconform {
 namespace {
 
 constexpr size_t most_members_quoted = 8;
 
-// Empty for a port that is no member.
-std::string_view membership_of(const EndPort& port, PKey key) {
-  const std::vector<PKey>& keys = fabric().pkeys(port);
-  const bool full = std::ranges::count(keys, as_full_member(key)) > 0;
-  const bool limited = std::ranges::count(keys, PKey{partition_of(key)}) > 0;
-  if (full) return limited ? "both" : "full";
-  return limited ? "limited" : "";
+std::string_view membership_of(const PartitionMember& member, PKey key) {
+  if (!member.full) return "limited";
+  return std::ranges::count(*member.port->pkeys, PKey{partition_of(key)}) > 0 ? "both" : "full";
 }
 
-// The membership that every port of this type has, or every port at all, the SM's aside.
-std::string_view shared_membership(PKey key, std::optional<NodeType> type, const EndPort* sm) {
-  std::set<std::string_view> kinds;
-  for (const EndPort& port : fabric().end_ports()) {
-    if (&port != sm && (!type || port.node[NodeRecord::node_type] == type))
-      kinds.insert(membership_of(port, key));
+// Of all end ports, or of the switches' alone, the SM's aside.
+size_t end_port_count(bool switches_only) {
+  const auto& counts = per_tables().get([] {
+    std::array<size_t, 2> all{};
+    const Guid sm = sm_port_in_use();
+    for (const RecordedNode& node : topology().nodes) {
+      for (const RecordedPort& port : node.ports)
+        all.at(node.is_switch()) += port.lid != Lid{} && port.guid != sm;
+    }
+    return all;
+  });
+  return counts[1] + (switches_only ? 0 : counts[0]);
+}
+
+// The membership that all of those have. Empty if they differ, or some are no members.
+std::string_view shared_membership(const PartitionMembers& members, PKey key, bool switches_only) {
+  const Guid sm = sm_port_in_use();
+  std::map<std::string_view, size_t> kinds;
+  for (const PartitionMember& member : members) {
+    if (member.port->guid != sm && (!switches_only || member.node->is_switch()))
+      ++kinds[membership_of(member, key)];
   }
-  return kinds.size() == 1 ? *kinds.begin() : "";
+  return kinds.size() == 1 && kinds.begin()->second == end_port_count(switches_only)
+             ? kinds.begin()->first
+             : "";
 }
 
 // ALL also takes in the hosts that are yet to come, so it is kept for the default partition, of
 // which those are members in any case. A later member overrules an earlier one.
-std::vector<std::string> members_as_listed(const LivePartition& partition) {
-  const PKey key = full_key(partition);
+std::vector<std::string> members_as_listed(const PartitionMembers& members, PKey key) {
   const bool is_default = key == default_pkey;
-  const EndPort* sm = is_default ? fabric().find(sa().local().sm_lid) : nullptr;
-  std::string_view of_all = is_default ? shared_membership(key, std::nullopt, sm) : "";
+  const Guid sm = sm_port_in_use();
+  std::string_view of_all = is_default ? shared_membership(members, key, false) : "";
   if (is_default && of_all.empty()) of_all = "limited";
-  std::string_view of_switches = shared_membership(key, NodeType::switch_node, sm);
-  if (of_switches.empty()) of_switches = of_all;
+  std::string_view of_switches = shared_membership(members, key, true);
+  // ALL_SWITCHES would take in an SM's switch that is no member.
+  const bool sm_is_a_switch = topology().node(sm) && topology().node(sm)->is_switch();
+  if (of_switches.empty() ||
+      (!is_default && sm_is_a_switch &&
+       std::ranges::none_of(members, [sm](const auto& each) { return each.port->guid == sm; })))
+    of_switches = of_all;
 
-  std::vector<std::string> members;
-  if (is_default) members.push_back(fmt::format("ALL={}", of_all));
-  if (of_switches != of_all) members.push_back(fmt::format("ALL_SWITCHES={}", of_switches));
-  for (const auto& [port, full] : partition.members) {
-    const std::string_view membership = membership_of(*port, key);
-    if (membership != (port->is_switch() ? of_switches : of_all))
-      members.push_back(
-          fmt::format("{}={}", port == sm ? "SELF" : to_text(port->guid()), membership));
+  std::vector<std::string> listed;
+  if (is_default) listed.push_back(fmt::format("ALL={}", of_all));
+  if (of_switches != of_all) listed.push_back(fmt::format("ALL_SWITCHES={}", of_switches));
+  for (const PartitionMember& member : members) {
+    const std::string_view membership = membership_of(member, key);
+    if (membership != (member.node->is_switch() ? of_switches : of_all))
+      listed.push_back(fmt::format(
+          "{}={}", is_default && member.port->guid == sm ? "SELF" : to_text(member.port->guid),
+          membership));
   }
-  return members;
+  return listed;
 }
 
 std::string flags_of(const McMemberRecord& group, Rate rate, Mtu mtu) {
@@ -70,25 +89,26 @@ std::string flags_of(const McMemberRecord& group, Rate rate, Mtu mtu) {
 }
 
 // Nothing if only some members have it at index 0, which takes two entries to say.
-std::optional<bool> comes_first(const LivePartition& partition) {
-  if (full_key(partition) == default_pkey) return false;
-  const size_t count = std::ranges::count_if(partition.members, [&](const auto& member) {
-    return partition_of(fabric().pkeys(*member.port).front()) == partition.number;
+std::optional<bool> comes_first(const PartitionMembers& members, PKey key) {
+  if (key == default_pkey) return false;
+  const size_t count = std::ranges::count_if(members, [key](const PartitionMember& member) {
+    return partition_of(member.port->pkeys->front()) == partition_of(key);
   });
-  if (count > 0 && count < partition.members.size()) return std::nullopt;
+  if (count > 0 && count < members.size()) return std::nullopt;
   return count > 0;
 }
 
 std::string whole_entry(const McMemberRecord& group, Rate rate, Mtu mtu) {
-  if (!sa().trusted() || !sees_every_port()) return {};
-  const PKey key = group[McMemberRecord::pkey];
-  const auto& all = every_partition();
-  const auto partition = std::ranges::find(all, partition_of(key), &LivePartition::number);
-  if (partition == all.end() || partition->group_is_from_path) return {};
-  const std::vector<std::string> members = members_as_listed(*partition);
-  const std::optional<bool> first = comes_first(*partition);
+  if (!has_key() || !sees_every_port()) return {};
+  const PKey key = as_full_member(group[McMemberRecord::pkey]);
+  const RecordedPartition* partition =
+      topology_with<&GrowingRecord::add_partitions>().partition(partition_of(key));
+  const auto held_by = partition_members().find(partition_of(key));
+  if (!partition || partition->hidden_group || held_by == partition_members().end()) return {};
+  const std::vector<std::string> members = members_as_listed(held_by->second, key);
+  const std::optional<bool> first = comes_first(held_by->second, key);
   if (members.size() > most_members_quoted || !first) return {};
-  return fmt::format("{}={},{}{}:{};", as_full_member(key) == default_pkey ? "Default" : "NAME",
+  return fmt::format("{}={},{}{}:{};", key == default_pkey ? "Default" : "NAME",
                      partition_text(key), flags_of(group, rate, mtu), *first ? ",indx0" : "",
                      fmt::join(members, ","));
 }

@@ -6,37 +6,24 @@
 #include "harness/runner/note.h"
 #include "suites/support/lanes.h"
 #include "suites/support/paths.h"
+#include "suites/support/recorded.h"
 
 namespace ibconform {
 namespace {
 
-using Holder = LivePartition::Member;
-
-std::vector<Subject> labels_of(const std::vector<const EndPort*>& ports) {
-  std::vector<Subject> labels;
-  for (const EndPort* port : ports) labels.push_back(fabric().label(*port));
-  return labels;
-}
-
-// The default partition is there for the SM, and its hosts need not talk in it.
-std::vector<const LivePartition*> partitions_for_hosts() {
-  std::vector<const LivePartition*> found;
-  for (const LivePartition& partition : every_partition()) {
-    const PKey key = full_key(partition);
-    if (key != default_pkey && !hosts_in(key).empty()) found.push_back(&partition);
-  }
-  return found;
-}
-
-// Those of them in which no member can be hidden. It notes the others.
-std::vector<const LivePartition*> partitions_seen_whole() {
-  std::vector<const LivePartition*> whole;
+// Those in which no member can be hidden; it notes the others. The default partition is there for
+// the SM, and its hosts need not talk in it.
+std::vector<PKey> partitions_seen_whole() {
+  need_key();
+  std::vector<PKey> whole;
   std::vector<std::string> rest;
-  for (const LivePartition* partition : partitions_for_hosts()) {
-    if (sees_all_of(full_key(*partition))) {
-      whole.push_back(partition);
+  for (const auto& [number, members] : partition_members()) {
+    const PKey key = as_full_member(PKey{number});
+    if (key == default_pkey || std::ranges::none_of(members, &PartitionMember::is_host)) continue;
+    if (sees_all_of(key)) {
+      whole.push_back(key);
     } else {
-      rest.push_back(partition_text(full_key(*partition)));
+      rest.push_back(partition_text(key));
     }
   }
   if (!sees_every_port()) rest.emplace_back("any that has no visible member");
@@ -49,66 +36,76 @@ std::vector<const LivePartition*> partitions_seen_whole() {
 
 // Warnings: the missing host may be switched off, or yet to come.
 CHECK(Partitions, FullMember, .id = "fabric.partitions.full_member", .basis = Basis::advice,
-      .scope = Scope::fabric,
+      .scope = Scope::fabric, .needs = {Need::record},
       .statement = "Each partition of hosts has a full member, as limited ones cannot talk") {
-  const auto serves = [](const Holder& member) { return member.full && !member.port->is_switch(); };
-  for (const LivePartition* partition : partitions_seen_whole()) {
-    const PKey key = full_key(*partition);
+  const auto serves = [](const PartitionMember& member) {
+    return member.full && !member.node->is_switch();
+  };
+  for (const PKey key : partitions_seen_whole()) {
     about(partition_named(key))
         .advisory()
-        .expect(std::ranges::any_of(partition->members, serves), "no full member",
-                "a full member that is not a switch", [key] {
+        .expect(std::ranges::any_of(partition_members().at(partition_of(key)), serves),
+                "no full member", "a full member that is not a switch", [key] {
                   return "only limited ones, which cannot talk: " +
-                         first_few(labels_of(hosts_in(key)));
+                         first_few(labels_of(host_members_of(key)));
                 });
   }
 }
 
-const EndPort* lone_host_of(const LivePartition& partition) {
-  const EndPort* only = nullptr;
-  for (const Holder& member : partition.members) {
-    if (is_host(member.port->node) && std::exchange(only, member.port)) return nullptr;
-  }
-  return only;
-}
-
 // A host that is alone in many partitions keeps them for its virtual machines or for tenants.
-bool is_in_reserve(const LivePartition& partition, const EndPort* host) {
-  return !partition.group && std::ranges::count(every_partition(), host, lone_host_of) > 4;
+bool is_in_reserve(PKey key, PortAddress host) {
+  const auto& alone_in = per_tables().get([] {
+    std::map<PortAddress, size_t> counts;
+    for (const auto& [number, members] : partition_members()) {
+      if (const PartitionMembers hosts = host_members_of(PKey{number}); hosts.size() == 1)
+        ++counts[hosts[0].address()];
+    }
+    return counts;
+  });
+  const RecordedPartition* partition =
+      topology_with<&GrowingRecord::add_partitions>().partition(partition_of(key));
+  const bool has_group = partition && !partition->lacks_group && partition->group_unseen.empty();
+  return !has_group && alone_in.at(host) > 4;
 }
 
 CHECK(Partitions, SecondMember, .id = "fabric.partitions.lone_member", .basis = Basis::advice,
-      .scope = Scope::fabric,
+      .scope = Scope::fabric, .needs = {Need::record},
       .statement = "No partition has only one host, unless that host keeps many in reserve") {
-  for (const LivePartition* partition : partitions_seen_whole()) {
-    const EndPort* host = lone_host_of(*partition);
-    about(partition_named(full_key(*partition)))
+  for (const PKey key : partitions_seen_whole()) {
+    const PartitionMembers hosts = host_members_of(key);
+    about(partition_named(key))
         .advisory()
-        .expect(!host || is_in_reserve(*partition, host), "only one host", "two hosts or more",
-                [host] { return "only " + fabric().label(*host); });
+        .expect(hosts.size() > 1 || is_in_reserve(key, hosts[0].address()), "only one host",
+                "two hosts or more", [&] { return "only " + label_at(hosts[0].address()); });
   }
 }
 
 // A broken route is for route.hosts to report, and a dropped SL for fabric.qos.lanes.
-bool has_another_cause(const LivePartition::Path& pair, PKey key) {
-  return walk(known_routes(), pair.from->lid(), pair.to->lid()).broken() ||
-         !sls_to_blame(*pair.from, *pair.to, key).empty();
+bool has_another_cause(const MemberPath& pair, PKey key) {
+  if (!is_live()) return false;
+  const EndPort& from = *fabric().find(pair.from);
+  const EndPort& to = *fabric().find(pair.to);
+  return walk(known_routes(), from.lid(), to.lid()).broken() ||
+         !sls_to_blame(from, to, key).empty();
 }
 
 CHECK(Partitions, Paths, .id = "fabric.partitions.paths", .scope = Scope::fabric,
+      .needs = {Need::record},
       .statement = "In every partition, the SA gives a path between hosts that may talk") {
   std::vector<std::string> unseen;
-  for (const LivePartition& partition : every_partition()) {
-    const PKey key = full_key(partition);
+  for (const RecordedPartition& partition : recorded_partitions()) {
+    const PKey key = as_full_member(PKey{partition.number});
     if (!partition.paths_unseen.empty())
       unseen.push_back(partition_text(key) + " (" + partition.paths_unseen + ')');
-    for (const LivePartition::Path& pair : partition.paths) {
+    for (const MemberPath& pair : partition.paths) {
       // A QoS policy may tie the pair to other partitions.
-      about(partition_named(key) + ", from " + fabric().label(*pair.from) + " to " +
-            fabric().label(*pair.to))
+      About([&] {
+        return partition_named(key) + ", from " + label_of_port(pair.from) + " to " +
+               label_of_port(pair.to);
+      })
           .advisory(qos_is_on())
-          .expect(pair.record || has_another_cause(pair, key), "no path between members", "a path",
-                  "none");
+          .expect(pair.parameters || has_another_cause(pair, key), "no path between members",
+                  "a path", "none");
     }
   }
   note_unchecked("the paths in these partitions", unseen);

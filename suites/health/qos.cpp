@@ -7,6 +7,7 @@
 #include "suites/support/lanes.h"
 #include "suites/support/partitions.h"
 #include "suites/support/paths.h"
+#include "suites/support/recorded.h"
 
 namespace ibconform {
 namespace {
@@ -80,12 +81,57 @@ std::vector<Traffic> sample_traffic() {
 // Where one SL cannot pass, and whose traffic that stops.
 struct Blockage {
   std::set<PKey> keys;
-  std::map<PortId, uint8_t> vls;
+  std::map<std::pair<Lid, uint8_t>, Subject> places;  // By port.
 };
 
-// By SL. `stops` says whether packets on this VL of a port never leave.
-std::map<uint8_t, Blockage> blockages(bool (*stops)(const Lanes&, uint8_t vl)) {
+using Stops = bool (*)(const Lanes&,
+                       uint8_t vl);  // Whether packets on this VL of a port never leave.
+
+// The SLs of its broadcast group and of the paths between its members.
+std::set<uint8_t> recorded_sls(uint16_t number) {
+  std::set<uint8_t> sls;
+  if (const RecordedGroup* group =
+          record().group(ipoib_broadcast_gid(as_full_member(PKey{number}))))
+    sls.insert(group->parameters.sl);
+  const RecordedPartition* partition = record().partition(number);
+  if (!partition) return sls;
+  if (partition->hidden_group) sls.insert(partition->hidden_group->parameters.sl);
+  for (const MemberPath& path : partition->paths) {
+    if (path.parameters) sls.insert(path.parameters->sl);
+  }
+  return sls;
+}
+
+// A record has the tables of a few ports. All of a host's traffic takes both ends of its cable.
+std::map<uint8_t, Blockage> recorded_blockages(Stops stops) {
+  std::map<uint8_t, Blockage> found;
+  bool has_tables = false;
+  for (const auto& [number, members] : partition_members()) {
+    const std::set<uint8_t> sls = recorded_sls(number);
+    for (const PartitionMember& host : host_members_of(PKey{number})) {
+      for (const PortAddress end : {host.address(), host.port->peer.value_or(host.address())}) {
+        const std::optional<Lanes> lanes = recorded_lanes(record().at(end));
+        for (const uint8_t sl : lanes ? sls : std::set<uint8_t>()) {
+          has_tables = true;
+          if (!stops(*lanes, lanes->mapping.vl(sl))) continue;
+          found[sl].keys.insert(as_full_member(PKey{number}));
+          found[sl].places[{host.port->lid, end.port}] =
+              "VL " + show(lanes->mapping.vl(sl)) + " at " + label_at(end);
+        }
+      }
+    }
+  }
+  need_recorded(has_tables, "the QoS tables of a host whose partitions it has");
+  held();
+  note(not_checked("the QoS tables of links between switches, which take the live routes"));
+  return found;
+}
+
+// By SL.
+std::map<uint8_t, Blockage> blockages(Stops stops) {
+  need_sa_records();
   need_capability2(sa_capability2::qos, "QoS");
+  if (!is_live()) return recorded_blockages(stops);
   std::map<uint8_t, Blockage> found;
   std::set<std::string> unseen;
   for (const auto& [key, sl, outlets] : per_tables().get([] { return sample_traffic(); })) {
@@ -96,7 +142,8 @@ std::map<uint8_t, Blockage> blockages(bool (*stops)(const Lanes&, uint8_t vl)) {
       held();
       if (!stops(*lanes, lanes->mapping.vl(sl))) continue;
       found[sl].keys.insert(key);
-      found[sl].vls[outlet.port] = lanes->mapping.vl(sl);
+      found[sl].places[{outlet.port.lid, outlet.port.port}] =
+          "VL " + show(lanes->mapping.vl(sl)) + " at " + label(outlet.port);
     }
   }
   note_unchecked("the QoS tables of some sampled ports of these partitions",
@@ -110,8 +157,7 @@ void blame(const std::map<uint8_t, Blockage>& blockages, const char* symptom, co
     std::vector<Subject> partitions;
     std::vector<Subject> ports;
     for (const PKey key : blockage.keys) partitions.push_back(partition_named(key));
-    for (const auto& [port, vl] : blockage.vls)
-      ports.push_back("VL " + show(vl) + " at " + label(port));
+    for (const auto& [port, place] : blockage.places) ports.push_back(place);
     about("SL " + show(sl))
         .affecting(partitions)
         .with(Nuance::known_sl)
@@ -136,18 +182,18 @@ void blame_refusals(const std::map<uint8_t, Blockage>& reported) {
   }
 }
 
-CHECK(Qos, HasLane, .id = "fabric.qos.lanes", .scope = Scope::fabric,
+CHECK(Qos, HasLane, .id = "fabric.qos.lanes", .scope = Scope::fabric, .needs = {Need::record},
       .statement = "Each SL of a partition's paths and groups maps to an operational data VL") {
   const auto dropped = blockages([](const Lanes&, uint8_t vl) { return vl == Lanes::drop_vl; });
   blame(dropped, "an SL in use maps to VL 15", "a data VL");
-  blame_refusals(dropped);
+  if (is_live()) blame_refusals(dropped);
   blame(blockages([](const Lanes& at, uint8_t vl) {
           return vl >= at.operational && vl != Lanes::drop_vl;
         }),
         "an SL in use maps to a VL that is not operational", "a VL within OperationalVLs");
 }
 
-CHECK(Qos, HasWeight, .id = "fabric.qos.weights", .scope = Scope::fabric,
+CHECK(Qos, HasWeight, .id = "fabric.qos.weights", .scope = Scope::fabric, .needs = {Need::record},
       .statement = "Each VL that an SL in use maps to has a weight in an arbitration table") {
   blame(blockages(
             [](const Lanes& at, uint8_t vl) { return vl < at.operational && !at.weighted[vl]; }),

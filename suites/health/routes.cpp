@@ -2,11 +2,14 @@
 #include "harness/fabric/live_deadlock.h"
 #include "harness/fabric/live_routes.h"
 #include "harness/findings/route_findings.h"
+#include "harness/inventory/formats/routes_files.h"
+#include "harness/inventory/lookup/journey.h"
 #include "harness/results/circumstance.h"
 #include "harness/runner/check.h"
 #include "harness/runner/note.h"
 #include "suites/support/paths.h"
 #include "suites/support/record_tables.h"
+#include "suites/support/recorded.h"
 
 namespace ibconform {
 namespace {
@@ -46,9 +49,43 @@ void conclude(const Judgement& judgement) {
   std::ranges::for_each(judgement.findings, report);
 }
 
-CHECK(Route, Hosts, .id = "route.hosts", .scope = Scope::fabric,
+const routing::Summary& recorded_routing() {
+  return *need_recorded(record().routing, "the routes");
+}
+
+// A record has one pair of hosts for each of the first few places where routes break.
+void judge_recorded_routes() {
+  const auto& broken = *need_recorded(recorded_routing().broken, "the broken routes");
+  held();
+  for (const auto& [from, to] : broken) {
+    const RecordedPort* source = end_port_with(from);
+    const RecordedPort* destination = end_port_with(to);
+    const auto shared =
+        source && destination ? shared_partitions(*source, *destination) : std::nullopt;
+    if (shared && shared->empty()) continue;
+    about(label_of_port(to))
+        .advisory(!shared)
+        .fail("broken route", "a route from " + label_of_port(from), "none");
+  }
+  need(broken.empty(),
+       "the live fabric, to tell whether the broken routes part hosts that may talk", Lack::sight);
+}
+
+void judge_recorded_loops() {
+  const routing::CreditLoop loop = recorded_routing().credit_loop;
+  need(loop == routing::CreditLoop::none || loop == routing::CreditLoop::present,
+       "the live fabric, or `ibconform routes` on saved ones, to prove that lanes avoid every loop",
+       Lack::sight);
+  about("the routes between hosts")
+      .expect(loop == routing::CreditLoop::none, "credit loop", "no cycle of links on one lane",
+              "a cycle, which `ibconform routes` shows");
+  note(not_checked("credit loops that only multicast or the routes of switches close"));
+}
+
+CHECK(Route, Hosts, .id = "route.hosts", .scope = Scope::fabric, .needs = {Need::record},
       .statement =
           "Every two visible hosts that share a partition have a complete, loop-free route") {
+  if (!is_live()) return judge_recorded_routes();
   warn_of_unread_switches();
   for (const RouteFault& fault : faults_between(are_hosts)) {
     // Without the key, we cannot tell whether the two share a partition.
@@ -85,8 +122,9 @@ CHECK(Route, Switches, .id = "route.switches", .scope = Scope::fabric,
   }
 }
 
-CHECK(Route, Deadlock, .id = "route.deadlock", .scope = Scope::fabric,
+CHECK(Route, Deadlock, .id = "route.deadlock", .scope = Scope::fabric, .needs = {Need::record},
       .statement = "No cycle of links can block for good, on the lanes that the routes take") {
+  if (!is_live()) return judge_recorded_loops();
   current_routes();  // Skips the case if there are none to be had.
   const LiveDeadlock live = search_for_deadlock(fabric());
   std::ranges::for_each(live.notes, note);
@@ -102,9 +140,15 @@ CHECK(
 
 // Routing engines deal out LIDs by port, whatever its speed.
 CHECK(Cables, Parallel, .id = "fabric.links.parallel", .basis = Basis::advice,
-      .scope = Scope::fabric,
+      .scope = Scope::fabric, .needs = {Need::record},
       .statement = "No cable is slower than another between the same two switches") {
-  conclude(parallel_cable_judgement(routing::Graph(cabling_of(fabric()))));
+  routing::Parts cabling = recorded_cabling(topology());
+  for (End& end : cabling.ends)
+    end.name = shown_name(*topology().node(end.node_guid), node_names());
+  need_recorded(is_live() || (topology().has_cabling &&
+                              std::ranges::count(cabling.ends, Lid{}, &End::lid) == 0),
+                "the cables and all LIDs");
+  conclude(parallel_cable_judgement(routing::Graph(std::move(cabling))));
 }
 
 }  // namespace

@@ -2,15 +2,44 @@
 
 #include "harness/runner/note.h"
 #include "suites/support/record_tables.h"
+#include "suites/support/recorded.h"
 
 namespace ibconform {
 namespace {
 
+McMemberRecord record_like(const RecordedGroup& group) {
+  using Group = McMemberRecord;
+  const auto& [pkey, sl, mtu, rate, lifetime] = group.parameters;
+  return Group()
+      .set(Group::mgid, group.mgid)
+      .set(Group::pkey, pkey)
+      .set(Group::sl, sl)
+      .set(Group::mtu, mtu)
+      .set(Group::rate, rate)
+      .set(Group::lifetime, lifetime)
+      .set(Group::qkey, group.qkey)
+      .set(Group::tclass, group.tclass)
+      .set(Group::flow_label, group.flow_label)
+      .set(Group::hop_limit, group.hop_limit);
+}
+
+void add_hidden_groups(std::vector<McMemberRecord>& groups) {
+  if (is_live()) {
+    for (const LivePartition& partition : every_partition()) {
+      if (partition.group_is_from_path) groups.push_back(*partition.group);
+    }
+    return;
+  }
+  for (const RecordedPartition& partition : recorded_partitions()) {
+    if (partition.hidden_group) groups.push_back(record_like(*partition.hidden_group));
+  }
+}
+
 void note_unseen_groups() {
   std::map<std::string, std::vector<std::string>> by_reason;
-  for (const LivePartition& partition : every_partition()) {
+  for (const RecordedPartition& partition : recorded_partitions()) {
     if (!partition.group_unseen.empty())
-      by_reason[partition.group_unseen].push_back(partition_text(full_key(partition)));
+      by_reason[partition.group_unseen].push_back(partition_text(PKey{partition.number}));
   }
   for (const auto& [reason, keys] : by_reason)
     note_unchecked("the broadcast group of each of these partitions, as " + reason, keys);
@@ -23,15 +52,24 @@ const std::vector<LivePartition>& every_partition() {
   return fabric().partitions();
 }
 
+std::vector<McMemberRecord> listed_groups() {
+  std::vector<McMemberRecord> groups;
+  if (is_live()) {
+    std::ranges::copy(fabric().all<McMemberRecord>(), std::back_inserter(groups));
+  } else {
+    std::ranges::transform(*need_recorded(record().groups, "the SA's tables"),
+                           std::back_inserter(groups), record_like);
+  }
+  return groups;
+}
+
 std::vector<McMemberRecord> broadcast_groups() {
   std::vector<McMemberRecord> groups;
-  if (!sa().trusted() || sa().answers_untrusted())
-    std::ranges::copy(fabric().all<McMemberRecord>(), std::back_inserter(groups));
-  if (sa().trusted()) {
+  if (!has_key() || (is_live() ? sa().answers_untrusted() : record().groups.has_value()))
+    groups = listed_groups();
+  if (has_key()) {
     note_unseen_groups();
-    for (const LivePartition& partition : every_partition()) {
-      if (partition.group_is_from_path) groups.push_back(*partition.group);
-    }
+    add_hidden_groups(groups);
   } else {
     note_unchecked("without the SA key", {"the partitions that this port is not in",
                                           "whether other hosts can join their groups"});
@@ -57,9 +95,12 @@ std::vector<const EndPort*> hosts_in(PKey key) {
   return hosts;
 }
 
-bool sees_all_of(PKey key) {
-  return sees_every_port() || std::ranges::count(sa().local().pkeys, as_full_member(key)) > 0;
+bool holds_key(PKey key) {
+  if (is_live()) return std::ranges::count(sa().local().pkeys, key) > 0;
+  return record().recorded_by && std::ranges::count(record().recorded_by->pkeys, key) > 0;
 }
+
+bool sees_all_of(PKey key) { return sees_every_port() || holds_key(as_full_member(key)); }
 
 std::string first_few(const std::vector<Subject>& all) {
   constexpr size_t few = 3;

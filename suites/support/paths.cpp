@@ -190,9 +190,7 @@ std::vector<std::pair<const EndPort*, const EndPort*>> pairs_that_cannot_talk() 
                       "two visible ports that share no partition with each other");
 }
 
-bool qos_is_on() {
-  return (sa().class_port_info()[ClassPortInfo::capability_mask2] & sa_capability2::qos) != 0;
-}
+bool qos_is_on() { return (sa_capabilities2() & sa_capability2::qos) != 0; }
 
 bool chooses_levels(const std::string& engine) {
   static const std::set<std::string> engines{"dfsssp", "lash", "nue", "torus-2QoS"};

@@ -5,7 +5,7 @@
 namespace ibconform {
 
 bool is_advertised(Rate rate) {
-  const uint32_t advertised = sa().class_port_info()[ClassPortInfo::capability_mask2];
+  const uint32_t advertised = sa_capabilities2();
   if (rate.code <= 10) return true;
   if (rate.code <= 18) return (advertised & sa_capability2::extended_speeds) != 0;
   if (rate.code == 19) return (advertised & sa_capability2::width_2x) != 0;

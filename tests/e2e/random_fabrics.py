@@ -151,3 +151,20 @@ def ibdmchk_finds_loop(folder: Path, *flags: str) -> bool:
     verdict = re.search(r"-I- no credit loops found|-E- credit loops in routing", output)
     assert verdict, output
     return verdict[0].startswith("-E-")
+
+
+def railed(crossed: int = 0, lacking: int = 0, short_leaf: int = -1) -> Fabric:
+    """Hosts gpu1 to gpu6 on four rails, with the leaves sw0 to sw3 under the spines sw4 and sw5.
+
+    One host may have its last two rails crossed, one may lack its third, and a leaf an uplink.
+    """
+    cables = [(leaf, spine) for leaf in range(4) for spine in (4, 4, 5, 5)]
+    if short_leaf >= 0:
+        cables.remove((short_leaf, 5))
+    fabric = Fabric([0] * 6, cables)
+    for host in range(1, 7):
+        for rail in range(4):
+            leaf = 5 - rail if host == crossed and rail >= 2 else rail
+            if (host, rail) != (lacking, 2):
+                fabric.add_adapter(f"gpu{host} mlx5_{rail}", fabric.switches[leaf])
+    return fabric

@@ -32,6 +32,7 @@ USES = {
     "suites/multicast": ["suites/support"],
     "suites/registrations": ["suites/support"],
     "suites/health": ["suites/support"],
+    "suites/peers": ["suites/support"],
     "suites/configuration": ["suites/support"],
     "reports": ["harness/findings", "harness/trials", "harness/load", "harness/watch"],
     "tools/lab/process": ["harness/base"],

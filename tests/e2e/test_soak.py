@@ -23,6 +23,7 @@ COMMANDS = [
     (["run", *QUICK, "--writes", "--json", "results.json"], PASSES),
     (["diff", "before.json"], MAY_DIFFER),
     (["routes", "--json", "results.json"], PASSES),
+    (["audit", "--json", "results.json"], PASSES),
     (["run", *QUICK, "--filter", "lft.*", "--filter", "route.*", "--json", "results.json"], PASSES),
     (["osmtest", "-f", "c", "-i", "now.dat"], PASSES),
     (["osmtest", "-f", "q", "--json", "results.json"], PASSES),

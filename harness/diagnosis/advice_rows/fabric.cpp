@@ -304,6 +304,7 @@ constexpr auto fabric_rows = std::to_array<Advice>({
     // Routes.
     {.checks = "route.*", .symptoms = "forward*", .sentence = broken_route},
     {.checks = "route.*", .symptoms = "no forwarding entry", .sentence = broken_route},
+    {.checks = "route.hosts", .symptoms = "broken route", .sentence = "{object} lacks {expected}"},
     {.checks = "route.hosts",
      .why = "Two hosts with no complete route cannot talk, whatever path the SA gives them.",
      .remedy = "Follow the route with `ibtracert LID LID`, and look for routing errors in the SM's "

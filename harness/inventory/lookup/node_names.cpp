@@ -146,12 +146,20 @@ class NodeFinder {
   }
 
   UsageError ambiguous(std::string_view name, const std::vector<Named>& found) const {
-    std::string text = fmt::format("{} nodes are named '{}': give a whole name or a GUID",
-                                   found.size(), printable(name));
+    std::set<std::string> whole_names;
+    for (const Named& each : found)
+      whole_names.insert(shown_name(*fabric_.node(each.node), naming_.names));
+    std::string text =
+        fmt::format("{} nodes are named '{}': give {}a GUID", found.size(), printable(name),
+                    whole_names.size() < found.size() ? "" : "a whole name or ");
     for (size_t index = 0; index < std::min(found.size(), most_candidates_shown); ++index) {
       const RecordedNode& node = *fabric_.node(found[index].node);
       text += fmt::format("\n{}  \"{}\"", to_text(node.guid), shown_name(node, naming_.names));
       if (found[index].lid) text += ", which has LID " + to_text(*found[index].lid);
+      for (const RecordedPort& port : node.ports) {
+        if (port.peer && !node.is_switch())
+          text += ", at " + brief_port(fabric_, *port.peer, naming_.names);
+      }
     }
     if (found.size() > most_candidates_shown)
       text += fmt::format("\nand {} more", found.size() - most_candidates_shown);
@@ -167,19 +175,19 @@ class NodeFinder {
         naming_.place, printable(given)));
   }
 
-  UsageError unknown(std::string_view given, std::string_view name) const {
+  UnknownName unknown(std::string_view given, std::string_view name) const {
     const std::string wanted = lower_case(trim(name));
     if (const auto lid = lid_in(wanted)) {
-      return UsageError(
+      return UnknownName(
           fmt::format("{} has no port with LID {}{}", naming_.place, to_text(*lid),
                       fabric_.knows.lmc ? "" : "\nIt gives only the first LID of each port."));
     }
     if (const auto guid = parse_guid(wanted)) {
-      return UsageError(
+      return UnknownName(
           fmt::format("{} has no node or port with GUID {}", naming_.place, to_text(*guid)));
     }
     const std::vector<std::string> near = near_names(wanted);
-    return UsageError(fmt::format(
+    return UnknownName(fmt::format(
         "{} has no node named '{}'{}", naming_.place, printable(given),
         near.empty() ? "" : fmt::format("\nNear names: \"{}\"", fmt::join(near, "\", \""))));
   }
@@ -234,6 +242,27 @@ std::vector<Named> find_nodes(const Inventory& fabric, std::string_view name,
 std::string shown_name(const RecordedNode& node, const NameMap& names) {
   const auto mapped = names.find(node.guid);
   return printable(mapped != names.end() ? mapped->second : node.description.value_or(""));
+}
+
+std::string brief_name(const RecordedNode& node, const NameMap& names) {
+  const std::string name(trim(shown_name(node, names)));
+  const std::string part = short_name_in(name);
+  if (part.empty()) return to_text(node.guid);
+  return name.find(';') == name.npos ? name : name.substr(name.find(';') + 1, part.size());
+}
+
+std::string brief_port(const Inventory& fabric, PortAddress address, const NameMap& names) {
+  const std::string name = brief_name(fabric.owner(address), names);
+  return address.port == 0 ? name : fmt::format("{} port {}", name, address.port);
+}
+
+Subject port_label(const Inventory& fabric, PortAddress address, const NameMap& names,
+                   std::optional<Lid> lid) {
+  const RecordedNode& node = fabric.owner(address);
+  const RecordedPort* end = node.port(node.is_switch() ? 0 : address.port);
+  if (!lid && end && end->lid != Lid{}) lid = end->lid;
+  return NamedPort{shown_name(node, names), end && end->guid != Guid{} ? end->guid : node.guid,
+                   address.port == 0 ? std::nullopt : std::optional(address.port), lid, node.guid};
 }
 
 }  // namespace ibconform

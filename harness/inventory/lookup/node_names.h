@@ -3,7 +3,9 @@
 
 #include <string_view>
 
+#include "harness/base/errors.h"
 #include "harness/fabric/name_map.h"
+#include "harness/fabric/subject.h"
 #include "harness/inventory/inventory.h"
 
 namespace ibconform {
@@ -25,7 +27,11 @@ struct Naming {
   bool is_partial = false;  // It is what a limited member of the default partition is shown.
 };
 
-// Throws a UsageError that lists the candidates if several nodes fit, and near names if none does.
+class UnknownName : public UsageError {
+  using UsageError::UsageError;
+};
+
+// Throws a UsageError that lists the candidates if several nodes fit, and UnknownName if none does.
 // If a partial view has none, that is a CouldNotTest.
 Named find_node(const Inventory& fabric, std::string_view name, const Naming& naming);
 // The same, but it returns all that fit, such as the adapters of a host.
@@ -33,5 +39,12 @@ std::vector<Named> find_nodes(const Inventory& fabric, std::string_view name, co
 
 // From the map if it is there. Safe to print.
 std::string shown_name(const RecordedNode& node, const NameMap& names);
+// For a sentence: "leaf1" of a managed switch, and the GUID of a node that has only a factory's
+// name.
+std::string brief_name(const RecordedNode& node, const NameMap& names);
+std::string brief_port(const Inventory& fabric, PortAddress address, const NameMap& names);
+// With its first LID, unless another is given.
+Subject port_label(const Inventory& fabric, PortAddress address, const NameMap& names,
+                   std::optional<Lid> lid = {});
 
 }  // namespace ibconform

@@ -262,6 +262,7 @@ class RailSurveyor {
     if (keys.size() < 2 || std::ranges::adjacent_find(keys) != keys.end()) return;
     const LeafPlan plan(keys, hosts);
     for (const WiredHost* wired : hosts) {
+      found_.unplaced += std::ranges::count(wired->rails, Guid{}, &Rail::leaf);
       if (auto crossed = plan.crossing_of(*wired)) found_.crossed.push_back(std::move(*crossed));
     }
   }

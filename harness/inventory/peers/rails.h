@@ -39,6 +39,7 @@ struct RailSurvey {
   std::vector<MissingRails> missing;
   std::vector<CrossedRails> crossed;
   size_t compared = 0;  // Hosts that have a like with several rails.
+  size_t unplaced = 0;  // Their rails whose leaves are not in view.
 };
 
 RailSurvey survey_rails(const Inventory& fabric, const HostIndex& hosts);

@@ -12,11 +12,16 @@
 namespace ibconform {
 
 Flags::Flag CheckFlags::declare(Flags& flags) {
+  const Flags::Flag baseline_flag = declare_without_changes(flags);
+  changes.declare(flags);
+  return baseline_flag;
+}
+
+Flags::Flag CheckFlags::declare_without_changes(Flags& flags) {
   flags.add("--filter", options.filters, "Run only the checks that match; may be repeated")
       .value_name("GLOB");
   flags.add("--strict", options.strict, "Count warnings as failures");
   deviations.declare(flags);
-  changes.declare(flags);
   return flags.add("--baseline", baseline, "Fail only for what is worse than in these JSON results")
       .value_name("FILE");
 }
@@ -55,6 +60,21 @@ void CheckFlags::examine(Fabric& fabric, bool with_picture, Report& report) cons
   } catch (const CouldNotTest&) {
     // Tables that the checks found broken give no picture.
   }
+}
+
+void CheckFlags::examine(const std::shared_ptr<const Inventory>& record, bool with_picture,
+                         Report& report) const {
+  report.results = Run(record, options).check();
+  known.describe_in(report.results);
+  for (const std::string& doubt : record->doubts)
+    report.results.notes.push_back(limit_note(printable(record->origin + ": " + doubt) + '.'));
+  if (with_picture) report.map = map_of(*record, nullptr, nullptr, options.diff_options->names);
+}
+
+void CheckFlags::require_baseline_of(const std::string& command) const {
+  if (baseline.empty() || earlier.command == command) return;
+  throw UsageError(
+      fmt::format("{} holds the results of {}, not of {}", baseline, earlier.command, command));
 }
 
 void CheckFlags::compare_with_baseline(Report& report) const {

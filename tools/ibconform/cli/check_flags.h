@@ -1,4 +1,5 @@
-// What `run` and `rehearse` share: which checks run, against what, and what counts as a failure.
+// What `run`, `audit` and `rehearse` share: which checks run, against what, and what counts as a
+// failure.
 #pragma once
 
 #include "harness/results/report.h"
@@ -18,12 +19,16 @@ struct CheckFlags {
 
   // Returns --baseline.
   Flags::Flag declare(Flags& flags);
+  Flags::Flag declare_without_changes(Flags& flags);  // For a command that compares with no record.
   // Completes `options` and `earlier`, but for the inventory. Throws UsageError.
   void read_inputs(const std::string& name_map);
   // Takes the deviations of the SM whose program names itself so, unless --sm is given.
   void identify_sm(const std::string& banner);
   // Makes one run, with a progress line, and puts its results in the report.
   void examine(Fabric& fabric, bool with_picture, Report& report) const;
+  void examine(const std::shared_ptr<const Inventory>& record, bool with_picture,
+               Report& report) const;
+  void require_baseline_of(const std::string& command) const;
   void compare_with_baseline(Report& report) const;
 };
 

@@ -84,10 +84,7 @@ struct RunCommand {
     } else if (checks.changes.any_given()) {
       throw UsageError("--only, --ignore, --accept and the --allow flags need --inventory");
     }
-    if (checks.earlier.command != "run") {
-      throw UsageError(fmt::format("{} holds the results of {}, not of run", checks.baseline,
-                                   checks.earlier.command));
-    }
+    checks.require_baseline_of("run");
   }
 
   void examine(Session& session, Report& report) {
