@@ -6,7 +6,9 @@
 #include <climits>
 #include <set>
 
+#include "harness/base/screen.h"
 #include "harness/base/text.h"
+#include "harness/findings/peer_findings.h"
 #include "harness/wire/link.h"
 
 namespace ibconform {
@@ -16,15 +18,8 @@ std::string fact_line(std::string_view label, std::string_view value) {
   return fmt::format("  {:<11} {}\n", label, value);
 }
 
-std::string port_label(const ShownFabric& fabric, PortAddress address,
-                       std::optional<Lid> lid = {}) {
-  const RecordedNode& node = fabric.inventory.owner(address);
-  const RecordedPort* end = node.port(node.is_switch() ? 0 : address.port);
-  if (!lid && end && end->lid != Lid{}) lid = end->lid;
-  return Subject(NamedPort{shown_name(node, fabric.names),
-                           end && end->guid != Guid{} ? end->guid : node.guid,
-                           address.port == 0 ? std::nullopt : std::optional(address.port), lid})
-      .text();
+std::string port_text(const ShownFabric& fabric, PortAddress address, std::optional<Lid> lid = {}) {
+  return port_label(fabric.inventory, address, fabric.names, lid).text();
 }
 
 bool speed_is_capped(const Inventory& inventory, const RecordedPort& port) {
@@ -56,7 +51,7 @@ std::string link_facts(const Inventory& inventory, const RecordedPort& port) {
 }
 
 std::string cable_text(const ShownFabric& fabric, const RecordedPort& port) {
-  if (port.peer) return port_label(fabric, *port.peer);
+  if (port.peer) return port_text(fabric, *port.peer);
   if (!fabric.inventory.has_cabling) return "not known: the file has no cables";
   return port.state == PortState::active ? "a port that is not in view" : "nothing";
 }
@@ -70,31 +65,26 @@ std::string lid_range_text(const Inventory& inventory, const RecordedPort& port)
                      to_text(port.lid + ((1U << port.lmc) - 1)), port.lmc);
 }
 
-std::string why_no_pkeys(const ShownFabric& fabric) {
-  const std::optional<Viewpoint>& viewer = fabric.inventory.recorded_by;
-  if (!viewer) return "not known: the file has no P_Key tables; `ibconform snapshot` records them";
-  if (viewer->trusted) return "not known: the SA gave no P_Key table";
-  return fabric.is_live ? "not known: needs the SA key (--smkey-file)"
-                        : "not known: the inventory was recorded without the SA key";
-}
-
 std::string memberships_text(const ShownFabric& fabric, const RecordedPort& port) {
   if (!port.pkeys) return fact_line("Partitions", why_no_pkeys(fabric));
   std::string text;
   std::set<PKey> seen;
-  for (const PKey key : *port.pkeys) {
+  for (size_t index = 0; index < port.pkeys->size(); ++index) {
+    const PKey key = (*port.pkeys)[index];
     if (!is_valid(key) || !seen.insert(key).second) continue;
-    text += fact_line(text.empty() ? "Partitions" : "",
-                      fmt::format("{}{}: {} member, P_Key {}", to_text(PKey{partition_of(key)}),
-                                  as_full_member(key) == default_pkey ? " (default)" : "",
-                                  is_full_member(key) ? "full" : "limited", to_text(key)));
+    text += fact_line(
+        text.empty() ? "Partitions" : "",
+        fmt::format("{}{}: {} member, P_Key {} at index {}", to_text(PKey{partition_of(key)}),
+                    as_full_member(key) == default_pkey ? " (default)" : "",
+                    is_full_member(key) ? "full" : "limited", to_text(key), index));
   }
   return text.empty() ? fact_line("Partitions", "none") : text;
 }
 
-std::string end_port_text(const ShownFabric& fabric, const RecordedPort& port) {
+std::string end_port_text(const ShownFabric& fabric, const RecordedPort& port,
+                          std::string_view heading = "Port") {
   const Inventory& inventory = fabric.inventory;
-  std::string text = fmt::format("\nPort {}\n", port.number);
+  std::string text = fmt::format("\n{} {}\n", heading, port.number);
   if (port.guid != Guid{}) text += fact_line("Port GUID", to_text(port.guid));
   text += fact_line("LID", lid_range_text(inventory, port));
   if (port.number != 0) {
@@ -159,9 +149,26 @@ std::string route_facts(const Inventory& inventory, const Journey& journey) {
   return (journey.hops.empty() ? "not known: " : "known only in part: ") + journey.route_note;
 }
 
-}  // namespace
+// As in "0x0021 (index 1)", or "0x0021 (index 1 and 2)" where the two ports differ.
+std::string shared_partition_text(PKey partition, const RecordedPort& one,
+                                  const RecordedPort& other) {
+  const auto index_at = [partition](const RecordedPort& port) {
+    return std::ranges::find(*port.pkeys, partition_of(partition), partition_of) -
+           port.pkeys->begin();
+  };
+  return fmt::format(
+      "{} (index {}{})", to_text(partition), index_at(one),
+      index_at(one) == index_at(other) ? "" : fmt::format(" and {}", index_at(other)));
+}
 
-std::string node_text(const ShownFabric& fabric, const Named& named) {
+std::string oddities_text(const ShownFabric& fabric, const std::set<Guid>& nodes) {
+  std::string text;
+  for (const std::string& sentence : unlike_their_peers(fabric, nodes))
+    text += wrapped("  ", sentence, 4);
+  return text.empty() ? text : "\nUnlike its peers\n" + text;
+}
+
+std::string plain_node_text(const ShownFabric& fabric, const Named& named) {
   const Inventory& inventory = fabric.inventory;
   const RecordedNode& node = *inventory.node(named.node);
   const std::string name = shown_name(node, fabric.names);
@@ -188,18 +195,90 @@ std::string node_text(const ShownFabric& fabric, const Named& named) {
   return text;
 }
 
+}  // namespace
+
+std::string why_no_pkeys(const ShownFabric& fabric) {
+  const std::optional<Viewpoint>& viewer = fabric.inventory.recorded_by;
+  if (!viewer) return "not known: the file has no P_Key tables; `ibconform snapshot` records them";
+  if (viewer->trusted) return "not known: the SA gave no P_Key table";
+  return fabric.is_live ? "not known: needs the SA key (--smkey-file)"
+                        : "not known: the inventory was recorded without the SA key";
+}
+
+std::vector<std::string> unlike_their_peers(const ShownFabric& fabric,
+                                            const std::set<Guid>& nodes) {
+  const Inventory& inventory = fabric.inventory;
+  if (fabric.is_partial() || !inventory.has_cabling) return {};
+  const Tiers tiers(inventory, fabric.hosts);
+  RailSurvey rails = survey_rails(inventory, fabric.hosts);
+  LinkSurvey links = survey_links(inventory, fabric.hosts, tiers);
+  std::set<const RecordedHost*> hosts;
+  for (const Guid node : nodes) hosts.insert(fabric.hosts.with_guid(node));
+  std::erase_if(rails.missing, [&](const MissingRails& odd) { return !hosts.contains(odd.host); });
+  for (std::vector<OddLink>* odd : {&links.slow, &links.small_mtu})
+    std::erase_if(*odd, [&](const OddLink& link) { return !nodes.contains(link.port.node); });
+
+  const PeerWording wording{inventory, fabric.names};
+  std::vector<std::string> sentences;
+  const auto tell = [&](const Finding& finding) {
+    sentences.push_back(fmt::format("{}, where {}.", finding.actual, finding.expected));
+  };
+  std::ranges::for_each(wording.of(rails.missing), tell);
+  for (const CrossedRails& crossed : rails.crossed) {
+    if (hosts.contains(crossed.host)) tell(wording.of(crossed));
+  }
+  std::ranges::for_each(wording.of(links), tell);
+  for (const OddUplinks& odd : survey_uplinks(tiers).odd) {
+    if (nodes.contains(odd.node->guid)) tell(wording.of(odd, tiers.is_direct()));
+  }
+  return sentences;
+}
+
+std::string node_text(const ShownFabric& fabric, const Named& named) {
+  return plain_node_text(fabric, named) + oddities_text(fabric, {named.node});
+}
+
+std::string host_text(const ShownFabric& fabric, const RecordedHost& host) {
+  std::string text = fmt::format("{}: host with {}, going by their {}\n", host.label(),
+                                 count_of(host.adapters.size(), "adapter"),
+                                 host.name.empty() ? "system image GUID" : "names");
+  std::set<Guid> nodes;
+  for (const auto& [node, device] : host.adapters) {
+    nodes.insert(node->guid);
+    for (const RecordedPort& port : node->ports) {
+      text +=
+          end_port_text(fabric, port, fmt::format("\"{}\" port", shown_name(*node, fabric.names)));
+    }
+  }
+  return text + oddities_text(fabric, nodes);
+}
+
+std::string history_text(const History& history, size_t records) {
+  std::string text;
+  for (const auto& [before, after, changes] : history.steps()) {
+    text += fmt::format("Between {} and {}\n", before, after);
+    for (const std::string& change : changes) text += wrapped("  ", change, 4);
+  }
+  if (text.empty()) text = fmt::format("No change shows in the {} records.\n", records);
+  if (history.untold().empty()) return text;
+  return text + fmt::format("Note: some of the records do not have the {}.\n",
+                            fmt::join(history.untold(), " or the "));
+}
+
 std::string journey_text(const ShownFabric& fabric, const Journey& journey) {
   const Inventory& inventory = fabric.inventory;
   std::string text =
-      fmt::format("From {} to {}\n", port_label(fabric, journey.from.port, journey.from.lid),
-                  port_label(fabric, journey.to.port, journey.to.lid));
+      fmt::format("From {} to {}\n", port_text(fabric, journey.from.port, journey.from.lid),
+                  port_text(fabric, journey.to.port, journey.to.lid));
   text += fact_line("Path", path_facts(inventory, journey));
-  const auto shared =
-      shared_partitions(inventory.at(journey.from.port), inventory.at(journey.to.port));
-  if (shared && !shared->empty()) {
+  const RecordedPort& from = inventory.at(journey.from.port);
+  const RecordedPort& to = inventory.at(journey.to.port);
+  if (const auto shared = shared_partitions(from, to); shared && !shared->empty()) {
     std::vector<std::string> numbers;
-    for (const PKey key : *shared) numbers.push_back(to_text(key));
+    for (const PKey key : *shared) numbers.push_back(shared_partition_text(key, from, to));
     text += fact_line("Partitions", fmt::format("they may talk in {}", fmt::join(numbers, ", ")));
+    if (const std::string why = why_not_at_index_0(from, to); !why.empty())
+      text += fact_line("", "but not at index 0: " + why);
   }
   text += fact_line("Route", route_facts(inventory, journey));
   for (const Journey::Hop& hop : journey.hops) {

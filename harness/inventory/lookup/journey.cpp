@@ -136,4 +136,14 @@ std::string why_kept_apart(const RecordedPort& one, const RecordedPort& other) {
                      fmt::join(limited, " and "));
 }
 
+std::string why_not_at_index_0(const RecordedPort& one, const RecordedPort& other) {
+  if (!one.pkeys || !other.pkeys) return "";
+  const PKey first = one.pkeys->empty() ? PKey{} : one.pkeys->front();
+  const PKey second = other.pkeys->empty() ? PKey{} : other.pkeys->front();
+  if (can_talk(first, second)) return "";
+  if (first == second && is_valid(first))
+    return "both ports have the limited key " + to_text(first) + " there";
+  return fmt::format("the ports have {} and {} there", to_text(first), to_text(second));
+}
+
 }  // namespace ibconform

@@ -45,5 +45,7 @@ std::optional<std::vector<PKey>> shared_partitions(const RecordedPort& one,
 
 // Why the P_Key tables keep two ports apart; empty if they do not, or are not known.
 std::string why_kept_apart(const RecordedPort& one, const RecordedPort& other);
+// Likewise, why they cannot talk by the keys at index 0, which many libraries use.
+std::string why_not_at_index_0(const RecordedPort& one, const RecordedPort& other);
 
 }  // namespace ibconform

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "harness/inventory/capture/capture.h"
 #include "harness/inventory/capture/hidden_cables.h"
 #include "harness/inventory/capture/partitions.h"
 #include "harness/inventory/formats/routes_files.h"
@@ -13,20 +12,9 @@
 namespace ibconform {
 
 LiveLookup::LiveLookup(Fabric& fabric, NameMap names)
-    : fabric_(fabric),
-      names_(std::move(names)),
-      inventory_{.origin = "the live fabric", .recorded_by = viewpoint_of(fabric.client())},
-      assembly_(inventory_, inventory_.recorded_by->sees_every_port()) {
-  assembly_.add_nodes(fabric.all<NodeRecord>());
-  assembly_.add_ports(fabric.all<PortInfoRecord>());
-  assembly_.add_links(fabric.all<LinkRecord>());
-  const LocalPort& local = fabric.client().local();
-  inventory_.subnet_prefix = local.gid.prefix;
-  if (const RecordedPort* sm = assembly_.port(local.sm_lid)) inventory_.sms = {{{sm->guid}}};
-  if (!assembly_.contradictions().empty()) {
-    inventory_.doubts.push_back("the SA's tables disagree, so the fabric may be changing: " +
-                                assembly_.contradictions().front());
-  }
+    : GrowingRecord(fabric), names_(std::move(names)) {
+  if (const RecordedPort* sm = assembly_.port(fabric.client().local().sm_lid))
+    inventory_.sms = {{{sm->guid}}};
 }
 
 void LiveLookup::look_closer(Guid node) {

@@ -2,19 +2,14 @@
 // and links, and otherwise only single records.
 #pragma once
 
-#include "harness/fabric/fabric.h"
-#include "harness/inventory/capture/assembly.h"
+#include "harness/inventory/capture/growing_record.h"
 #include "harness/inventory/lookup/journey.h"
 
 namespace ibconform {
 
-class LiveLookup {
+class LiveLookup : public GrowingRecord {
  public:
   LiveLookup(Fabric& fabric, NameMap names);
-  LiveLookup(const LiveLookup&) = delete;
-  LiveLookup& operator=(const LiveLookup&) = delete;
-
-  const Inventory& inventory() const { return inventory_; }
 
   // Adds the node's P_Key tables to the inventory, and its cables if the SA's links hide them.
   void look_closer(Guid node);
@@ -26,10 +21,7 @@ class LiveLookup {
   void trace(Journey& journey);
   Bytes forwarding_block(Lid switch_lid, Lid destination);
 
-  Fabric& fabric_;
   NameMap names_;
-  Inventory inventory_;
-  Assembly assembly_;
   bool sought_hidden_cables_ = false;
 };
 

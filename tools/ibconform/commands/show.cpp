@@ -1,34 +1,88 @@
 #include <fmt/core.h>
 
+#include <filesystem>
+
+#include "harness/base/hostlist.h"
 #include "harness/base/text.h"
+#include "harness/fabric/live_routes.h"
 #include "harness/inventory/formats/inventory_file.h"
 #include "harness/inventory/formats/routes_files.h"
 #include "harness/inventory/lookup/live_lookup.h"
+#include "harness/inventory/lookup/sought.h"
 #include "harness/inventory/same_fabric.h"
-#include "reports/console/node_report.h"
+#include "reports/console/job_report.h"
 #include "tools/ibconform/cli/command.h"
 #include "tools/ibconform/cli/connection.h"
 
 namespace ibconform {
 namespace {
 
-struct ShowCommand {
-  using Travel = std::function<Journey(Terminus, Terminus)>;
+constexpr const char* record_has_no_routes =
+    "a record has no forwarding tables; add --routes with what `snapshot --routes` or dump_fts "
+    "saved";
 
-  std::string first;
-  std::string second;
-  std::string inventory;
+Naming naming_in(const ShownFabric& fabric) {
+  return {printable(fabric.inventory.origin), fabric.names, true, fabric.is_partial()};
+}
+
+ExitStatus print_journeys(const ShownFabric& fabric, const Sought& sought,
+                          const std::function<Journey(Terminus, Terminus)>& travel) {
+  const Terminus one = terminus_of(fabric.inventory, sought.nodes[0], fabric.names);
+  const Terminus other = terminus_of(fabric.inventory, sought.nodes[1], fabric.names);
+  const Journey there = travel(one, other);
+  const Journey back = travel(other, one);
+  fmt::print("{}\n{}{}", journey_text(fabric, there), journey_text(fabric, back),
+             doubts_text(fabric));
+  const bool cut_off = there.refused || back.refused || is_broken(there.end) || is_broken(back.end);
+  return cut_off ? ExitStatus::findings : ExitStatus::clean;
+}
+
+ExitStatus print_one(const ShownFabric& fabric, const Sought& sought) {
+  fmt::print("{}{}",
+             sought.kind == Sought::Kind::host ? host_text(fabric, *sought.hosts.hosts[0])
+                                               : node_text(fabric, sought.nodes[0]),
+             doubts_text(fabric));
+  return ExitStatus::clean;
+}
+
+ExitStatus print_job(const ShownFabric& fabric, const FoundHosts& hosts,
+                     const std::optional<routing::Graph>& graph, std::string why_no_graph) {
+  ShownJob job{.found = hosts,
+               .rails = rails_of_job(fabric.inventory, hosts.hosts),
+               .graph = graph ? &*graph : nullptr,
+               .why_no_graph = std::move(why_no_graph)};
+  job.apart = hosts_kept_apart(fabric.inventory, job.rails);
+  if (graph) job.flows = flows_of_job(fabric.inventory, *graph, job.rails);
+  fmt::print("{}{}", job_text(fabric, job), doubts_text(fabric));
+  if (job.flows.broken > 0 || !std::ranges::all_of(job.apart, &KeptApart::only_at_index_0))
+    return ExitStatus::findings;
+  if (hosts.unknown.empty()) return ExitStatus::clean;
+  return fabric.is_partial() ? ExitStatus::could_not_test : ExitStatus::findings;
+}
+
+// A number is taken for a LID.
+void point_to_partition(const Inventory& record, const std::string& name) {
+  const auto number = name.starts_with("0x") ? parse_hex(name) : std::nullopt;
+  if (number && *number <= UINT16_MAX && record.partition(partition_of(static_cast<PKey>(*number))))
+    fmt::print("{} is also a partition: see `ibconform partitions`.\n\n", name);
+}
+
+struct ShowCommand {
+  std::vector<std::string> words;
+  std::vector<std::string> records;
   std::vector<std::string> routes;
   ConnectionFlags connection;
 
   void declare(Flags& flags) {
-    flags.add("node", first, "A name, a LID or a GUID, and maybe :PORT")
+    flags
+        .add("node", words,
+             "A name, a LID or a GUID, and maybe :PORT; two of them; or a job's hosts, as in "
+             "'gpu[01-16]'")
         .value_name("NODE")
         .required();
-    flags.add("other", second, "Another; then the paths and routes between the two are shown")
-        .value_name("NODE");
     flags
-        .add("--inventory", inventory, "Look in any record that diff takes, not at the live fabric")
+        .add("--inventory", records,
+             "Look in any record that diff takes; with several, oldest first, say what changed")
         .value_name("FILE");
     flags
         .add("--routes", routes,
@@ -38,58 +92,67 @@ struct ShowCommand {
     connection.declare_no_routes(flags);
   }
 
-  std::vector<Named> named_in(const ShownFabric& fabric) const {
-    const std::optional<Viewpoint>& viewer = fabric.inventory.recorded_by;
-    const bool is_partial = viewer && !viewer->sees_every_port();
-    const Naming naming{printable(fabric.inventory.origin), fabric.names, true, is_partial};
-    std::vector<Named> named{find_node(fabric.inventory, first, naming)};
-    if (!second.empty()) named.push_back(find_node(fabric.inventory, second, naming));
-    return named;
-  }
-
-  static ExitStatus print(const ShownFabric& fabric, const std::vector<Named>& named,
-                          const Travel& travel) {
-    if (named.size() == 1) {
-      fmt::print("{}{}", node_text(fabric, named[0]), doubts_text(fabric));
-      return ExitStatus::clean;
-    }
-    const Terminus one = terminus_of(fabric.inventory, named[0], fabric.names);
-    const Terminus other = terminus_of(fabric.inventory, named[1], fabric.names);
-    const Journey there = travel(one, other);
-    const Journey back = travel(other, one);
-    fmt::print("{}\n{}{}", journey_text(fabric, there), journey_text(fabric, back),
-               doubts_text(fabric));
-    const bool cut_off =
-        there.refused || back.refused || is_broken(there.end) || is_broken(back.end);
-    return cut_off ? ExitStatus::findings : ExitStatus::clean;
+  // Of `--inventory day*.json`, the shell gives the flag only the first.
+  void take_records_from_words() {
+    const auto is_a_name = [](const std::string& word) {
+      std::error_code absent;
+      return word.find_first_of("./") == word.npos ||
+             !std::filesystem::is_regular_file(word, absent);
+    };
+    const auto files = std::stable_partition(words.begin(), words.end(), is_a_name);
+    if (files == words.begin()) return;
+    records.insert(records.end(), files, words.end());
+    words.erase(files, words.end());
   }
 
   ExitStatus show_live(const NameMap& names) const {
     const std::unique_ptr<Session> session = connection.open(Level::read);
     LiveLookup lookup(session->fabric, names);
-    const ShownFabric fabric{lookup.inventory(), names, true};
-    const std::vector<Named> named = named_in(fabric);
-    for (const Named& each : named) lookup.look_closer(each.node);
-    return print(fabric, named,
-                 [&](Terminus from, Terminus to) { return lookup.journey(from, to); });
+    const HostIndex hosts(lookup.inventory(), names);
+    const ShownFabric fabric{lookup.inventory(), names, hosts, true};
+    const Sought sought = seek(fabric.inventory, hosts, words, naming_in(fabric));
+    if (sought.kind == Sought::Kind::job)
+      return show_live_job(session->fabric, lookup, fabric, sought.hosts);
+    for (const Named& each : sought.nodes) lookup.look_closer(each.node);
+    if (sought.kind != Sought::Kind::pair) return print_one(fabric, sought);
+    return print_journeys(fabric, sought,
+                          [&](Terminus from, Terminus to) { return lookup.journey(from, to); });
+  }
+
+  static ExitStatus show_live_job(Fabric& live, LiveLookup& lookup, const ShownFabric& fabric,
+                                  const FoundHosts& hosts) {
+    lookup.add_pkeys();
+    lookup.add_hidden_cables();
+    std::optional<routing::Graph> graph;
+    std::string obstacle;
+    try {
+      graph.emplace(traffic_of(live));
+    } catch (const RoutesNotRead&) {
+      obstacle = "--no-routes leaves the forwarding tables unread";
+    } catch (const TableRefused& refusal) {
+      obstacle = refusal.what();
+    }
+    return print_job(fabric, hosts, graph, obstacle);
   }
 
   ExitStatus show_recorded(const NameMap& names) const {
-    const Inventory record = read_inventory(inventory);
+    const Inventory record = read_inventory(records[0]);
     std::optional<routing::Graph> graph;
     if (!routes.empty()) {
       const routing::Parts cables = recorded_cabling(record);
       graph = read_routes_files(routes, names, &cables).graph;
       require_same_fabric({*graph, routes.front()}, Population(record));
     }
-    const ShownFabric fabric{record, names};
+    const HostIndex hosts(record, names);
+    const ShownFabric fabric{record, names, hosts};
+    point_to_partition(record, words[0]);
+    const Sought sought = seek(record, hosts, words, naming_in(fabric));
+    if (sought.kind == Sought::Kind::job)
+      return print_job(fabric, sought.hosts, graph, record_has_no_routes);
+    if (sought.kind != Sought::Kind::pair) return print_one(fabric, sought);
     bool lacks_route = false;
-    const ExitStatus status = print(fabric, named_in(fabric), [&](Terminus from, Terminus to) {
-      Journey journey{.from = from,
-                      .to = to,
-                      .route_note =
-                          "a record has no forwarding tables; add --routes with what "
-                          "`snapshot --routes` or dump_fts saved"};
+    const ExitStatus status = print_journeys(fabric, sought, [&](Terminus from, Terminus to) {
+      Journey journey{.from = from, .to = to, .route_note = record_has_no_routes};
       look_up_path(record, journey);
       if (graph) follow_route(record, *graph, journey);
       lacks_route |= graph && journey.end == routing::RouteEnd::unseen;
@@ -98,13 +161,37 @@ struct ShowCommand {
     return status == ExitStatus::clean && lacks_route ? ExitStatus::could_not_test : status;
   }
 
-  ExitStatus operator()() const {
-    if (inventory.empty() && !routes.empty()) {
+  // One record is in memory at a time. The name must be in one of them at least.
+  ExitStatus show_history(const NameMap& names) const {
+    History history;
+    std::optional<UnknownName> unknown;
+    bool was_found = false;
+    for (const std::string& path : records) {
+      const Inventory record = read_inventory(path);
+      const HostIndex hosts(record, names);
+      std::vector<Named> nodes;
+      try {
+        nodes = seek(record, hosts, words, naming_in({record, names, hosts})).nodes;
+        was_found = true;
+      } catch (const UnknownName& error) {
+        unknown = error;
+      }
+      history.add(record, nodes, names);
+    }
+    if (!was_found) throw UsageError(unknown->what());
+    fmt::print("{}", history_text(history, records.size()));
+    return ExitStatus::clean;
+  }
+
+  ExitStatus operator()() {
+    take_records_from_words();
+    if (records.size() != 1 && !routes.empty()) {
       throw UsageError(
-          "--routes needs --inventory, with the record or the topology that they go with");
+          "--routes needs --inventory, with the one record or topology that they go with");
     }
     const NameMap names = read_name_map(connection.name_map);
-    return inventory.empty() ? show_live(names) : show_recorded(names);
+    if (records.size() > 1) return show_history(names);
+    return records.empty() ? show_live(names) : show_recorded(names);
   }
 };
 
@@ -115,10 +202,11 @@ Action declare_show(Flags& flags) {
 }
 
 const CommandRegistration show_command(
-    {"show", "Show a node's link and partitions, or the path and route between two. Read-only",
+    {"show", "Show a node, a host, the route between two, or why a job is slow. Read-only",
      "  ibconform show node017 --smkey-file key\n"
      "  ibconform show node017 storage:2\n"
-     "  ibconform show 0002:c903:00a1:b2c3 42 --inventory fabric.json --routes routes.json",
+     "  ibconform show 'gpu[01-16]' --inventory fabric.json --routes routes.json\n"
+     "  ibconform show gpu04 --inventory monday.json --inventory friday.json",
      declare_show});
 
 }  // namespace
