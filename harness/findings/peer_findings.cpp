@@ -112,7 +112,8 @@ Finding PeerWording::of(const OddUplinks& odd, bool is_direct) const {
   const char* plural = is_direct ? "cables to other switches" : "uplinks";
   std::vector<std::string> gaps;
   for (const auto& [far, cables, usual] : odd.gaps)
-    gaps.push_back(fmt::format("{} of {} to {}", cables, usual, brief_name(*far, names)));
+    gaps.push_back((cables == 0 ? "none" : fmt::format("{} of {}", cables, usual)) + " to " +
+                   brief_name(*far, names));
   const bool is_short = odd.cables < odd.usual;
   return {.symptom = is_short ? "fewer uplinks than its tier" : "uplinks spread unevenly",
           .object = port_label(fabric, {odd.node->guid, 0}, names),
@@ -122,7 +123,10 @@ Finding PeerWording::of(const OddUplinks& odd, bool is_direct) const {
           .actual = fmt::format("{} has {}{}", brief_name(*odd.node, names),
                                 count_of(odd.cables, noun, plural),
                                 gaps.empty() ? "" : " (" + joined_places(gaps) + ')'),
-          .advisory = true};
+          .advisory = true,
+          .remedy = fmt::format("`iblinkinfo -S {}` shows which of its ports are down, and where "
+                                "the others lead. Reseat, replace or move those cables.",
+                                to_text(odd.node->guid))};
 }
 
 std::vector<Finding> PeerWording::of(const LinkSurvey& links) const {

@@ -121,6 +121,12 @@ void need_leave(bool given, std::string_view what, Lack lack) {
   if (!given) throw Skipped{"needs " + std::string(what), lack, true};
 }
 
+void need_sa_records() {
+  need(is_live() || record().knows.sa_records,
+       "a snapshot, as a scan has no SMs, port states, settings, routes, groups or partitions",
+       Lack::sight);
+}
+
 bool has_key() {
   return is_live() ? sa().trusted() : record().recorded_by && record().recorded_by->trusted;
 }
@@ -132,6 +138,7 @@ uint32_t sa_capabilities2() {
 
 void need_key() {
   if (is_live()) need(has_key(), "the SA key (--smkey-file)", Lack::key);
+  need_sa_records();
   need(has_key(), "a snapshot made with the SA key", Lack::sight);
 }
 

@@ -65,6 +65,7 @@ void need_leave(bool given, std::string_view what, Lack lack = Lack::other);
 // These, and sees_every_port(), go by the port that made the record, if the run is on one.
 bool has_key();
 uint32_t sa_capabilities2();
+void need_sa_records();  // Skips the case for a scan, which has only nodes and cables.
 void need_key();
 void need_capability2(uint32_t capability, const std::string& name);
 

@@ -196,9 +196,11 @@ class Screen {
       if (!flag_against(lack).empty()) {
         by_flag[lack] += reason.cases.size();
       } else if (!style_.verbose) {
-        place = gaps.insert(place,
-                            count_of(reason.cases.size(), "case") + ": " + printable(reason.text)) +
-                1;
+        // An audit has few checks, and which of them a file cannot answer is half its result.
+        const bool names_them = report_.command == "audit" && reason.cases.size() <= 5;
+        const std::string which = names_them ? list_of(check_ids(reason.cases), 5)
+                                             : count_of(reason.cases.size(), "case");
+        place = gaps.insert(place, which + ": " + printable(reason.text)) + 1;
       }
     }
     std::vector<std::string> flags;

@@ -99,7 +99,7 @@ CHECK(Capacity, PKeys, .id = "fabric.capacity.pkeys", .basis = Basis::advice,
   for (const RecordedNode& node : topology_with<&GrowingRecord::add_pkeys>().nodes) {
     if (node.is_switch() || node.is_aggregation_node()) continue;
     for (const RecordedPort& port : node.ports) {
-      if (!port.pkeys) continue;
+      if (!port.pkeys || node.settings.known == 0) continue;
       expect_room(About([&] {
                     return label_at({node.guid, port.number});
                   }),

@@ -104,7 +104,8 @@ std::optional<Refusal> refusal_for_rate(const PartitionMember& host, const Group
 std::vector<Refusal> refusals_of(const PartitionMembers& hosts, const Group& group) {
   std::vector<Refusal> refusals;
   for (const PartitionMember& host : hosts) {
-    if (const Mtu mtu = mtu_of_link(*host.port); mtu < group[Group::mtu]) {
+    if (const Mtu mtu = mtu_of_link(*host.port);
+        mtu < group[Group::mtu] && (is_live() || mtu != Mtu{})) {
       refusals.push_back({host, Refusal::Cause::mtu, to_text(group[Group::mtu]), to_text(mtu),
                           mtu < usual_group_mtu});
     }
@@ -125,8 +126,9 @@ PartitionMembers active_hosts_in(PKey key) {
 bool record_leaves_a_join_open(const Group& group) {
   return std::ranges::any_of(active_hosts_in(group[Group::pkey]), [&](const PartitionMember& host) {
     const auto [granted, proven] = join_rate_of(*host.port);
-    return !granted && (!proven || carries_less(*proven, group[Group::rate])) &&
-           !is_like_a_member(*host.port, group);
+    return host.port->mtu == Mtu{} ||
+           (!granted && (!proven || carries_less(*proven, group[Group::rate])) &&
+            !is_like_a_member(*host.port, group));
   });
 }
 

@@ -20,7 +20,7 @@ CHECK(Ports, Active, .id = "fabric.ports.active", .scope = Scope::fabric, .needs
                   "a port with a link is not Active", PortState::active, port.state);
     }
   }
-  need_recorded(knows_a_state || is_live(), "the states of ports");
+  if (!knows_a_state) need_sa_records();
 }
 
 struct CableEnd {
@@ -60,7 +60,8 @@ std::vector<ActiveCable> active_cables() {
       if (!port.peer || port.state != PortState::active || id_by_lid(*port.peer) < id_by_lid(near))
         continue;
       const RecordedPort& far = topology().at(*port.peer);
-      if (far.state == PortState::active) found.push_back({{near, port}, {*port.peer, far}});
+      if (far.state == PortState::active && port.settings.known != 0 && far.settings.known != 0)
+        found.push_back({{near, port}, {*port.peer, far}});
     }
   }
   need_visible(!found.empty(), "a cable whose ends this port may see: run from a full member");
@@ -84,6 +85,7 @@ CHECK(Cables, FullWidth, .id = "fabric.links.width", .basis = Basis::advice, .sc
 
 CHECK(Cables, FullSpeed, .id = "fabric.links.speed", .basis = Basis::advice, .scope = Scope::fabric,
       .needs = {Need::record}, .statement = "Each link is as fast as both its ends support") {
+  need_sa_records();
   need_recorded(topology().knows.fastest == Speed::xdr, "the speeds that ports support");
   for (const ActiveCable& cable : active_cables()) {
     const auto& [a, b] = cable;

@@ -50,6 +50,7 @@ void conclude(const Judgement& judgement) {
 }
 
 const routing::Summary& recorded_routing() {
+  need_sa_records();
   return *need_recorded(record().routing, "the routes");
 }
 

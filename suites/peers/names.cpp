@@ -30,11 +30,11 @@ void blame_name(const char* symptom, const std::string& name, const NamedNodes& 
       .advisory()
       .affecting(std::move(labels))
       .fail(symptom, "a name of its own",
-            fmt::format("{} {} {}: {}{}{}",
+            fmt::format("{} {} {}, {}at {}",
                         first.is_switch() ? count_of(nodes.size(), "switch", "switches")
                                           : count_of(nodes.size(), "adapter"),
-                        nodes.size() == 1 ? "has" : "have", trouble, first.is_switch() ? "" : "at ",
-                        whereabouts(first), nodes.size() > 1 ? " and others" : ""));
+                        nodes.size() == 1 ? "has" : "have", trouble,
+                        nodes.size() > 1 ? "one of them " : "", whereabouts(first)));
 }
 
 std::string name_in_use(const RecordedNode& node) {
@@ -60,7 +60,7 @@ void judge_adapter_names() {
   }
   const std::string example = of_the_factory.empty() ? "" : name_in_use(*of_the_factory[0]);
   blame_name("factory name", "the adapters without a host name", of_the_factory,
-             fmt::format("no host name, only such as \"{}\"", example));
+             fmt::format("no host name (\"{}\")", example));
   blame_name("host name not set", "the adapters of hosts called localhost", of_localhost,
              "the host name localhost");
   for (const auto& [name, nodes] : by_shared_name) {

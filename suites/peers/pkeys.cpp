@@ -94,11 +94,13 @@ void judge_first_keys(PKey key, const PartitionMembers& members) {
                                 describe_hosts(hosts)),
           .advisory = true,
           .affected = labels_of(mute),
-          .remedy = fmt::format("If jobs run in it, set `indx0` in the flags of partition {} in "
-                                "the partition file, and restart the SM while no job runs. "
-                                "That moves the main IPoIB interface of every member into it, and "
-                                "a port can have it for only one partition.",
-                                partition_text(key))});
+          .remedy = fmt::format("Give jobs the index of {0}, as in NCCL_IB_PKEY={1}. Or set "
+                                "`indx0` in the flags of partition {0} "
+                                "in the partition file, and restart the SM while no job runs. That "
+                                "moves each member's main IPoIB "
+                                "interface into it, and tools that use index 0, such as `saquery`, "
+                                "then no longer reach the SA from there.",
+                                partition_text(key), mute[0].index)});
 }
 
 CHECK(Peer, FirstKey, .id = "peer.pkeys.first", .basis = Basis::advice, .scope = Scope::fabric,

@@ -53,11 +53,12 @@ const std::vector<LivePartition>& every_partition() {
 }
 
 std::vector<McMemberRecord> listed_groups() {
+  need_sa_records();
   std::vector<McMemberRecord> groups;
   if (is_live()) {
     std::ranges::copy(fabric().all<McMemberRecord>(), std::back_inserter(groups));
   } else {
-    std::ranges::transform(*need_recorded(record().groups, "the SA's tables"),
+    std::ranges::transform(*need_recorded(record().groups, "the multicast groups"),
                            std::back_inserter(groups), record_like);
   }
   return groups;

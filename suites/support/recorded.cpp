@@ -39,8 +39,6 @@ GrowingRecord& growing_record() {
 
 const Inventory& topology() { return is_live() ? growing_record().inventory() : record(); }
 
-void need_sa_records() { need_recorded(topology().knows.sa_records, "the SA's tables"); }
-
 const std::vector<RecordedSm>& recorded_sms() {
   need_sa_records();
   return *need_recorded(topology_with<&GrowingRecord::add_sms>().sms, "the SMs");

@@ -27,8 +27,6 @@ template <class T>
 T need_recorded(T&& thing, std::string_view what) {
   return need<T>(std::forward<T>(thing), "a snapshot, with " + std::string(what), Lack::sight);
 }
-// Skips the case for a scan, which has only nodes and cables.
-void need_sa_records();
 // These two skip the case for a file that lacks them.
 const std::vector<RecordedSm>& recorded_sms();
 const std::vector<RecordedPartition>& recorded_partitions();  // Needs the key.

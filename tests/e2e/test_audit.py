@@ -39,7 +39,7 @@ def test_a_scan_shows_what_is_unlike_its_peers_in_every_report(tmp_path):
     assert all(found.values())
     for report in ("a.xml", "a.html"):
         assert all(actual in (tmp_path / report).read_text() for actual in found)
-    assert re.search(r'check="peer.rails".*warning.* 1', (tmp_path / "a.prom").read_text())
+    assert re.search(r'warnings.*check="peer.rails"} 1', (tmp_path / "a.prom").read_text())
     for check in ("route.hosts", "fabric.ipoib.joinable", "fabric.ports.active", "peer.sms"):
         assert cases[check]["verdict"] == "skipped"
 
@@ -65,7 +65,7 @@ def test_the_faults_of_a_real_cluster_fit_one_screen(shared, tmp_path):
     result, _ = audit(tmp_path, shared / "data/topologies/ndr-topograph.topo")
     screen = " ".join(result.stdout.split())
     assert len(result.stdout.splitlines()) <= 40
-    for fault in ("b08-p1-dgx-08-c01 has crossed rails", "HCA-5 is missing from 11 hosts: a05-",
+    for fault in ("b08-p1-dgx-08-c01 has crossed rails", "HCA-5 is missing from 10 hosts: a05-",
                   "IBLEAF-01-02 has 14 uplinks", "69 adapters have no host name"):
         assert fault in screen
 
@@ -87,7 +87,7 @@ def test_a_record_is_judged_as_the_live_fabric_is(recorded):
         own = cases[case["check"]]
         if own["verdict"] == "skipped" != case["verdict"]:
             unjudged.add(case["check"])
-        else:
+        elif case["check"] != "route.deadlock":  # Live, it also warns of the switches' own routes.
             assert (own["verdict"], symptoms(own)) == (case["verdict"], symptoms(case)), case["check"]
     assert unjudged == {"fabric.capacity.mlids", "fabric.capacity.guids", "route.balance",
                         "route.switches", "fabric.partitions.enforcement"}
@@ -122,11 +122,11 @@ def sms_on(record, *hosts, state="standby"):
     ("fabric.partitions.paths", "no path between members",
      lambda it: it["partitions"][0]["paths"][0].pop("path")),
     ("peer.pkeys.index", "held at different indexes",
-     lambda it: port_of(it, "node01")["pkeys"].insert(1, "0x0000")),
+     lambda it: [port_of(it, host)["pkeys"].append("0x8777") for host in ("node01", "node02")]),
     ("peer.settings", "LMC differs from its like", lambda it: port_of(it, "node01").update(lmc=1)),
     ("route.deadlock", "credit loop", lambda it: it["routing"].update(credit_loop="present")),
     ("route.hosts", "broken route", lambda it: it["routing"].update(
-        broken=[[port_of(it, "node01")["guid"], port_of(it, "node02")["guid"]]])),
+        broken=[{"from": port_of(it, "node01")["guid"], "to": port_of(it, "node02")["guid"]}])),
 ])
 def test_a_fault_in_a_record_is_found(recorded, check, symptom, edit):
     record = json.loads((recorded.cwd / "fabric.json").read_text())
@@ -136,6 +136,15 @@ def test_a_fault_in_a_record_is_found(recorded, check, symptom, edit):
     case = audit(recorded.cwd, "edited.json", "--filter", check)[1][check]
     assert symptoms(case).count(symptom) > sound.count(symptom)
     assert all(finding["remedy"] for finding in case["findings"])
+
+
+def abilities(lab):
+    """Keys, IPoIB and paths, as a host outside the partition records them."""
+    lab.snapshot("now.json")
+    record = json.loads((lab.cwd / "now.json").read_text())
+    assert record["ipoib"] and all(each["paths"] for each in record["partitions"])
+    keys = [sorted(port.get("pkeys", [])) for node in record["nodes"] for port in node["ports"]]
+    return keys, record["ipoib"], record["partitions"]
 
 
 @cures("set `indx0` in the flags")
@@ -150,4 +159,6 @@ def test_the_remedies_for_index_0_and_a_small_mtu_work(tmp_path):
         it.follow(finding["remedy"], "peer.ipoib.mtu", partitions=partitions)
         remedy = it.remedy("peer.pkeys.first")
         assert "set `indx0` in the flags of partition 0x0021" in remedy
-        it.follow(remedy, "peer.pkeys.*", partitions=partitions.replace("0x0021", "0x0021,indx0"))
+        before = abilities(it.lab)
+        it.change(partitions=partitions.replace("0x0021", "0x0021,indx0"))
+        assert it.run("peer.pkeys.*") == (0, []) and abilities(it.lab) == before

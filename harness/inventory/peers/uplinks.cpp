@@ -120,7 +120,10 @@ class TierSurveyor {
                                [&](const auto& far) { return peer->to.contains(far.first); }))
         continue;
       if (peer->is_even()) return peer;
-      if (each.count < usual) found = peer;
+      const auto has_as_many = [&](const auto& far) {
+        return peer->to.at(far.first) >= far.second;
+      };
+      if (each.count < usual && std::ranges::all_of(each.to, has_as_many)) found = peer;
     }
     return found;
   }

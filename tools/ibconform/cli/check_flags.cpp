@@ -65,7 +65,8 @@ void CheckFlags::examine(Fabric& fabric, bool with_picture, Report& report) cons
 void CheckFlags::examine(const std::shared_ptr<const Inventory>& record, bool with_picture,
                          Report& report) const {
   report.results = Run(record, options).check();
-  known.describe_in(report.results);
+  if (std::ranges::count(report.results.cases, Verdict::known, &CaseResult::verdict) > 0)
+    known.describe_in(report.results);
   for (const std::string& doubt : record->doubts)
     report.results.notes.push_back(limit_note(printable(record->origin + ": " + doubt) + '.'));
   if (with_picture) report.map = map_of(*record, nullptr, nullptr, options.diff_options->names);
