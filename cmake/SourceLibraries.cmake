@@ -3,9 +3,10 @@
 # without letting that compiler see the rest of /usr/include.
 set(header_view ${CMAKE_BINARY_DIR}/host-headers)
 file(MAKE_DIRECTORY ${header_view})
-foreach(name CLI fmt nlohmann pugixml.hpp pugiconfig.hpp)
+foreach(name CLI fmt nlohmann pugixml.hpp pugiconfig.hpp toml++)
   file(CREATE_LINK /usr/include/${name} ${header_view}/${name} SYMBOLIC)
 endforeach()
+set(TOML_INCLUDE_DIR ${header_view})
 
 foreach(target CLI11::CLI11 nlohmann_json::nlohmann_json)
   add_library(${target} INTERFACE IMPORTED)

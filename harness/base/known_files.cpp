@@ -58,6 +58,7 @@ constexpr auto own_formats = std::to_array<KnownFile>({
     {"ibconform-results", "the results of an ibconform run",
      "`--baseline` and `ibconform merge` take it."},
     {"ibconform-diff", "the report of `ibconform diff --json`"},
+    {"ibconform-partitions", "the report of `ibconform partitions --json`"},
     {"ibconform-deviations", "a list of known deviations", "`--deviations` takes it."},
     {"ibconform-checks", "the catalogue from `ibconform list`"},
 });

@@ -21,6 +21,11 @@ class PartitionFile {
   PartitionFile(const std::optional<TextFile>& file, bool both_keys, bool qos);
 
   WantedKeys keys_of(Guid port, NodeType type, bool runs_sm) const;
+  std::map<uint16_t, std::string> names() const {
+    std::map<uint16_t, std::string> all;
+    for (const auto& [name, number] : numbers_) all.emplace(number, name);
+    return all;
+  }
   uint8_t sl_of(uint16_t partition) const;
   // With the MGID, P_Key, Q_Key, MTU, rate, SL, TClass, FlowLabel and scope.
   const std::map<Gid, McMemberRecord>& groups() const { return groups_; }

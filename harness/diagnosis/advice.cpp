@@ -21,8 +21,9 @@ bool fits(const Advice& row, const std::string& check, const Finding* finding) {
 std::span<const Advice> advice_table() {
   static const std::vector<Advice> table = [] {
     std::vector<Advice> all;
-    for (const auto rows : {run_advice(), fabric_advice(), configuration_advice(), drills_advice(),
-                            peers_advice(), watch_advice(), hosts_advice(), sa_advice()}) {
+    for (const auto rows :
+         {run_advice(), fabric_advice(), intent_advice(), configuration_advice(), drills_advice(),
+          peers_advice(), watch_advice(), hosts_advice(), sa_advice()}) {
       all.insert(all.end(), rows.begin(), rows.end());
     }
     return all;
@@ -61,6 +62,7 @@ std::string remedy_for(const CaseResult& result) {
   if (result.verdict == Verdict::known)
     return "Compare the SM's version and options with the baseline's.";
   if (result.required) return "Give the check what it needs, or take it out of `--require`.";
+  if (result.lack == Lack::certainty) return "Give it what it lacks, or leave that rule out.";
   if (result.verdict != Verdict::error || result.check.scope == Scope::run)
     return std::string(advice_for(result.check.id).remedy);
   return fmt::format("Look in the SM's log, and try the check alone: `{}`.",

@@ -172,6 +172,7 @@ bool Clue::blames_the_sa() const {
 std::vector<Clue> clues_in(const Report& report) { return ClueFinder(report).all(); }
 
 Subject culprit_in(const Finding& finding) {
+  if (!finding.culprit.empty()) return finding.culprit;
   const Subject ports = ports_of(finding.object);
   // The summary of a change is a sentence, and no name of anything.
   if (ports == finding.object)

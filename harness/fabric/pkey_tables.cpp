@@ -69,8 +69,12 @@ std::string membership_change(const PKeyTable& before, const PKeyTable& after) {
   constexpr std::array verbs = {"left", "became a limited member of", "became a full member of",
                                 "joined"};
   std::vector<std::string> steps;
-  for (const auto& [kind, partition] : membership_steps(before, after))
+  for (const auto& [kind, partition] : membership_steps(before, after)) {
     steps.push_back(fmt::format("{} partition {:#06x}", verbs.at(kind), partition));
+    if (kind != MembershipStep::joined) continue;
+    const bool is_full = std::ranges::count(after, as_full_member(PKey{partition})) > 0;
+    steps.back() += is_full ? " as a full member" : " as a limited member";
+  }
   std::string text = fmt::format("{}", fmt::join(steps, ", "));
   if (!text.empty()) text[0] = static_cast<char>(std::toupper(text[0]));
   return text;

@@ -20,7 +20,7 @@ struct MembershipStep {
   uint16_t partition;
 };
 std::vector<MembershipStep> membership_steps(const PKeyTable& before, const PKeyTable& after);
-// "Left partition 0x0010, joined partition 0x0020". Empty if only indexes differ.
+// "Left partition 0x0010, joined partition 0x0020 as a full member". Empty if only indexes differ.
 std::string membership_change(const PKeyTable& before, const PKeyTable& after);
 // The gravest of changes, since the port's connections in that partition break.
 bool has_left_a_partition(const PKeyTable& before, const PKeyTable& after);

@@ -108,6 +108,12 @@ const RecordedPartition* Inventory::partition(uint16_t number) const {
   return partitions ? find_sorted(*partitions, &RecordedPartition::number, number) : nullptr;
 }
 
+const RecordedGroup* Inventory::broadcast_group(uint16_t number) const {
+  const RecordedPartition* recorded = partition(number);
+  if (recorded && recorded->hidden_group) return &*recorded->hidden_group;
+  return group(ipoib_broadcast_gid(PKey{number}));
+}
+
 const RecordedNode* Inventory::node(Guid guid) const {
   return find_sorted(nodes, &RecordedNode::guid, guid);
 }

@@ -194,6 +194,7 @@ struct Inventory {
   const RecordedSm* master() const;
   const RecordedGroup* group(Gid mgid) const;
   const RecordedPartition* partition(uint16_t number) const;
+  const RecordedGroup* broadcast_group(uint16_t number) const;  // Listed, or shown by a path to it.
 
   // These are for a node or port that is there.
   const RecordedNode& owner(PortAddress address) const { return *node(address.node); }

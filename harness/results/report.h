@@ -17,6 +17,7 @@ struct FabricMap;
 struct Fleet;
 struct LoadTest;
 struct Qualification;
+struct ReachChange;
 struct RouteReport;
 struct Timeline;
 
@@ -28,6 +29,7 @@ struct Report {
   std::shared_ptr<const Comparison> baseline;  // With one, only what got worse is a failure.
   std::vector<std::string> partly_compared;    // The partitions of which something was not seen.
   std::string proviso;                         // What must be done for the verdict to hold.
+  std::shared_ptr<const std::vector<ReachChange>> reach;
   std::shared_ptr<const FabricMap> map;
   std::shared_ptr<const LoadTest> load;
   std::shared_ptr<const Fleet> fleet;

@@ -36,6 +36,7 @@ enum class Need : uint8_t {
   sm_files,        // The SM's configuration.
   lab,             // One with a spare host.
   own_lab,         // One that this process has built.
+  intent,          // What the site means the fabric to be.
 };
 
 std::string to_text(Need need);
@@ -113,6 +114,7 @@ struct Finding {
   std::vector<Circumstance> circumstances;  // Those that the check found to hold of this breach.
   // A port that it is about and that `object` may not name. It serves only to confirm the finding.
   Subject rests_on;
+  Subject culprit;                // What to look at first, where `object` is a sentence.
   std::optional<DrillStep> step;  // After which a drill found it.
   Nuance nuance = Nuance::none;
   std::optional<PKey> partition;  // In which it lies.

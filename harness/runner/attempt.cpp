@@ -34,6 +34,8 @@ void run_body(CaseContext& context, const std::function<void()>& body, CaseResul
   } catch (const Abandoned&) {
     result.abandoned = true;
     end_with(Verdict::error, "a step that it rests on went wrong");
+  } catch (const Undecided& undecided) {
+    end_with(Verdict::error, undecided.reason, Lack::certainty);
   } catch (const HeldByAnother& held) {
     result.skip(Lack::other, held.what());
   } catch (const RoutesNotRead& unread) {

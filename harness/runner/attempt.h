@@ -13,6 +13,9 @@ struct Skipped {
   bool not_asked_for = false;
 };
 struct Abandoned {};
+struct Undecided {
+  std::string reason;
+};
 
 struct CaseContext {
   Fabric* fabric;  // Null in a run on a record.

@@ -116,6 +116,7 @@ bool sees_every_port() {
 
 void skip(const std::string& reason, Lack lack) { throw Skipped{reason, lack}; }
 void abandon() { throw Abandoned{}; }
+void cannot_tell(const std::string& reason) { throw Undecided{reason}; }
 
 void need_leave(bool given, std::string_view what, Lack lack) {
   if (!given) throw Skipped{"needs " + std::string(what), lack, true};

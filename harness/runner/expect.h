@@ -41,6 +41,8 @@ Cache& per_tables();
 [[noreturn]] void skip(const std::string& reason, Lack lack = Lack::other);
 // Ends the case with the findings that it has, when nothing more can be learnt.
 [[noreturn]] void abandon();
+// For what the operator has asked and the run cannot judge. Unlike a skip, that is no pass.
+[[noreturn]] void cannot_tell(const std::string& reason);
 // Gives back a pointer, an optional, a container or a bool, unless it is null, empty or false:
 //   for (const Node& adapter : need(two_port_adapters(), "an adapter with two ports")) ...
 template <class T>

@@ -48,6 +48,7 @@ std::vector<CaseResult> selected_cases(const RunOptions& options) {
 
 bool is_left_out(const Check& check, const RunOptions& options) {
   return (check.needs.contains(Need::sm_files) && !options.sm) ||
+         (check.needs.contains(Need::intent) && !options.intent) ||
          (check.needs.contains(Need::own_lab) && !(options.lab && options.lab->is_own()));
 }
 

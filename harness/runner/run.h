@@ -12,6 +12,10 @@ class LabAccess;
 struct SmConfiguration;
 struct CaseContext;
 
+namespace intent {
+struct Intent;
+}
+
 struct RunOptions {
   std::vector<std::string> filters;  // Globs on "id" or "id/variant"; none means every check.
   std::function<bool(const CaseResult&)> only;  // If set, it narrows the filters, as by Scope.
@@ -26,6 +30,7 @@ struct RunOptions {
   std::vector<Deviation> deviations;
   std::shared_ptr<const Inventory> inventory;
   std::shared_ptr<const DiffOptions> diff_options;
+  std::shared_ptr<const intent::Intent> intent;
   std::shared_ptr<const LabAccess> lab;  // Null on a real fabric.
   std::shared_ptr<const SmConfiguration> sm;
   std::string routing_engine;  // The SM's option, for remedies. Only a lab can know it.

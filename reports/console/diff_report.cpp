@@ -11,6 +11,7 @@
 #include "harness/diagnosis/clue.h"
 #include "harness/findings/change_findings.h"
 #include "harness/results/report.h"
+#include "reports/console/reach_report.h"
 
 namespace ibconform {
 namespace {
@@ -32,6 +33,7 @@ class DiffConsole {
 
   std::string write(const Conclusion& conclusion) && {
     text_ = fmt::format("Before: {}\nAfter:  {}\n", diff_.before, diff_.after);
+    if (!diff_.reach.empty()) text_ += '\n' + reach_changes_text(diff_.reach, style_);
     write_changes(Standing::finding, Colour::red);
     write_changes(Standing::minor, Colour::yellow);
     write_changes(Standing::accepted, Colour::faint);

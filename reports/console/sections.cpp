@@ -9,6 +9,7 @@
 #include "harness/trials/drills.h"
 #include "harness/trials/qualification.h"
 #include "reports/console/console.h"
+#include "reports/console/reach_report.h"
 #include "reports/console/timeline_text.h"
 
 namespace ibconform {
@@ -95,6 +96,7 @@ std::string scenarios_in_brief(const Qualification& qualification) {
 
 std::string console_sections(const Report& report, ConsoleStyle style) {
   std::string text;
+  if (report.reach) text += reach_changes_text(*report.reach, style) + '\n';
   if (report.load) text += load_table(*report.load, style) + '\n';
   if (report.routes) text += route_figures(*report.routes, style) + '\n';
   if (report.timeline) text += timeline_summary(*report.timeline);

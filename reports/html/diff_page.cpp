@@ -76,7 +76,8 @@ std::string diff_html(const Diff& diff, const Inventory& before, const Inventory
       .conclusion = conclude(diff, strict),
       .headline = {{"Command", "ibconform diff"}, {"Before", diff.before}, {"After", diff.after}},
       .facts = {{"Compared", utc_timestamp()}, {"ibconform", version()}}};
-  if (!map->nodes.empty()) page.sections = {section_of(*map)};
+  if (!diff.reach.empty()) page.sections.push_back(reach_section(diff.reach));
+  if (!map->nodes.empty()) page.sections.push_back(section_of(*map));
   for (const Note& note : notes_of(diff)) {
     if (note.is_a_gap()) {
       page.unchecked.push_back({note.sentence()});

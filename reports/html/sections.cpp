@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/inventory/reach/reach_change.h"
 #include "harness/load/load.h"
 #include "harness/routing/route_report.h"
 #include "harness/trials/drills.h"
@@ -55,8 +56,18 @@ PageSection section_of(const Timeline& timeline) {
 
 }  // namespace
 
+PageSection reach_section(const std::vector<ReachChange>& changes) {
+  return {"reach", "Who can reach whom", [&changes](Element section) {
+            std::vector<std::vector<std::string>> rows;
+            for (const ReachChange& change : changes)
+              rows.push_back({change.is_gain ? "gain" : "loss", change.sentence});
+            add_table(section, {"Change", "Hosts"}, rows);
+          }};
+}
+
 std::vector<PageSection> sections_of(const Report& report) {
   std::vector<PageSection> sections;
+  if (report.reach) sections.push_back(reach_section(*report.reach));
   if (report.load && !report.load->steps.empty()) sections.push_back(section_of(*report.load));
   if (report.routes) sections.push_back(section_of(*report.routes));
   if (report.qualification) sections.push_back(section_of(*report.qualification));

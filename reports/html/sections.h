@@ -19,6 +19,8 @@ struct PageSection {
 // They point into the report.
 std::vector<PageSection> sections_of(const Report& report);
 
+PageSection reach_section(const std::vector<ReachChange>& changes);
+
 // A cell that holds only a verdict's name gets its colour. Empty columns are left out.
 void add_table(Element parent, const std::vector<std::string>& columns,
                std::span<const std::vector<std::string>> rows);

@@ -3,6 +3,7 @@
 #include "harness/base/json_document.h"
 #include "harness/base/text.h"
 #include "harness/findings/change_findings.h"
+#include "reports/json/reach_json.h"
 
 namespace ibconform {
 namespace {
@@ -68,6 +69,7 @@ std::string diff_json(const Diff& diff, bool strict) {
             {"partly_compared", unseen_json(diff.unseen)}});
   file.start_list("notes");
   for (const Note& note : diff.notes) file.add_item(printable(note.sentence()));
+  if (!diff.reach.empty()) file.add({{"reach", reach_changes_json(diff.reach)}});
   file.start_list("changes");
   for (const Change& change : diff.changes) file.add_item(change_json(change));
   return file.finish();

@@ -11,6 +11,7 @@
 #include "harness/trials/candidate.h"
 #include "harness/trials/qualification.h"
 #include "reports/json/drills_json.h"
+#include "reports/json/reach_json.h"
 #include "reports/json/routes_json.h"
 #include "reports/json/timeline_json.h"
 
@@ -219,6 +220,7 @@ std::string json_report(const Report& report) {
                          {"missing", fleet->missing},
                          {"groups", array_of(fleet->groups)}};
   }
+  if (report.reach) document["reach"] = reach_changes_json(*report.reach);
   if (report.qualification) document["scenarios"] = array_of(report.qualification->scenarios);
   if (report.drills) document["drills"] = drills_json(*report.drills);
   if (report.routes) add_routes(document, *report.routes);

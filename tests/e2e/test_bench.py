@@ -12,6 +12,7 @@ def test_the_benchmark_measures_us_and_our_peers():
     rows = [line.split(" | ") for line in result.stdout.splitlines() if "4 hosts" in line]
     requests = {row[1].strip("`"): int(row[5].replace(",", "")) for row in rows}
     plans = {"diff --accept 1000", "diff --accept 10000"}
+    plans |= {f"{work} {record}" for work in ("audit", "diff") for record in ("tenants", "classes")}
     # A rehearsal asks the SM of its own twin, and no other.
     assert requests.pop("rehearse") == 0
     peers = {"ibnetdiscover", "ibdmchk", "osmtest -f v", "run --rate 10000"}

@@ -20,6 +20,7 @@ USES = {
     "harness/diagnosis": ["harness/results"],
     "harness/findings": ["harness/diagnosis"],
     "harness/trials": ["harness/diagnosis"],
+    "harness/intent": ["harness/results"],
     "harness/load": ["harness/results"],
     "harness/merge": ["harness/load"],
     "harness/watch": ["harness/results"],
@@ -33,6 +34,7 @@ USES = {
     "suites/registrations": ["suites/support"],
     "suites/health": ["suites/support"],
     "suites/peers": ["suites/support"],
+    "suites/intent": ["suites/support", "harness/intent"],
     "suites/configuration": ["suites/support"],
     "reports": ["harness/findings", "harness/trials", "harness/load", "harness/watch"],
     "tools/lab/process": ["harness/base"],
@@ -46,7 +48,7 @@ USES = {
     "tools/lab": ["tools/lab/hosts", "tools/lab/sm", "tools/lab/twin", "tools/lab/faults",
                   "harness/configuration"],
     "suites/drills": ["harness/runner", "harness/findings", "harness/trials", "tools/lab"],
-    "tools/ibconform/cli": ["reports", "suites/drills"],
+    "tools/ibconform/cli": ["reports", "harness/intent", "suites/drills"],
     "tools/ibconform/osmtest": ["tools/ibconform/cli"],
     "tools/ibconform/qualify": ["tools/ibconform/cli"],
     "tools/ibconform/commands": [
@@ -62,6 +64,7 @@ CONFINED = {
     "infiniband/umad": ("harness/transport", "tools/lab"),
     "gtest/": ("harness/runner", "tools/ibconform/commands/gtest.cpp"),
     "gmock/": ("harness/runner",),
+    "toml++/": ("harness/intent/intent_file.cpp",),
     "CLI/": ("tools/ibconform/cli",),
 }
 

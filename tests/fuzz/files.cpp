@@ -5,6 +5,8 @@
 #include "harness/base/known_files.h"
 #include "harness/configuration/partition_file.h"
 #include "harness/configuration/qos_policy.h"
+#include "harness/intent/draft.h"
+#include "harness/intent/judge.h"
 #include "harness/inventory/diff/plan_index.h"
 #include "harness/inventory/diff/planned_changes.h"
 #include "harness/inventory/formats/ibnetdiscover.h"
@@ -139,6 +141,39 @@ void planned_changes(const std::string& path) {
   require(diffing::PlanIndex(all).match({plans.back().object}) != nullptr, "a plan matches itself");
 }
 
+intent::Outcome outcome_of(const intent::Intent& meant, const Inventory& record) {
+  intent::Inquiry inquiry(meant, record, {}, {});
+  intent::Outcome outcome;
+  for (const auto& rule : meant.hosts) judge(inquiry, rule, outcome);
+  for (const auto& rule : meant.reach) judge(inquiry, rule, outcome);
+  for (const auto& rule : meant.apart) judge(inquiry, rule, outcome);
+  if (!meant.reach.empty()) judge_routes(inquiry, meant.reach, outcome);
+  if (meant.sm) judge(inquiry, *meant.sm, outcome);
+  if (meant.routing) judge(inquiry, *meant.routing, outcome);
+  judge_unused_groups(inquiry, outcome);
+  return outcome;
+}
+
+void intent_file(const std::string& path) {
+  static const Inventory record = read_inventory("fixtures/releases/dab87f0/inventory.json");
+  for (const Finding& finding : outcome_of(intent::read_intent(path), record).findings)
+    require_harmless(finding.object.text() + finding.expected + finding.actual + finding.remedy);
+}
+
+// Whatever the hosts are called, and whatever keys they hold.
+void draft(const std::string& path) {
+  const Inventory record = read_inventory(path);
+  const std::string text = intent::draft_of(record, {}, {});
+  require_harmless(text);
+  try {
+    const intent::Outcome outcome = outcome_of(intent::parse_intent({"draft", text}), record);
+    require(outcome.doubts.empty() && std::ranges::all_of(outcome.findings, &Finding::advisory),
+            "a draft holds of its own fabric");
+  } catch (const UsageError&) {
+    require(false, "a draft can be read");
+  }
+}
+
 void name_map(const std::string& path) { read_name_map(path); }
 void diag_config(const std::string& path) { read_diag_config(path); }
 void key(const std::string& path) { parse_key_file(text_at(path)); }
@@ -194,7 +229,9 @@ std::vector<Target> file_targets() {
           {"results", "fixtures/formats/results*.json", from_path<results>},
           {"deviations", "tests/fuzz/seeds/deviations.json", from_path<deviations>},
           {"journal", "fixtures/formats/*.journal", from_path<journal>},
-          {"planned-changes", "fixtures/formats/planned-changes.txt", from_path<planned_changes>},
+          {"planned-changes", "fixtures/formats/planned-*.txt", from_path<planned_changes>},
+          {"intent", "fixtures/formats/intent-*.toml", from_path<intent_file>},
+          {"draft", "tests/fuzz/seeds/inventory.json", from_path<draft>},
           {"name-map", "tests/fuzz/seeds/names.txt", from_path<name_map>},
           {"ibdiag-conf", "tests/fuzz/seeds/ibdiag.conf", from_path<diag_config>},
           {"key", "tests/fuzz/seeds/key.txt", from_path<key>},

@@ -9,6 +9,9 @@ import sys
 import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any, Callable
+
+from tenants import write_tenants
 
 # A fabric with fewer hosts gets a line for each.
 ACCEPT_LINES = (1_000, 10_000)
@@ -81,12 +84,25 @@ def median(costs: list[Cost]) -> Cost:
     return Cost(**{name: statistics.median(one[name] for one in figures) for name in figures[0]})
 
 
-def accepting(ibconform: str, lines: int) -> list[str]:
-    """A diff in which that many hosts are renamed, and each has a line of its own in the plan."""
-    # In another process, since a child's peak memory is never below its parent's.
-    writer = multiprocessing.Process(target=write_renames, args=(lines,))
+def write_apart(write: Callable[..., None], *arguments: Any) -> None:
+    """In another process, since a child's peak memory is never below its parent's."""
+    writer = multiprocessing.Process(target=write, args=arguments)
     writer.start()
     writer.join()
+
+
+def auditing(ibconform: str, stem: str, own_classes: bool) -> dict[str, list[str]]:
+    """An audit of a record of many tenants, and the diff to compare it with."""
+    write_apart(write_tenants, "before.json", stem, own_classes)
+    record = f"{stem}.json"
+    files = ["--intent", f"{stem}.toml", "--cabling", f"{stem}.csv"]
+    return {f"audit {stem}": [ibconform, "audit", record, *files],
+            f"diff {stem}": [ibconform, "diff", record, record]}
+
+
+def accepting(ibconform: str, lines: int) -> list[str]:
+    """A diff in which that many hosts are renamed, and each has a line of its own in the plan."""
+    write_apart(write_renames, lines)
     plan = ["--accept", f"{lines}.txt", "--strict"]
     return [ibconform, "diff", "before.json", f"{lines}.json", *plan]
 
@@ -130,6 +146,7 @@ def main(ibconform: str, rounds: str, *peers: str) -> None:
     lab.measure([ibconform, "snapshot", *key, "-o", "before.json"])
     for lines in ACCEPT_LINES:
         commands[accept_name(lines)] = accepting(ibconform, lines)
+    commands |= auditing(ibconform, "tenants", False) | auditing(ibconform, "classes", True)
 
     # The commands take turns, so that a change in the machine's load touches them all.
     measured = [

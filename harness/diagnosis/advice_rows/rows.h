@@ -12,6 +12,7 @@ constexpr std::string_view report_the_bug =
 std::span<const Advice> run_advice();
 std::span<const Advice> fabric_advice();
 std::span<const Advice> peers_advice();
+std::span<const Advice> intent_advice();
 std::span<const Advice> configuration_advice();
 std::span<const Advice> drills_advice();
 std::span<const Advice> watch_advice();

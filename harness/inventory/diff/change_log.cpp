@@ -47,6 +47,12 @@ void ChangeLog::add_as_it_stands(Change change) {
 void ChangeLog::add_alike(ChangeKind kind, const std::string& heading, ChangeItem item) {
   if (!wants(kind)) return;
   const PlannedChange* plan = plan_for(kind, item);
+  add_alike(kind, heading, std::move(item), plan);
+}
+
+void ChangeLog::add_alike(ChangeKind kind, const std::string& heading, ChangeItem item,
+                          const PlannedChange* plan) {
+  if (!wants(kind)) return;
   const auto [entry, first] = alike_.try_emplace({kind, heading, plan != nullptr}, changes_.size());
   if (first) {
     // Hosts name themselves as they boot.
@@ -70,6 +76,15 @@ ChangeLog::Cause ChangeLog::unless_accepted(Cause cause) const {
   return cause && changes_[*cause].standing != Standing::accepted ? cause : std::nullopt;
 }
 
+MembershipPlan::Verdict ChangeLog::judge_keys(const ChangeItem& item, const Memberships& before,
+                                              const Memberships& after) {
+  // Hosts and their switches often have names that begin alike.
+  const bool may_be_named = memberships_.names_ports() && item.at.port != 0;
+  return memberships_.judge(
+      may_be_named ? names_of(ChangeKind::pkey_membership, item) : std::vector<std::string>(),
+      before, after);
+}
+
 void ChangeLog::finish(Diff& diff) && {
   for (const auto& [key, index] : alike_) {
     changes_[index].summary += ": " + objects_of(changes_[index]);
@@ -83,7 +98,7 @@ void ChangeLog::finish(Diff& diff) && {
   }
   std::ranges::stable_sort(changes_, {}, &Change::kind);
   diff.changes = std::move(changes_);
-  std::set<const PlannedChange*> used;
+  std::set<const PlannedChange*> used = memberships_.used();
   for (const auto& [kind, plans] : plans_) {
     for (const PlannedChange* plan : plans.used()) used.insert(plan);
   }
@@ -120,7 +135,7 @@ PlanIndex& ChangeLog::plans_for(ChangeKind kind) {
   if (const auto found = plans_.find(kind); found != plans_.end()) return found->second;
   std::vector<const PlannedChange*> plans;
   for (const PlannedChange& plan : options_.planned) {
-    if (covers(plan, kind)) plans.push_back(&plan);
+    if (covers(plan, kind) && plan.steps.empty() && !plan.partition) plans.push_back(&plan);
   }
   return plans_.try_emplace(kind, plans).first->second;
 }

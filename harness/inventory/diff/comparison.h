@@ -65,6 +65,8 @@ void compare_paths(Comparison& comparison);
 void compare_sa(Comparison& comparison);
 void compare_routing(Comparison& comparison);
 
+std::vector<ReachChange> compare_reach(const Comparison& comparison);
+
 // Whether a value was recorded on both sides, and differs.
 template <class T>
 bool changed(const T& before, const T& after) {

@@ -41,6 +41,7 @@ Diff diff_inventories(const Inventory& before, const Inventory& after, const Dif
 
   Diff diff{.before = describe(before),
             .after = describe(after),
+            .reach = compare_reach(comparison),
             .not_compared = std::move(comparison.not_compared),
             .unseen = std::move(comparison.unseen),
             .notes = std::move(comparison.notes)};

@@ -8,7 +8,7 @@
 #include "harness/base/note.h"
 #include "harness/fabric/name_map.h"
 #include "harness/fabric/subject.h"
-#include "harness/inventory/inventory.h"
+#include "harness/inventory/reach/reach_change.h"
 
 namespace ibconform {
 
@@ -99,11 +99,21 @@ struct Change {
   bool is_improvement() const;  // All its items are.
 };
 
+// "joins 0x0200 limited", or "leaves 0x0021".
+struct PlannedStep {
+  bool joins = false;
+  uint16_t partition = 0;
+  std::optional<bool> as_full;
+};
+
 // A line of a file of planned changes.
 struct PlannedChange {
   std::string what;    // A glob on the kind or the class.
   std::string object;  // A glob on a name, a GUID or an MGID.
   std::string place;   // File and line.
+  // With one of these, it plans only memberships: those of the object, or any in that partition.
+  std::vector<PlannedStep> steps;
+  std::optional<uint16_t> partition;
 };
 
 struct DiffOptions {
@@ -113,6 +123,7 @@ struct DiffOptions {
   bool allow_improvements = false;
   bool allow_failover = false;  // The recorded SMs may have changed places.
   NameMap names;
+  PartitionNames partition_names;
   // The broadcast groups of the later side, as members of their partitions were shown them.
   std::map<uint16_t, std::optional<RecordedGroup>> shown_to_members;
 };
@@ -120,7 +131,8 @@ struct DiffOptions {
 struct Diff {
   std::string before;  // Where each side came from, and its size.
   std::string after;
-  std::vector<Change> changes;  // In order of kind.
+  std::vector<Change> changes;     // In order of kind.
+  std::vector<ReachChange> reach;  // What the changes of P_Keys come to, planned or not.
   // The classes of which nothing was compared, each with the reason.
   std::map<ChangeClass, std::string> not_compared;
   UnseenInPartitions unseen;

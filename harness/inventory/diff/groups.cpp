@@ -96,8 +96,8 @@ void compare_hidden_group(Comparison& comparison, const SubnetTimeouts& timeouts
     comparison.unseen.by_what["all groups, as " + why].insert(number);
     return;
   }
-  const RecordedGroup* was = broadcast_group(before, number);
-  const RecordedGroup* is = broadcast_group(after, number);
+  const RecordedGroup* was = before.broadcast_group(number);
+  const RecordedGroup* is = after.broadcast_group(number);
   if (from_member) is = shown->second ? &*shown->second : nullptr;
   comparison.unseen.add_hidden_groups(number, was && is);
   if (was && !is) report_one_sided(comparison, *was, ChangeKind::group_missing);

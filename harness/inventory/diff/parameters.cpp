@@ -43,12 +43,6 @@ bool engine_chooses_sls(const Inventory& inventory) {
           inventory.routing->credit_loop == routing::CreditLoop::avoided_by_lanes);
 }
 
-const RecordedGroup* broadcast_group(const Inventory& inventory, uint16_t partition) {
-  const RecordedPartition* recorded = inventory.partition(partition);
-  if (recorded && recorded->hidden_group) return &*recorded->hidden_group;
-  return inventory.group(ipoib_broadcast_gid(PKey{partition}));
-}
-
 std::string why_no_partitions(const Inventory& inventory) {
   const bool trusted = inventory.recorded_by && inventory.recorded_by->trusted;
   return printable(inventory.origin) + (trusted ? " has no list of partitions: record it anew"

@@ -10,8 +10,6 @@ using Values = std::vector<std::pair<std::string, std::string>>;
 Values values_of(const PathParameters& path);
 
 const RecordedPort* recording_port(const Inventory& inventory);
-// As the record itself, or a path to it, gave it. Null if there is none, or it was not seen.
-const RecordedGroup* broadcast_group(const Inventory& inventory, uint16_t partition);
 // For an inventory that has no list of partitions.
 std::string why_no_partitions(const Inventory& inventory);
 

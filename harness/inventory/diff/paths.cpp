@@ -142,9 +142,8 @@ class PathComparer {
   // A partition's SL is that of its paths and of its broadcast group.
   bool group_explains_sl(const PathParameters& was, const PathParameters& is) const {
     const RecordedGroup* before =
-        broadcast_group(comparison_.before.inventory, partition_of(is.pkey));
-    const RecordedGroup* after =
-        broadcast_group(comparison_.after.inventory, partition_of(is.pkey));
+        comparison_.before.inventory.broadcast_group(partition_of(is.pkey));
+    const RecordedGroup* after = comparison_.after.inventory.broadcast_group(partition_of(is.pkey));
     return before && after && before->parameters.sl == was.sl && after->parameters.sl == is.sl &&
            comparison_.log.wants(ChangeKind::group_changed);
   }

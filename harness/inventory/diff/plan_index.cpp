@@ -45,8 +45,8 @@ PlanIndex::PlanIndex(const std::vector<const PlannedChange*>& plans) {
   }
 }
 
-const PlannedChange* PlanIndex::match(const std::vector<std::string>& names) {
-  size_t first = patterns_.size();
+template <class Visit>
+void PlanIndex::each_candidate(const std::vector<std::string>& names, Visit visit) const {
   for (const std::string& name : names) {
     const std::string lower = lower_case(name);
     for (const size_t size : piece_sizes_) {
@@ -54,17 +54,35 @@ const PlannedChange* PlanIndex::match(const std::vector<std::string>& names) {
       for (size_t start = 0; size <= lower.size() && start <= last_start; ++start) {
         const auto filed = by_piece_.find(lower.substr(start, size));
         if (filed == by_piece_.end()) continue;
-        for (const size_t index : filed->second) {
-          if (patterns_[index].used && index >= first) continue;
-          const std::string& object = patterns_[index].plans.front()->object;
-          if (name != object && !glob_matches(object, name)) continue;
-          patterns_[index].used = true;
-          first = std::min(first, index);
-        }
+        for (const size_t index : filed->second) visit(index, name);
       }
     }
   }
+}
+
+bool PlanIndex::matches(size_t pattern, const std::string& name) const {
+  const std::string& object = patterns_[pattern].plans.front()->object;
+  return name == object || glob_matches(object, name);
+}
+
+const PlannedChange* PlanIndex::match(const std::vector<std::string>& names) {
+  size_t first = patterns_.size();
+  each_candidate(names, [&](size_t index, const std::string& name) {
+    if ((patterns_[index].used && index >= first) || !matches(index, name)) return;
+    patterns_[index].used = true;
+    first = std::min(first, index);
+  });
   return first < patterns_.size() ? patterns_[first].plans.front() : nullptr;
+}
+
+std::vector<const PlannedChange*> PlanIndex::all_matches(
+    const std::vector<std::string>& names) const {
+  std::set<const PlannedChange*> plans;
+  each_candidate(names, [&](size_t index, const std::string& name) {
+    if (matches(index, name))
+      plans.insert(patterns_[index].plans.begin(), patterns_[index].plans.end());
+  });
+  return {plans.begin(), plans.end()};
 }
 
 std::vector<const PlannedChange*> PlanIndex::used() const {

@@ -15,6 +15,7 @@ class PlanIndex {
   bool empty() const { return patterns_.empty(); }
   // The first plan whose object matches one of the names, or null.
   const PlannedChange* match(const std::vector<std::string>& names);
+  std::vector<const PlannedChange*> all_matches(const std::vector<std::string>& names) const;
   // Every plan that has matched.
   std::vector<const PlannedChange*> used() const;
 
@@ -23,6 +24,11 @@ class PlanIndex {
     std::vector<const PlannedChange*> plans;  // All with the same object.
     bool used = false;
   };
+
+  // Calls `visit` with the index of each pattern that may match a name, and that name.
+  template <class Visit>
+  void each_candidate(const std::vector<std::string>& names, Visit visit) const;
+  bool matches(size_t pattern, const std::string& name) const;
 
   std::vector<Pattern> patterns_;
   // Each pattern is filed under a piece of text that its matches must hold, in lower case.

@@ -7,7 +7,8 @@
 namespace ibconform {
 
 // Throws UsageError with the line.
-std::vector<PlannedChange> parse_planned_changes(const TextFile& file);
+std::vector<PlannedChange> parse_planned_changes(const TextFile& file,
+                                                 const PartitionNames& names = {});
 
 bool covers(const PlannedChange& planned, ChangeKind kind);
 

@@ -4,6 +4,7 @@
 
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
+#include "harness/intent/intent.h"
 #include "harness/inventory/capture/capture.h"
 #include "harness/results/baseline.h"
 #include "reports/html/html.h"
@@ -21,6 +22,9 @@ Flags::Flag CheckFlags::declare_without_changes(Flags& flags) {
   flags.add("--filter", options.filters, "Run only the checks that match; may be repeated")
       .value_name("GLOB");
   flags.add("--strict", options.strict, "Count warnings as failures");
+  flags.add("--intent", intent_file, "Hold the fabric to what this TOML file says it should be")
+      .value_name("FILE")
+      .not_empty();
   deviations.declare(flags);
   return flags.add("--baseline", baseline, "Fail only for what is worse than in these JSON results")
       .value_name("FILE");
@@ -29,7 +33,10 @@ Flags::Flag CheckFlags::declare_without_changes(Flags& flags) {
 void CheckFlags::read_inputs(const std::string& name_map) {
   deviations.read_inputs();
   identify_sm(banner_of_lab_sm());
-  options.diff_options = std::make_shared<DiffOptions>(changes.options(read_name_map(name_map)));
+  options.diff_options =
+      std::make_shared<DiffOptions>(changes.options(read_name_map(name_map), partition_names));
+  if (!intent_file.empty())
+    options.intent = std::make_shared<intent::Intent>(intent::read_intent(intent_file));
   if (!baseline.empty()) earlier = read_report(baseline);
 }
 
@@ -51,6 +58,8 @@ void CheckFlags::examine(Fabric& fabric, bool with_picture, Report& report) cons
   known.describe_in(report.results);
   const InventoryComparison* compared = run.comparison();
   if (compared) report.partly_compared = compared->diff.unseen.partitions();
+  if (compared && !compared->diff.reach.empty())
+    report.reach = std::make_shared<std::vector<ReachChange>>(compared->diff.reach);
   if (!with_picture || !report.results.incomplete.empty()) return;
   try {
     auto record = compared ? compared->live : run.record();

@@ -14,6 +14,8 @@ struct CheckFlags {
   DiffFlags changes;
   DeviationFlags deviations;
   KnownDeviations known;
+  std::string intent_file;
+  PartitionNames partition_names;  // For read_inputs().
   std::string baseline;
   Report earlier;  // The baseline's.
 

@@ -54,18 +54,20 @@ bool DiffFlags::any_given() const {
          allow_improvements || allow_failover;
 }
 
-DiffOptions DiffFlags::options(NameMap names) const {
+DiffOptions DiffFlags::options(NameMap names, PartitionNames partition_names) const {
   DiffOptions chosen{.ignored = classes_in("--ignore", ignore),
                      .allow_hosts_off = allow_hosts_off,
                      .allow_improvements = allow_improvements,
                      .allow_failover = allow_failover,
-                     .names = std::move(names)};
+                     .names = std::move(names),
+                     .partition_names = std::move(partition_names)};
   const std::set<ChangeClass> wanted = classes_in("--only", only);
   for (const ChangeClass category : all_change_classes()) {
     if (!only.empty() && !wanted.contains(category)) chosen.ignored.insert(category);
   }
   for (const std::string& path : accept_files) {
-    for (PlannedChange& plan : parse_planned_changes(read_text_file(path, 4 * mebibyte))) {
+    for (PlannedChange& plan :
+         parse_planned_changes(read_text_file(path, 4 * mebibyte), chosen.partition_names)) {
       chosen.planned.push_back(std::move(plan));
     }
   }

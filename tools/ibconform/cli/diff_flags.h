@@ -17,7 +17,7 @@ struct DiffFlags {
   void declare(Flags& flags);
   bool any_given() const;
   // Throws UsageError for an unknown class or a bad file.
-  DiffOptions options(NameMap names) const;
+  DiffOptions options(NameMap names, PartitionNames partition_names = {}) const;
 };
 
 }  // namespace ibconform

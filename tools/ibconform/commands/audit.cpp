@@ -1,15 +1,20 @@
 #include <fmt/core.h>
 
 #include "harness/base/text.h"
+#include "harness/intent/draft.h"
+#include "harness/inventory/capture/capture.h"
 #include "harness/inventory/formats/inventory_file.h"
 #include "tools/ibconform/cli/check_flags.h"
 #include "tools/ibconform/cli/host_flags.h"
+#include "tools/ibconform/cli/partition_names.h"
 
 namespace ibconform {
 namespace {
 
 struct AuditCommand {
   std::string record_path;
+  std::string draft;
+  std::string partition_file;
   CheckFlags checks;
   WaitReady wait;
   ReportFlags reports;
@@ -19,6 +24,9 @@ struct AuditCommand {
     flags.add("record", record_path, "Any file that diff reads; without it, the live fabric")
         .value_name("FILE");
     checks.declare_without_changes(flags);
+    flags.add("--draft", draft, "Check nothing, but write the intent that the fabric meets")
+        .output();
+    declare_partition_names(flags, partition_file);
     wait.declare(flags);
     reports.declare(flags);
     connection.declare(flags);
@@ -32,6 +40,7 @@ struct AuditCommand {
     checks.options.only = [](const CaseResult& each) { return each.check.scope == Scope::fabric; };
     checks.options.tells_inferences = true;
     validate_selection(checks.options);
+    checks.partition_names = read_partition_names(partition_file, record_path.empty());
     checks.read_inputs(connection.name_map);
     checks.require_baseline_of("audit");
   }
@@ -52,8 +61,24 @@ struct AuditCommand {
                              });
   }
 
+  ExitStatus write_draft() const {
+    if (!(checks.intent_file + reports.json + reports.junit + reports.html + reports.prometheus)
+             .empty())
+      throw UsageError("--draft checks nothing, so it goes with neither --intent nor a report");
+    const Inventory fabric = record_path.empty()
+                                 ? capture_inventory(wait.open(connection, Level::read)->fabric)
+                                 : read_inventory(record_path);
+    write_file(draft, intent::draft_of(fabric, checks.options.diff_options->names,
+                                       checks.partition_names));
+    if (!reports.quiet)
+      fmt::print(stderr, "Drafted the intent of {} ({}). Correct it, and give it to --intent.\n",
+                 printable(fabric.origin), fabric.summary());
+    return ExitStatus::clean;
+  }
+
   ExitStatus operator()() {
     read_inputs();
+    if (!draft.empty()) return write_draft();
     Report report = record_path.empty() ? audit_fabric() : audit_record();
     report.command = "audit";
     checks.compare_with_baseline(report);
@@ -70,7 +95,7 @@ Action declare_audit(Flags& flags) {
 const CommandRegistration audit_command(
     {"audit", "Say whether the fabric is as it should be, live or from a record. Read-only",
      "  ibconform audit --smkey-file key\n"
-     "  ibconform audit fabric.json --strict --html audit.html\n"
+     "  ibconform audit fabric.json --intent site.toml --html audit.html\n"
      "  ibnetdiscover | ibconform audit -",
      declare_audit});
 

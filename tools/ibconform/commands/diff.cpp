@@ -15,6 +15,7 @@
 #include "reports/junit/junit.h"
 #include "reports/metrics/metrics.h"
 #include "tools/ibconform/cli/diff_flags.h"
+#include "tools/ibconform/cli/partition_names.h"
 #include "tools/ibconform/cli/report_flags.h"
 #include "tools/ibconform/cli/wait_ready.h"
 
@@ -24,6 +25,7 @@ namespace {
 struct DiffCommand {
   std::string before_path;
   std::string after_path;
+  std::string partition_file;
   bool strict = false;
   ReportFlags reports;
   DiffFlags choices;
@@ -38,6 +40,7 @@ struct DiffCommand {
         .required();
     flags.add("after", after_path, "The same; without it, the live fabric").value_name("FILE");
     choices.declare(flags);
+    declare_partition_names(flags, partition_file);
     flags.add("--strict", strict, "Count minor changes, such as renames, as findings");
     reports.declare(flags);
     wait.declare(flags);
@@ -71,7 +74,9 @@ struct DiffCommand {
   ExitStatus compare() const {
     const Clock::time_point start = Clock::now();
     RunFacts facts = facts_of_this_host();
-    const DiffOptions options = choices.options(read_name_map(connection.name_map));
+    const DiffOptions options =
+        choices.options(read_name_map(connection.name_map),
+                        read_partition_names(partition_file, after_path.empty()));
     const std::pair<Inventory, Inventory> sides = read_both(options, facts);
     require_same_fabric(Population(sides.first), Population(sides.second));
     const Diff diff = diff_inventories(sides.first, sides.second, options);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
@@ -15,7 +16,9 @@
 #include "tools/ibconform/cli/connection.h"
 #include "tools/ibconform/cli/drill_flags.h"
 #include "tools/ibconform/cli/lab_flags.h"
+#include "tools/ibconform/cli/partition_names.h"
 #include "tools/ibconform/cli/report_flags.h"
+#include "tools/ibconform/cli/twin_intent.h"
 #include "tools/ibconform/cli/whole_view.h"
 #include "tools/lab/core/lab.h"
 #include "tools/lab/process/preload.h"
@@ -45,6 +48,7 @@ struct Rehearse {
   DrillFlags drills;
   ReportFlags reports;
   lab::Site site;
+  std::shared_ptr<const intent::Intent> meant;
   uint64_t recorded_lmc = 0;
 
   void declare(Flags& flags) {
@@ -140,6 +144,12 @@ struct Rehearse {
         add_whole_view(session_at(lab, sm_port, Level::read)->fabric, checks.options,
                        checks.baseline.empty() ? Verdict::warning : Verdict::fail, report.results);
       }
+      if (meant && report.results.incomplete.empty()) {
+        RunOptions with_intent = checks.options;
+        with_intent.intent = meant;
+        add_intent_cases(session_at(lab, sm_port, Level::read)->fabric, with_intent,
+                         report.results);
+      }
       if (!candidate.options.keep.empty()) keep_inventory(lab, client);
     } catch (const CouldNotTest& error) {
       report.results = unreachable(error.what());
@@ -234,9 +244,15 @@ struct Rehearse {
     std::erase_if(others.filters, names_configuration);
     if (drills.asked_for()) std::erase_if(others.filters, DrillFlags::names_a_check);
     validate_selection(others);
-    checks.read_inputs(name_map);
     Inventory recorded = read_inventory(inventory);
     lab::Blueprint twin = twin_of(recorded);
+    if (const lab::SiteFile* file = site.file(lab::partitions_role))
+      checks.partition_names = partition_names_in(*file);
+    checks.read_inputs(name_map);
+    if (const auto given = std::exchange(checks.options.intent, nullptr)) {
+      meant = intent_for_twin(*given, recorded,
+                              {!candidate.config.empty(), !candidate.partitions.empty()});
+    }
     fmt::print(stderr, "Rehearsing on a twin of {}: {}\n", printable(inventory),
                recorded.summary());
     lab::Expectation expected = lab::expectation_for(

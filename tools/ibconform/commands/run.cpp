@@ -6,6 +6,7 @@
 #include "tools/ibconform/cli/check_flags.h"
 #include "tools/ibconform/cli/host_flags.h"
 #include "tools/ibconform/cli/other_ports.h"
+#include "tools/ibconform/cli/partition_names.h"
 #include "tools/lab/access/access.h"
 
 namespace ibconform {
@@ -61,10 +62,10 @@ struct RunCommand {
 
   void validate() const {
     if (light && (level() != Level::read || options.hardware || wait.is_asked_for() ||
-                  !options.filters.empty() || !inventory.empty())) {
+                  !options.filters.empty() || !inventory.empty() || !checks.intent_file.empty())) {
       throw UsageError(
           "--light goes with none of --writes, --disruptive, --hardware, --wait-ready, "
-          "--expect-master, --filter and --inventory");
+          "--expect-master, --filter, --inventory and --intent");
     }
     if (hosts.count() > 1 && (level() != Level::read || options.hardware)) {
       throw UsageError("--writes, --disruptive and --hardware are for one host at a time");
@@ -75,6 +76,7 @@ struct RunCommand {
     if (light)
       options.only = [](const CaseResult& each) { return each.check.scope == Scope::host; };
     validate_selection(options);
+    checks.partition_names = read_partition_names("", true);
     checks.read_inputs(connection.name_map);
     options.m_key = connection.m_key(m_key, m_key_file);
     if (!inventory.empty()) {

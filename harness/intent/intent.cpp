@@ -1,0 +1,57 @@
+#include "harness/intent/intent.h"
+
+#include <fmt/format.h>
+
+#include "harness/base/edit_distance.h"
+#include "harness/base/screen.h"
+#include "harness/base/text.h"
+
+namespace ibconform::intent {
+
+std::string to_text(const Terms& terms) {
+  constexpr size_t most_terms = 3;
+  std::string text;
+  for (size_t at = 0; at < std::min(terms.size(), most_terms); ++at) {
+    text += (at > 0 ? "," : "") + shortened(printable(terms[at].text), screen_width);
+  }
+  return terms.size() > most_terms ? text + ",..." : text;
+}
+
+std::string link_text(LinkMode link) {
+  return to_text(link.width) + (link.fdr10 ? "FDR10" : to_text(link.speed));
+}
+
+std::string Intent::place(size_t line) const { return fmt::format("{}:{}", printable(path), line); }
+
+const Terms* Intent::group_named(const Term& term, const Terms* within) const {
+  const auto found = groups.find(lower_case(term.text));
+  return found == groups.end() || &found->second == within ? nullptr : &found->second;
+}
+
+std::string nearest_of(std::string_view word, std::span<const std::string_view> choices) {
+  const std::string wanted = lower_case(word.substr(0, screen_width));
+  std::pair<size_t, std::string_view> best{std::max<size_t>(3, wanted.size() / 2), ""};
+  for (const std::string_view choice : choices) {
+    const bool is_part = wanted.size() > 2 && choice.find(wanted) != choice.npos;
+    best = std::min(best, {is_part ? 2 : edit_distance(wanted, choice), choice});
+  }
+  return std::string(best.second);
+}
+
+std::vector<std::string> items_of(std::string_view list) {
+  std::vector<std::string> items;
+  size_t start = 0;
+  bool bracketed = false;
+  for (size_t at = 0; at <= list.size(); ++at) {
+    if (at < list.size()) {
+      if (list[at] == '[' || list[at] == ']') bracketed = list[at] == '[';
+      if (bracketed || list[at] != ',') continue;
+    }
+    const std::string_view item = trim(list.substr(start, at - start));
+    if (!item.empty()) items.emplace_back(item);
+    start = at + 1;
+  }
+  return items;
+}
+
+}  // namespace ibconform::intent
