@@ -32,6 +32,9 @@ TextFile read_text_file(const std::string& path, size_t max_bytes);
 // The same for a file that this command may go on to replace.
 TextFile peek_text_file(const std::string& path, size_t max_bytes);
 
+// An input, byte for byte, for a program that does not pass over a byte-order mark.
+TextFile read_exact_file(const std::string& path, size_t max_bytes);
+
 // Replaces the file by rename, so that a reader sees the old content or the new, whole.
 // A symlink stays, and its target is replaced.
 void write_file(const std::string& path, std::string_view content);

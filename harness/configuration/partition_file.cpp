@@ -1,8 +1,8 @@
 #include "harness/configuration/partition_file.h"
 
 #include <algorithm>
-
-#include "harness/base/text.h"
+#include <cstdlib>
+#include <utility>
 
 namespace ibconform {
 namespace {
@@ -13,31 +13,53 @@ constexpr uint16_t default_partition = partition_of(default_pkey);
 constexpr uint8_t link_local_scope = 2;
 constexpr uint32_t ipoib_qkey = 0xb1b;
 
-// "name=value", or a name alone.
-std::pair<std::string_view, std::string_view> name_and_value(std::string_view item) {
-  const size_t equals = std::min(item.find('='), item.size());
-  return {trim(item.substr(0, equals)), trim(item.substr(std::min(equals + 1, item.size())))};
+// A carriage return is not a blank to OpenSM.
+std::string_view without_blanks(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
 
-void set_group_flag(Group& group, std::string_view name, std::string_view value) {
-  const uint64_t number = parse_number(value).value_or(0);
-  if (name == "mtu") group.set(Group::mtu, static_cast<Mtu>(number & 0x3f));
-  if (name == "rate") group.set(Group::rate, Rate{static_cast<uint8_t>(number & 0x3f)});
-  if (name == "sl" && number <= 15) group.set(Group::sl, number);
-  if (name == "Q_Key") group.set(Group::qkey, static_cast<uint32_t>(number));
-  if (name == "TClass") group.set(Group::tclass, static_cast<uint8_t>(number));
-  if (name == "FlowLabel" && number <= 0xfffff) group.set(Group::flow_label, number);
+// "name=value", or a name alone.
+struct Item {
+  std::string_view name;
+  std::optional<std::string_view> value;
+};
+
+// Takes it off `text`, with the comma after it.
+Item take_item(std::string_view& text) {
+  const std::string_view item = text.substr(0, text.find(','));
+  text.remove_prefix(std::min(item.size() + 1, text.size()));
+  const size_t equals = item.find('=');
+  if (equals == item.npos) return {without_blanks(item)};
+  return {without_blanks(item.substr(0, equals)), without_blanks(item.substr(equals + 1))};
+}
+
+// The first of the words that begins so; empty if none does.
+std::string_view spelt_out(std::string_view start, std::initializer_list<std::string_view> words) {
+  const auto* found =
+      std::ranges::find_if(words, [&](std::string_view word) { return word.starts_with(start); });
+  return found == words.end() ? "" : *found;
+}
+
+void set_group_flag(Group& group, std::set<uint8_t>& scopes, const Item& item) {
+  if (!item.value) return;
+  const std::string_view flag =
+      spelt_out(item.name, {"mtu", "rate", "scope", "Q_Key", "TClass", "sl", "FlowLabel"});
+  // Most flags take the number that their value begins with.
+  const uint64_t number = std::strtoull(std::string(*item.value).c_str(), nullptr, 0);
+  const bool is_whole =
+      sm_number(item.value->substr(0, item.value->find_first_of(" \t\r"))) != std::nullopt;
+  if (flag == "mtu") group.set(Group::mtu, static_cast<Mtu>(number & 0x3f));
+  if (flag == "rate") group.set(Group::rate, Rate{static_cast<uint8_t>(number & 0x3f)});
+  if (flag == "scope" && number > 0 && number <= 15) scopes.insert(number);
+  if (flag == "Q_Key") group.set(Group::qkey, static_cast<uint32_t>(number));
+  if (flag == "TClass") group.set(Group::tclass, static_cast<uint8_t>(number));
+  if (flag == "sl" && is_whole && number <= 15) group.set(Group::sl, number);
+  if (flag == "FlowLabel" && is_whole && number <= 0xfffff) group.set(Group::flow_label, number);
 }
 
 Group with_ipoib_qkey(Group group) {
   return group[Group::qkey] == 0 ? group.set(Group::qkey, ipoib_qkey) : group;
-}
-
-bool names_port(std::string_view ports, Guid port, NodeType type, bool runs_sm) {
-  return ports == "ALL" || (ports == "ALL_CAS" && type == NodeType::adapter) ||
-         (ports == "ALL_SWITCHES" && type == NodeType::switch_node) ||
-         (ports == "ALL_ROUTERS" && type == NodeType::router) || (ports == "SELF" && runs_sm) ||
-         parse_number(ports) == raw(port);
 }
 
 }  // namespace
@@ -48,22 +70,26 @@ PartitionFile::PartitionFile(const SmConfiguration& given)
 
 PartitionFile::PartitionFile(const std::optional<TextFile>& file, bool both_keys, bool qos)
     : both_keys_(both_keys), qos_(qos) {
-  read({"", "Default=0x7fff: ALL=limited, SELF=full;"});
-  if (file && read(*file)) return;
+  read("Default=0x7fff: ALL=limited, SELF=full;");
+  if (file && read(file->content)) return;
   grants_.clear();
+  partitions_.clear();
   groups_.clear();
-  read({"", "Default=0x7fff,ipoib: ALL=full;"});
+  read("Default=0x7fff,ipoib: ALL=full;");
 }
 
-PartitionFile::Membership PartitionFile::membership_named(std::string_view word) {
-  if (word == "both") return Membership::both;
-  return word == "full" ? Membership::full : Membership::limited;
+std::optional<PartitionFile::Membership> PartitionFile::membership_named(std::string_view word) {
+  const std::string_view whole = spelt_out(word, {"full", "both", "limited"});
+  if (whole == "full") return Membership::full;
+  if (whole == "both") return Membership::both;
+  return whole.empty() ? std::nullopt : std::optional(Membership::limited);
 }
 
-bool PartitionFile::read(const TextFile& file) {
+bool PartitionFile::read(std::string_view content) {
+  bool has_definition = false;
   std::optional<Header> header;
-  for (const Line& line : file.lines()) {
-    for (std::string_view rest = line.text.substr(0, line.text.find('#')); !trim(rest).empty();) {
+  for (auto [number, rest] : sm_lines(content, longest_line)) {
+    while (!without_blanks(rest).empty()) {
       std::string_view part = rest.substr(0, rest.find(';'));
       const bool ends = part.size() < rest.size();
       rest.remove_prefix(part.size() + (ends ? 1 : 0));
@@ -73,74 +99,86 @@ bool PartitionFile::read(const TextFile& file) {
         if (!header) return false;
         part.remove_prefix(colon + 1);
       }
-      if (!read_members(*header, part)) return false;
+      if (!read_members(*header, {number, part})) return false;
       if (ends) header.reset();
+      has_definition = true;
     }
   }
-  return !file.lines().empty();
+  return has_definition;
 }
 
 // A partition without a number has that of its namesake, or else the lowest that is free.
-uint16_t PartitionFile::number_for(const std::string& name) {
-  if (const auto known = numbers_.find(name); known != numbers_.end()) return known->second;
-  uint16_t number = 1;
-  while (number < default_partition && levels_.contains(number)) ++number;
-  return number;
+uint16_t PartitionFile::number_for(std::string_view name) const {
+  uint16_t free = 1;
+  for (const auto& [number, partition] : partitions_) {
+    if (!name.empty() && partition.name == name) return number;
+    if (number == free && free < default_partition) ++free;
+  }
+  return free;
 }
 
 std::optional<PartitionFile::Header> PartitionFile::read_header(std::string_view text) {
-  const size_t comma = std::min(text.find(','), text.size());
-  auto [name, id] = name_and_value(text.substr(0, comma));
-  if (id.empty() && parse_number(name)) id = name;
-  const std::optional<uint64_t> number = id.empty() ? 0 : parse_number(id);
-  if (!number) return std::nullopt;
+  auto [name, id] = take_item(text);
+  if (!id && name.find_first_of("0123456789") == 0) id = std::exchange(name, "");
+  const std::optional<uint64_t> written = id ? sm_number(*id) : 0;
+  if (!written) return std::nullopt;
+  uint16_t number = partition_of(static_cast<PKey>(*written));
+  if (number == 0) number = number_for(name);
 
-  Header header{.partition = partition_of(static_cast<PKey>(*number))};
-  if (header.partition == 0) header.partition = number_for(std::string(name));
-  if (!name.empty()) numbers_.try_emplace(std::string(name), header.partition);
-  const PKey key = as_full_member(PKey{header.partition});
+  Header header{.grant = {number}};
+  const PKey key = as_full_member(PKey{number});
   header.group.set(Group::pkey, key).set(Group::mtu, Mtu::bytes_2048).set(Group::rate, Rate{3});
   bool ipoib = false;
-  for (const std::string_view item : parts_of(text.substr(comma), ",")) {
-    const auto [flag, value] = name_and_value(item);
-    ipoib |= flag == "ipoib";
-    header.first |= flag == "indx0";
-    if (flag == "defmember") header.membership = membership_named(value);
-    if (flag != "sl" || qos_) set_group_flag(header.group, flag, value);
+  while (!text.empty()) {
+    const Item flag = take_item(text);
+    if (flag.name.empty()) continue;
+    set_group_flag(header.group, header.scopes, flag);
+    const std::string_view word = spelt_out(flag.name, {"ipoib", "defmember"});
+    ipoib |= word == "ipoib";
+    header.grant.first |= flag.name == "indx0";
+    if (word != "defmember" || !flag.value) continue;
+    header.grant.membership = membership_named(*flag.value).value_or(header.grant.membership);
   }
-  levels_[header.partition] = header.group[Group::sl];
+  if (!qos_) header.group.set(Group::sl, 0);
+  partitions_.try_emplace(number, Partition{std::string(name)}).first->second.sl =
+      header.group[Group::sl];
+  // Whatever scopes the header names.
   if (ipoib) add_group(with_ipoib_qkey(header.group), ipoib_broadcast_gid(key), link_local_scope);
   return header;
 }
 
-bool PartitionFile::read_members(const Header& header, std::string_view text) {
-  for (const std::string_view item : parts_of(text, ",")) {
-    const auto [ports, value] = name_and_value(item);
-    if (ports == "mgid") {
-      read_group(header, text.substr(item.data() - text.data()));
+bool PartitionFile::read_members(const Header& header, const Line& members) {
+  for (std::string_view text = members.text; !text.empty();) {
+    const std::string_view from_here = text;
+    const auto [name, value] = take_item(text);
+    if (name == "mgid") {
+      read_group(header, from_here);
       break;
     }
-    const bool is_word = ports.starts_with("ALL") || ports == "SELF" || ports == "NONE";
-    if (!is_word && parse_number(ports).value_or(0) == 0) return false;
-    grants_.push_back({header.partition, std::string(ports),
-                       value.empty() ? header.membership : membership_named(value), header.first});
+    std::string ports(
+        spelt_out(name, {"NONE", "ALL", "ALL_CAS", "ALL_SWITCHES", "ALL_ROUTERS", "SELF"}));
+    if (ports.empty()) {
+      const uint64_t guid = sm_number(name).value_or(0);
+      if (guid == 0) return false;
+      guids_.push_back({members.number, guid, guid});
+      ports = to_text(Guid{guid});
+    }
+    Grant grant = header.grant;
+    grant.rank = grants_.size();
+    if (value) grant.membership = membership_named(*value).value_or(Membership::limited);
+    grants_.emplace(ports, grant);
   }
   return true;
 }
 
-void PartitionFile::read_group(const Header& header, std::string_view text) {
-  std::optional<Gid> mgid;
-  Group group = Group(header.group).set(Group::tclass, 0);
-  std::set<uint8_t> scopes;
-  for (const std::string_view item : parts_of(text, ",")) {
-    const auto [flag, value] = name_and_value(item);
-    if (flag == "mgid") mgid = parse_gid(std::string(value));
-    if (flag == "scope") scopes.insert(parse_number(value).value_or(link_local_scope) & 0xf);
-    set_group_flag(group, flag, value);
-  }
+void PartitionFile::read_group(Header header, std::string_view text) {
+  std::optional<Gid> mgid = parse_gid(std::string(take_item(text).value.value_or("")));
   if (!mgid || !mgid->multicast()) return;
+  Group group = Group(header.group).set(Group::tclass, 0);
+  while (!text.empty()) set_group_flag(group, header.scopes, take_item(text));
   // The MGID of an IP group holds the P_Key, and the group must suit the broadcast group.
   if (const uint16_t signature = mgid->prefix >> 32; signature == 0x401b || signature == 0x601b) {
+    if (*mgid == ipoib_broadcast_gid(default_pkey)) mgid = ipoib_broadcast_gid(group[Group::pkey]);
     const auto written = static_cast<PKey>(mgid->prefix >> 16);
     if ((written != PKey{} && written != group[Group::pkey]) ||
         group[Group::mtu] != header.group[Group::mtu] ||
@@ -150,8 +188,9 @@ void PartitionFile::read_group(const Header& header, std::string_view text) {
     mgid->prefix |= raw(group[Group::pkey]) << 16;
     group = with_ipoib_qkey(group);
   }
-  if (scopes.empty()) scopes = {link_local_scope};
-  for (const uint8_t scope : scopes) add_group(group, *mgid, scope);
+  if (groups_.contains(*mgid)) return;
+  if (header.scopes.empty()) header.scopes = {link_local_scope};
+  for (const uint8_t scope : header.scopes) add_group(group, *mgid, scope);
 }
 
 void PartitionFile::add_group(McMemberRecord group, Gid mgid, uint8_t scope) {
@@ -160,9 +199,19 @@ void PartitionFile::add_group(McMemberRecord group, Gid mgid, uint8_t scope) {
 }
 
 WantedKeys PartitionFile::keys_of(Guid port, NodeType type, bool runs_sm) const {
+  std::vector<std::string> names{"ALL", to_text(port)};
+  if (type == NodeType::adapter) names.emplace_back("ALL_CAS");
+  if (type == NodeType::switch_node) names.emplace_back("ALL_SWITCHES");
+  if (type == NodeType::router) names.emplace_back("ALL_ROUTERS");
+  if (runs_sm) names.emplace_back("SELF");
+  std::vector<Grant> grants;
+  for (const std::string& name : names) {
+    for (auto [at, end] = grants_.equal_range(name); at != end; ++at) grants.push_back(at->second);
+  }
+  std::ranges::sort(grants, {}, &Grant::rank);
+
   WantedKeys wanted;
-  for (const Grant& grant : grants_) {
-    if (!names_port(grant.ports, port, type, runs_sm)) continue;
+  for (const Grant& grant : grants) {
     const PKey limited{grant.partition};
     wanted.keys.erase(limited);
     wanted.keys.erase(as_full_member(limited));
@@ -182,8 +231,8 @@ WantedKeys PartitionFile::keys_of(Guid port, NodeType type, bool runs_sm) const 
 }
 
 uint8_t PartitionFile::sl_of(uint16_t partition) const {
-  const auto found = levels_.find(partition);
-  return found == levels_.end() ? 0 : found->second;
+  const auto found = partitions_.find(partition);
+  return found == partitions_.end() ? 0 : found->second.sl;
 }
 
 }  // namespace ibconform

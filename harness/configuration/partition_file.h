@@ -1,4 +1,5 @@
-// What OpenSM's partition file asks for, by the rules of its manual.
+// What OpenSM's partition file asks for. It is read as OpenSM reads it, which takes more than its
+// manual says, such as the first letters of a word.
 #pragma once
 
 #include <set>
@@ -15,6 +16,14 @@ struct WantedKeys {
 
 class PartitionFile {
  public:
+  // A longer line is read in pieces.
+  static constexpr size_t longest_line = 4094;
+
+  struct Partition {
+    std::string name;  // The first that it was given. Not safe to print.
+    uint8_t sl = 0;
+  };
+
   // Without a file, or with one that is empty or broken, all ports are full members of the default
   // partition, and of no other.
   explicit PartitionFile(const SmConfiguration& given);
@@ -22,38 +31,40 @@ class PartitionFile {
 
   WantedKeys keys_of(Guid port, NodeType type, bool runs_sm) const;
   uint8_t sl_of(uint16_t partition) const;
+  const std::map<uint16_t, Partition>& partitions() const { return partitions_; }
   // With the MGID, P_Key, Q_Key, MTU, rate, SL, TClass, FlowLabel and scope.
   const std::map<Gid, McMemberRecord>& groups() const { return groups_; }
+  const std::vector<GuidMention>& guids() const { return guids_; }
 
  private:
   enum class Membership { limited, full, both };
   struct Grant {
-    uint16_t partition;
-    std::string ports;  // A GUID, SELF, or a word such as ALL_CAS.
-    Membership membership;
-    bool first;
-  };
-  struct Header {
     uint16_t partition = 0;
     Membership membership = Membership::limited;
     bool first = false;
-    McMemberRecord group;  // What its groups have unless they say otherwise.
+    size_t rank = 0;  // A later one overrules an earlier.
+  };
+  struct Header {
+    Grant grant;
+    // What its groups have unless they say otherwise.
+    McMemberRecord group;
+    std::set<uint8_t> scopes;
   };
 
-  static Membership membership_named(std::string_view word);
-  bool read(const TextFile& file);
+  static std::optional<Membership> membership_named(std::string_view word);
+  bool read(std::string_view content);
   std::optional<Header> read_header(std::string_view text);
-  bool read_members(const Header& header, std::string_view text);
-  void read_group(const Header& header, std::string_view text);
-  uint16_t number_for(const std::string& name);
+  bool read_members(const Header& header, const Line& members);
+  void read_group(Header header, std::string_view text);
+  uint16_t number_for(std::string_view name) const;
   void add_group(McMemberRecord group, Gid mgid, uint8_t scope);
 
   bool both_keys_;
   bool qos_;
-  std::vector<Grant> grants_;  // A later one overrules an earlier.
-  std::map<std::string, uint16_t> numbers_;
-  std::map<uint16_t, uint8_t> levels_;
+  std::multimap<std::string, Grant> grants_;  // By SELF, a word such as ALL_CAS, or a GUID's text.
+  std::map<uint16_t, Partition> partitions_;
   std::map<Gid, McMemberRecord> groups_;
+  std::vector<GuidMention> guids_;
 };
 
 }  // namespace ibconform

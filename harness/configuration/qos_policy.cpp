@@ -18,8 +18,8 @@ Ranges ranges_in(std::string_view text, uint64_t base = 0) {
   for (const std::string_view range : parts_of(text, ",")) {
     const auto ends = parts_of(range, "-");
     if (ends.empty()) continue;
-    ranges.emplace_back(base + parse_number(ends.front()).value_or(0),
-                        base + parse_number(ends.back()).value_or(0));
+    ranges.emplace_back(std::minmax(
+        {base + sm_number(ends.front()).value_or(0), base + sm_number(ends.back()).value_or(0)}));
   }
   return ranges;
 }
@@ -72,14 +72,14 @@ std::string value_in(const PolicyBlock& block, const std::string& name) {
 
 QosLevel level_in(const PolicyBlock& block) {
   const auto number = [&](const std::string& name) -> std::optional<uint8_t> {
-    return parse_number(value_in(block, name));
+    return sm_number(value_in(block, name));
   };
   return {number("sl"), number("mtu-limit"), number("rate-limit"), number("packet-life")};
 }
 
 }  // namespace
 
-std::optional<QosPolicy> parse_qos_policy(const TextFile& file) {
+QosPolicy parse_qos_policy(const TextFile& file) {
   std::map<std::string, std::string> groups;
   std::map<std::string, QosLevel> levels;
   std::vector<PolicyBlock> matches;
@@ -91,22 +91,30 @@ std::optional<QosPolicy> parse_qos_policy(const TextFile& file) {
     const std::string text = lower_case(trim(line.text.substr(0, line.text.find('#'))));
     const std::string name(trim(std::string_view(text).substr(0, text.find(':'))));
     const std::string value(trim(text.substr(std::min(text.find(':'), text.size() - 1) + 1)));
+    constexpr std::string_view keyword = "port-guid";
+    if (const size_t at = name.find(keyword); at != name.npos) {
+      for (const auto& [first, last] :
+           ranges_in(name == keyword ? value : name.substr(at + keyword.size()))) {
+        policy.guids.push_back({line.number, first, last});
+      }
+    }
     if (name.ends_with("qos-ulps")) {
       in_protocols = name == "qos-ulps";
     } else if (in_protocols && name == "default") {
-      policy.otherwise = {parse_number(value)};
+      policy.otherwise = {sm_number(value)};
     } else if (in_protocols) {
       std::optional<Rule> rule = protocol_rule(name);
-      if (!rule) return std::nullopt;
-      rule->level = {parse_number(value)};
+      policy.is_modelled &= rule.has_value();
+      if (!rule) continue;
+      rule->level = {sm_number(value)};
       protocols.push_back(*rule);
     } else if (!name.starts_with("end-")) {
       if (!value.empty() && name != "use") block.emplace(name, value);
     } else if (const PolicyBlock whole = std::exchange(block, {}); name == "end-port-group") {
-      if (whole.size() != whole.count("name") + whole.count("port-guid")) return std::nullopt;
+      policy.is_modelled &= whole.size() == whole.count("name") + whole.count("port-guid");
       groups[value_in(whole, "name")] = value_in(whole, "port-guid");
     } else if (name == "end-qos-level") {
-      if (whole.contains("pkey")) return std::nullopt;
+      policy.is_modelled &= !whole.contains("pkey");
       levels[value_in(whole, "name")] = level_in(whole);
     } else if (name == "end-qos-match-rule") {
       matches.push_back(whole);

@@ -1,7 +1,7 @@
 // Which QoS level OpenSM's policy file gives a path, by the rules of its manual.
 #pragma once
 
-#include "harness/configuration/sm_configuration.h"
+#include "harness/configuration/words.h"
 #include "harness/wire/types.h"
 
 namespace ibconform {
@@ -27,14 +27,15 @@ struct QosPolicy {
 
   std::vector<Rule> rules;  // The first that matches counts.
   QosLevel otherwise;
+  std::vector<GuidMention> guids;
+  // Not if it names ports other than by GUID, or has a level that limits partitions.
+  bool is_modelled = true;
 
   const QosLevel& level_for(Guid source, Guid destination, const QosRequest& request) const;
   // Requests at both ends of each rule's ranges, and just outside them.
   std::vector<QosRequest> telling_requests() const;
 };
 
-// Nothing if the file holds what is not modelled: ports named other than by GUID, or a level that
-// limits partitions.
-std::optional<QosPolicy> parse_qos_policy(const TextFile& file);
+QosPolicy parse_qos_policy(const TextFile& file);
 
 }  // namespace ibconform

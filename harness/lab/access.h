@@ -11,15 +11,6 @@ namespace lab {
 struct Moment;
 }
 
-// What the SM's program makes of an options file when it is asked to write it out again.
-struct OptionsEcho {
-  SmOptions given;  // Without those that would reach outside the lab, which it was not given.
-  SmOptions written;
-  std::string text;                  // The whole file that it wrote.
-  std::vector<std::string> unknown;  // What it said of names that it does not know.
-  int status = 0;
-};
-
 struct SmpWrite {
   Guid node;
   uint16_t attribute;

@@ -197,9 +197,8 @@ CHECK(
     .statement = "The options that the SM writes out are those that it read, and read back alike") {
   std::string changed;
   for (const auto& [name, value] : echo_of("").written) {
-    const bool is_given = given().options.contains(name) && !parse_number(value);
-    changed +=
-        name + ' ' + (is_given ? given().options.at(name) : another_value(name, value)) + '\n';
+    const bool is_given = given().contains(name) && !parse_number(value);
+    changed += name + ' ' + (is_given ? given().at(name) : another_value(name, value)) + '\n';
   }
   const OptionsEcho first = echo_of(changed);
   expect_options(first.written, first.given, "it writes another value than it read");

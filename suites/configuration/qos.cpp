@@ -1,5 +1,4 @@
 // The QoS tables of each kind of port, and the levels of paths, against the options and the policy.
-#include "harness/base/text.h"
 #include "harness/configuration/qos_policy.h"
 #include "suites/configuration/programmed.h"
 #include "suites/support/paths.h"
@@ -25,7 +24,7 @@ std::vector<unsigned> qos_numbers(const WiredPort& port, const std::string& opti
   const std::string text = given().qos_text(port.is_end_port() ? end_port : "swe", option);
   std::vector<unsigned> numbers;
   for (const std::string_view each : parts_of(text, ",:")) {
-    numbers.push_back(parse_number(each).value_or(0));
+    numbers.push_back(sm_number(each).value_or(0));
   }
   numbers.resize(count);
   return numbers;
@@ -114,7 +113,9 @@ CHECK(Configured, Arbitration, .id = "config.qos.vlarb", .scope = Scope::configu
 QosPolicy given_policy() {
   const auto file = given().file_named_by("qos_policy_file");
   if (!file || !given().is_on("qos")) return {};
-  return need(parse_qos_policy(*file), "a QoS policy that names ports by GUID").value();
+  QosPolicy policy = parse_qos_policy(*file);
+  need(policy.is_modelled, "a QoS policy that names ports by GUID");
+  return policy;
 }
 
 std::set<uint16_t> shared_partitions(const WiredPort& one, const WiredPort& other) {

@@ -23,10 +23,6 @@ Invariant invariant_of(const Check& check) {
       ->second;
 }
 
-bool is_on(const lab::SmSettings& settings, const std::string& option) {
-  return settings.contains(option) && settings.at(option) == "TRUE";
-}
-
 // These engines keep routes apart by their SLs, which therefore change with the routes.
 bool deals_out_sls(const lab::SubnetManager& sm) {
   const std::string engine = lab::routing_engine_in(lab::remarks_in(sm.said()));
@@ -86,11 +82,10 @@ Inspector::Inspector(lab::Stage& stage, const Setting& setting)
 
 void Inspector::run_borrowed_checks(Fabric& fabric, Breaches& breaches) {
   RunOptions options{.hardware = true,
-                     .m_key = lab::number_in(stage_.master()->setup.settings, "m_key", 0),
+                     .m_key = stage_.master()->setup.settings.number("m_key"),
                      .deviations = setting_.deviations};
-  options.routing_engine =
-      lab::overlaid({{"routing_engine", "minhop"}}, stage_.master()->setup.settings)
-          .at("routing_engine");
+  options.routing_engine = overlaid({{"routing_engine", "minhop"}}, stage_.master()->setup.settings)
+                               .at("routing_engine");
   for (const auto& [glob, invariant] : borrowed_checks()) options.filters.push_back(glob);
   if (!setting_.advises_a_site) {
     options.lab = lab::access_to(stage_.lab());
@@ -130,7 +125,7 @@ void Inspector::ask_sa(Inspection& inspection, bool is_first) {
   const lab::SmSetup& master = stage_.master()->setup;
   stage_.lab().enter(master.port);
   Client client(open_port({.device = "ibsim0", .number = master.port.port}),
-                {.key = lab::number_in(master.settings, "sa_key", 1), .request_rate = 1e6});
+                {.key = master.settings.number("sa_key"), .request_rate = 1e6});
   Fabric fabric(client, setting_.changes.names);
   Breaches& breaches = inspection.breaches;
   run_borrowed_checks(fabric, breaches);
@@ -138,7 +133,7 @@ void Inspector::ask_sa(Inspection& inspection, bool is_first) {
   judge_trees(fabric, *inspection.routes, inspection.scene, breaches);
   judge_paths(fabric, inspection.scene, setting_.changes.names, breaches);
   judge_registrations(fabric, first_scene_, inspection.scene,
-                      is_on(master.settings, "drop_event_subscriptions"), breaches);
+                      master.settings.is_on("drop_event_subscriptions"), breaches);
   if (is_first) {
     judge_broadcast_groups(partition_file_of(stage_), inspection.scene, breaches);
     first_inventory_ = inventory_of(fabric);

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "tools/lab/sm/timers.h"
-
 namespace ibconform::drills {
 namespace {
 
@@ -40,10 +38,8 @@ const std::vector<Culprit>& culprits() {
   return all;
 }
 
-bool is_guilty(const Culprit& culprit, const lab::SmSettings& settings) {
-  const auto given = settings.find(culprit.option);
-  return given != settings.end() &&
-         (given->second == "TRUE") != (std::string_view(culprit.sound_value) == "TRUE");
+bool is_guilty(const Culprit& culprit, const SmOptions& settings) {
+  return settings.is_on(culprit.option) != (std::string_view(culprit.sound_value) == "TRUE");
 }
 
 std::string remedy_of(const std::vector<std::string>& lines, std::string_view harm) {
@@ -51,16 +47,16 @@ std::string remedy_of(const std::vector<std::string>& lines, std::string_view ha
                      fmt::join(lines, "` and `"), harm);
 }
 
-std::vector<std::string> lines_for_sweeping(const lab::SmSettings& settings) {
+std::vector<std::string> lines_for_sweeping(const SmOptions& settings) {
   std::vector<std::string> lines;
-  if (!lab::sweeps_on_traps(settings)) lines.emplace_back("sweep_on_trap TRUE");
-  if (lab::seconds_between_sweeps(settings) == 0) lines.emplace_back("sweep_interval 10");
+  if (!settings.is_on("sweep_on_trap")) lines.emplace_back("sweep_on_trap TRUE");
+  if (settings.number("sweep_interval") == 0) lines.emplace_back("sweep_interval 10");
   return lines;
 }
 
 }  // namespace
 
-void blame_options(const lab::SmSettings& settings, Invariant invariant, Finding& finding) {
+void blame_options(const SmOptions& settings, Invariant invariant, Finding& finding) {
   for (const Culprit& culprit : culprits()) {
     if (std::ranges::count(culprit.breaks, invariant) == 0 || !is_guilty(culprit, settings) ||
         (!culprit.only_symptom.empty() && culprit.only_symptom != finding.symptom)) {

@@ -29,7 +29,7 @@ std::set<PKey> valid_keys_in(const std::vector<PKey>& table) {
 
 PartitionFile partition_file_of(lab::Stage& stage) {
   return PartitionFile(SmConfiguration{
-      lab::overlaid(stage.master()->setup.settings, {{"partition_config_file", "partitions.conf"}}),
+      overlaid(stage.master()->setup.settings, {{"partition_config_file", "partitions.conf"}}),
       stage.lab().folder().path()});
 }
 

@@ -136,8 +136,7 @@ class Player {
   void record(const DrillStep& step, Inspection inspection) {
     account_.failed = counts_as_failure(worst_of(inspection.breaches), setting_.strict);
     const lab::SubnetManager* sm = stage_.master();
-    const lab::SmSettings& settings =
-        (sm != nullptr ? *sm : stage_.lab().first_sm()).setup.settings;
+    const SmOptions& settings = (sm != nullptr ? *sm : stage_.lab().first_sm()).setup.settings;
     for (auto& [invariant, findings] : inspection.breaches) {
       CaseResult& result = case_of(invariant);
       for (Finding& finding : findings) {

@@ -47,6 +47,16 @@ def test_link_moves_a_cable_or_replaces_an_adapter(lab):
     assert "Rate: 40" in lab.run("ibstat", host="replacement").stdout
 
 
+def test_plug_puts_back_the_cable_that_was_last_in_the_socket(lab):
+    lab.control("link", "node01", "leaf2:9")
+    assert lab.run("ibconform", "lab-control", "plug", "leaf1:3").returncode == 2
+    lab.control("unplug", "node01")
+    lab.control("plug", "leaf1:3")
+    assert (socket(lab, 513, 3), socket(lab, 514, 9)) == (["12"], [])
+    lab.control("unplug", "node01")
+    assert socket(lab, 513, 3) == []
+
+
 def test_slow_changes_the_rate_of_paths(lab):
     def rate():
         return re.search(r"rate\.+(\w+)", lab.run("saquery", "--src-to-dst", "260:12").stdout)[1]

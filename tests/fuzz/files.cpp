@@ -164,7 +164,8 @@ void sm_files(const std::string& path) {
   const TextFile file = text_at(path);
   PartitionFile(file, true, true).keys_of(Guid{1}, NodeType::adapter, true);
   rows_of_numbers(file);
-  if (const auto policy = parse_qos_policy(file)) policy->level_for(Guid{1}, Guid{2}, {1, 2, 3});
+  parse_sm_options(file.content).number("lmc");
+  parse_qos_policy(file).level_for(Guid{1}, Guid{2}, {1, 2, 3});
 }
 
 void drill(const std::string& path) {

@@ -31,17 +31,28 @@ TEST(PartitionFile, AnyFileMakesAllButTheSmLimitedMembersOfTheDefault) {
 }
 
 TEST(PartitionFile, ABrokenOrEmptyFileCountsAsNone) {
-  for (const char* text : {"", "# nothing\n", "a=0x5: 0x10;\nno colon;", "a=0x5: node01;"}) {
+  for (const char* text :
+       {"", "# nothing\n", "a=0x5: 0x10;\nno colon;", "a=0x5: node01;", "a=0x5: 0x10;\r\n"}) {
     EXPECT_EQ(keys_at(partitions(text), host), Keys{0xffff}) << text;
     EXPECT_TRUE(partitions(text).groups().contains(ipoib_broadcast_gid(default_pkey))) << text;
   }
 }
 
 TEST(PartitionFile, TheLastWordOnAPortCounts) {
-  const std::string text = "a=0x5,defmember=both: ALL;\r\n a=0x5 : 0x10 = limited ; # why\r\n";
+  const std::string text = "a=0x5,defmember=both: ALL;\n a=0x5 : 0x10 = limited ; # why\r\n";
   EXPECT_EQ(keys_at(partitions(text, true), host), (Keys{0x5, 0x7fff}));
   EXPECT_EQ(keys_at(partitions(text, true), other), (Keys{0x5, 0x7fff, 0x8005}));
   EXPECT_EQ(keys_at(partitions(text, false), other), (Keys{0x7fff, 0x8005}));
+}
+
+TEST(PartitionFile, TakesOctalAndTheFirstLettersOfWords) {
+  const PartitionFile file = partitions("a=010,i,m=5,def=f: 020, ALL_S=l;\n9: 0x10=, N;");
+  EXPECT_EQ(keys_at(file, host), (Keys{0x7fff, 0x8008, 0x8009}));
+  EXPECT_EQ(keys_at(file, other, NodeType::switch_node), (Keys{0x8, 0x7fff}));
+  EXPECT_EQ(file.groups().at(ipoib_broadcast_gid(PKey{0x8008}))[McMemberRecord::mtu],
+            Mtu::bytes_4096);
+  EXPECT_EQ(file.partitions().at(8).name, "a");
+  EXPECT_EQ(file.guids().at(1).line, 2);
 }
 
 TEST(PartitionFile, TheLastClaimToIndexZeroCounts) {
@@ -70,6 +81,18 @@ TEST(PartitionFile, GroupsInheritFromTheirPartition) {
   EXPECT_EQ(ip[Group::sl], 2);
   EXPECT_EQ(groups.at(*parse_gid("ff15::2"))[Group::rate], Rate{6});
   EXPECT_EQ(partitions(text, false, false).sl_of(5), 0);
+}
+
+TEST(SmOptions, AreReadAsOpenSmReadsThem) {
+  const SmOptions options = parse_sm_options(
+      "lmc 1\n\tlmc\t'02' # why\r\nsubnet_timeout 020\r\nqos true\nmax_op_vls many\n#" +
+      std::string(longest_option_line - 1, ' ') + "sm_sl 3\n");
+  EXPECT_EQ(options.number("lmc"), 2);
+  EXPECT_EQ(options.number("subnet_timeout"), 16);
+  EXPECT_EQ(options.number("max_op_vls"), 5);
+  EXPECT_EQ(options.number("sm_sl"), 3);
+  EXPECT_FALSE(options.is_on("qos"));
+  EXPECT_TRUE(options.is_on("sweep_on_trap"));
 }
 
 constexpr const char* policy_text = R"(
@@ -105,7 +128,7 @@ end-qos-match-rules
 )";
 
 TEST(QosPolicy, TheFirstRuleThatMatchesInFullCounts) {
-  const QosPolicy policy = parse_qos_policy({"", policy_text}).value();
+  const QosPolicy policy = parse_qos_policy({"", policy_text});
   const QosRequest iser{.service_id = 0x1060cbc};
   EXPECT_EQ(policy.level_for(host, other, iser).sl, 2);
   EXPECT_EQ(policy.level_for(host, other, {}).mtu_limit, 3);
@@ -117,8 +140,9 @@ TEST(QosPolicy, TheFirstRuleThatMatchesInFullCounts) {
   EXPECT_EQ(std::ranges::count(requests, iser), 1);
 }
 
-TEST(QosPolicy, WhatIsNotModelledGivesNoPolicy) {
-  EXPECT_FALSE(parse_qos_policy({"", "port-group\nname: a\nnode-type: CA\nend-port-group\n"}));
+TEST(QosPolicy, WhatIsNotModelledIsSaidToBeSo) {
+  EXPECT_FALSE(
+      parse_qos_policy({"", "port-group\nname: a\nnode-type: CA\nend-port-group\n"}).is_modelled);
 }
 
 }  // namespace

@@ -65,10 +65,10 @@ TEST(DrillFile, TakesAnyNameBetweenQuotes) {
 }
 
 TEST(DrillTimers, AreOnlyEverShortened) {
-  const SmSettings usual = with_quick_timers({}, 10);
-  EXPECT_EQ(seconds_between_sweeps(usual), 1U);
+  const SmOptions usual = with_quick_timers({}, 10);
+  EXPECT_EQ(usual.number("sweep_interval"), 1U);
   EXPECT_LT(seconds_to_notice(usual), 1);
-  const SmSettings own{
+  const SmOptions own{
       {"polling_retry_number", "0"}, {"sminfo_polling_timeout", "50"}, {"sweep_interval", "0"}};
   EXPECT_EQ(with_quick_timers(own, 10), own);
 }

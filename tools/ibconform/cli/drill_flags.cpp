@@ -74,7 +74,7 @@ bool DrillFlags::names_a_check(const std::string& filter) {
                              [&](const Check& check) { return glob_matches(id, check.id); });
 }
 
-void DrillFlags::read_inputs(const lab::Blueprint& twin, const lab::SmSettings& recorded,
+void DrillFlags::read_inputs(const lab::Blueprint& twin, const SmOptions& recorded,
                              const LabFlags& candidate) {
   const bool upgrades = !old_program_.empty() || !old_config_.empty();
   keys_are_a_guess_ = old_config_.empty() && candidate.config.empty();

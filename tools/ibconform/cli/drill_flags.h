@@ -12,7 +12,7 @@ class DrillFlags {
  public:
   void declare(Flags& flags);
   // `recorded` has the options that the inventory implies. Throws UsageError.
-  void read_inputs(const lab::Blueprint& twin, const lab::SmSettings& recorded,
+  void read_inputs(const lab::Blueprint& twin, const SmOptions& recorded,
                    const LabFlags& candidate);
   bool asked_for() const {
     return !patterns_.empty() || !plan_.lose.empty() || !old_program_.empty() ||

@@ -23,7 +23,7 @@ void LabFlags::declare(Flags& flags) {
 lab::Site LabFlags::apply_to(lab::Blueprint& blueprint) const {
   lab::Site site = announce_site(config, partitions);
   blueprint.site = site.config;
-  blueprint.settings = lab::overlaid(blueprint.settings, site.config.settings);
+  blueprint.settings = overlaid(blueprint.settings, site.config.settings);
   if (const lab::SiteFile* file = site.file(lab::partitions_role)) {
     blueprint.partitions = file->content;
     blueprint.sa_database.clear();

@@ -1,11 +1,10 @@
-#include "tools/lab/core/lab.h"
-
 #include <fmt/core.h>
 
 #include "harness/base/standard_input.h"
 #include "harness/base/text.h"
 #include "harness/inventory/formats/inventory_file.h"
 #include "tools/ibconform/cli/lab_flags.h"
+#include "tools/lab/control/control.h"
 #include "tools/lab/faults/catalogue.h"
 #include "tools/lab/process/trouble.h"
 #include "tools/lab/twin/twin.h"
@@ -79,11 +78,13 @@ int run_lab(const Arguments& arguments) {
   }
   fmt::print(stderr, "lab: {}\n", description);
   complain();
-  if (!arguments.command.empty()) return lab.run(arguments.command, arguments.host);
+  lab::Control control(lab);
+  if (!arguments.command.empty())
+    return control.run(lab.launch_of(arguments.command, arguments.host));
   fmt::print(stderr,
              "lab: the SA key is in $IBCONFORM_LAB/smkey; leave the shell to end the lab\n");
   const char* shell = std::getenv("SHELL");
-  return lab.run({shell != nullptr ? shell : "/bin/sh"}, arguments.host);
+  return control.run(lab.launch_of({shell != nullptr ? shell : "/bin/sh"}, arguments.host));
 }
 
 Action declare_lab(Flags& flags) {

@@ -60,8 +60,8 @@ struct Rehearse {
 
   lab::Blueprint twin_of(const Inventory& recorded) {
     lab::Blueprint twin = lab::twin_of(recorded);
-    const lab::SmSettings implied = twin.settings;
-    recorded_lmc = lab::number_in(implied, "lmc", 0);
+    const SmOptions implied = twin.settings;
+    recorded_lmc = implied.number("lmc");
     // An options file is the whole configuration: one that forgets the LMC must show as a change.
     if (!candidate.config.empty()) {
       std::erase_if(twin.settings,
@@ -104,7 +104,7 @@ struct Rehearse {
     const PortAddress client = twin.client;
     const PortAddress sm_port = twin.sm;
     checks.options.routing_engine =
-        lab::overlaid({{"routing_engine", "minhop"}}, twin.settings).at("routing_engine");
+        overlaid({{"routing_engine", "minhop"}}, twin.settings).at("routing_engine");
     const std::vector<lab::Complaint> stray = lab::stray_guids(site, twin.fabric);
     lab::Lab lab(std::move(twin), candidate.options);
     std::string failure;

@@ -102,7 +102,7 @@ class ScenarioTrial {
         .device = "ibsim0", .port = scenario_.blueprint.client.port, .request_rate = 1e6};
     // Not from the lab's file, which a restart of the SM writes again.
     if (scenario_.with_key)
-      connection.key = std::to_string(lab::number_in(scenario_.blueprint.settings, "sa_key", 1));
+      connection.key = std::to_string(scenario_.blueprint.settings.number("sa_key"));
     return connection.open(Level::disruptive);
   }
 
@@ -113,7 +113,7 @@ class ScenarioTrial {
     options.hardware = true;
     options.lab = lab::access_to(lab_);
     options.sm = std::make_shared<SmConfiguration>(options.lab->sm_files());
-    options.m_key = lab::number_in(blueprint.settings, "m_key", 0);
+    options.m_key = blueprint.settings.number("m_key");
     options.inventory = std::make_shared<Inventory>(lab::inventory_promised_by(blueprint));
     options.diff_options = std::make_shared<DiffOptions>();
     return options;
@@ -144,13 +144,14 @@ class ScenarioTrial {
     if (!selection) return true;
     lab::stop_by_interrupt();
     lab_.enter(scenario_.blueprint.client);
+    lab::Control control(lab_);
     Watchdog watchdog(2 * options_.patience);
     RunOptions options = run_options();
     options.filters = *selection;
     options.progress = [&](const CaseResult&, size_t, size_t) { watchdog.feed(); };
     auto checks = std::async(std::launch::async, [&] { return run_checks(options); });
     while (checks.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
-      lab_.serve_for(std::chrono::milliseconds(50));
+      control.serve_for(std::chrono::milliseconds(50));
       if (dead_sm() != nullptr && !interrupted()) raise(SIGTERM);
     }
     const std::string problem = checks.get();

@@ -50,7 +50,9 @@ class Access : public LabAccess {
     return std::make_unique<Client>(open_port_at(host->local), options);
   }
 
-  SmConfiguration sm_options() const override { return {all_options_in("sm.conf"), folder_}; }
+  SmConfiguration sm_options() const override {
+    return {parse_sm_options(file_in_lab("sm.conf").content), folder_};
+  }
 
   std::vector<std::string> logged_errors() const override {
     constexpr std::string_view error_mark = " 0x01 -> ";
@@ -86,16 +88,7 @@ class Access : public LabAccess {
 
   void restart_sm() const override { control("restart-sm", {"", folder_, ""}); }
 
-  SmConfiguration sm_files() const override {
-    const std::string& name = master().setup.name;
-    SmConfiguration given{all_options_in(name + ".conf"), folder_};
-    SmOptions at_start = all_options_in("bin/" + name + "-at-start.conf");
-    for (const char* fixed : {"allow_both_pkeys", "lmc", "lmc_esp0", "subnet_prefix"}) {
-      given.options.erase(fixed);
-      given.options.insert(at_start.extract(fixed));
-    }
-    return given;
-  }
+  SmConfiguration sm_files() const override { return master().configuration(); }
 
   std::optional<TextFile> first_lid_cache() const override {
     const auto file = own_->blueprint().files.find("sm-files/guid2lid");
@@ -107,38 +100,7 @@ class Access : public LabAccess {
     return routing_engine_in(remarks_in(master().said()));
   }
 
-  OptionsEcho echo(const std::string& options) const override {
-    const SiteConfig safe = parse_sm_config({"", options}, folder_);
-    std::string text;
-    for (const OptionLine& line : safe.lines) text += line.text;
-    write_file(folder_ / "bin/echo-in.conf", text);
-    write_file(folder_ / "bin/echo-out.conf", "");
-    write_file(folder_ / "bin/echo.out", "");
-
-    const OpensmInstall& opensm = master().setup.opensm;
-    const Descriptor output = open_log(folder_ / "bin/echo.out");
-    Launch launch{
-        .arguments = {opensm.program, "-F", "bin/echo-in.conf", "-c", "bin/echo-out.conf"},
-        .server_folder = folder_,
-        .output = output.get(),
-        .errors = output.get()};
-    if (!opensm.library_path.empty()) {
-      launch.environment["LD_LIBRARY_PATH"] =
-          extended("LD_LIBRARY_PATH", folder_ / "bin" / (master().setup.name + "-lib"), true);
-    }
-    Process process(launch);
-    wait_until("OpenSM to write its options", std::chrono::minutes(1),
-               [&] { return process.exit_status().has_value(); });
-
-    OptionsEcho result{.given = safe.settings,
-                       .written = options_in("bin/echo-out.conf").settings,
-                       .text = file_in_lab("bin/echo-out.conf").content,
-                       .status = *process.exit_status()};
-    for (const Remark& remark : remarks_in(file_in_lab("bin/echo.out").content)) {
-      if (remark.topic == Topic::unknown_option) result.unknown.push_back(remark.text);
-    }
-    return result;
-  }
+  OptionsEcho echo(const std::string& options) const override { return master().echo(options); }
 
   std::vector<SmpWrite> sweep() const override {
     std::vector<SmpWrite> writes = own_->sweep_again();
@@ -146,14 +108,14 @@ class Access : public LabAccess {
     return writes;
   }
 
-  void misdirect(Guid port) const override { own_->misdirect(host_with(port)); }
+  void misdirect(Guid port) const override { own_->network().misdirect(host_with(port)); }
 
   void relabel(Guid port, const std::string& description, Guid system) const override {
-    own_->relabel(host_with(port).node, description, system);
+    own_->network().relabel(host_with(port).node, description, system);
   }
 
   void announce(Guid port, LabelTrap trap) const override {
-    own_->announce(host_with(port), static_cast<uint16_t>(trap));
+    own_->network().announce(host_with(port), static_cast<uint16_t>(trap));
   }
 
   unsigned reregisters(Guid port) const override {
@@ -175,19 +137,6 @@ class Access : public LabAccess {
   // Empty if there is no such file.
   TextFile file_in_lab(const std::string& name) const {
     return exists(folder_ / name) ? peek_text_file(folder_ / name, 256 * mebibyte) : TextFile{name};
-  }
-
-  SiteConfig options_in(const std::string& name) const {
-    return parse_sm_config(file_in_lab(name), folder_);
-  }
-
-  // With those that the lab itself adds.
-  SmOptions all_options_in(const std::string& name) const {
-    SmOptions options;
-    for (const OptionLine& line : options_in(name).lines) {
-      if (!line.token.empty()) options[line.token] = line.value;
-    }
-    return options;
   }
 
   Path folder_;

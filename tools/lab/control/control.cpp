@@ -1,93 +1,17 @@
 #include "tools/lab/control/control.h"
 
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/socket.h>
 
-#include <algorithm>
+#include <csignal>
 #include <cstdlib>
 #include <sstream>
 
 #include "harness/base/text.h"
-#include "tools/lab/core/lab.h"
+#include "tools/lab/events/settling.h"
 
 namespace ibconform::lab {
-namespace {
-
-template <class Kind, size_t... Index>
-Event made_of([[maybe_unused]] const Words& operands) {
-  return Kind{operands.at(Index)...};
-}
-
-// The options file, the folder that its paths start from, and whether LIDs are given out anew.
-Event restart(const Words& operands) {
-  RestartSms event{.reassign_lids = !operands.at(2).empty()};
-  if (!operands[0].empty()) event.options = parse_sm_config({"", operands[0]}, operands[1]);
-  return event;
-}
-
-// The SM's node, its program, and then as for a restart.
-Event start_one(const Words& operands) {
-  StartSm event{operands.at(0), operands.at(1)};
-  if (!operands.at(2).empty()) event.options = parse_sm_config({"", operands[2]}, operands.at(3));
-  return event;
-}
-
-template <class Kind>
-Event for_an_sm(const Words& operands) {
-  return Kind{operands.empty() ? "" : operands[0]};
-}
-
-Event set_faults(const Words& names) { return SetFaults{names}; }
-
-constexpr ControlAction actions[] = {
-    {"unplug", "NODE[:PORT]", 1, 1, "Pull one cable, or all of a node's", made_of<Unplug, 0>},
-    {"plug", "NODE[:PORT]", 1, 1, "Put back what was unplugged", made_of<Plug, 0>},
-    {"link", "NODE[:PORT] NODE[:PORT]", 2, 2, "Cable two ports, pulling what they held",
-     made_of<Recable, 0, 1>},
-    {"slow", "NODE[:PORT] 1xSDR", 2, 2, "Change a link's width and speed",
-     made_of<ChangeSpeed, 0, 1>},
-    {"partitions", "FILE", 1, 1, "Replace the partition file", made_of<SetPartitions, 0>},
-    {"restart-sm", "", 0, 0, "Restart OpenSM; takes --opensm-config, --reassign-lids", restart},
-    {"stop-sm", "[NODE]", 0, 1, "Kill that SM, or the master", for_an_sm<StopSm>},
-    {"start-sm", "NODE", 1, 1, "Start that SM anew; takes --opensm, --opensm-config", start_one},
-    {"handover", "[NODE]", 0, 1, "Have a standby swap priorities with the master",
-     for_an_sm<HandOver>},
-    {"fault", "[NAME...]", 0, SIZE_MAX, "Make these faults the active ones", set_faults},
-    {"exec", "--host NODE -- COMMAND", 1, SIZE_MAX, "Run a command at another host", nullptr},
-};
-
-std::string perform(const Frame& request, Lab& lab) {
-  std::istringstream stream(request.payload);
-  std::string name;
-  std::getline(stream, name, '\0');
-  Words operands;
-  for (std::string word; std::getline(stream, word, '\0');) operands.push_back(word);
-  const auto event = action_named(name).event;
-  if (event == nullptr) return lab.host_named(operands.at(0));
-  const Event change = event(operands);
-  lab.apply(change, request.value != 0);
-  if (const auto* one = std::get_if<StartSm>(&change)) return lab.sm_named(one->sm).said();
-  const bool reads_files =
-      std::holds_alternative<SetPartitions>(change) || std::holds_alternative<RestartSms>(change);
-  return reads_files && lab.master() != nullptr ? lab.master()->said() : "";
-}
-
-}  // namespace
-
-const ControlAction& action_named(std::string_view name) {
-  const auto* action = std::ranges::find(actions, name, &ControlAction::name);
-  if (action != std::end(actions)) return *action;
-  throw UsageError(fmt::format("there is no action '{}'. {}", name, action_help()));
-}
-
-std::string action_help() {
-  std::string help = "One of:";
-  for (const ControlAction& action : actions) {
-    help += fmt::format("\n{:<29} {}", fmt::format("{} {}", action.name, action.operands),
-                        action.effect);
-  }
-  return help;
-}
 
 std::string control(std::string_view action, const Words& operands, bool wait) {
   const char* folder = std::getenv(folder_variable);
@@ -106,8 +30,39 @@ std::string control(std::string_view action, const Words& operands, bool wait) {
   return answer->payload;
 }
 
-void serve_control(int listener, Lab& lab) {
-  const Descriptor client(accept4(listener, nullptr, nullptr, SOCK_CLOEXEC));
+Control::Control(Lab& lab)
+    : lab_(lab), wiring_(lab, {}), listener_(listen_at(lab.folder().path(), control_socket)) {}
+
+void Control::follow(Sequel::Kind sequel, bool wait) {
+  if (sequel == Sequel::election) lab_.publish_master();
+  SubnetManager* sm = lab_.master();
+  if (sequel == Sequel::none || sm == nullptr) return;
+  if (sequel == Sequel::election) {
+    if (wait) await_election(lab_);
+  } else if (has_cable(lab_.fabric(), sm->setup.port)) {
+    if (wait) lab_.await_sweep(std::chrono::milliseconds(sequel == Sequel::trap ? 100 : 0));
+    if (!wait && sequel == Sequel::reread) sm->prompt_sweep();
+  }
+}
+
+std::string Control::perform(const Frame& request) {
+  if (lab_.is_stock()) throw UsageError("a lab on stock ibsim cannot be changed");
+  std::istringstream stream(request.payload);
+  std::string name;
+  std::getline(stream, name, '\0');
+  Words operands;
+  for (std::string word; std::getline(stream, word, '\0');) operands.push_back(word);
+  const auto change = action_named(name).change;
+  if (change == nullptr) return lab_.host_named(operands.at(0));
+  const Sequel sequel = change(lab_, wiring_, operands);
+  Wiring::Work work;
+  wiring_.apply(work);
+  follow(sequel.kind, request.value != 0);
+  return sequel.reader != nullptr ? sequel.reader->said() : "";
+}
+
+void Control::serve() {
+  const Descriptor client(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
   const timeval patience{.tv_sec = 10};
   setsockopt(client.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
   const auto request = read_frame(client.get());
@@ -116,12 +71,36 @@ void serve_control(int listener, Lab& lab) {
     write_frame(client.get(), Op::answer, static_cast<int32_t>(status), text);
   };
   try {
-    answer(ExitStatus::clean, perform(*request, lab));
+    answer(ExitStatus::clean, perform(*request));
   } catch (const UsageError& error) {
     answer(ExitStatus::bad_usage, error.what());
   } catch (const std::exception& error) {
     answer(ExitStatus::could_not_test, error.what());
   }
+}
+
+void Control::serve_for(std::chrono::milliseconds most) {
+  pollfd control{listener_.get(), POLLIN};
+  if (poll(&control, 1, static_cast<int>(most.count())) > 0) serve();
+}
+
+int Control::run(const Launch& launch) {
+  // How long a command that is told to stop has to undo its writes.
+  constexpr auto grace = std::chrono::seconds(15);
+  Process process(launch);
+  std::optional<Clock::time_point> deadline;
+  while (!process.exit_status()) {
+    pollfd watched[] = {{signal_descriptor(), POLLIN}, {listener_.get(), POLLIN}};
+    poll(watched, std::size(watched), deadline ? 100 : -1);
+    if (const auto request = take_stop_request()) {
+      if (!request->reached_command) process.signal(request->signal);
+      // A program may well carry on after Ctrl-C, and the lab with it.
+      if (request->signal != SIGINT && !deadline) deadline = Clock::now() + grace;
+    }
+    if (deadline && Clock::now() > *deadline) throw Stopped{SIGTERM};
+    if (watched[1].revents != 0) serve();
+  }
+  return *process.exit_status();
 }
 
 }  // namespace ibconform::lab

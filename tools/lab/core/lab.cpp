@@ -1,21 +1,16 @@
 #include "tools/lab/core/lab.h"
 
 #include <fmt/core.h>
-#include <poll.h>
 
 #include <algorithm>
-#include <csignal>
 
-#include "tools/lab/control/control.h"
+#include "tools/lab/faults/catalogue.h"
 #include "tools/lab/process/preload.h"
 
 namespace ibconform::lab {
 namespace {
 
 namespace fs = std::filesystem;
-
-// How long a command that is told to stop has to undo its writes.
-constexpr auto grace = std::chrono::seconds(15);
 
 std::string key_text(uint64_t key) { return fmt::format("{:#018x}\n", key); }
 
@@ -28,7 +23,7 @@ Lab::Lab(Blueprint blueprint, const LabOptions& options)
       folder_(options.keep) {
   hide_real_adapters();
   add_faults(blueprint_, options.faults);
-  perform(SetFaults{blueprint_.faults});
+  set_faults(blueprint_.faults);
   install_programs();
   if (options.log_requests) write_file(folder_ / "sa-requests.log", "");
   if (!blueprint_.partitions.empty())
@@ -46,7 +41,6 @@ Lab::Lab(Blueprint blueprint, const LabOptions& options)
   if (blueprint_.spare && !options_.stock) {
     write_file(folder_ / "spare", key_text(raw(blueprint_.fabric.at(*blueprint_.spare).guid)));
   }
-  control_ = listen_at(folder_.path(), control_socket);
   ibsim_.emplace(blueprint_.fabric, folder_.path());
   if (options_.stock) {
     blueprint_.standbys.clear();
@@ -67,11 +61,12 @@ Lab::Lab(Blueprint blueprint, const LabOptions& options)
         SmSetup{name, standby.port, opensm_, blueprint_.settings, blueprint_.site}, folder_.path());
   }
   for (SubnetManager& sm : managers_) sm.setup.patience = options.patience;
-  if (server_) {
-    server_->watch_sweeps([this](PortAddress port) {
+  if (!server_) return;
+  server_->with_layer([this](MadLayer& layer) {
+    layer.on_sweep = [this](PortAddress port) {
       for (SubnetManager& sm : managers_) sm.note_sweep(port);
-    });
-  }
+    };
+  });
 }
 
 // An SM that outlived the server would fill its log with errors.
@@ -96,7 +91,7 @@ void Lab::install_programs() {
   permissions(bin / "osmtest", fs::perms::owner_all);
 }
 
-Launch Lab::launch_at(PortAddress port, const Words& command) const {
+Launch Lab::launch_at(PortAddress port, const std::vector<std::string>& command) const {
   const Path bin = folder_ / "bin";
   Launch launch{.arguments = command,
                 .environment = {{folder_variable, folder_.path()},
@@ -138,6 +133,31 @@ void Lab::publish_master() {
   fs::remove(folder_ / "sm.pid");
 }
 
+void Lab::remove_cable(PortAddress port) {
+  ibsim_->unlink(fabric(), port);
+  server_->disconnect(port);
+}
+
+void Lab::add_cable(PortAddress one, PortAddress other, LinkMode link) {
+  server_->connect(one, other, link);
+  ibsim_->link(fabric(), one, other);
+}
+
+void Lab::set_faults(const std::vector<std::string>& names) {
+  std::string text;
+  for (const std::string& name : names) {
+    faults::validate(name);
+    text += name + '\n';
+  }
+  write_file(folder_ / "faults", text);
+}
+
+void Lab::await_sweep(Clock::duration before_prompting) {
+  SubnetManager& sm = sm_named("");
+  sm.await_sweep(before_prompting);
+  hosts().settle(sm.pid());
+}
+
 std::vector<SmpWrite> Lab::sweep_again() {
   const auto writes = std::make_shared<std::vector<SmpWrite>>();
   server_->with_layer([&](MadLayer& layer) {
@@ -145,40 +165,34 @@ std::vector<SmpWrite> Lab::sweep_again() {
       writes->push_back({to.node, smp.attribute(), smp.modifier()});
     };
   });
-  master()->expect_sweep();
   master()->await_sweep({});
   server_->with_layer([](MadLayer& layer) { layer.on_set = nullptr; });
   return *writes;
 }
 
 std::string Lab::host_named(const std::string& name) const {
-  if (options_.stock) throw UsageError("a lab on stock ibsim cannot be changed");
-  const Inventory& fabric = server_->fabric();
-  const Named named = find_named(fabric, name);
-  return named.port ? exact_name(find_host(fabric, name)) : to_text(named.node);
+  const Named named = find_named(fabric(), name);
+  return named.port ? exact_name(find_host(fabric(), name)) : to_text(named.node);
 }
 
-void Lab::start_managers(const SmSettings& this_once) {
+void Lab::start(const SmOptions& this_once) {
   SubnetManager& first = managers_.front();
-  write_file(folder_ / "smkey", key_text(number_in(first.setup.settings, "sa_key", 1)));
-  write_file(folder_ / "mkey", key_text(number_in(first.setup.settings, "m_key", 0)));
+  write_file(folder_ / "smkey", key_text(first.setup.settings.number("sa_key")));
+  write_file(folder_ / "mkey", key_text(first.setup.settings.number("m_key")));
   first.setup.priority.reset();
   first.start(launch_at(first.setup.port, {}), this_once);
   publish_master();
-  first.await_log("SUBNET UP");
-  const uint8_t half = number_in(first.setup.settings, "sm_priority", 0) / 2;
+  first.await_start(SmPhase::up);
+  const uint8_t half = first.setup.settings.number("sm_priority") / 2;
   for (size_t rank = 1; rank < managers_.size(); ++rank) {
     managers_[rank].setup.priority = blueprint_.standbys[rank - 1].priority.value_or(half);
     managers_[rank].start(launch_at(managers_[rank].setup.port, {}), this_once);
   }
   for (size_t rank = 1; rank < managers_.size(); ++rank) {
-    managers_[rank].await_log("Entering STANDBY state");
+    managers_[rank].await_start(SmPhase::standby);
   }
-  if (managers_.size() > 1) {
-    // Only then does the master list the standbys in their final state.
-    first.expect_sweep();
-    first.await_sweep({});
-  }
+  // Only after another sweep does the master list the standbys in their final state.
+  if (managers_.size() > 1) first.await_sweep({});
   if (hosts_) hosts_->settle(first.pid());
 }
 
@@ -188,30 +202,12 @@ void Lab::enter(PortAddress host) const {
   unsetenv(split_variable);
 }
 
-void Lab::serve_for(std::chrono::milliseconds most) {
-  pollfd control{control_.get(), POLLIN};
-  if (poll(&control, 1, static_cast<int>(most.count())) > 0) serve_control(control_.get(), *this);
-}
-
-int Lab::run(const Words& command, const std::string& named_as) {
+Launch Lab::launch_of(const std::vector<std::string>& command, const std::string& named_as) const {
   Launch launch = launch_at(blueprint_.client, command);
   if (!named_as.empty() && !options_.stock)
     launch.environment[host_variable] = host_named(named_as);
   launch.environment[split_variable] = options_.split_adapter ? "yes" : "";
-  Process process(launch);
-  std::optional<Clock::time_point> deadline;
-  while (!process.exit_status()) {
-    pollfd watched[] = {{signal_descriptor(), POLLIN}, {control_.get(), POLLIN}};
-    poll(watched, std::size(watched), deadline ? 100 : -1);
-    if (const auto request = take_stop_request()) {
-      if (!request->reached_command) process.signal(request->signal);
-      // A program may well carry on after Ctrl-C, and the lab with it.
-      if (request->signal != SIGINT && !deadline) deadline = Clock::now() + grace;
-    }
-    if (deadline && Clock::now() > *deadline) throw Stopped{SIGTERM};
-    if (watched[1].revents != 0) serve_control(control_.get(), *this);
-  }
-  return *process.exit_status();
+  return launch;
 }
 
 }  // namespace ibconform::lab

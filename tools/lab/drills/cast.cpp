@@ -191,11 +191,7 @@ std::vector<Guid> Cast::nodes(const std::string& name) const {
 }
 
 PortAddress Cast::cable(const std::string& name) const {
-  if (!name.starts_with('@')) {
-    const PortAddress port = find_socket(fabric_, name);
-    if (!fabric_.at(port).peer) throw UsageError(fmt::format("'{}' has no cable", name));
-    return port;
-  }
+  if (!name.starts_with('@')) return find_cabled(fabric_, name);
   if (name == "@master" || name == "@standby") {
     const PortAddress port = sms_.at(sm(name));
     if (port.port == 0) throw Unfit{"an SM that runs on a host"};

@@ -10,27 +10,27 @@ namespace ibconform::lab {
 class ChangedOptions {
  public:
   // What the SM's program uses for an option that its file lacks.
-  void learn_defaults(SmSettings defaults) { defaults_ = std::move(defaults); }
-  void set(const std::string& option, const std::string& value, const SmSettings& site);
+  void learn_defaults(SmOptions defaults) { defaults_ = std::move(defaults); }
+  void set(const std::string& option, const std::string& value, const SmOptions& site);
   void undo();
   void note_start(const SubnetManager& sm);
 
   bool empty() const { return changed_.empty(); }
   // A running OpenSM keeps the value of a line that is taken out, so this spells the old one out.
-  SmSettings applied_to(const SmSettings& site) const;
+  SmOptions applied_to(const SmOptions& site) const;
   // Whether only a restart can make the SM forget them.
   bool cling_to(const SubnetManager& sm) const;
   // Those that the SM started with, and that say how many LIDs a port gets.
-  SmSettings addressing_of(const SubnetManager& sm) const;
+  SmOptions addressing_of(const SubnetManager& sm) const;
   // Those that OpenSM reads only as it starts, and that no SM has started with.
   const std::set<std::string>& unread() const { return unread_; }
 
  private:
-  SmSettings defaults_;
-  SmSettings changed_;
-  SmSettings old_defaults_;  // Of those that were ever changed.
+  SmOptions defaults_;
+  SmOptions changed_;
+  SmOptions old_defaults_;  // Of those that were ever changed.
   bool needs_restart_ = false;
-  std::map<const SubnetManager*, SmSettings> started_with_;
+  std::map<const SubnetManager*, SmOptions> started_with_;
   std::set<std::string> unread_;
 };
 

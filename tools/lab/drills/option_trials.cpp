@@ -9,7 +9,7 @@ namespace ibconform::lab {
 namespace {
 
 // All that the SM is given, but with lines only for what the step sets.
-Site site_of_step(const std::string& path, const SmSettings& settings, const Step& step) {
+Site site_of_step(const std::string& path, const SmOptions& settings, const Step& step) {
   Site site{.config = {.settings = settings}, .files = {{{path, ""}, options_role}}};
   for (const auto& [option, value] : settings) {
     if (names_input_file(option) && value != "(null)") site.files.push_back({{value, ""}, option});
@@ -38,7 +38,7 @@ class Trials {
     }
     if (!step.has(Verb::set) || !tried_.insert(changes_).second) return {};
     std::vector<Complaint> complaints = trial(changes_, step);
-    if (!complaints.empty() && tried_.insert(SmSettings{}).second) {
+    if (!complaints.empty() && tried_.insert(SmOptions{}).second) {
       for (const Complaint& old : trial({}, {})) heard_.insert(old.problem);
     }
     std::erase_if(complaints,
@@ -47,7 +47,7 @@ class Trials {
   }
 
  private:
-  std::vector<Complaint> trial(const SmSettings& changes, const Step& step) const {
+  std::vector<Complaint> trial(const SmOptions& changes, const Step& step) const {
     Blueprint changed = blueprint_;
     changed.standbys.clear();
     changed.settings = overlaid(changed.settings, changes);
@@ -71,8 +71,8 @@ class Trials {
   std::string path_;
   const Blueprint& blueprint_;
   LabOptions options_;
-  SmSettings changes_;
-  std::set<SmSettings> tried_;
+  SmOptions changes_;
+  std::set<SmOptions> tried_;
   std::set<std::string> heard_;
 };
 

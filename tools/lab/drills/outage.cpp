@@ -71,11 +71,11 @@ double Outage::seconds_unserved(const Island& island, Clock::time_point until) c
 // Only its switch can tell it, which must know its LID. And only a master heeds a trap: an SM that
 // has seen its port down is discovering.
 double Outage::seconds_to_see_link(const SubnetManager& master, const Wiring::Work& work) const {
-  const SmSettings options = site_options_(master);
+  const SmOptions options = site_options_(master);
   const PortAddress peer = *lab_.fabric().at(master.setup.port).peer;
-  const bool is_told = sweeps_on_traps(options) && !took_over(master) &&
+  const bool is_told = options.is_on("sweep_on_trap") && !took_over(master) &&
                        lab_.fabric().owner(peer).is_switch() && !work.erased.contains(peer.node);
-  return is_told ? 0 : static_cast<double>(seconds_between_sweeps(options));
+  return is_told ? 0 : static_cast<double>(options.number("sweep_interval"));
 }
 
 double Outage::seconds_of_last_sweep(const SubnetManager& master) const {

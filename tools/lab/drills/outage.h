@@ -10,7 +10,7 @@ namespace ibconform::lab {
 // Make one before the step.
 class Outage {
  public:
-  using OptionsOf = std::function<SmSettings(const SubnetManager&)>;
+  using OptionsOf = std::function<SmOptions(const SubnetManager&)>;
 
   Outage(Lab& lab, OptionsOf site_options);
 

@@ -7,7 +7,6 @@
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/inventory/formats/ibnetdiscover.h"
-#include "tools/lab/access/access.h"
 #include "tools/lab/network/traps.h"
 #include "tools/lab/sm/timers.h"
 
@@ -62,17 +61,12 @@ std::set<PortAddress> largest_part_of(const Inventory& fabric) {
   return {largest.begin(), largest.end()};
 }
 
-bool reassigns_lids(const SubnetManager& sm) {
-  const SmSettings& settings = sm.setup.settings;
-  return settings.contains("reassign_lids") && settings.at("reassign_lids") == "TRUE";
-}
-
 }  // namespace
 
 Stage::Stage(const Blueprint& blueprint, const Drill& drill, const LabOptions& options, SmBuild old)
     : cast_(blueprint, drill.with_standby),
       lab_(prepared(blueprint, drill), options),
-      wiring_(blueprint.fabric, stand_ins_),
+      wiring_(lab_, stand_ins_),
       partitions_(blueprint.partitions, cast_),
       old_(std::move(old)),
       new_{lab_.first_sm().setup.opensm, lab_.first_sm().setup.settings, blueprint.site},
@@ -92,7 +86,7 @@ Blueprint Stage::prepared(Blueprint blueprint, const Drill& drill) {
   }
   // A standby that has no priority of its own needs one below the master's.
   const auto has_priority = [](const Standby& standby) { return standby.priority.has_value(); };
-  if (number_in(blueprint.settings, "sm_priority", 0) == 0 &&
+  if (blueprint.settings.number("sm_priority") == 0 &&
       !std::ranges::all_of(blueprint.standbys, has_priority)) {
     blueprint.settings["sm_priority"] = "1";
   }
@@ -141,9 +135,9 @@ std::optional<Unrest> Stage::start() {
     return Unrest{Unrest::Kind::no_sweep, cast_.sms()[0], "SUBNET UP", error.what()};
   }
   // By how long the first sweep took, so that it suits the fabric, the engine and the machine.
-  patience_ = std::chrono::seconds(10 + seconds_between_sweeps(lab_.first_sm().setup.settings)) +
+  patience_ = std::chrono::seconds(10 + lab_.first_sm().setup.settings.number("sweep_interval")) +
               8 * (Clock::now() - began);
-  if (sets_options_) options_.learn_defaults(access_to(lab_)->echo("").written);
+  if (sets_options_) options_.learn_defaults(lab_.first_sm().echo("").written);
   for (const SubnetManager& sm : lab_.managers()) first_priorities_.push_back(sm.priority());
   last_master_ = master();
   return settle();
@@ -156,10 +150,9 @@ SubnetManager* Stage::master() {
 
 // Meanwhile the logs are followed, so that a takeover has its true time.
 void Stage::let_pass(Clock::duration time) {
-  const auto end = Clock::now() + time;
-  wait_until("time to pass", time + std::chrono::hours(1), [&] {
+  wait_at_most(time, [&] {
     for (SubnetManager& sm : lab_.managers()) sm.phase();
-    return Clock::now() > end;
+    return false;
   });
 }
 
@@ -168,7 +161,7 @@ void Stage::let_pass(Clock::duration time) {
 void Stage::keep_traps_audible() {
   const SmTraffic traffic = lab_.sm_traffic();
   auto end = traffic.end_of_pause(local_change_trap);
-  if (seconds_between_sweeps(lab_.first_sm().setup.settings) == 0) {
+  if (lab_.first_sm().setup.settings.number("sweep_interval") == 0) {
     end = std::max(end, traffic.end_of_pause(link_trap));
   }
   if (end > Clock::now()) let_pass(end - Clock::now());
@@ -187,19 +180,18 @@ void Stage::add_trouble(const Act& act) {
 // again to make up for it, unless it has no timer that would. A trouble that a whole sweep has not
 // met is dropped.
 void Stage::outlast_troubles() {
-  const auto deadline = Clock::now() + patience_;
   // A trap may be on its way, and a second sweep would cut the first one short.
   auto next_prompt = Clock::now() + std::chrono::milliseconds(200);
   std::optional<unsigned> prompted_after;
-  wait_until("a sweep after lost or refused SMPs", 2 * patience_, [&] {
+  wait_at_most(patience_, [&] {
     SubnetManager* sm = master();
-    if (sm == nullptr || sm->phase() == SmPhase::dead || Clock::now() > deadline) return true;
+    if (sm == nullptr || sm->phase() == SmPhase::dead) return true;
     const unsigned sweeps = sm->sweeps();
     const bool at_rest = sm->phase() == SmPhase::up;
     std::vector<SmpTrouble> left;
     lab_.with_troubles([&](const std::vector<SmpTrouble>& all) { left = all; });
     if (left.empty() || !at_rest) return left.empty();
-    if (seconds_between_sweeps(sm->setup.settings) == 0 &&
+    if (sm->setup.settings.number("sweep_interval") == 0 &&
         std::ranges::any_of(left, &SmpTrouble::has_struck)) {
       return true;
     }
@@ -220,7 +212,7 @@ void Stage::act_on_cables(const Act& act, Effect& effect) {
   const auto ends = divides ? cast_.divide() : std::vector{cast_.cable(act.operands[0])};
   const auto set_cut = [&](bool cut) {
     for (const PortAddress end : ends) wiring_.set_cut(end, cut);
-    wiring_.apply(lab_, effect);
+    wiring_.apply(effect);
   };
   if (act.verb != Verb::mend && act.verb != Verb::join) set_cut(true);
   if (act.verb != Verb::cut && act.verb != Verb::split) set_cut(false);
@@ -237,7 +229,7 @@ void Stage::set_power(const std::string& name, bool on, Effect& effect) {
     }
   }
   for (SubnetManager* sm : sms) sm->stop();
-  wiring_.apply(lab_, effect);
+  wiring_.apply(effect);
   for (SubnetManager* sm : sms) start(*sm);
 }
 
@@ -252,7 +244,7 @@ void Stage::undo(Settling& settling, Effect& effect) {
   Settling rewiring(lab_);
   wiring_.restore();
   lab_.hold_smps(true);
-  wiring_.apply(lab_, effect);
+  wiring_.apply(effect);
   lab_.hold_smps(false);
   // The cables come first, as an operator would have it. A master hears of a new SM by a trap,
   // which is lost until that SM's port knows the master.
@@ -305,12 +297,12 @@ void Stage::act(const Act& act, Settling& settling, Effect& effect) {
     case Verb::set:
       options_.set(operands[0], operands[1], new_.settings);
       return reconfigure(settling);
-    case Verb::fault: return lab_.apply(SetFaults{operands}, false);
+    case Verb::fault: return lab_.set_faults(operands);
     case Verb::wait: return let_pass(std::chrono::seconds(parse_number(operands[0]).value()));
     case Verb::undo: return undo(settling, effect);
     default: return act_on_cables(act, effect);
   }
-  wiring_.apply(lab_, effect);
+  wiring_.apply(effect);
 }
 
 void Stage::note_masters(const std::map<const SubnetManager*, unsigned>& terms, Effect& effect) {
@@ -321,12 +313,13 @@ void Stage::note_masters(const std::map<const SubnetManager*, unsigned>& terms, 
   for (const auto& [sm, before] : terms) {
     const bool took_over = sm->terms() != before;
     effect.lids_forgotten |= took_over && sm != last_master_;
-    effect.reassigned |= (took_over || (sm == now && effect.joined_masters)) && reassigns_lids(*sm);
+    effect.reassigned |= (took_over || (sm == now && effect.joined_masters)) &&
+                         sm->setup.settings.is_on("reassign_lids");
   }
   effect.same_master = now == last_master_ && now->terms() == terms.at(now);
   if (now == nullptr) return;
   last_master_ = now;
-  const SmSettings addressing = options_.addressing_of(*now);
+  const SmOptions addressing = options_.addressing_of(*now);
   effect.readdressed = std::exchange(addressing_, addressing) != addressing;
 }
 

@@ -13,7 +13,7 @@ namespace ibconform::lab {
 // A program and its configuration.
 struct SmBuild {
   OpensmInstall opensm;
-  SmSettings settings;
+  SmOptions settings;
   SiteConfig site;
 };
 
@@ -65,7 +65,7 @@ class Stage {
   void undo(Settling& settling, Effect& effect);
   void note_masters(const std::map<const SubnetManager*, unsigned>& terms, Effect& effect);
   // With the site's own timers.
-  SmSettings site_options(const SubnetManager& sm) const;
+  SmOptions site_options(const SubnetManager& sm) const;
 
   Cast cast_;
   std::map<Guid, Guid> stand_ins_;
@@ -78,7 +78,7 @@ class Stage {
   std::map<const SubnetManager*, const SmBuild*> builds_;
   std::vector<uint8_t> first_priorities_;
   ChangedOptions options_;
-  SmSettings addressing_;         // That of the last master.
+  SmOptions addressing_;          // That of the last master.
   std::optional<Outage> outage_;  // Of the step under way.
   SubnetManager* stalled_ = nullptr;
   std::optional<Clock::time_point> silent_since_;  // If no standby has taken over from that one.

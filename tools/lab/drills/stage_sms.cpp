@@ -14,7 +14,7 @@ void Stage::install(SubnetManager& sm, const SmBuild& build) {
   sm.setup.settings = with_quick_timers(site_options(sm), cast_.fabric().nodes.size());
 }
 
-SmSettings Stage::site_options(const SubnetManager& sm) const {
+SmOptions Stage::site_options(const SubnetManager& sm) const {
   return options_.applied_to(builds_.at(&sm)->settings);
 }
 
@@ -63,10 +63,8 @@ void Stage::restart(const Act& act, SubnetManager& sm, Effect& effect) {
   effect.lids_forgotten |= act.cold && &sm == last_master_;
   const unsigned sweeps = sm.sweeps();
   start(sm);
-  const auto deadline = Clock::now() + patience_;
-  wait_until("the master to start", 2 * patience_, [&] {
-    return frozen.empty() || sm.sweeps() != sweeps || sm.phase() <= SmPhase::dead ||
-           Clock::now() > deadline;
+  wait_at_most(patience_, [&] {
+    return frozen.empty() || sm.sweeps() != sweeps || sm.phase() <= SmPhase::dead;
   });
   for (const pid_t standby : frozen) kill(standby, SIGCONT);
 }
@@ -76,12 +74,11 @@ bool Stage::await_heir(bool sa_is_silent, Effect& effect) {
   const std::vector<Island> islands = islands_of(lab_);
   if (islands[0].sms.size() < 2) return false;
   SubnetManager& heir = *islands[0].sms[1];
-  const auto deadline = Clock::now() + patience_;
   std::optional<Clock::time_point> master_since;
-  wait_until("a standby to take over", 2 * patience_, [&] {
+  wait_at_most(patience_, [&] {
     const SmPhase phase = heir.phase();
     if (!master_since && phase >= SmPhase::sweeping) master_since = Clock::now();
-    return phase == SmPhase::up || Clock::now() > deadline;
+    return phase == SmPhase::up;
   });
   if (master_since) {
     outage_->note_usurper(heir, *master_since, sa_is_silent);
@@ -128,7 +125,7 @@ void Stage::act_on_sm(const Act& act, SubnetManager& sm, Settling& settling, Eff
   if (act.verb == Verb::hand_over) {
     SubnetManager* from = master();
     if (from == nullptr || from == &sm || !sm.started()) return;
-    lab_.hand_over(*from, sm);
+    from->hand_over_to(sm);
     return settling.expect_reread();
   }
   if (act.verb == Verb::stop) return stop(sm, effect);

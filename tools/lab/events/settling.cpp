@@ -8,10 +8,6 @@
 namespace ibconform::lab {
 namespace {
 
-bool has_cable(const Inventory& fabric, PortAddress port) {
-  return port.port == 0 || fabric.at(port).peer.has_value();
-}
-
 bool is_master(SmPhase phase) { return phase >= SmPhase::sweeping; }
 
 }  // namespace
@@ -105,7 +101,7 @@ std::optional<Unrest> Settling::look(const std::vector<Island>& islands) const {
   for (SubnetManager& sm : lab_.managers()) {
     if (has_cable(lab_.fabric(), sm.setup.port) || !is_master(sm.phase())) continue;
     // Without a cable, nothing but its timer can make it look.
-    if (seconds_between_sweeps(sm.setup.settings) == 0) continue;
+    if (sm.setup.settings.number("sweep_interval") == 0) continue;
     return Unrest{Unrest::Kind::sm_stuck, sm.setup.port, "that it sees its port is down", "master"};
   }
   for (const Island& island : islands) {
@@ -128,22 +124,40 @@ void Settling::prompt(const std::vector<Island>& islands) const {
 std::optional<Unrest> Settling::await(Clock::duration limit) {
   constexpr auto between_prompts = std::chrono::seconds(1);
   const std::vector<Island> islands = islands_of(lab_);
-  const auto start = Clock::now();
-  auto next_prompt = start + between_prompts;
+  auto next_prompt = Clock::now() + between_prompts;
   std::optional<Unrest> unrest;
-  wait_until("the fabric to settle", 2 * limit, [&] {
+  wait_at_most(limit, [&] {
     unrest = look(islands);
     if (reread_ && Clock::now() > next_prompt) {
       prompt(islands);
       next_prompt = Clock::now() + between_prompts;
     }
-    return !unrest || unrest->is_final() || Clock::now() > start + limit;
+    return !unrest || unrest->is_final();
   });
   if (unrest && unrest->kind == Unrest::Kind::no_sweep) {
     unrest->actual += "; " + lab_.sm_named(exact_name(unrest->port)).last_state();
   }
   if (!unrest && !islands.empty()) lab_.hosts().settle(islands[0].sms[0]->pid());
   return unrest;
+}
+
+void await_election(Lab& lab) {
+  const auto has_decided = [](SubnetManager* sm) {
+    return sm->phase() != SmPhase::discovering && sm->phase() != SmPhase::sweeping;
+  };
+  wait_until("the SMs to elect a master", std::chrono::minutes(30), [&] {
+    const std::vector<Island> islands = islands_of(lab);
+    if (islands.empty()) return true;
+    SubnetManager& best = *islands[0].sms[0];
+    if (best.phase() == SmPhase::dead) throw CouldNotTest("OpenSM: " + best.last_state());
+    return best.phase() == SmPhase::up && std::ranges::all_of(islands[0].sms, has_decided);
+  });
+  lab.publish_master();
+  // Only after another sweep does the master list the others in their final state.
+  Settling settling(lab);
+  settling.expect_reread();
+  lab.master()->prompt_sweep();
+  settling.await(std::chrono::seconds(20));
 }
 
 }  // namespace ibconform::lab

@@ -45,4 +45,7 @@ class Settling {
   bool reread_ = false;
 };
 
+// For as long as it takes. SMs that never agree, as with different keys, are for checks to find.
+void await_election(Lab& lab);
+
 }  // namespace ibconform::lab

@@ -1,5 +1,5 @@
-// The cables and the power of a lab, as a drill has left them. A cable carries a link while it is
-// whole and both its nodes have power, so events can be mixed in any order.
+// The cables and the power of a lab, as drills and lab-control have left them. A cable carries a
+// link while it is whole and both its nodes have power, so events can be mixed in any order.
 #pragma once
 
 #include <set>
@@ -9,12 +9,19 @@
 
 namespace ibconform::lab {
 
-// Ports and nodes are named as they were at first, wherever their cables have gone since.
 class Wiring {
  public:
   // `stand_ins` has a spare adapter for each that may be replaced.
-  Wiring(const Inventory& first, std::map<Guid, Guid> stand_ins);
+  Wiring(Lab& lab, std::map<Guid, Guid> stand_ins);
 
+  // These three name a socket, and lay cables as a person does. The first two return false if
+  // there is no cable to pull, or none that was last in this socket and can go back.
+  bool unplug(PortAddress socket);
+  bool plug(PortAddress socket);
+  void connect(PortAddress one, PortAddress other, LinkMode link);
+  bool has_had_cable(PortAddress socket) const { return numbers_.contains(socket); }
+
+  // These name a cable or node as it was at first, wherever it has been swapped to since.
   void set_cut(PortAddress end, bool cut) { cable_at(end).cut = cut; }
   // Each of the two goes where the other went.
   void swap(PortAddress one, PortAddress other);
@@ -30,7 +37,7 @@ class Wiring {
 
   using Work = WiringWork;
   // Makes the lab agree, and adds to `work` what that took.
-  void apply(Lab& lab, Work& work);
+  void apply(Work& work);
 
  private:
   struct Cable {
@@ -42,9 +49,12 @@ class Wiring {
   };
 
   Cable& cable_at(PortAddress end) { return cables_[numbers_.at(end)]; }
+  bool is_taken(PortAddress socket) { return has_had_cable(socket) && !cable_at(socket).cut; }
+  void add(const Cable& cable, LinkMode link);
   PortAddress& far_end_from(PortAddress end);
   std::optional<Cable> link_of(const Cable& cable) const;
 
+  Lab& lab_;
   std::vector<Cable> first_;
   std::vector<LinkMode> modes_;
   std::map<PortAddress, size_t> numbers_;

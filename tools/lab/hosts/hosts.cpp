@@ -69,11 +69,9 @@ void Hosts::settle(pid_t sm) {
   server_.with_layer([&](MadLayer&) { wait = std::exchange(trees_may_lag_, false); });
   if (!wait) return;
   // OpenSM builds trees after it has answered, and does not log that it is done.
-  const auto deadline = Clock::now() + longest_tree_wait;
-  wait_until("OpenSM to build the multicast trees", std::chrono::minutes(30), [&] {
+  wait_at_most(longest_tree_wait, [&] {
     const auto before = server_.smps_at_rest();
-    return (before && is_asleep(sm) && is_asleep(sm) && server_.smps_at_rest() == before) ||
-           Clock::now() > deadline;
+    return before && is_asleep(sm) && is_asleep(sm) && server_.smps_at_rest() == before;
   });
 }
 

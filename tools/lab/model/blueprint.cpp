@@ -106,7 +106,7 @@ std::vector<Standby> standbys_to_run(const Blueprint& blueprint) {
   const auto rank = [&](PortAddress port, uint64_t priority) {
     return std::pair(priority, ~raw(blueprint.fabric.at(port).guid));
   };
-  const auto master = rank(blueprint.sm, number_in(blueprint.settings, "sm_priority", 0));
+  const auto master = rank(blueprint.sm, blueprint.settings.number("sm_priority"));
   std::vector<Standby> standbys = blueprint.standbys;
   std::erase_if(standbys, [&](const Standby& standby) {
     return standby.priority && rank(standby.port, *standby.priority) >= master;

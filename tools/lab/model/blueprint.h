@@ -1,6 +1,9 @@
 // What a lab is built from: the hardware, who runs where, and the SM's configuration.
 #pragma once
 
+#include <functional>
+#include <span>
+
 #include "tools/lab/model/names.h"
 #include "tools/lab/model/sm_config.h"
 
@@ -32,7 +35,7 @@ struct Blueprint {
   std::optional<PortAddress> spare;  // A host that checks may unplug.
   bool flow_control = false;         // As in LabOptions.
   SiteConfig site;                   // The user's options file. `settings` includes what it says.
-  SmSettings settings;
+  SmOptions settings;
   std::string partitions;
   std::string qos_policy;  // Unless the settings name a file.
   // Members, services and subscriptions to start with, as OpenSM dumps them. They fit only the
@@ -50,6 +53,9 @@ constexpr uint8_t arbitration_entries = 8;  // The size of ibsim's VL arbitratio
 
 std::vector<std::string> built_in_fabric_names();
 Blueprint built_in_fabric(const std::string& name);
+// Calls `apply` with the keyword and the rest of each line. Returns false if there is no such file.
+bool read_statements(std::span<const EmbeddedFile> files, const std::string& name,
+                     const std::function<void(const std::string&, const std::string&)>& apply);
 // One line of a built-in fabric. Call fill_in_hardware() after the last.
 void apply_statement(Blueprint& result, const std::string& keyword, const std::string& rest);
 Blueprint fat_tree(unsigned hosts);

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <fmt/format.h>
 
+#include <iterator>
 #include <sstream>
 
 #include "harness/base/text.h"
@@ -15,31 +16,18 @@ constexpr EmbeddedFile files[] = {
 #include "fabrics.inc"
 };
 
-std::string name_of(const EmbeddedFile& file) {
-  return std::string(file.name.substr(0, file.name.find('.')));
-}
+std::string next_word(std::istream& words) { return *std::istream_iterator<std::string>(words); }
 
-uint64_t take_number(std::istream& words) {
-  std::string word;
-  words >> word;
-  return parse_number(word).value();
-}
+uint64_t take_number(std::istream& words) { return parse_number(next_word(words)).value(); }
 
 Lid take_lid(std::istream& words) { return static_cast<Lid>(take_number(words)); }
-
-PortAddress take_host(const Inventory& fabric, std::istream& words) {
-  std::string name;
-  words >> name;
-  return find_host(fabric, name);
-}
 
 Mtu take_mtu(std::istream& words) {
   return *std::ranges::find(all_mtus, take_number(words), mtu_bytes);
 }
 
 void add_node(Inventory& fabric, bool is_switch, std::istream& words) {
-  std::string name;
-  words >> name;
+  const std::string name = next_word(words);
   const uint64_t guid = take_number(words);
   const uint8_t ports = take_number(words);
   RecordedNode& node = fabric.nodes.emplace_back(
@@ -99,44 +87,47 @@ void add_setting(Inventory& fabric, std::istream& words) {
   const_cast<RecordedNode&>(fabric.owner(port)).switch_settings.set(*field, value);
 }
 
-void read_into(Blueprint& result, const std::string& name) {
-  for (const EmbeddedFile& embedded : files) {
-    if (name_of(embedded) != name) continue;
-    const TextFile file{name, std::string(embedded.content)};
-    for (const Line& line : file.lines()) {
-      const std::string keyword(line.text.substr(0, line.text.find(' ')));
-      apply_statement(result, keyword, std::string(trim(line.text.substr(keyword.size()))));
-    }
-    return;
-  }
-  throw std::logic_error("there is no file " + name + " to include");
+bool read_into(Blueprint& result, const std::string& name) {
+  return read_statements(files, name, std::bind_front(apply_statement, std::ref(result)));
 }
 
 }  // namespace
+
+bool read_statements(std::span<const EmbeddedFile> files, const std::string& name,
+                     const std::function<void(const std::string&, const std::string&)>& apply) {
+  const auto embedded = std::ranges::find(files, name, &EmbeddedFile::name);
+  if (embedded == files.end()) return false;
+  const TextFile file{name, std::string(embedded->content)};
+  for (auto [number, rest] : file.lines()) {
+    try {
+      const std::string keyword(take_word(rest));
+      apply(keyword, std::string(rest));
+    } catch (const std::exception& error) {
+      throw file.error_at(number, error.what());
+    }
+  }
+  return true;
+}
 
 void apply_statement(Blueprint& result, const std::string& keyword, const std::string& rest) {
   std::istringstream words(rest);
   if (keyword == "about") {
     result.summary = rest;
   } else if (keyword == "include") {
-    read_into(result, rest);
+    if (!read_into(result, rest + ".part") && !read_into(result, rest + ".fabric")) {
+      throw std::logic_error("there is no file " + rest + " to include");
+    }
   } else if (keyword == "switch" || keyword == "host") {
     add_node(result.fabric, keyword == "switch", words);
   } else if (keyword == "aggregation") {
     add_aggregation_node(result.fabric, words);
   } else if (keyword == "cable") {
     add_cable(result.fabric, words);
-  } else if (keyword == "mtu") {
-    std::string port;
-    words >> port;
-    result.fabric.at(find_socket(result.fabric, port)).mtu = take_mtu(words);
-  } else if (keyword == "vl-cap" || keyword == "lmc") {
-    std::string name;
-    words >> name;
-    RecordedPort& port = result.fabric.at(find_socket(result.fabric, name));
-    const uint8_t value = take_number(words);
-    if (keyword == "lmc") port.lmc = value;
-    if (keyword == "vl-cap") port.settings.set(PortInfoRecord::vl_cap, value);
+  } else if (keyword == "mtu" || keyword == "vl-cap" || keyword == "lmc") {
+    RecordedPort& port = result.fabric.at(find_socket(result.fabric, next_word(words)));
+    if (keyword == "mtu") port.mtu = take_mtu(words);
+    if (keyword == "lmc") port.lmc = take_number(words);
+    if (keyword == "vl-cap") port.settings.set(PortInfoRecord::vl_cap, take_number(words));
   } else if (keyword == "mesh" || keyword == "torus") {
     const unsigned width = take_number(words);
     add_grid(result, width, take_number(words), keyword == "torus");
@@ -162,12 +153,12 @@ void apply_statement(Blueprint& result, const std::string& keyword, const std::s
     result.faults.push_back(rest);
   } else if (keyword == "service") {
     HostService& service = result.services.emplace_back();
-    service.port = take_host(result.fabric, words);
+    service.port = find_host(result.fabric, next_word(words));
     service.id = take_number(words);
     service.pkey = static_cast<PKey>(take_number(words));
     words >> service.name;
   } else if (keyword == "subscription") {
-    const PortAddress port = take_host(result.fabric, words);
+    const PortAddress port = find_host(result.fabric, next_word(words));
     result.subscriptions.push_back({port, static_cast<uint16_t>(take_number(words))});
   } else if (keyword == "without-ipoib") {
     result.without_ipoib.push_back(find_host(result.fabric, rest));
@@ -183,16 +174,13 @@ void apply_statement(Blueprint& result, const std::string& keyword, const std::s
 std::vector<std::string> built_in_fabric_names() {
   std::vector<std::string> names;
   for (const EmbeddedFile& file : files) {
-    if (file.name.ends_with(".fabric")) names.push_back(name_of(file));
+    if (file.name.ends_with(".fabric")) names.push_back(std::filesystem::path(file.name).stem());
   }
   return names;
 }
 
 Blueprint built_in_fabric(const std::string& name) {
-  for (const std::string& known : built_in_fabric_names()) {
-    if (known != lower_case(name)) continue;
-    Blueprint result;
-    read_into(result, known);
+  if (Blueprint result; read_into(result, lower_case(name) + ".fabric")) {
     fill_in_hardware(result.fabric);
     return result;
   }

@@ -31,6 +31,12 @@ PortAddress find_socket(const Inventory& fabric, std::string_view name) {
   return {named.node, *named.port};
 }
 
+PortAddress find_cabled(const Inventory& fabric, std::string_view name) {
+  const PortAddress port = find_socket(fabric, name);
+  if (!fabric.at(port).peer) throw UsageError(fmt::format("'{}' has no cable", name));
+  return port;
+}
+
 std::string exact_name(PortAddress port) {
   return fmt::format("{}:{}", to_text(port.node), port.port);
 }

@@ -15,6 +15,13 @@ Named find_named(const Inventory& fabric, std::string_view name);
 PortAddress find_host(const Inventory& fabric, std::string_view name);
 // A socket for a cable. Only an adapter may leave the port out.
 PortAddress find_socket(const Inventory& fabric, std::string_view name);
+// Such a socket, which must hold a cable.
+PortAddress find_cabled(const Inventory& fabric, std::string_view name);
+
+// A switch's port 0 needs none.
+inline bool has_cable(const Inventory& fabric, PortAddress port) {
+  return port.port == 0 || fabric.at(port).peer.has_value();
+}
 
 // A name that fits only this port.
 std::string exact_name(PortAddress port);

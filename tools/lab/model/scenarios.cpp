@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <set>
-#include <sstream>
-
-#include "harness/base/text.h"
 
 namespace ibconform::lab {
 namespace {
@@ -13,28 +10,20 @@ constexpr EmbeddedFile scenario_files[] = {
 #include "scenarios.inc"
 };
 
-void add_globs(std::vector<std::string>& globs, const std::string& rest) {
-  std::istringstream words(rest);
-  for (std::string word; words >> word;) globs.push_back(word);
-}
-
 bool read_scenario_file(Scenario& scenario, const std::string& name);
 
 void read_scenario_line(Scenario& scenario, const std::string& keyword, const std::string& rest) {
-  if (keyword == "rank") {
+  const std::map<std::string, std::vector<std::string>*> globs{{"checks", &scenario.checks},
+                                                               {"except", &scenario.excepted},
+                                                               {"insist", &scenario.insisted},
+                                                               {"advice", &scenario.advised},
+                                                               {"drills", &scenario.drills}};
+  if (globs.contains(keyword)) {
+    for (const std::string_view word : parts_of(rest, " ")) globs.at(keyword)->emplace_back(word);
+  } else if (keyword == "rank") {
     scenario.rank = std::stoul(rest);
   } else if (keyword == "since") {
     scenario.since = rest;
-  } else if (keyword == "checks") {
-    add_globs(scenario.checks, rest);
-  } else if (keyword == "except") {
-    add_globs(scenario.excepted, rest);
-  } else if (keyword == "insist") {
-    add_globs(scenario.insisted, rest);
-  } else if (keyword == "advice") {
-    add_globs(scenario.advised, rest);
-  } else if (keyword == "drills") {
-    add_globs(scenario.drills, rest);
   } else if (keyword == "tolerate") {
     scenario.tolerated.push_back(rest);
   } else if (keyword == "routed-by") {
@@ -48,47 +37,32 @@ void read_scenario_line(Scenario& scenario, const std::string& keyword, const st
   }
 }
 
-// Returns whether there is such a file.
 bool read_scenario_file(Scenario& scenario, const std::string& name) {
-  const auto* embedded = std::ranges::find(scenario_files, name, &EmbeddedFile::name);
-  if (embedded == std::end(scenario_files)) return false;
-  const TextFile file{name, std::string(embedded->content)};
-  for (auto [number, rest] : file.lines()) {
-    try {
-      const std::string keyword(take_word(rest));
-      read_scenario_line(scenario, keyword, std::string(rest));
-    } catch (const std::exception& error) {
-      throw file.error_at(number, error.what());
-    }
-  }
-  return true;
+  return read_statements(scenario_files, name,
+                         std::bind_front(read_scenario_line, std::ref(scenario)));
 }
 
-std::string first_engine_in(const SmSettings& settings) {
+std::string first_engine_in(const SmOptions& settings) {
   const auto list = settings.find("routing_engine");
   return list == settings.end() ? "minhop" : list->second.substr(0, list->second.find(','));
 }
 
-bool is_switched_on(const SmSettings& settings, const std::string& option) {
-  return settings.contains(option) && settings.at(option) == "TRUE";
-}
-
 // An SM keeps the LID that it finds on a port, if the LMC lets it.
-void promise_addresses(RecordedNode& node, const SmSettings& settings) {
+void promise_addresses(RecordedNode& node, const SmOptions& settings) {
   const bool has_lmc =
-      !node.is_switch() || (is_switched_on(settings, "lmc_esp0") &&
+      !node.is_switch() || (settings.is_on("lmc_esp0") &&
                             node.switch_settings.get(SwitchInfoRecord::enhanced_port0) == true);
   for (RecordedPort& port : node.ports) {
     if (!node.is_end_port(port.number)) continue;
-    port.lmc = has_lmc ? number_in(settings, "lmc", 0) : 0;
+    port.lmc = has_lmc ? settings.number("lmc") : 0;
     if (raw(port.lid) % (1U << port.lmc) != 0) port.lid = {};
   }
 }
 
 bool may_renumber(const Blueprint& blueprint) {
-  const SmSettings& settings = blueprint.settings;
-  return is_switched_on(settings, "reassign_lids") || is_switched_on(settings, "lmc_esp0") ||
-         number_in(settings, "lmc", 0) > 2 || blueprint.files.contains("sm-files/guid2lid");
+  const SmOptions& settings = blueprint.settings;
+  return settings.is_on("reassign_lids") || settings.is_on("lmc_esp0") ||
+         settings.number("lmc") > 2 || blueprint.files.contains("sm-files/guid2lid");
 }
 
 }  // namespace
@@ -120,7 +94,7 @@ Inventory inventory_promised_by(const Blueprint& blueprint) {
   Inventory promised = blueprint.fabric;
   promised.origin = "the scenario";
   promised.knows = {.sa_records = false, .hidden_cables = false};
-  promised.subnet_prefix = number_in(blueprint.settings, "subnet_prefix", link_local_prefix);
+  promised.subnet_prefix = blueprint.settings.number("subnet_prefix");
 
   std::set<Guid> reached;
   for (const PortAddress port : end_ports_reached_from(promised, blueprint.sm)) {
@@ -138,7 +112,7 @@ Inventory inventory_promised_by(const Blueprint& blueprint) {
     }
   }
 
-  const uint8_t priority = number_in(blueprint.settings, "sm_priority", 0);
+  const uint8_t priority = blueprint.settings.number("sm_priority");
   std::vector<RecordedSm> sms{{blueprint.fabric.at(blueprint.sm).guid, priority}};
   for (const Standby& standby : standbys_to_run(blueprint)) {
     sms.push_back({blueprint.fabric.at(standby.port).guid, standby.priority.value_or(priority / 2),

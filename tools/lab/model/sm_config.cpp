@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <set>
 
 #include "harness/base/text.h"
 
@@ -16,9 +14,8 @@ constexpr const char* left_out_line = "# Left out by the lab.\n";
 
 // Other builds of OpenSM have more options, so anything that looks like a path counts.
 bool reaches_outside(const std::string& option, std::string_view value) {
-  static const std::set<std::string> options{"guid", "daemon", "sm_inactive", "log_max_size"};
   if (option == "honor_guid2lid_file") return false;  // It is TRUE or FALSE.
-  return options.contains(option) || option.starts_with("console") ||
+  return concerns_its_host(option) || option.starts_with("console") ||
          option.find("plugin") != std::string::npos || option.ends_with("_file") ||
          option.ends_with("_dir") || value.find('/') != std::string_view::npos || value == "..";
 }
@@ -27,7 +24,7 @@ bool is_switched_off(std::string_view value) {
   return value == "(null)" || value == "FALSE" || value == "off" || parse_number(value) == 0;
 }
 
-SmSettings defaults() {
+SmOptions defaults() {
   return {{"max_wire_smps", "64"},
           {"max_wire_smps2", "64"},
           // Without these it would read this machine's own files.
@@ -46,23 +43,16 @@ std::string name_in(std::string_view token) {
       token.substr(0, token.find_first_not_of(std::string(letters) + "0123456789_")));
 }
 
-// Only a line feed ends a line, and only spaces and tabs end the name.
 OptionLine read_line(size_t number, std::string_view text) {
   OptionLine line{
       .number = number, .text = std::string(text), .cut = text.size() > longest_option_line};
   line.runs_on = has_bare_carriage_return(text);
   if (line.cut) line.text = std::string(text.substr(0, longest_option_line - 1)) + '\n';
-  std::string_view rest = std::string_view(line.text).substr(0, line.text.find_first_of("#\n"));
-  rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
-  line.token = rest.substr(0, rest.find_first_of(" \t"));
+  std::tie(line.token, line.value) = option_in(line.text);
   line.name = name_in(line.token);
-  std::string_view value = trim(rest.substr(line.token.size()));
-  if (value.size() > 1 && (value[0] == '"' || value[0] == '\'') && value.back() == value[0]) {
-    value = value.substr(1, value.size() - 2);
-  }
-  line.value = value;
-  line.left_out = !names_input_file(line.token) && (reaches_outside(lower_case(line.name), value) ||
-                                                    line.token.find('/') != std::string::npos);
+  line.left_out =
+      !names_input_file(line.token) && (reaches_outside(lower_case(line.name), line.value) ||
+                                        line.token.find('/') != std::string::npos);
   if (line.left_out) line.text = left_out_line;
   return line;
 }
@@ -77,27 +67,6 @@ bool has_bare_carriage_return(std::string_view text) {
   return false;
 }
 
-bool names_input_file(const std::string& option) {
-  static const std::set<std::string> options{"cn_guid_file",
-                                             "dimn_ports_file",
-                                             "guid_routing_order_file",
-                                             "hop_weights_file",
-                                             "ids_guid_file",
-                                             "io_guid_file",
-                                             "lfts_file",
-                                             "lid_matrix_dump_file",
-                                             "node_name_map_name",
-
-                                             "port_prof_ignore_file",
-                                             "port_search_ordering_file",
-                                             "prefix_routes_file",
-                                             "qos_policy_file",
-                                             "root_guid_file",
-                                             "sa_db_file",
-                                             "torus_config"};
-  return options.contains(option);
-}
-
 std::vector<std::string> SiteConfig::left_out() const {
   std::vector<std::string> names;
   for (const OptionLine& line : lines) {
@@ -108,21 +77,8 @@ std::vector<std::string> SiteConfig::left_out() const {
 }
 
 std::vector<std::string> SiteConfig::foreign_left_out() const {
-  static const std::set<std::string> upstream{"console",
-                                              "console_port",
-                                              "daemon",
-                                              "dump_files_dir",
-                                              "event_db_dump_file",
-                                              "event_plugin_name",
-                                              "event_plugin_options",
-                                              "guid",
-                                              "log_file",
-                                              "log_max_size",
-                                              "partition_config_file",
-                                              "per_module_logging_file",
-                                              "sm_inactive"};
   std::vector<std::string> names = left_out();
-  std::erase_if(names, [](const std::string& name) { return upstream.contains(name); });
+  std::erase_if(names, concerns_its_host);
   return names;
 }
 
@@ -149,32 +105,17 @@ SiteConfig parse_sm_config(const TextFile& file, const std::filesystem::path& fo
   return config;
 }
 
-SmSettings overlaid(SmSettings base, const SmSettings& changes) {
-  for (const auto& [option, value] : changes) base[option] = value;
-  return base;
-}
-
-uint64_t number_in(const SmSettings& settings, const std::string& name, uint64_t otherwise) {
-  const auto found = settings.find(name);
-  if (found == settings.end()) return otherwise;
-  // As OpenSM reads it: a leading zero means octal, and what is not a number changes nothing.
-  char* end = nullptr;
-  const uint64_t number = std::strtoull(found->second.c_str(), &end, 0);
-  return *end == '\0' && !found->second.empty() ? number : otherwise;
-}
-
-std::string sm_config_text(const SiteConfig& site, const SmSettings& settings,
+std::string sm_config_text(const SiteConfig& site, const SmOptions& settings,
                            const std::string& name) {
   // The lab follows the SM by its log, which must therefore hold errors and information.
-  const SmSettings fixed{
-      {"log_file", name + ".log"},
-      {"log_flags", fmt::format("{:#04x}", number_in(settings, "log_flags", 0) | 3)},
-      {"per_module_logging_file", "per-module-logging.conf"},
-      {"force_log_flush", "TRUE"},
-      {"accum_log_file", "TRUE"},
-      {"dump_files_dir", name + "-files"},
-      {"partition_config_file", "partitions.conf"}};
-  SmSettings added = overlaid(overlaid(defaults(), settings), fixed);
+  const SmOptions fixed{{"log_file", name + ".log"},
+                        {"log_flags", fmt::format("{:#04x}", settings.number("log_flags") | 3)},
+                        {"per_module_logging_file", "per-module-logging.conf"},
+                        {"force_log_flush", "TRUE"},
+                        {"accum_log_file", "TRUE"},
+                        {"dump_files_dir", name + "-files"},
+                        {"partition_config_file", "partitions.conf"}};
+  SmOptions added = overlaid(overlaid(defaults(), settings), fixed);
   for (const auto& [option, value] : site.settings) {
     if (added.contains(option) && added.at(option) == value) added.erase(option);
   }

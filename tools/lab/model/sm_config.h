@@ -1,20 +1,13 @@
-// OpenSM's options file, read as OpenSM reads it, and made safe to use in a lab.
+// OpenSM's options file, made safe to use in a lab.
 #pragma once
 
 #include <filesystem>
-#include <map>
-#include <string>
-#include <vector>
 
-#include "harness/base/files.h"
+#include "harness/configuration/sm_options.h"
 
 namespace ibconform::lab {
 
-using SmSettings = std::map<std::string, std::string>;
-
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-// OpenSM takes what follows on a longer line for another option.
-constexpr size_t longest_option_line = 1022;
+inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 struct OptionLine {
   size_t number;
@@ -29,7 +22,7 @@ struct OptionLine {
 
 struct SiteConfig {
   std::vector<OptionLine> lines;
-  SmSettings settings;  // Of the lines that are not left out.
+  SmOptions settings;  // Of the lines that are not left out.
 
   // The options that were left out, and would have had an effect.
   std::vector<std::string> left_out() const;
@@ -40,19 +33,12 @@ struct SiteConfig {
 // Whether text follows a carriage return with no line feed between them.
 bool has_bare_carriage_return(std::string_view text);
 
-// Whether OpenSM only reads the file that this option names.
-bool names_input_file(const std::string& option);
-
 // Files that the options name for reading are found from `folder`.
 SiteConfig parse_sm_config(const TextFile& file, const std::filesystem::path& folder);
 
-// `base` with `changes` on top.
-SmSettings overlaid(SmSettings base, const SmSettings& changes);
-uint64_t number_in(const SmSettings& settings, const std::string& name, uint64_t otherwise);
-
 // The options file for an SM that runs in the lab's folder and keeps its files under `name`: the
 // site's lines, and then those of `settings` that say something else.
-std::string sm_config_text(const SiteConfig& site, const SmSettings& settings,
+std::string sm_config_text(const SiteConfig& site, const SmOptions& settings,
                            const std::string& name);
 
 }  // namespace ibconform::lab

@@ -113,11 +113,6 @@ PortStatus MadServer::status(PortAddress port) {
   return hardware_.status(port);
 }
 
-void MadServer::watch_sweeps(std::function<void(PortAddress)> callback) {
-  const std::lock_guard lock(mutex_);
-  layer_.on_sweep = std::move(callback);
-}
-
 void MadServer::serve() {
   std::vector<pollfd> watched;
   std::vector<MadLayer::File> files;

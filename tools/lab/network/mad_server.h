@@ -26,8 +26,6 @@ class MadServer {
   // The node, whose cables are out, forgets all that an SM has told it.
   void erase(Guid node);
   PortStatus status(PortAddress port);
-  // The callback runs in the server's thread.
-  void watch_sweeps(std::function<void(PortAddress)> callback);
   // Runs the action under the server's lock, and then has the server see what has become due.
   void with_layer(const std::function<void(MadLayer&)>& action);
   // As the MAD layer's, and nothing while a packet is on its way between it and a program.

@@ -65,6 +65,7 @@ pid_t fork_dependent(int signal_on_our_death) {
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
   if (launch.server_folder && (setsid() < 0 || chdir(launch.server_folder->c_str()) != 0)) _exit(1);
+  if (launch.server_folder) dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   if (launch.input >= 0) dup2(launch.input, STDIN_FILENO);
   if (launch.output >= 0) dup2(launch.output, STDOUT_FILENO);
   if (launch.errors >= 0) dup2(launch.errors, STDERR_FILENO);
@@ -143,10 +144,11 @@ std::optional<int> Process::exit_status() {
   return status_;
 }
 
-void run_to_end(const Launch& launch) {
+int run_to_end(const Launch& launch) {
   Process process(launch);
   wait_until(launch.arguments.at(0), std::chrono::minutes(2),
              [&] { return process.exit_status().has_value(); });
+  return *process.exit_status();
 }
 
 Descriptor open_log(const Path& path) {
@@ -265,18 +267,23 @@ std::optional<Clock::time_point> earlier(std::optional<Clock::time_point> one,
   return one ? one : other;
 }
 
-void wait_until(const std::string& what, Clock::duration limit, const std::function<bool()>& done) {
+bool wait_at_most(Clock::duration limit, const std::function<bool()>& done) {
   const auto start = Clock::now();
   while (!done()) {
     look_at_vital_processes();
     require_no_trouble();
     const auto waited = Clock::now() - start;
-    if (waited > limit) throw CouldNotTest("the lab gave up waiting for " + what);
+    if (waited > limit) return false;
     pollfd signals{.fd = signal_descriptor(), .events = POLLIN};
     poll(&signals, 1, waited < std::chrono::seconds(1) ? 3 : 50);
     if (interrupted()) throw Interrupted();
     if (const auto request = take_stop_request()) throw Stopped{request->signal};
   }
+  return true;
+}
+
+void wait_until(const std::string& what, Clock::duration limit, const std::function<bool()>& done) {
+  if (!wait_at_most(limit, done)) throw CouldNotTest("the lab gave up waiting for " + what);
 }
 
 }  // namespace ibconform::lab

@@ -21,7 +21,7 @@ using Path = std::filesystem::path;
 struct Launch {
   std::vector<std::string> arguments;
   std::map<std::string, std::string> environment;  // On top of ours.
-  // A server runs in this folder, and out of reach of the terminal's Ctrl-C.
+  // A server runs in this folder, and out of reach of the terminal and its Ctrl-C.
   std::optional<Path> server_folder;
   int input = -1;
   int output = -1;
@@ -48,7 +48,8 @@ class Process {
   std::optional<int> status_;
 };
 
-void run_to_end(const Launch& launch);
+// Returns its exit status.
+int run_to_end(const Launch& launch);
 
 // Whether all threads of the process are waiting for something.
 bool is_asleep(pid_t process);
@@ -90,7 +91,9 @@ void kill_descendants();
 std::optional<Clock::time_point> earlier(std::optional<Clock::time_point> one,
                                          std::optional<Clock::time_point> other);
 
-// Polls until `done`. Throws Stopped, LabTrouble, or CouldNotTest("gave up waiting for <what>").
+// Polls until `done`, and returns false if that takes too long. Throws Stopped or LabTrouble.
+bool wait_at_most(Clock::duration limit, const std::function<bool()>& done);
+// Throws CouldNotTest("gave up waiting for <what>") in place of returning false.
 void wait_until(const std::string& what, Clock::duration limit, const std::function<bool()>& done);
 
 }  // namespace ibconform::lab

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "harness/base/text.h"
+#include "harness/configuration/partition_file.h"
 
 namespace ibconform::lab {
 namespace {
@@ -20,55 +21,11 @@ constexpr const char* mark_cause =
 constexpr const char* bare_return_problem =
     "OpenSM takes all this for one line, as the line ends are CR: save the file with LF";
 
-bool is_boolean(const std::string& option) {
-  static const Names options{"accum_log_file",
-                             "allow_both_pkeys",
-                             "avoid_throttled_links",
-                             "babbling_port_policy",
-                             "congestion_control",
-                             "connect_roots",
-                             "consolidate_ipv6_snm_req",
-                             "disable_multicast",
-                             "do_mesh_analysis",
-                             "drop_event_subscriptions",
-                             "enable_quirks",
-                             "exit_on_fatal",
-                             "force_heavy_sweep",
-                             "force_log_flush",
-                             "fsync_high_avail_files",
-                             "guid_routing_order_no_scatter",
-                             "honor_guid2lid_file",
-                             "ignore_other_sm",
-                             "ipoib_mcgroup_creation_validation",
-                             "keep_pkey_indexes",
-                             "lmc_esp0",
-                             "m_key_lookup",
-                             "mcgroup_join_validation",
-                             "no_clients_rereg",
-                             "no_partition_enforcement",
-                             "nue_include_switches",
-                             "perfmgr",
-                             "port_profile_switch_nodes",
-                             "port_shifting",
-                             "qos",
-                             "quasi_ftree_indexing",
-                             "reassign_lids",
-                             "sa_db_dump",
-                             "single_thread",
-                             "suppress_sl2vl_mad_status_errors",
-                             "sweep_on_trap",
-                             "use_mfttop",
-                             "use_optimized_slvl",
-                             "use_original_extended_sa_rates_only",
-                             "use_ucast_cache"};
-  return options.contains(option);
-}
-
 // OpenSM takes every word but TRUE for FALSE.
 bool is_misread_as_false(const OptionLine& line) {
   const std::string word = lower_case(line.value);
   if (line.value == "TRUE" || Names{"false", "no", "off", "0"}.contains(word)) return false;
-  return is_boolean(line.name) || word == "true" || word == "yes";
+  return is_boolean_option(line.name) || word == "true" || word == "yes";
 }
 
 bool is_unknown(const OptionLine& line, const std::vector<Remark>& remarks) {
@@ -119,19 +76,17 @@ std::string cause_in(const SiteFile& file) {
 }
 
 std::vector<std::string> engines_of(const Site& site) {
-  std::string list = site.option("routing_engine");
-  std::ranges::replace(list, ',', ' ');
-  std::istringstream words(list);
+  const std::string list = site.config.settings.text("routing_engine");
   std::vector<std::string> engines;
-  for (std::string word; words >> word;) {
-    if (word != "no_fallback") engines.push_back(word);
+  for (const std::string_view word : parts_of(list, ", \t")) {
+    if (word != "no_fallback") engines.emplace_back(word);
   }
   return engines;
 }
 
 // Empty if the SM has a use for the option, or if it has a routing engine that we do not know.
 std::string why_unused(const Site& site, const std::string& option) {
-  if (option.starts_with("qos_")) return site.option("qos") == "TRUE" ? "" : "qos is not TRUE";
+  if (option.starts_with("qos_")) return site.config.settings.is_on("qos") ? "" : "qos is not TRUE";
   static const std::map<std::string, Names> readers{{"root_guid_file", {"updn", "ftree"}},
                                                     {"cn_guid_file", {"ftree", "dfsssp", "sssp"}},
                                                     {"io_guid_file", {"ftree", "dfsssp", "sssp"}},
@@ -154,8 +109,8 @@ void add_options(const Site& site, const SiteFile& file, const std::vector<Remar
                  std::vector<Complaint>& found) {
   for (const OptionLine& line : site.config.lines) {
     std::string problem = problem_of(line, remarks);
-    const bool is_set = !Names{"", "0", "-1"}.contains(site.option(line.token)) &&
-                        site.option(line.token) == line.value && !is_default_path(line.value);
+    const bool is_set = !Names{"", "0"}.contains(line.value) && !is_default_path(line.value) &&
+                        site.config.settings.text(line.token) == line.value;
     auto kind = Complaint::Kind::not_followed;
     if (const std::string why = is_set ? why_unused(site, line.token) : "";
         problem.empty() && !why.empty()) {
@@ -190,7 +145,7 @@ bool splits_harmlessly(std::string_view line, size_t piece) {
 }
 
 void add_long_lines(const SiteFile& file, std::vector<Complaint>& found) {
-  constexpr size_t piece = 4094;  // What fgets leaves of OpenSM's buffer of 4096 bytes.
+  constexpr size_t piece = PartitionFile::longest_line;
   std::istringstream lines(file.content);
   size_t number = 0;
   for (std::string line; std::getline(lines, line);) {

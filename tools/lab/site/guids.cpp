@@ -2,134 +2,64 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
-#include <sstream>
 
-#include "harness/base/text.h"
+#include "harness/configuration/partition_file.h"
+#include "harness/configuration/qos_policy.h"
 #include "tools/lab/site/complaints.h"
 
 namespace ibconform::lab {
 namespace {
 
-using Words = std::vector<std::string>;
-
 enum class Wanted { port, switch_node, switch_and_port_number };
 
-struct Mention {
-  size_t line;
-  uint64_t first;
-  uint64_t last;  // A QoS policy has ranges.
-  uint64_t port_number = 0;
-};
-using Mentions = std::vector<Mention>;
-
-Words split(std::string_view text, std::string_view separators) {
-  Words words;
-  for (size_t at = 0; (at = text.find_first_not_of(separators, at)) != text.npos;) {
-    at += words.emplace_back(text.substr(at, text.find_first_of(separators, at) - at)).size();
-  }
-  return words;
-}
-
-std::string_view without_comment(const Line& line) {
-  return line.text.substr(0, line.text.find('#'));
-}
+using Mentions = std::vector<GuidMention>;
+using LineWords = std::vector<std::string_view>;
 
 // Zero if it is none. OpenSM itself objects to that.
-uint64_t number_of(std::string_view word, int base = 0) {
-  const std::string text(trim(word));
-  char* end = nullptr;
-  const uint64_t number = std::strtoull(text.c_str(), &end, base);
-  return *end == '\0' ? number : 0;
+GuidMention mention_of(size_t line, std::string_view word, int base = 0) {
+  const uint64_t guid = sm_number(word, base).value_or(0);
+  return {line, guid, guid};
 }
 
-void add(Mentions& found, const Line& line, uint64_t guid) {
-  found.push_back({line.number, guid, guid});
-}
+Mentions in_partitions(const TextFile& file) { return PartitionFile(file, false, false).guids(); }
+Mentions in_qos_policy(const TextFile& file) { return parse_qos_policy(file).guids; }
 
-// "name=0x11,flags: GUID=full, GUID;" over any number of lines. A group takes the rest of its line.
-Mentions in_partitions(const TextFile& file) {
+// `read` gives the mentions among the words of one line.
+template <Mentions (*read)(size_t line, const LineWords& words)>
+Mentions by_line(const TextFile& file) {
   Mentions found;
-  bool in_members = false;
-  for (const Line& line : file.lines()) {
-    std::istringstream definitions{std::string(without_comment(line))};
-    for (std::string text; std::getline(definitions, text, ';');) {
-      if (!in_members && text.find(':') != text.npos) {
-        text.erase(0, text.find(':') + 1);
-        in_members = true;
-      }
-      for (const std::string& member :
-           split(in_members ? text.substr(0, text.find("mgid")) : "", ",")) {
-        add(found, line, number_of(member.substr(0, member.find('='))));
-      }
-      in_members = in_members && definitions.eof();
-    }
+  for (const Line& line : sm_lines(file.content)) {
+    const LineWords words = parts_of(line.text, " \t");
+    if (!words.empty()) std::ranges::copy(read(line.number, words), std::back_inserter(found));
   }
   return found;
 }
 
-// "port-guid: A, B-C", and "any, target-port-guid A : SL".
-Mentions in_qos_policy(const TextFile& file) {
-  constexpr std::string_view keyword = "port-guid";
-  Mentions found;
-  for (const Line& line : file.lines()) {
-    const std::string_view text = without_comment(line);
-    const size_t at = text.find(keyword);
-    if (at == text.npos || text.find(':') < at) continue;
-    const Words parts = split(trim(text.substr(at + keyword.size())), ":");
-    for (const std::string& range : split(parts.empty() ? "" : parts[0], ",")) {
-      const uint64_t one = number_of(range.substr(0, range.find('-')));
-      const uint64_t other = number_of(range.substr(range.find('-') + 1));
-      found.push_back({line.number, std::min(one, other), std::max(one, other)});
-    }
-  }
-  return found;
-}
-
-// A GUID at the start of each line, and perhaps a port's number after it.
-Mentions in_list(const TextFile& file) {
-  Mentions found;
-  for (const Line& line : file.lines()) {
-    const Words words = split(without_comment(line), " \t");
-    if (words.empty()) continue;
-    add(found, line, number_of(words[0]));
-    if (words.size() > 1) found.back().port_number = number_of(words[1]);
-  }
-  return found;
+// A GUID, and perhaps a port's number after it.
+Mentions in_list(size_t line, const LineWords& words) {
+  GuidMention mention = mention_of(line, words[0]);
+  if (words.size() > 1) mention.port_number = sm_number(words[1]).value_or(0);
+  return {mention};
 }
 
 // "PREFIX GUID", where a star stands for any.
-Mentions in_prefix_routes(const TextFile& file) {
-  Mentions found;
-  for (const Line& line : file.lines()) {
-    const Words words = split(without_comment(line), " \t");
-    if (words.size() > 1) add(found, line, number_of(words[1], 16));
-  }
-  return found;
+Mentions in_prefix_routes(size_t line, const LineWords& words) {
+  return words.size() > 1 ? Mentions{mention_of(line, words[1], 16)} : Mentions{};
 }
 
 // "xp_link GUID GUID"
-Mentions in_torus(const TextFile& file) {
-  Mentions found;
-  for (const Line& line : file.lines()) {
-    const Words words = split(without_comment(line), " \t");
-    if (words.size() < 3 || !words[0].ends_with("_link")) continue;
-    for (const std::string& word : {words[1], words[2]}) add(found, line, number_of(word));
-  }
-  return found;
+Mentions in_torus(size_t line, const LineWords& words) {
+  if (words.size() < 3 || !words[0].ends_with("_link")) return {};
+  return {mention_of(line, words[1]), mention_of(line, words[2])};
 }
 
 // "Unicast lids [0-9] of switch Lid 2 guid GUID ('name'):", or "Switch: guid GUID".
-Mentions in_dump(const TextFile& file) {
-  Mentions found;
-  for (const Line& line : file.lines()) {
-    if (!line.text.starts_with("Unicast") && !line.text.starts_with("Switch")) continue;
-    const Words words = split(line.text, " \t:");
-    const auto keyword = std::find(words.begin(), words.end() - 1, "guid");
-    if (keyword != words.end() - 1) add(found, line, number_of(keyword[1]));
-  }
-  return found;
+Mentions in_dump(size_t line, const LineWords& words) {
+  const auto keyword = std::find(words.begin(), words.end() - 1, "guid");
+  const bool is_heading = words[0].starts_with("Unicast") || words[0].starts_with("Switch");
+  if (!is_heading || keyword == words.end() - 1) return {};
+  return {mention_of(line, keyword[1].substr(0, keyword[1].find(':')))};
 }
 
 struct Format {
@@ -141,19 +71,19 @@ struct Format {
 constexpr Format formats[] = {
     {partitions_role, in_partitions, Wanted::port},
     {"qos_policy_file", in_qos_policy, Wanted::port},
-    {"cn_guid_file", in_list, Wanted::port},
-    {"io_guid_file", in_list, Wanted::port},
-    {"guid_routing_order_file", in_list, Wanted::port},
-    {"prefix_routes_file", in_prefix_routes, Wanted::port},
-    {"root_guid_file", in_list, Wanted::switch_node},
-    {"ids_guid_file", in_list, Wanted::switch_node},
-    {"torus_config", in_torus, Wanted::switch_node},
-    {"lfts_file", in_dump, Wanted::switch_node},
-    {"lid_matrix_dump_file", in_dump, Wanted::switch_node},
-    {"hop_weights_file", in_list, Wanted::switch_and_port_number},
-    {"port_prof_ignore_file", in_list, Wanted::switch_and_port_number},
-    {"port_search_ordering_file", in_list, Wanted::switch_and_port_number},
-    {"dimn_ports_file", in_list, Wanted::switch_and_port_number},
+    {"cn_guid_file", by_line<in_list>, Wanted::port},
+    {"io_guid_file", by_line<in_list>, Wanted::port},
+    {"guid_routing_order_file", by_line<in_list>, Wanted::port},
+    {"prefix_routes_file", by_line<in_prefix_routes>, Wanted::port},
+    {"root_guid_file", by_line<in_list>, Wanted::switch_node},
+    {"ids_guid_file", by_line<in_list>, Wanted::switch_node},
+    {"torus_config", by_line<in_torus>, Wanted::switch_node},
+    {"lfts_file", by_line<in_dump>, Wanted::switch_node},
+    {"lid_matrix_dump_file", by_line<in_dump>, Wanted::switch_node},
+    {"hop_weights_file", by_line<in_list>, Wanted::switch_and_port_number},
+    {"port_prof_ignore_file", by_line<in_list>, Wanted::switch_and_port_number},
+    {"port_search_ordering_file", by_line<in_list>, Wanted::switch_and_port_number},
+    {"dimn_ports_file", by_line<in_list>, Wanted::switch_and_port_number},
 };
 
 class Guids {
@@ -167,7 +97,7 @@ class Guids {
   }
 
   // Without a problem if it names what is wanted.
-  Complaint judge(const Mention& mention, Wanted wanted) const {
+  Complaint judge(const GuidMention& mention, Wanted wanted) const {
     const std::string guid = to_text(Guid{mention.first});
     const RecordedNode* node = fabric_.node(Guid{mention.first});
     const auto port = ports_.lower_bound(mention.first);
@@ -224,7 +154,7 @@ std::vector<Complaint> stray_guids(const Site& site, const Inventory& fabric) {
   for (const Format& format : formats) {
     const SiteFile* file = site.file(format.role);
     if (file == nullptr) continue;
-    for (const Mention& mention : format.read(*file)) {
+    for (const GuidMention& mention : format.read(*file)) {
       if (mention.first == 0) continue;
       Complaint complaint = guids.judge(mention, format.wanted);
       complaint.place = fmt::format("{}:{}", file->path, mention.line);

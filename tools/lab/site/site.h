@@ -1,8 +1,6 @@
 // The files that a user gives to a lab's SM, byte for byte.
 #pragma once
 
-#include <optional>
-
 #include "tools/lab/model/sm_config.h"
 
 namespace ibconform::lab {
@@ -22,7 +20,6 @@ struct Site {
   std::vector<SiteFile> files;
 
   const SiteFile* file(std::string_view role) const;  // Null if there is none.
-  std::string option(const std::string& name) const;  // Empty if it is not set, or "(null)".
 };
 
 // Either path may be empty. Throws UsageError if one of the two cannot be read.

@@ -1,6 +1,5 @@
 #include "tools/lab/sm/banner.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <fstream>
@@ -16,17 +15,12 @@ std::string banner_of_program(const std::string& path, std::string_view flag) {
   const OpensmInstall opensm = find_opensm(path, flag);
   hide_real_adapters();
   const Folder folder("");
-  const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
   const Descriptor output = open_log(folder / "said");
   Launch launch{.arguments = {opensm.program, "--version"},
                 .server_folder = folder.path(),
-                .input = nothing.get(),
                 .output = output.get(),
                 .errors = output.get()};
-  if (!opensm.library_path.empty()) {
-    std::filesystem::create_symlink(opensm.library_path, folder / "lib");
-    launch.environment["LD_LIBRARY_PATH"] = extended("LD_LIBRARY_PATH", folder / "lib", true);
-  }
+  opensm.link_libraries(folder / "lib", launch);
   run_to_end(launch);
   std::ifstream said(folder / "said");
   for (std::string line; std::getline(said, line);) {

@@ -1,6 +1,5 @@
 #include "tools/lab/sm/subnet_manager.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -23,6 +22,8 @@ constexpr unsigned max_failed_sweeps = 20;
 bool holds(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
+
+std::string content_of(const Path& file) { return peek_text_file(file, 16 * mebibyte).content; }
 
 uintmax_t size_of(const Path& file) {
   std::error_code missing;
@@ -66,6 +67,14 @@ std::string to_text(SmPhase phase) {
   return names.at(static_cast<size_t>(phase));
 }
 
+// By a link, as the path itself may hold a colon.
+void OpensmInstall::link_libraries(const Path& link, Launch& launch) const {
+  if (library_path.empty()) return;
+  fs::remove(link);
+  fs::create_symlink(library_path, link);
+  launch.environment["LD_LIBRARY_PATH"] = extended("LD_LIBRARY_PATH", link, true);
+}
+
 OpensmInstall find_opensm(const std::string& path, std::string_view flag) {
   std::optional<Path> program = path;
   if (path.empty()) {
@@ -90,45 +99,77 @@ SubnetManager::SubnetManager(SmSetup initial, const Path& folder)
       log_(folder / (setup.name + ".log")),
       output_(folder / (setup.name + ".out")) {}
 
-void SubnetManager::start(Launch launch, const SmSettings& this_once) {
-  log_read_ = log_followed_ = log_size();
+void SubnetManager::start(Launch launch, const SmOptions& this_once) {
+  started_at_ = log_followed_ = log_size();
   logged_ = SmPhase::discovering;
   takeover_ = {Clock::now()};
   other_key_ = OtherKey::fine;
-  failed_sweeps_ = 0;
   forget_what_it_said();
   const Path files = folder_ / (setup.name + "-files");
   create_directory(files);
-  write_options(this_once);
-  fs::copy_file(folder_ / (setup.name + ".conf"), folder_ / "bin" / (setup.name + "-at-start.conf"),
-                fs::copy_options::overwrite_existing);
+  at_start_ = parse_sm_options(write_options(this_once));
   write_file(folder_ / "per-module-logging.conf", per_module_logging);
   launch.arguments.push_back(setup.opensm.program);
   launch.server_folder = folder_;
   launch.environment.insert(setup.environment.begin(), setup.environment.end());
   launch.environment[sm_variable] = setup.name;
   launch.environment[split_variable] = "";
-  if (!setup.opensm.library_path.empty()) {
-    // By a link, as the path itself may hold a colon.
-    const Path libraries = folder_ / "bin" / (setup.name + "-lib");
-    fs::remove(libraries);
-    fs::create_symlink(setup.opensm.library_path, libraries);
-    launch.environment["LD_LIBRARY_PATH"] = extended("LD_LIBRARY_PATH", libraries, true);
-  }
+  setup.opensm.link_libraries(folder_ / "bin" / (setup.name + "-lib"), launch);
   launch.environment["OSM_CACHE_DIR"] = launch.environment["OSM_TMP_DIR"] = files;
-  const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
-  const Descriptor output = open_log(output_);
-  launch.input = nothing.get();
-  launch.output = launch.errors = output.get();
-  ask_about_left_out(launch);
-  launch.arguments.insert(launch.arguments.end(), {"-F", setup.name + ".conf"});
-  process_.emplace(launch);
+  launch_ = std::move(launch);
+
+  // With -c it objects to the options that it does not know.
+  std::string names;
+  for (const std::string& name : setup.site.foreign_left_out()) names += name + " (null)\n";
+  if (!names.empty()) write_out(names, output_);
+  process_.emplace(launch_with({"-F", setup.name + ".conf"}, open_log(output_)));
 }
 
-void SubnetManager::write_options(const SmSettings& this_once) const {
-  SmSettings settings = overlaid(setup.settings, this_once);
+Launch SubnetManager::launch_with(std::vector<std::string> arguments,
+                                  const Descriptor& output) const {
+  Launch launch = launch_;
+  std::ranges::move(arguments, std::back_inserter(launch.arguments));
+  launch.output = launch.errors = output.get();
+  return launch;
+}
+
+int SubnetManager::write_out(const std::string& options, const Path& output) const {
+  write_file(folder_ / "bin/echo-in.conf", options);
+  write_file(folder_ / "bin/echo-out.conf", "");
+  return run_to_end(
+      launch_with({"-F", "bin/echo-in.conf", "-c", "bin/echo-out.conf"}, open_log(output)));
+}
+
+OptionsEcho SubnetManager::echo(const std::string& options) const {
+  const SiteConfig safe = parse_sm_config({"", options}, folder_);
+  std::string text;
+  for (const OptionLine& line : safe.lines) text += line.text;
+  const Path output = folder_ / "bin/echo.out";
+  write_file(output, "");
+  OptionsEcho result{.given = safe.settings, .status = write_out(text, output)};
+  result.text = content_of(folder_ / "bin/echo-out.conf");
+  result.written = parse_sm_config({"", result.text}, folder_).settings;
+  for (const Remark& remark : remarks_in(content_of(output))) {
+    if (remark.topic == Topic::unknown_option) result.unknown.push_back(remark.text);
+  }
+  return result;
+}
+
+SmConfiguration SubnetManager::configuration() const {
+  SmOptions options = parse_sm_options(content_of(folder_ / (setup.name + ".conf")));
+  for (const char* fixed : {"allow_both_pkeys", "lmc", "lmc_esp0", "subnet_prefix"}) {
+    options.erase(fixed);
+    if (at_start_.contains(fixed)) options[fixed] = at_start_.at(fixed);
+  }
+  return {options, folder_};
+}
+
+std::string SubnetManager::write_options(const SmOptions& this_once) const {
+  SmOptions settings = overlaid(setup.settings, this_once);
   if (setup.priority) settings["sm_priority"] = std::to_string(*setup.priority);
-  write_file(folder_ / (setup.name + ".conf"), sm_config_text(setup.site, settings, setup.name));
+  std::string text = sm_config_text(setup.site, settings, setup.name);
+  write_file(folder_ / (setup.name + ".conf"), text);
+  return text;
 }
 
 // All files come first, as one SM's trap can make another read its own.
@@ -139,17 +180,23 @@ void SubnetManager::reconfigure(const std::vector<SubnetManager*>& sms) {
   }
 }
 
+void SubnetManager::hand_over_to(SubnetManager& heir) {
+  const uint8_t high = std::max({priority(), heir.priority(), uint8_t{1}});
+  setup.priority = std::min<uint8_t>(std::min(priority(), heir.priority()), high - 1);
+  heir.setup.priority = high;
+  reconfigure({&heir, this});
+}
+
 void SubnetManager::forget_caches() const { fs::remove_all(folder_ / (setup.name + "-files")); }
 
 std::optional<std::string> SubnetManager::shut_down() {
-  const auto start = Clock::now();
-  auto next_signal = start;
-  wait_until("OpenSM to end", std::chrono::hours(1), [&] {
+  auto next_signal = Clock::now();
+  wait_at_most(time_to_end, [&] {
     if (Clock::now() >= next_signal) {
       process_->signal(SIGTERM);  // Again and again, as it can sleep through one.
       next_signal += std::chrono::milliseconds(500);
     }
-    return process_->exit_status() || Clock::now() > start + time_to_end;
+    return process_->exit_status().has_value();
   });
   std::optional<std::string> problem;
   if (process_->exit_status() != 0) problem = last_state();
@@ -158,7 +205,7 @@ std::optional<std::string> SubnetManager::shut_down() {
 }
 
 uint8_t SubnetManager::priority() const {
-  return setup.priority.value_or(number_in(setup.settings, "sm_priority", 0));
+  return setup.priority.value_or(setup.settings.number("sm_priority"));
 }
 
 void SubnetManager::follow(std::string_view line) {
@@ -167,8 +214,14 @@ void SubnetManager::follow(std::string_view line) {
     other_key_ =
         holds(line, "sm_key 0x0000000000000000") ? OtherKey::withheld : OtherKey::different;
   }
+  if (holds(line, "SM port is down")) last_port_down_ = log_followed_;
+  if (holds(line, "No routing engine able")) unroutable_ = {log_followed_, std::string(line)};
+  if (holds(line, "Errors during initialization")) ++failed_sweeps_;
   if (line.ends_with("Entering DISCOVERING state")) logged_ = SmPhase::discovering;
-  if (line.ends_with("Entering STANDBY state")) logged_ = SmPhase::standby;
+  if (line.ends_with("Entering STANDBY state")) {
+    logged_ = SmPhase::standby;
+    last_standby_ = log_followed_;
+  }
   if (line.ends_with("Entering MASTER state")) {
     logged_ = SmPhase::sweeping;
     ++terms_;
@@ -177,21 +230,26 @@ void SubnetManager::follow(std::string_view line) {
     takeover_ = {.woke = Clock::now(), .after_silence = logged_ == SmPhase::discovering};
   }
   if (before >= SmPhase::sweeping && logged_ == SmPhase::discovering) takeover_ = {Clock::now()};
-  if (before < SmPhase::sweeping || !line.ends_with("SUBNET UP")) return;
+  if (!line.ends_with("SUBNET UP")) return;
   if (before == SmPhase::sweeping) takeover_.up = Clock::now();
-  logged_ = SmPhase::up;
+  if (before >= SmPhase::sweeping) logged_ = SmPhase::up;
   last_up_ = log_followed_;
 }
 
-SmPhase SubnetManager::phase() {
-  if (!started()) return SmPhase::stopped;
-  if (process_->exit_status()) return SmPhase::dead;
+void SubnetManager::follow_log() {
   std::ifstream log(log_);
   log.seekg(static_cast<std::streamoff>(log_followed_));
   for (std::string line; std::getline(log, line) && !log.eof();) {
     log_followed_ += line.size() + 1;
     follow(line);
   }
+}
+
+SmPhase SubnetManager::phase() {
+  const std::lock_guard lock(following_);
+  if (!started()) return SmPhase::stopped;
+  if (process_->exit_status()) return SmPhase::dead;
+  follow_log();
   return logged_ == SmPhase::up && last_up_ <= last_sweep_start_ ? SmPhase::sweeping : logged_;
 }
 
@@ -204,54 +262,40 @@ std::string SubnetManager::last_state() {
   return fmt::format("it ended ({}):{}{}", end, last_words(output_), last_words(log_));
 }
 
-// With -c it reads its options, objects to those that it does not know, and ends.
-void SubnetManager::ask_about_left_out(Launch launch) const {
-  std::string names;
-  for (const std::string& name : setup.site.foreign_left_out()) names += name + " (null)\n";
-  if (names.empty()) return;
-  write_file(folder_ / "bin/names.conf", names);
-  launch.arguments.insert(launch.arguments.end(),
-                          {"-F", "bin/names.conf", "-c", "bin/template.conf"});
-  run_to_end(launch);
-}
-
 uintmax_t SubnetManager::log_size() const { return size_of(log_); }
 
-bool SubnetManager::log_gains(const std::string& text) {
-  const auto status = process_->exit_status();
-  std::ifstream log(log_);
-  log.seekg(static_cast<std::streamoff>(log_read_));
-  for (std::string line; std::getline(log, line) && !log.eof();) {
-    log_read_ += line.size() + 1;
-    // An SM without a cable has done all that it can.
-    if (holds(line, text) || holds(line, "SM port is down")) {
-      failed_sweeps_ = 0;
-      return true;
-    }
-    if (holds(line, "No routing engine able")) {
-      throw CouldNotTest("OpenSM cannot route this fabric:\n" + line);
-    }
-    if (holds(line, "Errors during initialization") && ++failed_sweeps_ > max_failed_sweeps) {
-      throw CouldNotTest("OpenSM cannot bring the subnet up:" + last_words(log_));
-    }
-  }
-  if (status) {
-    throw CouldNotTest(fmt::format("OpenSM ended with status {}:{}{}", *status, last_words(output_),
-                                   last_words(log_)));
-  }
-  return false;
-}
-
-void SubnetManager::await_log(const std::string& text) {
+void SubnetManager::await_line(const std::string& text, uintmax_t from,
+                               const uintmax_t& last_seen) {
   constexpr auto time_to_open_log = std::chrono::minutes(2);
   const auto start = Clock::now();
+  std::optional<unsigned> failed_before;
   wait_until("OpenSM to log " + text, setup.patience + std::chrono::hours(1), [&] {
+    const std::lock_guard lock(following_);
+    const auto status = process_->exit_status();
+    follow_log();
+    // An SM without a cable has done all that it can.
+    if (std::max(last_seen, last_port_down_) > from) return true;
+    if (unroutable_.first > from) {
+      throw CouldNotTest("OpenSM cannot route this fabric:\n" + unroutable_.second);
+    }
+    if (!failed_before) failed_before = failed_sweeps_;
+    if (failed_sweeps_ - *failed_before > max_failed_sweeps) {
+      throw CouldNotTest("OpenSM cannot bring the subnet up:" + last_words(log_));
+    }
+    if (status) {
+      throw CouldNotTest(fmt::format("OpenSM ended with status {}:{}{}", *status,
+                                     last_words(output_), last_words(log_)));
+    }
     const auto waited = std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - start);
-    if (log_gains(text)) return true;
     if (waited < setup.patience && (waited < time_to_open_log || log_size() > 0)) return false;
     throw CouldNotTest(
         fmt::format("OpenSM has not logged {} after {} s: {}", text, waited.count(), last_state()));
   });
+}
+
+void SubnetManager::await_start(SmPhase phase) {
+  if (phase == SmPhase::up) return await_line("SUBNET UP", started_at_, last_up_);
+  await_line("Entering STANDBY state", started_at_, last_standby_);
 }
 
 std::string SubnetManager::said() const {
@@ -271,8 +315,6 @@ void SubnetManager::note_sweep(PortAddress from) {
   if (from != setup.port) return;
   last_sweep_start_ = log_size();
   ++sweeps_;
-  uintmax_t expected = no_sweep;
-  sweep_start_.compare_exchange_strong(expected, last_sweep_start_);
 }
 
 void SubnetManager::prompt_sweep() { process_->signal(SIGHUP); }
@@ -280,17 +322,18 @@ void SubnetManager::prompt_sweep() { process_->signal(SIGHUP); }
 // A trap usually starts the sweep. But OpenSM ignores a switch that sends many, and can sleep
 // through a signal.
 void SubnetManager::await_sweep(Clock::duration before_prompting) {
+  const unsigned before = sweeps_;
+  const uintmax_t from = log_size();
   auto next_prompt = Clock::now() + before_prompting;
   wait_until("OpenSM to sweep", setup.patience, [&] {
-    if (sweep_start_ != no_sweep || process_->exit_status()) return true;
+    if (sweeps_ != before || process_->exit_status()) return true;
     if (Clock::now() >= next_prompt) {
       prompt_sweep();
       next_prompt = Clock::now() + std::chrono::seconds(1);
     }
     return false;
   });
-  if (sweep_start_ != no_sweep) log_read_ = sweep_start_;
-  await_log("SUBNET UP");
+  await_line("SUBNET UP", std::max<uintmax_t>(from, last_sweep_start_), last_up_);
 }
 
 }  // namespace ibconform::lab

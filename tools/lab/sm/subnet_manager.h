@@ -2,7 +2,9 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 
+#include "harness/configuration/sm_configuration.h"
 #include "tools/lab/model/names.h"
 #include "tools/lab/model/sm_config.h"
 #include "tools/lab/process/process.h"
@@ -12,6 +14,8 @@ namespace ibconform::lab {
 struct OpensmInstall {
   Path program;
   std::string library_path;  // For a tree that is unpacked but not installed.
+
+  void link_libraries(const Path& link, Launch& launch) const;
 };
 
 // The program at `path`; if that is empty, the one unpacked beside us, or else the system's.
@@ -21,7 +25,7 @@ struct SmSetup {
   std::string name;  // The stem of its files in the lab's folder.
   PortAddress port;
   OpensmInstall opensm;
-  SmSettings settings;
+  SmOptions settings;
   SiteConfig site;                  // The lines that its options file begins with.
   std::optional<uint8_t> priority;  // In place of the one in `settings`.
   std::chrono::seconds patience{};  // How long a sweep may take.
@@ -40,16 +44,21 @@ class SubnetManager {
   SmSetup setup;  // A change counts from the next start.
 
   // `launch` puts a program at the SM's port. `this_once` goes on top of its settings.
-  void start(Launch launch, const SmSettings& this_once);
+  void start(Launch launch, const SmOptions& this_once);
   void stop() { process_.reset(); }
   // Asks it to end. Returns what was wrong with the way that it did, or nothing.
   std::optional<std::string> shut_down();
   // Has each read its `setup` as it is now.
   static void reconfigure(const std::vector<SubnetManager*>& sms);
+  // Gives the other the higher of their two priorities.
+  void hand_over_to(SubnetManager& heir);
   void forget_caches() const;
   bool started() const { return process_.has_value(); }
   pid_t pid() const { return process_->pid(); }
-  void await_log(const std::string& text);
+  // Its options as they now are in its file, but for those that it has no need to read again.
+  SmConfiguration configuration() const;
+  // Runs its program with these options, to have them written out.
+  OptionsEcho echo(const std::string& options) const;
   // For remarks_in(): what it has said since it started, or since forget_what_it_said().
   std::string said() const;
   void forget_what_it_said();
@@ -74,31 +83,38 @@ class SubnetManager {
 
   // Call when an SM begins to discover the fabric; from any thread.
   void note_sweep(PortAddress from);
-  // Call after a change, then await_sweep: it returns once a whole sweep has seen the change.
-  void expect_sweep() { sweep_start_ = no_sweep; }
+  // Both throw CouldNotTest if there is no hope of it. The first waits until it is `up` or is
+  // `standby`; the second for a whole sweep that begins after the call.
+  void await_start(SmPhase phase);
   void await_sweep(Clock::duration before_prompting);
   void prompt_sweep();
 
  private:
-  static constexpr uintmax_t no_sweep = UINTMAX_MAX;
-
   uintmax_t log_size() const;
+  void follow_log();
   void follow(std::string_view line);
-  void write_options(const SmSettings& this_once) const;
-  void ask_about_left_out(Launch launch) const;
-  bool log_gains(const std::string& text);
+  std::string write_options(const SmOptions& this_once) const;
+  Launch launch_with(std::vector<std::string> arguments, const Descriptor& output) const;
+  int write_out(const std::string& options, const Path& output) const;
+  void await_line(const std::string& text, uintmax_t from, const uintmax_t& last_seen);
 
   Path folder_;
   Path log_;
   Path output_;
-  uintmax_t log_read_ = 0;
-  std::map<Path, uintmax_t> forgotten_;            // How much of those two files.
-  std::atomic<uintmax_t> sweep_start_ = no_sweep;  // The log's size at that moment.
-  unsigned failed_sweeps_ = 0;
+  Launch launch_;  // Of its program, without arguments.
+  SmOptions at_start_;
+  std::map<Path, uintmax_t> forgotten_;  // How much of those two files.
   std::atomic<unsigned> sweeps_ = 0;
   std::atomic<uintmax_t> last_sweep_start_ = 0;
-  uintmax_t log_followed_ = 0;  // By phase(), which also sets the next five.
+  // What its log has told. Places in the log stand for times.
+  std::mutex following_;
+  uintmax_t started_at_ = 0;
+  uintmax_t log_followed_ = 0;
   uintmax_t last_up_ = 0;
+  uintmax_t last_standby_ = 0;
+  uintmax_t last_port_down_ = 0;
+  std::pair<uintmax_t, std::string> unroutable_;
+  unsigned failed_sweeps_ = 0;
   SmPhase logged_ = SmPhase::discovering;
   unsigned terms_ = 0;
   Takeover takeover_;

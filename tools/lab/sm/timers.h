@@ -1,18 +1,15 @@
 // The timers of an SM, as its options set them.
 #pragma once
 
-#include "tools/lab/model/sm_config.h"
+#include "harness/configuration/sm_options.h"
 
 namespace ibconform::lab {
 
-// Zero if it sweeps only when something tells it to.
-uint64_t seconds_between_sweeps(const SmSettings& settings);
-bool sweeps_on_traps(const SmSettings& settings);
 // The longest that a standby takes to give up on a silent master.
-double seconds_to_notice(const SmSettings& settings);
+double seconds_to_notice(const SmOptions& settings);
 
 // The settings, with timers that nobody need wait a minute for. None is longer than it was, and one
 // that is off stays off.
-SmSettings with_quick_timers(SmSettings settings, size_t nodes);
+SmOptions with_quick_timers(SmOptions settings, size_t nodes);
 
 }  // namespace ibconform::lab

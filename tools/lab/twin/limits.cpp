@@ -115,10 +115,8 @@ Expectation expectation_for(Inventory recorded, const Blueprint& twin, Supplied 
       "what hosts have registered beside their broadcast groups: other groups, services and "
       "subscriptions, and their virtual ports"};
 
-  const auto qos = twin.settings.find("qos");
   for (RecordedNode& node : inventory.nodes) {
-    limit_ports(inventory, node, supplied.config,
-                qos != twin.settings.end() && qos->second == "TRUE");
+    limit_ports(inventory, node, supplied.config, twin.settings.is_on("qos"));
     keep_only(node.settings, {&NodeRecord::vendor_id, &NodeRecord::device_id});
     keep_only(node.switch_settings,
               supplied.config ? std::vector<const Field*>{&SwitchInfoRecord::life_time_value}

@@ -48,7 +48,7 @@ void require_cabled(const Inventory& recorded, const Blueprint& twin) {
   }
 }
 
-void add_recorded_settings(const Inventory& recorded, SmSettings& settings) {
+void add_recorded_settings(const Inventory& recorded, SmOptions& settings) {
   if (recorded.subnet_prefix) {
     settings["subnet_prefix"] = fmt::format("{:#018x}", *recorded.subnet_prefix);
   }
@@ -106,9 +106,7 @@ Blueprint twin_of(const Inventory& recorded) {
   add_recorded_settings(recorded, twin.settings);
   twin.partitions = partitions_of(recorded);
   if (twin.settings.contains("qos")) {
-    constexpr uint8_t opensm_timeout = 18;
-    twin.qos_policy =
-        qos_policy_of(recorded, number_in(twin.settings, "subnet_timeout", opensm_timeout));
+    twin.qos_policy = qos_policy_of(recorded, twin.settings.number("subnet_timeout"));
   }
   return twin;
 }
