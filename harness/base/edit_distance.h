@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "harness/base/text.h"
+
 namespace ibconform {
 
 // How many letters must be added, dropped or replaced to turn one text into the other.
@@ -20,6 +22,25 @@ inline size_t edit_distance(std::string_view one, std::string_view other) {
     }
   }
   return row.back();
+}
+
+// Names that hold `wanted` or that it matches as a glob, or else those that are spelt nearly alike.
+inline std::vector<std::string> similar_names(const std::string& wanted,
+                                              const std::vector<std::string>& names) {
+  constexpr size_t longest_name = 100;
+  std::vector<std::string> found;
+  std::ranges::copy_if(names, std::back_inserter(found), [&](const std::string& name) {
+    return glob_matches('*' + wanted + '*', name);
+  });
+  if (!found.empty() || wanted.size() > longest_name) return found;
+  size_t least = std::max<size_t>(2, wanted.size() / 3);
+  for (const std::string& name : names) {
+    const size_t edits = edit_distance(wanted, lower_case(name));
+    if (edits < least) found.clear();
+    if (edits <= least) found.push_back(name);
+    least = std::min(least, edits);
+  }
+  return found;
 }
 
 }  // namespace ibconform

@@ -36,7 +36,7 @@ def prefix(folder, deb):
 def helps(prefix):
     program = prefix / "bin/ibconform"
     overview = run(program, "--help", check=True).stdout
-    listing = overview.split("Subcommands:")[1].split("Example")[0]
+    listing = overview.split("\nExample")[0]
     names = re.findall(r"^  ([a-z-]+) ", listing, re.M)
     assert {"run", "snapshot", "lab", "ping"} <= set(names)
     texts = {name: run(program, name, "--help", check=True).stdout for name in names}

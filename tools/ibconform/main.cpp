@@ -30,8 +30,13 @@ void complain(const std::string& problem) {
 }
 
 ExitStatus run_command(int argc, char** argv) {
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  const std::string program = argv[0];
+  if (program == "osmtest" || program.ends_with("/osmtest")) {
+    arguments.insert(arguments.begin(), "osmtest");
+  }
   try {
-    return ibconform::dispatch(argc, argv);
+    return ibconform::dispatch(arguments);
   } catch (const ibconform::UsageError& error) {
     complain(error.what());
     return ExitStatus::bad_usage;

@@ -56,12 +56,16 @@ class Flags {
 
 using Action = std::function<ExitStatus()>;
 
+// `help` lists the commands under these, in this order.
+enum class Job { check, look_up, try_out, strain, upkeep };
+
 struct Command {
   std::string name;
   std::string summary;
   std::string example;  // Command lines for the end of --help.
   // Declares the flags, and returns what to do once they are parsed.
   Action (*declare)(Flags&);
+  Job job = Job::check;
 };
 
 // A constant of this type at namespace scope adds the command.
@@ -71,7 +75,7 @@ struct CommandRegistration {
 
 const std::vector<Command>& commands();
 
-// Parses the command line and runs the command that it names.
-ExitStatus dispatch(int argc, char** argv);
+// Parses the words after the program's name, and runs the command that they name.
+ExitStatus dispatch(std::vector<std::string> arguments);
 
 }  // namespace ibconform

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -5,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "harness/base/edit_distance.h"
 #include "harness/base/file_roles.h"
 #include "harness/base/files.h"
 #include "harness/base/standard_input.h"
@@ -25,6 +28,13 @@ std::map<const CLI::App*, std::vector<std::string>*> unparsed_arguments;
 
 std::set<const CLI::Option*> output_flags;
 
+constexpr std::pair<Job, const char*> job_headings[] = {
+    {Job::check, "Record a fabric and check it"},
+    {Job::look_up, "Look something up"},
+    {Job::try_out, "Try a change on a simulated fabric"},
+    {Job::strain, "Test with traffic, or from many hosts"},
+    {Job::upkeep, "Tidy up and install"}};
+
 // CLI11's own crowds each line with the flags that it excludes.
 class PlainHelp : public CLI::Formatter {
   std::string make_option_opts(const CLI::Option* option) const override {
@@ -33,15 +43,6 @@ class PlainHelp : public CLI::Formatter {
            (option->get_required() ? " (required)" : "");
   }
 };
-
-std::vector<std::string> arguments_of(int argc, char** argv) {
-  std::vector<std::string> arguments(argv + 1, argv + argc);
-  const std::string program = argv[0];
-  if (program == "osmtest" || program.ends_with("/osmtest")) {
-    arguments.insert(arguments.begin(), "osmtest");
-  }
-  return arguments;
-}
 
 FlagFacts facts_of(const CLI::Option& option) {
   FlagFacts facts{.help = option.get_description(), .required = option.get_required()};
@@ -78,6 +79,36 @@ void settle_files(const CLI::App& parser) {
   }
   require_one_standard_input(inputs);
   for (const std::string& path : outputs) require_writable(path);
+}
+
+std::string hint(const std::string& mistyped, const std::vector<std::string>& names,
+                 const std::string& otherwise) {
+  std::vector<std::string> near = similar_names(mistyped, names);
+  near.resize(std::min<size_t>(near.size(), 3));
+  return near.empty() ? otherwise : fmt::format("did you mean {}?", fmt::join(near, " or "));
+}
+
+void require_a_command(const std::string& word) {
+  std::vector<std::string> names;
+  for (const Command& command : commands()) names.push_back(command.name);
+  if (word.starts_with('-') || std::ranges::count(names, word) > 0) return;
+  throw UsageError(
+      fmt::format("no such command: {}; {}", word, hint(word, names, "see ibconform --help")));
+}
+
+// It may well be the cause of whatever else the parser objects to.
+void refuse_unknown_flag(const CLI::App& parser, const std::string& advice) {
+  std::vector<std::string> names;
+  for (const CLI::Option* option : parser.get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  for (const std::string& word : parser.remaining()) {
+    if (word == "--") return;
+    if (word.size() < 2 || word[0] != '-') continue;
+    const std::string flag = word.substr(0, word.find('='));  // Its value may be a key.
+    throw UsageError(fmt::format("no such flag: {}; {}", flag,
+                                 flag.size() > 2 ? hint(flag, names, advice) : advice));
+  }
 }
 
 }  // namespace
@@ -170,7 +201,12 @@ std::vector<FlagFacts> flags_of(const Command& command) {
   return all;
 }
 
-ExitStatus dispatch(int argc, char** argv) {
+ExitStatus dispatch(std::vector<std::string> arguments) {
+  if (arguments.empty()) {
+    dispatch({"--help"});
+    return ExitStatus::bad_usage;
+  }
+  require_a_command(arguments.front());
   CLI::App app("Tests an InfiniBand subnet manager and its SA.", "ibconform");
   app.set_version_flag("-V,--version", "ibconform " + version());
   app.footer(
@@ -180,34 +216,36 @@ ExitStatus dispatch(int argc, char** argv) {
   app.formatter(std::make_shared<PlainHelp>());
   app.require_subcommand(1);
 
-  std::vector<std::string> arguments = arguments_of(argc, argv);
-  Action chosen;
-  std::vector<Action> actions;  // They own what the flags write into.
-  for (const Command& command : commands()) {
-    CLI::App* parser = app.add_subcommand(command.name, command.summary);
-    parser->footer("Example:\n" + command.example);
-    Flags flags(*parser);
-    const Action& action = actions.emplace_back(command.declare(flags));
-    if (arguments.empty() || arguments.front() != command.name) continue;
-    if (unparsed_arguments.contains(parser)) {
+  const std::string first = arguments.front();
+  std::map<std::string, Action> actions;  // They own what the flags write into.
+  for (const auto& [job, heading] : job_headings) {
+    for (const Command& command : commands()) {
+      if (command.job != job) continue;
+      CLI::App* parser = app.add_subcommand(command.name, command.summary);
+      parser->group(heading)->footer("Example:\n" + command.example);
+      Flags flags(*parser);
+      actions[command.name] = command.declare(flags);
+      if (command.name != first || !unparsed_arguments.contains(parser)) continue;
       unparsed_arguments[parser]->assign(arguments.begin() + 1, arguments.end());
-      return action();
+      return actions[first]();
     }
-    chosen = [&actions, index = actions.size() - 1] { return actions[index](); };
-  }
-  if (!arguments.empty() && !chosen && !arguments.front().starts_with('-')) {
-    throw UsageError("no such command: " + arguments.front() + "; see ibconform --help");
   }
 
+  const std::string misplaced = "the command must come first; see ibconform --help";
   try {
     std::ranges::reverse(arguments);
     app.parse(arguments);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return ExitStatus::clean;
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? ExitStatus::clean : ExitStatus::bad_usage;
+    const std::string advice = actions.contains(first) ? "see ibconform help " + first : misplaced;
+    refuse_unknown_flag(actions.contains(first) ? *app.get_subcommand(first) : app, advice);
+    throw UsageError(fmt::format("{}; {}", error.what(), advice));
   }
-  if (!chosen) throw UsageError("the command must come first; see ibconform --help");
-  settle_files(*app.get_subcommands().front());
-  return chosen();
+  if (!actions.contains(first)) throw UsageError(misplaced);
+  settle_files(*app.get_subcommand(first));
+  return actions[first]();
 }
 
 }  // namespace ibconform

@@ -38,6 +38,7 @@ const CommandRegistration cleanup_command({
       connection->declare_writing(flags);
       return [connection] { return clean_up(*connection); };
     },
+    .job = Job::upkeep,
 });
 
 }  // namespace

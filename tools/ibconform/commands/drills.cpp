@@ -32,6 +32,7 @@ const CommandRegistration drills_command({
     .example = "  ibconform drills\n"
                "  ibconform drills cable-cut >my-cable.drill",
     .declare = declare_drills,
+    .job = Job::try_out,
 });
 
 }  // namespace

@@ -16,29 +16,10 @@
 namespace ibconform {
 namespace {
 
-// Names that hold `wanted` or that it matches as a glob, or else those that are spelt nearly alike.
-std::vector<std::string> near_misses(const std::string& wanted,
-                                     const std::vector<std::string>& names) {
-  constexpr size_t longest_name = 100;
-  std::vector<std::string> found;
-  std::ranges::copy_if(names, std::back_inserter(found), [&](const std::string& name) {
-    return glob_matches('*' + wanted + '*', name);
-  });
-  if (!found.empty() || wanted.size() > longest_name) return found;
-  size_t least = std::max<size_t>(2, wanted.size() / 3);
-  for (const std::string& name : names) {
-    const size_t edits = edit_distance(wanted, lower_case(name));
-    if (edits < least) found.clear();
-    if (edits <= least) found.push_back(name);
-    least = std::min(least, edits);
-  }
-  return found;
-}
-
 UsageError no_such_check(const std::string& wanted) {
   std::vector<std::string> ids;
   std::ranges::transform(catalogue(), std::back_inserter(ids), &Check::id);
-  const std::vector<std::string> near = near_misses(wanted, ids);
+  const std::vector<std::string> near = similar_names(wanted, ids);
   return UsageError(
       fmt::format("there is no check {}; {}", printable(wanted),
                   near.empty() ? "see ibconform list" : "did you mean " + list_of(near, 8) + '?'));
@@ -75,7 +56,7 @@ const CommandRegistration explain_command(
     {"explain", "Give a check's rule, why it matters, what to do, and its known deviations",
      "  ibconform explain fabric.ipoib.rate\n"
      "  ibconform explain path.component.honoured/TClass",
-     declare_explain});
+     declare_explain, Job::look_up});
 
 }  // namespace
 }  // namespace ibconform

@@ -39,7 +39,7 @@ const CommandRegistration generate_command({"generate",
                                             "Print the man page or a shell's completions",
                                             "  source <(ibconform generate bash)\n"
                                             "  ibconform generate man | man -l -",
-                                            declare_generate});
+                                            declare_generate, Job::upkeep});
 
 }  // namespace
 }  // namespace ibconform

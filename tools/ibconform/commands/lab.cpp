@@ -144,6 +144,7 @@ const CommandRegistration lab_command({
     .example = "  ibconform lab -- ibconform run --writes\n"
                "  ibconform lab --topology site.topo --opensm-config opensm.conf -- saquery NR",
     .declare = declare_lab,
+    .job = Job::try_out,
 });
 
 }  // namespace

@@ -79,6 +79,7 @@ const CommandRegistration lab_control_command({
     .example = "  ibconform lab-control unplug node03\n"
                "  ibconform lab-control exec --host node03 -- ibconform run",
     .declare = declare_lab_control,
+    .job = Job::try_out,
 });
 
 }  // namespace

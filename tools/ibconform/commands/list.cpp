@@ -52,7 +52,7 @@ Action declare_list(Flags& flags) {
 
 const CommandRegistration list_command(
     {"list", "Print the catalogue of checks: id, safety level, basis and rule",
-     "  ibconform list --filter 'mcast.*'", declare_list});
+     "  ibconform list --filter 'mcast.*'", declare_list, Job::look_up});
 
 }  // namespace
 }  // namespace ibconform

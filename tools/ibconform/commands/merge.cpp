@@ -130,7 +130,7 @@ const CommandRegistration merge_command(
     {"merge", "Fold the results of many hosts into one report",
      "  srun -N64 --ntasks-per-node=1 ibconform run --light --results-dir results\n"
      "  ibconform merge results --expect 'node[01-64]' --html hosts.html",
-     declare_merge});
+     declare_merge, Job::strain});
 
 }  // namespace
 }  // namespace ibconform

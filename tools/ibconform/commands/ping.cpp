@@ -109,7 +109,7 @@ const CommandRegistration ping_command(
     {"ping", "Move and verify data by RDMA READ and WRITE. The other end may be rping",
      "  ibconform ping --server                        # on node1; or: rping -s\n"
      "  ibconform ping node1-ib0 --junit ping.xml      # on node2",
-     declare_ping});
+     declare_ping, Job::strain});
 
 }  // namespace
 }  // namespace ibconform

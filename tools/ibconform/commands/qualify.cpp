@@ -132,6 +132,7 @@ const CommandRegistration qualify_command({
     .example = "  ibconform qualify --opensm /opt/new/sbin/opensm --junit qualify.xml\n"
                "  ibconform qualify --opensm /opt/new/sbin/opensm --scenario ftree --keep logs",
     .declare = declare_qualify,
+    .job = Job::try_out,
 });
 
 }  // namespace

@@ -289,6 +289,7 @@ const CommandRegistration rehearse_command({
         "  ibconform rehearse before.json --opensm-config opensm.conf --partitions new.conf\n"
         "  ibconform rehearse before.json --drill '*' --from /usr/sbin/opensm --opensm new/opensm",
     .declare = declare_rehearse,
+    .job = Job::try_out,
 });
 
 }  // namespace

@@ -119,7 +119,7 @@ const CommandRegistration show_command(
      "  ibconform show node017 --smkey-file key\n"
      "  ibconform show node017 storage:2\n"
      "  ibconform show 0002:c903:00a1:b2c3 42 --inventory fabric.json --routes routes.json",
-     declare_show});
+     declare_show, Job::look_up});
 
 }  // namespace
 }  // namespace ibconform

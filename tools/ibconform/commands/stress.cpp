@@ -120,7 +120,7 @@ const CommandRegistration stress_command(
     {"stress", "Measure the SA's throughput, loss and latency under load",
      "  ibconform stress --disruptive --rate 2000 --max-p99 50\n"
      "  ibconform stress --disruptive --mix job-start --ramp --html load.html",
-     declare_stress});
+     declare_stress, Job::strain});
 
 }  // namespace
 }  // namespace ibconform
