@@ -51,18 +51,8 @@ def test_faults_in_fields_that_are_usually_zero_are_caught(tmp_path):
         result.stderr)
 
 
-def test_results_that_count_warnings_as_catches_are_read_and_tried_again(tmp_path):
-    shutil.copy(REPO / "fixtures/formats/mutation-v1.json", tmp_path / "results.json")
-
-    result = mutate(tmp_path, "--survivors", "--jobs", "1", "node.wrong.Revision")
-
-    assert result.returncode == 0, result.stderr
-    assert "node.wrong.Revision: node.filter.match/Revision" in result.stderr
-
-
 def test_a_survivor_is_named_and_earlier_catches_are_not_run_again(tmp_path):
-    earlier = json.loads((REPO / "fixtures/formats/mutation-v1.json").read_text())
-    (tmp_path / "results.json").write_text(json.dumps({**earlier, "warned": {}}))
+    shutil.copy(REPO / "fixtures/formats/mutation-v1.json", tmp_path / "results.json")
 
     result = mutate(tmp_path, "--survivors", "--fabric", "plain", INVISIBLE, "node.wrong.Revision",
                     exclusions=[])

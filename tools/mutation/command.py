@@ -101,7 +101,7 @@ def run_campaigns(options: argparse.Namespace, program: Path, faults: list[str],
                 if whole:
                     campaign.exercise([fault for fault in shown if score.noticed(fault)])
     finally:
-        untried = {*earlier.caught, *earlier.warned, *earlier.hints}.difference(faults)
+        untried = {*earlier.caught, *earlier.warned}.difference(faults)
         (earlier.of(untried) | score).save(path)
     return score
 

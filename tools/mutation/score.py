@@ -52,8 +52,6 @@ class Score:
     checks: list[str]
     caught: Sightings = field(default_factory=dict)  # By a failure.
     warned: Sightings = field(default_factory=dict)
-    # From a file that does not tell failures from warnings. They only say what to try first.
-    hints: Sightings = field(default_factory=dict)
 
     @classmethod
     def load(cls, path: Path, checks: list[str]) -> "Score":
@@ -63,34 +61,31 @@ class Score:
             saved = json.loads(path.read_text())
             if not FORMAT.items() <= saved.items():
                 raise ValueError("another format or version")
-            if "warned" not in saved:
-                return cls(checks, hints=saved["caught"])
-            return cls(checks, saved["caught"], saved["warned"], saved.get("hints", {}))
+            return cls(checks, saved["caught"], saved["warned"])
         except (ValueError, KeyError, AttributeError) as error:
             raise Broken(f"{path} does not hold the results of a mutation run: {error}") from error
 
     def save(self, path: Path) -> None:
         partial = path.with_name(path.name + ".new")
-        content = dict(FORMAT, caught=self.caught, warned=self.warned, hints=self.hints)
+        content = dict(FORMAT, caught=self.caught, warned=self.warned)
         partial.write_text(json.dumps(content, indent=1, sort_keys=True))
         partial.replace(path)
 
     def of(self, faults: Container[str]) -> "Score":
         """The part that is about these faults."""
         parts = ({fault: how for fault, how in part.items() if fault in faults}
-                 for part in (self.caught, self.warned, self.hints))
+                 for part in (self.caught, self.warned))
         return Score(self.checks, *parts)
 
     def __or__(self, other: "Score") -> "Score":
-        return Score(self.checks, self.caught | other.caught, self.warned | other.warned,
-                     self.hints | other.hints)
+        return Score(self.checks, self.caught | other.caught, self.warned | other.warned)
 
     def record(self, fault: str, fabric: str, failed: list[str], warned: list[str]) -> None:
         note(self.caught, fault, fabric, failed)
         note(self.warned, fault, fabric, warned)
 
     def catchers_of(self, fault: str) -> list[str]:
-        return cases_in(self.caught, fault) or cases_in(self.hints, fault)
+        return cases_in(self.caught, fault)
 
     def noticed(self, fault: str) -> bool:
         return fault in self.caught or fault in self.warned
