@@ -100,11 +100,8 @@ std::vector<Line> TextFile::lines() const {
   std::vector<Line> found;
   std::string_view rest = content;
   for (size_t number = 1; !rest.empty(); ++number) {
-    const size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
-    const std::string_view text = trim(rest.substr(0, end));
+    const std::string_view text = trim(take_line(rest));
     if (!text.empty() && text[0] != '#') found.push_back({number, text});
-    rest.remove_prefix(end);
-    rest.remove_prefix(std::min<size_t>(rest.starts_with("\r\n") ? 2 : 1, rest.size()));
   }
   return found;
 }

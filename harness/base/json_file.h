@@ -19,6 +19,13 @@ class JsonValue {
   // Nothing if the member is absent or null.
   std::optional<JsonValue> find(std::string_view member) const;
   std::vector<JsonValue> items() const;
+  // What `read` makes of each item.
+  template <class T, class Value>
+  std::vector<T> items(T (*read)(Value)) const {
+    std::vector<T> all;
+    for (const JsonValue& item : items()) all.push_back(read(item));
+    return all;
+  }
   // The items of a member that may be absent.
   std::vector<JsonValue> items_of(std::string_view member) const;
   std::vector<std::pair<std::string_view, JsonValue>> members() const;

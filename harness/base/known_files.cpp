@@ -153,9 +153,8 @@ std::vector<std::string> first_lines(std::string_view text) {
   constexpr size_t longest_line = 250;
   std::vector<std::string> lines;
   for (text = trim(text.substr(0, mebibyte)); !text.empty() && lines.size() < most_lines;) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    lines.emplace_back(trim(line.substr(0, longest_line)));
-    text = trim(text.substr(line.size()));
+    lines.emplace_back(trim(take_line(text).substr(0, longest_line)));
+    text = trim(text);
   }
   return lines;
 }

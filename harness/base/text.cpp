@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 #include <fnmatch.h>
 
+#include <algorithm>
 #include <cctype>
 #include <charconv>
 #include <clocale>
@@ -67,6 +68,14 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(spaces) - first + 1);
 }
 
+std::string_view take_line(std::string_view& text) {
+  const auto ends_it = [](char letter) { return letter == '\n' || letter == '\r'; };
+  const std::string_view line(text.begin(), std::ranges::find_if(text, ends_it));
+  text.remove_prefix(line.size());
+  text.remove_prefix(std::min<size_t>(text.starts_with("\r\n") ? 2 : 1, text.size()));
+  return line;
+}
+
 std::string_view take_word(std::string_view& text) {
   const std::string_view word = text.substr(0, text.find_first_of(" \t"));
   text = trim(text.substr(word.size()));
@@ -77,6 +86,26 @@ std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<uint8_t>(letter)));
   return lower;
+}
+
+std::string with_backslashes(std::string_view text, std::string_view special) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (special.find(letter) != std::string_view::npos) escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+std::string shell_word(const std::string& word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-./+:").find(letter) != std::string::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + '\'';
 }
 
 std::optional<uint64_t> parse_number(std::string_view text) {

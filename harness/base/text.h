@@ -13,9 +13,15 @@ namespace ibconform {
 std::string printable(std::string_view raw);
 
 std::string_view trim(std::string_view text);
+// Takes the first line, and its end of any kind, off `text`.
+std::string_view take_line(std::string_view& text);
 // Takes the first word, and the spaces after it, off `text`.
 std::string_view take_word(std::string_view& text);
 std::string lower_case(std::string_view text);
+
+std::string with_backslashes(std::string_view text, std::string_view special);
+// As a shell must be given it.
+std::string shell_word(const std::string& word);
 
 // A whole decimal or 0x-prefixed hexadecimal number; nothing if it is not one, or overflows.
 std::optional<uint64_t> parse_number(std::string_view text);

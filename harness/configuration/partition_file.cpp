@@ -9,9 +9,7 @@ namespace {
 
 using Group = McMemberRecord;
 
-constexpr uint16_t default_partition = partition_of(default_pkey);
 constexpr uint8_t link_local_scope = 2;
-constexpr uint32_t ipoib_qkey = 0xb1b;
 
 // A carriage return is not a blank to OpenSM.
 std::string_view without_blanks(std::string_view text) {
@@ -59,7 +57,7 @@ void set_group_flag(Group& group, std::set<uint8_t>& scopes, const Item& item) {
 }
 
 Group with_ipoib_qkey(Group group) {
-  return group[Group::qkey] == 0 ? group.set(Group::qkey, ipoib_qkey) : group;
+  return group[Group::qkey] == 0 ? group.set(Group::qkey, usual_ipoib_qkey) : group;
 }
 
 }  // namespace
@@ -177,7 +175,7 @@ void PartitionFile::read_group(Header header, std::string_view text) {
   Group group = Group(header.group).set(Group::tclass, 0);
   while (!text.empty()) set_group_flag(group, header.scopes, take_item(text));
   // The MGID of an IP group holds the P_Key, and the group must suit the broadcast group.
-  if (const uint16_t signature = mgid->prefix >> 32; signature == 0x401b || signature == 0x601b) {
+  if (is_for_ipoib(*mgid)) {
     if (*mgid == ipoib_broadcast_gid(default_pkey)) mgid = ipoib_broadcast_gid(group[Group::pkey]);
     const auto written = static_cast<PKey>(mgid->prefix >> 16);
     if ((written != PKey{} && written != group[Group::pkey]) ||

@@ -236,12 +236,21 @@ const std::vector<PKey>& Fabric::pkeys(const EndPort& port) {
   return (*cache_->pkeys)[port.lid()];
 }
 
+std::string if_answered(const std::function<void()>& ask) {
+  try {
+    ask();
+  } catch (const SaSilent&) {
+    throw;
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const CouldNotTest& error) {
+    return error.what();
+  }
+  return "";
+}
+
 bool Fabric::share(const EndPort& a, const EndPort& b) {
-  if (a.guid() == b.guid()) return true;
-  const std::vector<PKey>& theirs = pkeys(b);
-  return std::ranges::any_of(pkeys(a), [&](PKey ours) {
-    return std::ranges::any_of(theirs, [&](PKey key) { return can_talk(ours, key); });
-  });
+  return a.guid() == b.guid() || any_can_talk(pkeys(a), pkeys(b));
 }
 
 const std::vector<LivePartition>& Fabric::partitions() {
@@ -296,15 +305,8 @@ bool Fabric::refresh() {
   bool changed = false;
   for (const auto& [layout, old] : before) {
     std::optional<size_t> now;
-    try {
-      now = fingerprint(listed(*layout));
-    } catch (const SaSilent&) {
-      throw;
-    } catch (const Interrupted&) {
-      throw;
-    } catch (const CouldNotTest&) {
-      // It is thrown again to whoever asks for the table.
-    }
+    // An error is thrown again to whoever asks for the table.
+    if_answered([&, table = layout] { now = fingerprint(listed(*table)); });
     changed = changed || (old && now && old != now);
   }
   return changed;

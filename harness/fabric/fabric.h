@@ -27,6 +27,10 @@ struct EndPort {
   std::optional<Rate> rate() const;
 };
 
+// For a question that one can do without, as the checks say what is wrong with its answer. Returns
+// why there was none, if so. A silent SA and an interrupt still throw.
+std::string if_answered(const std::function<void()>& ask);
+
 // The SA answered a request for a whole table with an error.
 class TableRefused : public CouldNotTest {
  public:

@@ -6,6 +6,7 @@
 
 #include "harness/fabric/live_routes.h"
 #include "harness/fabric/live_trees.h"
+#include "harness/fabric/partitions.h"
 
 namespace ibconform {
 namespace {

@@ -1,7 +1,5 @@
 #include "harness/fabric/live_trees.h"
 
-#include "harness/fabric/partitions.h"
-
 namespace ibconform {
 
 uint16_t block_of_tree(Lid mlid) {
@@ -36,21 +34,6 @@ std::optional<Trees> trees_in_block(Client& client, uint16_t number) {
   const AnyReply reply = client.exchange(request_for_trees(number));
   if (!reply.ok() && reply.status != Status::no_records) return std::nullopt;
   return trees_in(reply.table, number);
-}
-
-std::map<uint16_t, McMemberRecord> broadcast_groups(Fabric& fabric) {
-  std::map<uint16_t, McMemberRecord> groups;
-  if (fabric.client().trusted()) {
-    for (const LivePartition& partition : fabric.partitions()) {
-      if (partition.group) groups.emplace(partition.number, *partition.group);
-    }
-  } else if (fabric.client().answers_untrusted()) {
-    for (const McMemberRecord& group : fabric.all<McMemberRecord>()) {
-      if (!is_ipoib_broadcast(group[McMemberRecord::mgid])) continue;
-      groups.emplace(partition_of(group[McMemberRecord::pkey]), group);
-    }
-  }
-  return groups;
 }
 
 }  // namespace ibconform

@@ -18,7 +18,4 @@ Trees trees_in(const Table& answer, uint16_t number);
 // Nothing if the SA refuses to give the block.
 std::optional<Trees> trees_in_block(Client& client, uint16_t number);
 
-// By partition. Without the key, only those of this port's own partitions.
-std::map<uint16_t, McMemberRecord> broadcast_groups(Fabric& fabric);
-
 }  // namespace ibconform

@@ -53,21 +53,27 @@ Group group_behind(const Path& path) {
       .set(Group::tclass, path[Path::tclass]);
 }
 
+std::map<uint16_t, Group> listed_broadcast_groups(Fabric& fabric) {
+  std::map<uint16_t, Group> groups;
+  if (!fabric.client().answers_untrusted()) return groups;
+  for (const Group& group : fabric.all<Group>()) {
+    if (is_ipoib_broadcast(group[Group::mgid]))
+      groups.emplace(partition_of(group[Group::pkey]), group);
+  }
+  return groups;
+}
+
 // Takes the groups of this port's own partitions from the table, and returns the other partitions.
 std::vector<LivePartition*> take_listed_groups(Fabric& fabric,
                                                std::span<LivePartition> partitions) {
   const bool listed = fabric.client().answers_untrusted();
-  std::map<uint16_t, Group> groups;
-  for (const Group& group : listed ? fabric.all<Group>() : std::span<const Group>()) {
-    if (is_ipoib_broadcast(group[Group::mgid]))
-      groups.emplace(partition_of(group[Group::pkey]), group);
-  }
+  const std::map<uint16_t, Group> groups = listed_broadcast_groups(fabric);
   const std::vector<PKey>& own = fabric.client().local().pkeys;
   std::vector<LivePartition*> hidden;
   for (LivePartition& partition : partitions) {
     if (groups.contains(partition.number)) {
       partition.group = groups.at(partition.number);
-    } else if (!listed || std::ranges::count(own, partition.number, partition_of) == 0) {
+    } else if (!listed || !holds_partition(own, partition.number)) {
       hidden.push_back(&partition);
     }
   }
@@ -169,6 +175,15 @@ std::vector<LivePartition> survey_partitions(Fabric& fabric) {
         fmt::format("only {} partitions are asked about", count);
   }
   return partitions;
+}
+
+std::map<uint16_t, Group> broadcast_groups(Fabric& fabric) {
+  if (!fabric.client().trusted()) return listed_broadcast_groups(fabric);
+  std::map<uint16_t, Group> groups;
+  for (const LivePartition& partition : fabric.partitions()) {
+    if (partition.group) groups.emplace(partition.number, *partition.group);
+  }
+  return groups;
 }
 
 }  // namespace ibconform

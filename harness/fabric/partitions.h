@@ -40,4 +40,7 @@ Request path_to_broadcast_group(uint16_t partition);
 // it.
 std::vector<LivePartition> survey_partitions(Fabric& fabric);
 
+// By partition. Without the key, only those of this port's own partitions.
+std::map<uint16_t, McMemberRecord> broadcast_groups(Fabric& fabric);
+
 }  // namespace ibconform

@@ -89,7 +89,7 @@ bool self_explains(const SmPortKeys& port, const SmPortKeys& other) {
   Memberships other_as_standby = memberships_of(other.as_standby);
   for (const auto& [partition, held] : as_master) {
     const bool is_the_masters =
-        partition == partition_of(default_pkey)
+        partition == default_partition
             ? expected[partition] == Membership::limited
             : other_as_master[partition] == held && other_as_standby[partition] < held;
     if (is_the_masters) expected[partition] = std::max(expected[partition], held);

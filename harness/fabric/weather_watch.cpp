@@ -1,6 +1,5 @@
 #include "harness/fabric/weather_watch.h"
 
-#include "harness/base/interrupt.h"
 #include "harness/fabric/whole_tables.h"
 
 namespace ibconform {
@@ -9,19 +8,6 @@ namespace {
 constexpr size_t most_ports_probed = 32;  // For one reading of the tables.
 constexpr Milliseconds least_patience{5000};
 constexpr Milliseconds patience_for_each_port{1};
-
-// The checks say what is wrong with an answer that cannot be had.
-void if_answered(const std::function<void()>& ask) {
-  try {
-    ask();
-  } catch (const SaSilent&) {
-    throw;
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const CouldNotTest&) {
-    return;
-  }
-}
 
 }  // namespace
 

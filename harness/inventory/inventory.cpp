@@ -71,8 +71,7 @@ bool Viewpoint::sees_every_port() const {
 }
 
 bool Viewpoint::holds(PKey partition) const {
-  return std::any_of(pkeys.begin(), pkeys.end(),
-                     [&](PKey key) { return can_talk(key, as_full_member(partition)); });
+  return is_valid(partition) && holds_partition(pkeys, partition_of(partition));
 }
 
 void UnseenInPartitions::add_hidden_groups(uint16_t partition, bool has_broadcast_group) {

@@ -106,9 +106,6 @@ struct RecordedGroup {
   uint8_t hop_limit = 0;
 };
 
-// The Q_Key that IPoIB has unless a site chooses another.
-constexpr uint32_t usual_ipoib_qkey = 0xb1b;
-
 // Between two members of a partition, by their port GUIDs.
 struct MemberPath {
   Guid from{};

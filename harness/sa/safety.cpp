@@ -91,7 +91,7 @@ bool is_risky_query(const Request& request, const FabricShape& shape) {
 }
 
 bool is_in_partition(const LocalPort& port, PKey key) {
-  return is_valid(key) && std::ranges::count(port.pkeys, partition_of(key), partition_of) > 0;
+  return is_valid(key) && holds_partition(port.pkeys, partition_of(key));
 }
 
 // Whether a membership can be found and left again, should the SA take a join that it ought to

@@ -67,7 +67,4 @@ Qualification qualification_of(const std::vector<Trial>& trials);
 std::vector<std::string> scenario_columns();
 std::vector<std::vector<std::string>> scenario_rows(const Qualification& qualification);
 
-// The word as a shell must be given it.
-std::string shell_word(const std::string& word);
-
 }  // namespace ibconform

@@ -75,10 +75,7 @@ bool receives(ByteView membership) {
 
 // Every IPoIB interface listens to the group of all hosts. It may have joined any other only to
 // send.
-bool may_be_for_sending(Gid mgid) {
-  const uint64_t signature = mgid.prefix >> 32 & 0xffff;
-  return (signature == 0x401b || signature == 0x601b) && raw(mgid.guid) != 1;
-}
+bool may_be_for_sending(Gid mgid) { return is_for_ipoib(mgid) && raw(mgid.guid) != 1; }
 
 }  // namespace
 

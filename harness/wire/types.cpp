@@ -64,6 +64,11 @@ bool is_ipoib_broadcast(Gid mgid) {
          mgid.guid == ipoib_broadcast_group;
 }
 
+bool is_for_ipoib(Gid mgid) {
+  const uint16_t signature = mgid.prefix >> 32;
+  return signature == 0x401b || signature == 0x601b;
+}
+
 std::string to_text(Lid lid) {
   return lid < first_multicast_lid ? std::to_string(raw(lid)) : fmt::format("{:#06x}", raw(lid));
 }

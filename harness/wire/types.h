@@ -1,6 +1,7 @@
 // The quantities that records hold. Each is a type of its own, so one cannot pass for another.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <compare>
 #include <cstdint>
@@ -75,6 +76,7 @@ constexpr Lid operator+(Lid lid, unsigned offset) { return static_cast<Lid>(raw(
 
 constexpr PKey default_pkey{0xffff};
 constexpr uint16_t partition_of(PKey key) { return raw(key) & 0x7fff; }
+inline constexpr uint16_t default_partition = partition_of(default_pkey);
 constexpr bool is_full_member(PKey key) { return (raw(key) & 0x8000) != 0; }
 constexpr bool is_valid(PKey key) { return partition_of(key) != 0; }
 constexpr PKey as_full_member(PKey key) { return static_cast<PKey>(raw(key) | 0x8000); }
@@ -82,6 +84,19 @@ constexpr PKey as_full_member(PKey key) { return static_cast<PKey>(raw(key) | 0x
 constexpr bool can_talk(PKey a, PKey b) {
   return is_valid(a) && partition_of(a) == partition_of(b) &&
          (is_full_member(a) || is_full_member(b));
+}
+// Whether ports with these two tables of keys may.
+bool any_can_talk(const auto& ours, const auto& theirs) {
+  return std::ranges::find_first_of(ours, theirs, can_talk) != ours.end();
+}
+// As a full or a limited member.
+inline bool holds_partition(std::span<const PKey> keys, uint16_t partition) {
+  return std::ranges::count(keys, partition, partition_of) > 0;
+}
+
+// The link is up, and the SM has not finished with it.
+constexpr bool is_short_of_active(PortState state) {
+  return state == PortState::init || state == PortState::armed;
 }
 
 namespace join_state {
@@ -103,6 +118,9 @@ bool order_is_disputed(Rate a, Rate b);
 // The IPv4 broadcast group of a partition, with link-local scope.
 Gid ipoib_broadcast_gid(PKey key);
 bool is_ipoib_broadcast(Gid mgid);
+bool is_for_ipoib(Gid mgid);  // Any group of IPv4 or IPv6.
+// The Q_Key that IPoIB has unless a site chooses another.
+inline constexpr uint32_t usual_ipoib_qkey = 0xb1b;
 
 // For people: "100 Gb/s (code 16)". GUIDs are 0x and 16 lower-case digits.
 std::string to_text(Lid lid);

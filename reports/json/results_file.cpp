@@ -26,12 +26,6 @@ std::string name(JsonValue value) {
   return printable(trim(value.text()));
 }
 
-std::vector<std::string> texts(JsonValue list) {
-  std::vector<std::string> all;
-  for (const JsonValue item : list.items()) all.push_back(text(item));
-  return all;
-}
-
 std::string text_of(JsonValue object, std::string_view member) {
   const auto found = object.find(member);
   return found ? text(*found) : "";
@@ -120,7 +114,7 @@ std::vector<Circumstance> circumstances_from(JsonValue finding) {
 
 // Results of the first release hold each subject only as text.
 std::vector<Subject> subjects_from(JsonValue item, Results& results) {
-  std::vector<std::string> shown = texts(item["affected"]);
+  std::vector<std::string> shown = item["affected"].items(text);
   shown.insert(shown.begin(), text(item["object"]));
   const std::vector<JsonValue> stored = item.items_of("subjects");
   std::vector<Subject> subjects;
@@ -201,7 +195,7 @@ Results results_from(JsonValue root) {
   }
   std::ranges::stable_sort(
       results.cases, {}, [](const CaseResult& c) -> auto& { return c.check.id; });
-  if (!root.find("note_parts")) migrate(texts(root["notes"]), results);
+  if (!root.find("note_parts")) migrate(root["notes"].items(text), results);
   return results;
 }
 
@@ -239,9 +233,8 @@ Report parse_report(const TextFile& stored) {
     report.drills = std::make_shared<DrillReport>(drills_from(*found));
   }
   if (const auto found = root.find("load")) {
-    LoadTest load{.mix = lower_case(name((*found)["mix"]))};
-    for (const JsonValue step : (*found)["steps"].items()) load.steps.push_back(step_from(step));
-    report.load = std::make_shared<LoadTest>(std::move(load));
+    report.load = std::make_shared<LoadTest>(LoadTest{.mix = lower_case(name((*found)["mix"])),
+                                                      .steps = (*found)["steps"].items(step_from)});
   }
   return report;
 }

@@ -9,12 +9,7 @@ namespace {
 
 // printable() leaves valid UTF-8 with no line end in it.
 std::string label_value(const std::string& text) {
-  std::string escaped;
-  for (const char letter : printable(text)) {
-    if (letter == '\\' || letter == '"') escaped += '\\';
-    escaped += letter;
-  }
-  return escaped;
+  return with_backslashes(printable(text), "\\\"");
 }
 
 }  // namespace

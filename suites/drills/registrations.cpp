@@ -52,12 +52,6 @@ Listing listed_by_sa(Fabric& fabric) {
   return listing;
 }
 
-bool may_talk(const std::vector<PKey>& one, const std::vector<PKey>& other) {
-  return std::ranges::any_of(one, [&](PKey key) {
-    return std::ranges::any_of(other, [&](PKey second) { return can_talk(key, second); });
-  });
-}
-
 }  // namespace
 
 void judge_registrations(Fabric& fabric, const lab::Scene& first, const lab::Scene& now,
@@ -82,7 +76,8 @@ void judge_registrations(Fabric& fabric, const lab::Scene& first, const lab::Sce
       if (!entry.registered() && had.contains(name)) {
         add("a host cannot register again", "its " + name,
             refused ? to_text(entry.status) : "no answer");
-      } else if (entry.registered() && may_talk({entry.pkey}, own_keys) && !listed.contains(name)) {
+      } else if (entry.registered() && any_can_talk(std::array{entry.pkey}, own_keys) &&
+                 !listed.contains(name)) {
         add("a registration is not back", "its " + name,
             "the SA has none, and the host was not told to register again");
       }
@@ -128,7 +123,7 @@ void judge_paths(Fabric& fabric, const lab::Scene& now, const NameMap& names, Br
   std::vector<Subject> lost;
   for (const auto& [port, host] : now.hosts) {
     const RecordedPort& own = now.hardware.at(port);
-    if (now.present.contains(port) && may_talk(own_keys, *own.pkeys) &&
+    if (now.present.contains(port) && any_can_talk(own_keys, *own.pkeys) &&
         !reached.contains(own.guid)) {
       lost.push_back(side.label(port));
     }
@@ -189,7 +184,7 @@ void judge_reports(PortAddress subscriber, const lab::Scene& before, const lab::
     for (const PortAddress port : with.present) {
       const RecordedPort& own = with.hardware.at(port);
       if (without.present.contains(port) ||
-          !may_talk(*own.pkeys, *with.hardware.at(subscriber).pkeys)) {
+          !any_can_talk(*own.pkeys, *with.hardware.at(subscriber).pkeys)) {
         continue;
       }
       std::vector<Finding>& findings = breaches[Invariant::reports];

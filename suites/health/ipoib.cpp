@@ -14,11 +14,7 @@ namespace {
 using Group = McMemberRecord;
 
 // The P_Key that an IPv4 or IPv6 group carries in its MGID.
-std::optional<PKey> ipoib_key_of(Gid mgid) {
-  const uint16_t signature = mgid.prefix >> 32;
-  if (signature != 0x401b && signature != 0x601b) return std::nullopt;
-  return as_full_member(static_cast<PKey>(mgid.prefix >> 16));
-}
+PKey ipoib_key_of(Gid mgid) { return as_full_member(static_cast<PKey>(mgid.prefix >> 16)); }
 
 // The SA gives anyone a path to a group, but lists it only for a port that it would let join.
 bool is_hidden_from_this_member(PKey key) {
@@ -33,12 +29,12 @@ CHECK(Ipoib, GroupExists, .id = "fabric.ipoib.group", .scope = Scope::fabric,
   if (std::ranges::count(fabric().pkeys(fabric().self()), default_pkey, as_full_member) > 0)
     wanted.insert(default_pkey);
   for (const Group& group : fabric().all<Group>()) {
-    if (const auto key = ipoib_key_of(group[Group::mgid])) wanted.insert(*key);
+    if (is_for_ipoib(group[Group::mgid])) wanted.insert(ipoib_key_of(group[Group::mgid]));
   }
   need(wanted, "the default partition, or one with IP groups");
 
   std::set<PKey> served;
-  for (const Group& group : broadcast_groups()) served.insert(*ipoib_key_of(group[Group::mgid]));
+  for (const Group& group : broadcast_groups()) served.insert(ipoib_key_of(group[Group::mgid]));
   for (const PKey key : wanted) {
     if (!served.contains(key) && is_hidden_from_this_member(key)) {
       about(partition_named(key))
@@ -61,7 +57,7 @@ CHECK(Ipoib, GroupIsUsable, .id = "fabric.ipoib.parameters", .scope = Scope::fab
       about(group_named(group))
           .expect(valid, words("{} is unusable", field.name), expected, field.text_in(group.bytes));
     };
-    const PKey key = *ipoib_key_of(group[Group::mgid]);
+    const PKey key = ipoib_key_of(group[Group::mgid]);
     const Lid mlid = group[Group::mlid];
     require(as_full_member(group[Group::pkey]) == key, Group::pkey, key);
     require(mlid >= first_multicast_lid && mlid != permissive_lid, Group::mlid, "a multicast LID");

@@ -55,7 +55,6 @@ std::vector<std::string> members_as_listed(const LivePartition& partition) {
 std::string flags_of(const McMemberRecord& group, Rate rate, Mtu mtu) {
   using Group = McMemberRecord;
   constexpr unsigned link_local = 2;
-  constexpr unsigned ipoib_qkey = 0xb1b;
   std::string flags = fmt::format("ipoib,rate={}", rate.code);
   const auto add = [&](std::string_view name, unsigned value, unsigned usual) {
     if (value != usual) flags += fmt::format(",{}={}", name, value);
@@ -63,7 +62,7 @@ std::string flags_of(const McMemberRecord& group, Rate rate, Mtu mtu) {
   add("mtu", raw(mtu), raw(Mtu::bytes_2048));
   add("sl", group[Group::sl], 0);
   add("scope", group[Group::mgid].prefix >> 48 & 0xf, link_local);
-  add("Q_Key", group[Group::qkey], ipoib_qkey);
+  add("Q_Key", group[Group::qkey], usual_ipoib_qkey);
   add("TClass", group[Group::tclass], 0);
   add("FlowLabel", group[Group::flow_label], 0);
   return flags;

@@ -44,9 +44,7 @@ CHECK(ClassPort, RedirectionTarget, .id = "classport.redirection.target",
   // A port that is hidden from this one shares no partition with it.
   about(reply).expect_field(Class::redirect_lid, target != nullptr, "the LID of a port in view");
   const PKey key = info[Class::redirect_pkey];
-  const auto is_that_partition = [&](PKey own) { return partition_of(own) == partition_of(key); };
-  about(reply).expect_field(Class::redirect_pkey,
-                            !is_valid(key) || std::ranges::any_of(own_pkeys(), is_that_partition),
+  about(reply).expect_field(Class::redirect_pkey, !is_valid(key) || is_own_partition(key),
                             "a partition of this port");
   // The GUID may be an alias, and behind a router the GID may be anything.
   if (gid == Gid{} || !target || target->node[NodeRecord::node_type] == NodeType::router) return;

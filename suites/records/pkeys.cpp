@@ -78,7 +78,7 @@ CHECK(PKeyTables, DefaultKey, .id = "pkey.default",
   need_key();
   for (const EndPort& port : fabric().end_ports()) {
     const std::vector<PKey>& keys = fabric().pkeys(port);
-    const bool is_limited = std::ranges::count(keys, PKey{partition_of(default_pkey)}) > 0 &&
+    const bool is_limited = std::ranges::count(keys, PKey{default_partition}) > 0 &&
                             std::ranges::count(keys, default_pkey) == 0;
     const About it =
         about(port).in(Block::layout).where(Circumstance::only_limited_key, is_limited);

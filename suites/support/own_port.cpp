@@ -9,16 +9,14 @@ Gid own_gid() { return fabric().self().gid(); }
 std::vector<PKey> own_pkeys() {
   std::vector<PKey> keys;
   for (const PKey key : sa().local().pkeys) {
-    if (is_valid(key) && std::ranges::count(keys, partition_of(key), partition_of) == 0) {
+    if (is_valid(key) && !holds_partition(keys, partition_of(key))) {
       keys.push_back(key);
     }
   }
   return need(keys, "a valid P_Key on this port");
 }
 
-bool is_own_partition(PKey key) {
-  return std::ranges::count(own_pkeys(), partition_of(key), partition_of) > 0;
-}
+bool is_own_partition(PKey key) { return holds_partition(own_pkeys(), partition_of(key)); }
 
 PKey foreign_pkey() {
   uint16_t key = 0xfb1c;
@@ -32,7 +30,7 @@ uint64_t fresh_id() {
 }
 
 bool is_in_partition(const EndPort& port, PKey key) {
-  return std::ranges::count(fabric().pkeys(port), partition_of(key), partition_of) > 0;
+  return holds_partition(fabric().pkeys(port), partition_of(key));
 }
 
 std::vector<const EndPort*> partners() {

@@ -49,8 +49,7 @@ std::vector<const EndPort*> hosts_in(PKey key) {
     const auto partition = std::ranges::find(all, partition_of(key), &LivePartition::number);
     if (partition == all.end()) return {};
     for (const LivePartition::Member& member : partition->members) hosts.push_back(member.port);
-  } else if (is_valid(key) &&
-             std::ranges::count(sa().local().pkeys, partition_of(key), partition_of) > 0) {
+  } else if (is_valid(key) && holds_partition(sa().local().pkeys, partition_of(key))) {
     hosts.push_back(&fabric().self());
   }
   std::erase_if(hosts, [](const EndPort* port) { return !is_host(port->node); });

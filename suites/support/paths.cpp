@@ -67,8 +67,8 @@ PathRecord path_with_an_sl() {
   for (const EndPort* peer : peers(16)) {
     for (const PKey key : fabric().pkeys(self)) {
       // The SM logs an error for each key that the ends do not share.
-      const auto shared = [key](PKey theirs) { return can_talk(key, theirs); };
-      if (!sa().trusted() || std::ranges::none_of(fabric().pkeys(*peer), shared) || ++tried > 32) {
+      if (!sa().trusted() || !any_can_talk(std::array{key}, fabric().pkeys(*peer)) ||
+          ++tried > 32) {
         continue;
       }
       const auto reply = sa().get(between(self, *peer).where(PathRecord::pkey, key));

@@ -41,7 +41,7 @@ bool PortKeys::share(PortId a, PortId b) const {
   const auto* ours = at(a);
   const auto* theirs = at(b);
   if (a == b || !ours || !theirs || ours->empty() || theirs->empty()) return true;
-  return std::ranges::find_first_of(*ours, *theirs, can_talk) != ours->end();
+  return any_can_talk(*ours, *theirs);
 }
 
 bool PortKeys::shows_link(PortId from, PortId to) const {

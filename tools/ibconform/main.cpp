@@ -3,7 +3,6 @@
 
 #include <cstdio>
 #include <exception>
-#include <sstream>
 
 #include "harness/base/file_roles.h"
 #include "harness/base/text.h"
@@ -20,11 +19,10 @@ void hold_closed_standard_streams() {
   }
 }
 
-void complain(const std::string& problem) {
+void complain(std::string_view problem) {
   std::fflush(stdout);
-  std::istringstream message(problem);
-  const char* prefix = "ibconform: ";
-  for (std::string line; std::getline(message, line); prefix = "  ") {
+  for (const char* prefix = "ibconform: "; !problem.empty(); prefix = "  ") {
+    const std::string_view line = ibconform::take_line(problem);
     std::fputs((prefix + ibconform::printable(line) + '\n').c_str(), stderr);
   }
 }

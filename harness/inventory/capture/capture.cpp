@@ -219,9 +219,8 @@ class Recorder {
 
 bool has_port_short_of_active(Fabric& fabric) {
   return std::ranges::any_of(fabric.all<PortInfoRecord>(), [](const PortInfoRecord& port) {
-    const PortState state = port[PortInfoRecord::port_state];
     return port[PortInfoRecord::port_num] != 0 &&
-           (state == PortState::init || state == PortState::armed);
+           is_short_of_active(port[PortInfoRecord::port_state]);
   });
 }
 

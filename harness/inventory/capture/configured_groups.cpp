@@ -10,11 +10,9 @@ using Member = McMemberRecord;
 // Each costs a request.
 constexpr size_t most_groups_to_classify = 256;
 
-uint64_t signature_of(Gid mgid) { return mgid.prefix >> 32 & 0xffff; }
-
 // An MGID that the SA made up, or an IPv6 solicited-node group, of which each address has one.
 bool is_never_configured(Gid mgid) {
-  const uint64_t signature = signature_of(mgid);
+  const uint16_t signature = mgid.prefix >> 32;
   return signature == 0xa01b || (signature == 0x601b && raw(mgid.guid) >> 24 == 0x1ff);
 }
 
@@ -26,9 +24,7 @@ void leave_out_groups_of_hosts(std::vector<RecordedGroup>& groups) {
   };
   if (std::ranges::none_of(groups, shows_a_lifetime)) return;
   std::erase_if(groups, [](const RecordedGroup& group) {
-    const uint64_t signature = signature_of(group.mgid);
-    return (signature == 0x401b || signature == 0x601b) && !group.configured &&
-           group.parameters.lifetime == 0;
+    return is_for_ipoib(group.mgid) && !group.configured && group.parameters.lifetime == 0;
   });
 }
 

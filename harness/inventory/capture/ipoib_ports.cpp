@@ -1,6 +1,7 @@
 #include "harness/inventory/capture/ipoib_ports.h"
 
 #include "harness/fabric/live_trees.h"
+#include "harness/fabric/partitions.h"
 
 namespace ibconform {
 namespace {

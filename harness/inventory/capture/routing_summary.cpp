@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/fabric/live_deadlock.h"
 #include "harness/fabric/live_routes.h"
@@ -63,7 +62,7 @@ std::vector<std::pair<Guid, Guid>> broken_pairs(Fabric& fabric, const routing::R
 }  // namespace
 
 RoutingSummary::RoutingSummary(Fabric& fabric) : fabric_(fabric) {
-  try {
+  const std::string refusal = if_answered([&] {
     if (const size_t unread = fabric.unread_switches().size()) {
       obstacle_ = count_of(unread, "switch", "switches") + " may not be routed yet";
       return;
@@ -83,13 +82,8 @@ RoutingSummary::RoutingSummary(Fabric& fabric) : fabric_(fabric) {
       routing::Lanes unknown;
       return find_loop_of_host_routes(graph, unknown);
     });
-  } catch (const SaSilent&) {
-    throw;
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const CouldNotTest& error) {
-    obstacle_ = printable(error.what());
-  }
+  });
+  if (!refusal.empty()) obstacle_ = printable(refusal);
 }
 
 void RoutingSummary::record_in(Inventory& inventory) && {

@@ -9,7 +9,7 @@ namespace {
 
 bool is_still_member(const RecordedPort& port, uint16_t partition) {
   return port.state == PortState::active && port.peer &&
-         (!port.pkeys || std::ranges::count(*port.pkeys, partition, partition_of) > 0);
+         (!port.pkeys || holds_partition(*port.pkeys, partition));
 }
 
 void compare_members(Comparison& comparison, std::span<const PortPair* const> had,

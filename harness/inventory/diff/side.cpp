@@ -1,7 +1,5 @@
 #include "harness/inventory/diff/side.h"
 
-#include <fmt/core.h>
-
 #include "harness/base/text.h"
 #include "harness/inventory/lookup/node_names.h"
 
@@ -38,14 +36,9 @@ std::optional<PortAddress> Side::counterpart(PortAddress address) const {
 }
 
 bool Side::other_would_show(const RecordedNode& node) const {
-  if (other_sees_as_much_) return true;
-  for (const RecordedPort& port : node.ports) {
-    for (const PKey held : port.pkeys.value_or(std::vector<PKey>{})) {
-      const auto shares = [&](PKey viewers) { return can_talk(held, viewers); };
-      if (std::ranges::any_of(other.recorded_by->pkeys, shares)) return true;
-    }
-  }
-  return false;
+  return other_sees_as_much_ || std::ranges::any_of(node.ports, [&](const RecordedPort& port) {
+           return port.pkeys && any_can_talk(*port.pkeys, other.recorded_by->pkeys);
+         });
 }
 
 std::string Side::name(const RecordedNode& node) const { return shown_name(node, names_); }

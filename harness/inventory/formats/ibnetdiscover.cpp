@@ -284,11 +284,10 @@ class Reader : ScanReader {
 }  // namespace
 
 ScanForm form_of_scan(const TextFile& file) {
-  for (std::string_view rest = trim(file.content); !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
+  for (std::string_view rest = file.content; !rest.empty();) {
+    const std::string_view line = trim(take_line(rest));
     if (is_node_line(line)) return ScanForm::topology;
     if (is_port_list_line(line) && line.find('\'') != std::string::npos) return ScanForm::port_list;
-    rest = trim(rest.substr(line.size()));
   }
   return ScanForm::none;
 }

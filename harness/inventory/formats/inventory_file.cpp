@@ -22,9 +22,7 @@ constexpr size_t max_inventory_bytes = 256 * mebibyte;
 
 // From the first line that is neither blank nor a comment.
 std::string_view start_of(std::string_view text) {
-  for (text = trim(text); text.starts_with('#');) {
-    text = trim(text.substr(std::min(text.find_first_of("\r\n"), text.size())));
-  }
+  while ((text = trim(text)).starts_with('#')) take_line(text);
   return text;
 }
 

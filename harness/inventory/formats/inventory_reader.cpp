@@ -66,12 +66,6 @@ Rate read_rate(const JsonValue& value) {
 
 PKey read_pkey(const JsonValue& value) { return static_cast<PKey>(value.number(UINT16_MAX)); }
 
-std::vector<PKey> read_pkeys(const JsonValue& list) {
-  std::vector<PKey> pkeys;
-  for (const JsonValue& item : list.items()) pkeys.push_back(read_pkey(item));
-  return pkeys;
-}
-
 PathParameters read_parameters(const JsonValue& value, const std::optional<JsonValue>& sl) {
   return {read_pkey(value["pkey"]), static_cast<uint8_t>(sl ? sl->number(15) : 0),
           read_mtu(value["mtu"]), read_rate(value["gbps"]),
@@ -203,7 +197,7 @@ class NodeReader {
       port.guid = read_guid(*guid);
       port.lid = static_cast<Lid>(value["lid"].number(UINT16_MAX));
       port.lmc = value["lmc"].number(7);
-      if (const auto pkeys = value.find("pkeys")) port.pkeys = read_pkeys(*pkeys);
+      if (const auto pkeys = value.find("pkeys")) port.pkeys = pkeys->items(read_pkey);
       if (const auto path = value.find("path"))
         port.path = read_parameters(*path, path->find("sl"));
     }
@@ -277,10 +271,7 @@ RecordedPartition read_partition(const JsonValue& value) {
 template <class T>
 std::optional<std::vector<T>> read_list(const std::optional<JsonValue>& list,
                                         T (*read)(const JsonValue&)) {
-  if (!list) return std::nullopt;
-  std::vector<T> all;
-  for (const JsonValue& item : list->items()) all.push_back(read(item));
-  return all;
+  return list ? std::optional(list->items(read)) : std::nullopt;
 }
 
 std::pair<Guid, Guid> read_pair(const JsonValue& value) {
@@ -317,7 +308,7 @@ Inventory parse_inventory_json(const TextFile& file) {
   if (const auto by = root.find("recorded_by")) {
     inventory.recorded_by = {read_guid((*by)["port_guid"]),
                              (*by)["trust"].one_of({"untrusted", "trusted"}) == 1,
-                             read_pkeys((*by)["pkeys"])};
+                             (*by)["pkeys"].items(read_pkey)};
   }
   for (const JsonValue& sentence : root.items_of("not_recorded")) {
     inventory.not_recorded.push_back(printable(sentence.text()));

@@ -1,7 +1,5 @@
 #include "harness/inventory/lookup/live_lookup.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 

@@ -16,13 +16,10 @@ class Scanner {
   // Moves to the next line that is neither blank nor a comment.
   bool next_line() {
     while (!unread_.empty()) {
-      const size_t end =
-          std::ranges::find_if(unread_, [](char c) { return c == '\n' || c == '\r'; }) -
-          unread_.begin();
-      rest_ = trim(unread_.substr(0, end));
-      is_unfinished_ = end == unread_.size();
-      unread_.remove_prefix(end);
-      unread_.remove_prefix(std::min<size_t>(unread_.starts_with("\r\n") ? 2 : 1, unread_.size()));
+      const size_t left = unread_.size();
+      const std::string_view line = take_line(unread_);
+      rest_ = trim(line);
+      is_unfinished_ = line.size() == left;
       ++line_;
       if (!rest_.empty() && rest_[0] != '#') return true;
     }

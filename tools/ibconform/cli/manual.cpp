@@ -1,9 +1,8 @@
 #include "tools/ibconform/cli/manual.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include <sstream>
-
+#include "harness/base/text.h"
 #include "harness/base/version.h"
 #include "tools/ibconform/cli/flag_list.h"
 
@@ -107,24 +106,7 @@ case $words[1] in
 )";
 
 std::string joined(const std::vector<std::string>& words, std::string_view between) {
-  std::string text;
-  for (const std::string& word : words) text.append(text.empty() ? "" : between).append(word);
-  return text;
-}
-
-std::string with_backslashes(std::string_view text, std::string_view special) {
-  std::string escaped;
-  for (const char letter : text) {
-    if (special.find(letter) != std::string_view::npos) escaped += '\\';
-    escaped += letter;
-  }
-  return escaped;
-}
-
-std::string single_quoted(std::string_view text) {
-  std::string quoted = "'";
-  for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  return quoted + '\'';
+  return fmt::to_string(fmt::join(words, between));
 }
 
 // One line that roff will not take for a request.
@@ -142,8 +124,7 @@ std::string man_entry(const FlagFacts& flag) {
 
 std::string roff_block(std::string_view lines) {
   std::string text = ".PP\n.EX\n";
-  std::istringstream stream{std::string(lines)};
-  for (std::string line; std::getline(stream, line);) text += roff_line(line);
+  while (!lines.empty()) text += roff_line(take_line(lines));
   return text + ".EE\n";
 }
 
@@ -165,12 +146,12 @@ std::string bash_case(const Command& command) {
       words += joined(flag.choices, " ");
     } else if (!flag.value.empty()) {
       values += fmt::format("          {}) words={} ;;\n", joined(flag.names, " | "),
-                            single_quoted(joined(flag.choices, " ")));
+                            shell_word(joined(flag.choices, " ")));
     }
   }
   return fmt::format(
       "      {})\n        flags={} words={}\n        case $before in\n{}        esac\n        ;;\n",
-      command.name, single_quoted(joined(names, " ")), single_quoted(words), values);
+      command.name, shell_word(joined(names, " ")), shell_word(words), values);
 }
 
 std::string zsh_action(const FlagFacts& flag) {
@@ -182,7 +163,7 @@ std::string zsh_action(const FlagFacts& flag) {
 
 std::string zsh_case(const Command& command) {
   std::string text = fmt::format("  {})\n    _arguments '--help[Show the flags]'", command.name);
-  const auto add = [&](const std::string& rule) { text += " \\\n      " + single_quoted(rule); };
+  const auto add = [&](const std::string& rule) { text += " \\\n      " + shell_word(rule); };
   for (const FlagFacts& flag : flags_of(command)) {
     const char* repeats = flag.repeats ? "*" : "";
     if (flag.names.empty())
@@ -225,7 +206,7 @@ std::string zsh_completion() {
   std::string summaries;
   std::string cases;
   for (const Command& command : commands()) {
-    summaries += fmt::format("  {}\n", single_quoted(command.name + ':' + command.summary));
+    summaries += fmt::format("  {}\n", shell_word(command.name + ':' + command.summary));
     cases += zsh_case(command);
   }
   return fmt::format(zsh_script, summaries, cases);

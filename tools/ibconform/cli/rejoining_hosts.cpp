@@ -44,8 +44,7 @@ size_t count_missing(Fabric& fabric, const Inventory& record, const std::vector<
 std::optional<std::string> RejoiningHosts::obstacle(Fabric& fabric, const Inventory& record) {
   Client& client = fabric.client();
   const auto shared = std::ranges::find_if(record.ipoib, [&](const auto& group) {
-    return !group.second.empty() &&
-           std::ranges::count(client.local().pkeys, group.first, partition_of) > 0;
+    return !group.second.empty() && holds_partition(client.local().pkeys, group.first);
   });
   if (shared == record.ipoib.end() || !client.reads_routes() || !client.answers_untrusted() ||
       (first_missed_ && fabric.world().now() > *first_missed_ + longest_rejoin))

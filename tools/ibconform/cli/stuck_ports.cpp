@@ -14,10 +14,6 @@ using Info = PortInfoRecord;
 // Three of OpenSM's usual sweeps. What those have not brought up, waiting will not.
 constexpr auto stuck_for_good = std::chrono::seconds(30);
 
-bool is_short_of_active(PortState state) {
-  return state == PortState::init || state == PortState::armed;
-}
-
 PortState recorded_state(const Inventory& record, Fabric& fabric, const Info& port) {
   const EndPort* owner = fabric.find(port[Info::lid]);
   const RecordedPort* recorded =

@@ -172,11 +172,6 @@ class Hypervisor {
     }
   }
 
-  static bool is_for_ipoib(Gid mgid) {
-    const uint16_t signature = mgid.prefix >> 32;
-    return signature == 0x401b || signature == 0x601b;
-  }
-
   // Each joins the IPoIB groups that the adapter has joined, and offers the same services. The
   // requester's own are left alone, as they are those of a test.
   template <class R>

@@ -11,8 +11,6 @@
 namespace ibconform::lab {
 namespace {
 
-constexpr uint16_t default_partition = partition_of(default_pkey);
-
 struct Membership {
   bool full = false;
   bool limited = false;
