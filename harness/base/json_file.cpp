@@ -235,7 +235,8 @@ class JsonFile::Listener : public std::streambuf {
   }
 
   bool keep(Kind kind, size_t offset, size_t extent) {
-    json_.tokens_.push_back({static_cast<uint32_t>(offset), static_cast<uint32_t>(extent), kind});
+    json_.tokens_.push_back(
+        Token{static_cast<uint32_t>(offset), static_cast<uint32_t>(extent), kind});
     listed_ = taken();
     return true;
   }
