@@ -1,6 +1,4 @@
 // Mutants in which the SA tells of a sick fabric, or of one that has changed.
-#include <fmt/core.h>
-
 #include <set>
 
 #include "tools/lab/faults/families.h"
@@ -38,11 +36,6 @@ Effect victim_has(const FieldOf<R, T>& field, typename FieldOf<R, T>::Value valu
       [&field, value](const Exchange&, RecordBytes record) { field.write(record, value); });
 }
 
-template <class R, class T>
-Effect all_have(const FieldOf<R, T>& field, typename FieldOf<R, T>::Value value) {
-  return in_each_record([&field, value](RecordBytes record) { field.write(record, value); });
-}
-
 void add_master_faults(const Topic& sms) {
   using Sm = SmInfoRecord;
   const auto add_rival = [&](const char* suffix, const char* summary, SmState state,
@@ -57,7 +50,7 @@ void add_master_faults(const Topic& sms) {
                                .bytes);
             }));
   };
-  sms.add("no-master", "Every SM is a standby", is_query, all_have(Sm::state, SmState::standby));
+  sms.add("no-master", "Every SM is a standby", is_query, showing(Sm::state, SmState::standby));
   add_rival("two-masters", "There is a second master", SmState::master, 0);
   add_rival("better-standby", "A standby outranks the master", SmState::standby, 15);
   add_rival("stuck-sm", "A second SM is still discovering", SmState::discovering, 0);
@@ -70,7 +63,7 @@ void add_port_health_faults(const Topic& ports) {
             victim_has(Port::port_state, PortState::armed));
   ports.add("zero-lid", "A port has LID 0", is_query, victim_has(Port::base_lid, {}));
   ports.add("overlapping-lids", "A port's LMC range runs into others", is_query,
-            all_have(Port::lmc, 7));
+            showing(Port::lmc, 7));
   ports.add("other-master", "A port answers to another SM", is_query,
             victim_has(Port::master_sm_lid, Lid{0xbfff}));
   ports.add("narrow-link", "A link has come up at 1x", is_query,
@@ -81,14 +74,11 @@ void add_port_health_faults(const Topic& ports) {
               Port::link_speed_ext_active.write(record, 0);
               Port::link_speed_ext_active2.write(record, 0);
             }));
-  ports.add(
-      "slow-parallel-cable", "Every odd port of a switch has come up at 1x", is_query,
-      after([](Exchange& x) {
-        for (const RecordBytes record : x.reply->records()) {
-          if (x.memory.is_switch(Port::lid.read(record)) && Port::port_num.read(record) % 2 == 1)
-            Port::link_width_active.write(record, Width::x1);
-        }
-      }));
+  ports.add("slow-parallel-cable", "Every odd port of a switch has come up at 1x", is_query,
+            in_each_record([](const Exchange& x, RecordBytes port) {
+              if (x.memory.is_switch(Port::lid.read(port)) && Port::port_num.read(port) % 2 == 1)
+                Port::link_width_active.write(port, Width::x1);
+            }));
   ports.add("small-mtu", "A port's MTU is too small for its IPoIB group", is_query,
             in_victim([](const Exchange&, RecordBytes record) {
               Port::mtu_cap.write(record, Mtu::bytes_256);
@@ -112,11 +102,11 @@ void add_capacity_faults(Faults& faults) {
   using Switch = SwitchInfoRecord;
   const Topic switches{"fabric", Switch::layout, faults};
   switches.add("few-mlids", "The switches hold two MLIDs", is_query,
-               all_have(Switch::multicast_fdb_cap, 2));
+               showing(Switch::multicast_fdb_cap, 2));
   switches.add("few-lids", "The switches hold 16 unicast LIDs", is_query,
-               all_have(Switch::linear_fdb_cap, 16));
+               showing(Switch::linear_fdb_cap, 16));
   switches.add("few-enforced-pkeys", "A switch port can enforce two partitions", is_query,
-               all_have(Switch::partition_enforcement_cap, 2));
+               showing(Switch::partition_enforcement_cap, 2));
   Topic{"fabric", NodeRecord::layout, faults}.add("few-pkeys", "A host has room for two P_Keys",
                                                   is_query,
                                                   victim_has(NodeRecord::partition_cap, 2));
@@ -194,14 +184,12 @@ void add_ipoib_faults(const Topic& groups) {
 // Changes each key but the default one, in the tables of end ports or in those of switches' others.
 Effect rekeying(bool of_switches, PKey (*change)(PKey)) {
   using Block = PKeyTableRecord;
-  return after([=](Exchange& x) {
-    for (const RecordBytes record : x.reply->records()) {
-      const Block block = Block::from(record);
-      const bool filters = x.memory.is_switch(block[Block::lid]) && block[Block::port_num] != 0;
-      for (size_t i = 0; i < Block::keys_per_block && filters == of_switches; ++i) {
-        if (as_full_member(block.key(i)) == default_pkey) continue;
-        write_bits(record, Block::pkeys.offset + 16 * i, 16, raw(change(block.key(i))));
-      }
+  return in_each_record([=](const Exchange& x, RecordBytes record) {
+    const Block block = Block::from(record);
+    const bool filters = x.memory.is_switch(block[Block::lid]) && block[Block::port_num] != 0;
+    for (size_t i = 0; i < Block::keys_per_block && filters == of_switches; ++i) {
+      if (as_full_member(block.key(i)) == default_pkey) continue;
+      write_bits(record, Block::pkeys.offset + 16 * i, 16, raw(change(block.key(i))));
     }
   });
 }
@@ -230,12 +218,12 @@ void add_partition_faults(Faults& faults) {
 void add_lane_faults(Faults& faults) {
   const Topic mappings{"fabric", SlToVlRecord::layout, faults};
   mappings.add("sls-dropped", "Every SL maps to VL 15", is_query,
-               all_have(SlToVlRecord::vls, Bytes(8, 0xff)));
+               showing(SlToVlRecord::vls, Bytes(8, 0xff)));
   mappings.add("vl-not-operational", "Every SL maps to VL 14", is_query,
-               all_have(SlToVlRecord::vls, Bytes(8, 0xee)));
+               showing(SlToVlRecord::vls, Bytes(8, 0xee)));
   const Topic weights{"fabric", VlArbitrationRecord::layout, faults};
   weights.add("no-weights", "No VL has a weight", is_query,
-              all_have(VlArbitrationRecord::entries, Bytes(64)));
+              showing(VlArbitrationRecord::entries, Bytes(64)));
 }
 
 // Every switch sends packets for the victim out of the port that `choose` gives.
@@ -259,20 +247,18 @@ uint8_t towards_another_switch(const Exchange& x, RecordBytes record) {
 }
 
 // A switch with hosts sends all that is for other switches' hosts through its first trunk.
-void use_one_uplink(Exchange& x) {
-  for (const RecordBytes record : x.reply->records()) {
-    const Lid here = Routes::lid.read(record);
-    std::set<uint8_t> trunks;
-    bool has_hosts = false;
-    for (const auto& [link, far_end] : x.memory.links) {
-      if (link.first == here && x.memory.is_switch(far_end)) trunks.insert(link.second);
-      has_hosts |= link.first == here && !x.memory.is_switch(far_end);
-    }
-    const auto first = static_cast<Lid>(Routes::block_num.read(record) * Routes::lids_per_block);
-    for (unsigned index = 0; has_hosts && index < Routes::lids_per_block; ++index) {
-      uint8_t& port = record[Routes::ports.offset / 8 + index];
-      if (trunks.contains(port) && !x.memory.is_switch(first + index)) port = *trunks.begin();
-    }
+void use_one_uplink(const Exchange& x, RecordBytes record) {
+  const Lid here = Routes::lid.read(record);
+  std::set<uint8_t> trunks;
+  bool has_hosts = false;
+  for (const auto& [link, far_end] : x.memory.links) {
+    if (link.first == here && x.memory.is_switch(far_end)) trunks.insert(link.second);
+    has_hosts |= link.first == here && !x.memory.is_switch(far_end);
+  }
+  const auto first = static_cast<Lid>(Routes::block_num.read(record) * Routes::lids_per_block);
+  for (unsigned index = 0; has_hosts && index < Routes::lids_per_block; ++index) {
+    uint8_t& port = record[Routes::ports.offset / 8 + index];
+    if (trunks.contains(port) && !x.memory.is_switch(first + index)) port = *trunks.begin();
   }
 }
 
@@ -285,25 +271,22 @@ void add_route_faults(const Topic& routes) {
              rerouting([](const Exchange&, RecordBytes) { return 0; }));
   routes.add("loop", "Packets for one port circle among the switches", is_query,
              rerouting(towards_another_switch));
-  routes.add("one-uplink", "Each leaf uses one of its uplinks", is_query, after(use_one_uplink));
+  routes.add("one-uplink", "Each leaf uses one of its uplinks", is_query,
+             in_each_record(use_one_uplink));
   Topic{"route", PathRecord::layout, routes.faults}.add(
       "deadlock-on-one-sl", "Every path has SL 0, whatever lane its route needs", is_query,
-      all_have(PathRecord::sl, 0));
+      showing(PathRecord::sl, 0));
 }
 
 // The field has another value in replies and in filters alike, so the SA agrees with itself.
-void add_setting(const Topic& topic, const Field& field) {
-  const Change in_request = [&field](Exchange& x) { flip(field, x.request.payload); };
-  const Effect in_reply = in_each_record([&field](RecordBytes record) { flip(field, record); });
-  topic.add(std::string(field.name),
-            fmt::format("{} has changed, in every answer alike", field.name), is_query,
-            {in_request, in_reply.after});
+Effect changing_setting(const Field& field) {
+  return {sending_wrong(field).before, showing_wrong(field).after};
 }
 
 void add_setting_faults(Faults& faults) {
-  const auto add = [&faults](const std::string& topic, const Layout& layout,
-                             const std::vector<const Field*>& fields) {
-    for (const Field* field : fields) add_setting({"setting." + topic, layout, faults}, *field);
+  const auto add = [&faults](const char* topic, const Layout& layout, const FieldList& fields) {
+    Topic{"setting", layout, faults}.add_each(topic, "{} has changed, in every answer alike",
+                                              is_query, fields, changing_setting);
   };
   add("node", NodeRecord::layout,
       {&NodeRecord::description, &NodeRecord::revision, &NodeRecord::device_id,
@@ -323,7 +306,7 @@ void add_setting_faults(Faults& faults) {
 
   Topic{"setting.routing", Routes::layout, faults}.add(
       "one-uplink", "Each leaf has come to use one of its uplinks", is_query,
-      after(use_one_uplink));
+      in_each_record(use_one_uplink));
 
   const Topic pkeys{"setting.pkey", PKeyTableRecord::layout, faults};
   pkeys.add("new-partition", "A port has been put in one more partition", is_query,

@@ -17,9 +17,6 @@ void add_fabric_faults(Faults& faults);
 
 // Shared by several families.
 
-// "<suffix>.<Field>" for each of the fields: the field is wrong in the reply.
-void add_wrong_fields(const Topic& topic, const std::string& suffix, const std::string& where,
-                      const Test& applies, const std::vector<const Field*>& fields);
 // "<suffix>.<status>": that refusal is given another status.
 void add_changed_refusals(const Topic& topic, const std::string& suffix, const Test& applies,
                           const std::vector<Status>& statuses);

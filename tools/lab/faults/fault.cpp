@@ -1,11 +1,21 @@
 #include "tools/lab/faults/fault.h"
 
+#include <fmt/core.h>
+
 namespace ibconform::faults {
 
 void Topic::add(const std::string& suffix, const std::string& summary, Test applies,
                 Effect effect) const {
   faults.push_back({name + '.' + suffix, summary, both(is_about(layout), std::move(applies)),
                     std::move(effect)});
+}
+
+void Topic::add_each(const std::string& suffix, const std::string& summary, const Test& applies,
+                     const FieldList& fields, Effect (*effect)(const Field&)) const {
+  for (const Field* field : fields) {
+    add(fmt::format("{}.{}", suffix, field->name), fmt::format(fmt::runtime(summary), field->name),
+        applies, effect(*field));
+  }
 }
 
 Test both(Test first, Test second) {
@@ -60,6 +70,14 @@ Effect without_records(std::function<bool(const Exchange&, RecordBytes)> unwante
 
 Effect assuming(const Field& field) {
   return before([&field](Exchange& x) { x.request.name(field); });
+}
+
+Effect sending_wrong(const Field& field) {
+  return before([&field](Exchange& x) { flip(field, x.request.payload); });
+}
+
+Effect showing_wrong(const Field& field) {
+  return in_each_record([&field](RecordBytes record) { flip(field, record); });
 }
 
 Effect trusting() {

@@ -23,6 +23,7 @@ struct Exchange {
   std::chrono::milliseconds delay{0};
 };
 
+using FieldList = std::vector<const Field*>;
 using Test = std::function<bool(const Exchange&)>;
 using Change = std::function<void(Exchange&)>;
 using RecordChange = std::function<void(RecordBytes)>;
@@ -48,6 +49,9 @@ struct Topic {
 
   void add(const std::string& suffix, const std::string& summary, Test applies,
            Effect effect) const;
+  // "<suffix>.<Field>" for each of the fields, whose name takes the place of {} in the summary.
+  void add_each(const std::string& suffix, const std::string& summary, const Test& applies,
+                const FieldList& fields, Effect (*effect)(const Field&)) const;
 };
 
 inline bool always(const Exchange& /*exchange*/) { return true; }
@@ -82,9 +86,12 @@ Effect showing(const FieldOf<R, T>& field, typename FieldOf<R, T>::Value value) 
 // The SM is asked without these components, or with this one.
 template <class... Fields>
 Effect ignoring(const Fields&... fields) {
-  return before([&fields...](Exchange& x) { (x.request.unname(fields), ...); });
+  return before([&fields...](Exchange& x) { x.request.unname(fields...); });
 }
 Effect assuming(const Field& field);
+// The SM is given a wrong value, or the client is.
+Effect sending_wrong(const Field& field);
+Effect showing_wrong(const Field& field);
 // The SM is asked with the key, or without it.
 Effect trusting();
 Effect distrusting();

@@ -6,10 +6,6 @@
 namespace ibconform::faults {
 namespace {
 
-std::string with_field(const std::string& suffix, const Field& field) {
-  return fmt::format("{}.{}", suffix, field.name);
-}
-
 // The size in bytes of the numbers that make up a field; 0 if byte order means nothing to it.
 size_t word_size(const Field& field) {
   if (&field == &PKeyTableRecord::pkeys || &field == &MulticastForwardingRecord::port_masks) {
@@ -20,34 +16,31 @@ size_t word_size(const Field& field) {
   return std::min<size_t>(field.value_size(), 8);
 }
 
-void swap_bytes(const Field& field, RecordBytes record) {
-  Bytes value = field.value_in(record);
-  const auto word = static_cast<ptrdiff_t>(word_size(field));
-  for (auto start = value.begin(); start != value.end(); start += word) {
-    std::reverse(start, start + word);
-  }
-  field.store(record, value);
+Effect swapping_bytes(const Field& field) {
+  return in_each_record([&field](RecordBytes record) {
+    Bytes value = field.value_in(record);
+    const auto word = static_cast<ptrdiff_t>(word_size(field));
+    for (auto start = value.begin(); start != value.end(); start += word) {
+      std::reverse(start, start + word);
+    }
+    field.store(record, value);
+  });
 }
 
 void add_mask_faults(const Topic& topic) {
   for (const Field* field : topic.layout.fields) {
     if (field->mask == no_mask) continue;
-    topic.add(with_field("ignore", *field), fmt::format("Queries ignore {}", field->name), is_query,
-              ignoring(*field));
-    topic.add(with_field("zero-wildcard", *field),
-              fmt::format("A masked {} of zero matches anything", field->name),
-              both(is_query, names_zero(*field)), ignoring(*field));
+    topic.add_each("ignore", "Queries ignore {}", is_query, {field}, ignoring<Field>);
+    topic.add_each("zero-wildcard", "A masked {} of zero matches anything",
+                   both(is_query, names_zero(*field)), {field}, ignoring<Field>);
   }
 }
 
 void add_value_faults(const Topic& topic, const Test& applies) {
-  add_wrong_fields(topic, "wrong", "", applies, topic.layout.fields);
-  for (const Field* field : topic.layout.fields) {
-    if (word_size(*field) == 0) continue;
-    topic.add(with_field("swapped", *field),
-              fmt::format("{} is in little-endian byte order", field->name), applies,
-              in_each_record([field](RecordBytes record) { swap_bytes(*field, record); }));
-  }
+  FieldList fields = topic.layout.fields;
+  topic.add_each("wrong", "{} is wrong", applies, fields, showing_wrong);
+  std::erase_if(fields, [](const Field* field) { return word_size(*field) == 0; });
+  topic.add_each("swapped", "{} is in little-endian byte order", applies, fields, swapping_bytes);
 }
 
 void drop_last(Exchange& x) {
@@ -204,14 +197,6 @@ void add_header_faults(Faults& faults) {
 
 }  // namespace
 
-void add_wrong_fields(const Topic& topic, const std::string& suffix, const std::string& where,
-                      const Test& applies, const std::vector<const Field*>& fields) {
-  for (const Field* field : fields) {
-    topic.add(with_field(suffix, *field), fmt::format("{} is wrong{}", field->name, where), applies,
-              in_each_record([field](RecordBytes record) { flip(*field, record); }));
-  }
-}
-
 void add_changed_refusals(const Topic& topic, const std::string& suffix, const Test& applies,
                           const std::vector<Status>& statuses) {
   for (const Status from : statuses) {
@@ -265,7 +250,7 @@ void add_generated_faults(Faults& faults) {
 
   const Topic multipath{"multipath", MultiPathRecord::layout, faults};
   add_mask_faults(multipath);
-  add_wrong_fields(multipath, "wrong", "", is_query, PathRecord::layout.fields);
+  multipath.add_each("wrong", "{} is wrong", is_query, PathRecord::layout.fields, showing_wrong);
   add_table_faults(multipath);
 
   add_value_faults({"classport", ClassPortInfo::layout, faults}, is_query);

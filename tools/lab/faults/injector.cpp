@@ -23,8 +23,7 @@ void make_harmless(Exchange& x) {
   } else if (request.is(SlToVlRecord::layout) && request.mask() != x.asked.mask() &&
              (!request.names(SlToVlRecord::lid) || SlToVlRecord::lid.zero_in(request.payload))) {
     // It might look for these ports on a node that does not have them.
-    request.unname(SlToVlRecord::input_port);
-    request.unname(SlToVlRecord::output_port);
+    request.unname(SlToVlRecord::input_port, SlToVlRecord::output_port);
   } else if (request.is(McMemberRecord::layout) && !request.names(McMemberRecord::rate) &&
              !request[McMemberRecord::rate].defined() && request.mask() != x.asked.mask()) {
     // A debug build asserts that the code is valid.

@@ -28,7 +28,10 @@ struct Message {
   uint64_t mask() const { return header[SaHeader::component_mask]; }
   bool names(const Field& field) const { return (mask() & field.mask) != 0; }
   void name(const Field& field) { header.set(SaHeader::component_mask, mask() | field.mask); }
-  void unname(const Field& field) { header.set(SaHeader::component_mask, mask() & ~field.mask); }
+  template <class... Fields>
+  void unname(const Fields&... fields) {
+    header.set(SaHeader::component_mask, mask() & ~(fields.mask | ...));
+  }
 
   // The fields of the first record.
   template <class R, class T>
@@ -38,6 +41,11 @@ struct Message {
   template <class R, class T>
   void set(const FieldOf<R, T>& field, const typename FieldOf<R, T>::Value& value) {
     field.write(payload, value);
+  }
+  template <class R, class T>
+  void name(const FieldOf<R, T>& field, const typename FieldOf<R, T>::Value& value) {
+    name(field);
+    set(field, value);
   }
 
   // The reply to this request that echoes it, or an empty table if that is what OK means.

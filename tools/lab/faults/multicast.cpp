@@ -38,27 +38,23 @@ Test state_is(uint8_t state) {
 Effect tolerating() { return replacing(Status::invalid, Status::ok); }
 
 void add_component_faults(const Topic& create, const Topic& join, const Topic& leave) {
-  const auto add_optional = [](const Topic& topic, const Test& applies, const Field& field) {
-    topic.add(fmt::format("optional.{}", field.name), fmt::format("{} may be left out", field.name),
-              applies, assuming(field));
-  };
-  for (const Field* field :
-       std::array<const Field*, 3>{&Member::mgid, &Member::port_gid, &Member::join_state}) {
-    add_optional(join, is_set, *field);
-    add_optional(leave, is_delete, *field);
-  }
-  for (const Field* field :
-       std::array<const Field*, 6>{&Member::qkey, &Member::pkey, &Member::sl, &Member::flow_label,
-                                   &Member::tclass, &Member::hop_limit}) {
-    if (field != &Member::hop_limit) add_optional(create, creates_group, *field);
-    join.add(fmt::format("mismatch.{}", field->name),
-             fmt::format("A join may name another {} than the group has", field->name), joins_group,
-             ignoring(*field));
-    if (field == &Member::pkey) continue;
-    create.add(fmt::format("stored.{}", field->name),
-               fmt::format("A new group gets another {} than was asked for", field->name),
-               creates_group, before([field](Exchange& x) { flip(*field, x.request.payload); }));
-  }
+  const FieldList least = {&Member::mgid, &Member::port_gid, &Member::join_state};
+  join.add_each("optional", "{} may be left out", is_set, least, assuming);
+  leave.add_each("optional", "{} may be left out", is_delete, least, assuming);
+  leave.add_each("reply", "{} is wrong in the reply to a leave", is_delete, least, showing_wrong);
+  join.add_each("reply", "{} is wrong in the reply to a join", is_set, Member::layout.fields,
+                showing_wrong);
+  create.add_each("optional", "{} may be left out", creates_group,
+                  {&Member::qkey, &Member::pkey, &Member::sl, &Member::flow_label, &Member::tclass},
+                  assuming);
+  create.add_each(
+      "stored", "A new group gets another {} than was asked for", creates_group,
+      {&Member::qkey, &Member::sl, &Member::flow_label, &Member::tclass, &Member::hop_limit},
+      sending_wrong);
+  join.add_each("mismatch", "A join may name another {} than the group has", joins_group,
+                {&Member::qkey, &Member::pkey, &Member::sl, &Member::flow_label, &Member::tclass,
+                 &Member::hop_limit},
+                ignoring<Field>);
 }
 
 void add_mgid_faults(const Topic& create) {
@@ -99,10 +95,8 @@ void add_create_faults(const Topic& create) {
         if (x.asked.names(Member::rate) && x.asked[Member::rate_selector] != Selector::best) {
           return;
         }
-        x.request.name(Member::rate_selector);
-        x.request.name(Member::rate);
-        x.request.set(Member::rate_selector, Selector::exactly);
-        x.request.set(Member::rate, {static_cast<uint8_t>(x.memory.width_of_port(x.requester))});
+        x.request.name(Member::rate_selector, Selector::exactly);
+        x.request.name(Member::rate, {static_cast<uint8_t>(x.memory.width_of_port(x.requester))});
       }));
   create.add("same-mlid", "Every new group is given the first MLID", creates_group,
              showing(Member::mlid, first_multicast_lid));
@@ -176,14 +170,12 @@ void add_join_faults(const Topic& join) {
   join.add("undefined-mtu", "An undefined MTU code is ignored", both(is_set, names(Member::mtu)),
            before([](Exchange& x) {
              if (mtu_bytes(x.asked[Member::mtu]) != 0) return;
-             x.request.unname(Member::mtu_selector);
-             x.request.unname(Member::mtu);
+             x.request.unname(Member::mtu_selector, Member::mtu);
            }));
   join.add("undefined-rate", "An undefined rate code is ignored", both(is_set, names(Member::rate)),
            before([](Exchange& x) {
              if (x.asked[Member::rate].defined()) return;
-             x.request.unname(Member::rate_selector);
-             x.request.unname(Member::rate);
+             x.request.unname(Member::rate_selector, Member::rate);
            }));
   join.add("foreign-prefix", "The PortGID may have any prefix", is_set,
            replacing(Status::invalid_gid, Status::ok));
@@ -282,9 +274,6 @@ void add_multicast_faults(Faults& faults) {
   add_leave_faults(leave);
   add_visibility_faults({"mcast", Member::layout, faults});
 
-  add_wrong_fields(join, "reply", " in the reply to a join", is_set, Member::layout.fields);
-  add_wrong_fields(leave, "reply", " in the reply to a leave", is_delete,
-                   {&Member::mgid, &Member::port_gid, &Member::join_state});
   add_changed_refusals(join, "status", is_set,
                        {Status::invalid, Status::insufficient_components, Status::invalid_gid,
                         Status::no_resources});

@@ -23,8 +23,7 @@ void add_common_faults(const Topic& topic) {
   topic.add("one-path-only", "No query gets more than one path for a pair", is_query,
             before([](Exchange& x) {
               if (x.asked.names(R::numb_path) && x.asked[R::numb_path] == 0) return;
-              x.request.name(R::numb_path);
-              x.request.set(R::numb_path, 1);
+              x.request.name(R::numb_path, 1);
             }));
   topic.add("undefined-mtu", "An undefined MTU code is ignored", is_query, before([](Exchange& x) {
               if (mtu_bytes(x.asked[R::mtu]) == 0) x.request.unname(R::mtu);
@@ -84,7 +83,7 @@ void add_endpoint_faults(const Topic& path) {
            without_records(is_loopback));
   path.add("multicast-missing", "There are no paths to groups", is_multicast, finding_nothing);
   path.add("multicast-dlid", "The path to a group has the wrong MLID", is_multicast,
-           in_each_record([](RecordBytes record) { flip(Path::dlid, record); }));
+           showing_wrong(Path::dlid));
   path.add("multicast-any-source", "The source of a path to a group need not be a member",
            is_multicast, ignoring(Path::sgid, Path::slid));
 }
@@ -94,8 +93,7 @@ Effect logging_repeated_queries() {
   const auto answers = std::make_shared<std::map<std::pair<uint64_t, Bytes>, Bytes>>();
   return {[answers](Exchange& x) {
             if (!answers->contains({x.asked.mask(), x.asked.payload})) return;
-            x.request.name(Path::pkey);
-            x.request.set(Path::pkey, foreign_pkey);
+            x.request.name(Path::pkey, foreign_pkey);
           },
           [answers](Exchange& x) {
             const std::pair query{x.asked.mask(), x.asked.payload};
@@ -135,8 +133,7 @@ void add_single_path_faults(const Topic& path) {
            both(names(Path::dlid), omits(Path::dgid)), before([](Exchange& x) {
              for (const auto& [mgid, group] : x.memory.groups) {
                if (group.record[McMemberRecord::mlid] != x.asked[Path::dlid]) continue;
-               x.request.name(Path::dgid);
-               x.request.set(Path::dgid, mgid);
+               x.request.name(Path::dgid, mgid);
              }
            }));
   path.add(
@@ -157,10 +154,8 @@ void add_multipath_faults(const Topic& multipath) {
   multipath.add("refused", "MultiPathRecord is advertised and not supported", is_query,
                 answering(Status::unsupported));
   multipath.add("refusal-ok", "A query that is refused gets an empty table", is_query, accepting());
-  multipath.add("optional.SGIDCount", "SGIDCount may be left out", is_query,
-                assuming(Multi::sgid_count));
-  multipath.add("optional.DGIDCount", "DGIDCount may be left out", is_query,
-                assuming(Multi::dgid_count));
+  multipath.add_each("optional", "{} may be left out", is_query,
+                     {&Multi::sgid_count, &Multi::dgid_count}, assuming);
   multipath.add(
       "first-destination", "Only the first destination is read", is_query, before([](Exchange& x) {
         x.request.set(Multi::dgid_count, std::min<uint8_t>(x.asked[Multi::dgid_count], 1));

@@ -9,17 +9,11 @@ namespace {
 using Service = ServiceRecord;
 
 // The SM keeps a wrong value, and the reply to the write does not show it.
-void add_wrongly_stored(const Topic& topic, const Test& applies,
-                        const std::vector<const Field*>& fields) {
-  for (const Field* field : fields) {
-    const Change restore = [field](Exchange& x) {
-      if (x.reply->ok()) field->store(x.reply->payload, field->value_in(x.asked.payload));
-    };
-    topic.add(fmt::format("stored.{}", field->name),
-              fmt::format("Another {} is kept than was given", field->name), applies,
-              {[field](Exchange& x) { flip(*field, x.request.payload); },
-               field->nature == Nature::secret ? Change() : restore});
-  }
+Effect storing_wrong(const Field& field) {
+  const Change restore = [&field](Exchange& x) {
+    if (x.reply->ok()) field.store(x.reply->payload, field.value_in(x.asked.payload));
+  };
+  return {sending_wrong(field).before, field.nature == Nature::secret ? Change() : restore};
 }
 
 bool is_registered(const Exchange& x) {
@@ -31,39 +25,37 @@ bool has_short_lease(const Exchange& x) {
 }
 
 void add_lease_faults(const Topic& service) {
+  const auto leasing = [](uint32_t seconds) -> Effect {
+    return {[seconds](Exchange& x) { x.request.name(Service::lease, seconds); },
+            [](Exchange& x) { x.reply->set(Service::lease, x.asked[Service::lease]); }};
+  };
   service.add("lease-endless", "Leases never expire", has_short_lease,
-              {[](Exchange& x) { x.request.set(Service::lease, Service::endless_lease); },
-               [](Exchange& x) { x.reply->set(Service::lease, x.asked[Service::lease]); }});
+              leasing(Service::endless_lease));
   service.add("lease-over-at-once", "A service with a lease is gone at once", is_query,
               without_records([](RecordBytes record) {
                 return Service::lease.read(record) != Service::endless_lease;
               }));
-  service.add("lease-always-short", "Every lease expires after two seconds", is_set,
-              {[](Exchange& x) {
-                 x.request.name(Service::lease);
-                 x.request.set(Service::lease, 2);
-               },
-               [](Exchange& x) { x.reply->set(Service::lease, x.asked[Service::lease]); }});
+  service.add("lease-always-short", "Every lease expires after two seconds", is_set, leasing(2));
 }
 
 void add_service_faults(const Topic& service) {
-  const std::vector<const Field*> one_of_each_kind = {&Service::service_key, &Service::name,
-                                                      &Service::data8_15,    &Service::data16_7,
-                                                      &Service::data32_3,    &Service::data64_1};
-  add_wrongly_stored(service, is_set, one_of_each_kind);
-  add_wrong_fields(service, "set-reply", " in the reply to a Set", is_set,
+  const FieldList one_of_each_kind = {&Service::service_key, &Service::name,
+                                      &Service::data8_15,    &Service::data16_7,
+                                      &Service::data32_3,    &Service::data64_1};
+  service.add_each("stored", "Another {} is kept than was given", is_set, one_of_each_kind,
+                   storing_wrong);
+  service.add_each("set-reply", "{} is wrong in the reply to a Set", is_set,
                    {&Service::service_id, &Service::service_gid, &Service::service_pkey,
-                    &Service::lease, &Service::service_key, &Service::name, &Service::data64_1});
-  add_wrong_fields(service, "delete-reply", " in the reply to a Delete", is_delete,
-                   {&Service::service_id, &Service::service_key, &Service::name});
+                    &Service::lease, &Service::service_key, &Service::name, &Service::data64_1},
+                   showing_wrong);
+  service.add_each("delete-reply", "{} is wrong in the reply to a Delete", is_delete,
+                   {&Service::service_id, &Service::service_key, &Service::name}, showing_wrong);
   add_changed_refusals(service, "status.set", is_set, {Status::invalid});
   add_changed_refusals(service, "status.delete", is_delete, {Status::no_records});
   add_lease_faults(service);
 
-  service.add("optional.ServiceID", "A Set may leave out ServiceID", is_set,
-              assuming(Service::service_id));
-  service.add("optional.ServiceGID", "A Set may leave out ServiceGID", is_set,
-              assuming(Service::service_gid));
+  service.add_each("optional", "A Set may leave out {}", is_set,
+                   {&Service::service_id, &Service::service_gid}, assuming);
   service.add("set-refused", "No service can be registered", is_set, answering(Status::invalid));
   service.add("port-guid-only", "A ServiceGID cannot be an alias or a group's",
               both(is_set,
@@ -106,11 +98,12 @@ bool is_by_lid(const Exchange& x) {
 }
 
 void add_subscription_faults(const Topic& inform) {
-  add_wrong_fields(inform, "reply", " in the reply to a subscription", subscribes,
-                   InformInfo::layout.fields);
-  add_wrongly_stored(inform, is_set,
-                     {&InformInfo::lid_range_end, &InformInfo::type, &InformInfo::trap_number,
-                      &InformInfo::resp_time_value, &InformInfo::producer_type});
+  inform.add_each("reply", "{} is wrong in the reply to a subscription", subscribes,
+                  InformInfo::layout.fields, showing_wrong);
+  inform.add_each("stored", "Another {} is kept than was given", is_set,
+                  {&InformInfo::lid_range_end, &InformInfo::type, &InformInfo::trap_number,
+                   &InformInfo::resp_time_value, &InformInfo::producer_type},
+                  storing_wrong);
   add_changed_refusals(inform, "status", is_set, {Status::invalid});
 
   const Effect refusing = answering(Status::invalid);
@@ -135,7 +128,7 @@ void add_subscription_faults(const Topic& inform) {
   inform.add("unsubscribe-forgotten", "Unsubscribing is acknowledged and not carried out",
              unsubscribes, answering(Status::ok));
   inform.add("unsubscribe-by-qpn-0", "Only QPN 0 ends a subscription, not the subscriber's own",
-             unsubscribes, before([](Exchange& x) { flip(InformInfo::qpn, x.request.payload); }));
+             unsubscribes, sending_wrong(InformInfo::qpn));
   inform.add("unsubscribe-unknown", "Ending a subscription that does not exist succeeds",
              unsubscribes, accepting());
   inform.add(
@@ -180,11 +173,11 @@ void add_report_faults(Faults& faults) {
        [](Exchange& x) { x.reply->set(Member::pkey, x.asked[Member::pkey]); }});
 
   const Topic subscription{"report", InformInfo::layout, faults};
+  const Change echo = [](Exchange& x) {
+    if (x.reply->ok()) x.reply->payload = x.asked.payload;
+  };
   const auto widen = [&](const char* suffix, const char* summary, Change change) {
-    subscription.add(suffix, summary, is_set, {std::move(change), [](Exchange& x) {
-                                                 if (x.reply->ok())
-                                                   x.reply->payload = x.asked.payload;
-                                               }});
+    subscription.add(suffix, summary, is_set, {std::move(change), echo});
   };
   widen("any-trap", "Subscribers get traps of every number",
         [](Exchange& x) { x.request.set(InformInfo::trap_number, InformInfo::any); });
@@ -213,9 +206,8 @@ void add_alias_faults(const Topic& guidinfo) {
                  }
                }));
   guidinfo.add("refusal-ok", "A write that is refused claims to succeed", is_write, accepting());
-  guidinfo.add("optional.LID", "A write may leave out LID", is_write, assuming(Block::lid));
-  guidinfo.add("optional.BlockNum", "A write may leave out BlockNum", is_write,
-               assuming(Block::block_num));
+  guidinfo.add_each("optional", "A write may leave out {}", is_write,
+                    {&Block::lid, &Block::block_num}, assuming);
   guidinfo.add("set-echoed", "A Set is echoed, so a duplicate seems granted and zero gets no GUID",
                is_set, after([](Exchange& x) {
                  for (const Field* slot : Block::slots) {

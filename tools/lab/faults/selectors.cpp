@@ -41,11 +41,6 @@ Test selects(const Choice& choice, Selector selector) {
   };
 }
 
-void unname(Message& request, const Choice& choice) {
-  request.unname(choice.selector);
-  request.unname(choice.value);
-}
-
 // The SM is asked for the neighbouring value, or for any past the end of the scale.
 Effect shifting(const Choice& choice, ptrdiff_t step) {
   return before([choice, step](Exchange& x) {
@@ -53,7 +48,8 @@ Effect shifting(const Choice& choice, ptrdiff_t step) {
     const auto found = std::ranges::find(scale, code_in(x.asked, choice.value));
     if (found == scale.end()) return;
     const ptrdiff_t index = found - scale.begin() + step;
-    if (index < 0 || index >= std::ssize(scale)) return unname(x.request, choice);
+    if (index < 0 || index >= std::ssize(scale))
+      return x.request.unname(choice.selector, choice.value);
     put(x.request, choice.value, scale[static_cast<size_t>(index)]);
   });
 }
@@ -109,7 +105,7 @@ void add_query_by_code(const Topic& topic, const Choice& rate, const Field& foun
     });
   };
   topic.add("rate-by-code", by_code_summary, both(is_query, compares(rate)),
-            {[rate](Exchange& x) { unname(x.request, rate); }, filter});
+            {ignoring(rate.selector, rate.value).before, filter});
 }
 
 void decide_membership_by_code(Exchange& x, const Choice& rate) {
@@ -117,7 +113,7 @@ void decide_membership_by_code(Exchange& x, const Choice& rate) {
   const Rate available =
       group != nullptr ? group->record[McMemberRecord::rate] : x.memory.rate_of_port(x.requester);
   if (holds_by_code(x.asked, rate, available)) {
-    unname(x.request, rate);
+    x.request.unname(rate.selector, rate.value);
   } else if (group != nullptr || x.asked[McMemberRecord::rate_selector] == Selector::greater) {
     x.reply = x.asked.answer(Status::invalid);
   }

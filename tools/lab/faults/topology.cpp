@@ -21,6 +21,10 @@ void add_base_lid_fault(const Topic& topic) {
             }));
 }
 
+bool starts_otherwise(const Exchange& x, RecordBytes node) {
+  return !NodeRecord::description.read(node).starts_with(x.asked[NodeRecord::description]);
+}
+
 void add_node_faults(const Topic& node) {
   node.add("asked-lid", "A record found by a LID of its LMC range carries that LID",
            both(is_query, names(NodeRecord::lid)),
@@ -35,12 +39,7 @@ void add_node_faults(const Topic& node) {
            }));
   node.add("description-prefix", "The start of a description is enough to match",
            both(wants_table, names(NodeRecord::description)),
-           {ignoring(NodeRecord::description).before, [](Exchange& x) {
-              x.reply->remove_if([&x](RecordBytes record) {
-                return !NodeRecord::description.read(record).starts_with(
-                    x.asked[NodeRecord::description]);
-              });
-            }});
+           {ignoring(NodeRecord::description).before, without_records(starts_otherwise).after});
   node.add("untrusted-refused", "The untrusted are refused", both(is_query, is_untrusted),
            answering(Status::denied));
 }
@@ -55,10 +54,7 @@ void add_port_faults(const Topic& port) {
              x.request.header.set(SaHeader::modifier, Port::match_capabilities);
            }));
   port.add("true-speeds", "Old clients are not told that a faster link is QDR", is_query,
-           before([](Exchange& x) {
-             x.request.name(Port::options);
-             x.request.set(Port::options, Port::true_speeds);
-           }));
+           before([](Exchange& x) { x.request.name(Port::options, Port::true_speeds); }));
 }
 
 void add_port_table_faults(Faults& faults) {
@@ -73,14 +69,11 @@ void add_port_table_faults(Faults& faults) {
   sminfo.add("activity-stuck", "ActCount never moves", is_query,
              showing(SmInfoRecord::act_count, 0));
 
-  const auto add_blank = [](const Topic& topic, const Field& table) {
-    topic.add("blank", "Every table reads as zeros, as if the SM had never written it", is_query,
-              in_each_record([&table](RecordBytes record) {
-                table.store(record, Bytes(table.value_size()));
-              }));
-  };
-  add_blank({"sl2vl", SlToVlRecord::layout, faults}, SlToVlRecord::vls);
-  add_blank({"vlarb", VlArbitrationRecord::layout, faults}, VlArbitrationRecord::entries);
+  const char* blank = "Every table reads as zeros, as if the SM had never written it";
+  Topic{"sl2vl", SlToVlRecord::layout, faults}.add("blank", blank, is_query,
+                                                   showing(SlToVlRecord::vls, Bytes(8)));
+  Topic{"vlarb", VlArbitrationRecord::layout, faults}.add(
+      "blank", blank, is_query, showing(VlArbitrationRecord::entries, Bytes(64)));
 
   const Topic lft{"lft", LinearForwardingRecord::layout, faults};
   lft.add("first-block-only", "Only the first block of a table is returned", is_query,

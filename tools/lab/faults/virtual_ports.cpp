@@ -61,8 +61,7 @@ class Hypervisor {
       for (const PathEnd& end : path_ends) {
         if (!named_at(x.asked, end)) continue;
         x.request.unname(end.gid);
-        x.request.name(end.lid);
-        x.request.set(end.lid, host_);
+        x.request.name(end.lid, host_);
       }
     } else if (finds_the_adapter(x.asked) && x.asked.names(NodeRecord::lid) &&
                x.asked[NodeRecord::lid] == apart_.lid) {
