@@ -27,6 +27,13 @@ auto variant_name(const T& param) -> decltype(std::string(param.name)) {
   return std::string(param.name);
 }
 
+// A parameter of a SUITE, under the name of its variant.
+template <class T>
+struct NamedValue {
+  std::string name;
+  T value;
+};
+
 }  // namespace ibconform
 
 // The other arguments make a container of parameters that do not depend on the fabric.

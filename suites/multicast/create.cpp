@@ -4,7 +4,6 @@
 #include "suites/support/filter_oracle.h"
 #include "suites/support/groups.h"
 #include "suites/support/lab.h"
-#include "suites/support/named.h"
 
 namespace ibconform {
 namespace {
@@ -65,17 +64,17 @@ CHECK(McastCreate, Defaults, .id = "mcast.create.defaults", .level = Level::writ
   }
 }
 
-SUITE(McastComponents, std::vector<NamedValue<std::vector<const Field*>>>{
-                           {"MGID", {&Member::mgid}},
-                           {"PortGID", {&Member::port_gid}},
-                           {"JoinState", {&Member::join_state}},
-                           {"Q_Key", {&Member::qkey}},
-                           {"P_Key", {&Member::pkey}},
-                           {"SL", {&Member::sl}},
-                           {"FlowLabel", {&Member::flow_label}},
-                           {"TClass", {&Member::tclass}},
-                           {"Q_Key+P_Key", {&Member::qkey, &Member::pkey}},
-                           {"Q_Key+TClass", {&Member::qkey, &Member::tclass}}});
+SUITE(McastComponents,
+      std::vector<NamedValue<FieldList>>{{"MGID", {&Member::mgid}},
+                                         {"PortGID", {&Member::port_gid}},
+                                         {"JoinState", {&Member::join_state}},
+                                         {"Q_Key", {&Member::qkey}},
+                                         {"P_Key", {&Member::pkey}},
+                                         {"SL", {&Member::sl}},
+                                         {"FlowLabel", {&Member::flow_label}},
+                                         {"TClass", {&Member::tclass}},
+                                         {"Q_Key+P_Key", {&Member::qkey, &Member::pkey}},
+                                         {"Q_Key+TClass", {&Member::qkey, &Member::tclass}}});
 
 CHECK_P(McastComponents, Required, .id = "mcast.create.components", .level = Level::write,
         .basis = Basis::compliance, .cites = "o15.0.1.3",
@@ -204,8 +203,7 @@ CHECK(McastCreate, ForeignPrefix, .id = "mcast.create.port_gid.foreign", .level 
   const Gid elsewhere{own_gid().prefix ^ 0x0040'0000'0000'1bc0, own_gid().guid};
   expect_refused(sa().set(creation(fresh_mgid()).where(Member::port_gid, elsewhere)),
                  Status::invalid_gid);
-  expect_status(sa().remove(membership(fresh_mgid()).where(Member::port_gid, elsewhere)),
-                Status::invalid_gid);
+  expect_status(sa().remove(membership_of(elsewhere, fresh_mgid())), Status::invalid_gid);
 }
 
 CHECK(McastCreate, LinkLocalPrefix, .id = "mcast.create.port_gid.link_local", .level = Level::write,
@@ -225,13 +223,10 @@ CHECK(McastCreate, LinkLocalPrefix, .id = "mcast.create.port_gid.link_local", .l
 
 // An IPv4 group beside `broadcast`. The tag lies where no IPv4 address reaches.
 Query<Member> ipoib_creation(const Member& broadcast) {
-  Query<Member> request = creation({broadcast[Member::mgid].prefix, Guid{fresh_id()}});
-  for (const Field* field : std::initializer_list<const Field*>{
-           &Member::qkey, &Member::pkey, &Member::sl, &Member::flow_label, &Member::tclass,
-           &Member::hop_limit}) {
-    request.like(*field, broadcast);
-  }
-  return request;
+  return naming(broadcast,
+                {&Member::qkey, &Member::pkey, &Member::sl, &Member::flow_label, &Member::tclass,
+                 &Member::hop_limit},
+                creation({broadcast[Member::mgid].prefix, Guid{fresh_id()}}));
 }
 
 CHECK(McastCreate, Ipoib, .id = "mcast.create.ipoib", .level = Level::write,

@@ -35,16 +35,12 @@ struct Roster {
   bool all_placed = true;         // A member known by an alias GUID could be behind any port.
 };
 
-const LinkRecord* uplink(const EndPort& host) {
-  return fabric().link_from(host.lid(), host.number());
-}
-
 Roster members_of(Gid mgid) {
-  const auto reply = accepted(sa().table(Query<Member>().where(Member::mgid, mgid)));
+  const auto reply = accepted(sa().table(members_query(mgid)));
   Roster members;
   for (const Member& member : reply.records()) {
     const EndPort* port = fabric().find(member[Member::port_gid].guid);
-    const LinkRecord* link = port && !port->is_switch() ? uplink(*port) : nullptr;
+    const LinkRecord* link = port && !port->is_switch() ? link_of(*port) : nullptr;
     const EndPort* leaf = link ? fabric().find((*link)[LinkRecord::to_lid]) : nullptr;
     if (leaf && leaf->is_switch()) members.states[port->lid()] |= member[Member::join_state];
     members.all_placed &= port != nullptr;
@@ -107,7 +103,7 @@ CHECK(McastForwarding, SecondBlock, .id = "mcast.forwarding.second_block",
   const Lid wanted = first_multicast_lid + (Mft::mlids_per_block + 1);
   const Member group = join(marked_creation(fresh_mgid()).where(Member::mlid, wanted));
   need(group[Member::mlid] == wanted, "an SA that grants a requested MLID");
-  join(membership(group[Member::mgid]).where(Member::port_gid, partners().front()->gid()));
+  join(membership_of(partners().front()->gid(), group[Member::mgid]));
   need_visible(expect_tree(group), "two hosts on switches that this port can see");
 
   for (const uint16_t block : {uint16_t{0}, uint16_t{1}}) {
@@ -124,13 +120,11 @@ CHECK(McastForwarding, Follows, .id = "mcast.forwarding.follows", .level = Level
   std::vector<const EndPort*> others = partners();
   others.resize(std::min(others.size(), most_others));
   const Member group = join(marked_creation(fresh_mgid()));
-  const auto membership_of = [&](const EndPort* port) {
-    return membership(group[Member::mgid]).where(Member::port_gid, port->gid());
-  };
+  const Gid mgid = group[Member::mgid];
 
-  for (const EndPort* port : others) join(membership_of(port));
+  for (const EndPort* port : others) join(membership_of(port->gid(), mgid));
   need_visible(expect_tree(group), "two hosts on switches that this port can see");
-  require_ok(sa().remove(membership_of(others.back())));
+  require_ok(sa().remove(membership_of(others.back()->gid(), mgid)));
   expect_tree(group);
 }
 

@@ -1,8 +1,8 @@
 // Joining and leaving a group, for this port and by proxy.
 #include "harness/runner/check.h"
 #include "suites/support/groups.h"
-#include "suites/support/named.h"
 #include "suites/support/paths.h"
+#include "suites/support/rate_codes.h"
 
 namespace ibconform {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 using join_state::full, join_state::non_member, join_state::send_only;
 
 Query<Member> member_query(Gid mgid, Gid port) {
-  return Query<Member>().where(Member::mgid, mgid).where(Member::port_gid, port);
+  return members_query(mgid).where(Member::port_gid, port);
 }
 
 // The reply, and the table if we may see it, give the port this JoinState.
@@ -39,15 +39,13 @@ CHECK(McastJoin, Matching, .id = "mcast.join.matching", .level = Level::write,
       .basis = Basis::compliance, .cites = "o15-0.2.4",
       .statement = "A join that names every one of the group's values succeeds") {
   const Member group = marked_group();
-  Query<Member> request = membership(group[Member::mgid]);
-  for (const Field* field : group_fields()) request.like(*field, group);
+  const Query<Member> request = naming(group, group_fields(), membership(group[Member::mgid]));
   expect_fields(sa().set(request), group.bytes, group_fields());
 }
 
 SUITE(McastMismatch,
-      std::vector<const Field*>{&Member::qkey, &Member::mlid, &Member::tclass, &Member::pkey,
-                                &Member::lifetime, &Member::sl, &Member::flow_label,
-                                &Member::hop_limit, &Member::scope});
+      FieldList{&Member::qkey, &Member::mlid, &Member::tclass, &Member::pkey, &Member::lifetime,
+                &Member::sl, &Member::flow_label, &Member::hop_limit, &Member::scope});
 
 CHECK_P(McastMismatch, Refused, .id = "mcast.join.mismatch", .level = Level::write,
         .basis = Basis::compliance, .cites = "o15-0.2.4, o15.0.1.13",
@@ -123,8 +121,7 @@ CHECK_P(McastBadLeave, Refused, .id = "mcast.leave.not_held", .level = Level::wr
                  Status::invalid);
 }
 
-SUITE(McastLeaveComponents,
-      std::vector<const Field*>{&Member::mgid, &Member::port_gid, &Member::join_state});
+SUITE(McastLeaveComponents, FieldList{&Member::mgid, &Member::port_gid, &Member::join_state});
 
 CHECK_P(McastLeaveComponents, Required, .id = "mcast.leave.components", .level = Level::write,
         .basis = Basis::convention,
@@ -193,7 +190,7 @@ CHECK(McastProxy, Create, .id = "mcast.proxy.create", .level = Level::disruptive
   expect_state(sa().set(creation(mgid).where(Member::port_gid, other)), full);
   expect_refused(sa().remove(membership(mgid)), Status::invalid);
 
-  expect_state(sa().remove(membership(mgid).where(Member::port_gid, other)), 0);
+  expect_state(sa().remove(membership_of(other, mgid)), 0);
   expect_no_group(mgid);
 }
 
@@ -205,8 +202,8 @@ CHECK(McastProxy, Members, .id = "mcast.proxy.members", .level = Level::disrupti
   const Gid other = partners().front()->gid();
   const Gid mgid = fresh_mgid();
   const Member own = join(marked_creation(mgid));
-  const Member proxied = join(membership(mgid).where(Member::port_gid, other));
-  const auto members = Query<Member>().where(Member::mgid, mgid);
+  const Member proxied = join(membership_of(other, mgid));
+  const auto members = members_query(mgid);
   expect_records(sa().table(members), table_of(own, proxied));
   expect_status(sa().get(members), Status::too_many);
   expect_fields(sa().get(group_query(mgid)), own.bytes, group_fields());
@@ -215,7 +212,7 @@ CHECK(McastProxy, Members, .id = "mcast.proxy.members", .level = Level::disrupti
   expect_records(sa().table(members), table_of(proxied));
   expect_state(sa().set(membership(mgid, non_member)), non_member);
 
-  require_ok(sa().remove(membership(mgid).where(Member::port_gid, other)));
+  require_ok(sa().remove(membership_of(other, mgid)));
   expect_no_group(mgid);
 }
 
@@ -231,7 +228,7 @@ CHECK(McastProxy, Flag, .id = "mcast.proxy.flag", .level = Level::disruptive,
   const Gid other = partners().front()->gid();
   const Gid mgid = fresh_mgid();
   join(marked_creation(mgid));
-  join(membership(mgid).where(Member::port_gid, other));
+  join(membership_of(other, mgid));
 
   const auto own = sa().get(member_query(mgid, own_gid()));
   about(own).expect(flag_byte(own) == "0x00", "ProxyJoin is set for the port itself", "0x00",
@@ -260,8 +257,7 @@ CHECK(McastProxy, Outsider, .id = "mcast.proxy.partition", .level = Level::disru
       if (!is_host(port.node) || is_in_partition(port, key)) continue;
       const Gid mgid = fresh_mgid();
       join(marked_creation(mgid).where(Member::pkey, as_full_member(key)));
-      expect_status(sa().set(membership(mgid).where(Member::port_gid, port.gid())),
-                    Status::invalid);
+      expect_status(sa().set(membership_of(port.gid(), mgid)), Status::invalid);
       return;
     }
   }
@@ -270,9 +266,8 @@ CHECK(McastProxy, Outsider, .id = "mcast.proxy.partition", .level = Level::disru
 
 bool may_carry(const EndPort& port, const Member& group) {
   const Rate rate = group[Member::rate];
-  const Rate own = port.rate().value_or(rate);
-  const bool slower = own < rate && !order_is_disputed(own, rate);
-  return !slower && port.info[PortInfoRecord::neighbor_mtu] >= group[Member::mtu];
+  return !surely_slower(port.rate().value_or(rate), rate) &&
+         port.info[PortInfoRecord::neighbor_mtu] >= group[Member::mtu];
 }
 
 CHECK(McastProxy, TooSlow, .id = "mcast.proxy.too_slow", .level = Level::disruptive,
@@ -281,8 +276,7 @@ CHECK(McastProxy, TooSlow, .id = "mcast.proxy.too_slow", .level = Level::disrupt
   std::vector<const EndPort*> lesser = partners();
   std::erase_if(lesser, [&](const EndPort* port) { return may_carry(*port, group); });
   for (const EndPort* port : need(lesser, "a host with a lower MTU or rate than this port")) {
-    expect_status(sa().set(membership(group[Member::mgid]).where(Member::port_gid, port->gid())),
-                  Status::invalid);
+    expect_status(sa().set(membership_of(port->gid(), group[Member::mgid])), Status::invalid);
   }
 }
 

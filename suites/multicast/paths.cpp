@@ -10,7 +10,7 @@ using P = PathRecord;
 
 Query<P> path_to_group(Gid mgid) { return Query<P>().where(P::dgid, mgid).where(P::numb_path, 1); }
 
-const std::vector<const Field*> path_fields = {
+const FieldList path_fields = {
     &P::dgid,         &P::dlid, &P::tclass,        &P::pkey, &P::sl,
     &P::mtu_selector, &P::mtu,  &P::rate_selector, &P::rate, &P::lifetime_selector,
     &P::lifetime};

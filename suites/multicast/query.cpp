@@ -7,8 +7,7 @@
 namespace ibconform {
 namespace {
 
-const std::vector<const Field*> private_fields = {&Member::port_gid, &Member::join_state,
-                                                  &Member::proxy_join};
+const FieldList private_fields = {&Member::port_gid, &Member::join_state, &Member::proxy_join};
 
 // Names the group alone, whatever the record shows of a member.
 About about_group(const AnyReply& reply, const Member& group) {
@@ -36,9 +35,9 @@ FilterOracle oracle_for(const Table& groups, const Field* narrowing) {
   return {.whole = groups, .base = any_group(), .narrowing = {narrowing}, .matches = pkey_matches};
 }
 
-SUITE(McastFilter, std::vector<const Field*>{
-                       &Member::mgid, &Member::qkey, &Member::mlid, &Member::tclass, &Member::pkey,
-                       &Member::sl, &Member::flow_label, &Member::hop_limit, &Member::scope});
+SUITE(McastFilter,
+      FieldList{&Member::mgid, &Member::qkey, &Member::mlid, &Member::tclass, &Member::pkey,
+                &Member::sl, &Member::flow_label, &Member::hop_limit, &Member::scope});
 
 CHECK_P(McastFilter, Existing, .id = "mcast.query.filter",
         .statement = "A component selects a broadcast group by its value, and zero is a value") {
@@ -83,7 +82,7 @@ bool has_plain_prefix(const Request& request) {
   return asked == Gid{} || asked.prefix == own_gid().prefix;
 }
 
-SUITE(McastMemberFilter, std::vector<const Field*>{&Member::port_gid, &Member::join_state});
+SUITE(McastMemberFilter, FieldList{&Member::port_gid, &Member::join_state});
 
 CHECK_P(McastMemberFilter, Own, .id = "mcast.query.filter_member", .level = Level::write,
         .statement = "PortGID and JoinState select members, and zero is a value") {
@@ -131,8 +130,7 @@ CHECK(McastQuery, GetNone, .id = "mcast.query.get.none", .basis = Basis::convent
   for (const Query<Member>& query :
        {group_query(fresh_mgid()), group_query({}), any_group().where(Member::mlid, Lid{0}),
         Query<Member>().where(Member::port_gid, Gid{})}) {
-    expect_status(sa().get(query), Status::no_records);
-    expect_no_records(sa().table(query));
+    expect_finds_nothing(query);
   }
 }
 
@@ -224,7 +222,7 @@ CHECK(McastQuery, Partition, .id = "mcast.query.partition",
   need_multicast();
   std::vector<Query<Member>> queries = {any_group()};
   for (const PKey key : others_partitions()) {
-    queries.push_back(Query<Member>().where(Member::mgid, ipoib_broadcast_gid(key)));
+    queries.push_back(members_query(ipoib_broadcast_gid(key)));
   }
   for (const Query<Member>& query : queries) {
     const auto reply = accepted(sa().table(query));

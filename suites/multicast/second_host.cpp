@@ -6,11 +6,7 @@
 namespace ibconform {
 namespace {
 
-Query<Member> membership_at(const Client& host, Gid mgid) {
-  return membership(mgid).where(Member::port_gid, host.local().gid);
-}
-
-Reply<Member> roll_call(Gid mgid) { return sa().table(Query<Member>().where(Member::mgid, mgid)); }
+Reply<Member> roll_call(Gid mgid) { return sa().table(members_query(mgid)); }
 
 CHECK(
     McastSecondHost, Joins, .id = "mcast.second_host.join", .level = Level::disruptive,
@@ -21,12 +17,12 @@ CHECK(
   const Gid mgid = mgid_shared_with(*other);
   const Member own = join(marked_creation(mgid));
 
-  const auto joined = other->set(membership_at(*other, mgid));
+  const auto joined = other->set(membership_of(other->local().gid, mgid));
   if (!expect_fields(joined, own.bytes, group_fields())) return;
   expect_records(roll_call(mgid), table_of(own, joined.record()));
   leave(mgid);
   expect_records(roll_call(mgid), joined.table);
-  require_ok(other->remove(membership_at(*other, mgid)));
+  require_ok(other->remove(membership_of(other->local().gid, mgid)));
   expect_no_group(mgid);
 }
 
@@ -67,13 +63,13 @@ CHECK(
   need_key();
   const Gid spare = spare_gid();
   const Member lasting = join(marked_creation(fresh_mgid()));
-  join(membership(lasting[Member::mgid]).where(Member::port_gid, spare));
+  join(membership_of(spare, lasting[Member::mgid]));
   const Gid doomed = fresh_mgid();
   join(marked_creation(doomed).where(Member::port_gid, spare));
   join(membership(doomed, join_state::non_member));
   for (const EndPort* port : partners()) {
     if (port->gid() == spare) continue;
-    join(membership(doomed, join_state::non_member).where(Member::port_gid, port->gid()));
+    join(membership_of(port->gid(), doomed, join_state::non_member));
   }
 
   const Unplugged unplugged;

@@ -1,7 +1,6 @@
 // How the two ends of a unicast path are named, and how many paths join them.
 #include "harness/runner/check.h"
 #include "suites/support/findings.h"
-#include "suites/support/named.h"
 #include "suites/support/paths.h"
 
 namespace ibconform {
@@ -19,12 +18,12 @@ void expect_ends(const AnyReply& reply, const P& path, const EndPort& source,
   if (fabric().find(path[P::dlid]) != &destination) it.expect_field(P::dlid, destination.lid());
 }
 
-SUITE(PathEnds, std::vector<NamedValue<std::vector<const Field*>>>{
-                    {"gids", {&P::sgid, &P::dgid}},
-                    {"lids", {&P::slid, &P::dlid}},
-                    {"both", {&P::sgid, &P::dgid, &P::slid, &P::dlid}},
-                    {"sgid-dlid", {&P::sgid, &P::dlid}},
-                    {"slid-dgid", {&P::slid, &P::dgid}}});
+SUITE(PathEnds,
+      std::vector<NamedValue<FieldList>>{{"gids", {&P::sgid, &P::dgid}},
+                                         {"lids", {&P::slid, &P::dlid}},
+                                         {"both", {&P::sgid, &P::dgid, &P::slid, &P::dlid}},
+                                         {"sgid-dlid", {&P::sgid, &P::dlid}},
+                                         {"slid-dgid", {&P::slid, &P::dgid}}});
 
 // A port that is named by LID alone also has paths from or to its alias GUIDs.
 AnyReply without_aliases(const AnyReply& reply, const P& path) {
@@ -44,8 +43,7 @@ CHECK_P(PathEnds, NameThePath, .id = "path.ends.named",
     const P path = by_gid.record();
     expect_ends(by_gid, path, fabric().self(), *peer);
 
-    PathQuery query;
-    for (const Field* field : param.value) query.like(*field, path);
+    PathQuery query = naming(path, param.value);
     const auto table = sa().table(query.where(P::numb_path, 1));
     expect_path(without_aliases(table, path), path);
     if (table.table.size() == 1) expect_path(sa().get(query.without(P::numb_path)), path);

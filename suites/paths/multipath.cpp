@@ -4,8 +4,8 @@
 #include "harness/base/text.h"
 #include "harness/results/circumstance.h"
 #include "harness/runner/check.h"
+#include "suites/support/filter_oracle.h"
 #include "suites/support/findings.h"
-#include "suites/support/named.h"
 #include "suites/support/own_port.h"
 #include "suites/support/paths.h"
 
@@ -279,16 +279,6 @@ Table paths_between(const Gids& sources, const Gids& destinations) {
   return paths;
 }
 
-Table those_given(const Table& all, const AnyReply& reply) {
-  std::set<Bytes> given;
-  for (const P& path : reply.table.as<P>()) given.insert(P::layout.identity_of(path.bytes));
-  Table chosen(P::layout);
-  for (const P& path : all.as<P>()) {
-    if (given.contains(P::layout.identity_of(path.bytes))) chosen.add(path.bytes);
-  }
-  return chosen;
-}
-
 CHECK(MultiPath, Several, .id = "multipath.several",
       .statement = "GetMulti joins each source to each destination, up to NumbPath in all") {
   const auto [sources, destinations] = several_ends();
@@ -296,8 +286,12 @@ CHECK(MultiPath, Several, .id = "multipath.several",
   for (const size_t limit : {size_t{most_paths}, size_t{3}, size_t{1}}) {
     const auto query = Query<M>().where(M::numb_path, limit);
     const AnyReply reply = get_multi(sources, destinations, query);
+    const std::multiset<Bytes> given = identities(reply.table);
+    const auto is_given = [&](ByteView path) {
+      return given.contains(P::layout.identity_of(path));
+    };
     // Their SL is left to multipath.sl.
-    expect_records(reply, those_given(all, reply), {&P::sl});
+    expect_records(reply, only(all, is_given), {&P::sl});
     const size_t count = std::min(limit, all.size());
     about().in(reply).expect_that(reply.table.size(), Le(count), "more paths than NumbPath");
     about().in(reply).expect_that(reply.table.size(), Ge(count), "too few paths");

@@ -256,8 +256,7 @@ void expect_in_every_path(const Field& field, const P& expected) {
   }
 }
 
-SUITE(PathSelectorField,
-      std::vector<const Field*>{&P::mtu_selector, &P::rate_selector, &P::lifetime_selector});
+SUITE(PathSelectorField, FieldList{&P::mtu_selector, &P::rate_selector, &P::lifetime_selector});
 
 CHECK_P(PathSelectorField, IsExactly, .id = "path.reply.selector",
         .statement = "In a reply, each selector says \"exactly\"") {
@@ -266,9 +265,8 @@ CHECK_P(PathSelectorField, IsExactly, .id = "path.reply.selector",
   expect_in_every_path(*param, expected);
 }
 
-SUITE(PathUnusedField,
-      std::vector<const Field*>{&P::service_id, &P::raw_traffic, &P::flow_label, &P::hop_limit,
-                                &P::tclass, &P::numb_path, &P::qos_class, &P::preference});
+SUITE(PathUnusedField, FieldList{&P::service_id, &P::raw_traffic, &P::flow_label, &P::hop_limit,
+                                 &P::tclass, &P::numb_path, &P::qos_class, &P::preference});
 
 CHECK_P(PathUnusedField, IsZero, .id = "path.reply.unused", .basis = Basis::convention,
         .statement = "In the best path inside the subnet, what was not asked for is zero") {

@@ -122,10 +122,6 @@ std::vector<std::pair<const EndPort*, PKey>> peers_and_keys() {
   return trials;
 }
 
-PathQuery between_base_lids(const EndPort& from, const EndPort& to) {
-  return between(from, to).where(P::slid, from.lid()).where(P::dlid, to.lid());
-}
-
 CHECK(
     PathPKey, Requested, .id = "path.pkey.requested",
     .statement = "A P_Key that is asked for gives a path in that partition if the ends share it") {

@@ -111,13 +111,6 @@ bool rate_may_be_capped(const P& path) {
   return read(Speed::xdr) != path[P::rate] && !ignorance_behind(path[P::rate], read);
 }
 
-// The route's own rate, if the path has a lower one only to spare an end the code of a 2x rate.
-std::optional<Rate> rate_before_sparing(const P& path) {
-  const auto rate = rate_as_read(path, route_of(path), Speed::xdr);
-  const bool is_spared = rate && *rate != path[P::rate] && spared(path, *rate) == path[P::rate];
-  return is_spared ? rate : std::nullopt;
-}
-
 struct Answer {
   uint8_t asked;
   std::optional<uint8_t> granted;
@@ -144,12 +137,13 @@ std::vector<Answer> ask_each(const Selection& selection, const P& path,
   return answers;
 }
 
-// Whether the selector was applied, and rightly, to the rate that the path had before it was
-// spared.
+// Whether the path has a lower rate than its route only to spare an end the code of a 2x rate, and
+// the selector was applied, and rightly, to the route's own.
 bool follows_unspared_rate(const Answer& answer, const Quantity& quantity, Selector how,
                            const P& path) {
-  const auto rate = quantity.is_rate() ? rate_before_sparing(path) : std::nullopt;
-  if (!rate) return false;
+  if (!quantity.is_rate()) return false;
+  const auto rate = rate_as_read(path, route_of(path), Speed::xdr);
+  if (!rate || *rate == path[P::rate] || spared(path, *rate) != path[P::rate]) return false;
   const bool suits = quantity.satisfies(rate->code, how, answer.asked);
   if (!answer.granted) return !suits;
   return answer.granted == quantity.of(path) &&

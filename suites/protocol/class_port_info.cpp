@@ -66,20 +66,12 @@ CHECK(ClassPort, Untrusted, .id = "classport.untrusted",
 
 CHECK(ClassPort, NoTable, .id = "classport.methods",
       .statement = "A GetTable of ClassPortInfo is refused") {
-  const auto reply = sa().table(Query<Class>());
-  const bool refused = reply.status == Status::unsupported || reply.status == Status::invalid;
-  expect_status(reply, refused ? reply.status : Status::unsupported);
+  expect_status(sa().table(Query<Class>()), Status::unsupported, Status::invalid);
 }
 
 bool finds_something(const Request& request) {
   const auto reply = sa().exchange_or_silence(request);
   return reply && !reply->table.empty();
-}
-
-Query<Port> own_port() {
-  return Query<Port>()
-      .like(Port::lid, fabric().self().info)
-      .like(Port::port_num, fabric().self().info);
 }
 
 bool answers_multipath() {
@@ -110,7 +102,8 @@ bool matches_by_bits(const Field& mask) {
 }
 
 bool answers_true_speeds() {
-  const auto reply = get_physical_port(own_port().where(Port::options, Port::true_speeds));
+  auto own_port = naming(fabric().self().info, {&Port::lid, &Port::port_num});
+  const auto reply = get_physical_port(own_port.where(Port::options, Port::true_speeds));
   return reply.record()[Port::options] == Port::true_speeds;
 }
 
@@ -157,21 +150,17 @@ CHECK_P(Features, Advertised, .id = "classport.features",
                        "the bit is clear");
 }
 
-struct OptionalFeature {
-  const char* name;  // Of OpenSM's option.
-  uint32_t capability2;
-};
-
+// The name of OpenSM's option, and its bit of CapabilityMask2.
 SUITE(OptionalFeatures,
-      std::vector<OptionalFeature>{{"qos", sa_capability2::qos},
-                                   {"use_mfttop", sa_capability2::multicast_fdb_top}});
+      std::vector<NamedValue<uint32_t>>{{"qos", sa_capability2::qos},
+                                        {"use_mfttop", sa_capability2::multicast_fdb_top}});
 
 CHECK_P(OptionalFeatures, Advertised, .id = "classport.options", .level = Level::disruptive,
         .needs = {Need::lab},
         .statement = "A feature that has an option is advertised when that is on, and only then") {
   const bool is_on = the_lab().sm_options().is_on(param.name);
   const auto reply = class_port_info();
-  const bool advertised = (reply.record()[Class::capability_mask2] & param.capability2) != 0;
+  const bool advertised = (reply.record()[Class::capability_mask2] & param.value) != 0;
   about(param.name)
       .in(reply)
       .expect(advertised == is_on, is_on ? "on, but not advertised" : "advertised, but turned off");

@@ -3,7 +3,6 @@
 #include "suites/support/aliases.h"
 #include "suites/support/groups.h"
 #include "suites/support/lab.h"
-#include "suites/support/named.h"
 #include "suites/support/paths.h"
 #include "suites/support/services.h"
 #include "suites/support/subscriptions.h"

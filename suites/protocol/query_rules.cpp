@@ -51,8 +51,7 @@ CHECK_P(Registrations, GetMulti, .id = "reply.get_multi", .level = Level::disrup
   Request request =
       AnyQuery(*param).where(first, Bytes(first.value_size())).request(Method::get_multi);
   request.rmpp = true;
-  const AnyReply reply = sa().exchange(request);
-  expect_status(reply, refusal_of_method(reply));
+  expect_unsupported(sa().exchange(request));
 }
 
 CHECK(PathTrust, Untrusted, .id = "path.untrusted", .basis = Basis::convention,

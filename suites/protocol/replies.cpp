@@ -2,6 +2,7 @@
 #include "harness/runner/check.h"
 #include "suites/support/findings.h"
 #include "suites/support/record_tables.h"
+#include "suites/support/subscriptions.h"
 
 namespace ibconform {
 namespace {
@@ -55,14 +56,8 @@ DEFECT_CHECK(
 
 CHECK(Replies, InformOffset, .id = "reply.inform_offset", .level = Level::write,
       .statement = "The reply to a subscription has an AttributeOffset that covers InformInfo") {
-  const auto reply = accepted(sa().set(Query<InformInfo>()
-                                           .unmasked(InformInfo::gid, sa().local().gid)
-                                           .unmasked(InformInfo::is_generic, 1)
-                                           .unmasked(InformInfo::subscribe, 1)
-                                           .unmasked(InformInfo::type, 0xffff)
-                                           .unmasked(InformInfo::trap_number, trap::port_up)
-                                           .unmasked(InformInfo::qpn, 1)
-                                           .unmasked(InformInfo::producer_type, 0xffffff)));
+  Subscription subscription = from_gid(subscription_to(trap::port_up), sa().local().gid);
+  const AnyReply reply = subscribe(subscription.unmasked(InformInfo::resp_time_value, 0));
 
   const uint16_t offset = reply.header[SaHeader::attribute_offset];
   const size_t stride = InformInfo::layout.stride();
@@ -93,9 +88,8 @@ CHECK(Replies, Header, .id = "reply.header", .basis = Basis::convention,
                               .set(SaHeader::class_version, sa_class_version)
                               .set(SaHeader::modifier, reply.request.modifier)
                               .set(SaHeader::component_mask, reply.request.mask);
-    for (const Field* field :
-         std::array<const Field*, 4>{&SaHeader::base_version, &SaHeader::class_version,
-                                     &SaHeader::modifier, &SaHeader::component_mask}) {
+    for (const Field* field : FieldList{&SaHeader::base_version, &SaHeader::class_version,
+                                        &SaHeader::modifier, &SaHeader::component_mask}) {
       about().in(reply).expect(field->equal_in(reply.header.bytes, sent.bytes),
                                words("{} is not the request's", field->name),
                                shown(*field, sent.bytes), shown(*field, reply.header.bytes));

@@ -73,7 +73,7 @@ CHECK(GuidTables, Aliases, .id = "guidinfo.aliases",
   }
 }
 
-SUITE(GuidSlots, std::vector<const Field*>(Guids::slots.begin(), Guids::slots.end()));
+SUITE(GuidSlots, FieldList(Guids::slots.begin(), Guids::slots.end()));
 
 // The answer of an SA that takes every slot for empty.
 bool finds_only_zero(const AnyReply& reply, const Field& slot) {
@@ -119,7 +119,7 @@ CHECK(GuidTables, Beyond, .id = "guidinfo.block.beyond", .level = Level::disrupt
 
 Reply<PathRecord> path_to_alias(Guid alias) { return sa().get(path_query(fabric().self(), alias)); }
 
-SUITE(AliasSlots, std::vector<const Field*>(Guids::slots.begin() + 1, Guids::slots.end()));
+SUITE(AliasSlots, FieldList(Guids::slots.begin() + 1, Guids::slots.end()));
 
 CHECK_P(
     AliasSlots, SetAndDelete, .id = "guidinfo.alias.set", .level = Level::disruptive,
@@ -137,8 +137,7 @@ CHECK_P(
 
   expect_records(sa().remove(slot.holding(alias)), slot.with(Guid{}));
   expect_records(sa().get(slot.block()), slot.with(Guid{}));
-  const auto gone = path_to_alias(alias);
-  expect_status(gone, gone.status == Status::invalid_gid ? gone.status : Status::no_records);
+  expect_status(path_to_alias(alias), Status::no_records, Status::invalid_gid);
 }
 
 CHECK(Aliases, Assigned, .id = "guidinfo.alias.assigned", .level = Level::disruptive,
@@ -171,8 +170,7 @@ CHECK(
     expect_records(sa().set(slot.holding(alias)), slot.with(alias));
     expect_status(path_to_alias(alias), Status::ok);
   }
-  const auto gone = path_to_alias(first);
-  expect_status(gone, gone.status == Status::invalid_gid ? gone.status : Status::no_records);
+  expect_status(path_to_alias(first), Status::no_records, Status::invalid_gid);
 }
 
 CHECK(Aliases, LastBlock, .id = "guidinfo.alias.last_block", .level = Level::disruptive,
@@ -212,7 +210,7 @@ CHECK(Aliases, InGroup, .id = "guidinfo.alias.in_group", .level = Level::disrupt
   expect_status(sa().remove(slot.holding(alias)), Status::denied);
   expect_records(sa().get(slot.block()), slot.with(alias));
 
-  require_ok(sa().remove(membership(mgid).where(Member::port_gid, member)));
+  require_ok(sa().remove(membership_of(member, mgid)));
   expect_records(sa().remove(slot.holding(alias)), slot.with(Guid{}));
 }
 
@@ -268,14 +266,6 @@ SUITE(BadAlias,
           {"port-guid",
            [](Query<Guids> write) { return write.where(Guids::guid0, fabric().self().guid()); },
            Status::invalid}});
-
-void expect_answered_with(const Request& write, Status status) {
-  if (const auto reply = sa().exchange_or_silence(write)) {
-    expect_status(*reply, status);
-  } else {
-    about().in(write).fail("no answer", status, "silence, from an SA that answers other requests");
-  }
-}
 
 CHECK_P(BadAlias, Refused, .id = "guidinfo.alias.refused", .level = Level::disruptive,
         .basis = Basis::convention,

@@ -45,10 +45,8 @@ const Hardware& hardware_for(const Layout& layout) {
 
 // These change only when the SM or a link does something, which may have been a moment ago.
 bool changes_rarely(const Field& field) {
-  const std::array<const Field*, 5> fields = {
-      &Port::init_type, &Port::init_type_reply, &Port::link_round_trip_latency,
-      &SwitchInfoRecord::linear_fdb_top, &SwitchInfoRecord::multicast_fdb_top};
-  return std::ranges::count(fields, &field) > 0;
+  return among(field, {&Port::init_type, &Port::init_type_reply, &Port::link_round_trip_latency,
+                       &SwitchInfoRecord::linear_fdb_top, &SwitchInfoRecord::multicast_fdb_top});
 }
 
 bool is_steady(const Field& field) {
@@ -114,8 +112,8 @@ bool is_compared(const Field& field, const Port& port) {
   // Either side gives zero for an M_Key that it will not show.
   if (&field == &Port::mkey) return sa().trusted() && port[Port::mkey] != 0;
   // A port faster than QDR fills these in one way for the SM and in another for tools.
-  const bool legacy = &field == &Port::link_speed_active || &field == &Port::link_speed_enabled ||
-                      &field == &Port::link_speed_supported;
+  const bool legacy = among(
+      field, {&Port::link_speed_active, &Port::link_speed_enabled, &Port::link_speed_supported});
   return !legacy ||
          (port[Port::link_speed_ext_active] == 0 && port[Port::link_speed_ext_active2] == 0);
 }
@@ -137,8 +135,8 @@ CHECK(Hardware, Links, .id = "hardware.links", .needs = {Need::hardware},
   const auto& links = hardware_for(LinkRecord::layout).links;
   const PortKeys* keys = sa().trusted() ? &PortKeys::current() : nullptr;
   const auto is_owed = [&](const LinkRecord& link) {
-    const PortId from{link[LinkRecord::from_lid], link[LinkRecord::from_port]};
-    const PortId to{link[LinkRecord::to_lid], link[LinkRecord::to_port]};
+    const PortId from = near_end(link);
+    const PortId to = far_end(link);
     if (!fabric().port(from.lid, from.port) || !fabric().port(to.lid, to.port)) return false;
     if (keys) return keys->shows_link(from, to);
     // Without the key, a limited member's cable cannot be told from one that the SA has lost.
@@ -173,11 +171,11 @@ bool is_worth_reading(const R& record, const Field& table) {
                          end->info[Port::port_state] == PortState::active &&
                          (end->info[Port::capability_mask] & maps_sls) != 0);
   }
-  const PortInfoRecord* port = fabric().port(record[R::lid], record[R::output_port]);
+  const Port* port = fabric().port(record[R::lid], record[R::output_port]);
   if (port == nullptr) return !is_blank;
   // A port that is down is not programmed, so it may have lost what it was once given.
-  const PortState state = (*port)[PortInfoRecord::port_state];
-  return is_blank ? qos_is_on() && state == PortState::active && (*port)[PortInfoRecord::vl_cap] > 1
+  const PortState state = (*port)[Port::port_state];
+  return is_blank ? qos_is_on() && state == PortState::active && (*port)[Port::vl_cap] > 1
                   : state != PortState::down;
 }
 

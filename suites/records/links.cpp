@@ -9,9 +9,6 @@ namespace {
 
 using Link = LinkRecord;
 
-PortId near_end(const Link& link) { return {link[Link::from_lid], link[Link::from_port]}; }
-PortId far_end(const Link& link) { return {link[Link::to_lid], link[Link::to_port]}; }
-
 std::span<const Link> all_links() {
   return need_visible(fabric().all<Link>(), "a link that this port can see");
 }
@@ -33,26 +30,23 @@ CHECK(Links, Mirror, .id = "link.mirror",
   }
 }
 
-struct Disagreement {
-  std::string_view what;
-  std::string near;
-  std::string far;
-};
-
-std::vector<Disagreement> disagreements(const Port& near, const Port& far) {
-  std::vector<Disagreement> found;
-  for (const Field* field : std::array<const Field*, 3>{
-           &Port::link_width_active, &Port::neighbor_mtu, &Port::operational_vls}) {
+void expect_ends_agree(const About& link, const Port& near, const Port& far) {
+  const auto differs = [&](std::string_view what, const std::string& here,
+                           const std::string& there) {
+    link.fail(words("{} differs between the ends of a link", what), here + " at both",
+              there + " at the far end");
+  };
+  for (const Field* field :
+       FieldList{&Port::link_width_active, &Port::neighbor_mtu, &Port::operational_vls}) {
     if (field->equal_in(near.bytes, far.bytes)) continue;
-    found.push_back({field->name, field->text_in(near.bytes), field->text_in(far.bytes)});
+    differs(field->name, field->text_in(near.bytes), field->text_in(far.bytes));
   }
   const EndPort* near_node = fabric().find(near[Port::lid]);
   const EndPort* far_node = fabric().find(far[Port::lid]);
-  if (!near_node || !far_node) return found;
+  if (!near_node || !far_node) return;
   const Speed speed = active_speed(near, near_node->info);
   const Speed far_speed = active_speed(far, far_node->info);
-  if (speed != far_speed) found.push_back({"the speed", to_text(speed), to_text(far_speed)});
-  return found;
+  if (speed != far_speed) differs("the speed", to_text(speed), to_text(far_speed));
 }
 
 CHECK(Links, Ends, .id = "link.ends",
@@ -69,10 +63,7 @@ CHECK(Links, Ends, .id = "link.ends",
     const PortState state = std::min((*near)[Port::port_state], (*far)[Port::port_state]);
     it.expect(state > PortState::down, "an end is down", "both ends up", state);
     if (state != PortState::active || near_end(link) >= far_end(link)) continue;
-    for (const auto& [what, here, there] : disagreements(*near, *far)) {
-      it.fail(words("{} differs between the ends of a link", what), here + " at both",
-              there + " at the far end");
-    }
+    expect_ends_agree(it, *near, *far);
   }
 }
 
@@ -97,8 +88,7 @@ CHECK(Links, Complete, .id = "link.complete", .basis = Basis::convention,
             "an adapter that is a full member of one of this port's partitions")) {
     about(end)
         .in(Link::layout)
-        .expect(fabric().link_from(end->lid(), end->number()), "no LinkRecord",
-                "a link from this port", "none");
+        .expect(link_of(*end), "no LinkRecord", "a link from this port", "none");
   }
 }
 

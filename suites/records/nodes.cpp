@@ -54,8 +54,7 @@ CHECK(Nodes, Siblings, .id = "node.siblings",
       .statement = "The NodeRecords of one adapter's ports describe the same node") {
   for (const auto& [node, first] : need(siblings(), "an adapter with two connected ports")) {
     for (const Field* field : Node::layout.fields) {
-      const bool of_the_port =
-          field == &Node::lid || field == &Node::port_guid || field == &Node::local_port_num;
+      const bool of_the_port = among(*field, {&Node::lid, &Node::port_guid, &Node::local_port_num});
       about(*node).expect(of_the_port || field->equal_in(node->bytes, first->bytes),
                           words("{} differs between the ports of a node", field->name),
                           shown(*field, first->bytes), shown(*field, node->bytes));

@@ -100,9 +100,9 @@ std::vector<std::pair<PortId, size_t>> capacities() {
   }
   std::vector<std::pair<PortId, size_t>> all;
   for (const EndPort* end : tested_ports(Block::layout)) {
-    for (const PortInfoRecord* port : ports_of(*end)) {
-      if ((*port)[PortInfoRecord::port_state] != PortState::active) continue;
-      const PortId id{end->lid(), (*port)[PortInfoRecord::port_num]};
+    for (const Port* port : ports_of(*end)) {
+      if ((*port)[Port::port_state] != PortState::active) continue;
+      const PortId id{end->lid(), (*port)[Port::port_num]};
       all.emplace_back(id,
                        id == id_of(*end) ? end->node[NodeRecord::partition_cap] : enforced[id.lid]);
     }
@@ -193,7 +193,7 @@ CHECK(PKeyTables, Beyond, .id = "pkey.block.miss", .level = Level::disruptive,
 // Such a port may have no P_Key table at all.
 bool is_external_switch_port(PortId id) {
   if (const EndPort* end = fabric().find(id.lid)) return end->is_switch() && id.port != 0;
-  const PortInfoRecord* port = fabric().port(id.lid, id.port);
+  const Port* port = fabric().port(id.lid, id.port);
   return port && !is_end_port(*port);
 }
 
@@ -212,17 +212,16 @@ std::vector<std::pair<PortId, const char*>> ports_in(const Table& table) {
         &layout == &SmInfoRecord::layout && SmInfoRecord::state.read(table[i]) != SmState::master;
     if (std::exchange(last, id) != id) ports.emplace_back(id, standby ? "a standby SM" : "a port");
     if (&layout != &LinkRecord::layout) continue;
-    ports.emplace_back(
-        PortId{LinkRecord::to_lid.read(table[i]), LinkRecord::to_port.read(table[i])}, "a port");
+    ports.emplace_back(far_end(LinkRecord::from(table[i])), "a port");
   }
   return ports;
 }
 
 SUITE(Visibility,
-      std::vector<const Layout*>{&NodeRecord::layout, &PortInfoRecord::layout, &LinkRecord::layout,
+      std::vector<const Layout*>{&NodeRecord::layout, &Port::layout, &LinkRecord::layout,
                                  &SwitchInfoRecord::layout, &SmInfoRecord::layout, &Block::layout,
-                                 &GuidInfoRecord::layout, &Lft::layout,
-                                 &MulticastForwardingRecord::layout, &VlArbitrationRecord::layout});
+                                 &GuidInfoRecord::layout, &Lft::layout, &Mft::layout,
+                                 &VlArbitrationRecord::layout});
 
 CHECK_P(Visibility, Tables, .id = "pkey.visibility",
         .statement = "A table shows only the ports that share a partition with the requester") {
@@ -241,11 +240,10 @@ CHECK_P(Visibility, Tables, .id = "pkey.visibility",
   }
 }
 
-SUITE(Hidden,
-      std::vector<const Layout*>{&NodeRecord::layout, &PortInfoRecord::layout, &LinkRecord::layout,
-                                 &SwitchInfoRecord::layout, &Block::layout, &GuidInfoRecord::layout,
-                                 &Lft::layout, &MulticastForwardingRecord::layout,
-                                 &VlArbitrationRecord::layout, &SlToVlRecord::layout});
+SUITE(Hidden, std::vector<const Layout*>{&NodeRecord::layout, &Port::layout, &LinkRecord::layout,
+                                         &SwitchInfoRecord::layout, &Block::layout,
+                                         &GuidInfoRecord::layout, &Lft::layout, &Mft::layout,
+                                         &VlArbitrationRecord::layout, &SlToVlRecord::layout});
 
 CHECK_P(
     Hidden, ByLid, .id = "pkey.hidden",

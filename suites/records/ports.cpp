@@ -118,7 +118,7 @@ std::vector<Bytes> masks_around(const Field& mask, ByteView port) {
           value_of(mask, has), value_of(mask, lacking), value_of(mask, lowest | lacking)};
 }
 
-SUITE(Capabilities, std::vector<const Field*>{&Port::capability_mask, &Port::capability_mask2});
+SUITE(Capabilities, FieldList{&Port::capability_mask, &Port::capability_mask2});
 
 CHECK_P(Capabilities, Contain, .id = "port.capability_match",
         .statement = "On request, a capability mask matches each port that has all of its bits") {

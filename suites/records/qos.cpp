@@ -1,9 +1,7 @@
 // SLtoVL and VL arbitration tables. A switch has an SLtoVL record for each pair of its ports, so
 // those are read a row or a column at a time, and the answers are held against each other.
-#include "harness/base/text.h"
 #include "harness/runner/check.h"
-#include "suites/support/findings.h"
-#include "suites/support/record_queries.h"
+#include "suites/support/record_tables.h"
 
 namespace ibconform {
 namespace {
@@ -24,14 +22,17 @@ std::vector<const EndPort*> sampled(bool switches) {
 
 Query<Map> maps_at(Lid lid) { return Query<Map>().where(Map::lid, lid); }
 
-Map map_of(Lid lid, unsigned input, unsigned output) {
-  return Map{}.set(Map::lid, lid).set(Map::input_port, input).set(Map::output_port, output);
-}
-
-std::vector<Map> pairs_to(const EndPort& owner, unsigned output) {
-  std::vector<Map> pairs;
-  for (unsigned input = 0; input <= owner.node[NodeRecord::num_ports]; ++input)
-    pairs.push_back(map_of(owner.lid(), input, output));
+// The pairs of a switch's ports that go out by `outputs`, from one port or else from each.
+Table pairs_of(const EndPort& owner, const std::vector<uint8_t>& outputs,
+               std::optional<uint8_t> only_input = {}) {
+  Table pairs(Map::layout);
+  Map pair = Map{}.set(Map::lid, owner.lid());
+  for (const uint8_t output : outputs) {
+    for (unsigned input = 0; input <= owner.node[NodeRecord::num_ports]; ++input) {
+      if (only_input && input != *only_input) continue;
+      pairs.add(pair.set(Map::input_port, input).set(Map::output_port, output).bytes);
+    }
+  }
   return pairs;
 }
 
@@ -43,20 +44,18 @@ std::vector<uint8_t> shown_ports(const EndPort& owner) {
 }
 
 // Some SAs leave out the pairs that carry no data: a port to itself, and to or from port 0.
-Table pairs_owed(const AnyReply& reply, std::span<const Map> pairs) {
-  Table expected(Map::layout);
-  for (const Map& pair : pairs) {
+void expect_pairs(const Query<Map>& query, const Table& pairs) {
+  const auto reply = sa().table(query);
+  const auto is_owed = [&](ByteView pair) {
+    const uint8_t input = Map::input_port.read(pair);
+    const uint8_t output = Map::output_port.read(pair);
+    const bool carries_data = input != output && input != 0 && output != 0;
     const auto same_ports = [&](const Map& map) {
-      return Map::input_port.equal_in(map.bytes, pair.bytes) &&
-             Map::output_port.equal_in(map.bytes, pair.bytes);
+      return map[Map::input_port] == input && map[Map::output_port] == output;
     };
-    const bool carries_data = pair[Map::input_port] != pair[Map::output_port] &&
-                              pair[Map::input_port] != 0 && pair[Map::output_port] != 0;
-    if (carries_data || std::ranges::any_of(reply.table.as<Map>(), same_ports)) {
-      expected.add(pair.bytes);
-    }
-  }
-  return expected;
+    return carries_data || std::ranges::any_of(reply.records(), same_ports);
+  };
+  expect_records(reply, only(pairs, is_owed), {&Map::vls});
 }
 
 CHECK(Mappings, Adapter, .id = "sl2vl.adapter",
@@ -103,8 +102,8 @@ CHECK(Mappings, Output, .id = "sl2vl.filter.output",
       .statement = "A query by a switch's output port returns its mapping from each input port") {
   for (const EndPort* owner : sampled(true)) {
     for (const uint8_t output : std::set{uint8_t{0}, shown_ports(*owner).back()}) {
-      const auto reply = sa().table(maps_at(owner->lid()).where(Map::output_port, output));
-      expect_records(reply, pairs_owed(reply, pairs_to(*owner, output)), {&Map::vls});
+      expect_pairs(maps_at(owner->lid()).where(Map::output_port, output),
+                   pairs_of(*owner, {output}));
     }
   }
 }
@@ -113,12 +112,8 @@ CHECK(Mappings, Input, .id = "sl2vl.filter.input",
       .statement = "A query by a switch's input port returns its mapping to each port in view") {
   for (const EndPort* owner : sampled(true)) {
     for (const uint8_t input : {uint8_t{0}, owner->node[NodeRecord::num_ports]}) {
-      std::vector<Map> pairs;
-      for (const uint8_t output : shown_ports(*owner)) {
-        pairs.push_back(map_of(owner->lid(), input, output));
-      }
-      const auto reply = sa().table(maps_at(owner->lid()).where(Map::input_port, input));
-      expect_records(reply, pairs_owed(reply, pairs), {&Map::vls});
+      expect_pairs(maps_at(owner->lid()).where(Map::input_port, input),
+                   pairs_of(*owner, shown_ports(*owner), input));
     }
   }
 }
@@ -129,11 +124,7 @@ CHECK(
     .needs = {Need::lab},
     .statement = "A query by a switch's LID alone returns the mapping of each pair of its ports") {
   for (const EndPort* owner : sampled(true)) {
-    std::vector<Map> pairs;
-    for (const uint8_t output : shown_ports(*owner))
-      std::ranges::copy(pairs_to(*owner, output), std::back_inserter(pairs));
-    const auto reply = sa().table(maps_at(owner->lid()));
-    expect_records(reply, pairs_owed(reply, pairs), {&Map::vls});
+    expect_pairs(maps_at(owner->lid()), pairs_of(*owner, shown_ports(*owner)));
   }
 }
 
@@ -146,10 +137,7 @@ Reply<Map> column_of(const EndPort& owner) { return accepted(sa().table(column_q
 CHECK(Mappings, AllPairs, .id = "sl2vl.all_pairs", .basis = Basis::convention,
       .statement = "A switch has mappings from port 0, and from a port to itself, like any other") {
   const EndPort& owner = *sampled(true).front();
-  const auto column = column_of(owner);
-  Table expected(Map::layout);
-  for (const Map& pair : pairs_to(owner, shown_ports(owner).back())) expected.add(pair.bytes);
-  expect_records(column, expected, {&Map::vls});
+  expect_records(column_of(owner), pairs_of(owner, {shown_ports(owner).back()}), {&Map::vls});
 }
 
 CHECK(Mappings, GetOne, .id = "sl2vl.get.one",
@@ -212,20 +200,19 @@ std::set<unsigned> blocks_needed(const Port& port) {
   return blocks;
 }
 
-// Each tested port, with the numbers of the blocks that the SA lists for it.
-std::vector<std::tuple<PortId, const Port*, std::set<unsigned>>> arbitration_blocks() {
-  std::map<PortId, std::set<unsigned>> blocks;
+void expect_blocks(std::set<unsigned> (*needed)(const Port&)) {
+  std::map<PortId, std::set<unsigned>> listed;
   for (const Arbitration& block : tested_records(Arbitration::layout).as<Arbitration>()) {
-    blocks[port_of(Arbitration::layout, block.bytes)].insert(block[Arbitration::block_num]);
+    listed[port_of(Arbitration::layout, block.bytes)].insert(block[Arbitration::block_num]);
   }
-  std::vector<std::tuple<PortId, const Port*, std::set<unsigned>>> ports;
   for (const EndPort* end : tested_ports(Arbitration::layout)) {
     for (const Port* port : ports_of(*end)) {
       const PortId id{end->lid(), (*port)[Port::port_num]};
-      ports.emplace_back(id, port, blocks[id]);
+      about(id)
+          .in(Arbitration::layout)
+          .expect_that(listed[id], IsSupersetOf(needed(*port)), "blocks missing");
     }
   }
-  return ports;
 }
 
 CHECK(
@@ -237,20 +224,12 @@ CHECK(
                               "a port with a PortInfoRecord");
     about(block).expect_field(Arbitration::block_num, Between(1, 4), "from 1 to 4");
   }
-  for (const auto& [id, port, blocks] : arbitration_blocks()) {
-    about(id)
-        .in(Arbitration::layout)
-        .expect_that(blocks, IsSupersetOf(blocks_needed(*port)), "blocks missing");
-  }
+  expect_blocks(blocks_needed);
 }
 
 CHECK(Arbitrations, AllBlocks, .id = "vlarb.all_blocks", .basis = Basis::convention,
       .statement = "Every port has all four VLArbRecords, whatever it can hold") {
-  for (const auto& [id, port, blocks] : arbitration_blocks()) {
-    about(id)
-        .in(Arbitration::layout)
-        .expect_that(blocks, IsSupersetOf({1U, 2U, 3U, 4U}), "blocks missing");
-  }
+  expect_blocks([](const Port&) { return std::set{1U, 2U, 3U, 4U}; });
 }
 
 CHECK(Arbitrations, Entries, .id = "vlarb.entries",

@@ -80,8 +80,7 @@ QUERY_CHECKS(NodeRecord, "node", "NodeRecord")
 LMC_CHECK(NodeRecord, "node", "NodeRecord")
 TRUST_CHECK(NodeRecord, "node", "NodeRecord")
 
-QUERY_CHECKS(PortInfoRecord, "port", "PortInfoRecord", &PortInfoRecord::options,
-             &PortInfoRecord::mkey)
+QUERY_CHECKS(PortInfoRecord, "port", "PortInfoRecord", &Port::options, &Port::mkey)
 LMC_CHECK(PortInfoRecord, "port", "PortInfoRecord")
 TRUST_CHECK(PortInfoRecord, "port", "PortInfoRecord")
 
@@ -120,11 +119,10 @@ TRUST_CHECK(VlArbitrationRecord, "vlarb", "VLArbRecord")
 
 GET_MULTI_CHECK(SlToVlRecord, "sl2vl", "SLtoVLRecord")
 
-SUITE(ReadOnly, std::vector<const Layout*>{
-                    &NodeRecord::layout, &PortInfoRecord::layout, &LinkRecord::layout,
-                    &SwitchInfoRecord::layout, &SmInfoRecord::layout, &PKeyTableRecord::layout,
-                    &LinearForwardingRecord::layout, &MulticastForwardingRecord::layout,
-                    &VlArbitrationRecord::layout, &SlToVlRecord::layout});
+SUITE(ReadOnly, std::vector<const Layout*>{&NodeRecord::layout, &Port::layout, &LinkRecord::layout,
+                                           &SwitchInfoRecord::layout, &SmInfoRecord::layout,
+                                           &PKeyTableRecord::layout, &Lft::layout, &Mft::layout,
+                                           &VlArbitrationRecord::layout, &SlToVlRecord::layout});
 
 constexpr const char* read_only_id = "reply.read_only";
 

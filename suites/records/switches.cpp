@@ -84,25 +84,23 @@ CHECK(LinearForwarding, Blocks, .id = "lft.blocks",
   }
 }
 
-struct Entry {
-  uint64_t lid;
-  uint8_t port;
-  bool is_own;
-};
-
-std::optional<Entry> first_wrong_entry(const Lft& block, const EndPort& owner, Lid top) {
+// Only the first wrong entry of a block is reported.
+bool expect_real_ports(const Lft& block, const EndPort& owner, Lid top) {
   const unsigned ports = owner.node[NodeRecord::num_ports];
   const uint64_t own = raw(owner.lid());
   const uint64_t own_count = owner.lid_count();
   const uint64_t first = uint64_t{block[Lft::block_num]} * Lft::lids_per_block;
+  const About it = about(owner).in(Lft::layout);
   for (uint64_t lid = std::max<uint64_t>(first, 1);
        lid < first + Lft::lids_per_block && lid <= raw(top); ++lid) {
     const uint8_t port = block.port(lid - first);
     const bool is_own = lid - own < own_count;
-    if (is_own ? port != 0 : port == 0 || (port > ports && port != Lft::no_route))
-      return Entry{lid, port, is_own};
+    if (is_own ? port == 0 : port != 0 && (port <= ports || port == Lft::no_route)) continue;
+    return it.fail(is_own ? "a switch does not take its own LID" : "a LID goes to no real port",
+                   words(is_own ? "LID {} to port 0" : "LID {} to a port from 1 to {}", lid, ports),
+                   words("port {}", port));
   }
-  return std::nullopt;
+  return true;
 }
 
 CHECK(LinearForwarding, Ports, .id = "lft.ports",
@@ -111,16 +109,7 @@ CHECK(LinearForwarding, Ports, .id = "lft.ports",
   for (const Switch& info : all_switches()) tops[info[Switch::lid]] = info[Switch::linear_fdb_top];
   for (const Lft& block : fabric().all<Lft>()) {
     const EndPort* owner = switch_at(block[Lft::lid]);
-    if (!owner) continue;
-    const auto wrong = first_wrong_entry(block, *owner, tops[owner->lid()]);
-    const auto [lid, port, is_own] = wrong.value_or(Entry{});
-    about(owner)
-        .in(Lft::layout)
-        .expect(!wrong,
-                is_own ? "a switch does not take its own LID" : "a LID goes to no real port",
-                words(is_own ? "LID {} to port 0" : "LID {} to a port from 1 to {}", lid,
-                      owner->node[NodeRecord::num_ports]),
-                words("port {}", port));
+    if (owner && expect_real_ports(block, *owner, tops[owner->lid()])) held();
   }
 }
 
@@ -225,18 +214,21 @@ std::vector<Member> members_of_a_broadcast_group() {
   skip("needs an IPoIB broadcast group with two members", Lack::subject);
 }
 
-// The switches that send the members' MLID to their own port 0, and are not among them.
-std::vector<const EndPort*> eavesdroppers(std::span<const Member> members) {
-  std::vector<const EndPort*> found;
+// No switch sends the members' MLID to its own port 0, unless it is among them.
+void expect_no_eavesdropper(std::span<const Member> members) {
+  const Lid mlid = members.front()[Member::mlid];
   for (const auto& [where, ports] : trees_of(tested_records(Mft::layout))) {
     const EndPort* owner = switch_at(where.first);
-    if (where.second != members.front()[Member::mlid] || !ports.contains(0) || !owner) continue;
+    if (where.second != mlid || !ports.contains(0) || !owner) continue;
     const auto is_owner = [&](const Member& member) {
       return member[Member::port_gid].guid == owner->guid();
     };
-    if (std::ranges::none_of(members, is_owner)) found.push_back(owner);
+    if (std::ranges::any_of(members, is_owner)) continue;
+    about(owner)
+        .in(Mft::layout)
+        .fail("a switch takes in a group that it is not a member of",
+              words("MLID {} not to port 0", mlid), "to port 0");
   }
-  return found;
 }
 
 struct Attachment {
@@ -250,10 +242,9 @@ std::vector<Attachment> attachments_of(std::span<const Member> members) {
   std::vector<Attachment> found;
   for (const Member& member : members) {
     const EndPort* port = fabric().find(member[Member::port_gid].guid);
-    const LinkRecord* link = port ? fabric().link_from(port->lid(), port->number()) : nullptr;
-    if (!is_full(member) || !link || !switch_at((*link)[LinkRecord::to_lid])) continue;
-    found.push_back(
-        {port, member[Member::mlid], {(*link)[LinkRecord::to_lid], (*link)[LinkRecord::to_port]}});
+    const LinkRecord* link = port ? link_of(*port) : nullptr;
+    if (!is_full(member) || !link || !switch_at(far_end(*link).lid)) continue;
+    found.push_back({port, member[Member::mlid], far_end(*link)});
     if (found.size() == 8 && !run_options().exhaustive) break;
   }
   return found;
@@ -263,12 +254,7 @@ CHECK(
     MulticastForwarding, Members, .id = "mft.members", .basis = Basis::convention,
     .statement = "The switch next to a member of a broadcast group sends the group's MLID to it") {
   const auto members = members_of_a_broadcast_group();
-  for (const EndPort* owner : eavesdroppers(members)) {
-    about(owner)
-        .in(Mft::layout)
-        .fail("a switch takes in a group that it is not a member of",
-              words("MLID {} not to port 0", members.front()[Member::mlid]), "to port 0");
-  }
+  expect_no_eavesdropper(members);
   for (const auto& [port, mlid, cable] : need_visible(
            attachments_of(members), "a member of a broadcast group whose link this port can see")) {
     const unsigned index = raw(mlid) - raw(first_multicast_lid);

@@ -35,9 +35,9 @@ CHECK(AliasUse, Member, .id = "guidinfo.alias.member", .level = Level::disruptiv
   const Gid alias = new_alias();
   const Gid mgid = fresh_mgid();
   const Member own = join(marked_creation(mgid));
-  const Member second = join(membership(mgid).where(Member::port_gid, alias));
+  const Member second = join(membership_of(alias, mgid));
 
-  const auto members = Query<Member>().where(Member::mgid, mgid);
+  const auto members = members_query(mgid);
   expect_records(sa().table(members), table_of(own, second));
   leave(mgid);
   expect_records(sa().table(members), table_of(second));

@@ -5,7 +5,6 @@
 #include "suites/support/aliases.h"
 #include "suites/support/groups.h"
 #include "suites/support/lab.h"
-#include "suites/support/named.h"
 #include "suites/support/paths.h"
 #include "suites/support/services.h"
 #include "suites/support/subscriptions.h"
@@ -29,9 +28,8 @@ SUITE(DatabaseEntry,
            []() -> AnyQuery {
              const Gid mgid = fresh_mgid();
              join(marked_creation(mgid));
-             join(
-                 membership(mgid, join_state::non_member).where(Member::port_gid, sm_port().gid()));
-             return Query<Member>().where(Member::mgid, mgid);
+             join(membership_of(sm_port().gid(), mgid, join_state::non_member));
+             return members_query(mgid);
            }},
           {"service",
            []() -> AnyQuery {

@@ -1,9 +1,7 @@
 // Subscribing to notices, and the table of subscriptions.
-#include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "suites/support/filter_oracle.h"
 #include "suites/support/lab.h"
-#include "suites/support/named.h"
 #include "suites/support/paths.h"
 #include "suites/support/subscriptions.h"
 
@@ -158,9 +156,9 @@ CHECK(Inform, Nothing, .id = "inform.unsubscribe.absent", .level = Level::write,
   expect_refused(ending(quiet_subscription()));
 }
 
-SUITE(InformMismatch, std::vector<const Field*>{
-                          &InformInfo::lid_range_begin, &InformInfo::is_generic, &InformInfo::type,
-                          &InformInfo::trap_number, &InformInfo::qpn, &InformInfo::producer_type});
+SUITE(InformMismatch,
+      FieldList{&InformInfo::lid_range_begin, &InformInfo::is_generic, &InformInfo::type,
+                &InformInfo::trap_number, &InformInfo::qpn, &InformInfo::producer_type});
 
 CHECK_P(InformMismatch, Refused, .id = "inform.unsubscribe.mismatch", .level = Level::write,
         .basis = Basis::compliance, .cites = "o13-2.1.1",
@@ -265,10 +263,28 @@ CHECK_P(InformFilter, Selects, .id = "inform.record.filter", .level = Level::wri
 CHECK(InformRecord, GetNone, .id = "inform.record.get.none", .basis = Basis::convention,
       .statement = "With no such subscriber, Get gives NO_RECORDS and GetTable an empty table") {
   for (const Gid gid : {unused_gid(), Gid{}}) {
-    const auto query = Query<Listed>().where(Listed::subscriber_gid, gid);
-    expect_status(sa().get(query), Status::no_records);
-    expect_no_records(sa().table(query));
+    expect_finds_nothing(Query<Listed>().where(Listed::subscriber_gid, gid));
   }
+}
+
+CHECK(InformRecord, Enumeration, .id = "inform.record.enum",
+      .statement = "A subscriber's GID and an Enum select the subscriptions listed with them") {
+  need_untrusted_answers();
+  const auto all = accepted(sa().table(Query<Listed>().untrusted()));
+  need_leave(!all.table.empty(), "a subscriber", Lack::subject);
+  const Listed highest = std::ranges::max(
+      all.records(), {}, [](const Listed& each) { return each[Listed::enumeration]; });
+
+  FilterOracle oracle{.whole = all.table, .narrowing = {&Listed::subscriber_gid}};
+  oracle.base.untrusted();
+  oracle.expect_filter(Listed::enumeration, highest.bytes);
+}
+
+// Which refusal it is, is for inform.record.get.none.
+CHECK(InformRecord, Absent, .id = "inform.record.absent",
+      .statement = "A Get for the subscription of a port that does not exist does not succeed") {
+  const auto reply = sa().get(Query<Listed>().where(Listed::subscriber_gid, unused_gid()));
+  about().in(reply).expect(!reply.ok(), "a subscription is made up", "a refusal", "OK");
 }
 
 CHECK(InformRecord, Get, .id = "inform.record.get", .level = Level::write,
@@ -312,13 +328,7 @@ Request set_of_a_record() {
 
 CHECK(InformMethod, Write, .id = "inform.method.write", .level = Level::disruptive,
       .basis = Basis::convention, .statement = "InformInfoRecords cannot be set") {
-  const Request request = set_of_a_record();
-  if (const auto reply = sa().exchange_or_silence(request)) {
-    expect_status(*reply, Status::unsupported);
-  } else {
-    about().in(request).fail("no answer", Status::unsupported,
-                             "silence, from an SA that answers other requests");
-  }
+  expect_answered_with(set_of_a_record(), Status::unsupported);
 }
 RUNS_LAST(InformMethod, Write, [] { sa().announce(set_of_a_record()); });
 

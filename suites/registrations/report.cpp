@@ -5,7 +5,6 @@
 #include "harness/runner/patience.h"
 #include "suites/support/groups.h"
 #include "suites/support/lab.h"
-#include "suites/support/named.h"
 #include "suites/support/paths.h"
 #include "suites/support/subscriptions.h"
 
@@ -264,10 +263,9 @@ CHECK(Report, LastFullMember, .id = "report.last_full_member", .level = Level::d
   listen({trap::group_deleted});
   const Event deleted{trap::group_deleted, fresh_mgid()};
   join(marked_creation(deleted.subject));
-  join(membership(deleted.subject, join_state::full | join_state::non_member)
-           .where(Member::port_gid, other));
+  join(membership_of(other, deleted.subject, join_state::full | join_state::non_member));
 
-  require_ok(sa().remove(membership(deleted.subject).where(Member::port_gid, other)));
+  require_ok(sa().remove(membership_of(other, deleted.subject)));
   past_creation();
   deleted.about().expect_that(deleted.count(), Eq(0U), unwanted_report);
   leave(deleted.subject);
@@ -283,7 +281,7 @@ CHECK(Report, Partition, .id = "report.partition", .level = Level::disruptive,
     const Gid mgid = mgid_shared_with(*other);
     const auto request = marked_creation(mgid).where(Member::port_gid, creator);
     require_ok(other->set(Query(request).where(Member::pkey, key)));
-    require_ok(other->remove(membership(mgid).where(Member::port_gid, creator)));
+    require_ok(other->remove(membership_of(creator, mgid)));
     return mgid;
   };
   listen({trap::group_created, trap::group_deleted});

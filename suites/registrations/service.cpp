@@ -5,7 +5,6 @@
 #include "suites/support/findings.h"
 #include "suites/support/groups.h"
 #include "suites/support/lab.h"
-#include "suites/support/named.h"
 #include "suites/support/own_port.h"
 #include "suites/support/paths.h"
 
@@ -41,12 +40,6 @@ Service keyed_service() {
                              {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16});
 }
 
-Query<Service> naming(const Service& service, const std::vector<const Field*>& fields) {
-  Query<Service> query;
-  for (const Field* field : fields) query.like(*field, service);
-  return query;
-}
-
 Query<Service> whole(const Service& service) { return naming(service, Service::layout.fields); }
 Query<Service> identity(const Service& service) {
   return naming(service, Service::layout.identity);
@@ -59,7 +52,7 @@ Service enrol(const Service& service) {
 }
 
 // All but the key, which depends on trust, and the lease, which may count down.
-const std::vector<const Field*>& lasting_fields() {
+const FieldList& lasting_fields() {
   static const auto fields =
       maskable_fields(Service::layout, {&Service::service_key, &Service::lease});
   return fields;
@@ -85,7 +78,7 @@ CHECK(Service, LongName, .id = "service.name.full", .level = Level::write,
   expect_no_records(sa().table(Query<Service>().where(Service::name, name)));
 }
 
-SUITE(ServiceComponents, std::vector<const Field*>{&Service::service_id, &Service::service_gid});
+SUITE(ServiceComponents, FieldList{&Service::service_id, &Service::service_gid});
 
 CHECK_P(ServiceComponents, Required, .id = "service.components", .level = Level::write,
         .basis = Basis::convention,
@@ -139,10 +132,8 @@ CHECK(ServiceQuery, Get, .id = "service.get", .level = Level::write, .basis = Ba
 CHECK(ServiceQuery, GetNone, .id = "service.get.none", .basis = Basis::convention,
       .statement = "With no such service, Get gives NO_RECORDS and GetTable an empty table") {
   const Service absent = fresh_service();
-  for (const Query<Service>& query : {by_id(absent), naming(absent, {&Service::name})}) {
-    expect_status(sa().get(query), Status::no_records);
-    expect_no_records(sa().table(query));
-  }
+  expect_finds_nothing(by_id(absent));
+  expect_finds_nothing(naming(absent, {&Service::name}));
 }
 
 CHECK(ServiceQuery, Listed, .id = "service.listed", .level = Level::write,
@@ -192,7 +183,7 @@ CHECK(ServiceKey, Hidden, .id = "service.key.hidden", .level = Level::write,
       .statement = "ServiceKey is zero in every reply to an untrusted requester") {
   const Service service = keyed_service();
   const Service blank;
-  const std::vector<const Field*> key = {&Service::service_key};
+  const FieldList key = {&Service::service_key};
   expect_fields(sa().set(whole(service).untrusted()), blank.bytes, key);
   expect_fields(sa().get(by_id(service).untrusted()), blank.bytes, key);
   if (sa().answers_untrusted())

@@ -2,7 +2,6 @@
 
 #include "harness/base/text.h"
 #include "harness/results/circumstance.h"
-#include "suites/support/findings.h"
 
 namespace ibconform {
 namespace {
@@ -10,12 +9,6 @@ namespace {
 constexpr size_t most_records_asked_alone = 256;
 
 bool is_text(const Field& field) { return field.to_text == &Codec<std::string>::text; }
-
-std::multiset<Bytes> identities(const Table& table) {
-  std::multiset<Bytes> all;
-  for (size_t i = 0; i < table.size(); ++i) all.insert(table.layout().identity_of(table[i]));
-  return all;
-}
 
 // Whether the reply is the right answer to the same query without `field`.
 bool ignores(const FilterOracle& oracle, const AnyReply& reply, const Field& field) {
@@ -27,14 +20,11 @@ bool ignores(const FilterOracle& oracle, const AnyReply& reply, const Field& fie
 // Whether each record that was not asked for is there although it holds another value.
 bool extras_differ_in(const Field& field, const AnyReply& reply, const Table& expected) {
   const std::multiset<Bytes> wanted = identities(expected);
-  for (size_t i = 0; i < reply.table.size(); ++i) {
-    const ByteView record = reply.table[i];
-    if (!wanted.contains(reply.table.layout().identity_of(record)) &&
-        same_value(field, record, reply.request.payload)) {
-      return false;
-    }
-  }
-  return true;
+  const auto is_extra_alike = [&](ByteView record) {
+    return !wanted.contains(reply.table.layout().identity_of(record)) &&
+           same_value(field, record, reply.request.payload);
+  };
+  return only(reply.table, is_extra_alike).empty();
 }
 
 // A Get for a physical port may then match its virtual ports too.
@@ -69,13 +59,18 @@ bool ask_by(const FilterOracle& oracle, const Field& field, std::vector<Request>
 
 }  // namespace
 
-std::vector<const Field*> maskable_fields(const Layout& layout,
-                                          const std::vector<const Field*>& except) {
-  std::vector<const Field*> fields = layout.fields;
+FieldList maskable_fields(const Layout& layout, const FieldList& except) {
+  FieldList fields = layout.fields;
   std::erase_if(fields, [&](const Field* field) {
     return field->mask == no_mask || std::ranges::count(except, field) > 0;
   });
   return fields;
+}
+
+std::multiset<Bytes> identities(const Table& table) {
+  std::multiset<Bytes> all;
+  for (size_t i = 0; i < table.size(); ++i) all.insert(table.layout().identity_of(table[i]));
+  return all;
 }
 
 bool same_value(const Field& field, ByteView a, ByteView b) {
@@ -103,7 +98,7 @@ std::vector<Bytes> near_misses(const Field& field, ByteView example) {
 }
 
 Table FilterOracle::answer(const Request& request) const {
-  std::vector<const Field*> named = whole.layout().fields;
+  FieldList named = whole.layout().fields;
   std::erase_if(named, [&](const Field* field) { return !request.names(*field); });
   const auto satisfies = [&](ByteView record) {
     return std::ranges::all_of(named, [&](const Field* field) {
@@ -113,12 +108,7 @@ Table FilterOracle::answer(const Request& request) const {
   };
 
   const auto few = candidates ? candidates(request) : std::nullopt;
-  const Table& searched = few ? *few : whole;
-  Table found(whole.layout());
-  for (size_t i = 0; i < searched.size(); ++i) {
-    if (satisfies(searched[i])) found.add(searched[i]);
-  }
-  return found;
+  return only(few ? *few : whole, satisfies);
 }
 
 bool FilterOracle::expect_filter(const Field& field, ByteView example) const {

@@ -7,13 +7,13 @@
 //   }
 #pragma once
 
-#include "harness/runner/check.h"
+#include "suites/support/findings.h"
 
 namespace ibconform {
 
-std::vector<const Field*> maskable_fields(const Layout& layout,
-                                          const std::vector<const Field*>& except = {});
+FieldList maskable_fields(const Layout& layout, const FieldList& except = {});
 
+std::multiset<Bytes> identities(const Table& table);
 // Equality; text ends at its NUL.
 bool same_value(const Field& field, ByteView a, ByteView b);
 
@@ -26,11 +26,11 @@ struct FilterOracle {
   // What every query starts from: its trust, and components that all of them name.
   AnyQuery base{whole.layout()};
   // Named beside the field under test, with the example's values, to keep the answer small.
-  std::vector<const Field*> narrowing;
+  FieldList narrowing;
   // Also ask by the field alone, with the first value whose answer is small, once the narrowed
   // answers were right.
   bool also_alone = false;
-  std::vector<const Field*> not_compared;
+  FieldList not_compared;
 
   // Optional. Whether a record satisfies one named field; nothing leaves it to same_value().
   std::function<std::optional<bool>(const Request&, const Field&, ByteView record)> matches;

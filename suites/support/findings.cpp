@@ -4,8 +4,21 @@
 
 namespace ibconform {
 
-bool expect_fields(const AnyReply& reply, ByteView expected,
-                   const std::vector<const Field*>& fields) {
+void expect_answered_with(const Request& request, Status status) {
+  if (const auto reply = sa().exchange_or_silence(request)) {
+    expect_status(*reply, status);
+  } else {
+    about().in(request).fail("no answer", status,
+                             "silence, from an SA that answers other requests");
+  }
+}
+
+void expect_finds_nothing(const AnyQuery& query) {
+  expect_status(sa().exchange(query.request(Method::get)), Status::no_records);
+  expect_no_records(sa().exchange(query.request(Method::get_table)));
+}
+
+bool expect_fields(const AnyReply& reply, ByteView expected, const FieldList& fields) {
   if (!expect_status(reply, Status::ok)) return false;
   if (reply.table.size() != 1) {
     return about(reply).fail(reply.table.empty() ? "no records" : "extra records", "1 record",
@@ -16,18 +29,22 @@ bool expect_fields(const AnyReply& reply, ByteView expected,
   return all_held;
 }
 
-bool expect_echo(const AnyReply& reply, const std::vector<const Field*>& fields) {
+bool expect_echo(const AnyReply& reply, const FieldList& fields) {
   const Request& sent = reply.request;
   return expect_fields(reply, sent.payload, fields.empty() ? sent.layout->fields : fields);
 }
 
-AnyReply only(const AnyReply& reply, const std::function<bool(ByteView)>& wanted) {
-  AnyReply part = reply;
-  part.table = Table(reply.table.layout());
-  for (size_t i = 0; i < reply.table.size(); ++i) {
-    if (wanted(reply.table[i])) part.table.add(reply.table[i]);
+Table only(const Table& table, const std::function<bool(ByteView)>& wanted) {
+  Table part(table.layout());
+  for (size_t i = 0; i < table.size(); ++i) {
+    if (wanted(table[i])) part.add(table[i]);
   }
   return part;
+}
+
+AnyReply only(AnyReply reply, const std::function<bool(ByteView)>& wanted) {
+  reply.table = only(reply.table, wanted);
+  return reply;
 }
 
 AnyReply without_virtual_ports(AnyReply reply) {

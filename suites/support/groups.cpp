@@ -42,6 +42,10 @@ Query<Member> membership(Gid mgid, uint8_t state) {
       .where(Member::join_state, state);
 }
 
+Query<Member> membership_of(Gid port, Gid mgid, uint8_t state) {
+  return membership(mgid, state).where(Member::port_gid, port);
+}
+
 Query<Member> creation(Gid mgid, uint8_t state) {
   return membership(mgid, state)
       .where(Member::qkey, sa().run_tag())
@@ -62,8 +66,8 @@ Member join(const Query<Member>& request) { return accepted(sa().set(request)).r
 
 void leave(Gid mgid) { require_ok(sa().remove(membership(mgid))); }
 
-const std::vector<const Field*>& group_fields() {
-  static const std::vector<const Field*> fields = {
+const FieldList& group_fields() {
+  static const FieldList fields = {
       &Member::mgid,  &Member::qkey,       &Member::mlid,     &Member::mtu_selector,
       &Member::mtu,   &Member::tclass,     &Member::pkey,     &Member::rate_selector,
       &Member::rate,  &Member::lifetime,   &Member::sl,       &Member::lifetime_selector,
@@ -115,15 +119,11 @@ Member marked_group() {
 
 std::vector<Member> existing_groups() {
   need_multicast();
+  const Table listed =
+      sa().answers_untrusted() ? fabric().table(Member::layout) : sa().table(any_group()).table;
   std::vector<Member> groups;
-  const auto is_broadcast = [](const Member& group) {
-    return is_ipoib_broadcast(group[Member::mgid]);
-  };
-  if (sa().answers_untrusted()) {
-    std::ranges::copy_if(fabric().all<Member>(), std::back_inserter(groups), is_broadcast);
-  } else {
-    std::ranges::copy_if(sa().table(any_group()).records(), std::back_inserter(groups),
-                         is_broadcast);
+  for (const Member& group : listed.as<Member>()) {
+    if (is_ipoib_broadcast(group[Member::mgid])) groups.push_back(group);
   }
   groups.resize(std::min(groups.size(), most_existing_groups));
   return need(groups, "an IPoIB broadcast group in a partition of this port");

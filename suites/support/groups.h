@@ -14,21 +14,24 @@ void need_multicast();
 // An MGID that nobody has used. `head` is its first four bytes: 0xff, flags, scope and signature.
 Gid fresh_mgid(uint32_t head = 0xff12'1bc0);
 
-// The least that a join or a leave of this port must name.
+// The least that a join or a leave of this port, or of another, must name.
 Query<Member> membership(Gid mgid, uint8_t state = join_state::full);
+Query<Member> membership_of(Gid port, Gid mgid, uint8_t state = join_state::full);
 // The least that the creation of a group must name.
 Query<Member> creation(Gid mgid, uint8_t state = join_state::full);
 // These ask for one record for each group, not for each member: untrusted or, where the SA
 // ignores that, for the groups that this port is in.
 Query<Member> any_group();
 Query<Member> group_query(Gid mgid);
+// With the key, this finds one record for each member.
+inline Query<Member> members_query(Gid mgid) { return Query<Member>().where(Member::mgid, mgid); }
 
 // Each abandons the case if the SA refuses.
 Member join(const Query<Member>& request);
 void leave(Gid mgid);
 
 // What describes a group, and is the same in the record of each member.
-const std::vector<const Field*>& group_fields();
+const FieldList& group_fields();
 
 bool expect_no_group(Gid mgid);
 // The SA refuses with this status: a Set then creates no group, and a Delete takes none away.

@@ -5,7 +5,6 @@
 namespace ibconform {
 namespace {
 
-using Port = PortInfoRecord;
 using Map = SlToVlRecord;
 using Arbitration = VlArbitrationRecord;
 
@@ -70,13 +69,10 @@ std::vector<Outlet> outlets_between(const EndPort& source, const EndPort& destin
   std::vector<Outlet> outlets = {outlet_of(source)};
   const Route route = walk(known_routes(), source.lid(), destination.lid());
   for (size_t i = 2; i < route.ports.size(); i += 2) {
-    outlets.push_back({{route.ports[i].lid, route.ports[i].port}, route.ports[i - 1].port});
+    outlets.push_back({route.ports[i], route.ports[i - 1].port});
   }
-  const LinkRecord* last = fabric().link_from(destination.lid(), destination.number());
-  if (last && !route.arrived()) {
-    const uint8_t number = (*last)[LinkRecord::to_port];
-    outlets.push_back({{(*last)[LinkRecord::to_lid], number}, number});
-  }
+  const LinkRecord* last = link_of(destination);
+  if (last && !route.arrived()) outlets.push_back({far_end(*last), far_end(*last).port});
   return outlets;
 }
 
@@ -106,10 +102,7 @@ std::vector<uint8_t> sls_to_blame(const EndPort& source, const EndPort& destinat
     }
   }
   if (dropped.empty() || !kept) return dropped;
-  // One pair of LIDs, because OpenSM logs each that it refuses.
-  const auto reply = sa().get(between(source, destination)
-                                  .where(PathRecord::slid, source.lid())
-                                  .where(PathRecord::dlid, destination.lid())
+  const auto reply = sa().get(between_base_lids(source, destination)
                                   .where(PathRecord::pkey, key)
                                   .where(PathRecord::sl, *kept));
   return reply.ok() ? dropped : std::vector<uint8_t>{};

@@ -15,12 +15,14 @@ PathQuery between(const EndPort& source, const EndPort& destination) {
       .where(PathRecord::dgid, destination.gid());
 }
 
+PathQuery between_base_lids(const EndPort& source, const EndPort& destination) {
+  return between(source, destination)
+      .where(PathRecord::slid, source.lid())
+      .where(PathRecord::dlid, destination.lid());
+}
+
 PathQuery same_ends_as(const PathRecord& path) {
-  return PathQuery()
-      .like(PathRecord::sgid, path)
-      .like(PathRecord::dgid, path)
-      .like(PathRecord::slid, path)
-      .like(PathRecord::dlid, path);
+  return naming(path, {&PathRecord::sgid, &PathRecord::dgid, &PathRecord::slid, &PathRecord::dlid});
 }
 
 PathQuery with_selector(PathQuery query, Selector selector, Mtu mtu) {
@@ -56,9 +58,7 @@ std::vector<const EndPort*> peers(size_t most) {
 }
 
 PathRecord path_to(const EndPort& peer) {
-  const auto reply = sa().get(between(fabric().self(), peer));
-  require_ok(reply);
-  return reply.record();
+  return accepted(sa().get(between(fabric().self(), peer))).record();
 }
 
 PathRecord path_with_an_sl() {
@@ -238,15 +238,13 @@ void expect_no_path(const AnyReply& reply, Status usual) {
   }
 }
 
-void expect_path(const AnyReply& reply, const PathRecord& path, std::vector<const Field*> ignored) {
-  Table expected(PathRecord::layout);
-  expected.add(path.bytes);
+void expect_path(const AnyReply& reply, const PathRecord& path, FieldList ignored) {
   ignored.push_back(&PathRecord::preference);
   if (!reply.table.empty() && !reply.request.names(PathRecord::sl) &&
       !PathRecord::sl.equal_in(reply.table[0], path.bytes) && sl_varies(path)) {
     ignored.push_back(&PathRecord::sl);
   }
-  expect_records(reply, expected, ignored);
+  expect_records(reply, table_of(path), ignored);
 }
 
 }  // namespace ibconform

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/routing/walk.h"
-#include "harness/runner/check.h"
+#include "suites/support/findings.h"
 
 namespace ibconform {
 
@@ -11,6 +11,8 @@ using PathQuery = Query<PathRecord>;
 
 // By GID, which costs the SM least.
 PathQuery between(const EndPort& source, const EndPort& destination);
+// One pair of LIDs, where OpenSM would log each pair that it refuses.
+PathQuery between_base_lids(const EndPort& source, const EndPort& destination);
 // By GID and LID, so that only this path can match.
 PathQuery same_ends_as(const PathRecord& path);
 PathQuery with_selector(PathQuery query, Selector selector, Mtu mtu);
@@ -75,7 +77,6 @@ class AboutPath : public About {
 // A path in the reply is a failure. A refusal with another status than `usual` is an advisory.
 void expect_no_path(const AnyReply& reply, Status usual);
 // The reply holds this path and no other. Preference, and an SL that varies, may differ.
-void expect_path(const AnyReply& reply, const PathRecord& path,
-                 std::vector<const Field*> ignored = {});
+void expect_path(const AnyReply& reply, const PathRecord& path, FieldList ignored = {});
 
 }  // namespace ibconform

@@ -10,10 +10,6 @@ namespace {
 constexpr size_t most_records_scanned = 4096;
 constexpr size_t examples_per_field = 3;
 
-bool among(const Field& field, std::initializer_list<const Field*> fields) {
-  return std::ranges::count(fields, &field) > 0;
-}
-
 bool is_searched_by(const Field& field) {
   return among(field, {&NodeRecord::node_guid, &NodeRecord::port_guid, &NodeRecord::description,
                        &NodeRecord::system_image_guid, &NodeRecord::node_type,
@@ -110,8 +106,8 @@ Request with_unmasked_filled(Request request) {
   return request;
 }
 
-Status refusal_of_method(const AnyReply& reply) {
-  return reply.status == Status::unsupported_method ? reply.status : Status::unsupported;
+void expect_unsupported(const AnyReply& reply) {
+  expect_status(reply, Status::unsupported, Status::unsupported_method);
 }
 
 bool is_unaligned_switch(Lid lid) {
@@ -216,14 +212,17 @@ void RecordQueries::expect_answers(std::vector<Request> requests) const {
   }
 }
 
-void RecordQueries::filter_match(const Field& field) {
-  if (&field == &lid_) {
-    std::vector<Request> requests;
-    for (const ByteView record : examples(lid_, sample_.size())) {
-      requests.push_back(any_record_at(layout_, lid_of(record)).request(Method::get_table));
-    }
-    return expect_answers(std::move(requests));
+void RecordQueries::ask_by_lids(size_t most, Trust trust) const {
+  std::vector<Request> requests;
+  for (const ByteView record : examples(lid_, most)) {
+    requests.push_back(
+        any_record_at(layout_, lid_of(record)).trust(trust).request(Method::get_table));
   }
+  expect_answers(std::move(requests));
+}
+
+void RecordQueries::filter_match(const Field& field) {
+  if (&field == &lid_) return ask_by_lids(sample_.size(), Trust::best);
   prepare_for(field);
   for (const ByteView record : examples(field, examples_per_field)) {
     oracle_.expect_filter(field, record, {field.value_in(record)});
@@ -321,12 +320,7 @@ void RecordQueries::lmc_range() {
 void RecordQueries::untrusted() {
   need_key();
   need_untrusted_answers();
-  std::vector<Request> requests;
-  for (const ByteView record : examples(lid_, examples_per_field)) {
-    requests.push_back(
-        any_record_at(layout_, lid_of(record)).untrusted().request(Method::get_table));
-  }
-  expect_answers(std::move(requests));
+  ask_by_lids(examples_per_field, Trust::untrusted);
 }
 
 Request RecordQueries::request_for_example(Method method) const {
@@ -340,8 +334,7 @@ Request RecordQueries::request_for_example(Method method) const {
 }
 
 void RecordQueries::get_multi() {
-  const AnyReply reply = sa().exchange(request_for_example(Method::get_multi));
-  expect_status(reply, refusal_of_method(reply));
+  expect_unsupported(sa().exchange(request_for_example(Method::get_multi)));
 }
 
 void RecordQueries::read_only() {
@@ -352,7 +345,7 @@ void RecordQueries::read_only() {
       about().in(request).fail(words("no answer to a {}", method), Status::unsupported, "silence");
       return;
     }
-    expect_status(*reply, refusal_of_method(*reply));
+    expect_unsupported(*reply);
   }
 }
 

@@ -36,6 +36,7 @@ class RecordQueries {
   void prepare_for(const Field& field);
   std::optional<Table> candidates(const Request& request);
   bool may_send(const Request& request) const;
+  void ask_by_lids(size_t most, Trust trust) const;
   void expect_answers(std::vector<Request> requests) const;
 
   const Layout& layout_;
@@ -47,8 +48,8 @@ class RecordQueries {
 
 // The request with ones in the fields that it does not name.
 Request with_unmasked_filled(Request request);
-// Of the two statuses that refuse a method, the one to hold this reply to.
-Status refusal_of_method(const AnyReply& reply);
+// With either of the two statuses that refuse a method.
+void expect_unsupported(const AnyReply& reply);
 
 // With LMC above 0, some SAs find no link by the LID of a switch unless it is aligned as an
 // adapter's is. link.switch_lid asks by those LIDs, so that no other check needs to.

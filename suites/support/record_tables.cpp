@@ -8,7 +8,7 @@ namespace {
 constexpr size_t most_ports_read_whole = 1024;
 
 const Field* port_field(const Layout& layout) {
-  if (&layout == &PortInfoRecord::layout) return &PortInfoRecord::port_num;
+  if (&layout == &Port::layout) return &Port::port_num;
   if (&layout == &LinkRecord::layout) return &LinkRecord::from_port;
   if (&layout == &PKeyTableRecord::layout) return &PKeyTableRecord::port_num;
   if (&layout == &VlArbitrationRecord::layout) return &VlArbitrationRecord::output_port;
@@ -60,14 +60,12 @@ Lid lid_of(ByteView record) { return NodeRecord::lid.read(record); }
 
 PortId id_of(const EndPort& port) { return {port.lid(), port.number()}; }
 
-PortId port_at(Lid lid, uint8_t number) {
-  const EndPort* port = fabric().find(lid);
-  return {lid, port && !port->is_switch() ? port->number() : number};
-}
-
 PortId port_of(const Layout& layout, ByteView record) {
+  const Lid lid = lid_of(record);
+  const EndPort* port = fabric().find(lid);
+  if (port && !port->is_switch()) return {lid, port->number()};
   const Field* field = port_field(layout);
-  return port_at(lid_of(record), field ? read_bits(record, field->offset, field->width) : 0);
+  return {lid, static_cast<uint8_t>(field ? read_bits(record, field->offset, field->width) : 0)};
 }
 
 Subject label(PortId port) {
@@ -80,16 +78,16 @@ About about(PortId port) {
   return {[port] { return label(port); }};
 }
 
-std::vector<const PortInfoRecord*> ports_of(const EndPort& end) {
-  std::vector<const PortInfoRecord*> ports = {&end.info};
+std::vector<const Port*> ports_of(const EndPort& end) {
+  std::vector<const Port*> ports = {&end.info};
   for (unsigned number = 1; end.is_switch() && number <= end.node[NodeRecord::num_ports];
        ++number) {
-    if (const PortInfoRecord* port = fabric().port(end.lid(), number)) ports.push_back(port);
+    if (const Port* port = fabric().port(end.lid(), number)) ports.push_back(port);
   }
   return ports;
 }
 
-bool is_end_port(const PortInfoRecord& port) {
+bool is_end_port(const Port& port) {
   return port[Port::port_num] == 0 ||
          (port[Port::base_lid] == port[Port::lid] && port[Port::capability_mask] != 0 &&
           port[Port::guid_cap] != 0 && port[Port::local_port_num] == port[Port::port_num]);
@@ -106,7 +104,7 @@ bool is_read_whole(const Layout& layout) {
   if (&layout == &SlToVlRecord::layout) return false;
   const bool bulky = &layout == &VlArbitrationRecord::layout ||
                      &layout == &GuidInfoRecord::layout || &layout == &PKeyTableRecord::layout ||
-                     &layout == &MulticastForwardingRecord::layout;
+                     &layout == &Mft::layout;
   return !bulky || fabric().end_ports().size() <= most_ports_read_whole;
 }
 
@@ -171,18 +169,17 @@ std::vector<Lid> hidden_lids() {
   });
   if (read == switches.end()) return {};
   std::vector<bool> shown(raw(permissive_lid) + 1);
-  for (const PortInfoRecord& port : fabric().all<PortInfoRecord>()) {
-    shown[raw(port[PortInfoRecord::lid])] = true;
+  for (const Port& port : fabric().all<Port>()) {
+    shown[raw(port[Port::lid])] = true;
   }
 
   std::vector<Lid> hidden;
   const SwitchInfoRecord& first = *read;
-  const Table blocks = records_at(LinearForwardingRecord::layout, first[SwitchInfoRecord::lid]);
-  for (const auto& block : blocks.as<LinearForwardingRecord>()) {
-    for (size_t i = 0; i < LinearForwardingRecord::lids_per_block; ++i) {
-      const Lid lid = static_cast<Lid>(
-          block[LinearForwardingRecord::block_num] * LinearForwardingRecord::lids_per_block + i);
-      const bool routed = block.port(i) != LinearForwardingRecord::no_route && lid != Lid{} &&
+  const Table blocks = records_at(Lft::layout, first[SwitchInfoRecord::lid]);
+  for (const auto& block : blocks.as<Lft>()) {
+    for (size_t i = 0; i < Lft::lids_per_block; ++i) {
+      const Lid lid = static_cast<Lid>(block[Lft::block_num] * Lft::lids_per_block + i);
+      const bool routed = block.port(i) != Lft::no_route && lid != Lid{} &&
                           lid <= first[SwitchInfoRecord::linear_fdb_top];
       if (routed && !shown[raw(lid)] && is_unclaimed(lid)) hidden.push_back(lid);
     }
@@ -198,10 +195,8 @@ void warn_of_unread_switches() {
 }
 
 void need_later_forwarding_block() {
-  const auto is_later = [](const auto& block) {
-    return block[LinearForwardingRecord::block_num] != 0;
-  };
-  need_leave(std::ranges::any_of(fabric().all<LinearForwardingRecord>(), is_later),
+  const auto is_later = [](const auto& block) { return block[Lft::block_num] != 0; };
+  need_leave(std::ranges::any_of(fabric().all<Lft>(), is_later),
              "a LID above 63: without one, it takes a query that can crash the SM", Lack::subject);
 }
 

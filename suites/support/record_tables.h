@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "harness/runner/check.h"
+#include "suites/support/findings.h"
 
 namespace ibconform {
 
@@ -13,8 +13,16 @@ using Mft = MulticastForwardingRecord;
 
 Lid lid_of(ByteView record);
 PortId id_of(const EndPort& port);
+inline PortId near_end(const LinkRecord& link) {
+  return {link[LinkRecord::from_lid], link[LinkRecord::from_port]};
+}
+inline PortId far_end(const LinkRecord& link) {
+  return {link[LinkRecord::to_lid], link[LinkRecord::to_port]};
+}
+inline const LinkRecord* link_of(const EndPort& port) {
+  return fabric().link_from(port.lid(), port.number());
+}
 // Only on a switch does a record's port number say anything.
-PortId port_at(Lid lid, uint8_t number);
 PortId port_of(const Layout& layout, ByteView record);
 Subject label(PortId port);
 About about(PortId port);
