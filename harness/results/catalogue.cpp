@@ -20,6 +20,7 @@ DeclaredCheck::DeclaredCheck(Check check, void (*body)(size_t),
                              std::vector<std::string> (*variants)())
     : Check(std::move(check)) {
   if (!body) needs.clear();
+  if (!cites.empty()) basis = Basis::compliance;
   entries().insert(std::ranges::upper_bound(entries(), id, {}, id_of), {this, body, variants});
 }
 

@@ -10,7 +10,8 @@
 //
 // A case passes only if it made at least one expectation and all held. The runner skips it if its
 // level is not enabled or the run lacks what it `needs`, undoes its writes, and runs it again if
-// the fabric changed under it, so a body keeps no state between calls.
+// the fabric changed under it, so a body keeps no state between calls. A check that `cites`
+// compliance statements has them as its `basis`.
 #pragma once
 
 #include "harness/results/catalogue.h"

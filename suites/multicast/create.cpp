@@ -17,7 +17,7 @@ void need_disruptive() {
 }
 
 CHECK(McastCreate, Granted, .id = "mcast.create.granted", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15-0.2.3",
+      .cites = "o15-0.2.3",
       .statement = "A new group has the parameters asked for, in the reply and in the table") {
   const Gid mgid = fresh_mgid();
   const Query<Member> request = marked_creation(mgid);
@@ -40,7 +40,7 @@ bool holds_only_full_key(PKey key) {
 }
 
 CHECK(McastCreate, Defaults, .id = "mcast.create.defaults", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15-0.2.3",
+      .cites = "o15-0.2.3",
       .statement = "The SA gives a group that names no MTU or rate ones that its port can use") {
   const Query<Member> request = creation(fresh_mgid());
   const auto reply = sa().set(request);
@@ -77,7 +77,7 @@ SUITE(McastComponents,
                                          {"Q_Key+TClass", {&Member::qkey, &Member::tclass}}});
 
 CHECK_P(McastComponents, Required, .id = "mcast.create.components", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o15.0.1.3",
+        .cites = "o15.0.1.3",
         .statement = "A creation that leaves out a required component is refused as insufficient") {
   Query<Member> request = creation(fresh_mgid());
   if (param.value.front() == &Member::mgid) need_disruptive();
@@ -94,7 +94,7 @@ SUITE(McastCreator, std::vector<NamedValue<uint8_t>>{
                         {"all", 0xf}});
 
 CHECK_P(McastCreator, FullMember, .id = "mcast.create.join_state", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o15.0.1.9",
+        .cites = "o15.0.1.9",
         .statement = "Only a full member or a send-only full member creates a group") {
   const Query<Member> request = creation(fresh_mgid(), param.value);
   if ((param.value & join_state::send_only_full) == 0) {
@@ -114,7 +114,7 @@ SUITE(McastBadMgid,
                                         {"sa_signature", 0xff12'0000 | sa_signature}});
 
 CHECK_P(McastBadMgid, Refused, .id = "mcast.create.mgid.invalid", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o15-0.1.5",
+        .cites = "o15-0.1.5",
         .statement = "An MGID that is not multicast, or is reserved, is refused") {
   expect_refused(sa().set(creation(fresh_mgid(param.value))), Status::invalid);
 }
@@ -125,8 +125,7 @@ SUITE(McastGoodMgid,
                                         {"sa_signature_site_local", 0xff15'0000 | sa_signature}});
 
 CHECK_P(McastGoodMgid, Accepted, .id = "mcast.create.mgid.valid", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o15-0.1.5",
-        .statement = "An unusual but valid MGID is accepted as it is") {
+        .cites = "o15-0.1.5", .statement = "An unusual but valid MGID is accepted as it is") {
   expect_echo(sa().set(creation(fresh_mgid(param.value))), {&Member::mgid});
 }
 
@@ -142,7 +141,7 @@ Reply<Member> create_unnamed(const Query<Member>& request, uint8_t scope) {
 }
 
 CHECK(McastCreate, AssignedMgid, .id = "mcast.create.mgid.assigned", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15.0.1.4, o15.0.1.5",
+      .cites = "o15.0.1.4, o15.0.1.5",
       .statement = "MGID 0 gets a new MGID with the SA's signature and the scope asked for") {
   constexpr uint8_t link_local = 2, site_local = 5;
   const auto first = create_unnamed(creation({}), link_local);
@@ -180,7 +179,7 @@ SUITE(McastLifetime, std::vector<LifetimeRequest>{{"greater", Selector::greater,
                                                   {"less_than_0", Selector::less, 0}});
 
 CHECK_P(McastLifetime, Selected, .id = "mcast.create.lifetime", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o15.0.1.8",
+        .cites = "o15.0.1.8",
         .statement = "A new group's packet lifetime obeys the selector, or the group is refused") {
   const auto reply = sa().set(creation(fresh_mgid())
                                   .where(Member::lifetime_selector, param.selector)

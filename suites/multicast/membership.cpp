@@ -26,8 +26,7 @@ void expect_state(const Reply<Member>& reply, uint8_t state) {
                            "the table holds another JoinState");
 }
 
-CHECK(McastJoin, Least, .id = "mcast.join.least", .level = Level::write, .basis = Basis::compliance,
-      .cites = "o15-0.2.4",
+CHECK(McastJoin, Least, .id = "mcast.join.least", .level = Level::write, .cites = "o15-0.2.4",
       .statement = "A join that names only MGID, PortGID and JoinState gets the group's values") {
   const Member group = marked_group();
   const auto reply = sa().set(membership(group[Member::mgid]));
@@ -35,8 +34,7 @@ CHECK(McastJoin, Least, .id = "mcast.join.least", .level = Level::write, .basis 
   expect_fields(reply, group.bytes, group_fields());
 }
 
-CHECK(McastJoin, Matching, .id = "mcast.join.matching", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15-0.2.4",
+CHECK(McastJoin, Matching, .id = "mcast.join.matching", .level = Level::write, .cites = "o15-0.2.4",
       .statement = "A join that names every one of the group's values succeeds") {
   const Member group = marked_group();
   const Query<Member> request = naming(group, group_fields(), membership(group[Member::mgid]));
@@ -48,7 +46,7 @@ SUITE(McastMismatch,
                 &Member::sl, &Member::flow_label, &Member::hop_limit, &Member::scope});
 
 CHECK_P(McastMismatch, Refused, .id = "mcast.join.mismatch", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o15-0.2.4, o15.0.1.13",
+        .cites = "o15-0.2.4, o15.0.1.13",
         .statement = "A join that names a value other than the group's is refused") {
   const Member group = marked_group();
   Bytes other = param->value_in(group.bytes);
@@ -61,14 +59,13 @@ CHECK_P(McastMismatch, Refused, .id = "mcast.join.mismatch", .level = Level::wri
   expect_fields(sa().get(group_query(group[Member::mgid])), group.bytes, group_fields());
 }
 
-CHECK(McastJoin, NoState, .id = "mcast.join.no_state", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15-0.2.4",
+CHECK(McastJoin, NoState, .id = "mcast.join.no_state", .level = Level::write, .cites = "o15-0.2.4",
       .statement = "A join with JoinState 0 is refused") {
   expect_status(sa().set(membership(widest_group()[Member::mgid], 0)), Status::invalid);
 }
 
 CHECK(McastJoin, Absent, .id = "mcast.join.absent", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15.0.1.3, o15.0.1.9",
+      .cites = "o15.0.1.3, o15.0.1.9",
       .statement = "A join of a group that does not exist is refused and creates none") {
   expect_refused(sa().set(membership(fresh_mgid(), full)), Status::insufficient_components);
   // Two rules are broken, and either may be the one that is named.
@@ -77,7 +74,7 @@ CHECK(McastJoin, Absent, .id = "mcast.join.absent", .level = Level::write,
 }
 
 CHECK(McastJoin, Merges, .id = "mcast.join.merge", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15.0.1.11, o15.0.1.12",
+      .cites = "o15.0.1.11, o15.0.1.12",
       .statement = "Each further join adds its JoinState bits, and one leave removes them all") {
   const Gid mgid = fresh_mgid();
   expect_state(sa().set(creation(mgid)), full);
@@ -90,8 +87,7 @@ CHECK(McastJoin, Merges, .id = "mcast.join.merge", .level = Level::write,
 }
 
 CHECK(McastLeave, Partial, .id = "mcast.leave.partial", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15-0.1.14",
-      .statement = "A leave removes only the JoinState bits that it names") {
+      .cites = "o15-0.1.14", .statement = "A leave removes only the JoinState bits that it names") {
   const Gid mgid = fresh_mgid();
   const Member group = join(creation(mgid, full | non_member | send_only));
   expect_state(sa().remove(membership(mgid, non_member)), full | send_only);
@@ -99,8 +95,7 @@ CHECK(McastLeave, Partial, .id = "mcast.leave.partial", .level = Level::write,
   expect_fields(sa().get(group_query(mgid)), group.bytes, group_fields());
 }
 
-CHECK(McastLeave, Last, .id = "mcast.leave.last", .level = Level::write, .basis = Basis::compliance,
-      .cites = "o15.0.1.14",
+CHECK(McastLeave, Last, .id = "mcast.leave.last", .level = Level::write, .cites = "o15.0.1.14",
       .statement = "A group goes with its last full member, whatever else was joined") {
   const Gid mgid = fresh_mgid();
   join(creation(mgid, full | non_member));
@@ -115,7 +110,7 @@ SUITE(McastBadLeave,
           {"no_bits", 0}, {"other_bit", non_member}, {"extra_bit", full | send_only}});
 
 CHECK_P(McastBadLeave, Refused, .id = "mcast.leave.not_held", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o15-0.1.14",
+        .cites = "o15-0.1.14",
         .statement = "A leave that names no bit, or a bit that is not held, is refused") {
   expect_refused(sa().remove(membership(widest_group()[Member::mgid], param.value)),
                  Status::invalid);
@@ -130,8 +125,7 @@ CHECK_P(McastLeaveComponents, Required, .id = "mcast.leave.components", .level =
                  Status::insufficient_components);
 }
 
-CHECK(McastLeave, Absent, .id = "mcast.leave.absent", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15.0.1.15",
+CHECK(McastLeave, Absent, .id = "mcast.leave.absent", .level = Level::write, .cites = "o15.0.1.15",
       .statement = "A leave of a group that does not exist is refused") {
   expect_status(sa().remove(membership(fresh_mgid())), Status::invalid);
 }
@@ -157,15 +151,14 @@ CHECK(McastPartition, Foreign, .id = "mcast.partition.foreign", .level = Level::
 }
 
 CHECK(McastPartition, Invalid, .id = "mcast.partition.invalid", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "C10-116",
-      .statement = "A group cannot have an invalid P_Key") {
+      .cites = "C10-116", .statement = "A group cannot have an invalid P_Key") {
   for (const PKey key : {PKey{0}, as_full_member(PKey{0})}) {
     expect_refused(sa().set(creation(fresh_mgid()).where(Member::pkey, key)), Status::invalid);
   }
 }
 
 CHECK(McastJoin, Broadcast, .id = "mcast.join.broadcast", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "o15-0.2.4",
+      .cites = "o15-0.2.4",
       .statement = "IPoIB's join of the broadcast group succeeds, also with its MTU and rate") {
   const Member group = existing_groups().front();
   const Gid mgid = group[Member::mgid];
@@ -182,7 +175,7 @@ CHECK(McastJoin, Broadcast, .id = "mcast.join.broadcast", .level = Level::disrup
 }
 
 CHECK(McastProxy, Create, .id = "mcast.proxy.create", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "o15-0.1.2, o15-0.2.1",
+      .cites = "o15-0.1.2, o15-0.2.1",
       .statement = "A port creates and deletes a group for another, without joining it") {
   need_untrusted_answers();
   const Gid other = partners().front()->gid();
@@ -195,7 +188,7 @@ CHECK(McastProxy, Create, .id = "mcast.proxy.create", .level = Level::disruptive
 }
 
 CHECK(McastProxy, Members, .id = "mcast.proxy.members", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "o15.0.1.14, C15-0.1.30",
+      .cites = "o15.0.1.14, C15-0.1.30",
       .statement = "Members join and leave one by one, and a group lasts while one is full") {
   need_untrusted_answers();
   need_key();
@@ -221,8 +214,7 @@ std::string flag_byte(const Reply<Member>& reply) {
   return "0x" + to_hex(Bytes{accepted(reply).record().bytes[Member::proxy_join.offset / 8]});
 }
 
-CHECK(McastProxy, Flag, .id = "mcast.proxy.flag", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "o15-0.1.2",
+CHECK(McastProxy, Flag, .id = "mcast.proxy.flag", .level = Level::disruptive, .cites = "o15-0.1.2",
       .statement = "ProxyJoin is set in, and selects, the memberships made for another port") {
   need_key();
   const Gid other = partners().front()->gid();

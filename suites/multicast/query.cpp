@@ -96,8 +96,7 @@ CHECK_P(McastMemberFilter, Own, .id = "mcast.query.filter_member", .level = Leve
   oracle.expect_filter(*param, member.bytes);
 }
 
-CHECK(McastQuery, Table, .id = "mcast.query.table", .basis = Basis::compliance,
-      .cites = "o15.0.1.16",
+CHECK(McastQuery, Table, .id = "mcast.query.table", .cites = "o15.0.1.16",
       .statement = "The table lists each group once, with a multicast MGID, MLID, MTU and rate") {
   need_multicast();
   const auto reply = accepted(sa().table(any_group()));
@@ -115,8 +114,7 @@ CHECK(McastQuery, Table, .id = "mcast.query.table", .basis = Basis::compliance,
   }
 }
 
-CHECK(McastQuery, Listed, .id = "mcast.query.listed", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15.0.1.16",
+CHECK(McastQuery, Listed, .id = "mcast.query.listed", .level = Level::write, .cites = "o15.0.1.16",
       .statement = "The table of all groups holds the new ones, once each") {
   const Member widest = widest_group();
   const Table ours = table_of(widest, marked_group());
@@ -142,8 +140,7 @@ CHECK(McastQuery, GetOne, .id = "mcast.query.get.one",
 }
 
 CHECK(McastQuery, GetMany, .id = "mcast.query.get.many", .level = Level::write,
-      .basis = Basis::compliance, .cites = "C15-0.1.30",
-      .statement = "Get that matches two groups gives TOO_MANY") {
+      .cites = "C15-0.1.30", .statement = "Get that matches two groups gives TOO_MANY") {
   widest_group();
   marked_group();
   expect_status(sa().get(any_group().where(Member::qkey, sa().run_tag())), Status::too_many);

@@ -10,7 +10,7 @@ Reply<Member> roll_call(Gid mgid) { return sa().table(members_query(mgid)); }
 
 CHECK(
     McastSecondHost, Joins, .id = "mcast.second_host.join", .level = Level::disruptive,
-    .basis = Basis::compliance, .cites = "o15-0.2.4, o15.0.1.14", .needs = {Need::lab},
+    .cites = "o15-0.2.4, o15.0.1.14", .needs = {Need::lab},
     .statement = "Another host joins a group by itself, and keeps it after its creator has left") {
   need_key();
   const auto other = client_at(*partners().front());
@@ -27,7 +27,7 @@ CHECK(
 }
 
 CHECK(McastSecondHost, Guarded, .id = "mcast.second_host.guarded", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "o15-0.2.1", .needs = {Need::lab},
+      .cites = "o15-0.2.1", .needs = {Need::lab},
       .statement = "No other host can change or end a membership that a port made for itself") {
   need_key();
   const auto other = client_at(*partners().front());

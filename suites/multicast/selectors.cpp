@@ -229,26 +229,22 @@ void check_query(const Band<T>& band, const Member& group) {
 SUITE(McastRate, rate_bands());
 SUITE(McastMtu, mtu_bands());
 
-CHECK_P(McastRate, Create, .id = "mcast.create.rate", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o15.0.1.8",
+CHECK_P(McastRate, Create, .id = "mcast.create.rate", .level = Level::write, .cites = "o15.0.1.8",
         .statement = "A new group's rate obeys the selector; one the port cannot use is refused") {
   check_creation(param);
 }
 
-CHECK_P(McastMtu, Create, .id = "mcast.create.mtu", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o15.0.1.8",
+CHECK_P(McastMtu, Create, .id = "mcast.create.mtu", .level = Level::write, .cites = "o15.0.1.8",
         .statement = "A new group's MTU obeys the selector; one the port cannot use is refused") {
   check_creation(param);
 }
 
-CHECK_P(McastRate, Join, .id = "mcast.join.rate", .level = Level::write, .basis = Basis::compliance,
-        .cites = "o15-0.2.4",
+CHECK_P(McastRate, Join, .id = "mcast.join.rate", .level = Level::write, .cites = "o15-0.2.4",
         .statement = "A join succeeds exactly when the group's rate obeys the selector") {
   check_join(param);
 }
 
-CHECK_P(McastMtu, Join, .id = "mcast.join.mtu", .level = Level::write, .basis = Basis::compliance,
-        .cites = "o15-0.2.4",
+CHECK_P(McastMtu, Join, .id = "mcast.join.mtu", .level = Level::write, .cites = "o15-0.2.4",
         .statement = "A join succeeds exactly when the group's MTU obeys the selector") {
   check_join(param);
 }

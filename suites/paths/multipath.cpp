@@ -396,8 +396,8 @@ CHECK(
   }
 }
 
-CHECK(MultiPath, Attribute, .id = "multipath.answered_with_paths", .basis = Basis::compliance,
-      .cites = "o15-0.2.7", .statement = "GetMulti is answered with PathRecords, over RMPP") {
+CHECK(MultiPath, Attribute, .id = "multipath.answered_with_paths", .cites = "o15-0.2.7",
+      .statement = "GetMulti is answered with PathRecords, over RMPP") {
   const AnyReply reply = accepted(sa().exchange(request_for(first_peer())));
   const SaHeader& header = reply.header;
   about().in(reply).expect(

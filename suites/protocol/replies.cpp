@@ -76,7 +76,7 @@ CHECK(Replies, EmptyOffset, .id = "reply.empty_offset", .basis = Basis::conventi
 
 DEFECT_CHECK(length, .id = "reply.length",
              .statement = "Every reply holds a whole number of records");
-DEFECT_CHECK(sm_key, .id = "reply.sm_key", .basis = Basis::compliance, .cites = "C15-0.1.5",
+DEFECT_CHECK(sm_key, .id = "reply.sm_key", .cites = "C15-0.1.5",
              .statement = "Every reply's SM_Key is zero");
 
 CHECK(Replies, Header, .id = "reply.header", .basis = Basis::convention,
@@ -108,8 +108,7 @@ CHECK(Replies, ReservedBits, .id = "reply.reserved_mask", .basis = Basis::conven
 
 Request with_wrong_key() { return own_node().trust(Trust::wrong_key).request(Method::get); }
 
-CHECK(Replies, WrongKey, .id = "reply.wrong_key", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "C15-0.1.5",
+CHECK(Replies, WrongKey, .id = "reply.wrong_key", .level = Level::disruptive, .cites = "C15-0.1.5",
       .statement = "A request with a wrong SM_Key gets no reply") {
   const Request request = with_wrong_key();
   const auto reply = sa().exchange_or_silence(request);

@@ -153,7 +153,7 @@ CHECK(Mappings, GetOne, .id = "sl2vl.get.one",
   }
 }
 
-CHECK(Mappings, GetMany, .id = "sl2vl.get.many", .basis = Basis::compliance, .cites = "C15-0.1.30",
+CHECK(Mappings, GetMany, .id = "sl2vl.get.many", .cites = "C15-0.1.30",
       .statement = "A Get that matches several SLtoVLRecords is answered with TOO_MANY_RECORDS") {
   expect_status(sa().get(column_query(*sampled(true).front())), Status::too_many);
 }

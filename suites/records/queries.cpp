@@ -32,35 +32,35 @@ std::vector<ByteView> repeated_records(const Layout& layout) {
   CHECK(Type##Query, rule, __VA_ARGS__) { RecordQueries(Type::layout).rule(); }
 
 // The last arguments are the fields whose filters have a check of their own.
-#define QUERY_CHECKS(Type, prefix, name, ...)                                                      \
-  SUITE(Type##Filter, maskable_fields(Type::layout, {__VA_ARGS__}));                               \
-  CHECK_P(Type##Filter, Match, .id = prefix ".filter.match",                                       \
-          .statement = "A query for " name "s returns those that hold the value named") {          \
-    RecordQueries(Type::layout).filter_match(*param);                                              \
-  }                                                                                                \
-  CHECK_P(Type##Filter, Miss, .id = prefix ".filter.miss",                                         \
-          .statement = "A query for " name "s leaves out those that hold another value") {         \
-    RecordQueries(Type::layout).filter_miss(*param);                                               \
-  }                                                                                                \
-  CHECK_P(Type##Filter, Zero, .id = prefix ".filter.zero",                                         \
-          .statement = "In a query for " name "s, a masked zero is a value, not a wildcard") {     \
-    RecordQueries(Type::layout).filter_zero(*param);                                               \
-  }                                                                                                \
-  TABLE_CHECK(Type, filter_unmasked, .id = prefix ".filter.unmasked",                              \
-              .statement = "In a query for " name "s, fields that are not masked have no effect")  \
-  TABLE_CHECK(Type, get_one, .id = prefix ".get.one",                                              \
-              .statement = "Get returns the same " name " as GetTable")                            \
-  TABLE_CHECK(Type, get_none, .id = prefix ".get.none",                                            \
-              .statement = "A Get that matches no " name " is answered with NO_RECORDS")           \
-  TABLE_CHECK(                                                                                     \
-      Type, get_many, .id = prefix ".get.many", .basis = Basis::compliance, .cites = "C15-0.1.30", \
-      .statement = "A Get that matches several " name "s is answered with TOO_MANY_RECORDS")       \
-  CHECK(Type##Query, Unique, .id = prefix ".unique",                                               \
-        .statement = "No " name " appears twice in its table") {                                   \
-    for (const ByteView record : repeated_records(Type::layout))                                   \
-      about(Type::layout, record).fail("record repeated", "one record", "more than one");          \
-    held();                                                                                        \
-  }                                                                                                \
+#define QUERY_CHECKS(Type, prefix, name, ...)                                                     \
+  SUITE(Type##Filter, maskable_fields(Type::layout, {__VA_ARGS__}));                              \
+  CHECK_P(Type##Filter, Match, .id = prefix ".filter.match",                                      \
+          .statement = "A query for " name "s returns those that hold the value named") {         \
+    RecordQueries(Type::layout).filter_match(*param);                                             \
+  }                                                                                               \
+  CHECK_P(Type##Filter, Miss, .id = prefix ".filter.miss",                                        \
+          .statement = "A query for " name "s leaves out those that hold another value") {        \
+    RecordQueries(Type::layout).filter_miss(*param);                                              \
+  }                                                                                               \
+  CHECK_P(Type##Filter, Zero, .id = prefix ".filter.zero",                                        \
+          .statement = "In a query for " name "s, a masked zero is a value, not a wildcard") {    \
+    RecordQueries(Type::layout).filter_zero(*param);                                              \
+  }                                                                                               \
+  TABLE_CHECK(Type, filter_unmasked, .id = prefix ".filter.unmasked",                             \
+              .statement = "In a query for " name "s, fields that are not masked have no effect") \
+  TABLE_CHECK(Type, get_one, .id = prefix ".get.one",                                             \
+              .statement = "Get returns the same " name " as GetTable")                           \
+  TABLE_CHECK(Type, get_none, .id = prefix ".get.none",                                           \
+              .statement = "A Get that matches no " name " is answered with NO_RECORDS")          \
+  TABLE_CHECK(                                                                                    \
+      Type, get_many, .id = prefix ".get.many", .cites = "C15-0.1.30",                            \
+      .statement = "A Get that matches several " name "s is answered with TOO_MANY_RECORDS")      \
+  CHECK(Type##Query, Unique, .id = prefix ".unique",                                              \
+        .statement = "No " name " appears twice in its table") {                                  \
+    for (const ByteView record : repeated_records(Type::layout))                                  \
+      about(Type::layout, record).fail("record repeated", "one record", "more than one");         \
+    held();                                                                                       \
+  }                                                                                               \
   GET_MULTI_CHECK(Type, prefix, name)
 
 #define GET_MULTI_CHECK(Type, prefix, name)                                           \

@@ -73,7 +73,7 @@ SUITE(InformKind,
            }}});
 
 CHECK_P(InformKind, Lifecycle, .id = "inform.subscribe", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o13-12.1.1",
+        .cites = "o13-12.1.1",
         .statement = "A subscription is echoed and listed, and unsubscribing removes it") {
   Subscription subscription = param.value();
   if (subscription.record()[InformInfo::trap_number] == InformInfo::any) need_key();
@@ -151,8 +151,7 @@ CHECK(Inform, UndefinedFlag, .id = "inform.subscribe_undefined", .level = Level:
 }
 
 CHECK(Inform, Nothing, .id = "inform.unsubscribe.absent", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o13-13.1.1",
-      .statement = "Unsubscribing with nothing subscribed is refused") {
+      .cites = "o13-13.1.1", .statement = "Unsubscribing with nothing subscribed is refused") {
   expect_refused(ending(quiet_subscription()));
 }
 
@@ -161,7 +160,7 @@ SUITE(InformMismatch,
                 &InformInfo::trap_number, &InformInfo::qpn, &InformInfo::producer_type});
 
 CHECK_P(InformMismatch, Refused, .id = "inform.unsubscribe.mismatch", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o13-2.1.1",
+        .cites = "o13-2.1.1",
         .statement = "Unsubscribing with another QPN or other values leaves the subscription") {
   const Subscription subscription = quiet_subscription();
   subscribe(subscription);
@@ -174,7 +173,7 @@ CHECK_P(InformMismatch, Refused, .id = "inform.unsubscribe.mismatch", .level = L
 }
 
 CHECK(InformAccess, Partner, .id = "inform.access.shared", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o13-14.1.1",
+      .cites = "o13-14.1.1",
       .statement = "A port may subscribe to a port that it can reach, by GID or by LID") {
   const EndPort& peer = *peers(1).front();
   expect_echo(subscribe(by_gid(peer.gid())));
@@ -182,7 +181,7 @@ CHECK(InformAccess, Partner, .id = "inform.access.shared", .level = Level::write
 }
 
 CHECK(InformAccess, Unknown, .id = "inform.access.unknown", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o13-13.1.1, o13-14.1.1",
+      .cites = "o13-13.1.1, o13-14.1.1",
       .statement = "A subscription to a GID that no port has is refused, with Subscribe 0") {
   expect_refused(by_gid(unused_gid()));
 }
@@ -209,7 +208,7 @@ CHECK(InformAccess, LongRange, .id = "inform.access.long_range", .level = Level:
 }
 
 CHECK(InformAccess, Hidden, .id = "inform.access.partition", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o13-14.1.1",
+      .cites = "o13-14.1.1",
       .statement = "A LID range that holds a port outside the subscriber's partitions is refused") {
   const Lid hidden = need(hidden_lids(), "a port that shares no partition with this one").front();
   expect_refused(by_lids(hidden, hidden));
@@ -221,21 +220,20 @@ SUITE(InformSecurity,
       std::vector<NamedValue<uint16_t>>{{"256", 256}, {"257", 257}, {"258", 258}, {"259", 259}});
 
 CHECK_P(InformSecurity, Untrusted, .id = "inform.trust.refused", .level = Level::write,
-        .basis = Basis::compliance, .cites = "C15-0.2-1.16",
+        .cites = "C15-0.2-1.16",
         .statement = "An untrusted requester cannot subscribe to a security trap") {
   expect_status(sa().set(quiet_subscription(param.value).untrusted()), Status::invalid);
   expect_no_records(listed());
 }
 
 CHECK_P(InformSecurity, Trusted, .id = "inform.trust.accepted", .level = Level::write,
-        .basis = Basis::compliance, .cites = "C15-0.2-1.16",
+        .cites = "C15-0.2-1.16",
         .statement = "A trusted requester can subscribe to a security trap") {
   need_key();
   expect_echo(subscribe(quiet_subscription(param.value)));
 }
 
-CHECK(InformTrust, Qpn, .id = "inform.trust.qpn", .level = Level::write, .basis = Basis::compliance,
-      .cites = "C15-0.2-1.16",
+CHECK(InformTrust, Qpn, .id = "inform.trust.qpn", .level = Level::write, .cites = "C15-0.2-1.16",
       .statement = "A subscriber's QPN is shown to a trusted requester and to no other") {
   subscribe(quiet_subscription());
   for (const bool trusted : {false, true}) {
@@ -287,8 +285,7 @@ CHECK(InformRecord, Absent, .id = "inform.record.absent",
   about().in(reply).expect(!reply.ok(), "a subscription is made up", "a refusal", "OK");
 }
 
-CHECK(InformRecord, Get, .id = "inform.record.get", .level = Level::write,
-      .basis = Basis::compliance, .cites = "C15-0.1.30",
+CHECK(InformRecord, Get, .id = "inform.record.get", .level = Level::write, .cites = "C15-0.1.30",
       .statement = "Get gives a port's only subscription, and TOO_MANY when it has two") {
   subscribe(quiet_subscription(trap::group_created));
   const auto table = accepted(sa().table(own_subscriptions()));

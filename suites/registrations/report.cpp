@@ -121,7 +121,7 @@ Event past_creation() {
   return {trap::group_created, mgid};
 }
 
-CHECK(Report, Groups, .id = "report.group", .level = Level::write, .basis = Basis::compliance,
+CHECK(Report, Groups, .id = "report.group", .level = Level::write,
       .cites = "o14-12.1.11, C13-32.1.2",
       .statement = "Traps 66 and 67 are reported by the SM and name the group") {
   listen({trap::group_created, trap::group_deleted});
@@ -257,7 +257,7 @@ CHECK_P(ReportUnwanted, StaysAway, .id = "report.mismatch", .level = Level::writ
 }
 
 CHECK(Report, LastFullMember, .id = "report.last_full_member", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "o15-0.2-1.9",
+      .cites = "o15-0.2-1.9",
       .statement = "Trap 67 is reported when the last full member leaves, whoever else remains") {
   const Gid other = partners().front()->gid();
   listen({trap::group_deleted});
@@ -273,7 +273,7 @@ CHECK(Report, LastFullMember, .id = "report.last_full_member", .level = Level::d
 }
 
 CHECK(Report, Partition, .id = "report.partition", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "o13-17.1.1", .needs = {Need::lab},
+      .cites = "o13-17.1.1", .needs = {Need::lab},
       .statement = "A group is reported to those in its partition and no others, whoever made it") {
   const auto [host, foreign] = host_in_another_partition();
   const auto other = client_at(*host);
@@ -295,7 +295,7 @@ CHECK(Report, Partition, .id = "report.partition", .level = Level::disruptive,
   }
 }
 
-CHECK(Report, Ports, .id = "report.port", .level = Level::disruptive, .basis = Basis::compliance,
+CHECK(Report, Ports, .id = "report.port", .level = Level::disruptive,
       .cites = "C14-72.1.1, C14-72.1.2", .needs = {Need::lab},
       .statement = "Traps 65 and 64 are reported when a port goes and comes, and name it") {
   const Gid gid = spare_gid();

@@ -114,8 +114,7 @@ CHECK_P(ServiceFilter, Selects, .id = "service.filter", .level = Level::write,
       *param, service.bytes);
 }
 
-CHECK(ServiceQuery, Get, .id = "service.get", .level = Level::write, .basis = Basis::compliance,
-      .cites = "C15-0.1.30",
+CHECK(ServiceQuery, Get, .id = "service.get", .level = Level::write, .cites = "C15-0.1.30",
       .statement = "Get finds a service by id or name, and gives TOO_MANY for a shared name") {
   const Service first = enrol(fresh_service());
   const Service second = enrol(fresh_service());
@@ -207,7 +206,7 @@ SUITE(ServiceGuard,
       std::vector<NamedValue<Method>>{{"replace", Method::set}, {"delete", Method::remove}});
 
 CHECK_P(ServiceGuard, WrongKey, .id = "service.key.guards", .level = Level::write,
-        .basis = Basis::compliance, .cites = "C15-0.1.14",
+        .cites = "C15-0.1.14",
         .statement = "A service that has a key cannot be replaced or deleted with another") {
   const Service service = enrol(keyed_service());
   const Service intruder = with_data(service, 0x51).set(Service::service_key, {0xff});
@@ -218,7 +217,7 @@ CHECK_P(ServiceGuard, WrongKey, .id = "service.key.guards", .level = Level::writ
 }
 
 CHECK(ServicePartition, Foreign, .id = "service.partition.foreign", .level = Level::write,
-      .basis = Basis::compliance, .cites = "C15-0.1.13",
+      .cites = "C15-0.1.13",
       .statement = "A port cannot register a service in a partition that it is not in") {
   const Service service = fresh_service().set(Service::service_pkey, foreign_pkey());
   expect_status(sa().set(whole(service)), Status::invalid);
@@ -256,8 +255,7 @@ CHECK(ServicePartition, Nobody, .id = "service.partition.unknown_port", .level =
 }
 
 CHECK(ServicePartition, SecondHost, .id = "service.partition.second_host",
-      .level = Level::disruptive, .basis = Basis::compliance, .cites = "C15-0.1.13",
-      .needs = {Need::lab},
+      .level = Level::disruptive, .cites = "C15-0.1.13", .needs = {Need::lab},
       .statement = "Another host's service is found in a shared partition, and in no other") {
   const auto [host, foreign] = host_in_another_partition();
   const auto other = client_at(*host);
