@@ -80,6 +80,13 @@ uint64_t SmOptions::number(const std::string& option) const {
   return sm_number(text(option)).value_or(sm_number(default_of(option)).value_or(0));
 }
 
+std::vector<std::string> SmOptions::engines() const {
+  const std::string list = text("routing_engine");
+  std::vector<std::string_view> names = parts_of(list, ", \t");
+  std::erase(names, "no_fallback");
+  return {names.begin(), names.end()};
+}
+
 std::string SmOptions::qos_text(const std::string& kind, const std::string& option) const {
   const std::string own = text("qos_" + kind + '_' + option);
   return own.empty() ? text("qos_" + option) : own;

@@ -18,6 +18,9 @@ struct SmOptions : std::map<std::string, std::string> {
   std::string text(const std::string& option) const;
   uint64_t number(const std::string& option) const;
   bool is_on(const std::string& option) const { return text(option) == "TRUE"; }
+  // In the order in which they are tried. Empty if none is named, so that minhop routes.
+  std::vector<std::string> engines() const;
+  std::string first_engine() const { return engines().empty() ? "minhop" : engines().front(); }
   // A QoS option such as "sl2vl" for one kind of port, such as "swe", or else for all ports.
   std::string qos_text(const std::string& kind, const std::string& option) const;
 };

@@ -10,10 +10,7 @@ const PartitionFile& given_partitions() {
   return per_run().get([] { return PartitionFile(given()); });
 }
 
-std::string engine_in_use() {
-  const std::string named = given().text("routing_engine");
-  return engine_by_lab().value_or(named.empty() ? "minhop" : named.substr(0, named.find(',')));
-}
+std::string engine_in_use() { return engine_by_lab().value_or(given().first_engine()); }
 
 bool engine_chooses_levels() { return chooses_levels(engine_in_use()); }
 

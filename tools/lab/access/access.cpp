@@ -102,16 +102,17 @@ class Access : public LabAccess {
 
   OptionsEcho echo(const std::string& options) const override { return master().echo(options); }
 
-  std::vector<SmpWrite> sweep() const override {
-    std::vector<SmpWrite> writes = own_->sweep_again();
-    own_->hosts().settle(master().pid());
-    return writes;
+  std::vector<SmpWrite> sweep() const override { return own_->sweep_again(); }
+
+  void misdirect(Guid port) const override {
+    own_->network().with_layer(
+        [&](MadLayer& layer) { layer.hardware().misdirect(host_with(port)); });
   }
 
-  void misdirect(Guid port) const override { own_->network().misdirect(host_with(port)); }
-
   void relabel(Guid port, const std::string& description, Guid system) const override {
-    own_->network().relabel(host_with(port).node, description, system);
+    own_->network().with_layer([&](MadLayer& layer) {
+      layer.hardware().relabel(host_with(port).node, description, system);
+    });
   }
 
   void announce(Guid port, LabelTrap trap) const override {

@@ -1,6 +1,5 @@
 #include "tools/lab/control/control.h"
 
-#include <fmt/core.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -8,7 +7,6 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "harness/base/text.h"
 #include "tools/lab/events/settling.h"
 
 namespace ibconform::lab {

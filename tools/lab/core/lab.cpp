@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/base/interrupt.h"
 #include "tools/lab/faults/catalogue.h"
 #include "tools/lab/process/preload.h"
 
@@ -167,6 +168,7 @@ std::vector<SmpWrite> Lab::sweep_again() {
   });
   master()->await_sweep({});
   server_->with_layer([](MadLayer& layer) { layer.on_set = nullptr; });
+  hosts().settle(master()->pid());
   return *writes;
 }
 
@@ -194,6 +196,17 @@ void Lab::start(const SmOptions& this_once) {
   // Only after another sweep does the master list the standbys in their final state.
   if (managers_.size() > 1) first.await_sweep({});
   if (hosts_) hosts_->settle(first.pid());
+}
+
+std::optional<std::string> Lab::try_to_start() {
+  try {
+    start();
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const CouldNotTest& error) {
+    return error.what();
+  }
+  return std::nullopt;
 }
 
 void Lab::enter(PortAddress host) const {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "harness/base/interrupt.h"
 #include "tools/lab/core/lab.h"
 
 namespace ibconform::lab {
@@ -53,18 +52,11 @@ class Trials {
     changed.settings = overlaid(changed.settings, changes);
     const Site site = site_of_step(path_, changed.settings, step);
     Lab lab(std::move(changed), options_);
-    std::optional<Complaint> failure;
-    try {
-      lab.start();
-    } catch (const Interrupted&) {
-      throw;
-    } catch (const CouldNotTest& error) {
-      // What fails without the changes too is not their doing.
-      if (changes.empty()) throw;
-      failure = {path_, error.what()};
-    }
+    const std::optional<std::string> failure = lab.try_to_start();
+    // What fails without the changes too is not their doing.
+    if (failure && changes.empty()) throw CouldNotTest(*failure);
     std::vector<Complaint> complaints = complaints_about(site, remarks_in(lab.first_sm().said()));
-    if (failure) complaints.push_back(*failure);
+    if (failure) complaints.push_back({path_, *failure});
     return complaints;
   }
 

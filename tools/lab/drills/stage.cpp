@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <utility>
 
-#include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/inventory/formats/ibnetdiscover.h"
 #include "tools/lab/network/traps.h"
@@ -127,12 +126,8 @@ void Stage::give_hosts_work() {
 std::optional<Unrest> Stage::start() {
   const auto began = Clock::now();
   give_hosts_work();
-  try {
-    lab_.start();
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const CouldNotTest& error) {
-    return Unrest{Unrest::Kind::no_sweep, cast_.sms()[0], "SUBNET UP", error.what()};
+  if (const auto failure = lab_.try_to_start()) {
+    return Unrest{Unrest::Kind::no_sweep, cast_.sms()[0], "SUBNET UP", *failure};
   }
   // By how long the first sweep took, so that it suits the fabric, the engine and the machine.
   patience_ = std::chrono::seconds(10 + lab_.first_sm().setup.settings.number("sweep_interval")) +
@@ -170,9 +165,8 @@ void Stage::keep_traps_audible() {
 void Stage::add_trouble(const Act& act) {
   const SmpKind kind = parse_smp_kind(act.operands[1], act.operands[2]);
   for (const Guid node : cast_.nodes(act.operands[0])) {
-    lab_.with_troubles([&](std::vector<SmpTrouble>& all) {
-      all.push_back({wiring_.installed(node), kind, act.verb == Verb::refuse});
-    });
+    const SmpTrouble trouble{wiring_.installed(node), kind, act.verb == Verb::refuse};
+    lab_.with_troubles([&](std::vector<SmpTrouble>& all) { all.push_back(trouble); });
   }
 }
 

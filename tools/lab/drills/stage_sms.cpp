@@ -100,9 +100,7 @@ void Stage::stall(SubnetManager& sm, Effect& effect) {
 void Stage::deafen(SubnetManager& sm, Effect& effect) {
   if (&sm != master()) return;
   const SmpKind poll{UMAD_METHOD_GET, UMAD_SM_ATTR_SM_INFO};
-  lab_.with_troubles([&](std::vector<SmpTrouble>& all) {
-    all.push_back({sm.setup.port.node, poll, false});
-  });
+  lab_.with_troubles([&](auto& all) { all.push_back({sm.setup.port.node, poll, false}); });
   await_heir(false, effect);
   lab_.with_troubles([&](std::vector<SmpTrouble>& all) {
     std::erase_if(all, [&](const SmpTrouble& each) { return each.kind == poll; });

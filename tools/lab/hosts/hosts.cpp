@@ -37,7 +37,7 @@ Hosts::Hosts(MadServer& server, const Blueprint& blueprint, bool idle) : server_
   server_.with_layer([&](MadLayer& layer) {
     layer_ = &layer;
     layer.drivers = this;
-    for (auto& [port, host] : hosts_) host.look_at(layer.status(port), false);
+    for (auto& [port, host] : hosts_) host.look_at(layer.hardware().status(port), false);
   });
 }
 
@@ -45,28 +45,22 @@ Hosts::~Hosts() {
   server_.with_layer([](MadLayer& layer) { layer.drivers = nullptr; });
 }
 
-bool Hosts::settled() {
-  bool result = false;
-  server_.with_layer([&](MadLayer&) {
-    const auto is_settled = [](const auto& entry) { return entry.second.settled(Clock::now()); };
-    result = stirred_.empty() && std::ranges::all_of(queues_, is_settled);
-  });
-  return result;
-}
-
-void Hosts::hurry() {
+void Hosts::settle(pid_t sm) {
   server_.with_layer([&](MadLayer&) {
     retry_failures();
     next_retry_.reset();
     for (auto& [lid, queue] : queues_) queue.hurry(Clock::now());
   });
-}
-
-void Hosts::settle(pid_t sm) {
-  hurry();
-  wait_until("the hosts to register", std::chrono::minutes(30), [&] { return settled(); });
+  const auto is_settled = [](const auto& entry) { return entry.second.settled(Clock::now()); };
+  bool settled = false;
   bool wait = false;
-  server_.with_layer([&](MadLayer&) { wait = std::exchange(trees_may_lag_, false); });
+  wait_until("the hosts to register", std::chrono::minutes(30), [&] {
+    server_.with_layer([&](MadLayer&) {
+      settled = stirred_.empty() && std::ranges::all_of(queues_, is_settled);
+      wait = settled && std::exchange(trees_may_lag_, false);
+    });
+    return settled;
+  });
   if (!wait) return;
   // OpenSM builds trees after it has answered, and does not log that it is done.
   wait_at_most(longest_tree_wait, [&] {
@@ -139,7 +133,7 @@ void Hosts::clear_reports() {
 void Hosts::look_at(PortAddress port, bool client_reregister) {
   const auto found = hosts_.find(port);
   if (found == hosts_.end()) return;
-  found->second.look_at(layer_->status(port), client_reregister);
+  found->second.look_at(layer_->hardware().status(port), client_reregister);
   stirred_.insert(&found->second);
 }
 

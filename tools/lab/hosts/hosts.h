@@ -18,13 +18,9 @@ class Hosts : private PortDrivers {
   Hosts(const Hosts&) = delete;
   ~Hosts() override;
 
-  // No host has a request in flight, or is about to send one. A request that was refused or had no
-  // way to an SA counts as settled, and so do those to an SA that has been silent for 10 s.
-  bool settled();
-  // Hosts skip their back-off, and repeat once each request that has failed. None rejoins.
-  void hurry();
-  // For after a sweep: hurries, and returns once the hosts have settled and the SM with this
-  // process id has built their trees.
+  // For after a sweep. Hosts repeat once each request that has failed, and it returns when they
+  // have their answers and the SM with this process id has built their trees. A refusal is an
+  // answer, and so is having no way to an SA, or 10 s of its silence.
   void settle(pid_t sm);
 
   std::vector<HostState> states();

@@ -42,11 +42,6 @@ bool read_scenario_file(Scenario& scenario, const std::string& name) {
                          std::bind_front(read_scenario_line, std::ref(scenario)));
 }
 
-std::string first_engine_in(const SmOptions& settings) {
-  const auto list = settings.find("routing_engine");
-  return list == settings.end() ? "minhop" : list->second.substr(0, list->second.find(','));
-}
-
 // An SM keeps the LID that it finds on a port, if the LMC lets it.
 void promise_addresses(RecordedNode& node, const SmOptions& settings) {
   const bool has_lmc =
@@ -75,7 +70,7 @@ std::vector<Scenario> built_in_scenarios() {
     scenario.name = file.name.substr(0, file.name.find('.'));
     read_scenario_file(scenario, std::string(file.name));
     fill_in_hardware(scenario.blueprint.fabric);
-    if (scenario.engine.empty()) scenario.engine = first_engine_in(scenario.blueprint.settings);
+    if (scenario.engine.empty()) scenario.engine = scenario.blueprint.settings.first_engine();
   }
   std::ranges::stable_sort(all, {}, &Scenario::rank);
   return all;

@@ -76,12 +76,6 @@ std::vector<std::string> SiteConfig::left_out() const {
   return names;
 }
 
-std::vector<std::string> SiteConfig::foreign_left_out() const {
-  std::vector<std::string> names = left_out();
-  std::erase_if(names, concerns_its_host);
-  return names;
-}
-
 SiteConfig parse_sm_config(const TextFile& file, const std::filesystem::path& folder) {
   SiteConfig config;
   for (std::string_view rest = file.content; !rest.empty();) {

@@ -26,8 +26,6 @@ struct SiteConfig {
 
   // The options that were left out, and would have had an effect.
   std::vector<std::string> left_out() const;
-  // Those left out that upstream OpenSM lacks: another build's, or misspelt.
-  std::vector<std::string> foreign_left_out() const;
 };
 
 // Whether text follows a carriage return with no line feed between them.

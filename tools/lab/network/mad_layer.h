@@ -34,7 +34,7 @@ class MadLayer {
   void receive_from_ibsim(PortAddress port);
   // Sends an SA packet that belongs to no agent. False if nobody is there to take it.
   bool send_for_driver(PortAddress from, Packet packet);
-  PortStatus status(PortAddress port) const { return hardware_.status(port); }
+  Hardware& hardware() { return hardware_; }
   // How many SMPs have been answered so far; nothing while any is in flight.
   std::optional<uint64_t> smps_at_rest();
   // While SMPs are held, none reaches a node and none times out.

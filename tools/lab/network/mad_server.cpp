@@ -57,14 +57,6 @@ void MadServer::disconnect(PortAddress port) {
   show_drivers(port, other);
 }
 
-void MadServer::misdirect(PortAddress port) {
-  with_layer([&](MadLayer&) { hardware_.misdirect(port); });
-}
-
-void MadServer::relabel(Guid node, const std::string& description, Guid system) {
-  with_layer([&](MadLayer&) { hardware_.relabel(node, description, system); });
-}
-
 void MadServer::announce(PortAddress port, uint16_t trap) {
   with_layer([&](MadLayer& layer) {
     layer.send_for_driver(port, trap_of_label(hardware_.status(port), trap));

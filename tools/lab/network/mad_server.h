@@ -17,8 +17,6 @@ class MadServer {
 
   // Only the thread that calls connect and disconnect may read this.
   const Inventory& fabric() const { return hardware_.fabric(); }
-  void misdirect(PortAddress port);
-  void relabel(Guid node, const std::string& description, Guid system);
   // The port sends its master trap 144 for a new description, or 145 for a new SystemImageGUID.
   void announce(PortAddress port, uint16_t trap);
   void connect(PortAddress one, PortAddress other, LinkMode link);

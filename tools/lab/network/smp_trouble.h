@@ -1,7 +1,6 @@
 // Nodes that leave an SM's SMPs unanswered or refuse them, as busy or rebooting ones do.
 #pragma once
 
-#include <optional>
 #include <string_view>
 #include <vector>
 

@@ -75,15 +75,6 @@ std::string cause_in(const SiteFile& file) {
   return cause;
 }
 
-std::vector<std::string> engines_of(const Site& site) {
-  const std::string list = site.config.settings.text("routing_engine");
-  std::vector<std::string> engines;
-  for (const std::string_view word : parts_of(list, ", \t")) {
-    if (word != "no_fallback") engines.emplace_back(word);
-  }
-  return engines;
-}
-
 // Empty if the SM has a use for the option, or if it has a routing engine that we do not know.
 std::string why_unused(const Site& site, const std::string& option) {
   if (option.starts_with("qos_")) return site.config.settings.is_on("qos") ? "" : "qos is not TRUE";
@@ -97,7 +88,8 @@ std::string why_unused(const Site& site, const std::string& option) {
   static const Names upstream{"minhop", "updn",       "dnup", "file",   "ftree", "lash",
                               "dor",    "torus-2QoS", "nue",  "dfsssp", "sssp"};
   const auto users = readers.find(option);
-  if (users == readers.end() || std::ranges::any_of(engines_of(site), [&](const auto& engine) {
+  if (users == readers.end() ||
+      std::ranges::any_of(site.config.settings.engines(), [&](const auto& engine) {
         return users->second.contains(engine) || !upstream.contains(engine);
       })) {
     return "";
@@ -116,7 +108,7 @@ void add_options(const Site& site, const SiteFile& file, const std::vector<Remar
         problem.empty() && !why.empty()) {
       problem = fmt::format("OpenSM ignores {}, because {}", line.name, why);
       // Beside an engine that was chosen, the file of another is only a leftover.
-      if (!line.token.starts_with("qos_") && !engines_of(site).empty())
+      if (!line.token.starts_with("qos_") && !site.config.settings.engines().empty())
         kind = Complaint::Kind::caution;
     }
     if (!problem.empty())
@@ -126,7 +118,7 @@ void add_options(const Site& site, const SiteFile& file, const std::vector<Remar
 
 void add_routing(const Site& site, const SiteFile& options, const std::vector<Remark>& remarks,
                  std::vector<Complaint>& found) {
-  const std::vector<std::string> engines = engines_of(site);
+  const std::vector<std::string> engines = site.config.settings.engines();
   const std::string ran = routing_engine_that_ran(site, remarks);
   if (engines.empty() || ran.empty() || ran == engines[0]) return;
   std::string problem =
@@ -147,9 +139,8 @@ bool splits_harmlessly(std::string_view line, size_t piece) {
 void add_long_lines(const SiteFile& file, std::vector<Complaint>& found) {
   constexpr size_t piece = PartitionFile::longest_line;
   std::istringstream lines(file.content);
-  size_t number = 0;
-  for (std::string line; std::getline(lines, line);) {
-    ++number;
+  size_t number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
     if (line.size() <= piece || trim(line.substr(piece)).empty()) continue;
     found.push_back(
         {fmt::format("{}:{}", file.path, number),

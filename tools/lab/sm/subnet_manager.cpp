@@ -8,7 +8,6 @@
 #include <fstream>
 #include <sstream>
 
-#include "harness/base/text.h"
 #include "tools/lab/sm/remarks.h"
 
 namespace ibconform::lab {
@@ -118,9 +117,11 @@ void SubnetManager::start(Launch launch, const SmOptions& this_once) {
   launch.environment["OSM_CACHE_DIR"] = launch.environment["OSM_TMP_DIR"] = files;
   launch_ = std::move(launch);
 
-  // With -c it objects to the options that it does not know.
+  // With -c it objects to the options that it does not know: another build's, or misspelt.
   std::string names;
-  for (const std::string& name : setup.site.foreign_left_out()) names += name + " (null)\n";
+  for (const std::string& name : setup.site.left_out()) {
+    if (!concerns_its_host(name)) names += name + " (null)\n";
+  }
   if (!names.empty()) write_out(names, output_);
   process_.emplace(launch_with({"-F", setup.name + ".conf"}, open_log(output_)));
 }
