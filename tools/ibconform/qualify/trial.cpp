@@ -16,7 +16,7 @@
 #include "tools/ibconform/cli/connection.h"
 #include "tools/ibconform/qualify/watchdog.h"
 #include "tools/lab/access/access.h"
-#include "tools/lab/core/lab.h"
+#include "tools/lab/control/control.h"
 #include "tools/lab/process/preload.h"
 #include "tools/lab/sm/remarks.h"
 
