@@ -39,24 +39,6 @@ std::string message_of(const CaseResult& result) {
   return message;
 }
 
-std::string evidence_of(const CaseResult& result) {
-  std::string text = printable(rule_of(result.check)) + '\n';
-  if (!result.reason.empty()) text += printable(result.reason) + '\n';
-  if (result.findings.empty() && result.verdict >= Verdict::warning)
-    text += "remedy: " + printable(remedy_for(result)) + '\n';
-  size_t shown = 0;
-  for (const Finding& finding : result.findings) {
-    if (shown == most_evidence_findings || text.size() > most_evidence_bytes) {
-      return text + fmt::format("\n... and {} more\n", result.findings.size() - shown);
-    }
-    text += '\n' + printable(finding.symptom) + '\n' + finding_text(finding, "  ", most_affected);
-    if (const std::string remedy = remedy_for(result, finding); !remedy.empty())
-      text += "  remedy    " + printable(remedy) + '\n';
-    ++shown;
-  }
-  return text;
-}
-
 // At most one for a case: Jenkins lets a skip hide a failure, and GitLab does the opposite.
 std::string element_for(const Report& report, const CaseResult& result) {
   if (fails_the_run(report, result)) return "failure";
@@ -134,6 +116,24 @@ std::optional<CaseResult> unexplained_gap(const Report& report) {
 }
 
 }  // namespace
+
+std::string evidence_of(const CaseResult& result) {
+  std::string text = printable(rule_of(result.check)) + '\n';
+  if (!result.reason.empty()) text += printable(result.reason) + '\n';
+  if (result.findings.empty() && result.verdict >= Verdict::warning)
+    text += "remedy: " + printable(remedy_for(result)) + '\n';
+  size_t shown = 0;
+  for (const Finding& finding : result.findings) {
+    if (shown == most_evidence_findings || text.size() > most_evidence_bytes) {
+      return text + fmt::format("\n... and {} more\n", result.findings.size() - shown);
+    }
+    text += '\n' + printable(finding.symptom) + '\n' + finding_text(finding, "  ", most_affected);
+    if (const std::string remedy = remedy_for(result, finding); !remedy.empty())
+      text += "  remedy    " + printable(remedy) + '\n';
+    ++shown;
+  }
+  return text;
+}
 
 std::string junit_report(const Report& report) {
   pugi::xml_document document;

@@ -11,13 +11,13 @@
 
 namespace ibconform {
 
-Flags::Flag CheckFlags::declare(Flags& flags) {
+void CheckFlags::declare(Flags& flags) {
   flags.add("--filter", options.filters, "Run only the checks that match; may be repeated")
       .value_name("GLOB");
   flags.add("--strict", options.strict, "Count warnings as failures");
   deviations.declare(flags);
   changes.declare(flags);
-  return flags.add("--baseline", baseline, "Fail only for what is worse than in these JSON results")
+  flags.add("--baseline", baseline, "Fail only for what is worse than in these JSON results")
       .value_name("FILE");
 }
 

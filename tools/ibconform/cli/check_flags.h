@@ -16,8 +16,7 @@ struct CheckFlags {
   std::string baseline;
   Report earlier;  // The baseline's.
 
-  // Returns --baseline.
-  Flags::Flag declare(Flags& flags);
+  void declare(Flags& flags);
   // Completes `options` and `earlier`, but for the inventory. Throws UsageError.
   void read_inputs(const std::string& name_map);
   // Takes the deviations of the SM whose program names itself so, unless --sm is given.

@@ -1,6 +1,7 @@
+#include "tools/ibconform/commands/run.h"
+
 #include <fmt/core.h>
 
-#include "harness/base/text.h"
 #include "harness/inventory/formats/inventory_file.h"
 #include "harness/runner/epilogue.h"
 #include "tools/ibconform/cli/check_flags.h"
@@ -11,7 +12,7 @@
 namespace ibconform {
 namespace {
 
-struct RunCommand {
+struct RunCommand : CheckRun {
   ConnectionFlags connection;
   ReportFlags reports;
   HostFlags hosts;
@@ -32,12 +33,9 @@ struct RunCommand {
               "Also join groups, register services and subscribe; each is undone");
     flags.add("--disruptive", disruptive,
               "Also run what can disturb a fabric; for a lab or a maintenance window");
-    auto baseline = checks.declare(flags);
+    checks.declare(flags);
     flags.add("--require", options.required, "Exit 3 if a check that matches is skipped")
         .value_name("GLOB");
-    baseline.excludes(flags.add("--fail-fast", options.fail_fast, "Stop at the first failure"));
-    flags.add("--light", light,
-              "Ask only about this host, in about 20 small requests for each port");
     flags.add("--seed", options.seed, "Choose another sample of ports (default 1)");
     flags.add("--exhaustive", options.exhaustive, "Ask about every port instead of a sample");
     flags.add("--hardware", options.hardware,
@@ -47,8 +45,6 @@ struct RunCommand {
         .value_name("FILE")
         .excludes(key);
     wait.declare(flags);
-    reports.declare(flags);
-    hosts.declare(flags);
     connection.declare(flags);
     connection.declare_no_routes(flags);
     connection.declare_writing(flags);
@@ -71,7 +67,8 @@ struct RunCommand {
     }
   }
 
-  void read_inputs() {
+  RunOptions& read_inputs() override {
+    validate();
     if (light)
       options.only = [](const CaseResult& each) { return each.check.scope == Scope::host; };
     validate_selection(options);
@@ -88,6 +85,7 @@ struct RunCommand {
       throw UsageError(fmt::format("{} holds the results of {}, not of run", checks.baseline,
                                    checks.earlier.command));
     }
+    return options;
   }
 
   void examine(Session& session, Report& report) {
@@ -97,22 +95,30 @@ struct RunCommand {
     checks.examine(session.fabric, !reports.html.empty() && !light, report);
   }
 
-  ExitStatus operator()() {
-    hosts.apply(connection, reports);
-    validate();
-    read_inputs();
+  Report make() override {
+    if (options.fail_fast && !checks.baseline.empty())
+      throw UsageError("--baseline needs a whole run, so it cannot stop at the first failure");
     Report report = hosts.visit(connection, wait, reports, level(),
                                 [this](Session& session, Report& own) { examine(session, own); });
     cover_other_ports(connection, checks, light, report);
     checks.compare_with_baseline(report);
-    return reports.publish(report);
+    return report;
   }
 };
 
 Action declare_run(Flags& flags) {
   const auto run = std::make_shared<RunCommand>();
   run->declare(flags);
-  return [run] { return (*run)(); };
+  flags.add("--fail-fast", run->options.fail_fast, "Stop at the first failure");
+  flags.add("--light", run->light,
+            "Ask only about this host, in about 20 small requests for each port");
+  run->reports.declare(flags);
+  run->hosts.declare(flags);
+  return [run] {
+    run->hosts.apply(run->connection, run->reports);
+    run->read_inputs();
+    return run->reports.publish(run->make());
+  };
 }
 
 const CommandRegistration run_command(
@@ -123,4 +129,11 @@ const CommandRegistration run_command(
      declare_run});
 
 }  // namespace
+
+std::shared_ptr<CheckRun> declare_check_run(Flags& flags) {
+  const auto run = std::make_shared<RunCommand>();
+  run->declare(flags);
+  return run;
+}
+
 }  // namespace ibconform
