@@ -20,7 +20,8 @@ endfunction()
 # parts register themselves is linked WHOLE.
 function(ibconform_layer name style folder)
   cmake_parse_arguments(layer WHOLE EXCEPT "" ${ARGN})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
+  cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   if(layer_EXCEPT)
     list(FILTER sources EXCLUDE REGEX ${layer_EXCEPT})
   endif()
@@ -31,6 +32,17 @@ function(ibconform_layer name style folder)
   endif()
   target_link_libraries(${name} PUBLIC ${layer_UNPARSED_ARGUMENTS})
   ibconform_compile_as(${style} ${name})
+endfunction()
+
+# The program, with the checks in `site_checks` if that names a folder.
+function(ibconform_program name site_checks)
+  add_executable(${name} ${PROJECT_SOURCE_DIR}/tools/ibconform/main.cpp)
+  target_link_libraries(${name} PRIVATE suites commands)
+  if(site_checks)
+    set(CMAKE_UNITY_BUILD OFF)  # A site's files may share local names.
+    ibconform_layer(${name}-checks checks ${site_checks} WHOLE runner diagnosis)
+    target_link_libraries(${name} PRIVATE ${name}-checks)
+  endif()
 endfunction()
 
 # Builds files into the program. `#include "<name>.inc"` gives a list of {file name, content} pairs.

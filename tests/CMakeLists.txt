@@ -13,6 +13,8 @@ target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
 include(GoogleTest)
 gtest_discover_tests(unit_tests TEST_PREFIX unit. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
+ibconform_program(ibconform-site examples/site-checks)
+
 # The distribution's interpreter is the one that has the distribution's pytest.
 find_program(SYSTEM_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH)
 file(GLOB e2e_files CONFIGURE_DEPENDS e2e/test_*.py)

@@ -1,25 +1,12 @@
 # The program finds the lab's libraries at ../lib/ibconform, so the layout is the same everywhere.
 install(TARGETS ibconform RUNTIME DESTINATION bin)
-
-# Deferred, so that it sees the modules of every other part.
-function(ibconform_install_modules)
-  set(installed bin/ibconform)
-  get_directory_property(targets BUILDSYSTEM_TARGETS)
-  foreach(target ${targets})
-    get_target_property(type ${target} TYPE)
-    if(type STREQUAL MODULE_LIBRARY)
-      install(TARGETS ${target} LIBRARY DESTINATION lib/ibconform)
-      list(APPEND installed lib/ibconform/$<TARGET_FILE_NAME:${target}>)
-    endif()
+install(TARGETS lab_shim LIBRARY DESTINATION lib/ibconform)
+if(IBCONFORM_PORTABLE)
+  # That toolchain writes its own folder into everything that it links.
+  foreach(file bin/ibconform lib/ibconform/$<TARGET_FILE_NAME:lab_shim>)
+    install(CODE "file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${file}\")")
   endforeach()
-  if(IBCONFORM_PORTABLE)
-    # That toolchain writes its own folder into everything that it links.
-    foreach(file ${installed})
-      install(CODE "file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${file}\")")
-    endforeach()
-  endif()
-endfunction()
-cmake_language(DEFER CALL ibconform_install_modules)
+endif()
 
 function(ibconform_install_generated kind name destination)
   set(file ${PROJECT_BINARY_DIR}/generated/${name})

@@ -16,13 +16,21 @@ bool fits(const Advice& row, const std::string& check, const Finding* finding) {
          (row.nuance == Nuance::none || (finding && row.nuance == finding->nuance));
 }
 
+std::vector<Advice>& site_advice() {
+  static std::vector<Advice> rows;
+  return rows;
+}
+
 }  // namespace
+
+SiteAdvice::SiteAdvice(const Advice& row) { site_advice().push_back(row); }
 
 std::span<const Advice> advice_table() {
   static const std::vector<Advice> table = [] {
     std::vector<Advice> all;
-    for (const auto rows : {run_advice(), fabric_advice(), configuration_advice(), drills_advice(),
-                            watch_advice(), hosts_advice(), sa_advice()}) {
+    for (const auto rows :
+         {run_advice(), fabric_advice(), configuration_advice(), drills_advice(), watch_advice(),
+          hosts_advice(), std::span<const Advice>(site_advice()), sa_advice()}) {
       all.insert(all.end(), rows.begin(), rows.end());
     }
     return all;

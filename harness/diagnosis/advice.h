@@ -30,6 +30,11 @@ constexpr std::string_view hold_both_keys =
     "In the partition file, list the full members as `=both`, and restart the SM: under "
     "`allow_both_pkeys`, OpenSM takes a port with only the full key for no member.";
 
+// A constant of this type at namespace scope adds a row for a site's own check.
+struct SiteAdvice {
+  explicit SiteAdvice(const Advice& row);
+};
+
 // In the order in which to look at things: what can cause others comes first.
 std::span<const Advice> advice_table();
 

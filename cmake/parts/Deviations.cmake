@@ -1,1 +1,0 @@
-ibconform_embed(deviations ${PROJECT_SOURCE_DIR}/fixtures/deviations/*.json)

@@ -1,1 +1,0 @@
-ibconform_embed(drills ${PROJECT_SOURCE_DIR}/fixtures/drills/*.drill)

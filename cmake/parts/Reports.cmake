@@ -1,1 +1,0 @@
-ibconform_embed(page_assets ${PROJECT_SOURCE_DIR}/reports/html/assets/*)
