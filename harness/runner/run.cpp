@@ -2,7 +2,6 @@
 // run last, and later ones only what Confirmation wants to see again.
 #include "harness/runner/run.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <map>
@@ -11,7 +10,6 @@
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/base/version.h"
-#include "harness/results/catalogue.h"
 #include "harness/runner/attempt.h"
 #include "harness/runner/confirmer.h"
 #include "harness/runner/epilogue.h"

@@ -2,8 +2,6 @@
 // around the MAD, since the kernel shows us neither the headers nor the segments.
 #include "harness/transport/trace.h"
 
-#include <fmt/core.h>
-
 #include "harness/base/file_roles.h"
 #include "harness/base/files.h"
 #include "harness/wire/mad.h"

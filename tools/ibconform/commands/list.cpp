@@ -17,18 +17,14 @@ struct List {
 
   std::vector<Check> chosen() const {
     std::vector<Check> checks = catalogue();
-    const auto matches = [](const std::string& filter, const Check& check) {
-      return glob_matches(filter.substr(0, filter.find('/')), check.id);
-    };
+    std::vector<std::string> globs;
     for (const std::string& filter : filters) {
-      if (std::ranges::none_of(checks, [&](const Check& c) { return matches(filter, c); })) {
+      const std::string& glob = globs.emplace_back(filter.substr(0, filter.find('/')));
+      if (std::ranges::none_of(checks, [&](const Check& c) { return glob_matches(glob, c.id); }))
         throw UsageError("--filter " + filter + " matches no check");
-      }
     }
-    std::erase_if(checks, [&](const Check& check) {
-      return !filters.empty() &&
-             std::ranges::none_of(filters, [&](const auto& f) { return matches(f, check); });
-    });
+    if (!globs.empty())
+      std::erase_if(checks, [&](const Check& c) { return !is_named_by({c}, globs); });
     return checks;
   }
 
