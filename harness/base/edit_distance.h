@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 #include <string_view>
@@ -41,6 +43,14 @@ inline std::vector<std::string> similar_names(const std::string& wanted,
     least = std::min(least, edits);
   }
   return found;
+}
+
+// The end of a message about a word that is not among `names`.
+inline std::string did_you_mean(const std::string& word, const std::vector<std::string>& names,
+                                const std::string& otherwise) {
+  std::vector<std::string> near = similar_names(word, names);
+  near.resize(std::min<size_t>(near.size(), 3));
+  return near.empty() ? otherwise : fmt::format("did you mean {}?", fmt::join(near, " or "));
 }
 
 }  // namespace ibconform

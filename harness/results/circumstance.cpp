@@ -54,10 +54,4 @@ std::optional<Circumstance> circumstance_named(std::string_view name) {
   return row == std::end(circumstance_rows) ? std::nullopt : std::optional(row->circumstance);
 }
 
-std::vector<Circumstance> all_circumstances() {
-  std::vector<Circumstance> all;
-  for (const CircumstanceRow& row : circumstance_rows) all.push_back(row.circumstance);
-  return all;
-}
-
 }  // namespace ibconform

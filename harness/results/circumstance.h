@@ -38,6 +38,5 @@ std::string to_text(Circumstance circumstance);
 std::string_view meaning_of(Circumstance circumstance);
 // In any letter case.
 std::optional<Circumstance> circumstance_named(std::string_view name);
-std::vector<Circumstance> all_circumstances();
 
 }  // namespace ibconform

@@ -9,7 +9,7 @@
 #include "harness/results/catalogue.h"
 #include "harness/results/circumstance.h"
 #include "harness/results/migration.h"
-#include "reports/json/drills_json.h"
+#include "harness/trials/drills.h"
 #include "reports/json/results_json.h"
 
 namespace ibconform {
@@ -199,6 +199,20 @@ Results results_from(JsonValue root) {
   return results;
 }
 
+StepAccount drill_step_from(JsonValue step) {
+  return {.event = text(step["event"]),
+          .has_sm = step["has_sm"].boolean(),
+          .sa_away = step["sa_away_seconds"].real(),
+          .hosts_cut_off = step["hosts_cut_off"].items(text),
+          .routes = step["routes"].number(),
+          .routes_moved = step["routes_moved"].number()};
+}
+
+DrillAccount drill_from(JsonValue drill) {
+  return {text(drill["name"]), text(drill["about"]), drill["failed"].boolean(),
+          drill["steps"].items(drill_step_from)};
+}
+
 LoadStep step_from(JsonValue item) {
   LoadStep step{.offered = amount(item["offered"], 1e-6),
                 .throughput = amount(item["throughput"]),
@@ -230,7 +244,7 @@ Report parse_report(const TextFile& stored) {
     }
   }
   if (const auto found = root.find("drills")) {
-    report.drills = std::make_shared<DrillReport>(drills_from(*found));
+    report.drills = std::make_shared<DrillReport>(DrillReport{.drills = found->items(drill_from)});
   }
   if (const auto found = root.find("load")) {
     report.load = std::make_shared<LoadTest>(LoadTest{.mix = lower_case(name((*found)["mix"])),

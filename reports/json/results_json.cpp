@@ -9,10 +9,10 @@
 #include "harness/results/conclusion.h"
 #include "harness/results/fleet.h"
 #include "harness/trials/candidate.h"
+#include "harness/trials/drills.h"
 #include "harness/trials/qualification.h"
-#include "reports/json/drills_json.h"
+#include "harness/watch/timeline.h"
 #include "reports/json/routes_json.h"
-#include "reports/json/timeline_json.h"
 
 namespace ibconform {
 namespace {
@@ -173,10 +173,44 @@ Json json_of(const LoadStep& step) {
           {"histogram", step.latency.buckets()}};
 }
 
-template <class Items>
-Json array_of(const Items& items) {
+Json json_of(const DrillAccount& drill) {
+  Json steps = Json::array();
+  for (const StepAccount& step : drill.steps) {
+    steps.push_back({{"event", step.event},
+                     {"has_sm", step.has_sm},
+                     {"sa_away_seconds", std::ceil(step.sa_away * 1000) / 1000},
+                     {"hosts_cut_off", step.hosts_cut_off},
+                     {"routes", step.routes},
+                     {"routes_moved", step.routes_moved}});
+  }
+  return {{"name", drill.name}, {"about", drill.about}, {"failed", drill.failed}, {"steps", steps}};
+}
+
+Json json_of(const Outage& outage, const Timeline& timeline) {
+  return {{"at", rounded(outage.start)},
+          {"time", timeline.utc_at(outage.start)},
+          {"seconds", rounded(outage.seconds)},
+          {"ended", outage.ended},
+          {"own_port_down_seconds", rounded(outage.own_port_down)}};
+}
+
+Json json_of(const TimelineEvent& event, const Timeline& timeline) {
+  return {{"at", rounded(event.at)},
+          {"time", timeline.utc_at(event.at)},
+          {"kind", event.kind},
+          {"text", event.text}};
+}
+
+Json json_of(const Absence& absence) {
+  return {{"kind", to_text(absence.kind)},
+          {"name", absence.name().text()},
+          {"fate", to_text(absence.fate)},
+          {"at", rounded(absence.since)}};
+}
+
+Json array_of(const auto& items, const auto&... context) {
   Json array = Json::array();
-  for (const auto& item : items) array.push_back(json_of(item));
+  for (const auto& item : items) array.push_back(json_of(item, context...));
   return array;
 }
 
@@ -220,9 +254,14 @@ std::string json_report(const Report& report) {
                          {"groups", array_of(fleet->groups)}};
   }
   if (report.qualification) document["scenarios"] = array_of(report.qualification->scenarios);
-  if (report.drills) document["drills"] = drills_json(*report.drills);
+  if (report.drills) document["drills"] = array_of(report.drills->drills);
   if (report.routes) add_routes(document, *report.routes);
-  if (report.timeline) add_timeline(document, *report.timeline);
+  if (const auto& timeline = report.timeline) {
+    document["outages"] = array_of(timeline->outages, *timeline);
+    document["events"] = array_of(timeline->events, *timeline);
+    document["events_left_out"] = timeline->events_left_out;
+    document["missing"] = array_of(timeline->absences);
+  }
   const Diagnosis diagnosis = diagnose(report);
   document["causes"] = array_of(diagnosis.causes);
   document["next_step"] = diagnosis.next_step;

@@ -38,6 +38,7 @@ def test_the_commands_are_grouped_by_job():
         ("run -strict", "no such flag: -strict; did you mean --strict?"),
         ("diff --stirct", "no such flag: --stirct; did you mean --strict?"),
         ("snapshot --sakey=5ec2e7", "no such flag: --sakey; did you mean --smkey?"),
+        ("osmtest --invntory x", "no such flag: --invntory; did you mean --inventory?"),
         ("list --frobnicate", "no such flag: --frobnicate; see ibconform help list"),
         ("list -x", "no such flag: -x; see ibconform help list"),
         ("--verison", "no such flag: --verison; did you mean --version?"),

@@ -81,19 +81,12 @@ void settle_files(const CLI::App& parser) {
   for (const std::string& path : outputs) require_writable(path);
 }
 
-std::string hint(const std::string& mistyped, const std::vector<std::string>& names,
-                 const std::string& otherwise) {
-  std::vector<std::string> near = similar_names(mistyped, names);
-  near.resize(std::min<size_t>(near.size(), 3));
-  return near.empty() ? otherwise : fmt::format("did you mean {}?", fmt::join(near, " or "));
-}
-
 void require_a_command(const std::string& word) {
   std::vector<std::string> names;
   for (const Command& command : commands()) names.push_back(command.name);
   if (word.starts_with('-') || std::ranges::count(names, word) > 0) return;
-  throw UsageError(
-      fmt::format("no such command: {}; {}", word, hint(word, names, "see ibconform --help")));
+  throw UsageError(fmt::format("no such command: {}; {}", word,
+                               did_you_mean(word, names, "see ibconform --help")));
 }
 
 // It may well be the cause of whatever else the parser objects to.
@@ -107,7 +100,7 @@ void refuse_unknown_flag(const CLI::App& parser, const std::string& advice) {
     if (word.size() < 2 || word[0] != '-') continue;
     const std::string flag = word.substr(0, word.find('='));  // Its value may be a key.
     throw UsageError(fmt::format("no such flag: {}; {}", flag,
-                                 flag.size() > 2 ? hint(flag, names, advice) : advice));
+                                 flag.size() > 2 ? did_you_mean(flag, names, advice) : advice));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <getopt.h>
 
+#include "harness/base/edit_distance.h"
 #include "harness/base/text.h"
 
 namespace ibconform {
@@ -74,11 +75,22 @@ constexpr option long_options[] = {{"create", no_argument, nullptr, 'c'},
                                    {"json", required_argument, nullptr, json},
                                    {}};
 
+constexpr const char* see_help = "see ibconform osmtest --help";
+
+UsageError unknown_flag(const std::string& word) {
+  const std::string flag = word.substr(0, word.find('='));  // Its value may be a key.
+  std::vector<std::string> names;
+  for (const option* each = long_options; each->name && flag.size() > 2; ++each) {
+    names.push_back(std::string("--") + each->name);
+  }
+  return UsageError(fmt::format("no such flag: {}; {}", flag, did_you_mean(flag, names, see_help)));
+}
+
 uint64_t number_of(int flag, const std::string& value, uint64_t least, uint64_t most) {
   const auto number = parse_number(value);
   if (number && *number >= least && *number <= most) return *number;
-  throw UsageError(std::string("-") + static_cast<char>(flag) + " takes a number from " +
-                   std::to_string(least) + " to " + std::to_string(most) + ", not " + value);
+  throw UsageError(
+      fmt::format("-{:c} takes a number from {} to {}, not {}", flag, least, most, value));
 }
 
 void take(OsmtestArguments& into, int flag, const std::string& value) {
@@ -127,15 +139,12 @@ OsmtestArguments parse_osmtest_arguments(std::vector<std::string> words) {
   OsmtestArguments arguments;
   for (int flag = 0;
        (flag = getopt_long_only(count, argv.data(), short_options, long_options, nullptr)) != -1;) {
-    if (flag == '?' || flag == ':') {
-      // What follows an equals sign may be a key.
-      const std::string word = argv[optind - 1];
-      throw UsageError((flag == ':' ? "a value must follow " : "no such flag: ") +
-                       word.substr(0, word.find('=')) + "; see ibconform osmtest --help");
-    }
+    if (flag == '?') throw unknown_flag(argv[optind - 1]);
+    if (flag == ':')
+      throw UsageError(fmt::format("a value must follow {}; {}", argv[optind - 1], see_help));
     take(arguments, flag, optarg ? optarg : "");
   }
-  if (optind < count) throw UsageError("osmtest takes only flags; see ibconform osmtest --help");
+  if (optind < count) throw UsageError(fmt::format("osmtest takes only flags; {}", see_help));
   return arguments;
 }
 
