@@ -52,7 +52,8 @@ USES = {
                       "tools/lab/access", "tools/lab/drills", "tools/lab/twin"],
     "tools/ibconform/cli": ["reports", "suites/drills"],
     "tools/ibconform/osmtest": ["tools/ibconform/cli"],
-    "tools/ibconform/qualify": ["tools/ibconform/cli"],
+    "tools/ibconform/rehearsal": ["tools/ibconform/cli"],
+    "tools/ibconform/qualify": ["tools/ibconform/rehearsal"],
     "tools/ibconform/commands": [
         "tools/ibconform/osmtest",
         "tools/ibconform/qualify",

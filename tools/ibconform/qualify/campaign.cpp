@@ -14,7 +14,7 @@
 #include "reports/json/results_file.h"
 #include "reports/json/results_json.h"
 #include "suites/drills/invariants.h"
-#include "tools/ibconform/cli/drill_runs.h"
+#include "tools/ibconform/rehearsal/drill_runs.h"
 #include "tools/lab/process/checksum.h"
 #include "tools/lab/process/pool.h"
 #include "tools/lab/sm/banner.h"

@@ -1,4 +1,4 @@
-#include "tools/ibconform/cli/drill_flags.h"
+#include "tools/ibconform/rehearsal/drill_flags.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "tools/ibconform/cli/drill_runs.h"
+#include "tools/ibconform/rehearsal/drill_runs.h"
 
 #include <algorithm>
 

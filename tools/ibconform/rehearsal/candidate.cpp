@@ -1,4 +1,4 @@
-#include "tools/ibconform/cli/candidate.h"
+#include "tools/ibconform/rehearsal/candidate.h"
 
 #include <fmt/core.h>
 

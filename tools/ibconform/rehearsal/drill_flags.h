@@ -3,8 +3,8 @@
 
 #include "harness/trials/candidate.h"
 #include "tools/ibconform/cli/command.h"
-#include "tools/ibconform/cli/drill_runs.h"
 #include "tools/ibconform/cli/lab_flags.h"
+#include "tools/ibconform/rehearsal/drill_runs.h"
 
 namespace ibconform {
 
