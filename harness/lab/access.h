@@ -67,6 +67,13 @@ class LabAccess {
   virtual unsigned reregisters(Guid port) const = 0;
   // The most P_Keys that an SM has ever given the port at one time.
   virtual unsigned most_pkeys(Guid port) const = 0;
+
+  // With Need::drill.
+
+  // Moves this process to the master's port, which sees every other. The client is trusted.
+  virtual std::unique_ptr<Client> client_at_master() const = 0;
+  // A count that grows with whatever an SM does that can change its answers or the hardware.
+  virtual uint64_t sm_work() const = 0;
 };
 
 }  // namespace ibconform

@@ -36,6 +36,7 @@ std::string to_text(Need need) {
     case Need::sm_files: return "sm_files";
     case Need::lab: return "lab";
     case Need::own_lab: return "own_lab";
+    case Need::drill: return "drill";
     case Need::sa: break;
   }
   return "sa";

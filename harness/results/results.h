@@ -36,6 +36,7 @@ enum class Need : uint8_t {
   sm_files,        // The SM's configuration.
   lab,             // One with a spare host.
   own_lab,         // One that this process has built.
+  drill,           // One that is being played on such a lab.
 };
 
 std::string to_text(Need need);

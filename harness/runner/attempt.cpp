@@ -10,8 +10,18 @@ constexpr unsigned most_lost_answers = 10;
 
 thread_local CaseContext* running = nullptr;
 
+// A body may make a run of its own, and is the running one again after that.
+class Running {
+ public:
+  explicit Running(CaseContext& context) : outer_(std::exchange(running, &context)) {}
+  Running(const Running&) = delete;
+  ~Running() { running = outer_; }
+
+ private:
+  CaseContext* outer_;
+};
+
 void begin(CaseContext& context) {
-  running = &context;
   context.expectations = 0;
   context.findings.clear();
   if (context.fabric) context.fabric->client().forget_reports();
@@ -71,6 +81,7 @@ void mark_skipped(CaseResult& result, const Skipped& skipped) {
 }
 
 void attempt(CaseContext& context, const std::function<void()>& body, CaseResult& result) {
+  const Running scope(context);
   for (unsigned lost = 0; lost < most_lost_answers; ++lost) {
     begin(context);
     try {
@@ -89,6 +100,7 @@ void attempt(CaseContext& context, const std::function<void()>& body, CaseResult
 }
 
 std::exception_ptr prepare(CaseContext& context, void (*first_half)()) {
+  const Running scope(context);
   begin(context);
   std::exception_ptr thrown;
   try {

@@ -8,7 +8,7 @@ namespace ibconform {
 namespace {
 
 bool is_of_run(const CatalogueEntry& entry) {
-  return entry.body || entry.check->scope == Scope::host;
+  return entry.body ? !entry.check->needs.contains(Need::drill) : entry.check->scope == Scope::host;
 }
 
 void require_a_match(std::string_view flag, const std::string& glob) {
@@ -48,7 +48,8 @@ std::vector<CaseResult> selected_cases(const RunOptions& options) {
 
 bool is_left_out(const Check& check, const RunOptions& options) {
   return (check.needs.contains(Need::sm_files) && !options.sm) ||
-         (check.needs.contains(Need::own_lab) && !(options.lab && options.lab->is_own()));
+         (check.needs.contains(Need::own_lab) && !(options.lab && options.lab->is_own())) ||
+         (check.needs.contains(Need::drill) && !(options.lab && options.lab->moment()));
 }
 
 std::optional<Skipped> lack_of(const Check& check, const Fabric* fabric,

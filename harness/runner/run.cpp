@@ -225,7 +225,9 @@ void check_fabric(CaseContext& context, Results& results) {
 
 // A record holds still, so nothing needs confirming.
 void check_record(CaseContext& context, Results& results) {
-  for (ChosenCase& chosen : chosen_cases(context.options)) {
+  std::vector<ChosenCase> all = chosen_cases(context.options);
+  std::ranges::stable_sort(all, {}, [](const ChosenCase& each) { return each.entry->runs_last; });
+  for (ChosenCase& chosen : all) {
     CaseResult& result = results.cases.emplace_back(std::move(chosen.blank));
     if (const auto skipped = lack_of(result.check, nullptr, context.options)) {
       mark_skipped(result, *skipped);
@@ -234,6 +236,7 @@ void check_record(CaseContext& context, Results& results) {
           context, [&] { chosen.entry->body(chosen.variant); }, result);
     }
   }
+  std::ranges::stable_sort(results.cases, {}, [](const CaseResult& each) { return each.check.id; });
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ USES = {
     "harness/inventory": ["harness/fabric"],
     "harness/lab": ["harness/inventory", "harness/configuration"],
     "harness/results": ["harness/inventory"],
-    "harness/diagnosis": ["harness/results"],
+    "harness/diagnosis": ["harness/results", "harness/configuration"],
     "harness/findings": ["harness/diagnosis"],
     "harness/trials": ["harness/diagnosis"],
     "harness/load": ["harness/results"],
@@ -32,6 +32,7 @@ USES = {
     "suites/multicast": ["suites/support"],
     "suites/registrations": ["suites/support"],
     "suites/health": ["suites/support"],
+    "suites/drills": ["suites/support"],
     "suites/configuration": ["suites/support"],
     "reports": ["harness/findings", "harness/trials", "harness/load", "harness/watch"],
     "tools/lab/process": ["harness/base"],
@@ -48,9 +49,8 @@ USES = {
     "tools/lab/control": ["tools/lab/events"],
     "tools/lab/drills": ["tools/lab/events", "tools/lab/site"],
     "tools/lab/access": ["tools/lab/control"],
-    "suites/drills": ["harness/runner", "harness/findings", "harness/trials",
-                      "tools/lab/access", "tools/lab/drills", "tools/lab/twin"],
-    "tools/ibconform/cli": ["reports", "suites/drills"],
+    "tools/ibconform/cli": ["reports", "harness/runner",
+                            "tools/lab/access", "tools/lab/drills", "tools/lab/twin"],
     "tools/ibconform/osmtest": ["tools/ibconform/cli"],
     "tools/ibconform/rehearsal": ["tools/ibconform/cli"],
     "tools/ibconform/qualify": ["tools/ibconform/rehearsal"],
@@ -110,8 +110,8 @@ def test_every_include_goes_down_the_layers():
 def test_ports_time_and_chance_come_from_the_sessions_world():
     own_means = re.compile(r"[cC]lock::now|this_thread::sleep|random_device|getpid|"
                            r"(?<![.>\w])(open_port|open_smp_port|list_ports)\(")
-    # The real world itself, RDMA, the names of temporary files, and a lab's own time.
-    free = ("harness/transport/", "harness/datapath/", "harness/base/files.cpp", "suites/drills/")
+    # The real world itself, RDMA, and the names of temporary files.
+    free = ("harness/transport/", "harness/datapath/", "harness/base/files.cpp")
     found = [f"{path.relative_to(REPO)}: {line.strip()}"
              for top in ("harness", "suites") for path in (REPO / top).rglob("*.*")
              if not str(path.relative_to(REPO)).startswith(free)

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "suites/drills/doubts.h"
+#include "harness/runner/doubts.h"
 #include "tools/lab/drills/plan.h"
 #include "tools/lab/sm/timers.h"
 
@@ -74,13 +74,12 @@ TEST(DrillTimers, AreOnlyEverShortened) {
 }
 
 TEST(DrillDoubts, OnlyTheSmsWorkExcusesAFindingThatGoes) {
-  using drills::Invariant;
   const Finding one{.symptom = "stale", .object = "one port"};
   const Finding other{.symptom = "stale", .object = "another port"};
-  const auto weighed = [&](drills::Doubts::Work first, drills::Doubts::Work second) {
-    drills::Doubts doubts;
-    doubts.weigh({{Invariant::hardware, {one}}}, first);
-    doubts.weigh({{Invariant::hardware, {other}}}, second);
+  const auto weighed = [&](Doubts::Work first, Doubts::Work second) {
+    Doubts doubts;
+    doubts.weigh({{"drill.hardware", {one}}}, first);
+    doubts.weigh({{"drill.hardware", {other}}}, second);
     return std::pair(doubts.unexplained().size(), doubts.mended().size());
   };
   EXPECT_THAT(weighed({5, 5}, {5, 5}), testing::Pair(1U, 0U));

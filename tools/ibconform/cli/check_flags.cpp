@@ -8,6 +8,7 @@
 #include "harness/results/baseline.h"
 #include "reports/html/html.h"
 #include "reports/json/results_file.h"
+#include "tools/lab/sm/banner.h"
 
 namespace ibconform {
 
@@ -23,7 +24,7 @@ void CheckFlags::declare(Flags& flags) {
 
 void CheckFlags::read_inputs(const std::string& name_map) {
   deviations.read_inputs();
-  identify_sm(banner_of_lab_sm());
+  identify_sm(lab::banner_of_lab_sm());
   options.diff_options = std::make_shared<DiffOptions>(changes.options(read_name_map(name_map)));
   if (!baseline.empty()) earlier = read_report(baseline);
 }

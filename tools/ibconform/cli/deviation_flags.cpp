@@ -3,18 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <fstream>
 
 #include "harness/base/text.h"
 #include "harness/results/catalogue.h"
 #include "harness/results/deviation_lists.h"
-#include "suites/drills/invariants.h"
+#include "harness/runner/drill_run.h"
 #include "tools/lab/drills/drill.h"
 #include "tools/lab/model/scenarios.h"
-#include "tools/lab/process/process.h"
-#include "tools/lab/process/protocol.h"
-#include "tools/lab/sm/remarks.h"
 
 namespace ibconform {
 namespace {
@@ -26,7 +21,7 @@ std::vector<CaseResult> list_every_case() {
   }
   for (const auto& files : {lab::built_in_drills(), lab::drills_of_scenarios()}) {
     for (const TextFile& drill : files) {
-      for (const Check& check : drills::checks()) cases.push_back({check, drill.path});
+      for (const Check& check : drill_checks()) cases.push_back({check, drill.path});
     }
   }
   return cases;
@@ -50,27 +45,6 @@ void add_entry_of_site(Deviation entry, KnownDeviations& known) {
 const std::vector<CaseResult>& every_case() {
   static const std::vector<CaseResult> cases = list_every_case();
   return cases;
-}
-
-std::string banner_of_lab_sm() {
-  const char* folder = std::getenv(lab::folder_variable);
-  if (folder == nullptr) return "";
-  // The master's command line ends with its options file, which is named as its log is.
-  std::string pid;
-  std::ifstream(lab::Path(folder) / "sm.pid") >> pid;
-  std::ifstream command_line("/proc/" + pid + "/cmdline");
-  lab::Path options = "sm.conf";
-  for (std::string word; std::getline(command_line, word, '\0');) {
-    if (word.ends_with(".conf")) options = word;
-  }
-  // The log goes on through restarts, and the program may have changed at any of them.
-  std::ifstream log(folder / options.replace_extension(".log"));
-  std::string banner;
-  for (std::string line; std::getline(log, line);) {
-    if (line.find("0x03 -> OpenSM ") == line.npos) continue;
-    banner = lab::version_in(lab::remarks_in(line));
-  }
-  return banner;
 }
 
 void KnownDeviations::describe_in(Results& results) const {

@@ -10,9 +10,6 @@ namespace ibconform {
 // Every case that a command can report, without verdicts.
 const std::vector<CaseResult>& every_case();
 
-// How the master SM names itself, inside `ibconform lab`; empty elsewhere.
-std::string banner_of_lab_sm();
-
 struct KnownDeviations {
   SmProfile sm;
   bool assumed = false;  // Nothing says which SM it is.

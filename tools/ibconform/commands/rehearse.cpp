@@ -153,15 +153,12 @@ struct Rehearse {
   }
 
   void play_drills(const lab::Blueprint& twin, Report& report) const {
-    const RunOptions& options = checks.options;
     const auto began = lab::Clock::now();
     drills.play({.blueprint = twin,
                  .lab = candidate.options,
-                 .deviations = options.deviations,
-                 .changes = *options.diff_options,
-                 .strict = options.strict,
+                 .run = checks.options,
                  .engine_is_a_guess = engine_is_a_guess()},
-                options.filters, report);
+                report);
     report.results.facts.seconds +=
         std::chrono::duration<double>(lab::Clock::now() - began).count();
   }

@@ -19,6 +19,7 @@
 #include "tools/ibconform/osmtest/arguments.h"
 #include "tools/ibconform/osmtest/flows.h"
 #include "tools/ibconform/osmtest/inventory.h"
+#include "tools/lab/sm/banner.h"
 
 namespace ibconform {
 namespace {
@@ -145,7 +146,7 @@ class Osmtest {
 
   void read_inputs() {
     options_.filters = flow_.checks;
-    options_.deviations = DeviationFlags().for_sm(banner_of_lab_sm()).entries;
+    options_.deviations = DeviationFlags().for_sm(lab::banner_of_lab_sm()).entries;
     if (!flow_.validates()) return;
     const TextFile file = read_text_file(arguments_.inventory, max_osmtest_dat_bytes);
     inventory_ = std::make_shared<Inventory>(inventory_of_osmtest_dat(file));

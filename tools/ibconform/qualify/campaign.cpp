@@ -3,21 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
-#include <set>
 
 #include "harness/base/interrupt.h"
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
 #include "harness/results/catalogue.h"
 #include "harness/results/run_steps.h"
+#include "harness/runner/drill_run.h"
 #include "reports/json/results_file.h"
 #include "reports/json/results_json.h"
-#include "suites/drills/invariants.h"
+#include "tools/ibconform/rehearsal/candidate.h"
 #include "tools/ibconform/rehearsal/drill_runs.h"
-#include "tools/lab/process/checksum.h"
 #include "tools/lab/process/pool.h"
-#include "tools/lab/sm/banner.h"
 #include "tools/lab/sm/subnet_manager.h"
 
 namespace ibconform {
@@ -49,6 +46,7 @@ std::string command_for(const Campaign& campaign, const lab::Scenario& scenario)
 TrialOptions options_for(const Campaign& campaign, const lab::Scenario& scenario) {
   TrialOptions own = campaign.options;
   own.lab.patience = own.patience;
+  own.run.diff_options = std::make_shared<DiffOptions>();
   own.run.deviations =
       campaign.deviations.for_sm(campaign.candidate.version, scenario.name).entries;
   if (!own.lab.keep.empty()) own.lab.keep += '/' + scenario.name;
@@ -60,29 +58,6 @@ Results results_of_checks(lab::JobOutcome outcome) {
   Results results;
   add_error(results, run_step::lab, outcome.failure);
   return results;
-}
-
-// With globs for `checks` that leave out what it excepts. They are few, as each case meets each.
-lab::Scenario narrowed(lab::Scenario scenario) {
-  if (scenario.excepted.empty()) return scenario;
-  std::map<std::string, std::vector<std::string>> ids_by_topic;
-  std::set<std::string> whole_topics;
-  for (const Check& check : catalogue()) {
-    const std::string topic = check.topic() + ".*";
-    if (!ids_by_topic.contains(topic)) whole_topics.insert(topic);
-    std::vector<std::string>& ids = ids_by_topic[topic];
-    if ((scenario.checks.empty() || is_named_by({check}, scenario.checks)) &&
-        !is_named_by({check}, scenario.excepted)) {
-      ids.push_back(check.id);
-    } else {
-      whole_topics.erase(topic);
-    }
-  }
-  scenario.checks.assign(whole_topics.begin(), whole_topics.end());
-  for (const auto& [topic, ids] : ids_by_topic) {
-    if (!whole_topics.contains(topic)) std::ranges::copy(ids, std::back_inserter(scenario.checks));
-  }
-  return scenario;
 }
 
 // Those that it names, and that have a check which the filters ask for.
@@ -100,7 +75,7 @@ std::vector<lab::Drill> drills_for(const lab::Scenario& scenario,
     const auto is_asked_for = [&](const Check& check) {
       return is_named_by({check, drill.name}, filters);
     };
-    return !filters.empty() && std::ranges::none_of(drills::checks(), is_asked_for);
+    return !filters.empty() && std::ranges::none_of(drill_checks(), is_asked_for);
   });
   return chosen;
 }
@@ -110,23 +85,13 @@ std::string play_drill(const lab::Drill& drill, const lab::Scenario& scenario,
                        TrialOptions options) {
   const lab::Blueprint& blueprint = scenario.blueprint;
   if (!options.lab.keep.empty()) std::filesystem::create_directory(options.lab.keep += "-drills");
-  const drills::Setting setting{
+  const DrillSetting setting{
       .blueprint = blueprint,
       .lab = options.lab,
       .old = {lab::find_opensm(options.lab.opensm), blueprint.settings, blueprint.site},
-      .deviations = std::move(options.run.deviations),
-      .advises_a_site = false};
+      .run = options.run,
+      .is_of_scenario = true};
   return drill_job(drill, setting, {.seed = options.run.seed}).work();
-}
-
-Results results_of_drill(const std::string& drill, const lab::JobOutcome& outcome,
-                         const std::vector<std::string>& filters) {
-  Results results = drill_outcome(drill, outcome).results;
-  // A drill that one invariant ends cannot vouch for the others.
-  std::erase_if(results.cases, [&](const CaseResult& result) {
-    return !filters.empty() && result.verdict < Verdict::error && !is_named_by(result, filters);
-  });
-  return results;
 }
 
 bool failed_to_start(const Trial& trial) {
@@ -140,10 +105,9 @@ void add_tasks(const Campaign& campaign, const lab::Scenario& scenario, Trial& t
                std::vector<Task>& tasks) {
   const std::vector<std::string>& filters = campaign.options.run.filters;
   const lab::Clock::duration limit = 20 * campaign.options.patience;
-  if (filters.empty() || has_something_to_check(narrowed(scenario), filters)) {
+  if (filters.empty() || has_something_to_check(scenario, filters)) {
     const auto check = [&] {
-      return json_report(
-          {.results = try_scenario(narrowed(scenario), options_for(campaign, scenario))});
+      return json_report({.results = try_scenario(scenario, options_for(campaign, scenario))});
     };
     tasks.push_back({&trial, {check, limit}, results_of_checks});
   }
@@ -152,8 +116,8 @@ void add_tasks(const Campaign& campaign, const lab::Scenario& scenario, Trial& t
       if (failed_to_start(trial)) return json_report({.results = {facts_of_this_host()}});
       return play_drill(drill, scenario, options_for(campaign, scenario));
     };
-    const auto read = [&filters, name = drill.name](const lab::JobOutcome& outcome) {
-      return results_of_drill(name, outcome, filters);
+    const auto read = [name = drill.name](const lab::JobOutcome& outcome) {
+      return drill_outcome(name, outcome).results;
     };
     tasks.push_back({&trial, {play, limit / 2}, read});
   }
@@ -181,29 +145,17 @@ bool Campaign::wants(const lab::Scenario& scenario) const {
 }
 
 void Campaign::identify() {
-  const lab::Path program = lab::find_opensm(options.lab.opensm).program;
-  candidate = {.path = printable(program.string()),
-               .sha256 = lab::sha256_of_file(program),
-               .routing_engine = "that of each scenario"};
-  const auto banner = [&] {
-    make_memory_errors_show();
-    return lab::banner_of_program(program);
-  };
-  const lab::Job ask{banner, options.patience};
-  lab::run_jobs({ask}, 1, [&](size_t, const lab::JobOutcome& outcome) {
-    if (!outcome.failure.empty()) {
-      throw CouldNotTest(fmt::format("{} --version: {}", candidate.path, outcome.failure));
-    }
-    candidate.version = outcome.bytes;
-    return true;
-  });
+  make_memory_errors_show();
+  const auto [path, banner, sha256] =
+      identified(lab::find_opensm(options.lab.opensm).program, "--opensm", options.patience);
+  candidate = {
+      .path = path, .version = banner, .sha256 = sha256, .routing_engine = "that of each scenario"};
   const auto version = profile_of_banner(candidate.version).opensm;
   options.may_lack_options = version && version < assumed_sm.opensm;
 }
 
 std::string Campaign::run(const std::vector<lab::Scenario>& scenarios,
                           std::vector<Trial>& trials) const {
-  make_memory_errors_show();
   const auto version = profile_of_banner(candidate.version).opensm;
   std::vector<Task> tasks;
   trials.reserve(trials.size() + scenarios.size());  // The tasks point into it.

@@ -16,7 +16,7 @@ struct Campaign {
 
   // Whether the filters leave the scenario anything to do.
   bool wants(const lab::Scenario& scenario) const;
-  // Fills in `candidate`. Throws UsageError if the program is no OpenSM.
+  // Fills in `candidate`, and comes before run(). Throws UsageError if the program is no OpenSM.
   void identify();
   // Gives a trial for each scenario. Returns why it was cut short, if it was, but for --fail-fast.
   std::string run(const std::vector<lab::Scenario>& scenarios, std::vector<Trial>& trials) const;

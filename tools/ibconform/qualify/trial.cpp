@@ -23,19 +23,19 @@
 namespace ibconform {
 namespace {
 
-// The globs of the cases that both the scenario and the user ask for; nothing if there are none.
-std::optional<std::vector<std::string>> selection_for(const lab::Scenario& scenario,
-                                                      const std::vector<std::string>& filters) {
-  if (filters.empty()) return scenario.checks;
-  std::vector<std::string> names;
-  for (const CatalogueEntry& entry : catalogue_entries()) {
-    for (const CaseResult& each : cases_of(entry)) {
-      if (!entry.body || !is_named_by(each, filters)) continue;
-      if (scenario.checks.empty()) return filters;
-      if (is_named_by(each, scenario.checks)) names.push_back(each.name());
-    }
-  }
-  return names.empty() ? std::nullopt : std::optional(names);
+bool is_of(const lab::Scenario& scenario, const CaseResult& each) {
+  return (scenario.checks.empty() || is_named_by(each, scenario.checks)) &&
+         !is_named_by(each, scenario.excepted) && !each.check.needs.contains(Need::drill);
+}
+
+// Whether a run has a case that both the scenario and the user ask for.
+bool needs_a_run(const lab::Scenario& scenario, const std::vector<std::string>& filters) {
+  const auto is_wanted = [&](const CaseResult& each) {
+    return is_of(scenario, each) && (filters.empty() || is_named_by(each, filters));
+  };
+  return std::ranges::any_of(catalogue_entries(), [&](const CatalogueEntry& entry) {
+    return entry.body && std::ranges::any_of(cases_of(entry), is_wanted);
+  });
 }
 
 std::string on_one_line(const std::string& text) {
@@ -115,7 +115,6 @@ class ScenarioTrial {
     options.sm = std::make_shared<SmConfiguration>(options.lab->sm_files());
     options.m_key = blueprint.settings.number("m_key");
     options.inventory = std::make_shared<Inventory>(lab::inventory_promised_by(blueprint));
-    options.diff_options = std::make_shared<DiffOptions>();
     return options;
   }
 
@@ -140,14 +139,13 @@ class ScenarioTrial {
 
   // Returns whether the SMs came through. The checks run in a thread, as some have the lab act.
   bool examine() {
-    const auto selection = selection_for(scenario_, options_.run.filters);
-    if (!selection) return true;
+    if (!needs_a_run(scenario_, options_.run.filters)) return true;
     lab::stop_by_interrupt();
     lab_.enter(scenario_.blueprint.client);
     lab::Control control(lab_);
     Watchdog watchdog(2 * options_.patience);
     RunOptions options = run_options();
-    options.filters = *selection;
+    options.only = [this](const CaseResult& each) { return is_of(scenario_, each); };
     options.progress = [&](const CaseResult&, size_t, size_t) { watchdog.feed(); };
     auto checks = std::async(std::launch::async, [&] { return run_checks(options); });
     while (checks.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
@@ -255,7 +253,7 @@ bool has_something_to_check(const lab::Scenario& scenario,
   const auto is_wanted = [&](const Check& check) {
     return check.scope == Scope::manager && is_named_by({check}, filters);
   };
-  return selection_for(scenario, filters) || std::ranges::any_of(catalogue(), is_wanted);
+  return needs_a_run(scenario, filters) || std::ranges::any_of(catalogue(), is_wanted);
 }
 
 Results try_scenario(const lab::Scenario& scenario, const TrialOptions& options) {

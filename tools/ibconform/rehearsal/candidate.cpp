@@ -5,8 +5,18 @@
 #include "harness/base/text.h"
 #include "harness/results/report.h"
 #include "tools/lab/process/checksum.h"
+#include "tools/lab/process/pool.h"
+#include "tools/lab/sm/banner.h"
 
 namespace ibconform {
+
+Finding finding_of(const lab::Complaint& complaint) {
+  return {.symptom = "configuration not followed",
+          .object = printable(complaint.place),
+          .expected = "that the candidate follows it",
+          .actual = printable(complaint.problem),
+          .advisory = complaint.kind == lab::Complaint::Kind::caution};
+}
 
 CaseResult configuration_case(const std::vector<lab::Complaint>& complaints,
                               const std::string& why_absent, std::vector<Note>& notes) {
@@ -23,15 +33,23 @@ CaseResult configuration_case(const std::vector<lab::Complaint>& complaints,
                              ? ". If it is of a host that was off, record the fabric again or give "
                                "--allow-hosts-off; if not, correct or remove it"
                              : "";
-    result.findings.push_back({.symptom = "configuration not followed",
-                               .object = printable(place),
-                               .expected = "that the candidate follows it",
-                               .actual = printable(problem + advice),
-                               .advisory = kind == Kind::caution});
+    result.findings.push_back(finding_of({place, problem + advice, kind}));
   }
   if (!excused.empty())
     notes.push_back(fmt::format("Accepted, as {}: {}", why_absent, list_of(excused, 10)));
   return result;
+}
+
+Candidate::Program identified(const lab::Path& program, std::string_view flag,
+                              lab::Clock::duration patience) {
+  Candidate::Program sm{printable(program.string()), "", lab::sha256_of_file(program)};
+  const auto banner = [&] { return lab::banner_of_program(program, flag); };
+  lab::run_jobs({{banner, patience}}, 1, [&](size_t, const lab::JobOutcome& said) {
+    if (!said.failure.empty()) throw CouldNotTest(sm.path + " --version: " + said.failure);
+    sm.version = said.bytes;
+    return true;
+  });
+  return sm;
 }
 
 Candidate candidate_of(const lab::SubnetManager& sm, const lab::Site& site) {

@@ -20,6 +20,11 @@ inline const DeclaredCheck configuration_check(
 CaseResult configuration_case(const std::vector<lab::Complaint>& complaints,
                               const std::string& why_absent, std::vector<Note>& notes);
 
+Finding finding_of(const lab::Complaint& complaint);
+
+// Asks it for its version, in a job. Throws UsageError if it is no OpenSM.
+Candidate::Program identified(const lab::Path& program, std::string_view flag,
+                              lab::Clock::duration patience = std::chrono::minutes(10));
 Candidate candidate_of(const lab::SubnetManager& sm, const lab::Site& site);
 
 }  // namespace ibconform

@@ -7,11 +7,9 @@
 #include "harness/base/interrupt.h"
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
-#include "harness/results/catalogue.h"
+#include "harness/runner/drill_run.h"
 #include "harness/trials/drills.h"
-#include "suites/drills/invariants.h"
-#include "tools/lab/process/checksum.h"
-#include "tools/lab/sm/banner.h"
+#include "tools/ibconform/rehearsal/candidate.h"
 
 namespace ibconform {
 namespace {
@@ -37,17 +35,6 @@ unsigned drills_at_once(const Inventory& fabric) {
   return std::min(fabric.nodes.size() > large ? 2 : 2 * lab::usable_cores(), most);
 }
 
-Candidate::Program identified(const lab::Path& program, std::string_view flag) {
-  Candidate::Program sm{printable(program.string()), "", lab::sha256_of_file(program)};
-  const auto banner = [&] { return lab::banner_of_program(program, flag); };
-  lab::run_jobs({{banner}}, 1, [&](size_t, const lab::JobOutcome& said) {
-    if (!said.failure.empty()) throw CouldNotTest(sm.path + " --version: " + said.failure);
-    sm.version = said.bytes;
-    return true;
-  });
-  return sm;
-}
-
 }  // namespace
 
 void DrillFlags::declare(Flags& flags) {
@@ -70,7 +57,7 @@ void DrillFlags::declare(Flags& flags) {
 
 bool DrillFlags::names_a_check(const std::string& filter) {
   const std::string id = filter.substr(0, filter.find('/'));
-  return std::ranges::any_of(drills::checks(),
+  return std::ranges::any_of(drill_checks(),
                              [&](const Check& check) { return glob_matches(id, check.id); });
 }
 
@@ -110,7 +97,7 @@ void DrillFlags::read_inputs(const lab::Blueprint& twin, const SmOptions& record
   }
 }
 
-void DrillFlags::save_shortest(const lab::Drill& drill, const drills::Setting& setting,
+void DrillFlags::save_shortest(const lab::Drill& drill, const DrillSetting& setting,
                                Report& failure) const {
   if (failure.drills->drills[0].steps.empty()) return;
   lab::Drill shortest = shrunk(planned(drill, setting.blueprint, plan_), setting, failure);
@@ -132,14 +119,14 @@ void DrillFlags::save_shortest(const lab::Drill& drill, const drills::Setting& s
 
 // No record says which sm_key the SMs have, and with a key of zero the two get along. So this is
 // a warning until an options file says, and the rest of the drill is played in the way that works.
-void DrillFlags::replay_without_key(const lab::Drill& drill, drills::Setting setting,
+void DrillFlags::replay_without_key(const lab::Drill& drill, DrillSetting setting,
                                     Report& outcome) const {
   const auto is_of_master = [](const CaseResult& result) {
-    return result.check.id == check_for(drills::Invariant::master).id;
+    return result.check.id == "drill.master";
   };
   const auto failed = std::ranges::find_if(outcome.results.cases, is_of_master);
   if (failed == outcome.results.cases.end() || failed->findings.empty() ||
-      failed->findings[0].symptom != drills::hidden_key_symptom) {
+      failed->findings[0].symptom != hidden_key_symptom) {
     return;
   }
   Finding warning = failed->findings[0];
@@ -155,7 +142,7 @@ void DrillFlags::replay_without_key(const lab::Drill& drill, drills::Setting set
   for (CaseResult& result : outcome.results.cases) {
     if (!is_of_master(result)) continue;
     result.findings.push_back(warning);
-    judge(result, setting.deviations);
+    judge(result, setting.run.deviations);
   }
   outcome.proviso = "the upgrade needs sm_key 0 in the new SM's options, or it gives two masters";
   outcome.results.notes.push_back(
@@ -165,7 +152,7 @@ void DrillFlags::replay_without_key(const lab::Drill& drill, drills::Setting set
 }
 
 // Plays a drill that failed again, to say more about it.
-void DrillFlags::look_closer(const lab::Drill& drill, const drills::Setting& setting,
+void DrillFlags::look_closer(const lab::Drill& drill, const DrillSetting& setting,
                              Report& outcome) const {
   if (keys_are_a_guess_) replay_without_key(drill, setting, outcome);
   if (!outcome.drills || !outcome.drills->drills.at(0).failed || !is_random(drill)) return;
@@ -174,9 +161,9 @@ void DrillFlags::look_closer(const lab::Drill& drill, const drills::Setting& set
   save_shortest(drill, setting, outcome);
 }
 
-void DrillFlags::play(drills::Setting setting, const std::vector<std::string>& filters,
-                      Report& report) const {
+void DrillFlags::play(DrillSetting setting, Report& report) const {
   setting.old = old_;
+  if (std::ranges::none_of(setting.run.filters, names_a_check)) setting.run.filters.clear();
   std::vector<const lab::Drill*> chosen;
   std::vector<lab::Job> jobs;
   std::vector<Note>& notes = report.results.notes;
@@ -209,19 +196,13 @@ void DrillFlags::play(drills::Setting setting, const std::vector<std::string>& f
   } catch (const Interrupted& stop) {
     report.results.incomplete = stop.what();
   }
-  const bool filtered = std::ranges::any_of(filters, names_a_check);
   DrillReport costs;
   for (Report& outcome : outcomes) {
     if (outcome.drills) costs.drills.push_back(outcome.drills->drills.at(0));
     if (!outcome.proviso.empty()) report.proviso = outcome.proviso;
     report.results.facts.requests += outcome.results.facts.requests;
     notes.insert(notes.end(), outcome.results.notes.begin(), outcome.results.notes.end());
-    for (CaseResult& result : outcome.results.cases) {
-      // A drill that one invariant ends cannot vouch for the others.
-      const bool ended_it = result.verdict >= Verdict::error;
-      if (filtered && !ended_it && !is_named_by(result, filters)) continue;
-      report.results.cases.push_back(std::move(result));
-    }
+    std::ranges::move(outcome.results.cases, std::back_inserter(report.results.cases));
   }
   notes.insert(notes.end(), notes_.begin(), notes_.end());
   std::ranges::stable_sort(report.results.cases, {},

@@ -18,17 +18,16 @@ class DrillFlags {
     return !patterns_.empty() || !plan_.lose.empty() || !old_program_.empty() ||
            !old_config_.empty();
   }
-  // Adds the cases that `filters` leave, and the costs. No lab may be running. An interrupt
+  // Adds the cases that the filters leave, and the costs. No lab may be running. An interrupt
   // leaves the results incomplete, with what the drills have found by then.
-  void play(drills::Setting setting, const std::vector<std::string>& filters, Report& report) const;
+  void play(DrillSetting setting, Report& report) const;
 
   static bool names_a_check(const std::string& filter);
 
  private:
-  void look_closer(const lab::Drill& drill, const drills::Setting& setting, Report& outcome) const;
-  void replay_without_key(const lab::Drill& drill, drills::Setting setting, Report& outcome) const;
-  void save_shortest(const lab::Drill& drill, const drills::Setting& setting,
-                     Report& failure) const;
+  void look_closer(const lab::Drill& drill, const DrillSetting& setting, Report& outcome) const;
+  void replay_without_key(const lab::Drill& drill, DrillSetting setting, Report& outcome) const;
+  void save_shortest(const lab::Drill& drill, const DrillSetting& setting, Report& failure) const;
 
   std::vector<std::string> patterns_;
   lab::PlanOptions plan_;

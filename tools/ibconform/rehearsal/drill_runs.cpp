@@ -3,17 +3,18 @@
 #include <algorithm>
 
 #include "harness/base/text.h"
+#include "harness/results/catalogue.h"
+#include "harness/runner/drill_run.h"
 #include "harness/trials/drills.h"
 #include "reports/json/results_file.h"
 #include "reports/json/results_json.h"
-#include "suites/drills/invariants.h"
 
 namespace ibconform {
 namespace {
 
 Report unplayed(const std::string& drill, Verdict verdict, const std::string& reason) {
   Report report{.command = "rehearse", .results = {facts_of_this_host()}};
-  report.results.cases.push_back({.check = check_for(drills::Invariant::settles),
+  report.results.cases.push_back({.check = check_named("drill.settles"),
                                   .variant = drill,
                                   .verdict = verdict,
                                   .reason = printable(reason)});
@@ -44,17 +45,18 @@ std::vector<lab::Drill> without_runs(const lab::Drill& drill, size_t length) {
 
 }  // namespace
 
-lab::Job drill_job(const lab::Drill& drill, drills::Setting setting, const lab::PlanOptions& plan) {
+lab::Job drill_job(const lab::Drill& drill, DrillSetting setting, const lab::PlanOptions& plan) {
   try {
     lab::Drill ready = planned(drill, setting.blueprint, plan);
     if (!setting.lab.keep.empty()) setting.lab.keep += "/drill-" + drill.name;
     return {[ready = std::move(ready), setting = std::move(setting)] {
-              return json_report(drills::play(ready, setting));
+              return json_report(play(ready, setting));
             },
             std::chrono::hours(24)};
   } catch (const lab::Unfit& unfit) {
     Report skipped = unplayed(drill.name, Verdict::skipped, "needs " + unfit.need);
     skipped.results.cases[0].lack = Lack::subject;
+    leave_out_unasked(skipped.results, setting.run);
     return {[skipped] { return json_report(skipped); }};
   }
 }
@@ -64,9 +66,9 @@ Report drill_outcome(const std::string& drill, const lab::JobOutcome& outcome) {
   return parse_report({drill, outcome.bytes});
 }
 
-lab::Drill shrunk(lab::Drill drill, const drills::Setting& setting, const Report& failure) {
-  const std::set<std::string> symptoms = failed_symptoms(failure, setting.strict);
-  drills::Setting unkept = setting;
+lab::Drill shrunk(lab::Drill drill, const DrillSetting& setting, const Report& failure) {
+  const std::set<std::string> symptoms = failed_symptoms(failure, setting.run.strict);
+  DrillSetting unkept = setting;
   unkept.lab.keep.clear();
   const auto cut_after_failure = [](lab::Drill& failing, const Report& report) {
     failing.steps.resize(std::min(failing.steps.size(), report.drills->drills[0].steps.size()));
@@ -79,7 +81,7 @@ lab::Drill shrunk(lab::Drill drill, const drills::Setting& setting, const Report
     bool found = false;
     lab::run_jobs(jobs, lab::usable_cores() + 1, [&](size_t index, const lab::JobOutcome& outcome) {
       const Report report = drill_outcome(drill.name, outcome);
-      found = std::ranges::any_of(failed_symptoms(report, setting.strict),
+      found = std::ranges::any_of(failed_symptoms(report, setting.run.strict),
                                   [&](const std::string& each) { return symptoms.contains(each); });
       // What fails before the first step fails in every drill.
       found = found && report.drills->drills[0].failed;

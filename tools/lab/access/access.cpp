@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "harness/base/text.h"
+#include "harness/lab/moment.h"
 #include "harness/sa/client.h"
 #include "harness/transport/port_choice.h"
 #include "harness/transport/settings_files.h"
@@ -124,6 +125,16 @@ class Access : public LabAccess {
   }
 
   unsigned most_pkeys(Guid port) const override { return own_->status(host_with(port)).most_pkeys; }
+
+  std::unique_ptr<Client> client_at_master() const override {
+    const PortAddress port = moment_->now.master();
+    own_->enter(port);
+    return std::make_unique<Client>(
+        open_port({.device = "ibsim0", .number = port.port}),
+        ClientOptions{.key = moment_->now.sm.number("sa_key"), .request_rate = 1e6});
+  }
+
+  uint64_t sm_work() const override { return own_->sm_traffic().changes(); }
 
  private:
   SubnetManager& master() const {

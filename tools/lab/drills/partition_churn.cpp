@@ -26,9 +26,9 @@ std::string open_ended(const std::string& file) {
 }  // namespace
 
 PartitionChurn::PartitionChurn(const std::string& first_file, const Cast& cast)
-    : first_file_(open_ended(first_file)), members_(cast.hosts()) {
-  members_.resize(std::min<size_t>(members_.size(), 3));
-  for (const PortAddress member : members_) {
+    : first_file_(open_ended(first_file)), added_{cast.hosts()} {
+  added_.members.resize(std::min<size_t>(added_.members.size(), 3));
+  for (const PortAddress member : added_.members) {
     member_list_ += (member_list_.empty() ? "" : ", ") + to_text(cast.fabric().at(member).guid);
   }
 }
@@ -41,27 +41,27 @@ void PartitionChurn::add(size_t count, const Inventory& now) {
       size_t others = 0;
       for (const PKey key : port.pkeys.value_or(std::vector<PKey>{})) {
         taken.insert(partition_of(key));
-        others += is_valid(key) && !ever_.contains(partition_of(key)) ? 1 : 0;
+        others += is_valid(key) && !added_.ever.contains(partition_of(key)) ? 1 : 0;
       }
-      if (std::ranges::count(members_, PortAddress{node.guid, port.number}) == 0) continue;
+      if (std::ranges::count(added_.members, PortAddress{node.guid, port.number}) == 0) continue;
       const size_t capacity =
           std::min<size_t>(node.settings.values[NodeRecord::partition_cap], switch_port_pkeys);
-      count = std::min(count, capacity - std::min(capacity, others + current_.size()));
+      count = std::min(count, capacity - std::min(capacity, others + added_.current.size()));
     }
   }
   while (count > 0 && last_ > 1) {
     if (taken.contains(--last_)) continue;
-    current_.insert(last_);
-    ever_.insert(last_);
+    added_.current.insert(last_);
+    added_.ever.insert(last_);
     --count;
   }
 }
 
 std::string PartitionChurn::file() const {
   std::string text = first_file_ + '\n';
-  for (const uint16_t number : current_) {
+  for (const uint16_t number : added_.current) {
     // One has a broadcast group, which the slowest host can join.
-    const char* group = number == *current_.rbegin() ? ",ipoib,mtu=2,rate=2" : "";
+    const char* group = number == *added_.current.rbegin() ? ",ipoib,mtu=2,rate=2" : "";
     text += fmt::format("drill{0:x}={0:#x}{1},defmember=full: {2};\n", number, group, member_list_);
   }
   return text;

@@ -111,7 +111,7 @@ Blueprint Stage::prepared(Blueprint blueprint, const Drill& drill) {
 // Beside their broadcast groups: one group that outlives a host, and one that does not.
 void Stage::give_hosts_work() {
   Hosts& hosts = lab_.hosts();
-  std::vector<PortAddress> busy = partitions_.members();
+  std::vector<PortAddress> busy = partitions_.added().members;
   if (const auto witness = cast_.witness()) busy.push_back(*witness);
   for (size_t index = 0; index < busy.size(); ++index) {
     hosts.offer({busy[index], raw(drill_group(index).guid), default_pkey, "drill"});
@@ -244,7 +244,7 @@ void Stage::undo(Settling& settling, Effect& effect) {
   // which is lost until that SM's port knows the master.
   rewiring.expect_sweep_for(effect.bounced);
   if (!effect.bounced.empty()) rewiring.await(patience_);
-  if (!partitions_.current().empty()) {
+  if (!partitions_.added().current.empty()) {
     partitions_.remove_all();
     rewrite_partitions(settling);
   }
@@ -277,7 +277,7 @@ void Stage::act(const Act& act, Settling& settling, Effect& effect) {
       for (const Guid node : cast_.nodes(operands[0])) wiring_.replace(node);
       break;
     case Verb::leave:
-      for (const PortAddress member : partitions_.members()) {
+      for (const PortAddress member : partitions_.added().members) {
         if (std::ranges::count(cast_.nodes(operands[0]), member.node) == 0) continue;
         lab_.hosts().leave(member, drill_group(1));
       }
@@ -343,7 +343,7 @@ Effect Stage::perform(const Step& step) {
 
 bool Stage::is_as_at_first() const {
   const auto& managers = lab_.managers();
-  return wiring_.is_as_at_first() && partitions_.current().empty() && options_.empty() &&
+  return wiring_.is_as_at_first() && partitions_.added().current.empty() && options_.empty() &&
          std::ranges::all_of(managers, &SubnetManager::started) &&
          std::ranges::equal(managers, first_priorities_, {}, &SubnetManager::priority);
 }
@@ -360,9 +360,17 @@ std::vector<PortAddress> Stage::cut_off(const std::vector<PortAddress>& ports) {
 }
 
 Scene Stage::scene() {
-  Scene scene{.hardware = lab_.fabric()};
-  std::vector<Island> islands = islands_of(lab_);
-  if (!islands.empty()) scene.present = std::move(islands[0].end_ports);
+  const std::vector<Island> islands = islands_of(lab_);
+  const SubnetManager& sm = islands.empty() ? lab_.first_sm() : *islands[0].sms[0];
+  Scene scene{.hardware = lab_.fabric(),
+              .sm = {overlaid(sm.setup.settings, {{"partition_config_file", "partitions.conf"}}),
+                     lab_.folder().path()},
+              .master_process = islands.empty() ? 0 : sm.pid(),
+              .added = partitions_.added(),
+              .is_as_at_first = is_as_at_first()};
+  for (const Island& each : islands)
+    scene.parts.push_back({each.sms[0]->setup.port, each.end_ports});
+  if (!islands.empty()) scene.present = islands[0].end_ports;
   for (RecordedNode& node : scene.hardware.nodes) {
     for (RecordedPort& port : node.ports) {
       if (!node.is_end_port(port.number)) continue;

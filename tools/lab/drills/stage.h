@@ -29,7 +29,6 @@ class Stage {
 
   Lab& lab() { return lab_; }
   Cast& cast() { return cast_; }
-  const PartitionChurn& partitions() const { return partitions_; }
   const ChangedOptions& options() const { return options_; }
   // That of the largest part of the fabric; null if no SM has a cable.
   SubnetManager* master();

@@ -7,7 +7,9 @@
 #include "harness/base/text.h"
 #include "tools/lab/process/folder.h"
 #include "tools/lab/process/preload.h"
+#include "tools/lab/process/protocol.h"
 #include "tools/lab/sm/subnet_manager.h"
+#include "tools/lab/sm/remarks.h"
 
 namespace ibconform::lab {
 
@@ -28,6 +30,27 @@ std::string banner_of_program(const std::string& path, std::string_view flag) {
   }
   throw UsageError(fmt::format("{}: {} is not OpenSM, to judge by its --version{}", flag,
                                opensm.program.string(), tail_of(folder / "said")));
+}
+
+std::string banner_of_lab_sm() {
+  const char* folder = std::getenv(folder_variable);
+  if (folder == nullptr) return "";
+  // The master's command line ends with its options file, which is named as its log is.
+  std::string pid;
+  std::ifstream(Path(folder) / "sm.pid") >> pid;
+  std::ifstream command_line("/proc/" + pid + "/cmdline");
+  Path options = "sm.conf";
+  for (std::string word; std::getline(command_line, word, '\0');) {
+    if (word.ends_with(".conf")) options = word;
+  }
+  // The log goes on through restarts, and the program may have changed at any of them.
+  std::ifstream log(folder / options.replace_extension(".log"));
+  std::string banner;
+  for (std::string line; std::getline(log, line);) {
+    if (line.find("0x03 -> OpenSM ") == line.npos) continue;
+    banner = version_in(remarks_in(line));
+  }
+  return banner;
 }
 
 }  // namespace ibconform::lab

@@ -1,0 +1,182 @@
+#include "tools/ibconform/rehearsal/play.h"
+
+#include <fmt/core.h>
+
+#include "harness/base/text.h"
+#include "harness/diagnosis/option_remedies.h"
+#include "harness/inventory/diff/side.h"
+#include "harness/routing/comparison.h"
+#include "harness/runner/drill_run.h"
+#include "harness/trials/drills.h"
+#include "tools/ibconform/rehearsal/candidate.h"
+#include "tools/lab/access/access.h"
+#include "tools/lab/drills/option_trials.h"
+
+namespace ibconform {
+namespace {
+
+class Player {
+ public:
+  Player(const lab::Drill& drill, const DrillSetting& setting)
+      : drill_(drill),
+        names_(setting.run.diff_options->names),
+        complaints_(lab::try_options(drill, setting.blueprint, setting.lab)),
+        stage_(setting.blueprint, drill, setting.lab, setting.old),
+        moment_{setting.is_of_scenario, setting.engine_is_a_guess, stage_.cast().witness()},
+        run_(drill.name, with_lab(setting.run)),
+        account_{drill.name, drill.about} {}
+
+  Report play() && {
+    const auto began = Clock::now();
+    begin();
+    for (const lab::Step& step : drill_.steps) {
+      if (!account_.failed) play_step(step);
+    }
+    if (!account_.failed && !stage_.is_as_at_first()) play_step(lab::parse_step("undo"));
+    if (!account_.failed && !moment_.is_of_scenario) warn_of_unread_options();
+    Results results = std::move(run_).conclude(account_.steps.size() < drill_.steps.size());
+    const std::chrono::duration<double> time = Clock::now() - began;
+    for (CaseResult& result : results.cases) result.seconds = (time / results.cases.size()).count();
+    return {.command = "rehearse",
+            .results = std::move(results),
+            .drills = std::make_shared<DrillReport>(DrillReport{{account_}})};
+  }
+
+ private:
+  RunOptions with_lab(RunOptions options) {
+    options.lab = lab::access_to(stage_.lab(), &moment_);
+    return options;
+  }
+
+  void look_until_sure() {
+    for (;;) {
+      moment_.sm_work = stage_.lab().sm_traffic().changes();
+      moment_.was_sweeping =
+          stage_.master() != nullptr && stage_.master()->phase() != lab::SmPhase::up;
+      moment_.now = stage_.scene();
+      if (moment_.step == 0) moment_.first = moment_.now;
+      moment_.routes.reset();
+      const std::optional<Clock::duration> pause = run_.look();
+      if (!pause) return blame_options(moment_.now.sm, run_.breaches());
+      const auto resume = Clock::now() + *pause;
+      lab::wait_until("the SM", std::chrono::hours(1), [&] { return Clock::now() > resume; });
+      moment_.effect.unrest = stage_.settle();
+    }
+  }
+
+  // Whatever is wrong already, the drill goes on if the SM is up.
+  void begin() {
+    moment_.effect.unrest = stage_.start();
+    look_until_sure();
+    account_.failed = !moment_.routes || !run_.breaches()["drill.settles"].empty();
+    run_.end_step({});
+    if (account_.failed) return;
+    run_.forget_passes();
+    routes_ = std::move(moment_.routes);
+    prefer_trunks_of_trees();
+  }
+
+  void play_step(const lab::Step& step) {
+    ++moment_.step;
+    moment_.before = std::move(moment_.now);
+    moment_.effect = stage_.perform(step);
+    look_until_sure();
+    if (step.has(lab::Verb::set)) add_complaints(run_.breaches()["drill.configuration"]);
+    StepAccount cost{text_of(step), stage_.master() != nullptr, moment_.effect.sa_away,
+                     hosts_cut_off()};
+    if (moment_.routes) {
+      const routing::Movement movement = moved_routes(*routes_, *moment_.routes);
+      cost.routes = movement.routes;
+      cost.routes_moved = movement.routes_moved;
+      routes_ = std::move(moment_.routes);
+    }
+    account_.failed = run_.end_step({moment_.step, cost.event});
+    account_.steps.push_back(std::move(cost));
+  }
+
+  void add_complaints(std::vector<Finding>& findings) const {
+    if (moment_.step > complaints_.size()) return;
+    for (lab::Complaint complaint : complaints_[moment_.step - 1]) {
+      std::ranges::replace(complaint.problem, '\n', ' ');
+      findings.push_back(finding_of(complaint));
+    }
+  }
+
+  void warn_of_unread_options() {
+    for (const std::string& option : stage_.options().unread()) {
+      run_.case_of("drill.configuration")
+          .findings.push_back({.symptom = "an option was never in force",
+                               .object = printable(option),
+                               .expected = "that an SM starts after it is set",
+                               .actual = "OpenSM reads it only as it starts",
+                               .advisory = true});
+    }
+  }
+
+  void prefer_trunks_of_trees() {
+    std::map<Lid, Guid> switches;
+    for (const RecordedNode& node : moment_.first.hardware.nodes) {
+      if (node.is_switch()) switches[node.ports[0].lid] = node.guid;
+    }
+    std::set<PortAddress> ends;
+    for (const auto& [mlid, tree] : routes_->trees()) {
+      for (const PortId exit : tree.exits) ends.insert({switches[exit.lid], exit.port});
+    }
+    stage_.cast().prefer_trunks(ends);
+  }
+
+  std::vector<std::string> hosts_cut_off() {
+    const diffing::Side side(moment_.first.hardware, moment_.first.hardware, names_);
+    std::vector<PortAddress> hosts;
+    for (const auto& [port, host] : moment_.first.hosts) {
+      if (moment_.first.present.contains(port)) hosts.push_back(port);
+    }
+    std::vector<std::string> names;
+    for (const PortAddress port : stage_.cut_off(hosts)) {
+      const RecordedNode& node = moment_.first.hardware.owner(port);
+      names.push_back(side.name(node) + (node.port_count > 1 ? fmt::format(":{}", port.port) : ""));
+    }
+    std::ranges::sort(names);
+    return names;
+  }
+
+  // With the node or cable in place of a role that the fabric had several players for.
+  std::string text_of(lab::Step step) {
+    const lab::Cast& cast = stage_.cast();
+    const diffing::Side side(cast.fabric(), cast.fabric(), names_);
+    const auto name = [&](Guid node) {
+      const std::string described = side.name(*cast.fabric().node(node));
+      return described.empty() ? to_text(node) : described;
+    };
+    for (lab::Act& act : step.acts) {
+      for (std::string& role : act.operands) {
+        if (!role.starts_with('@') || role == "@master" || role == "@standby") continue;
+        if (act.kind() == lab::Operand::cable) {
+          const PortAddress end = cast.cable(role);
+          role = fmt::format("{}:{}", name(end.node), end.port);
+        } else if (act.kind() == lab::Operand::node) {
+          const std::vector<Guid> nodes = cast.nodes(role);
+          role = nodes.size() == 1 ? name(nodes[0]) : count_of(nodes.size(), "host");
+        }
+      }
+    }
+    return step.text();
+  }
+
+  const lab::Drill& drill_;
+  const NameMap& names_;
+  std::vector<std::vector<lab::Complaint>> complaints_;  // By step.
+  lab::Stage stage_;
+  lab::Moment moment_;
+  DrillRun run_;
+  DrillAccount account_;
+  std::optional<routing::Graph> routes_;  // The last that were read.
+};
+
+}  // namespace
+
+Report play(const lab::Drill& drill, const DrillSetting& setting) {
+  return Player(drill, setting).play();
+}
+
+}  // namespace ibconform
