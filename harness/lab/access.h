@@ -36,7 +36,7 @@ class LabAccess {
   // A client at another host's port. It undoes its own writes when it is destroyed.
   virtual std::unique_ptr<Client> client_at(Guid port, bool with_key) const = 0;
   // Those of the SM that started first.
-  virtual SmConfiguration sm_options() const = 0;
+  virtual SmOptions sm_options() const = 0;
   // Oldest first, and without keys.
   virtual std::vector<std::string> logged_errors() const = 0;
   // Whether the SM writes a database, and loads the lab's. The next three need that.

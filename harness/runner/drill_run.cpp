@@ -118,9 +118,8 @@ Results DrillRun::conclude(bool ended_early) && {
       result.skip(Lack::time, "a failure ended the drill early");
     }
     judge(result, options_.deviations);
-    results.cases.push_back(std::move(result));
+    if (is_reported(result, options_)) results.cases.push_back(std::move(result));
   }
-  leave_out_unasked(results, options_);
   results.facts.forgiven = forgiven_;
   results.facts.requests = moment_.requests;
   return results;
@@ -130,13 +129,6 @@ std::vector<Check> drill_checks() {
   std::vector<Check> checks = catalogue();
   std::erase_if(checks, [](const Check& check) { return !check.needs.contains(Need::drill); });
   return checks;
-}
-
-void leave_out_unasked(Results& results, const RunOptions& options) {
-  std::erase_if(results.cases, [&](const CaseResult& result) {
-    return result.verdict < Verdict::error && !counts_as_failure(result.verdict, options.strict) &&
-           !is_selected(result, options);
-  });
 }
 
 }  // namespace ibconform

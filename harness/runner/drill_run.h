@@ -54,7 +54,4 @@ class DrillRun {
 
 std::vector<Check> drill_checks();
 
-// A drill that one check ends cannot vouch for the others, so no filter leaves that one out.
-void leave_out_unasked(Results& results, const RunOptions& options);
-
 }  // namespace ibconform

@@ -36,6 +36,11 @@ bool is_selected(const CaseResult& result, const RunOptions& options) {
          (!options.only || options.only(result));
 }
 
+bool is_reported(const CaseResult& result, const RunOptions& options) {
+  return result.verdict == Verdict::error || counts_as_failure(result.verdict, options.strict) ||
+         is_selected(result, options);
+}
+
 std::vector<CaseResult> selected_cases(const RunOptions& options) {
   std::vector<CaseResult> cases;
   for (const CatalogueEntry& entry : catalogue_entries()) {

@@ -34,6 +34,9 @@ struct RunOptions {
 
 // Whether the filters and `only` let the case through.
 bool is_selected(const CaseResult& result, const RunOptions& options);
+// The same for a case that others rest on, such as one that has ended a drill. Those cannot vouch
+// for anything if it has gone wrong, so then no filter leaves it out.
+bool is_reported(const CaseResult& result, const RunOptions& options);
 // Without verdicts: all that `run` would make with these options. That includes host.links, which
 // the command adds to what a Run returns.
 std::vector<CaseResult> selected_cases(const RunOptions& options);

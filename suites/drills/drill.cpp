@@ -30,13 +30,13 @@ struct Visit {
   }
 
   void run_borrowed_checks() {
-    RunOptions options{.filters = borrowed_globs(),
-                       .hardware = true,
-                       .m_key = now().sm.number("m_key"),
-                       .deviations = run_options().deviations,
-                       .lab = run_options().lab,
-                       .routing_engine = now().sm.text("routing_engine")};
-    if (options.routing_engine.empty()) options.routing_engine = "minhop";
+    RunOptions options{
+        .filters = borrowed_globs(),
+        .hardware = true,
+        .m_key = now().sm.number("m_key"),
+        .deviations = run_options().deviations,
+        .lab = run_options().lab,
+        .routing_engine = overlaid({{"routing_engine", "minhop"}}, now().sm).at("routing_engine")};
     if (moment().is_of_scenario)
       options.sm = std::make_shared<SmConfiguration>(the_lab().sm_files());
     Results results = Run(*fabric, options).check();

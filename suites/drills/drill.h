@@ -2,10 +2,10 @@
 // every look that the runner takes. One that makes no expectation was not put to the test.
 #pragma once
 
+#include "harness/base/text.h"
 #include "harness/lab/moment.h"
 #include "harness/runner/check.h"
 #include "suites/support/lab.h"
-#include "harness/base/text.h"
 
 namespace ibconform::drills {
 

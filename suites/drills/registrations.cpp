@@ -60,7 +60,8 @@ void expect_back(const lab::HostState& host, const std::set<Name>& listed,
     if (!entry.registered() && had.contains(name)) {
       about(host.port).fail("a host cannot register again", "its " + name.second,
                             refused ? to_text(entry.status) : "no answer");
-    } else if (entry.registered() && any_can_talk(std::array{entry.pkey}, own_keys) && !listed.contains(name)) {
+    } else if (entry.registered() && any_can_talk(std::array{entry.pkey}, own_keys) &&
+               !listed.contains(name)) {
       about(host.port).fail("a registration is not back", "its " + name.second,
                             "the SA has none, and the host was not told to register again");
     }
@@ -129,7 +130,8 @@ void expect_told(PortAddress witness, uint16_t trap, const lab::Scene& with,
   }
   for (const PortAddress port : with.present) {
     const RecordedPort& own = with.hardware.at(port);
-    if (without.present.contains(port) || !any_can_talk(*own.pkeys, *with.hardware.at(witness).pkeys))
+    if (without.present.contains(port) ||
+        !any_can_talk(*own.pkeys, *with.hardware.at(witness).pkeys))
       continue;
     held();
     if (told.contains(own.guid)) continue;

@@ -33,10 +33,6 @@ void reword_hardware_skips(Results& results) {
   }
 }
 
-bool names_configuration(const std::string& filter) {
-  return glob_matches(filter, configuration_check.id);
-}
-
 struct Rehearse {
   std::string inventory;
   std::string name_map;
@@ -172,18 +168,13 @@ struct Rehearse {
     return checks.changes.allow_hosts_off ? "--allow-hosts-off is given" : "";
   }
 
-  // Every other check rests on it, so a filter leaves it out only if it does not fail.
   void add_configuration(Results& results, const std::vector<lab::Complaint>& complaints) const {
     CaseResult result = configuration_case(complaints, why_hosts_are_absent(), results.notes);
     judge(result, checks.options.deviations);
-    const std::vector<std::string>& filters = checks.options.filters;
-    if (counts_as_failure(result.verdict, checks.options.strict)) {
-      if (reports.quiet) {
-        fmt::print(stderr, "{} fails:\n", result.check.id);
-        print_complaints(complaints);
-      }
-    } else if (!filters.empty() && std::ranges::none_of(filters, names_configuration)) {
-      return;
+    if (!is_reported(result, checks.options)) return;
+    if (reports.quiet && counts_as_failure(result.verdict, checks.options.strict)) {
+      fmt::print(stderr, "{} fails:\n", result.check.id);
+      print_complaints(complaints);
     }
     const auto place = std::ranges::find_if(
         results.cases, [&](const CaseResult& other) { return other.check.id > result.check.id; });
@@ -228,7 +219,9 @@ struct Rehearse {
 
   ExitStatus rehearse() {
     RunOptions others{.filters = checks.options.filters};
-    std::erase_if(others.filters, names_configuration);
+    std::erase_if(others.filters, [](const std::string& glob) {
+      return glob_matches(glob, configuration_check.id);
+    });
     if (drills.asked_for()) std::erase_if(others.filters, DrillFlags::names_a_check);
     validate_selection(others);
     checks.read_inputs(name_map);

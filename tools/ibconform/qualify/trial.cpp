@@ -67,14 +67,10 @@ class ScenarioTrial {
   }
 
  private:
-  // Every other check rests on these, so a filter leaves out only those that hold.
   void add_case(const Check& check, std::vector<Finding> findings) {
     CaseResult result{.check = check, .verdict = Verdict::pass, .findings = std::move(findings)};
     judge(result, options_.run.deviations);
-    const std::vector<std::string>& filters = options_.run.filters;
-    if (result.verdict == Verdict::fail || filters.empty() || is_named_by(result, filters)) {
-      results_.cases.push_back(std::move(result));
-    }
+    if (is_reported(result, options_.run)) results_.cases.push_back(std::move(result));
   }
 
   Finding about_sm(const std::string& symptom, const std::string& expected,

@@ -1,30 +1,34 @@
 // Ends a scenario's waiting once it has made no progress for too long.
 #pragma once
 
-#include <condition_variable>
-#include <mutex>
-#include <thread>
+#include <unistd.h>
 
-#include "tools/lab/process/process.h"
+#include <atomic>
+#include <csignal>
+#include <thread>
 
 namespace ibconform {
 
 // It bites by sending this process SIGTERM, on which the lab and the checks both give up.
 class Watchdog {
  public:
-  explicit Watchdog(lab::Clock::duration patience);
+  // It counts its naps and not the clock, as time in which the lab stood still is not the SM's.
+  explicit Watchdog(std::chrono::seconds patience)
+      : thread_([this, patience](const std::stop_token& stop) {
+          constexpr auto nap = std::chrono::milliseconds(20);
+          while (!stop.stop_requested() && naps_++ * nap <= patience)
+            std::this_thread::sleep_for(nap);
+          if (stop.stop_requested()) return;
+          bitten_ = true;
+          kill(getpid(), SIGTERM);
+        }) {}
 
-  // Starts the time again.
-  void feed();
-  bool has_bitten() const;
+  void feed() { naps_ = 0; }
+  bool has_bitten() const { return bitten_; }
 
  private:
-  void keep_watch(const std::stop_token& stop);
-
-  lab::Clock::duration patience_;
-  mutable std::mutex mutex_;
-  lab::Clock::duration waited_{};  // Since it was fed.
-  bool bitten_ = false;
+  std::atomic<int64_t> naps_ = 0;  // Since it was fed.
+  std::atomic<bool> bitten_ = false;
   std::jthread thread_;
 };
 

@@ -4,7 +4,6 @@
 
 #include "harness/base/text.h"
 #include "harness/results/catalogue.h"
-#include "harness/runner/drill_run.h"
 #include "harness/trials/drills.h"
 #include "reports/json/results_file.h"
 #include "reports/json/results_json.h"
@@ -56,7 +55,7 @@ lab::Job drill_job(const lab::Drill& drill, DrillSetting setting, const lab::Pla
   } catch (const lab::Unfit& unfit) {
     Report skipped = unplayed(drill.name, Verdict::skipped, "needs " + unfit.need);
     skipped.results.cases[0].lack = Lack::subject;
-    leave_out_unasked(skipped.results, setting.run);
+    if (!is_selected(skipped.results.cases[0], setting.run)) skipped.results.cases.clear();
     return {[skipped] { return json_report(skipped); }};
   }
 }

@@ -51,9 +51,7 @@ class Access : public LabAccess {
     return std::make_unique<Client>(open_port_at(host->local), options);
   }
 
-  SmConfiguration sm_options() const override {
-    return {parse_sm_options(file_in_lab("sm.conf").content), folder_};
-  }
+  SmOptions sm_options() const override { return parse_sm_options(file_in_lab("sm.conf").content); }
 
   std::vector<std::string> logged_errors() const override {
     constexpr std::string_view error_mark = " 0x01 -> ";
@@ -69,8 +67,8 @@ class Access : public LabAccess {
   // Without a partition file of its own, the SM could not be made to sweep and change nothing.
   bool keeps_database() const override {
     const auto options = sm_options();
-    return options.is_on("sa_db_dump") &&
-           folder_ / options.text("sa_db_file") == folder_ / "sa-database" && !partitions_.empty();
+    return options.is_on("sa_db_dump") && options.text("sa_db_file") == "sa-database" &&
+           !partitions_.empty();
   }
 
   void add_partitions(const std::string& text) const override {
