@@ -3,7 +3,7 @@ set(CMAKE_UNITY_BUILD OFF)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
-target_link_libraries(unit_tests PRIVATE reports runner merge drills GTest::gtest_main ${ibmad_LIBRARY}
+target_link_libraries(unit_tests PRIVATE reports runner merge lab GTest::gtest_main ${ibmad_LIBRARY}
                       ${ibverbs_LIBRARY})
 target_compile_options(unit_tests PRIVATE -O0)
 # Every file must print a value in the same way, or the linker picks one of the ways.
@@ -12,6 +12,8 @@ target_precompile_headers(unit_tests PRIVATE <gtest/gtest.h> ${PROJECT_SOURCE_DI
 target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 include(GoogleTest)
 gtest_discover_tests(unit_tests TEST_PREFIX unit. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+
+ibconform_program(ibconform-site examples/site-checks)
 
 # The distribution's interpreter is the one that has the distribution's pytest.
 find_program(SYSTEM_PYTHON python3 PATHS /usr/bin NO_DEFAULT_PATH)

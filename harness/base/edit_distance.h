@@ -1,9 +1,13 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 #include <string_view>
 #include <vector>
+
+#include "harness/base/text.h"
 
 namespace ibconform {
 
@@ -20,6 +24,33 @@ inline size_t edit_distance(std::string_view one, std::string_view other) {
     }
   }
   return row.back();
+}
+
+// Names that hold `wanted` or that it matches as a glob, or else those that are spelt nearly alike.
+inline std::vector<std::string> similar_names(const std::string& wanted,
+                                              const std::vector<std::string>& names) {
+  constexpr size_t longest_name = 100;
+  std::vector<std::string> found;
+  std::ranges::copy_if(names, std::back_inserter(found), [&](const std::string& name) {
+    return glob_matches('*' + wanted + '*', name);
+  });
+  if (!found.empty() || wanted.size() > longest_name) return found;
+  size_t least = std::max<size_t>(2, wanted.size() / 3);
+  for (const std::string& name : names) {
+    const size_t edits = edit_distance(wanted, lower_case(name));
+    if (edits < least) found.clear();
+    if (edits <= least) found.push_back(name);
+    least = std::min(least, edits);
+  }
+  return found;
+}
+
+// The end of a message about a word that is not among `names`.
+inline std::string did_you_mean(const std::string& word, const std::vector<std::string>& names,
+                                const std::string& otherwise) {
+  std::vector<std::string> near = similar_names(word, names);
+  near.resize(std::min<size_t>(near.size(), 3));
+  return near.empty() ? otherwise : fmt::format("did you mean {}?", fmt::join(near, " or "));
 }
 
 }  // namespace ibconform

@@ -11,15 +11,6 @@ namespace lab {
 struct Moment;
 }
 
-// What the SM's program makes of an options file when it is asked to write it out again.
-struct OptionsEcho {
-  SmOptions given;  // Without those that would reach outside the lab, which it was not given.
-  SmOptions written;
-  std::string text;                  // The whole file that it wrote.
-  std::vector<std::string> unknown;  // What it said of names that it does not know.
-  int status = 0;
-};
-
 struct SmpWrite {
   Guid node;
   uint16_t attribute;
@@ -45,7 +36,7 @@ class LabAccess {
   // A client at another host's port. It undoes its own writes when it is destroyed.
   virtual std::unique_ptr<Client> client_at(Guid port, bool with_key) const = 0;
   // Those of the SM that started first.
-  virtual SmConfiguration sm_options() const = 0;
+  virtual SmOptions sm_options() const = 0;
   // Oldest first, and without keys.
   virtual std::vector<std::string> logged_errors() const = 0;
   // Whether the SM writes a database, and loads the lab's. The next three need that.
@@ -76,6 +67,13 @@ class LabAccess {
   virtual unsigned reregisters(Guid port) const = 0;
   // The most P_Keys that an SM has ever given the port at one time.
   virtual unsigned most_pkeys(Guid port) const = 0;
+
+  // With Need::drill.
+
+  // Moves this process to the master's port, which sees every other. The client is trusted.
+  virtual std::unique_ptr<Client> client_at_master() const = 0;
+  // A count that grows with whatever an SM does that can change its answers or the hardware.
+  virtual uint64_t sm_work() const = 0;
 };
 
 }  // namespace ibconform

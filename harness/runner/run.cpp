@@ -2,7 +2,6 @@
 // run last, and later ones only what Confirmation wants to see again.
 #include "harness/runner/run.h"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <map>
@@ -11,7 +10,6 @@
 #include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/base/version.h"
-#include "harness/results/catalogue.h"
 #include "harness/runner/attempt.h"
 #include "harness/runner/confirmer.h"
 #include "harness/runner/epilogue.h"
@@ -227,7 +225,9 @@ void check_fabric(CaseContext& context, Results& results) {
 
 // A record holds still, so nothing needs confirming.
 void check_record(CaseContext& context, Results& results) {
-  for (ChosenCase& chosen : chosen_cases(context.options)) {
+  std::vector<ChosenCase> all = chosen_cases(context.options);
+  std::ranges::stable_sort(all, {}, [](const ChosenCase& each) { return each.entry->runs_last; });
+  for (ChosenCase& chosen : all) {
     CaseResult& result = results.cases.emplace_back(std::move(chosen.blank));
     if (const auto skipped = lack_of(result.check, nullptr, context.options)) {
       mark_skipped(result, *skipped);
@@ -236,6 +236,7 @@ void check_record(CaseContext& context, Results& results) {
           context, [&] { chosen.entry->body(chosen.variant); }, result);
     }
   }
+  std::ranges::stable_sort(results.cases, {}, [](const CaseResult& each) { return each.check.id; });
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 #include "harness/results/catalogue.h"
 #include "harness/results/circumstance.h"
 #include "harness/results/migration.h"
-#include "reports/json/drills_json.h"
+#include "harness/trials/drills.h"
 #include "reports/json/results_json.h"
 
 namespace ibconform {
@@ -24,12 +24,6 @@ std::string text(JsonValue value) { return printable(value.text()); }
 std::string name(JsonValue value) {
   if (trim(value.text()).empty()) throw value.error("the name is empty");
   return printable(trim(value.text()));
-}
-
-std::vector<std::string> texts(JsonValue list) {
-  std::vector<std::string> all;
-  for (const JsonValue item : list.items()) all.push_back(text(item));
-  return all;
 }
 
 std::string text_of(JsonValue object, std::string_view member) {
@@ -120,7 +114,7 @@ std::vector<Circumstance> circumstances_from(JsonValue finding) {
 
 // Results of the first release hold each subject only as text.
 std::vector<Subject> subjects_from(JsonValue item, Results& results) {
-  std::vector<std::string> shown = texts(item["affected"]);
+  std::vector<std::string> shown = item["affected"].items(text);
   shown.insert(shown.begin(), text(item["object"]));
   const std::vector<JsonValue> stored = item.items_of("subjects");
   std::vector<Subject> subjects;
@@ -201,8 +195,22 @@ Results results_from(JsonValue root) {
   }
   std::ranges::stable_sort(
       results.cases, {}, [](const CaseResult& c) -> auto& { return c.check.id; });
-  if (!root.find("note_parts")) migrate(texts(root["notes"]), results);
+  if (!root.find("note_parts")) migrate(root["notes"].items(text), results);
   return results;
+}
+
+StepAccount drill_step_from(JsonValue step) {
+  return {.event = text(step["event"]),
+          .has_sm = step["has_sm"].boolean(),
+          .sa_away = step["sa_away_seconds"].real(),
+          .hosts_cut_off = step["hosts_cut_off"].items(text),
+          .routes = step["routes"].number(),
+          .routes_moved = step["routes_moved"].number()};
+}
+
+DrillAccount drill_from(JsonValue drill) {
+  return {text(drill["name"]), text(drill["about"]), drill["failed"].boolean(),
+          drill["steps"].items(drill_step_from)};
 }
 
 LoadStep step_from(JsonValue item) {
@@ -236,12 +244,11 @@ Report parse_report(const TextFile& stored) {
     }
   }
   if (const auto found = root.find("drills")) {
-    report.drills = std::make_shared<DrillReport>(drills_from(*found));
+    report.drills = std::make_shared<DrillReport>(DrillReport{.drills = found->items(drill_from)});
   }
   if (const auto found = root.find("load")) {
-    LoadTest load{.mix = lower_case(name((*found)["mix"]))};
-    for (const JsonValue step : (*found)["steps"].items()) load.steps.push_back(step_from(step));
-    report.load = std::make_shared<LoadTest>(std::move(load));
+    report.load = std::make_shared<LoadTest>(LoadTest{.mix = lower_case(name((*found)["mix"])),
+                                                      .steps = (*found)["steps"].items(step_from)});
   }
   return report;
 }

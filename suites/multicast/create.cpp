@@ -4,7 +4,6 @@
 #include "suites/support/filter_oracle.h"
 #include "suites/support/groups.h"
 #include "suites/support/lab.h"
-#include "suites/support/named.h"
 
 namespace ibconform {
 namespace {
@@ -18,7 +17,7 @@ void need_disruptive() {
 }
 
 CHECK(McastCreate, Granted, .id = "mcast.create.granted", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15-0.2.3",
+      .cites = "o15-0.2.3",
       .statement = "A new group has the parameters asked for, in the reply and in the table") {
   const Gid mgid = fresh_mgid();
   const Query<Member> request = marked_creation(mgid);
@@ -41,7 +40,7 @@ bool holds_only_full_key(PKey key) {
 }
 
 CHECK(McastCreate, Defaults, .id = "mcast.create.defaults", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15-0.2.3",
+      .cites = "o15-0.2.3",
       .statement = "The SA gives a group that names no MTU or rate ones that its port can use") {
   const Query<Member> request = creation(fresh_mgid());
   const auto reply = sa().set(request);
@@ -65,20 +64,20 @@ CHECK(McastCreate, Defaults, .id = "mcast.create.defaults", .level = Level::writ
   }
 }
 
-SUITE(McastComponents, std::vector<NamedValue<std::vector<const Field*>>>{
-                           {"MGID", {&Member::mgid}},
-                           {"PortGID", {&Member::port_gid}},
-                           {"JoinState", {&Member::join_state}},
-                           {"Q_Key", {&Member::qkey}},
-                           {"P_Key", {&Member::pkey}},
-                           {"SL", {&Member::sl}},
-                           {"FlowLabel", {&Member::flow_label}},
-                           {"TClass", {&Member::tclass}},
-                           {"Q_Key+P_Key", {&Member::qkey, &Member::pkey}},
-                           {"Q_Key+TClass", {&Member::qkey, &Member::tclass}}});
+SUITE(McastComponents,
+      std::vector<NamedValue<FieldList>>{{"MGID", {&Member::mgid}},
+                                         {"PortGID", {&Member::port_gid}},
+                                         {"JoinState", {&Member::join_state}},
+                                         {"Q_Key", {&Member::qkey}},
+                                         {"P_Key", {&Member::pkey}},
+                                         {"SL", {&Member::sl}},
+                                         {"FlowLabel", {&Member::flow_label}},
+                                         {"TClass", {&Member::tclass}},
+                                         {"Q_Key+P_Key", {&Member::qkey, &Member::pkey}},
+                                         {"Q_Key+TClass", {&Member::qkey, &Member::tclass}}});
 
 CHECK_P(McastComponents, Required, .id = "mcast.create.components", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o15.0.1.3",
+        .cites = "o15.0.1.3",
         .statement = "A creation that leaves out a required component is refused as insufficient") {
   Query<Member> request = creation(fresh_mgid());
   if (param.value.front() == &Member::mgid) need_disruptive();
@@ -95,7 +94,7 @@ SUITE(McastCreator, std::vector<NamedValue<uint8_t>>{
                         {"all", 0xf}});
 
 CHECK_P(McastCreator, FullMember, .id = "mcast.create.join_state", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o15.0.1.9",
+        .cites = "o15.0.1.9",
         .statement = "Only a full member or a send-only full member creates a group") {
   const Query<Member> request = creation(fresh_mgid(), param.value);
   if ((param.value & join_state::send_only_full) == 0) {
@@ -115,7 +114,7 @@ SUITE(McastBadMgid,
                                         {"sa_signature", 0xff12'0000 | sa_signature}});
 
 CHECK_P(McastBadMgid, Refused, .id = "mcast.create.mgid.invalid", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o15-0.1.5",
+        .cites = "o15-0.1.5",
         .statement = "An MGID that is not multicast, or is reserved, is refused") {
   expect_refused(sa().set(creation(fresh_mgid(param.value))), Status::invalid);
 }
@@ -126,8 +125,7 @@ SUITE(McastGoodMgid,
                                         {"sa_signature_site_local", 0xff15'0000 | sa_signature}});
 
 CHECK_P(McastGoodMgid, Accepted, .id = "mcast.create.mgid.valid", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o15-0.1.5",
-        .statement = "An unusual but valid MGID is accepted as it is") {
+        .cites = "o15-0.1.5", .statement = "An unusual but valid MGID is accepted as it is") {
   expect_echo(sa().set(creation(fresh_mgid(param.value))), {&Member::mgid});
 }
 
@@ -143,7 +141,7 @@ Reply<Member> create_unnamed(const Query<Member>& request, uint8_t scope) {
 }
 
 CHECK(McastCreate, AssignedMgid, .id = "mcast.create.mgid.assigned", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15.0.1.4, o15.0.1.5",
+      .cites = "o15.0.1.4, o15.0.1.5",
       .statement = "MGID 0 gets a new MGID with the SA's signature and the scope asked for") {
   constexpr uint8_t link_local = 2, site_local = 5;
   const auto first = create_unnamed(creation({}), link_local);
@@ -181,7 +179,7 @@ SUITE(McastLifetime, std::vector<LifetimeRequest>{{"greater", Selector::greater,
                                                   {"less_than_0", Selector::less, 0}});
 
 CHECK_P(McastLifetime, Selected, .id = "mcast.create.lifetime", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o15.0.1.8",
+        .cites = "o15.0.1.8",
         .statement = "A new group's packet lifetime obeys the selector, or the group is refused") {
   const auto reply = sa().set(creation(fresh_mgid())
                                   .where(Member::lifetime_selector, param.selector)
@@ -204,8 +202,7 @@ CHECK(McastCreate, ForeignPrefix, .id = "mcast.create.port_gid.foreign", .level 
   const Gid elsewhere{own_gid().prefix ^ 0x0040'0000'0000'1bc0, own_gid().guid};
   expect_refused(sa().set(creation(fresh_mgid()).where(Member::port_gid, elsewhere)),
                  Status::invalid_gid);
-  expect_status(sa().remove(membership(fresh_mgid()).where(Member::port_gid, elsewhere)),
-                Status::invalid_gid);
+  expect_status(sa().remove(membership_of(elsewhere, fresh_mgid())), Status::invalid_gid);
 }
 
 CHECK(McastCreate, LinkLocalPrefix, .id = "mcast.create.port_gid.link_local", .level = Level::write,
@@ -225,13 +222,10 @@ CHECK(McastCreate, LinkLocalPrefix, .id = "mcast.create.port_gid.link_local", .l
 
 // An IPv4 group beside `broadcast`. The tag lies where no IPv4 address reaches.
 Query<Member> ipoib_creation(const Member& broadcast) {
-  Query<Member> request = creation({broadcast[Member::mgid].prefix, Guid{fresh_id()}});
-  for (const Field* field : std::initializer_list<const Field*>{
-           &Member::qkey, &Member::pkey, &Member::sl, &Member::flow_label, &Member::tclass,
-           &Member::hop_limit}) {
-    request.like(*field, broadcast);
-  }
-  return request;
+  return naming(broadcast,
+                {&Member::qkey, &Member::pkey, &Member::sl, &Member::flow_label, &Member::tclass,
+                 &Member::hop_limit},
+                creation({broadcast[Member::mgid].prefix, Guid{fresh_id()}}));
 }
 
 CHECK(McastCreate, Ipoib, .id = "mcast.create.ipoib", .level = Level::write,

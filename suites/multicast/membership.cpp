@@ -1,8 +1,8 @@
 // Joining and leaving a group, for this port and by proxy.
 #include "harness/runner/check.h"
 #include "suites/support/groups.h"
-#include "suites/support/named.h"
 #include "suites/support/paths.h"
+#include "suites/support/rate_codes.h"
 
 namespace ibconform {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 using join_state::full, join_state::non_member, join_state::send_only;
 
 Query<Member> member_query(Gid mgid, Gid port) {
-  return Query<Member>().where(Member::mgid, mgid).where(Member::port_gid, port);
+  return members_query(mgid).where(Member::port_gid, port);
 }
 
 // The reply, and the table if we may see it, give the port this JoinState.
@@ -26,8 +26,7 @@ void expect_state(const Reply<Member>& reply, uint8_t state) {
                            "the table holds another JoinState");
 }
 
-CHECK(McastJoin, Least, .id = "mcast.join.least", .level = Level::write, .basis = Basis::compliance,
-      .cites = "o15-0.2.4",
+CHECK(McastJoin, Least, .id = "mcast.join.least", .level = Level::write, .cites = "o15-0.2.4",
       .statement = "A join that names only MGID, PortGID and JoinState gets the group's values") {
   const Member group = marked_group();
   const auto reply = sa().set(membership(group[Member::mgid]));
@@ -35,22 +34,19 @@ CHECK(McastJoin, Least, .id = "mcast.join.least", .level = Level::write, .basis 
   expect_fields(reply, group.bytes, group_fields());
 }
 
-CHECK(McastJoin, Matching, .id = "mcast.join.matching", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15-0.2.4",
+CHECK(McastJoin, Matching, .id = "mcast.join.matching", .level = Level::write, .cites = "o15-0.2.4",
       .statement = "A join that names every one of the group's values succeeds") {
   const Member group = marked_group();
-  Query<Member> request = membership(group[Member::mgid]);
-  for (const Field* field : group_fields()) request.like(*field, group);
+  const Query<Member> request = naming(group, group_fields(), membership(group[Member::mgid]));
   expect_fields(sa().set(request), group.bytes, group_fields());
 }
 
 SUITE(McastMismatch,
-      std::vector<const Field*>{&Member::qkey, &Member::mlid, &Member::tclass, &Member::pkey,
-                                &Member::lifetime, &Member::sl, &Member::flow_label,
-                                &Member::hop_limit, &Member::scope});
+      FieldList{&Member::qkey, &Member::mlid, &Member::tclass, &Member::pkey, &Member::lifetime,
+                &Member::sl, &Member::flow_label, &Member::hop_limit, &Member::scope});
 
 CHECK_P(McastMismatch, Refused, .id = "mcast.join.mismatch", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o15-0.2.4, o15.0.1.13",
+        .cites = "o15-0.2.4, o15.0.1.13",
         .statement = "A join that names a value other than the group's is refused") {
   const Member group = marked_group();
   Bytes other = param->value_in(group.bytes);
@@ -63,14 +59,13 @@ CHECK_P(McastMismatch, Refused, .id = "mcast.join.mismatch", .level = Level::wri
   expect_fields(sa().get(group_query(group[Member::mgid])), group.bytes, group_fields());
 }
 
-CHECK(McastJoin, NoState, .id = "mcast.join.no_state", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15-0.2.4",
+CHECK(McastJoin, NoState, .id = "mcast.join.no_state", .level = Level::write, .cites = "o15-0.2.4",
       .statement = "A join with JoinState 0 is refused") {
   expect_status(sa().set(membership(widest_group()[Member::mgid], 0)), Status::invalid);
 }
 
 CHECK(McastJoin, Absent, .id = "mcast.join.absent", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15.0.1.3, o15.0.1.9",
+      .cites = "o15.0.1.3, o15.0.1.9",
       .statement = "A join of a group that does not exist is refused and creates none") {
   expect_refused(sa().set(membership(fresh_mgid(), full)), Status::insufficient_components);
   // Two rules are broken, and either may be the one that is named.
@@ -79,7 +74,7 @@ CHECK(McastJoin, Absent, .id = "mcast.join.absent", .level = Level::write,
 }
 
 CHECK(McastJoin, Merges, .id = "mcast.join.merge", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15.0.1.11, o15.0.1.12",
+      .cites = "o15.0.1.11, o15.0.1.12",
       .statement = "Each further join adds its JoinState bits, and one leave removes them all") {
   const Gid mgid = fresh_mgid();
   expect_state(sa().set(creation(mgid)), full);
@@ -92,8 +87,7 @@ CHECK(McastJoin, Merges, .id = "mcast.join.merge", .level = Level::write,
 }
 
 CHECK(McastLeave, Partial, .id = "mcast.leave.partial", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15-0.1.14",
-      .statement = "A leave removes only the JoinState bits that it names") {
+      .cites = "o15-0.1.14", .statement = "A leave removes only the JoinState bits that it names") {
   const Gid mgid = fresh_mgid();
   const Member group = join(creation(mgid, full | non_member | send_only));
   expect_state(sa().remove(membership(mgid, non_member)), full | send_only);
@@ -101,8 +95,7 @@ CHECK(McastLeave, Partial, .id = "mcast.leave.partial", .level = Level::write,
   expect_fields(sa().get(group_query(mgid)), group.bytes, group_fields());
 }
 
-CHECK(McastLeave, Last, .id = "mcast.leave.last", .level = Level::write, .basis = Basis::compliance,
-      .cites = "o15.0.1.14",
+CHECK(McastLeave, Last, .id = "mcast.leave.last", .level = Level::write, .cites = "o15.0.1.14",
       .statement = "A group goes with its last full member, whatever else was joined") {
   const Gid mgid = fresh_mgid();
   join(creation(mgid, full | non_member));
@@ -117,14 +110,13 @@ SUITE(McastBadLeave,
           {"no_bits", 0}, {"other_bit", non_member}, {"extra_bit", full | send_only}});
 
 CHECK_P(McastBadLeave, Refused, .id = "mcast.leave.not_held", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o15-0.1.14",
+        .cites = "o15-0.1.14",
         .statement = "A leave that names no bit, or a bit that is not held, is refused") {
   expect_refused(sa().remove(membership(widest_group()[Member::mgid], param.value)),
                  Status::invalid);
 }
 
-SUITE(McastLeaveComponents,
-      std::vector<const Field*>{&Member::mgid, &Member::port_gid, &Member::join_state});
+SUITE(McastLeaveComponents, FieldList{&Member::mgid, &Member::port_gid, &Member::join_state});
 
 CHECK_P(McastLeaveComponents, Required, .id = "mcast.leave.components", .level = Level::write,
         .basis = Basis::convention,
@@ -133,8 +125,7 @@ CHECK_P(McastLeaveComponents, Required, .id = "mcast.leave.components", .level =
                  Status::insufficient_components);
 }
 
-CHECK(McastLeave, Absent, .id = "mcast.leave.absent", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15.0.1.15",
+CHECK(McastLeave, Absent, .id = "mcast.leave.absent", .level = Level::write, .cites = "o15.0.1.15",
       .statement = "A leave of a group that does not exist is refused") {
   expect_status(sa().remove(membership(fresh_mgid())), Status::invalid);
 }
@@ -160,15 +151,14 @@ CHECK(McastPartition, Foreign, .id = "mcast.partition.foreign", .level = Level::
 }
 
 CHECK(McastPartition, Invalid, .id = "mcast.partition.invalid", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "C10-116",
-      .statement = "A group cannot have an invalid P_Key") {
+      .cites = "C10-116", .statement = "A group cannot have an invalid P_Key") {
   for (const PKey key : {PKey{0}, as_full_member(PKey{0})}) {
     expect_refused(sa().set(creation(fresh_mgid()).where(Member::pkey, key)), Status::invalid);
   }
 }
 
 CHECK(McastJoin, Broadcast, .id = "mcast.join.broadcast", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "o15-0.2.4",
+      .cites = "o15-0.2.4",
       .statement = "IPoIB's join of the broadcast group succeeds, also with its MTU and rate") {
   const Member group = existing_groups().front();
   const Gid mgid = group[Member::mgid];
@@ -185,7 +175,7 @@ CHECK(McastJoin, Broadcast, .id = "mcast.join.broadcast", .level = Level::disrup
 }
 
 CHECK(McastProxy, Create, .id = "mcast.proxy.create", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "o15-0.1.2, o15-0.2.1",
+      .cites = "o15-0.1.2, o15-0.2.1",
       .statement = "A port creates and deletes a group for another, without joining it") {
   need_untrusted_answers();
   const Gid other = partners().front()->gid();
@@ -193,20 +183,20 @@ CHECK(McastProxy, Create, .id = "mcast.proxy.create", .level = Level::disruptive
   expect_state(sa().set(creation(mgid).where(Member::port_gid, other)), full);
   expect_refused(sa().remove(membership(mgid)), Status::invalid);
 
-  expect_state(sa().remove(membership(mgid).where(Member::port_gid, other)), 0);
+  expect_state(sa().remove(membership_of(other, mgid)), 0);
   expect_no_group(mgid);
 }
 
 CHECK(McastProxy, Members, .id = "mcast.proxy.members", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "o15.0.1.14, C15-0.1.30",
+      .cites = "o15.0.1.14, C15-0.1.30",
       .statement = "Members join and leave one by one, and a group lasts while one is full") {
   need_untrusted_answers();
   need_key();
   const Gid other = partners().front()->gid();
   const Gid mgid = fresh_mgid();
   const Member own = join(marked_creation(mgid));
-  const Member proxied = join(membership(mgid).where(Member::port_gid, other));
-  const auto members = Query<Member>().where(Member::mgid, mgid);
+  const Member proxied = join(membership_of(other, mgid));
+  const auto members = members_query(mgid);
   expect_records(sa().table(members), table_of(own, proxied));
   expect_status(sa().get(members), Status::too_many);
   expect_fields(sa().get(group_query(mgid)), own.bytes, group_fields());
@@ -215,7 +205,7 @@ CHECK(McastProxy, Members, .id = "mcast.proxy.members", .level = Level::disrupti
   expect_records(sa().table(members), table_of(proxied));
   expect_state(sa().set(membership(mgid, non_member)), non_member);
 
-  require_ok(sa().remove(membership(mgid).where(Member::port_gid, other)));
+  require_ok(sa().remove(membership_of(other, mgid)));
   expect_no_group(mgid);
 }
 
@@ -224,14 +214,13 @@ std::string flag_byte(const Reply<Member>& reply) {
   return "0x" + to_hex(Bytes{accepted(reply).record().bytes[Member::proxy_join.offset / 8]});
 }
 
-CHECK(McastProxy, Flag, .id = "mcast.proxy.flag", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "o15-0.1.2",
+CHECK(McastProxy, Flag, .id = "mcast.proxy.flag", .level = Level::disruptive, .cites = "o15-0.1.2",
       .statement = "ProxyJoin is set in, and selects, the memberships made for another port") {
   need_key();
   const Gid other = partners().front()->gid();
   const Gid mgid = fresh_mgid();
   join(marked_creation(mgid));
-  join(membership(mgid).where(Member::port_gid, other));
+  join(membership_of(other, mgid));
 
   const auto own = sa().get(member_query(mgid, own_gid()));
   about(own).expect(flag_byte(own) == "0x00", "ProxyJoin is set for the port itself", "0x00",
@@ -260,8 +249,7 @@ CHECK(McastProxy, Outsider, .id = "mcast.proxy.partition", .level = Level::disru
       if (!is_host(port.node) || is_in_partition(port, key)) continue;
       const Gid mgid = fresh_mgid();
       join(marked_creation(mgid).where(Member::pkey, as_full_member(key)));
-      expect_status(sa().set(membership(mgid).where(Member::port_gid, port.gid())),
-                    Status::invalid);
+      expect_status(sa().set(membership_of(port.gid(), mgid)), Status::invalid);
       return;
     }
   }
@@ -270,9 +258,8 @@ CHECK(McastProxy, Outsider, .id = "mcast.proxy.partition", .level = Level::disru
 
 bool may_carry(const EndPort& port, const Member& group) {
   const Rate rate = group[Member::rate];
-  const Rate own = port.rate().value_or(rate);
-  const bool slower = own < rate && !order_is_disputed(own, rate);
-  return !slower && port.info[PortInfoRecord::neighbor_mtu] >= group[Member::mtu];
+  return !surely_slower(port.rate().value_or(rate), rate) &&
+         port.info[PortInfoRecord::neighbor_mtu] >= group[Member::mtu];
 }
 
 CHECK(McastProxy, TooSlow, .id = "mcast.proxy.too_slow", .level = Level::disruptive,
@@ -281,8 +268,7 @@ CHECK(McastProxy, TooSlow, .id = "mcast.proxy.too_slow", .level = Level::disrupt
   std::vector<const EndPort*> lesser = partners();
   std::erase_if(lesser, [&](const EndPort* port) { return may_carry(*port, group); });
   for (const EndPort* port : need(lesser, "a host with a lower MTU or rate than this port")) {
-    expect_status(sa().set(membership(group[Member::mgid]).where(Member::port_gid, port->gid())),
-                  Status::invalid);
+    expect_status(sa().set(membership_of(port->gid(), group[Member::mgid])), Status::invalid);
   }
 }
 

@@ -7,8 +7,7 @@
 namespace ibconform {
 namespace {
 
-const std::vector<const Field*> private_fields = {&Member::port_gid, &Member::join_state,
-                                                  &Member::proxy_join};
+const FieldList private_fields = {&Member::port_gid, &Member::join_state, &Member::proxy_join};
 
 // Names the group alone, whatever the record shows of a member.
 About about_group(const AnyReply& reply, const Member& group) {
@@ -36,9 +35,9 @@ FilterOracle oracle_for(const Table& groups, const Field* narrowing) {
   return {.whole = groups, .base = any_group(), .narrowing = {narrowing}, .matches = pkey_matches};
 }
 
-SUITE(McastFilter, std::vector<const Field*>{
-                       &Member::mgid, &Member::qkey, &Member::mlid, &Member::tclass, &Member::pkey,
-                       &Member::sl, &Member::flow_label, &Member::hop_limit, &Member::scope});
+SUITE(McastFilter,
+      FieldList{&Member::mgid, &Member::qkey, &Member::mlid, &Member::tclass, &Member::pkey,
+                &Member::sl, &Member::flow_label, &Member::hop_limit, &Member::scope});
 
 CHECK_P(McastFilter, Existing, .id = "mcast.query.filter",
         .statement = "A component selects a broadcast group by its value, and zero is a value") {
@@ -83,7 +82,7 @@ bool has_plain_prefix(const Request& request) {
   return asked == Gid{} || asked.prefix == own_gid().prefix;
 }
 
-SUITE(McastMemberFilter, std::vector<const Field*>{&Member::port_gid, &Member::join_state});
+SUITE(McastMemberFilter, FieldList{&Member::port_gid, &Member::join_state});
 
 CHECK_P(McastMemberFilter, Own, .id = "mcast.query.filter_member", .level = Level::write,
         .statement = "PortGID and JoinState select members, and zero is a value") {
@@ -97,8 +96,7 @@ CHECK_P(McastMemberFilter, Own, .id = "mcast.query.filter_member", .level = Leve
   oracle.expect_filter(*param, member.bytes);
 }
 
-CHECK(McastQuery, Table, .id = "mcast.query.table", .basis = Basis::compliance,
-      .cites = "o15.0.1.16",
+CHECK(McastQuery, Table, .id = "mcast.query.table", .cites = "o15.0.1.16",
       .statement = "The table lists each group once, with a multicast MGID, MLID, MTU and rate") {
   need_multicast();
   const auto reply = accepted(sa().table(any_group()));
@@ -116,8 +114,7 @@ CHECK(McastQuery, Table, .id = "mcast.query.table", .basis = Basis::compliance,
   }
 }
 
-CHECK(McastQuery, Listed, .id = "mcast.query.listed", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o15.0.1.16",
+CHECK(McastQuery, Listed, .id = "mcast.query.listed", .level = Level::write, .cites = "o15.0.1.16",
       .statement = "The table of all groups holds the new ones, once each") {
   const Member widest = widest_group();
   const Table ours = table_of(widest, marked_group());
@@ -131,8 +128,7 @@ CHECK(McastQuery, GetNone, .id = "mcast.query.get.none", .basis = Basis::convent
   for (const Query<Member>& query :
        {group_query(fresh_mgid()), group_query({}), any_group().where(Member::mlid, Lid{0}),
         Query<Member>().where(Member::port_gid, Gid{})}) {
-    expect_status(sa().get(query), Status::no_records);
-    expect_no_records(sa().table(query));
+    expect_finds_nothing(query);
   }
 }
 
@@ -144,8 +140,7 @@ CHECK(McastQuery, GetOne, .id = "mcast.query.get.one",
 }
 
 CHECK(McastQuery, GetMany, .id = "mcast.query.get.many", .level = Level::write,
-      .basis = Basis::compliance, .cites = "C15-0.1.30",
-      .statement = "Get that matches two groups gives TOO_MANY") {
+      .cites = "C15-0.1.30", .statement = "Get that matches two groups gives TOO_MANY") {
   widest_group();
   marked_group();
   expect_status(sa().get(any_group().where(Member::qkey, sa().run_tag())), Status::too_many);
@@ -224,7 +219,7 @@ CHECK(McastQuery, Partition, .id = "mcast.query.partition",
   need_multicast();
   std::vector<Query<Member>> queries = {any_group()};
   for (const PKey key : others_partitions()) {
-    queries.push_back(Query<Member>().where(Member::mgid, ipoib_broadcast_gid(key)));
+    queries.push_back(members_query(ipoib_broadcast_gid(key)));
   }
   for (const Query<Member>& query : queries) {
     const auto reply = accepted(sa().table(query));

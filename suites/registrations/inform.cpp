@@ -1,9 +1,7 @@
 // Subscribing to notices, and the table of subscriptions.
-#include "harness/base/text.h"
 #include "harness/runner/check.h"
 #include "suites/support/filter_oracle.h"
 #include "suites/support/lab.h"
-#include "suites/support/named.h"
 #include "suites/support/paths.h"
 #include "suites/support/subscriptions.h"
 
@@ -75,7 +73,7 @@ SUITE(InformKind,
            }}});
 
 CHECK_P(InformKind, Lifecycle, .id = "inform.subscribe", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o13-12.1.1",
+        .cites = "o13-12.1.1",
         .statement = "A subscription is echoed and listed, and unsubscribing removes it") {
   Subscription subscription = param.value();
   if (subscription.record()[InformInfo::trap_number] == InformInfo::any) need_key();
@@ -153,17 +151,16 @@ CHECK(Inform, UndefinedFlag, .id = "inform.subscribe_undefined", .level = Level:
 }
 
 CHECK(Inform, Nothing, .id = "inform.unsubscribe.absent", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o13-13.1.1",
-      .statement = "Unsubscribing with nothing subscribed is refused") {
+      .cites = "o13-13.1.1", .statement = "Unsubscribing with nothing subscribed is refused") {
   expect_refused(ending(quiet_subscription()));
 }
 
-SUITE(InformMismatch, std::vector<const Field*>{
-                          &InformInfo::lid_range_begin, &InformInfo::is_generic, &InformInfo::type,
-                          &InformInfo::trap_number, &InformInfo::qpn, &InformInfo::producer_type});
+SUITE(InformMismatch,
+      FieldList{&InformInfo::lid_range_begin, &InformInfo::is_generic, &InformInfo::type,
+                &InformInfo::trap_number, &InformInfo::qpn, &InformInfo::producer_type});
 
 CHECK_P(InformMismatch, Refused, .id = "inform.unsubscribe.mismatch", .level = Level::write,
-        .basis = Basis::compliance, .cites = "o13-2.1.1",
+        .cites = "o13-2.1.1",
         .statement = "Unsubscribing with another QPN or other values leaves the subscription") {
   const Subscription subscription = quiet_subscription();
   subscribe(subscription);
@@ -176,7 +173,7 @@ CHECK_P(InformMismatch, Refused, .id = "inform.unsubscribe.mismatch", .level = L
 }
 
 CHECK(InformAccess, Partner, .id = "inform.access.shared", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o13-14.1.1",
+      .cites = "o13-14.1.1",
       .statement = "A port may subscribe to a port that it can reach, by GID or by LID") {
   const EndPort& peer = *peers(1).front();
   expect_echo(subscribe(by_gid(peer.gid())));
@@ -184,7 +181,7 @@ CHECK(InformAccess, Partner, .id = "inform.access.shared", .level = Level::write
 }
 
 CHECK(InformAccess, Unknown, .id = "inform.access.unknown", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o13-13.1.1, o13-14.1.1",
+      .cites = "o13-13.1.1, o13-14.1.1",
       .statement = "A subscription to a GID that no port has is refused, with Subscribe 0") {
   expect_refused(by_gid(unused_gid()));
 }
@@ -211,7 +208,7 @@ CHECK(InformAccess, LongRange, .id = "inform.access.long_range", .level = Level:
 }
 
 CHECK(InformAccess, Hidden, .id = "inform.access.partition", .level = Level::write,
-      .basis = Basis::compliance, .cites = "o13-14.1.1",
+      .cites = "o13-14.1.1",
       .statement = "A LID range that holds a port outside the subscriber's partitions is refused") {
   const Lid hidden = need(hidden_lids(), "a port that shares no partition with this one").front();
   expect_refused(by_lids(hidden, hidden));
@@ -223,21 +220,20 @@ SUITE(InformSecurity,
       std::vector<NamedValue<uint16_t>>{{"256", 256}, {"257", 257}, {"258", 258}, {"259", 259}});
 
 CHECK_P(InformSecurity, Untrusted, .id = "inform.trust.refused", .level = Level::write,
-        .basis = Basis::compliance, .cites = "C15-0.2-1.16",
+        .cites = "C15-0.2-1.16",
         .statement = "An untrusted requester cannot subscribe to a security trap") {
   expect_status(sa().set(quiet_subscription(param.value).untrusted()), Status::invalid);
   expect_no_records(listed());
 }
 
 CHECK_P(InformSecurity, Trusted, .id = "inform.trust.accepted", .level = Level::write,
-        .basis = Basis::compliance, .cites = "C15-0.2-1.16",
+        .cites = "C15-0.2-1.16",
         .statement = "A trusted requester can subscribe to a security trap") {
   need_key();
   expect_echo(subscribe(quiet_subscription(param.value)));
 }
 
-CHECK(InformTrust, Qpn, .id = "inform.trust.qpn", .level = Level::write, .basis = Basis::compliance,
-      .cites = "C15-0.2-1.16",
+CHECK(InformTrust, Qpn, .id = "inform.trust.qpn", .level = Level::write, .cites = "C15-0.2-1.16",
       .statement = "A subscriber's QPN is shown to a trusted requester and to no other") {
   subscribe(quiet_subscription());
   for (const bool trusted : {false, true}) {
@@ -265,14 +261,31 @@ CHECK_P(InformFilter, Selects, .id = "inform.record.filter", .level = Level::wri
 CHECK(InformRecord, GetNone, .id = "inform.record.get.none", .basis = Basis::convention,
       .statement = "With no such subscriber, Get gives NO_RECORDS and GetTable an empty table") {
   for (const Gid gid : {unused_gid(), Gid{}}) {
-    const auto query = Query<Listed>().where(Listed::subscriber_gid, gid);
-    expect_status(sa().get(query), Status::no_records);
-    expect_no_records(sa().table(query));
+    expect_finds_nothing(Query<Listed>().where(Listed::subscriber_gid, gid));
   }
 }
 
-CHECK(InformRecord, Get, .id = "inform.record.get", .level = Level::write,
-      .basis = Basis::compliance, .cites = "C15-0.1.30",
+CHECK(InformRecord, Enumeration, .id = "inform.record.enum",
+      .statement = "A subscriber's GID and an Enum select the subscriptions listed with them") {
+  need_untrusted_answers();
+  const auto all = accepted(sa().table(Query<Listed>().untrusted()));
+  need_leave(!all.table.empty(), "a subscriber", Lack::subject);
+  const Listed highest = std::ranges::max(
+      all.records(), {}, [](const Listed& each) { return each[Listed::enumeration]; });
+
+  FilterOracle oracle{.whole = all.table, .narrowing = {&Listed::subscriber_gid}};
+  oracle.base.untrusted();
+  oracle.expect_filter(Listed::enumeration, highest.bytes);
+}
+
+// Which refusal it is, is for inform.record.get.none.
+CHECK(InformRecord, Absent, .id = "inform.record.absent",
+      .statement = "A Get for the subscription of a port that does not exist does not succeed") {
+  const auto reply = sa().get(Query<Listed>().where(Listed::subscriber_gid, unused_gid()));
+  about().in(reply).expect(!reply.ok(), "a subscription is made up", "a refusal", "OK");
+}
+
+CHECK(InformRecord, Get, .id = "inform.record.get", .level = Level::write, .cites = "C15-0.1.30",
       .statement = "Get gives a port's only subscription, and TOO_MANY when it has two") {
   subscribe(quiet_subscription(trap::group_created));
   const auto table = accepted(sa().table(own_subscriptions()));
@@ -312,13 +325,7 @@ Request set_of_a_record() {
 
 CHECK(InformMethod, Write, .id = "inform.method.write", .level = Level::disruptive,
       .basis = Basis::convention, .statement = "InformInfoRecords cannot be set") {
-  const Request request = set_of_a_record();
-  if (const auto reply = sa().exchange_or_silence(request)) {
-    expect_status(*reply, Status::unsupported);
-  } else {
-    about().in(request).fail("no answer", Status::unsupported,
-                             "silence, from an SA that answers other requests");
-  }
+  expect_answered_with(set_of_a_record(), Status::unsupported);
 }
 RUNS_LAST(InformMethod, Write, [] { sa().announce(set_of_a_record()); });
 

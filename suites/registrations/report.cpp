@@ -5,7 +5,6 @@
 #include "harness/runner/patience.h"
 #include "suites/support/groups.h"
 #include "suites/support/lab.h"
-#include "suites/support/named.h"
 #include "suites/support/paths.h"
 #include "suites/support/subscriptions.h"
 
@@ -122,7 +121,7 @@ Event past_creation() {
   return {trap::group_created, mgid};
 }
 
-CHECK(Report, Groups, .id = "report.group", .level = Level::write, .basis = Basis::compliance,
+CHECK(Report, Groups, .id = "report.group", .level = Level::write,
       .cites = "o14-12.1.11, C13-32.1.2",
       .statement = "Traps 66 and 67 are reported by the SM and name the group") {
   listen({trap::group_created, trap::group_deleted});
@@ -258,16 +257,15 @@ CHECK_P(ReportUnwanted, StaysAway, .id = "report.mismatch", .level = Level::writ
 }
 
 CHECK(Report, LastFullMember, .id = "report.last_full_member", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "o15-0.2-1.9",
+      .cites = "o15-0.2-1.9",
       .statement = "Trap 67 is reported when the last full member leaves, whoever else remains") {
   const Gid other = partners().front()->gid();
   listen({trap::group_deleted});
   const Event deleted{trap::group_deleted, fresh_mgid()};
   join(marked_creation(deleted.subject));
-  join(membership(deleted.subject, join_state::full | join_state::non_member)
-           .where(Member::port_gid, other));
+  join(membership_of(other, deleted.subject, join_state::full | join_state::non_member));
 
-  require_ok(sa().remove(membership(deleted.subject).where(Member::port_gid, other)));
+  require_ok(sa().remove(membership_of(other, deleted.subject)));
   past_creation();
   deleted.about().expect_that(deleted.count(), Eq(0U), unwanted_report);
   leave(deleted.subject);
@@ -275,7 +273,7 @@ CHECK(Report, LastFullMember, .id = "report.last_full_member", .level = Level::d
 }
 
 CHECK(Report, Partition, .id = "report.partition", .level = Level::disruptive,
-      .basis = Basis::compliance, .cites = "o13-17.1.1", .needs = {Need::lab},
+      .cites = "o13-17.1.1", .needs = {Need::lab},
       .statement = "A group is reported to those in its partition and no others, whoever made it") {
   const auto [host, foreign] = host_in_another_partition();
   const auto other = client_at(*host);
@@ -283,7 +281,7 @@ CHECK(Report, Partition, .id = "report.partition", .level = Level::disruptive,
     const Gid mgid = mgid_shared_with(*other);
     const auto request = marked_creation(mgid).where(Member::port_gid, creator);
     require_ok(other->set(Query(request).where(Member::pkey, key)));
-    require_ok(other->remove(membership(mgid).where(Member::port_gid, creator)));
+    require_ok(other->remove(membership_of(creator, mgid)));
     return mgid;
   };
   listen({trap::group_created, trap::group_deleted});
@@ -297,7 +295,7 @@ CHECK(Report, Partition, .id = "report.partition", .level = Level::disruptive,
   }
 }
 
-CHECK(Report, Ports, .id = "report.port", .level = Level::disruptive, .basis = Basis::compliance,
+CHECK(Report, Ports, .id = "report.port", .level = Level::disruptive,
       .cites = "C14-72.1.1, C14-72.1.2", .needs = {Need::lab},
       .statement = "Traps 65 and 64 are reported when a port goes and comes, and name it") {
   const Gid gid = spare_gid();

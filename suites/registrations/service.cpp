@@ -5,7 +5,6 @@
 #include "suites/support/findings.h"
 #include "suites/support/groups.h"
 #include "suites/support/lab.h"
-#include "suites/support/named.h"
 #include "suites/support/own_port.h"
 #include "suites/support/paths.h"
 
@@ -41,12 +40,6 @@ Service keyed_service() {
                              {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16});
 }
 
-Query<Service> naming(const Service& service, const std::vector<const Field*>& fields) {
-  Query<Service> query;
-  for (const Field* field : fields) query.like(*field, service);
-  return query;
-}
-
 Query<Service> whole(const Service& service) { return naming(service, Service::layout.fields); }
 Query<Service> identity(const Service& service) {
   return naming(service, Service::layout.identity);
@@ -59,7 +52,7 @@ Service enrol(const Service& service) {
 }
 
 // All but the key, which depends on trust, and the lease, which may count down.
-const std::vector<const Field*>& lasting_fields() {
+const FieldList& lasting_fields() {
   static const auto fields =
       maskable_fields(Service::layout, {&Service::service_key, &Service::lease});
   return fields;
@@ -85,7 +78,7 @@ CHECK(Service, LongName, .id = "service.name.full", .level = Level::write,
   expect_no_records(sa().table(Query<Service>().where(Service::name, name)));
 }
 
-SUITE(ServiceComponents, std::vector<const Field*>{&Service::service_id, &Service::service_gid});
+SUITE(ServiceComponents, FieldList{&Service::service_id, &Service::service_gid});
 
 CHECK_P(ServiceComponents, Required, .id = "service.components", .level = Level::write,
         .basis = Basis::convention,
@@ -121,8 +114,7 @@ CHECK_P(ServiceFilter, Selects, .id = "service.filter", .level = Level::write,
       *param, service.bytes);
 }
 
-CHECK(ServiceQuery, Get, .id = "service.get", .level = Level::write, .basis = Basis::compliance,
-      .cites = "C15-0.1.30",
+CHECK(ServiceQuery, Get, .id = "service.get", .level = Level::write, .cites = "C15-0.1.30",
       .statement = "Get finds a service by id or name, and gives TOO_MANY for a shared name") {
   const Service first = enrol(fresh_service());
   const Service second = enrol(fresh_service());
@@ -139,10 +131,8 @@ CHECK(ServiceQuery, Get, .id = "service.get", .level = Level::write, .basis = Ba
 CHECK(ServiceQuery, GetNone, .id = "service.get.none", .basis = Basis::convention,
       .statement = "With no such service, Get gives NO_RECORDS and GetTable an empty table") {
   const Service absent = fresh_service();
-  for (const Query<Service>& query : {by_id(absent), naming(absent, {&Service::name})}) {
-    expect_status(sa().get(query), Status::no_records);
-    expect_no_records(sa().table(query));
-  }
+  expect_finds_nothing(by_id(absent));
+  expect_finds_nothing(naming(absent, {&Service::name}));
 }
 
 CHECK(ServiceQuery, Listed, .id = "service.listed", .level = Level::write,
@@ -192,7 +182,7 @@ CHECK(ServiceKey, Hidden, .id = "service.key.hidden", .level = Level::write,
       .statement = "ServiceKey is zero in every reply to an untrusted requester") {
   const Service service = keyed_service();
   const Service blank;
-  const std::vector<const Field*> key = {&Service::service_key};
+  const FieldList key = {&Service::service_key};
   expect_fields(sa().set(whole(service).untrusted()), blank.bytes, key);
   expect_fields(sa().get(by_id(service).untrusted()), blank.bytes, key);
   if (sa().answers_untrusted())
@@ -216,7 +206,7 @@ SUITE(ServiceGuard,
       std::vector<NamedValue<Method>>{{"replace", Method::set}, {"delete", Method::remove}});
 
 CHECK_P(ServiceGuard, WrongKey, .id = "service.key.guards", .level = Level::write,
-        .basis = Basis::compliance, .cites = "C15-0.1.14",
+        .cites = "C15-0.1.14",
         .statement = "A service that has a key cannot be replaced or deleted with another") {
   const Service service = enrol(keyed_service());
   const Service intruder = with_data(service, 0x51).set(Service::service_key, {0xff});
@@ -227,7 +217,7 @@ CHECK_P(ServiceGuard, WrongKey, .id = "service.key.guards", .level = Level::writ
 }
 
 CHECK(ServicePartition, Foreign, .id = "service.partition.foreign", .level = Level::write,
-      .basis = Basis::compliance, .cites = "C15-0.1.13",
+      .cites = "C15-0.1.13",
       .statement = "A port cannot register a service in a partition that it is not in") {
   const Service service = fresh_service().set(Service::service_pkey, foreign_pkey());
   expect_status(sa().set(whole(service)), Status::invalid);
@@ -265,8 +255,7 @@ CHECK(ServicePartition, Nobody, .id = "service.partition.unknown_port", .level =
 }
 
 CHECK(ServicePartition, SecondHost, .id = "service.partition.second_host",
-      .level = Level::disruptive, .basis = Basis::compliance, .cites = "C15-0.1.13",
-      .needs = {Need::lab},
+      .level = Level::disruptive, .cites = "C15-0.1.13", .needs = {Need::lab},
       .statement = "Another host's service is found in a shared partition, and in no other") {
   const auto [host, foreign] = host_in_another_partition();
   const auto other = client_at(*host);

@@ -17,7 +17,7 @@ USES = {
     "harness/inventory": ["harness/fabric"],
     "harness/lab": ["harness/inventory", "harness/configuration"],
     "harness/results": ["harness/inventory"],
-    "harness/diagnosis": ["harness/results"],
+    "harness/diagnosis": ["harness/results", "harness/configuration"],
     "harness/findings": ["harness/diagnosis"],
     "harness/trials": ["harness/diagnosis"],
     "harness/intent": ["harness/results"],
@@ -35,22 +35,28 @@ USES = {
     "suites/health": ["suites/support"],
     "suites/peers": ["suites/support"],
     "suites/intent": ["suites/support", "harness/intent"],
+    "suites/drills": ["suites/support"],
     "suites/configuration": ["suites/support"],
     "reports": ["harness/findings", "harness/trials", "harness/load", "harness/watch"],
     "tools/lab/process": ["harness/base"],
     "tools/lab/faults": ["harness/wire"],
     "tools/lab/shim": ["tools/lab/process", "tools/lab/faults"],
-    "tools/lab/model": ["harness/lab"],
+    "tools/lab/model": ["harness/lab", "harness/configuration"],
     "tools/lab/network": ["tools/lab/model", "tools/lab/process"],
     "tools/lab/hosts": ["tools/lab/network"],
     "tools/lab/sm": ["tools/lab/model", "tools/lab/process"],
     "tools/lab/twin": ["tools/lab/model"],
-    "tools/lab": ["tools/lab/hosts", "tools/lab/sm", "tools/lab/twin", "tools/lab/faults",
-                  "harness/configuration"],
-    "suites/drills": ["harness/runner", "harness/findings", "harness/trials", "tools/lab"],
-    "tools/ibconform/cli": ["reports", "harness/intent", "suites/drills"],
+    "tools/lab/site": ["tools/lab/sm"],
+    "tools/lab/core": ["tools/lab/hosts", "tools/lab/sm", "tools/lab/faults"],
+    "tools/lab/events": ["tools/lab/core"],
+    "tools/lab/control": ["tools/lab/events"],
+    "tools/lab/drills": ["tools/lab/events", "tools/lab/site"],
+    "tools/lab/access": ["tools/lab/control"],
+    "tools/ibconform/cli": ["reports", "harness/runner", "harness/intent",
+                            "tools/lab/access", "tools/lab/drills", "tools/lab/twin"],
     "tools/ibconform/osmtest": ["tools/ibconform/cli"],
-    "tools/ibconform/qualify": ["tools/ibconform/cli"],
+    "tools/ibconform/rehearsal": ["tools/ibconform/cli"],
+    "tools/ibconform/qualify": ["tools/ibconform/rehearsal"],
     "tools/ibconform/commands": [
         "tools/ibconform/osmtest",
         "tools/ibconform/qualify",
@@ -108,8 +114,8 @@ def test_every_include_goes_down_the_layers():
 def test_ports_time_and_chance_come_from_the_sessions_world():
     own_means = re.compile(r"[cC]lock::now|this_thread::sleep|random_device|getpid|"
                            r"(?<![.>\w])(open_port|open_smp_port|list_ports)\(")
-    # The real world itself, RDMA, the names of temporary files, and a lab's own time.
-    free = ("harness/transport/", "harness/datapath/", "harness/base/files.cpp", "suites/drills/")
+    # The real world itself, RDMA, and the names of temporary files.
+    free = ("harness/transport/", "harness/datapath/", "harness/base/files.cpp")
     found = [f"{path.relative_to(REPO)}: {line.strip()}"
              for top in ("harness", "suites") for path in (REPO / top).rglob("*.*")
              if not str(path.relative_to(REPO)).startswith(free)
@@ -125,6 +131,7 @@ def test_ports_time_and_chance_come_from_the_sessions_world():
         ("reports/json/results_json.cpp", '"harness/runner/run.h"'),
         ("suites/paths/ends.cpp", '"suites/records/nodes.h"'),
         ("harness/results/results.h", "<gtest/gtest.h>"),
+        ("tools/lab/core/lab.cpp", '"tools/lab/control/control.h"'),
         ("suites/flat.cpp", "<map>"),
     ],
 )

@@ -9,16 +9,16 @@
 #include "harness/results/baseline.h"
 #include "reports/html/html.h"
 #include "reports/json/results_file.h"
+#include "tools/lab/sm/banner.h"
 
 namespace ibconform {
 
-Flags::Flag CheckFlags::declare(Flags& flags) {
-  const Flags::Flag baseline_flag = declare_without_changes(flags);
+void CheckFlags::declare(Flags& flags) {
+  declare_without_changes(flags);
   changes.declare(flags);
-  return baseline_flag;
 }
 
-Flags::Flag CheckFlags::declare_without_changes(Flags& flags) {
+void CheckFlags::declare_without_changes(Flags& flags) {
   flags.add("--filter", options.filters, "Run only the checks that match; may be repeated")
       .value_name("GLOB");
   flags.add("--strict", options.strict, "Count warnings as failures");
@@ -26,13 +26,13 @@ Flags::Flag CheckFlags::declare_without_changes(Flags& flags) {
       .value_name("FILE")
       .not_empty();
   deviations.declare(flags);
-  return flags.add("--baseline", baseline, "Fail only for what is worse than in these JSON results")
+  flags.add("--baseline", baseline, "Fail only for what is worse than in these JSON results")
       .value_name("FILE");
 }
 
 void CheckFlags::read_inputs(const std::string& name_map) {
   deviations.read_inputs();
-  identify_sm(banner_of_lab_sm());
+  identify_sm(lab::banner_of_lab_sm());
   options.diff_options =
       std::make_shared<DiffOptions>(changes.options(read_name_map(name_map), partition_names));
   if (!intent_file.empty())

@@ -19,9 +19,8 @@ struct CheckFlags {
   std::string baseline;
   Report earlier;  // The baseline's.
 
-  // Returns --baseline.
-  Flags::Flag declare(Flags& flags);
-  Flags::Flag declare_without_changes(Flags& flags);  // For a command that compares with no record.
+  void declare(Flags& flags);
+  void declare_without_changes(Flags& flags);  // For a command that compares with no record.
   // Completes `options` and `earlier`, but for the inventory. Throws UsageError.
   void read_inputs(const std::string& name_map);
   // Takes the deviations of the SM whose program names itself so, unless --sm is given.

@@ -63,7 +63,7 @@ const CommandRegistration partitions_command(
     {"partitions", "Show who can reach whom, and through which partition. Read-only",
      "  ibconform partitions --smkey-file key\n"
      "  ibconform partitions fabric.json --partitions partitions.conf --json reach.json",
-     declare_partitions});
+     declare_partitions, Job::look_up});
 
 }  // namespace
 }  // namespace ibconform

@@ -11,15 +11,15 @@
 #include "harness/inventory/formats/inventory_file.h"
 #include "harness/results/policy.h"
 #include "harness/results/run_steps.h"
-#include "tools/ibconform/cli/candidate.h"
 #include "tools/ibconform/cli/check_flags.h"
 #include "tools/ibconform/cli/connection.h"
-#include "tools/ibconform/cli/drill_flags.h"
 #include "tools/ibconform/cli/lab_flags.h"
 #include "tools/ibconform/cli/partition_names.h"
 #include "tools/ibconform/cli/report_flags.h"
 #include "tools/ibconform/cli/twin_intent.h"
 #include "tools/ibconform/cli/whole_view.h"
+#include "tools/ibconform/rehearsal/candidate.h"
+#include "tools/ibconform/rehearsal/drill_flags.h"
 #include "tools/lab/core/lab.h"
 #include "tools/lab/process/preload.h"
 #include "tools/lab/process/trouble.h"
@@ -34,10 +34,6 @@ void reword_hardware_skips(Results& results) {
     if (result.lack == Lack::hardware)
       result.skip(Lack::other, "only drills read the twin's hardware");
   }
-}
-
-bool names_configuration(const std::string& filter) {
-  return glob_matches(filter, configuration_check.id);
 }
 
 struct Rehearse {
@@ -64,8 +60,8 @@ struct Rehearse {
 
   lab::Blueprint twin_of(const Inventory& recorded) {
     lab::Blueprint twin = lab::twin_of(recorded);
-    const lab::SmSettings implied = twin.settings;
-    recorded_lmc = lab::number_in(implied, "lmc", 0);
+    const SmOptions implied = twin.settings;
+    recorded_lmc = implied.number("lmc");
     // An options file is the whole configuration: one that forgets the LMC must show as a change.
     if (!candidate.config.empty()) {
       std::erase_if(twin.settings,
@@ -108,7 +104,7 @@ struct Rehearse {
     const PortAddress client = twin.client;
     const PortAddress sm_port = twin.sm;
     checks.options.routing_engine =
-        lab::overlaid({{"routing_engine", "minhop"}}, twin.settings).at("routing_engine");
+        overlaid({{"routing_engine", "minhop"}}, twin.settings).at("routing_engine");
     const std::vector<lab::Complaint> stray = lab::stray_guids(site, twin.fabric);
     lab::Lab lab(std::move(twin), candidate.options);
     std::string failure;
@@ -163,15 +159,12 @@ struct Rehearse {
   }
 
   void play_drills(const lab::Blueprint& twin, Report& report) const {
-    const RunOptions& options = checks.options;
     const auto began = lab::Clock::now();
     drills.play({.blueprint = twin,
                  .lab = candidate.options,
-                 .deviations = options.deviations,
-                 .changes = *options.diff_options,
-                 .strict = options.strict,
+                 .run = checks.options,
                  .engine_is_a_guess = engine_is_a_guess()},
-                options.filters, report);
+                report);
     report.results.facts.seconds +=
         std::chrono::duration<double>(lab::Clock::now() - began).count();
   }
@@ -185,18 +178,13 @@ struct Rehearse {
     return checks.changes.allow_hosts_off ? "--allow-hosts-off is given" : "";
   }
 
-  // Every other check rests on it, so a filter leaves it out only if it does not fail.
   void add_configuration(Results& results, const std::vector<lab::Complaint>& complaints) const {
     CaseResult result = configuration_case(complaints, why_hosts_are_absent(), results.notes);
     judge(result, checks.options.deviations);
-    const std::vector<std::string>& filters = checks.options.filters;
-    if (counts_as_failure(result.verdict, checks.options.strict)) {
-      if (reports.quiet) {
-        fmt::print(stderr, "{} fails:\n", result.check.id);
-        print_complaints(complaints);
-      }
-    } else if (!filters.empty() && std::ranges::none_of(filters, names_configuration)) {
-      return;
+    if (!is_reported(result, checks.options)) return;
+    if (reports.quiet && counts_as_failure(result.verdict, checks.options.strict)) {
+      fmt::print(stderr, "{} fails:\n", result.check.id);
+      print_complaints(complaints);
     }
     const auto place = std::ranges::find_if(
         results.cases, [&](const CaseResult& other) { return other.check.id > result.check.id; });
@@ -241,7 +229,9 @@ struct Rehearse {
 
   ExitStatus rehearse() {
     RunOptions others{.filters = checks.options.filters};
-    std::erase_if(others.filters, names_configuration);
+    std::erase_if(others.filters, [](const std::string& glob) {
+      return glob_matches(glob, configuration_check.id);
+    });
     if (drills.asked_for()) std::erase_if(others.filters, DrillFlags::names_a_check);
     validate_selection(others);
     Inventory recorded = read_inventory(inventory);
@@ -305,6 +295,7 @@ const CommandRegistration rehearse_command({
         "  ibconform rehearse before.json --opensm-config opensm.conf --partitions new.conf\n"
         "  ibconform rehearse before.json --drill '*' --from /usr/sbin/opensm --opensm new/opensm",
     .declare = declare_rehearse,
+    .job = Job::try_out,
 });
 
 }  // namespace

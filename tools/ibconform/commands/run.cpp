@@ -1,6 +1,7 @@
+#include "tools/ibconform/commands/run.h"
+
 #include <fmt/core.h>
 
-#include "harness/base/text.h"
 #include "harness/inventory/formats/inventory_file.h"
 #include "harness/runner/epilogue.h"
 #include "tools/ibconform/cli/check_flags.h"
@@ -12,7 +13,7 @@
 namespace ibconform {
 namespace {
 
-struct RunCommand {
+struct RunCommand : CheckRun {
   ConnectionFlags connection;
   ReportFlags reports;
   HostFlags hosts;
@@ -33,12 +34,9 @@ struct RunCommand {
               "Also join groups, register services and subscribe; each is undone");
     flags.add("--disruptive", disruptive,
               "Also run what can disturb a fabric; for a lab or a maintenance window");
-    auto baseline = checks.declare(flags);
+    checks.declare(flags);
     flags.add("--require", options.required, "Exit 3 if a check that matches is skipped")
         .value_name("GLOB");
-    baseline.excludes(flags.add("--fail-fast", options.fail_fast, "Stop at the first failure"));
-    flags.add("--light", light,
-              "Ask only about this host, in about 20 small requests for each port");
     flags.add("--seed", options.seed, "Choose another sample of ports (default 1)");
     flags.add("--exhaustive", options.exhaustive, "Ask about every port instead of a sample");
     flags.add("--hardware", options.hardware,
@@ -48,8 +46,6 @@ struct RunCommand {
         .value_name("FILE")
         .excludes(key);
     wait.declare(flags);
-    reports.declare(flags);
-    hosts.declare(flags);
     connection.declare(flags);
     connection.declare_no_routes(flags);
     connection.declare_writing(flags);
@@ -72,7 +68,8 @@ struct RunCommand {
     }
   }
 
-  void read_inputs() {
+  RunOptions& read_inputs() override {
+    validate();
     if (light)
       options.only = [](const CaseResult& each) { return each.check.scope == Scope::host; };
     validate_selection(options);
@@ -87,6 +84,7 @@ struct RunCommand {
       throw UsageError("--only, --ignore, --accept and the --allow flags need --inventory");
     }
     checks.require_baseline_of("run");
+    return options;
   }
 
   void examine(Session& session, Report& report) {
@@ -96,22 +94,30 @@ struct RunCommand {
     checks.examine(session.fabric, !reports.html.empty() && !light, report);
   }
 
-  ExitStatus operator()() {
-    hosts.apply(connection, reports);
-    validate();
-    read_inputs();
+  Report make() override {
+    if (options.fail_fast && !checks.baseline.empty())
+      throw UsageError("--baseline needs a whole run, so it cannot stop at the first failure");
     Report report = hosts.visit(connection, wait, reports, level(),
                                 [this](Session& session, Report& own) { examine(session, own); });
     cover_other_ports(connection, checks, light, report);
     checks.compare_with_baseline(report);
-    return reports.publish(report);
+    return report;
   }
 };
 
 Action declare_run(Flags& flags) {
   const auto run = std::make_shared<RunCommand>();
   run->declare(flags);
-  return [run] { return (*run)(); };
+  flags.add("--fail-fast", run->options.fail_fast, "Stop at the first failure");
+  flags.add("--light", run->light,
+            "Ask only about this host, in about 20 small requests for each port");
+  run->reports.declare(flags);
+  run->hosts.declare(flags);
+  return [run] {
+    run->hosts.apply(run->connection, run->reports);
+    run->read_inputs();
+    return run->reports.publish(run->make());
+  };
 }
 
 const CommandRegistration run_command(
@@ -122,4 +128,11 @@ const CommandRegistration run_command(
      declare_run});
 
 }  // namespace
+
+std::shared_ptr<CheckRun> declare_check_run(Flags& flags) {
+  const auto run = std::make_shared<RunCommand>();
+  run->declare(flags);
+  return run;
+}
+
 }  // namespace ibconform

@@ -207,7 +207,7 @@ const CommandRegistration show_command(
      "  ibconform show node017 storage:2\n"
      "  ibconform show 'gpu[01-16]' --inventory fabric.json --routes routes.json\n"
      "  ibconform show gpu04 --inventory monday.json --inventory friday.json",
-     declare_show});
+     declare_show, Job::look_up});
 
 }  // namespace
 }  // namespace ibconform

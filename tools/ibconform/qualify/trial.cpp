@@ -16,26 +16,26 @@
 #include "tools/ibconform/cli/connection.h"
 #include "tools/ibconform/qualify/watchdog.h"
 #include "tools/lab/access/access.h"
-#include "tools/lab/core/lab.h"
+#include "tools/lab/control/control.h"
 #include "tools/lab/process/preload.h"
 #include "tools/lab/sm/remarks.h"
 
 namespace ibconform {
 namespace {
 
-// The globs of the cases that both the scenario and the user ask for; nothing if there are none.
-std::optional<std::vector<std::string>> selection_for(const lab::Scenario& scenario,
-                                                      const std::vector<std::string>& filters) {
-  if (filters.empty()) return scenario.checks;
-  std::vector<std::string> names;
-  for (const CatalogueEntry& entry : catalogue_entries()) {
-    for (const CaseResult& each : cases_of(entry)) {
-      if (!entry.body || !is_named_by(each, filters)) continue;
-      if (scenario.checks.empty()) return filters;
-      if (is_named_by(each, scenario.checks)) names.push_back(each.name());
-    }
-  }
-  return names.empty() ? std::nullopt : std::optional(names);
+bool is_of(const lab::Scenario& scenario, const CaseResult& each) {
+  return (scenario.checks.empty() || is_named_by(each, scenario.checks)) &&
+         !is_named_by(each, scenario.excepted) && !each.check.needs.contains(Need::drill);
+}
+
+// Whether a run has a case that both the scenario and the user ask for.
+bool needs_a_run(const lab::Scenario& scenario, const std::vector<std::string>& filters) {
+  const auto is_wanted = [&](const CaseResult& each) {
+    return is_of(scenario, each) && (filters.empty() || is_named_by(each, filters));
+  };
+  return std::ranges::any_of(catalogue_entries(), [&](const CatalogueEntry& entry) {
+    return entry.body && std::ranges::any_of(cases_of(entry), is_wanted);
+  });
 }
 
 std::string on_one_line(const std::string& text) {
@@ -67,14 +67,10 @@ class ScenarioTrial {
   }
 
  private:
-  // Every other check rests on these, so a filter leaves out only those that hold.
   void add_case(const Check& check, std::vector<Finding> findings) {
     CaseResult result{.check = check, .verdict = Verdict::pass, .findings = std::move(findings)};
     judge(result, options_.run.deviations);
-    const std::vector<std::string>& filters = options_.run.filters;
-    if (result.verdict == Verdict::fail || filters.empty() || is_named_by(result, filters)) {
-      results_.cases.push_back(std::move(result));
-    }
+    if (is_reported(result, options_.run)) results_.cases.push_back(std::move(result));
   }
 
   Finding about_sm(const std::string& symptom, const std::string& expected,
@@ -102,7 +98,7 @@ class ScenarioTrial {
         .device = "ibsim0", .port = scenario_.blueprint.client.port, .request_rate = 1e6};
     // Not from the lab's file, which a restart of the SM writes again.
     if (scenario_.with_key)
-      connection.key = std::to_string(lab::number_in(scenario_.blueprint.settings, "sa_key", 1));
+      connection.key = std::to_string(scenario_.blueprint.settings.number("sa_key"));
     return connection.open(Level::disruptive);
   }
 
@@ -113,9 +109,8 @@ class ScenarioTrial {
     options.hardware = true;
     options.lab = lab::access_to(lab_);
     options.sm = std::make_shared<SmConfiguration>(options.lab->sm_files());
-    options.m_key = lab::number_in(blueprint.settings, "m_key", 0);
+    options.m_key = blueprint.settings.number("m_key");
     options.inventory = std::make_shared<Inventory>(lab::inventory_promised_by(blueprint));
-    options.diff_options = std::make_shared<DiffOptions>();
     return options;
   }
 
@@ -140,17 +135,17 @@ class ScenarioTrial {
 
   // Returns whether the SMs came through. The checks run in a thread, as some have the lab act.
   bool examine() {
-    const auto selection = selection_for(scenario_, options_.run.filters);
-    if (!selection) return true;
+    if (!needs_a_run(scenario_, options_.run.filters)) return true;
     lab::stop_by_interrupt();
     lab_.enter(scenario_.blueprint.client);
+    lab::Control control(lab_);
     Watchdog watchdog(2 * options_.patience);
     RunOptions options = run_options();
-    options.filters = *selection;
+    options.only = [this](const CaseResult& each) { return is_of(scenario_, each); };
     options.progress = [&](const CaseResult&, size_t, size_t) { watchdog.feed(); };
     auto checks = std::async(std::launch::async, [&] { return run_checks(options); });
     while (checks.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
-      lab_.serve_for(std::chrono::milliseconds(50));
+      control.serve_for(std::chrono::milliseconds(50));
       if (dead_sm() != nullptr && !interrupted()) raise(SIGTERM);
     }
     const std::string problem = checks.get();
@@ -254,7 +249,7 @@ bool has_something_to_check(const lab::Scenario& scenario,
   const auto is_wanted = [&](const Check& check) {
     return check.scope == Scope::manager && is_named_by({check}, filters);
   };
-  return selection_for(scenario, filters) || std::ranges::any_of(catalogue(), is_wanted);
+  return needs_a_run(scenario, filters) || std::ranges::any_of(catalogue(), is_wanted);
 }
 
 Results try_scenario(const lab::Scenario& scenario, const TrialOptions& options) {

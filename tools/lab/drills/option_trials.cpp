@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include "harness/base/interrupt.h"
 #include "tools/lab/core/lab.h"
 
 namespace ibconform::lab {
 namespace {
 
 // All that the SM is given, but with lines only for what the step sets.
-Site site_of_step(const std::string& path, const SmSettings& settings, const Step& step) {
+Site site_of_step(const std::string& path, const SmOptions& settings, const Step& step) {
   Site site{.config = {.settings = settings}, .files = {{{path, ""}, options_role}}};
   for (const auto& [option, value] : settings) {
     if (names_input_file(option) && value != "(null)") site.files.push_back({{value, ""}, option});
@@ -38,7 +37,7 @@ class Trials {
     }
     if (!step.has(Verb::set) || !tried_.insert(changes_).second) return {};
     std::vector<Complaint> complaints = trial(changes_, step);
-    if (!complaints.empty() && tried_.insert(SmSettings{}).second) {
+    if (!complaints.empty() && tried_.insert(SmOptions{}).second) {
       for (const Complaint& old : trial({}, {})) heard_.insert(old.problem);
     }
     std::erase_if(complaints,
@@ -47,32 +46,25 @@ class Trials {
   }
 
  private:
-  std::vector<Complaint> trial(const SmSettings& changes, const Step& step) const {
+  std::vector<Complaint> trial(const SmOptions& changes, const Step& step) const {
     Blueprint changed = blueprint_;
     changed.standbys.clear();
     changed.settings = overlaid(changed.settings, changes);
     const Site site = site_of_step(path_, changed.settings, step);
     Lab lab(std::move(changed), options_);
-    std::optional<Complaint> failure;
-    try {
-      lab.start();
-    } catch (const Interrupted&) {
-      throw;
-    } catch (const CouldNotTest& error) {
-      // What fails without the changes too is not their doing.
-      if (changes.empty()) throw;
-      failure = {path_, error.what()};
-    }
+    const std::optional<std::string> failure = lab.try_to_start();
+    // What fails without the changes too is not their doing.
+    if (failure && changes.empty()) throw CouldNotTest(*failure);
     std::vector<Complaint> complaints = complaints_about(site, remarks_in(lab.first_sm().said()));
-    if (failure) complaints.push_back(*failure);
+    if (failure) complaints.push_back({path_, *failure});
     return complaints;
   }
 
   std::string path_;
   const Blueprint& blueprint_;
   LabOptions options_;
-  SmSettings changes_;
-  std::set<SmSettings> tried_;
+  SmOptions changes_;
+  std::set<SmOptions> tried_;
   std::set<std::string> heard_;
 };
 

@@ -61,8 +61,7 @@ class Hypervisor {
       for (const PathEnd& end : path_ends) {
         if (!named_at(x.asked, end)) continue;
         x.request.unname(end.gid);
-        x.request.name(end.lid);
-        x.request.set(end.lid, host_);
+        x.request.name(end.lid, host_);
       }
     } else if (finds_the_adapter(x.asked) && x.asked.names(NodeRecord::lid) &&
                x.asked[NodeRecord::lid] == apart_.lid) {
@@ -170,11 +169,6 @@ class Hypervisor {
       if (Lft::block_num.read(block) != raw(host_) / Lft::lids_per_block) continue;
       block[entry(apart_.lid)] = block[entry(host_)];
     }
-  }
-
-  static bool is_for_ipoib(Gid mgid) {
-    const uint16_t signature = mgid.prefix >> 32;
-    return signature == 0x401b || signature == 0x601b;
   }
 
   // Each joins the IPoIB groups that the adapter has joined, and offers the same services. The

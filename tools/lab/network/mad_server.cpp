@@ -57,14 +57,6 @@ void MadServer::disconnect(PortAddress port) {
   show_drivers(port, other);
 }
 
-void MadServer::misdirect(PortAddress port) {
-  with_layer([&](MadLayer&) { hardware_.misdirect(port); });
-}
-
-void MadServer::relabel(Guid node, const std::string& description, Guid system) {
-  with_layer([&](MadLayer&) { hardware_.relabel(node, description, system); });
-}
-
 void MadServer::announce(PortAddress port, uint16_t trap) {
   with_layer([&](MadLayer& layer) {
     layer.send_for_driver(port, trap_of_label(hardware_.status(port), trap));
@@ -111,11 +103,6 @@ std::optional<uint64_t> MadServer::smps_at_rest() {
 PortStatus MadServer::status(PortAddress port) {
   const std::lock_guard lock(mutex_);
   return hardware_.status(port);
-}
-
-void MadServer::watch_sweeps(std::function<void(PortAddress)> callback) {
-  const std::lock_guard lock(mutex_);
-  layer_.on_sweep = std::move(callback);
 }
 
 void MadServer::serve() {

@@ -17,8 +17,6 @@ class MadServer {
 
   // Only the thread that calls connect and disconnect may read this.
   const Inventory& fabric() const { return hardware_.fabric(); }
-  void misdirect(PortAddress port);
-  void relabel(Guid node, const std::string& description, Guid system);
   // The port sends its master trap 144 for a new description, or 145 for a new SystemImageGUID.
   void announce(PortAddress port, uint16_t trap);
   void connect(PortAddress one, PortAddress other, LinkMode link);
@@ -26,8 +24,6 @@ class MadServer {
   // The node, whose cables are out, forgets all that an SM has told it.
   void erase(Guid node);
   PortStatus status(PortAddress port);
-  // The callback runs in the server's thread.
-  void watch_sweeps(std::function<void(PortAddress)> callback);
   // Runs the action under the server's lock, and then has the server see what has become due.
   void with_layer(const std::function<void(MadLayer&)>& action);
   // As the MAD layer's, and nothing while a packet is on its way between it and a program.

@@ -1,6 +1,5 @@
 #include "tools/lab/sm/banner.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include <fstream>
@@ -8,7 +7,9 @@
 #include "harness/base/text.h"
 #include "tools/lab/process/folder.h"
 #include "tools/lab/process/preload.h"
+#include "tools/lab/process/protocol.h"
 #include "tools/lab/sm/subnet_manager.h"
+#include "tools/lab/sm/remarks.h"
 
 namespace ibconform::lab {
 
@@ -16,17 +17,12 @@ std::string banner_of_program(const std::string& path, std::string_view flag) {
   const OpensmInstall opensm = find_opensm(path, flag);
   hide_real_adapters();
   const Folder folder("");
-  const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
   const Descriptor output = open_log(folder / "said");
   Launch launch{.arguments = {opensm.program, "--version"},
                 .server_folder = folder.path(),
-                .input = nothing.get(),
                 .output = output.get(),
                 .errors = output.get()};
-  if (!opensm.library_path.empty()) {
-    std::filesystem::create_symlink(opensm.library_path, folder / "lib");
-    launch.environment["LD_LIBRARY_PATH"] = extended("LD_LIBRARY_PATH", folder / "lib", true);
-  }
+  opensm.link_libraries(folder / "lib", launch);
   run_to_end(launch);
   std::ifstream said(folder / "said");
   for (std::string line; std::getline(said, line);) {
@@ -34,6 +30,27 @@ std::string banner_of_program(const std::string& path, std::string_view flag) {
   }
   throw UsageError(fmt::format("{}: {} is not OpenSM, to judge by its --version{}", flag,
                                opensm.program.string(), tail_of(folder / "said")));
+}
+
+std::string banner_of_lab_sm() {
+  const char* folder = std::getenv(folder_variable);
+  if (folder == nullptr) return "";
+  // The master's command line ends with its options file, which is named as its log is.
+  std::string pid;
+  std::ifstream(Path(folder) / "sm.pid") >> pid;
+  std::ifstream command_line("/proc/" + pid + "/cmdline");
+  Path options = "sm.conf";
+  for (std::string word; std::getline(command_line, word, '\0');) {
+    if (word.ends_with(".conf")) options = word;
+  }
+  // The log goes on through restarts, and the program may have changed at any of them.
+  std::ifstream log(folder / options.replace_extension(".log"));
+  std::string banner;
+  for (std::string line; std::getline(log, line);) {
+    if (line.find("0x03 -> OpenSM ") == line.npos) continue;
+    banner = version_in(remarks_in(line));
+  }
+  return banner;
 }
 
 }  // namespace ibconform::lab
