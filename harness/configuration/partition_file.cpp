@@ -1,7 +1,6 @@
 #include "harness/configuration/partition_file.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 namespace ibconform {
@@ -44,7 +43,7 @@ void set_group_flag(Group& group, std::set<uint8_t>& scopes, const Item& item) {
   const std::string_view flag =
       spelt_out(item.name, {"mtu", "rate", "scope", "Q_Key", "TClass", "sl", "FlowLabel"});
   // Most flags take the number that their value begins with.
-  const uint64_t number = std::strtoull(std::string(*item.value).c_str(), nullptr, 0);
+  const uint64_t number = leading_number(*item.value);
   const bool is_whole =
       sm_number(item.value->substr(0, item.value->find_first_of(" \t\r"))) != std::nullopt;
   if (flag == "mtu") group.set(Group::mtu, static_cast<Mtu>(number & 0x3f));
@@ -69,7 +68,12 @@ PartitionFile::PartitionFile(const SmConfiguration& given)
 PartitionFile::PartitionFile(const std::optional<TextFile>& file, bool both_keys, bool qos)
     : both_keys_(both_keys), qos_(qos) {
   read("Default=0x7fff: ALL=limited, SELF=full;");
-  if (file && read(file->content)) return;
+  try {
+    if (file) read(file->content);
+  } catch (const FileFlaw& flaw) {
+    flaw_ = flaw;
+  }
+  if (file && !flaw_) return;
   grants_.clear();
   partitions_.clear();
   groups_.clear();
@@ -83,7 +87,7 @@ std::optional<PartitionFile::Membership> PartitionFile::membership_named(std::st
   return whole.empty() ? std::nullopt : std::optional(Membership::limited);
 }
 
-bool PartitionFile::read(std::string_view content) {
+void PartitionFile::read(std::string_view content) {
   bool has_definition = false;
   std::optional<Header> header;
   for (auto [number, rest] : sm_lines(content, longest_line)) {
@@ -93,16 +97,19 @@ bool PartitionFile::read(std::string_view content) {
       rest.remove_prefix(part.size() + (ends ? 1 : 0));
       if (!header) {
         const size_t colon = part.find(':');
-        if (colon != part.npos) header = read_header(part.substr(0, colon));
-        if (!header) return false;
+        if (colon == part.npos)
+          throw FileFlaw{number, "a partition's heading must end with a colon"};
+        header = read_header({number, part.substr(0, colon)});
         part.remove_prefix(colon + 1);
+      } else if (without_blanks(part).empty()) {
+        overrun_lines_.insert(number);
       }
-      if (!read_members(*header, {number, part})) return false;
+      read_members(*header, {number, part}, ends);
       if (ends) header.reset();
       has_definition = true;
     }
   }
-  return has_definition;
+  if (!has_definition) throw FileFlaw{1, "it defines no partition"};
 }
 
 // A partition without a number has that of its namesake, or else the lowest that is free.
@@ -115,13 +122,15 @@ uint16_t PartitionFile::number_for(std::string_view name) const {
   return free;
 }
 
-std::optional<PartitionFile::Header> PartitionFile::read_header(std::string_view text) {
+PartitionFile::Header PartitionFile::read_header(const Line& line) {
+  std::string_view text = line.text;
   auto [name, id] = take_item(text);
   if (!id && name.find_first_of("0123456789") == 0) id = std::exchange(name, "");
   const std::optional<uint64_t> written = id ? sm_number(*id) : 0;
-  if (!written) return std::nullopt;
+  if (!written) throw FileFlaw{line.number, "the P_Key is not a number"};
   uint16_t number = partition_of(static_cast<PKey>(*written));
-  if (number == 0) number = number_for(name);
+  const bool is_numbered = number != 0;
+  if (!is_numbered) number = number_for(name);
 
   Header header{.grant = {number}};
   const PKey key = as_full_member(PKey{number});
@@ -138,26 +147,32 @@ std::optional<PartitionFile::Header> PartitionFile::read_header(std::string_view
     header.grant.membership = membership_named(*flag.value).value_or(header.grant.membership);
   }
   if (!qos_) header.group.set(Group::sl, 0);
-  partitions_.try_emplace(number, Partition{std::string(name)}).first->second.sl =
-      header.group[Group::sl];
+  Partition& partition =
+      partitions_.try_emplace(number, Partition{std::string(name)}).first->second;
+  partition.sl = header.group[Group::sl];
+  partition.is_numbered |= is_numbered;
   // Whatever scopes the header names.
   if (ipoib) add_group(with_ipoib_qkey(header.group), ipoib_broadcast_gid(key), link_local_scope);
   return header;
 }
 
-bool PartitionFile::read_members(const Header& header, const Line& members) {
+void PartitionFile::read_members(const Header& header, const Line& members, bool ends) {
   for (std::string_view text = members.text; !text.empty();) {
     const std::string_view from_here = text;
     const auto [name, value] = take_item(text);
     if (name == "mgid") {
+      if (ends && from_here.find(',') == from_here.npos) overrun_lines_.insert(members.number);
       read_group(header, from_here);
       break;
     }
-    std::string ports(
-        spelt_out(name, {"NONE", "ALL", "ALL_CAS", "ALL_SWITCHES", "ALL_ROUTERS", "SELF"}));
+    // The last word is NVIDIA's, for virtual ports.
+    std::string ports(spelt_out(
+        name, {"NONE", "ALL", "ALL_CAS", "ALL_SWITCHES", "ALL_ROUTERS", "SELF", "ALL_VCAS"}));
     if (ports.empty()) {
       const uint64_t guid = sm_number(name).value_or(0);
-      if (guid == 0) return false;
+      if (guid == 0) {
+        throw FileFlaw{members.number, "a member is neither a port GUID nor a word such as ALL"};
+      }
       guids_.push_back({members.number, guid, guid});
       ports = to_text(Guid{guid});
     }
@@ -166,7 +181,6 @@ bool PartitionFile::read_members(const Header& header, const Line& members) {
     if (value) grant.membership = membership_named(*value).value_or(Membership::limited);
     grants_.emplace(ports, grant);
   }
-  return true;
 }
 
 void PartitionFile::read_group(Header header, std::string_view text) {

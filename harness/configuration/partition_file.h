@@ -22,6 +22,7 @@ class PartitionFile {
   struct Partition {
     std::string name;  // The first that it was given. Not safe to print.
     uint8_t sl = 0;
+    bool is_numbered = false;  // Otherwise its number depends on what the SM has read before.
   };
 
   // Without a file, or with one that is empty or broken, all ports are full members of the default
@@ -40,6 +41,9 @@ class PartitionFile {
   // With the MGID, P_Key, Q_Key, MTU, rate, SL, TClass, FlowLabel and scope.
   const std::map<Gid, McMemberRecord>& groups() const { return groups_; }
   const std::vector<GuidMention>& guids() const { return guids_; }
+  const std::optional<FileFlaw>& flaw() const { return flaw_; }
+  // Those past whose end OpenSM reads, so that what it makes of the file is left to chance.
+  const std::set<size_t>& overrun_lines() const { return overrun_lines_; }
 
  private:
   enum class Membership { limited, full, both };
@@ -57,9 +61,10 @@ class PartitionFile {
   };
 
   static std::optional<Membership> membership_named(std::string_view word);
-  bool read(std::string_view content);
-  std::optional<Header> read_header(std::string_view text);
-  bool read_members(const Header& header, const Line& members);
+  // These three throw FileFlaw.
+  void read(std::string_view content);
+  Header read_header(const Line& line);
+  void read_members(const Header& header, const Line& members, bool ends);
   void read_group(Header header, std::string_view text);
   uint16_t number_for(std::string_view name) const;
   void add_group(McMemberRecord group, Gid mgid, uint8_t scope);
@@ -70,6 +75,8 @@ class PartitionFile {
   std::map<uint16_t, Partition> partitions_;
   std::map<Gid, McMemberRecord> groups_;
   std::vector<GuidMention> guids_;
+  std::optional<FileFlaw> flaw_;
+  std::set<size_t> overrun_lines_;
 };
 
 }  // namespace ibconform

@@ -1,5 +1,7 @@
 #include "harness/configuration/sm_configuration.h"
 
+#include <unistd.h>
+
 namespace ibconform {
 namespace {
 
@@ -11,7 +13,15 @@ std::optional<TextFile> file_if_any(const std::filesystem::path& path) {
 }  // namespace
 
 std::optional<TextFile> SmConfiguration::file_named_by(const std::string& option) const {
-  return file_if_any(folder / text(option));
+  const std::filesystem::path named = folder / text(option);
+  if (!site) return file_if_any(named);
+  if (option == "partition_config_file") return site->partitions;
+  const auto beside = std::filesystem::path(site->options_path).replace_filename(named.filename());
+  for (const std::filesystem::path& path : {named, beside}) {
+    const bool is_readable = access(path.c_str(), R_OK) == 0 && is_regular_file(path);
+    if (is_readable) return read_exact_file(path, 256 * mebibyte);
+  }
+  return std::nullopt;
 }
 
 std::optional<TextFile> SmConfiguration::file_written(const std::string& name) const {

@@ -1,6 +1,7 @@
 #include "harness/configuration/sm_options.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "harness/base/text.h"
 
@@ -25,6 +26,15 @@ constexpr std::string_view read_only_at_start =
     "guid_routing_order_no_scatter lmc lmc_esp0 long_transaction_timeout max_reverse_hops "
     "nue_include_switches routing_engine single_thread subnet_prefix transaction_retries "
     "transaction_timeout use_ucast_cache";
+constexpr std::string_view of_8_bits =
+    "force_link_speed force_link_speed_ext force_link_width head_of_queue_lifetime "
+    "leaf_head_of_queue_lifetime leaf_vl_stall_count lmc local_phy_errors_threshold "
+    "m_key_protection_level max_op_vls overrun_errors_threshold packet_life_time sm_priority sm_sl "
+    "subnet_timeout vl_stall_count";
+constexpr std::string_view of_16_bits = "m_key_lease_period max_reverse_hops";
+constexpr std::string_view of_32_bits =
+    "polling_retry_number sminfo_polling_timeout sweep_interval";
+constexpr std::string_view of_64_bits = "m_key sa_key subnet_prefix";
 constexpr std::string_view input_files =
     "cn_guid_file dimn_ports_file guid_routing_order_file hop_weights_file ids_guid_file "
     "io_guid_file lfts_file lid_matrix_dump_file node_name_map_name port_prof_ignore_file "
@@ -68,28 +78,67 @@ std::string default_of(const std::string& option) {
   return is_listed(option, on_by_default) ? "TRUE" : "";
 }
 
+// OpenSM reads such a number, and only then puts the default in its place.
+bool has_no_meaning(std::string_view option, uint64_t value) {
+  if (option == "lmc") return value > 7;
+  if (option == "sm_priority") return value > 15;
+  if (option == "force_link_speed") return value > 7 && value != 15;
+  if (option == "force_link_speed_ext") return value > 7 && value != 30 && value != 31;
+  return option == "force_link_width" && value > 31;
+}
+
 }  // namespace
+
+bool takes_value(const std::string& option, const std::string& value) {
+  const std::pair<std::string_view, uint64_t> sizes[] = {{of_8_bits, UINT8_MAX},
+                                                         {of_16_bits, UINT16_MAX},
+                                                         {of_32_bits, UINT32_MAX},
+                                                         {of_64_bits, UINT64_MAX}};
+  for (const auto& [list, most] : sizes) {
+    if (is_listed(option, list)) return sm_number(value) && *sm_number(value) <= most;
+  }
+  return true;
+}
+
+void SmOptions::take(const std::string& option, const std::string& value) {
+  if (!contains(option) || takes_value(option, value)) (*this)[option] = value;
+}
 
 std::string SmOptions::text(const std::string& option) const {
   const auto found = find(option);
-  const bool is_set = found != end() && found->second != "(null)" && found->second != "-1";
-  return is_set ? found->second : default_of(option);
+  if (found == end() || found->second == "(null)") return default_of(option);
+  const std::string& value = found->second;
+  const bool is_void = (option.ends_with("high_limit") && value.starts_with('-')) ||
+                       (option == "part_enforce" && !is_listed(value, "both in out off"));
+  return is_void || !takes_value(option, value) ? default_of(option) : value;
 }
 
 uint64_t SmOptions::number(const std::string& option) const {
-  return sm_number(text(option)).value_or(sm_number(default_of(option)).value_or(0));
+  const std::optional<uint64_t> value = sm_number(text(option));
+  if (option == "m_key_protection_level" && value > 3U) return 2;
+  return value && !has_no_meaning(option, *value) ? *value : leading_number(default_of(option));
 }
 
-std::vector<std::string> SmOptions::engines() const {
-  const std::string list = text("routing_engine");
-  std::vector<std::string_view> names = parts_of(list, ", \t");
-  std::erase(names, "no_fallback");
-  return {names.begin(), names.end()};
+bool SmOptions::is_on(const std::string& option) const {
+  return contains(option) ? at(option) == "TRUE" : is_listed(option, on_by_default);
 }
 
 std::string SmOptions::qos_text(const std::string& kind, const std::string& option) const {
   const std::string own = text("qos_" + kind + '_' + option);
   return own.empty() ? text("qos_" + option) : own;
+}
+
+// Any one character parts two numbers.
+std::vector<unsigned> SmOptions::qos_numbers(const std::string& kind, const std::string& option,
+                                             size_t count) const {
+  const std::string list = qos_text(kind, option);
+  std::vector<unsigned> numbers;
+  for (const char* next = list.c_str(); numbers.size() < count;) {
+    char* end = nullptr;
+    numbers.push_back(std::strtoul(next, &end, 0));
+    next = *end == '\0' ? end : end + 1;
+  }
+  return numbers;
 }
 
 SmOptions overlaid(SmOptions base, const SmOptions& changes) {
@@ -112,7 +161,7 @@ SmOptions parse_sm_options(std::string_view content) {
   SmOptions options;
   for (const Line& line : sm_lines(content, longest_option_line)) {
     const auto [name, value] = option_in(line.text);
-    if (!name.empty()) options[name] = value;
+    if (!name.empty()) options.take(name, value);
   }
   return options;
 }

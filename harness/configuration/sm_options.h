@@ -14,15 +14,23 @@ inline constexpr size_t longest_option_line = 1022;
 struct SmOptions : std::map<std::string, std::string> {
   using map::map;
 
-  // Each gives OpenSM's default for an option that is not set. Text is empty for "(null)".
+  // As a line of the file does: what is not a fit number leaves an earlier value in place.
+  void take(const std::string& option, const std::string& value);
+
+  // Each gives OpenSM's default for an option that is not set, or is out of range. Text is empty
+  // for
+  // "(null)".
   std::string text(const std::string& option) const;
   uint64_t number(const std::string& option) const;
-  bool is_on(const std::string& option) const { return text(option) == "TRUE"; }
+  bool is_on(const std::string& option) const;
   // In the order in which they are tried. Empty if none is named, so that minhop routes.
   std::vector<std::string> engines() const;
   std::string first_engine() const { return engines().empty() ? "minhop" : engines().front(); }
   // A QoS option such as "sl2vl" for one kind of port, such as "swe", or else for all ports.
   std::string qos_text(const std::string& kind, const std::string& option) const;
+  // The first numbers of such an option, with zeros after its last.
+  std::vector<unsigned> qos_numbers(const std::string& kind, const std::string& option,
+                                    size_t count) const;
 };
 
 // `base` with `changes` on top.
@@ -32,6 +40,8 @@ SmOptions overlaid(SmOptions base, const SmOptions& changes);
 std::pair<std::string, std::string> option_in(std::string_view line);
 SmOptions parse_sm_options(std::string_view content);
 
+// False if the option is known to be a number, and the value is none or is too large for it.
+bool takes_value(const std::string& option, const std::string& value);
 bool is_boolean_option(std::string_view option);
 bool is_read_only_at_start(std::string_view option);
 // Whether OpenSM only reads the file that this option names. The partition file is not counted.

@@ -7,6 +7,14 @@
 
 namespace ibconform {
 
+bool has_bare_carriage_return(std::string_view text) {
+  for (size_t at = 0; (at = text.find('\r', at)) != text.npos;) {
+    at = text.find_first_not_of("\r \t", at);
+    if (at != text.npos && text[at] != '\n') return true;
+  }
+  return false;
+}
+
 std::vector<Line> sm_lines(std::string_view content, size_t longest) {
   std::vector<Line> lines;
   for (size_t number = 1; !content.empty();) {
@@ -34,6 +42,21 @@ std::optional<uint64_t> sm_number(std::string_view text, int base) {
   char* end = nullptr;
   const uint64_t number = std::strtoull(whole.c_str(), &end, base);
   return *end == '\0' && !whole.empty() ? std::optional(number) : std::nullopt;
+}
+
+uint64_t leading_number(std::string_view text) {
+  return std::strtoull(std::string(text).c_str(), nullptr, 0);
+}
+
+std::string explained(const FileFlaw& flaw, const TextFile& file) {
+  if (flaw.line == 1 && file.content.starts_with(byte_order_mark)) {
+    return flaw.problem +
+           ". The file begins with a byte-order mark (BOM), which OpenSM takes for "
+           "text: save it without one";
+  }
+  if (file.content.find('\r') == std::string::npos) return flaw.problem;
+  return flaw.problem +
+         ". The file has CRLF or CR line ends, which OpenSM takes for text: save it with LF";
 }
 
 }  // namespace ibconform

@@ -69,7 +69,8 @@ std::string remedy_for(const CaseResult& result) {
            "`ibconform diff RECORD` names them.";
   if (result.verdict == Verdict::known)
     return "Compare the SM's version and options with the baseline's.";
-  if (result.required) return "Give the check what it needs, or take it out of `--require`.";
+  if (result.required)
+    return "Give the check what it needs, or leave out the flag that requires it.";
   if (result.lack == Lack::certainty) return "Give it what it lacks, or leave that rule out.";
   if (result.verdict != Verdict::error || result.check.scope == Scope::run)
     return std::string(advice_for(result.check.id).remedy);
@@ -78,6 +79,11 @@ std::string remedy_for(const CaseResult& result) {
 }
 
 std::string command_to_repeat(const CaseResult& result) {
+  // The cases of `qualify` are named for their scenarios.
+  if (result.check.needs.contains(Need::sm_files) && !result.check.needs.contains(Need::own_lab) &&
+      result.variant.empty()) {
+    return "ibconform audit --opensm-config FILE --partitions FILE --filter " + result.name();
+  }
   const std::string command =
       fmt::format(fmt::runtime(advice_for(result.check.id).again), fmt::arg("case", result.name()));
   const bool needs_flag = result.check.level != Level::read && command.starts_with("ibconform run");

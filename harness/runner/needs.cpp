@@ -61,8 +61,7 @@ bool is_left_out(const Check& check, const RunOptions& options) {
 std::optional<Skipped> lack_of(const Check& check, const Fabric* fabric,
                                const RunOptions& options) {
   const auto needs = [&](Need need) { return check.needs.contains(need); };
-  if (!fabric &&
-      std::ranges::any_of(std::array{Need::sa, Need::hardware, Need::sm_files, Need::lab}, needs))
+  if (!fabric && std::ranges::any_of(std::array{Need::sa, Need::hardware, Need::lab}, needs))
     return Skipped{"needs the live fabric, as a record cannot tell"};
   if (fabric && check.level > fabric->client().level())
     return Skipped{"needs " + flag_for(check.level),

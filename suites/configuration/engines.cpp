@@ -13,12 +13,15 @@ namespace {
 using routing::End, routing::Graph;
 
 const Graph& routes_by(const std::set<std::string>& engines) {
+  need_options();
   need(engines.contains(engine_in_use()),
        fmt::format("one of the routing engines {}", fmt::join(engines, ", ")));
   return Programmed::now().routes();
 }
 
-About about_routes_of(const End& end) { return about(end.lid).in("SMPs to the switches"); }
+About about_routes_of(const End& end) {
+  return about(end.lid).in(is_site() ? "the SA's forwarding tables" : "SMPs to the switches");
+}
 
 // Calls `visit` with the index of each host that is cabled to a switch.
 void for_each_host(const Graph& graph, const std::function<void(int)>& visit) {
@@ -28,7 +31,7 @@ void for_each_host(const Graph& graph, const std::function<void(int)>& visit) {
 
 std::set<Guid> guids_named_by(const std::string& option) {
   std::set<Guid> guids;
-  for (const auto& row : rows_of_numbers(given().file_named_by(option))) guids.insert(Guid{row[0]});
+  for (const auto& row : rows_of_numbers(file_given_as(option))) guids.insert(Guid{row[0]});
   return guids;
 }
 
@@ -87,7 +90,7 @@ void for_each_choice(
 }
 
 CHECK(Configured, Shortest, .id = "config.routing.shortest", .scope = Scope::configuration,
-      .needs = {Need::sm_files},
+      .needs = {Need::sm_files, Need::own_lab},
       .statement = "An engine that promises shortest routes to hosts gives them") {
   const Graph& graph = routes_by({"dfsssp", "dor", "lash", "minhop", "sssp"});
   for_each_choice(graph, [&](const End& host, int at, const std::set<uint8_t>& best) {
@@ -102,7 +105,7 @@ CHECK(Configured, Shortest, .id = "config.routing.shortest", .scope = Scope::con
 }
 
 CHECK(Configured, UpDown, .id = "config.routing.updown", .scope = Scope::configuration,
-      .needs = {Need::sm_files},
+      .needs = {Need::sa, Need::sm_files},
       .statement = "No route between hosts turns back towards the roots that the options name") {
   const Graph& graph = routes_by({"ftree", "updn"});
   const std::set<Guid> named = guids_named_by("root_guid_file");
@@ -113,6 +116,7 @@ CHECK(Configured, UpDown, .id = "config.routing.updown", .scope = Scope::configu
   need(!given().is_on("connect_roots") && given().number("max_reverse_hops") == 0,
        "options that allow no exception");
   const std::vector<int> depths = graph.distances_from(need(roots, "a file of roots"));
+  held();
   routing::RoutesTo routes(graph);
   for_each_host(graph, [&](int host) {
     routes.follow(graph.ends()[host].lid);
@@ -121,9 +125,11 @@ CHECK(Configured, UpDown, .id = "config.routing.updown", .scope = Scope::configu
         continue;
       bool went_down = false;
       for (int at = start, next = 0; (next = routes.from(at).next) != routing::none; at = next) {
-        about_routes_of(graph.ends()[at])
-            .expect(!went_down || depths[next] >= depths[at], "a route goes down and then up", "",
+        if (went_down && depths[next] < depths[at]) {
+          about_routes_of(graph.ends()[at])
+              .fail("a route goes down and then up", "",
                     words("that to LID {}", graph.ends()[host].lid));
+        }
         went_down |= depths[next] > depths[at];
       }
     }
@@ -131,7 +137,7 @@ CHECK(Configured, UpDown, .id = "config.routing.updown", .scope = Scope::configu
 }
 
 CHECK(Startup, Roots, .id = "startup.routing.roots", .scope = Scope::configuration,
-      .needs = {Need::sm_files},
+      .needs = {Need::sm_files, Need::own_lab},
       .statement = "updn finds the top of a tree by itself, so no route goes down and up to it") {
   const Graph& graph = routes_by({"updn"});
   need(guids_named_by("root_guid_file").empty() && !given().is_on("connect_roots"),
@@ -153,10 +159,10 @@ CHECK(Startup, Roots, .id = "startup.routing.roots", .scope = Scope::configurati
 }
 
 CHECK(Configured, Tables, .id = "config.routing.file", .scope = Scope::configuration,
-      .needs = {Need::sm_files},
+      .needs = {Need::sa, Need::sm_files},
       .statement = "The switches hold the routes of the file that the options name") {
   const Graph& graph = routes_by({"file"});
-  const TextFile file = need(given().file_named_by("lfts_file"), "a file of routes").value();
+  const TextFile file = need(file_given_as("lfts_file"), "a file of routes").value();
   int at = routing::none;
   for (const Line& line : file.lines()) {
     const std::vector<std::string_view> parts = parts_of(line.text, " \t:");
@@ -178,7 +184,7 @@ CHECK(Configured, Tables, .id = "config.routing.file", .scope = Scope::configura
 
 CHECK(
     Startup, Diverse, .id = "startup.routing.lmc", .scope = Scope::configuration,
-    .needs = {Need::sm_files},
+    .needs = {Need::sm_files, Need::own_lab},
     .statement = "The LIDs of one host leave a switch for as many different switches as they can") {
   const Graph& graph = routes_by({"minhop"});
   need(given().number("lmc") > 0, "an LMC above 0");
@@ -201,7 +207,7 @@ CHECK(
 }
 
 CHECK(Startup, Even, .id = "startup.routing.even", .scope = Scope::configuration,
-      .needs = {Need::sm_files},
+      .needs = {Need::sm_files, Need::own_lab},
       .statement = "Ports that lead to the same hosts carry as many of them, give or take one") {
   const Graph& graph = routes_by({"minhop"});
   need(given().number("lmc") == 0 && given().text("port_prof_ignore_file").empty() &&
@@ -233,7 +239,7 @@ std::vector<Lid> rank_order() {
 }
 
 CHECK(Startup, Ranks, .id = "startup.routing.ranks", .scope = Scope::configuration,
-      .needs = {Need::sm_files},
+      .needs = {Need::sm_files, Need::own_lab},
       .statement = "ftree's order has each compute port once, and as many places on every leaf") {
   const Graph& graph = routes_by({"ftree"});
   const std::set<Guid> compute = guids_named_by("cn_guid_file");
@@ -260,7 +266,7 @@ CHECK(Startup, Ranks, .id = "startup.routing.ranks", .scope = Scope::configurati
 }
 
 CHECK(Startup, Neighbours, .id = "startup.routing.subtrees", .scope = Scope::configuration,
-      .needs = {Need::sm_files},
+      .needs = {Need::sm_files, Need::own_lab},
       .statement = "ftree's order keeps the hosts of each subtree together") {
   const Graph& graph = routes_by({"ftree"});
   std::vector<int> leaves;
@@ -281,7 +287,7 @@ CHECK(Startup, Neighbours, .id = "startup.routing.subtrees", .scope = Scope::con
 }
 
 CHECK(Startup, Shift, .id = "startup.routing.shift", .scope = Scope::configuration,
-      .needs = {Need::sm_files},
+      .needs = {Need::sm_files, Need::own_lab},
       .statement =
           "When each rank of ftree's order sends to the one N later, flows share a link "
           "only as far as the tree narrows") {

@@ -7,7 +7,7 @@ namespace ibconform {
 namespace {
 
 CHECK(Configured, Unicast, .id = "config.forwarding.unicast", .scope = Scope::configuration,
-      .needs = {Need::sm_files},
+      .needs = {Need::sm_files, Need::own_lab},
       .statement = "The switches' own tables are those that the SA lists, and join all hosts") {
   using Block = LinearForwardingRecord;
   const routing::Graph& graph = Programmed::now().routes();
@@ -93,7 +93,7 @@ std::multiset<Lid> receivers_from(const WiredPort& sender, const std::set<PortId
 }
 
 CHECK(Configured, Multicast, .id = "config.forwarding.multicast", .scope = Scope::configuration,
-      .needs = {Need::sm_files},
+      .needs = {Need::sm_files, Need::own_lab},
       .statement =
           "The switches' own tables take a group's packets to each member once, and to "
           "no other port") {

@@ -51,14 +51,15 @@ void expect_no_errors(const std::function<bool(std::string_view code)>& counts) 
   }
 }
 
-CHECK(Startup, Log, .id = "startup.log", .scope = Scope::configuration, .needs = {Need::sm_files},
+CHECK(Startup, Log, .id = "startup.log", .scope = Scope::configuration,
+      .needs = {Need::sm_files, Need::own_lab},
       .statement = "The SM logs no error of its own on a healthy fabric") {
   expect_no_errors(std::not_fn(has_outside_cause));
 }
 
 // Events on the fabric give rise to many errors, but never to these.
 CHECK(Configured, States, .id = "config.states", .scope = Scope::configuration,
-      .needs = {Need::sm_files},
+      .needs = {Need::sm_files, Need::own_lab},
       .statement =
           "The SM never logs that its state machine got a signal that it cannot take, or that it "
           "has lost track of its own port") {

@@ -1,56 +1,133 @@
 #include "suites/configuration/programmed.h"
 
+#include "harness/inventory/lookup/node_names.h"
+#include "harness/runner/note.h"
 #include "suites/support/paths.h"
+#include "suites/support/recorded.h"
 
 namespace ibconform {
+namespace {
 
-const SmConfiguration& given() { return declared(run_options().sm.get(), "Need::sm_files"); }
-
-const PartitionFile& given_partitions() {
-  return per_run().get([] { return PartitionFile(given()); });
+PortId id_in(const Inventory& record, PortAddress address) {
+  const RecordedNode& node = record.owner(address);
+  const RecordedPort* end = node.port(node.is_switch() ? 0 : address.port);
+  return {end ? end->lid : Lid{}, address.port};
 }
 
-std::string engine_in_use() { return engine_by_lab().value_or(given().first_engine()); }
+}  // namespace
 
-bool engine_chooses_levels() { return chooses_levels(engine_in_use()); }
+bool WiredPort::knows(const Field& field) const {
+  if (!recorded) return true;
+  if (&field == &PortInfoRecord::lmc) return record().knows.lmc;
+  if (&field == &PortInfoRecord::gid_prefix) return record().subnet_prefix.has_value();
+  const std::vector<const Field*>& fields = setting_fields(PortInfoRecord::layout);
+  return recorded->settings.has(std::ranges::find(fields, &field) - fields.begin());
+}
 
 About about_the_sm(const std::string& source) { return about(sa().local().sm_lid).in(source); }
+
+Subject label_of(const WiredPort& port) {
+  if (port.recorded)
+    return port_label(record(), {port.node[NodeRecord::node_guid], port.id.port}, node_names());
+  return subject_of(PortInfoRecord::layout, port.info.bytes);
+}
 
 About about(const WiredPort& port) { return about(port.info).in("SMPs to the port"); }
 
 WantedKeys keys_wanted_for(const WiredPort& end_port) {
   return given_partitions().keys_of(end_port.guid(), end_port.node[NodeRecord::node_type],
-                                    end_port.id.lid == sa().local().sm_lid);
+                                    Programmed::now().runs_master(end_port));
+}
+
+uint8_t lmc_wanted(const WiredPort& end_port) {
+  const bool has_one_lid =
+      end_port.on_switch() && (end_port.is_base_port0 || !given().is_on("lmc_esp0"));
+  return has_one_lid ? 0 : given().number("lmc");
 }
 
 const Programmed& Programmed::now() {
-  return *per_tables().get([] { return std::make_unique<Programmed>(); });
+  const bool by_smps = !is_site() || (is_live() && run_options().hardware);
+  if (!by_smps && !sees_every_port()) {
+    note(not_checked("the SM's files against ports that share no partition with this one"));
+  }
+  return *per_tables().get([&] {
+    return by_smps ? std::make_unique<Programmed>() : std::make_unique<Programmed>(record());
+  });
 }
 
-Programmed::Programmed() : hardware_(discover_hardware(*open_smps(given().number("m_key")))) {
-  smps_ = open_smps(given().number("m_key"));
+Programmed::Programmed() {
+  // A wrong key makes every node send a trap, so a site's is only the one that was given for that.
+  const uint64_t m_key = is_site() ? run_options().m_key : given().number("m_key");
+  Hardware hardware = discover_hardware(*open_smps(m_key));
+  smps_ = open_smps(m_key);
+  ways_ = std::move(hardware.routes);
   std::map<Lid, NodeRecord> nodes;
-  for (const NodeRecord& node : hardware_.nodes) {
-    if (!about(node)
-             .in("SMPs to the port")
-             .expect(nodes.emplace(node[NodeRecord::lid], node).second, "two ports hold one LID")) {
-      abandon();
-    }
+  for (const NodeRecord& node : hardware.nodes) {
+    const Lid lid = node[NodeRecord::lid];
+    if ((is_site() && lid == Lid{}) || nodes.emplace(lid, node).second) continue;
+    about(node).in("SMPs to the port").fail("two ports hold one LID");
+    abandon();
   }
-  for (const SwitchInfoRecord& info : hardware_.switches) {
+  for (const SwitchInfoRecord& info : hardware.switches)
     switches_[info[SwitchInfoRecord::lid]] = info;
-  }
-  for (const PortInfoRecord& info : hardware_.ports) {
+  const PortState least = is_site() ? PortState::active : PortState::init;
+  for (const PortInfoRecord& info : hardware.ports) {
     const PortId id{info[PortInfoRecord::lid], info[PortInfoRecord::port_num]};
-    if (id.port != 0 && info[PortInfoRecord::port_state] == PortState::down) continue;
+    if ((id.port != 0 && info[PortInfoRecord::port_state] < least) || !nodes.contains(id.lid))
+      continue;
     const bool is_base = id.port == 0 && !switch_info(id.lid)[SwitchInfoRecord::enhanced_port0];
     ports_.push_back({id, nodes.at(id.lid), info, nullptr, is_base});
   }
-  for (WiredPort& port : ports_) by_id_[port.id] = &port;
-  for (const LinkRecord& link : hardware_.links) {
-    by_id_.at({link[LinkRecord::from_lid], link[LinkRecord::from_port]})->peer =
-        find({link[LinkRecord::to_lid], link[LinkRecord::to_port]});
+  index_ports();
+  for (const LinkRecord& each : hardware.links) {
+    link({each[LinkRecord::from_lid], each[LinkRecord::from_port]},
+         {each[LinkRecord::to_lid], each[LinkRecord::to_port]});
   }
+}
+
+Programmed::Programmed(const Inventory& record) {
+  for (const RecordedNode& node : record.nodes) {
+    for (const RecordedPort& port : node.ports) add_recorded(record, node, port);
+  }
+  index_ports();
+  for (const WiredPort& port : ports_) {
+    if (port.recorded->peer) link(port.id, id_in(record, *port.recorded->peer));
+  }
+}
+
+void Programmed::add_recorded(const Inventory& record, const RecordedNode& node,
+                              const RecordedPort& port) {
+  const PortId id = id_in(record, {node.guid, port.number});
+  const bool is_up =
+      id.port == 0 || port.state == PortState::active || (port.state == PortState{} && port.peer);
+  if (id.lid == Lid{} || !is_up) return;
+  const SwitchInfoRecord& switch_info = node.switch_settings.values;
+  if (id.port == 0 && node.switch_settings.get(SwitchInfoRecord::life_time_value)) {
+    switches_[id.lid] = switch_info;
+  }
+  WiredPort& wired = ports_.emplace_back(
+      WiredPort{.id = id,
+                .node = node.settings.values,
+                .info = port.settings.values,
+                .is_base_port0 = id.port == 0 && !switch_info[SwitchInfoRecord::enhanced_port0],
+                .recorded = &port});
+  wired.node.set(NodeRecord::node_type, node.type)
+      .set(NodeRecord::node_guid, node.guid)
+      .set(NodeRecord::port_guid, node.is_switch() ? node.ports.front().guid : port.guid)
+      .set(NodeRecord::description, node.description.value_or(""));
+  wired.info.set(PortInfoRecord::lmc, port.lmc)
+      .set(PortInfoRecord::gid_prefix, record.subnet_prefix.value_or(0));
+}
+
+void Programmed::index_ports() {
+  for (WiredPort& port : ports_) {
+    by_id_[port.id] = &port;
+    if (port.is_end_port()) by_guid_.emplace(port.guid(), &port);
+  }
+}
+
+void Programmed::link(PortId from, PortId to) {
+  if (by_id_.contains(from)) by_id_.at(from)->peer = find(to);
 }
 
 std::vector<const WiredPort*> Programmed::end_ports() const {
@@ -67,30 +144,47 @@ const WiredPort* Programmed::find(PortId id) const {
 }
 
 const WiredPort* Programmed::find(Guid end_port) const {
-  const auto found = std::ranges::find(ports_, end_port, &WiredPort::guid);
-  return found == ports_.end() ? nullptr : &*found;
+  const auto found = by_guid_.find(end_port);
+  return found == by_guid_.end() ? nullptr : found->second;
+}
+
+bool Programmed::runs_master(const WiredPort& end_port) const {
+  if (is_live()) return end_port.id.lid == sa().local().sm_lid;
+  if (!record().master()) skip("needs a record that says which SM is master", Lack::sight);
+  return end_port.guid() == record().master()->port_guid;
 }
 
 Bytes Programmed::read(Lid node, SmpAttribute attribute, uint32_t modifier) const {
-  if (auto data = smps_->get(hardware_.routes.at(node), attribute, modifier)) return *data;
+  if (auto data = smps_->get(ways_.at(node), attribute, modifier)) return *data;
   throw CouldNotTest(fmt::format("{} does not give attribute {:#x} with modifier {:#x}",
                                  fabric().label(node), raw(attribute), modifier));
 }
 
-std::vector<PKey> Programmed::pkeys(const WiredPort& port) const {
-  const size_t capacity =
-      port.is_end_port() ? port.node[NodeRecord::partition_cap]
-                         : switch_info(port.id.lid)[SwitchInfoRecord::partition_enforcement_cap];
+size_t Programmed::room_for_pkeys(const WiredPort& port) const {
+  if (port.is_end_port()) return port.node[NodeRecord::partition_cap];
+  const auto found = switches_.find(port.id.lid);
+  return found == switches_.end() ? 0 : found->second[SwitchInfoRecord::partition_enforcement_cap];
+}
+
+std::optional<std::vector<PKey>> Programmed::pkeys(const WiredPort& port) const {
+  const size_t room = room_for_pkeys(port);
+  if (port.recorded) {
+    std::optional<std::vector<PKey>> keys = port.recorded->pkeys;
+    // An SA need not list the table of a switch.
+    if (!keys || (keys->empty() && port.on_switch())) return std::nullopt;
+    keys->resize(room == 0 ? keys->size() + 1 : std::max(room, keys->size()));
+    return keys;
+  }
   const uint32_t which = port.on_switch() ? port.id.port << 16U : 0;
   std::vector<PKey> keys;
-  for (uint32_t number = 0; keys.size() < capacity; ++number) {
+  for (uint32_t number = 0; keys.size() < room; ++number) {
     const auto block = PKeyTableRecord().set(
         PKeyTableRecord::pkeys, read(port.id.lid, SmpAttribute::pkey_table, which | number));
     for (size_t index = 0; index < PKeyTableRecord::keys_per_block; ++index) {
       keys.push_back(block.key(index));
     }
   }
-  keys.resize(capacity);
+  keys.resize(room);
   return keys;
 }
 
@@ -107,6 +201,7 @@ Bytes Programmed::linear_table(Lid lid) const {
 
 const routing::Graph& Programmed::routes() const {
   need(!switches_.empty(), "a switch");
+  if (is_site()) return current_routes();
   if (routes_) return *routes_;
   routing::Parts parts;
   for (const WiredPort& port : ports_) {

@@ -5,6 +5,7 @@
 #include "harness/base/known_files.h"
 #include "harness/configuration/partition_file.h"
 #include "harness/configuration/qos_policy.h"
+#include "harness/configuration/site_files.h"
 #include "harness/intent/draft.h"
 #include "harness/intent/judge.h"
 #include "harness/inventory/diff/plan_index.h"
@@ -200,7 +201,8 @@ void sm_files(const std::string& path) {
   PartitionFile(file, true, true).keys_of(Guid{1}, NodeType::adapter, true);
   rows_of_numbers(file);
   parse_sm_options(file.content).number("lmc");
-  parse_qos_policy(file).level_for(Guid{1}, Guid{2}, {1, 2, 3});
+  parse_qos_policy(file).level_for({Guid{1}}, {Guid{2}}, {1, 2, 3});
+  read_site_files(path, "").qos_numbers("ca", "sl2vl", 16);
 }
 
 void drill(const std::string& path) {

@@ -95,6 +95,15 @@ TEST(SmOptions, AreReadAsOpenSmReadsThem) {
   EXPECT_TRUE(options.is_on("sweep_on_trap"));
 }
 
+TEST(SmOptions, WhatOpenSmRefusesLeavesTheEarlierValueOrTheDefault) {
+  const SmOptions options =
+      parse_sm_options("sm_sl 2\nsm_sl 300\nlmc 1\nlmc 9\nqos_sl2vl 1, 010;3\npart_enforce IN\n");
+  EXPECT_EQ(options.number("sm_sl"), 2);
+  EXPECT_EQ(options.number("lmc"), 0);
+  EXPECT_EQ(options.text("part_enforce"), "both");
+  EXPECT_EQ(options.qos_numbers("ca", "sl2vl", 4), (std::vector<unsigned>{1, 8, 3, 0}));
+}
+
 constexpr const char* policy_text = R"(
 port-groups
   port-group
@@ -130,19 +139,36 @@ end-qos-match-rules
 TEST(QosPolicy, TheFirstRuleThatMatchesInFullCounts) {
   const QosPolicy policy = parse_qos_policy({"", policy_text});
   const QosRequest iser{.service_id = 0x1060cbc};
-  EXPECT_EQ(policy.level_for(host, other, iser).sl, 2);
-  EXPECT_EQ(policy.level_for(host, other, {}).mtu_limit, 3);
-  EXPECT_EQ(policy.level_for(host, host, {}).sl, 1);
-  EXPECT_EQ(policy.level_for(other, host, iser).sl, 3);
-  EXPECT_EQ(policy.level_for(other, host, {.partition = 5}).sl, 4);
-  const std::vector<QosRequest> requests = policy.telling_requests();
+  EXPECT_EQ(policy.level_for({host}, {other}, iser).sl, 2);
+  EXPECT_EQ(policy.level_for({host}, {other}, {}).mtu_limit, 3);
+  EXPECT_EQ(policy.level_for({host}, {host}, {}).sl, 1);
+  EXPECT_EQ(policy.level_for({other}, {host}, iser).sl, 3);
+  EXPECT_EQ(policy.level_for({other}, {host}, {.partition = 5}).sl, 4);
+  const std::set<QosRequest> requests = policy.telling_requests();
   EXPECT_EQ(requests.size(), 6);
   EXPECT_EQ(std::ranges::count(requests, iser), 1);
 }
 
-TEST(QosPolicy, WhatIsNotModelledIsSaidToBeSo) {
-  EXPECT_FALSE(
-      parse_qos_policy({"", "port-group\nname: a\nnode-type: CA\nend-port-group\n"}).is_modelled);
+TEST(QosPolicy, KnowsPortsByAllThatOpenSmDoes) {
+  const QosPolicy policy = parse_qos_policy(
+      {"",
+       "port-groups port-group name: a node-type: Self pkey: 0x8005 partition: red\n"
+       "port-name: \"h1 mlx5_0/p01\" end-port-group end-port-groups\n"
+       "qos-levels qos-level name: B sl: 010 end-qos-level end-qos-levels qos-ulps default: 1\n"
+       "end-qos-ulps qos-match-rules qos-match-rule source: A qos-level-name: b\n"
+       "end-qos-match-rule end-qos-match-rules"});
+  for (const PolicyPort& port :
+       {PolicyPort{.types = {"self"}}, PolicyPort{.name = "h1 mlx5_0/P1"},
+        PolicyPort{.partitions = {5}}, PolicyPort{.partition_names = {"red"}}}) {
+    EXPECT_EQ(policy.level_for(port, {}, {}).sl, 8);
+  }
+  EXPECT_EQ(policy.level_for({.types = {"ca"}}, {}, {}).sl, 1);
+}
+
+TEST(QosPolicy, OneThatOpenSmRefusesHasTheLineOfItsFlaw) {
+  const QosPolicy policy = parse_qos_policy({"", "qos-ulps\ndefault: 1\nsdp: 16\nend-qos-ulps\n"});
+  EXPECT_EQ(policy.flaw.value().line, 3);
+  EXPECT_FALSE(policy.otherwise.sl);
 }
 
 }  // namespace

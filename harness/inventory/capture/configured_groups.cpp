@@ -10,12 +10,6 @@ using Member = McMemberRecord;
 // Each costs a request.
 constexpr size_t most_groups_to_classify = 256;
 
-// An MGID that the SA made up, or an IPv6 solicited-node group, of which each address has one.
-bool is_never_configured(Gid mgid) {
-  const uint16_t signature = mgid.prefix >> 32;
-  return signature == 0xa01b || (signature == 0x601b && raw(mgid.guid) >> 24 == 0x1ff);
-}
-
 // IPoIB asks for no packet lifetime when it makes a group, and gets 0. The SM gives its own groups
 // one, as the broadcast group shows.
 void leave_out_groups_of_hosts(std::vector<RecordedGroup>& groups) {
@@ -36,6 +30,11 @@ bool exists_without_members(Client& client, Gid mgid) {
 }
 
 }  // namespace
+
+bool is_never_configured(Gid mgid) {
+  const uint16_t signature = mgid.prefix >> 32;
+  return signature == 0xa01b || (signature == 0x601b && raw(mgid.guid) >> 24 == 0x1ff);
+}
 
 RecordedGroup group_of(const Member& record) {
   return {.mgid = record[Member::mgid],

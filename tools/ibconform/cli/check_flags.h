@@ -20,6 +20,7 @@ struct CheckFlags {
   Report earlier;  // The baseline's.
 
   void declare(Flags& flags);
+  bool has_expectations() const { return !intent_file.empty(); }
   void declare_without_changes(Flags& flags);  // For a command that compares with no record.
   // Completes `options` and `earlier`, but for the inventory. Throws UsageError.
   void read_inputs(const std::string& name_map);

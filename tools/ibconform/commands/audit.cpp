@@ -7,6 +7,7 @@
 #include "tools/ibconform/cli/check_flags.h"
 #include "tools/ibconform/cli/host_flags.h"
 #include "tools/ibconform/cli/partition_names.h"
+#include "tools/ibconform/cli/site_flags.h"
 
 namespace ibconform {
 namespace {
@@ -14,8 +15,8 @@ namespace {
 struct AuditCommand {
   std::string record_path;
   std::string draft;
-  std::string partition_file;
   CheckFlags checks;
+  SiteFlags site;
   WaitReady wait;
   ReportFlags reports;
   ConnectionFlags connection;
@@ -26,7 +27,8 @@ struct AuditCommand {
     checks.declare_without_changes(flags);
     flags.add("--draft", draft, "Check nothing, but write the intent that the fabric meets")
         .output();
-    declare_partition_names(flags, partition_file);
+    site.declare(flags, checks.options,
+                 "Hold the ports themselves to those files, by read-only SMPs");
     wait.declare(flags);
     reports.declare(flags);
     connection.declare(flags);
@@ -37,10 +39,16 @@ struct AuditCommand {
     if (wait.is_asked_for() && !record_path.empty())
       throw UsageError(
           "--wait-ready and --expect-master are for the live fabric: leave out the file");
-    checks.options.only = [](const CaseResult& each) { return each.check.scope == Scope::fabric; };
+    if (checks.options.hardware && (!record_path.empty() || !site.has_files()))
+      throw UsageError("--hardware is for the live fabric, with --opensm-config or --partitions");
+    checks.options.only = [has_files = site.has_files()](const CaseResult& each) {
+      return each.check.scope == Scope::fabric ||
+             (has_files && each.check.scope == Scope::configuration);
+    };
     checks.options.tells_inferences = true;
     validate_selection(checks.options);
-    checks.partition_names = read_partition_names(partition_file, record_path.empty());
+    checks.partition_names = read_partition_names(site.partitions, record_path.empty());
+    site.read_inputs(connection, checks.options);
     checks.read_inputs(connection.name_map);
     checks.require_baseline_of("audit");
   }

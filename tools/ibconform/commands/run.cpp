@@ -8,6 +8,7 @@
 #include "tools/ibconform/cli/host_flags.h"
 #include "tools/ibconform/cli/other_ports.h"
 #include "tools/ibconform/cli/partition_names.h"
+#include "tools/ibconform/cli/site_flags.h"
 #include "tools/lab/access/access.h"
 
 namespace ibconform {
@@ -18,14 +19,13 @@ struct RunCommand : CheckRun {
   ReportFlags reports;
   HostFlags hosts;
   CheckFlags checks;
+  SiteFlags site;
   WaitReady wait;
   RunOptions& options = checks.options;
   std::string inventory;
   bool light = false;
   bool writes = false;
   bool disruptive = false;
-  std::string m_key;
-  std::string m_key_file;
 
   void declare(Flags& flags) {
     flags.add("--inventory", inventory, "Also compare the fabric with this record of it")
@@ -39,12 +39,8 @@ struct RunCommand : CheckRun {
         .value_name("GLOB");
     flags.add("--seed", options.seed, "Choose another sample of ports (default 1)");
     flags.add("--exhaustive", options.exhaustive, "Ask about every port instead of a sample");
-    flags.add("--hardware", options.hardware,
-              "Compare the SA with the hardware, by read-only SMPs to every node");
-    const auto key = flags.add("--m-key", m_key, "The M_Key for --hardware").value_name("KEY");
-    flags.add("--m-key-file", m_key_file, "Read the M_Key from a file")
-        .value_name("FILE")
-        .excludes(key);
+    site.declare(flags, options,
+                 "Compare the SA with the hardware, by read-only SMPs to every node");
     wait.declare(flags);
     connection.declare(flags);
     connection.declare_no_routes(flags);
@@ -58,10 +54,12 @@ struct RunCommand : CheckRun {
 
   void validate() const {
     if (light && (level() != Level::read || options.hardware || wait.is_asked_for() ||
-                  !options.filters.empty() || !inventory.empty() || !checks.intent_file.empty())) {
+                  !options.filters.empty() || !inventory.empty() || checks.has_expectations() ||
+                  site.has_files())) {
       throw UsageError(
           "--light goes with none of --writes, --disruptive, --hardware, --wait-ready, "
-          "--expect-master, --filter, --inventory and --intent");
+          "--expect-master, --filter, --inventory, --intent, --cabling, --opensm-config and "
+          "--partitions");
     }
     if (hosts.count() > 1 && (level() != Level::read || options.hardware)) {
       throw UsageError("--writes, --disruptive and --hardware are for one host at a time");
@@ -73,9 +71,9 @@ struct RunCommand : CheckRun {
     if (light)
       options.only = [](const CaseResult& each) { return each.check.scope == Scope::host; };
     validate_selection(options);
-    checks.partition_names = read_partition_names("", true);
+    checks.partition_names = read_partition_names(site.partitions, true);
     checks.read_inputs(connection.name_map);
-    options.m_key = connection.m_key(m_key, m_key_file);
+    site.read_inputs(connection, options);
     if (!inventory.empty()) {
       options.inventory = std::make_shared<Inventory>(read_inventory(inventory));
       wait.record = options.inventory.get();

@@ -59,14 +59,6 @@ OptionLine read_line(size_t number, std::string_view text) {
 
 }  // namespace
 
-bool has_bare_carriage_return(std::string_view text) {
-  for (size_t at = 0; (at = text.find('\r', at)) != text.npos;) {
-    at = text.find_first_not_of("\r \t", at);
-    if (at != text.npos && text[at] != '\n') return true;
-  }
-  return false;
-}
-
 std::vector<std::string> SiteConfig::left_out() const {
   std::vector<std::string> names;
   for (const OptionLine& line : lines) {

@@ -7,8 +7,6 @@
 
 namespace ibconform::lab {
 
-inline constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-
 struct OptionLine {
   size_t number;
   std::string text;   // What the lab's SM gets, with its line end.
@@ -27,9 +25,6 @@ struct SiteConfig {
   // The options that were left out, and would have had an effect.
   std::vector<std::string> left_out() const;
 };
-
-// Whether text follows a carriage return with no line feed between them.
-bool has_bare_carriage_return(std::string_view text);
 
 // Files that the options name for reading are found from `folder`.
 SiteConfig parse_sm_config(const TextFile& file, const std::filesystem::path& folder);
