@@ -28,10 +28,9 @@ SiteAdvice::SiteAdvice(const Advice& row) { site_advice().push_back(row); }
 std::span<const Advice> advice_table() {
   static const std::vector<Advice> table = [] {
     std::vector<Advice> all;
-    for (const auto rows :
-         {run_advice(), fabric_advice(), intent_advice(), configuration_advice(), drills_advice(),
-          peers_advice(), watch_advice(), hosts_advice(), std::span<const Advice>(site_advice()),
-          sa_advice()}) {
+    for (const auto rows : {run_advice(), fabric_advice(), intent_advice(), configuration_advice(),
+                            drills_advice(), peers_advice(), watch_advice(), hosts_advice(),
+                            std::span<const Advice>(site_advice()), sa_advice()}) {
       all.insert(all.end(), rows.begin(), rows.end());
     }
     return all;

@@ -25,6 +25,7 @@ const std::vector<Claim> all_claims = {
     {"hosts reach each other as intended",
      "some hosts cannot reach those that they should",
      {"intent.reach"}},
+    {"the cables are as planned", "the cables differ from the plan", {"intent.cabling"}},
     {"hosts are as intended", "some hosts are not as intended", {"intent.hosts"}},
     {"the SMs run where intended", "the SMs do not run where intended", {"intent.sm"}},
     {"the bandwidth is as intended", "the bandwidth is less than intended", {"intent.routing"}},

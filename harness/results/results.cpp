@@ -38,6 +38,7 @@ std::string to_text(Need need) {
     case Need::own_lab: return "own_lab";
     case Need::drill: return "drill";
     case Need::intent: return "intent";
+    case Need::cabling_plan: return "cabling_plan";
     case Need::sa: break;
   }
   return "sa";

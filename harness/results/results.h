@@ -38,6 +38,7 @@ enum class Need : uint8_t {
   own_lab,         // One that this process has built.
   drill,           // One that is being played on such a lab.
   intent,          // What the site means the fabric to be.
+  cabling_plan,
 };
 
 std::string to_text(Need need);

@@ -53,6 +53,7 @@ std::vector<CaseResult> selected_cases(const RunOptions& options) {
 
 bool is_left_out(const Check& check, const RunOptions& options) {
   return (check.needs.contains(Need::sm_files) && !options.sm) ||
+         (check.needs.contains(Need::cabling_plan) && !options.cabling_plan) ||
          (check.needs.contains(Need::intent) && !options.intent) ||
          (check.needs.contains(Need::own_lab) && !(options.lab && options.lab->is_own())) ||
          (check.needs.contains(Need::drill) && !(options.lab && options.lab->moment()));

@@ -12,6 +12,9 @@ class LabAccess;
 struct SmConfiguration;
 struct CaseContext;
 
+namespace cabling {
+struct Plan;
+}
 namespace intent {
 struct Intent;
 }
@@ -31,6 +34,7 @@ struct RunOptions {
   std::shared_ptr<const Inventory> inventory;
   std::shared_ptr<const DiffOptions> diff_options;
   std::shared_ptr<const intent::Intent> intent;
+  std::shared_ptr<const cabling::Plan> cabling_plan;
   std::shared_ptr<const LabAccess> lab;  // Null on a real fabric.
   std::shared_ptr<const SmConfiguration> sm;
   std::string routing_engine;  // The SM's option, for remedies. Only a lab can know it.

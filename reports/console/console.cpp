@@ -123,6 +123,8 @@ class Screen {
     std::vector<const Cause*> rest;
     for (const Cause& cause : diagnosis_.causes) {
       if (cause.of_a_fixture && !style_.verbose) continue;
+      if (std::ranges::all_of(cause.cases, [](auto* each) { return is_on_the_work_list(*each); }))
+        continue;
       const bool is_grave = cause.fails_the_run || cause.verdict == Verdict::error || grave == 0;
       if ((style_.verbose || !cause.in_baseline) &&
           (is_grave ? grave++ < fit_.grave_causes : others++ < fit_.other_causes)) {
@@ -276,13 +278,14 @@ std::string ConsoleStyle::ending(const std::string& next_step, const Conclusion&
 std::string console_report(const Report& report, ConsoleStyle style) {
   const Diagnosis diagnosis = diagnose(report);
   const std::string sections = console_sections(report, style);
+  const std::string work = console_work_list(report.results, style);
   if (style.verbose) {
-    return '\n' + console_details(report, diagnosis, style) + sections +
+    return '\n' + console_details(report, diagnosis, style) + work + sections +
            Screen(report, diagnosis, style, whole_report).text();
   }
-  return fitted(ever_tighter, [&](Fit fit) {
-    return '\n' + sections + Screen(report, diagnosis, style, fit).text();
-  });
+  return work + fitted(ever_tighter, [&](Fit fit) {
+           return '\n' + sections + Screen(report, diagnosis, style, fit).text();
+         });
 }
 
 std::string console_verdict(const Conclusion& conclusion, const std::vector<std::string>& causes) {

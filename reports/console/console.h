@@ -58,4 +58,8 @@ std::string finding_text(const Finding& finding, std::string_view indent, size_t
 std::string catalogue_text(const std::vector<Check>& checks);
 std::string catalogue_markdown(const std::vector<Check>& checks);
 
+// The findings of a cabling plan, which are listed in full in place of their causes.
+bool is_on_the_work_list(const CaseResult& result);
+std::string console_work_list(const Results& results, ConsoleStyle style);
+
 }  // namespace ibconform

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "harness/base/known_files.h"
+#include "harness/cabling/work_list.h"
 #include "harness/configuration/partition_file.h"
 #include "harness/configuration/qos_policy.h"
 #include "harness/configuration/site_files.h"
@@ -175,6 +176,13 @@ void draft(const std::string& path) {
   }
 }
 
+void cabling_plan(const std::string& path) {
+  static const Inventory record = read_inventory("fixtures/releases/dab87f0/inventory.json");
+  const cabling::Plan plan = cabling::read_plan(path);
+  const cabling::WorkList list = cabling::work_list(plan, record, {});
+  require(list.cables_as_planned + list.jobs.size() + list.unseen.size() > 0, "a row is judged");
+}
+
 void name_map(const std::string& path) { read_name_map(path); }
 void diag_config(const std::string& path) { read_diag_config(path); }
 void key(const std::string& path) { parse_key_file(text_at(path)); }
@@ -235,6 +243,7 @@ std::vector<Target> file_targets() {
           {"planned-changes", "fixtures/formats/planned-*.txt", from_path<planned_changes>},
           {"intent", "fixtures/formats/intent-*.toml", from_path<intent_file>},
           {"draft", "tests/fuzz/seeds/inventory.json", from_path<draft>},
+          {"cabling", "tests/fuzz/seeds/cabling*.csv", from_path<cabling_plan>},
           {"name-map", "tests/fuzz/seeds/names.txt", from_path<name_map>},
           {"ibdiag-conf", "tests/fuzz/seeds/ibdiag.conf", from_path<diag_config>},
           {"key", "tests/fuzz/seeds/key.txt", from_path<key>},

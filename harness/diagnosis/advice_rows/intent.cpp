@@ -7,6 +7,12 @@ namespace ibconform {
 namespace {
 
 constexpr auto intent_rows = std::to_array<Advice>({
+    {.checks = "intent.cabling",
+     .sentence = "{object}: {symptom}; planned is {expected}, and there is {actual} ({request})",
+     .why = "A cable in the wrong port costs bandwidth, can keep a routing engine from its rules, "
+            "and misleads the next repair.",
+     .remedy = "Do the jobs of the work list, and check again.",
+     .again = "ibconform audit --cabling FILE --filter {case}"},
     {.checks = "intent.*",
      .symptoms = "no such host",
      .remedy = "Correct the name in the intent file, or bring the host up. `ibconform audit "

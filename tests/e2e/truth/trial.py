@@ -11,6 +11,7 @@ from pathlib import Path
 from conftest import Lab, run_ibconform
 from truth import expected
 from truth.expected import EITHER, GREEN, RED, SLACK, worst
+from truth.meaning import Meaning
 from truth.mishaps import MISHAPS, draw_mishap
 from truth.scene import Scene
 from truth.site import FLAPPER, LANE_ENGINES, Site
@@ -150,6 +151,18 @@ class Trial:
         routes = self.lab.ibconform("routes")
         owed = expected.of_routes(self.after, self.has_lanes)
         self.outcome.judge("routes", owed, routes.returncode, said_by(routes))
+        self.audit()
+
+    def audit(self):
+        meaning = Meaning(self.site, self.before, random.Random(-self.seed))
+        meaning.write(self.folder)
+        _, results = self.lab.run_json("--intent", "site.toml", "--cabling", "plan.csv",
+                                       "--filter", "intent.*", command="audit")
+        for check, owed in meaning.owed(self.after, self.has_churn).items():
+            cases = [case for case in results["cases"] if case["check"] == check]
+            verdicts = {case["verdict"] for case in cases}
+            status = 1 if "fail" in verdicts else 0 if verdicts <= {"pass", "warning"} else 3
+            self.outcome.judge(check, owed, status if cases else 3, str(cases)[:900])
 
     def rehearse(self):
         """Gives the twin the mishap's files, or the mishap as a drill."""

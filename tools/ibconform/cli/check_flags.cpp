@@ -4,6 +4,7 @@
 
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
+#include "harness/cabling/plan.h"
 #include "harness/intent/intent.h"
 #include "harness/inventory/capture/capture.h"
 #include "harness/results/baseline.h"
@@ -25,6 +26,9 @@ void CheckFlags::declare_without_changes(Flags& flags) {
   flags.add("--intent", intent_file, "Hold the fabric to what this TOML file says it should be")
       .value_name("FILE")
       .not_empty();
+  flags.add("--cabling", cabling_file, "Hold the cables to this plan, a spreadsheet saved as CSV")
+      .value_name("FILE")
+      .not_empty();
   deviations.declare(flags);
   flags.add("--baseline", baseline, "Fail only for what is worse than in these JSON results")
       .value_name("FILE");
@@ -37,6 +41,8 @@ void CheckFlags::read_inputs(const std::string& name_map) {
       std::make_shared<DiffOptions>(changes.options(read_name_map(name_map), partition_names));
   if (!intent_file.empty())
     options.intent = std::make_shared<intent::Intent>(intent::read_intent(intent_file));
+  if (!cabling_file.empty())
+    options.cabling_plan = std::make_shared<cabling::Plan>(cabling::read_plan(cabling_file));
   if (!baseline.empty()) earlier = read_report(baseline);
 }
 

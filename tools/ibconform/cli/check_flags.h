@@ -15,12 +15,13 @@ struct CheckFlags {
   DeviationFlags deviations;
   KnownDeviations known;
   std::string intent_file;
+  std::string cabling_file;
   PartitionNames partition_names;  // For read_inputs().
   std::string baseline;
   Report earlier;  // The baseline's.
 
   void declare(Flags& flags);
-  bool has_expectations() const { return !intent_file.empty(); }
+  bool has_expectations() const { return !intent_file.empty() || !cabling_file.empty(); }
   void declare_without_changes(Flags& flags);  // For a command that compares with no record.
   // Completes `options` and `earlier`, but for the inventory. Throws UsageError.
   void read_inputs(const std::string& name_map);

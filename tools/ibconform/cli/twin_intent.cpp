@@ -20,7 +20,17 @@ std::shared_ptr<const intent::Intent> intent_for_twin(const intent::Intent& mean
 
 void add_intent_cases(Fabric& at_the_sm, RunOptions options, Results& results) {
   options.only = [](const CaseResult& each) { return each.check.needs.contains(Need::intent); };
-  Results own = Run(at_the_sm, options).check();
+  add_cases(Run(at_the_sm, options).check(), results);
+}
+
+Results cabling_cases(const Inventory& recorded, RunOptions options) {
+  options.only = [](const CaseResult& each) {
+    return each.check.needs.contains(Need::cabling_plan);
+  };
+  return Run(std::make_shared<Inventory>(recorded), options).check();
+}
+
+void add_cases(Results own, Results& results) {
   std::ranges::move(own.cases, std::back_inserter(results.cases));
   std::ranges::stable_sort(results.cases, {}, [](const CaseResult& each) { return each.check.id; });
   for (Note& note : own.notes) {

@@ -70,9 +70,9 @@ struct AuditCommand {
   }
 
   ExitStatus write_draft() const {
-    if (!(checks.intent_file + reports.json + reports.junit + reports.html + reports.prometheus)
-             .empty())
-      throw UsageError("--draft checks nothing, so it goes with neither --intent nor a report");
+    if (checks.has_expectations() ||
+        !(reports.json + reports.junit + reports.html + reports.prometheus).empty())
+      throw UsageError("--draft checks nothing, so it goes with no --intent, --cabling or report");
     const Inventory fabric = record_path.empty()
                                  ? capture_inventory(wait.open(connection, Level::read)->fabric)
                                  : read_inventory(record_path);

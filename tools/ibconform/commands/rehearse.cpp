@@ -243,6 +243,9 @@ struct Rehearse {
       meant = intent_for_twin(*given, recorded,
                               {!candidate.config.empty(), !candidate.partitions.empty()});
     }
+    const Results cabling =
+        checks.options.cabling_plan ? cabling_cases(recorded, checks.options) : Results{};
+    checks.options.cabling_plan = nullptr;
     fmt::print(stderr, "Rehearsing on a twin of {}: {}\n", printable(inventory),
                recorded.summary());
     lab::Expectation expected = lab::expectation_for(
@@ -259,6 +262,7 @@ struct Rehearse {
     } catch (const CouldNotTest& error) {
       report.results = unreachable(error.what());
     }
+    add_cases(cabling, report.results);
     for (const std::string& limit : expected.limits) {
       report.results.notes.emplace_back("The twin does not reproduce " + limit,
                                         Note::Kind::twin_limit);
