@@ -123,6 +123,13 @@ bool SmOptions::is_on(const std::string& option) const {
   return contains(option) ? at(option) == "TRUE" : is_listed(option, on_by_default);
 }
 
+std::vector<std::string> SmOptions::engines() const {
+  const std::string list = text("routing_engine");
+  std::vector<std::string_view> names = parts_of(list, ", \t");
+  std::erase(names, "no_fallback");
+  return {names.begin(), names.end()};
+}
+
 std::string SmOptions::qos_text(const std::string& kind, const std::string& option) const {
   const std::string own = text("qos_" + kind + '_' + option);
   return own.empty() ? text("qos_" + option) : own;
