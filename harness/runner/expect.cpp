@@ -88,9 +88,9 @@ const std::vector<const EndPort*>& sampled_ports() {
 
 const Inventory& record() {
   CaseContext& context = current_case();
+  if (!context.fabric) return *context.record;
   return *per_tables().get([&] {
-    if (context.fabric)
-      context.record = std::make_shared<Inventory>(inventory_of(fabric(), context.capture));
+    context.record = std::make_shared<Inventory>(inventory_of(fabric(), context.capture));
     return context.record;
   });
 }

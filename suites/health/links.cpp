@@ -13,24 +13,28 @@ CHECK(Ports, Active, .id = "fabric.ports.active", .scope = Scope::fabric, .needs
       // The state of a base port 0 means nothing.
       if (port.number == 0 || port.state == PortState{}) continue;
       knows_a_state = true;
-      About([&] {
-        return label_at({node.guid, port.number});
-      })
-          .expect(port.state == PortState::active || (port.state == PortState::down && !port.peer),
-                  "a port with a link is not Active", PortState::active, port.state);
+      if (port.state != PortState::active && (port.state != PortState::down || port.peer))
+        about(label_at({node.guid, port.number}))
+            .fail("a port with a link is not Active", PortState::active, port.state);
     }
   }
-  if (!knows_a_state) need_sa_records();
+  if (!knows_a_state) return need_sa_records();
+  held();
 }
 
 struct CableEnd {
-  PortAddress address;
+  const RecordedNode& node;
   const RecordedPort& port;
 
+  // It holds the LID and the capabilities.
+  const RecordedPort& end_port() const {
+    return node.is_switch() && node.ports[0].number == 0 ? node.ports[0] : port;
+  }
+  Subject label() const { return label_at({node.guid, port.number}); }
   const PortInfoRecord& info() const { return port.settings.values; }
-  bool can_xdr() const { return supports_xdr(info(), capabilities_at(address)); }
+  bool can_xdr() const { return supports_xdr(info(), end_port().settings.values); }
   uint8_t extended_speeds() const {
-    const bool valid = capabilities_at(address)[PortInfoRecord::capability_mask] &
+    const bool valid = end_port().settings.values[PortInfoRecord::capability_mask] &
                        port_capability::extended_speeds;
     return valid ? info()[PortInfoRecord::link_speed_ext_supported] : 0;
   }
@@ -40,30 +44,36 @@ struct ActiveCable {
   CableEnd a;
   CableEnd b;
 
-  Subject label() const { return label_at(a.address) + " to " + label_at(b.address); }
+  Subject label() const { return a.label() + " to " + b.label(); }
 };
 
-PortId id_by_lid(PortAddress address) {
-  const RecordedNode& node = topology().owner(address);
-  const RecordedPort* end = node.port(node.is_switch() ? 0 : address.port);
-  return {end ? end->lid : Lid{}, address.port};
+bool is_known_active(const RecordedPort& port) {
+  return port.state == PortState::active && port.settings.known != 0;
 }
 
-// Each once, of those with two visible and active ends.
-std::vector<ActiveCable> active_cables() {
-  need_sa_records();
-  need_recorded(topology().has_cabling, "the cables");
+// Each once, from its lower LID, of those with two visible and active ends.
+std::vector<ActiveCable> find_active_cables() {
   std::vector<ActiveCable> found;
-  for (const RecordedNode& node : topology().nodes) {
+  const Inventory& fabric = topology();
+  for (const RecordedNode& node : fabric.nodes) {
     for (const RecordedPort& port : node.ports) {
-      const PortAddress near{node.guid, port.number};
-      if (!port.peer || port.state != PortState::active || id_by_lid(*port.peer) < id_by_lid(near))
+      if (!port.peer || !is_known_active(port) || *port.peer < PortAddress{node.guid, port.number})
         continue;
-      const RecordedPort& far = topology().at(*port.peer);
-      if (far.state == PortState::active && port.settings.known != 0 && far.settings.known != 0)
-        found.push_back({{near, port}, {*port.peer, far}});
+      const RecordedNode& owner = fabric.owner(*port.peer);
+      const CableEnd near{node, port};
+      const CableEnd far{owner, *owner.port(port.peer->port)};
+      if (is_known_active(far.port))
+        found.push_back(far.end_port().lid < near.end_port().lid ? ActiveCable{far, near}
+                                                                 : ActiveCable{near, far});
     }
   }
+  return found;
+}
+
+const std::vector<ActiveCable>& active_cables() {
+  need_sa_records();
+  need_recorded(topology().has_cabling, "the cables");
+  const auto& found = per_tables().get([] { return find_active_cables(); });
   need_visible(!found.empty(), "a cable whose ends this port may see: run from a full member");
   held();
   return found;

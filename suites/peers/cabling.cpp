@@ -16,7 +16,10 @@ std::string hosts_in_brief() {
     if (host.name.empty()) {
       nameless += host.adapters.size();
     } else {
-      rails.add(rails_of(topology(), host).size());
+      size_t links = 0;
+      for (const HostAdapter& adapter : host.adapters)
+        links += std::ranges::count_if(adapter.node->ports, has_link);
+      rails.add(links);
     }
   }
   std::vector<std::string> builds;
@@ -33,7 +36,8 @@ std::string hosts_in_brief() {
 
 void conclude_comparison(size_t compared, const char* peers, const std::vector<Finding>& findings) {
   if (run_options().tells_inferences || !findings.empty())
-    note(fmt::format("Inferred from names and cables: {}, on {}.", hosts_in_brief(),
+    note(fmt::format("Inferred from names and cables: {}, on {}.",
+                     per_tables().get([] { return hosts_in_brief(); }),
                      inferred_tiers().summary()));
   need(compared > 0, peers);
   held();

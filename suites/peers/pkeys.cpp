@@ -8,10 +8,12 @@ namespace ibconform {
 namespace {
 
 HostSet hosts_among(const PartitionMembers& members) {
-  std::set<const RecordedHost*> hosts;
-  for (const PartitionMember& member : members)
-    hosts.insert(inferred_hosts().with_guid(member.node->guid));
-  return {hosts.begin(), hosts.end()};
+  const HostIndex& index = inferred_hosts();
+  HostSet hosts;
+  for (const PartitionMember& member : members) hosts.push_back(index.with_guid(member.node->guid));
+  std::sort(hosts.begin(), hosts.end());
+  hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
+  return hosts;
 }
 
 // The default partition gives way to any that is put at index 0.
@@ -21,9 +23,9 @@ void for_each_other_partition(void (*judge)(PKey, const PartitionMembers&)) {
     if (number == partition_of(default_pkey)) continue;
     PartitionMembers adapters = all;
     std::erase_if(adapters, [](const PartitionMember& each) {
-      return !inferred_hosts().with_guid(each.node->guid);
+      return !each.is_host() || each.node->type != NodeType::adapter;
     });
-    if (hosts_among(adapters).size() > 1) judge(PKey{number}, adapters);
+    if (adapters.size() > 1) judge(PKey{number}, adapters);
   }
 }
 
@@ -43,6 +45,9 @@ const std::string& kind_of_port(const PartitionMember& member) {
 
 void judge_indexes(PKey key, const PartitionMembers& members) {
   held();
+  if (std::ranges::all_of(
+          members, [&](const PartitionMember& each) { return each.index == members[0].index; }))
+    return;
   std::map<std::string_view, PartitionMembers> by_kind;
   for (const PartitionMember& member : members) by_kind[kind_of_port(member)].push_back(member);
   for (const auto& [kind, alike] : by_kind) {
@@ -58,6 +63,7 @@ void judge_indexes(PKey key, const PartitionMembers& members) {
     indexes.counts.erase(usual);
     std::vector<size_t> odd_indexes;
     for (const auto& [index, count] : indexes.counts) odd_indexes.push_back(index);
+    if (hosts_among(alike).size() < 2) continue;
     about(partition_named(key))
         .advisory()
         .affecting(labels_of(others))

@@ -294,12 +294,6 @@ constexpr auto fabric_rows = std::to_array<Advice>({
             "gives the group's flags that would let it in.",
      .remedy = mend_the_cable,
      .cuts_off = true},
-    {.checks = "fabric.ipoib.rate",
-     .sentence = "{object} runs at {actual}, though its hosts could take {expected}",
-     .why =
-         "OpenSM gives a group 10 Gb/s unless told otherwise, which limits its multicast traffic.",
-     .remedy = "Take the rate from the finding, never from the links: an SM that predates their "
-               "speed takes them for slower, and would refuse every host."},
 
     // Routes.
     {.checks = "route.*", .symptoms = "forward*", .sentence = broken_route},

@@ -52,6 +52,13 @@ constexpr auto peers_rows = std::to_array<Advice>({
             "partition on some of them.",
      .remedy = "Have each host look the key up in /sys/class/infiniband/*/ports/*/pkeys before the "
                "job starts, or give the library the key itself, as with UCX_IB_PKEY."},
+    // Most fabrics have OpenSM's defaults, so these two come after what is amiss on this one.
+    {.checks = "fabric.ipoib.rate",
+     .sentence = "{object} runs at {actual}, though its hosts could take {expected}",
+     .why =
+         "OpenSM gives a group 10 Gb/s unless told otherwise, which limits its multicast traffic.",
+     .remedy = "Take the rate from the finding, never from the links: an SM that predates their "
+               "speed takes them for slower, and would refuse every host."},
     {.checks = "peer.ipoib.mtu",
      .sentence = "{object} has an MTU of {actual}, though all its hosts take {expected}",
      .why = "IPoIB in datagram mode takes its MTU from the group, and needs more packets for the "
