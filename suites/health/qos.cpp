@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "harness/intent/lanes.h"
 #include "harness/runner/note.h"
 #include "suites/support/lanes.h"
 #include "suites/support/partitions.h"
@@ -81,11 +82,12 @@ std::vector<Traffic> sample_traffic() {
 // Where one SL cannot pass, and whose traffic that stops.
 struct Blockage {
   std::set<PKey> keys;
-  std::map<std::pair<Lid, uint8_t>, Subject> places;  // By port.
+  std::map<PortId, uint8_t> vls;
+  std::set<std::string> kinds;  // In place of `vls`, for a record.
 };
 
-using Stops = bool (*)(const Lanes&,
-                       uint8_t vl);  // Whether packets on this VL of a port never leave.
+// Whether packets on this VL of a port never leave.
+using Stops = bool (*)(const Lanes&, uint8_t vl);
 
 // The SLs of its broadcast group and of the paths between its members.
 std::set<uint8_t> recorded_sls(uint16_t number) {
@@ -102,26 +104,41 @@ std::set<uint8_t> recorded_sls(uint16_t number) {
   return sls;
 }
 
-// A record has the tables of a few ports. All of a host's traffic takes both ends of its cable.
+// By partition: the tables at both ends of its hosts' cables, which all their traffic takes.
+std::map<uint16_t, std::set<const intent::PortLanes*>> recorded_tables() {
+  const auto& sampled = per_tables().get([] { return intent::RecordedLanes(record()); });
+  std::map<uint16_t, std::set<const intent::PortLanes*>> tables;
+  for (const auto& [number, members] : partition_members()) {
+    for (const PartitionMember& member : members) {
+      if (!member.is_host()) continue;
+      tables[number].insert(sampled.at(*member.port, false));
+      if (member.port->peer)
+        tables[number].insert(sampled.at(record().at(*member.port->peer), true));
+      tables[number].erase(nullptr);
+    }
+  }
+  return tables;
+}
+
 std::map<uint8_t, Blockage> recorded_blockages(Stops stops) {
   std::map<uint8_t, Blockage> found;
   bool has_tables = false;
-  for (const auto& [number, members] : partition_members()) {
-    const std::set<uint8_t> sls = recorded_sls(number);
-    for (const PartitionMember& host : host_members_of(PKey{number})) {
-      for (const PortAddress end : {host.address(), host.port->peer.value_or(host.address())}) {
-        const std::optional<Lanes> lanes = recorded_lanes(record().at(end));
-        for (const uint8_t sl : lanes ? sls : std::set<uint8_t>()) {
-          has_tables = true;
-          if (!stops(*lanes, lanes->mapping.vl(sl))) continue;
-          found[sl].keys.insert(as_full_member(PKey{number}));
-          found[sl].places[{host.port->lid, end.port}] =
-              "VL " + show(lanes->mapping.vl(sl)) + " at " + label_at(end);
-        }
+  for (const auto& [number, tables] : per_tables().get([] { return recorded_tables(); })) {
+    for (const uint8_t sl : recorded_sls(number)) {
+      for (const intent::PortLanes* port : tables) {
+        has_tables = true;
+        const uint8_t vl = port->vls.at(sl % 16);
+        if (!stops(
+                {.operational = port->operational, .weighted = port->open[sl % 16] ? 1U << vl : 0},
+                vl))
+          continue;
+        found[sl].keys.insert(as_full_member(PKey{number}));
+        found[sl].kinds.insert(
+            fmt::format("VL {} at {}", vl, port->on_switch ? "switch ports" : "adapters"));
       }
     }
   }
-  need_recorded(has_tables, "the QoS tables of a host whose partitions it has");
+  need_recorded(has_tables, "a sample of QoS tables");
   held();
   note(not_checked("the QoS tables of links between switches, which take the live routes"));
   return found;
@@ -142,8 +159,7 @@ std::map<uint8_t, Blockage> blockages(Stops stops) {
       held();
       if (!stops(*lanes, lanes->mapping.vl(sl))) continue;
       found[sl].keys.insert(key);
-      found[sl].places[{outlet.port.lid, outlet.port.port}] =
-          "VL " + show(lanes->mapping.vl(sl)) + " at " + label(outlet.port);
+      found[sl].vls[outlet.port] = lanes->mapping.vl(sl);
     }
   }
   note_unchecked("the QoS tables of some sampled ports of these partitions",
@@ -155,9 +171,10 @@ std::map<uint8_t, Blockage> blockages(Stops stops) {
 void blame(const std::map<uint8_t, Blockage>& blockages, const char* symptom, const char* wanted) {
   for (const auto& [sl, blockage] : blockages) {
     std::vector<Subject> partitions;
-    std::vector<Subject> ports;
+    std::vector<Subject> ports(blockage.kinds.begin(), blockage.kinds.end());
     for (const PKey key : blockage.keys) partitions.push_back(partition_named(key));
-    for (const auto& [port, place] : blockage.places) ports.push_back(place);
+    for (const auto& [port, vl] : blockage.vls)
+      ports.push_back("VL " + show(vl) + " at " + label(port));
     about("SL " + show(sl))
         .affecting(partitions)
         .with(Nuance::known_sl)

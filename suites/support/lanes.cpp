@@ -1,8 +1,5 @@
 #include "suites/support/lanes.h"
 
-#include <sstream>
-
-#include "harness/base/text.h"
 #include "suites/support/paths.h"
 
 namespace ibconform {
@@ -39,15 +36,6 @@ std::bitset<16> weighted_vls(const Port& port, std::span<const Arbitration> bloc
   return vls;
 }
 
-// Tables of zeros are those that the SM has not read.
-std::optional<Lanes> lanes_of(const Port& port, const Map& map,
-                              std::optional<std::bitset<16>> weighted) {
-  const unsigned code = std::clamp<unsigned>(port[Port::operational_vls], 1, 5);
-  if (code == 1) return Lanes{map, 1, std::bitset<16>().set()};
-  if (!weighted || (weighted->none() && Map::vls.zero_in(map.bytes))) return std::nullopt;
-  return Lanes{map, std::min(1U << (code - 1), 15U), *weighted};
-}
-
 std::optional<Lanes> read_lanes(Outlet outlet) {
   const auto [lid, number] = outlet.port;
   const EndPort* owner = fabric().find(lid);
@@ -65,20 +53,14 @@ std::optional<Lanes> read_lanes(Outlet outlet) {
   const auto blocks = served(arbitration_query);
   if (map.table.size() != 1) return std::nullopt;
 
-  return lanes_of(
-      *port, map.record(),
-      blocks.table.empty() ? std::nullopt : std::optional(weighted_vls(*port, blocks.records())));
-}
-
-// Those of "0,1,2", or the first of each pair in "0:4,1:8".
-std::vector<uint8_t> leading_numbers(const std::string& list) {
-  std::vector<uint8_t> numbers;
-  std::istringstream items(list);
-  for (std::string item; std::getline(items, item, ',');) {
-    if (const auto number = parse_number(item.substr(0, item.find(':'))))
-      numbers.push_back(*number & 15);
+  const unsigned code = std::clamp<unsigned>((*port)[Port::operational_vls], 1, 5);
+  Lanes lanes{map.record(), std::min(1U << (code - 1), 15U), weighted_vls(*port, blocks.records())};
+  if (lanes.operational == 1) {
+    lanes.weighted.set();
+  } else if (blocks.table.empty() || (lanes.weighted.none() && Map::vls.zero_in(map.table[0]))) {
+    return std::nullopt;
   }
-  return numbers;
+  return lanes;
 }
 
 }  // namespace
@@ -104,20 +86,6 @@ const Lanes* lanes_at(Outlet outlet) {
     found = known.emplace(outlet, read_lanes(outlet)).first;
   }
   return found->second ? &*found->second : nullptr;
-}
-
-std::optional<Lanes> recorded_lanes(const RecordedPort& port) {
-  if (!port.qos || port.state != PortState::active) return std::nullopt;
-  const std::vector<uint8_t> vls = leading_numbers(port.qos->sl_to_vl);
-  if (vls.size() != 16) return std::nullopt;
-  Map map;
-  for (size_t sl = 0; sl < vls.size(); ++sl)
-    write_bits(map.bytes, Map::vls.offset + 4 * sl, 4, vls[sl]);
-  std::bitset<16> weighted;
-  for (const uint8_t vl :
-       leading_numbers(port.qos->arbitration_low + ',' + port.qos->arbitration_high))
-    weighted.set(vl);
-  return lanes_of(port.settings.values, map, weighted);
 }
 
 std::vector<uint8_t> sls_to_blame(const EndPort& source, const EndPort& destination, PKey key) {

@@ -30,8 +30,6 @@ struct Lanes {
 // Null if the SA shows no tables that the SM has set there, or if too many have been read. Skips
 // the case unless the SM manages QoS: without that, OpenSM never reads them and answers zeros.
 const Lanes* lanes_at(Outlet outlet);
-// Likewise, for a port in a record's sample.
-std::optional<Lanes> recorded_lanes(const RecordedPort& port);
 
 // For two ports that the SA refuses a path in this partition: the SLs that their route drops, if
 // the SA does give them a path on another SL. The partition's own is then among them.

@@ -7,7 +7,7 @@ import pytest
 from conftest import Lab, run_ibconform
 from inventories import load_valid, node_named
 from random_fabrics import railed
-from remedies import cures, guid, site, star, with_flags
+from remedies import DEFAULT, cures, guid, site, star, with_flags
 
 LIMITED = "Default=0x7fff,ipoib:ALL=limited,SELF=full,{}=full;\n"
 
@@ -15,7 +15,8 @@ LIMITED = "Default=0x7fff,ipoib:ALL=limited,SELF=full,{}=full;\n"
 def audit(folder, *argv):
     result = run_ibconform("audit", *argv, "--json", "audit.json", cwd=folder)
     assert result.returncode in (0, 1), result.stdout + result.stderr
-    return result, {case["check"]: case for case in load_valid(folder / "audit.json", "results")["cases"]}
+    cases = load_valid(folder / "audit.json", "results")["cases"]
+    return result, {case["check"]: case for case in cases}
 
 
 def symptoms(case):
@@ -88,7 +89,7 @@ def test_a_record_is_judged_as_the_live_fabric_is(recorded):
         if own["verdict"] == "skipped" != case["verdict"]:
             unjudged.add(case["check"])
         elif case["check"] != "route.deadlock":  # Live, it also warns of the switches' own routes.
-            assert (own["verdict"], symptoms(own)) == (case["verdict"], symptoms(case)), case["check"]
+            assert (own["verdict"], symptoms(own)) == (case["verdict"], symptoms(case)), own
     assert unjudged == {"fabric.capacity.mlids", "fabric.capacity.guids", "route.balance",
                         "route.switches", "fabric.partitions.enforcement"}
 
@@ -136,6 +137,16 @@ def test_a_fault_in_a_record_is_found(recorded, check, symptom, edit):
     case = audit(recorded.cwd, "edited.json", "--filter", check)[1][check]
     assert symptoms(case).count(symptom) > sound.count(symptom)
     assert all(finding["remedy"] for finding in case["findings"])
+
+
+def test_a_record_shows_an_sl_that_is_dropped_or_starved(tmp_path):
+    options = "qos TRUE\nqos_sl2vl 0,15,2" + ",0" * 13 + "\nqos_vlarb_low 0:4\nqos_vlarb_high 0:4\n"
+    partitions = DEFAULT + "".join(f"p{sl}=0x{sl},ipoib,sl={sl}:ALL=full;\n" for sl in (1, 2))
+    with site(tmp_path, star(*["4xEDR"] * 3), options=options, partitions=partitions) as it:
+        it.lab.snapshot("fabric.json")
+    _, cases = audit(tmp_path, "fabric.json")
+    for check, sl in (("fabric.qos.lanes", "SL 1"), ("fabric.qos.weights", "SL 2")):
+        assert [finding["object"] for finding in cases[check]["findings"]] == [sl]
 
 
 def abilities(lab):

@@ -33,7 +33,7 @@ USES = {
     "suites/paths": ["suites/support"],
     "suites/multicast": ["suites/support"],
     "suites/registrations": ["suites/support"],
-    "suites/health": ["suites/support"],
+    "suites/health": ["suites/support", "harness/intent"],
     "suites/peers": ["suites/support"],
     "suites/intent": ["suites/support", "harness/intent", "harness/cabling"],
     "suites/drills": ["suites/support"],
