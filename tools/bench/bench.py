@@ -2,17 +2,17 @@
 """Times ibconform beside ibnetdiscover, ibdmchk and osmtest on simulated fabrics."""
 
 import argparse
+import json
 import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from measure import Figures
+from measure import COLUMNS
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE.parents[1] / "build"
-MB = 1e6
 # osmtest asks about every pair of ports, which takes a quarter of an hour at 648 hosts.
 MOST_HOSTS_FOR_OSMTEST = 128
 # ibdmchk already takes minutes at this size.
@@ -20,14 +20,14 @@ MOST_HOSTS_FOR_PEERS = 10_000
 MOST_HOSTS_FOR_REHEARSAL = 1500
 
 
-def measure(fabric: str, arguments: argparse.Namespace) -> Figures:
+def print_costs(fabric: str, arguments: argparse.Namespace) -> None:
     ibconform = str(arguments.ibconform.resolve())
-    if fabric.isdigit():
-        choice = ["--fat-tree", fabric]
-    else:
-        choice = ["--topology", str(Path(fabric).resolve())]
-    inside = [sys.executable, str(HERE / "measure.py"), ibconform, str(arguments.rounds)]
     hosts = int(fabric) if fabric.isdigit() else None
+    if hosts is None:
+        choice = ["--topology", str(Path(fabric).resolve())]
+    else:
+        choice = ["--fat-tree", fabric]
+    inside = [sys.executable, str(HERE / "measure.py"), ibconform, str(arguments.rounds)]
     if hosts is None or hosts <= MOST_HOSTS_FOR_PEERS:
         inside += ["ibnetdiscover", "ibdmchk"]
     if hosts is not None and hosts <= MOST_HOSTS_FOR_OSMTEST:
@@ -38,7 +38,9 @@ def measure(fabric: str, arguments: argparse.Namespace) -> Figures:
         lab = [ibconform, "lab", *choice, "--log-requests", "--", *inside]
         if subprocess.run(lab, cwd=folder, check=False).returncode != 0:
             sys.exit(f"could not measure {fabric}")
-        return Figures.load(Path(folder, "figures.json"))
+        rows = json.loads(Path(folder, "rows.json").read_text())
+    for row in rows:
+        print_row(Path(fabric).stem if hosts is None else f"{hosts:,} hosts", *row)
 
 
 def print_row(*cells: str) -> None:
@@ -49,22 +51,6 @@ def print_head(*titles: str) -> None:
     print()
     print_row(*titles)
     print("|---" * len(titles) + "|")
-
-
-def print_costs(fabric: str, figures: Figures) -> None:
-    name = f"{int(fabric):,} hosts" if fabric.isdigit() else Path(fabric).stem
-    for work, cost in figures.costs.items():
-        sizes = {"snapshot": figures.inventory_bytes, "run": figures.reply_bytes}
-        print_row(
-            name,
-            f"`{work}`",
-            f"{cost.seconds:.2f}",
-            f"{cost.cpu_seconds:.2f}",
-            f"{cost.peak_bytes / MB:.0f}",
-            f"{cost.requests:,.0f}",
-            f"{cost.sm_cpu_seconds:.2f}",
-            f"{sizes[work] / MB:.1f}" if work in sizes else "",
-        )
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -93,10 +79,9 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     print(f"{os.cpu_count()} cores; load average {os.getloadavg()[0]:.1f} at the start")
-    print_head("Fabric", "Work", "Seconds", "CPU s", "Peak MB", "SA requests", "SM CPU s",
-               "File or replies, MB")
+    print_head("Fabric", *COLUMNS)
     for fabric in arguments.fabrics:
-        print_costs(fabric, measure(fabric, arguments))
+        print_costs(fabric, arguments)
 
 
 if __name__ == "__main__":

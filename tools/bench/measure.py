@@ -1,4 +1,4 @@
-"""Runs inside a lab: times ibconform and its peers in turn, and writes the figures as JSON."""
+"""Runs inside a lab: times ibconform and its peers in turn, and writes a table's rows as JSON."""
 
 import json
 import multiprocessing
@@ -7,37 +7,25 @@ import statistics
 import subprocess
 import sys
 import time
-from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 # A fabric with fewer hosts gets a line for each.
 ACCEPT_LINES = (1_000, 10_000)
+MB = 1e6
+COLUMNS = ("Work", "Seconds", "CPU s", "Peak MB", "SA requests", "SM CPU s", "File or replies, MB")
 
 
-def accept_name(lines: int) -> str:
-    return f"diff --accept {lines}"
-
-
-@dataclass
-class Cost:
+class Cost(NamedTuple):
     seconds: float
     cpu_seconds: float
     peak_bytes: float
     requests: float
     sm_cpu_seconds: float
 
-
-@dataclass
-class Figures:
-    costs: dict[str, Cost]
-    inventory_bytes: int
-    reply_bytes: int
-
-    @staticmethod
-    def load(path: Path) -> "Figures":
-        stored = json.loads(path.read_text())
-        costs = {name: Cost(**cost) for name, cost in stored.pop("costs").items()}
-        return Figures(costs, **stored)
+    def cells(self) -> list[str]:
+        return [f"{self.seconds:.2f}", f"{self.cpu_seconds:.2f}", f"{self.peak_bytes / MB:.0f}",
+                f"{self.requests:,.0f}", f"{self.sm_cpu_seconds:.2f}"]
 
 
 class Lab:
@@ -77,8 +65,7 @@ class Lab:
 
 
 def median(costs: list[Cost]) -> Cost:
-    figures = [asdict(cost) for cost in costs]
-    return Cost(**{name: statistics.median(one[name] for one in figures) for name in figures[0]})
+    return Cost(*(statistics.median(figures) for figures in zip(*costs)))
 
 
 def accepting(ibconform: str, lines: int) -> list[str]:
@@ -129,7 +116,7 @@ def main(ibconform: str, rounds: str, *peers: str) -> None:
         commands["run --rate 10000"] = [*commands["run"], "--rate", "10000"]
     lab.measure([ibconform, "snapshot", *key, "-o", "before.json"])
     for lines in ACCEPT_LINES:
-        commands[accept_name(lines)] = accepting(ibconform, lines)
+        commands[f"diff --accept {lines}"] = accepting(ibconform, lines)
 
     # The commands take turns, so that a change in the machine's load touches them all.
     measured = [
@@ -145,12 +132,13 @@ def main(ibconform: str, rounds: str, *peers: str) -> None:
     if "ibdmchk" in peers:
         costs["ibdmchk"] = measure_ibdmchk(lab, ibconform)
 
-    figures = Figures(
-        costs,
-        inventory_bytes=Path("now.json").stat().st_size,
-        reply_bytes=json.loads(Path("results.json").read_text())["run"]["reply_bytes"],
-    )
-    Path("figures.json").write_text(json.dumps(asdict(figures)))
+    sizes = {
+        "snapshot": Path("now.json").stat().st_size,
+        "run": json.loads(Path("results.json").read_text())["run"]["reply_bytes"],
+    }
+    rows = [[f"`{work}`", *cost.cells(), f"{sizes[work] / MB:.1f}" if work in sizes else ""]
+            for work, cost in costs.items()]
+    Path("rows.json").write_text(json.dumps(rows))
 
 
 if __name__ == "__main__":
