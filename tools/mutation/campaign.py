@@ -28,10 +28,7 @@ class Labs:
     def __init__(self, program: Path, fabric: str, jobs: int) -> None:
         self.all = [Lab(program, fabric) for _ in range(jobs)]
 
-    def __enter__(self) -> "Labs":
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         for lab in self.all:
             lab.close()
 

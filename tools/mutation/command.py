@@ -7,6 +7,7 @@ import random
 import signal
 import sys
 from collections.abc import Iterable
+from contextlib import closing
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -95,7 +96,7 @@ def run_campaigns(options: argparse.Namespace, program: Path, faults: list[str],
             survivors = [fault for fault in shown if fault not in score.caught]
             if not survivors and not (whole and score.unmoved_checks()):
                 break
-            with Labs(program, fabric, options.jobs) as labs:
+            with closing(Labs(program, fabric, options.jobs)) as labs:
                 campaign = Campaign(labs, score, say)
                 campaign.hunt(survivors, earlier, options.related)
                 if whole:
@@ -149,7 +150,7 @@ def mutate(options: argparse.Namespace) -> bool:
     if not faults:
         raise Broken("every fault that was named is excluded; --excluded runs them")
     if options.osmtest:
-        with Labs(program, (options.fabric or ["plain"])[0], options.jobs) as labs:
+        with closing(Labs(program, (options.fabric or ["plain"])[0], options.jobs)) as labs:
             caught = caught_by_osmtest(labs, faults, say)
         print("Caught by osmtest:", percent(len(caught), len(faults)))
         return True

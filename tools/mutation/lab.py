@@ -60,7 +60,9 @@ class Lab:
         self._scratch = tempfile.TemporaryDirectory(prefix="ibconform-mutate-")
         self.scratch = Path(self._scratch.name)
 
-    def _start(self) -> None:
+    def _ensure_started(self) -> None:
+        if self._process:
+            return
         # The lab's command hands over its environment, and lasts until its input is closed.
         holder = r"env -0; printf '\0'; exec cat >/dev/null"
         log = self.scratch / "lab.log"
@@ -90,10 +92,6 @@ class Lab:
     def close(self) -> None:
         self.stop()
         self._scratch.cleanup()
-
-    def _ensure_started(self) -> None:
-        if not self._process:
-            self._start()
 
     def run(self, *argv: str | Path) -> tuple[int, str]:
         """Returns the exit status and the output."""
