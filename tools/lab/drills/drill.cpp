@@ -140,14 +140,17 @@ Act parse_act(std::string_view text) {
   return act;
 }
 
-std::string written(const Step& step) {
+std::string written(const Step& step, bool with_quotes) {
   std::vector<std::string> acts;
-  for (const Act& act : step.acts) {
+  for (Act act : step.acts) {
+    if (act.verb == Verb::set && act.operands[0].ends_with("key")) act.operands[1] = "(hidden)";
     std::string& text = acts.emplace_back(grammar_of(act.verb).word);
-    for (const std::string& operand : act.operands) text += ' ' + operand;
+    for (const std::string& operand : act.operands) {
+      text += ' ' + (with_quotes ? in_quotes_if_need_be(operand) : operand);
+    }
     if (act.cold) text += " cold";
   }
-  return fmt::format("{}", fmt::join(acts, "; "));
+  return printable(fmt::format("{}", fmt::join(acts, "; ")));
 }
 
 class DrillReader {
@@ -231,21 +234,9 @@ Operand Act::kind() const { return grammar_of(verb).kind; }
 
 bool Step::has(Verb verb) const { return std::ranges::count(acts, verb, &Act::verb) > 0; }
 
-std::string Step::text() const {
-  Step shown = *this;
-  for (Act& act : shown.acts) {
-    if (act.verb == Verb::set && act.operands[0].ends_with("key")) act.operands[1] = "(hidden)";
-  }
-  return printable(written(shown));
-}
+std::string Step::text() const { return written(*this, false); }
 
-std::string Step::line_text() const {
-  Step quoted = *this;
-  for (Act& act : quoted.acts) {
-    for (std::string& operand : act.operands) operand = in_quotes_if_need_be(operand);
-  }
-  return quoted.text();
-}
+std::string Step::line_text() const { return written(*this, true); }
 
 UsageError Drill::error_at(const Step& step, std::string_view problem) const {
   return TextFile{path}.error_at(step.line, problem);
