@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -55,6 +56,14 @@ class Flags {
 };
 
 using Action = std::function<ExitStatus()>;
+
+// The `declare` of a command that is a struct, which declares its flags and is then called.
+template <class Struct>
+Action action_of(Flags& flags) {
+  const auto command = std::make_shared<Struct>();
+  command->declare(flags);
+  return [command] { return (*command)(); };
+}
 
 // `help` lists the commands under these, in this order.
 enum class Job { check, look_up, try_out, strain, upkeep };

@@ -111,17 +111,11 @@ struct DiffCommand {
   }
 };
 
-Action declare_diff(Flags& flags) {
-  const auto command = std::make_shared<DiffCommand>();
-  command->declare(flags);
-  return [command] { return (*command)(); };
-}
-
 const CommandRegistration diff_command(
     {"diff", "Say what changed between two inventories, or since one was recorded",
      "  ibconform diff before.json after.json\n"
      "  ibconform diff before.json --smkey-file key --wait-ready 300 --accept planned.txt",
-     declare_diff});
+     action_of<DiffCommand>});
 
 }  // namespace
 }  // namespace ibconform

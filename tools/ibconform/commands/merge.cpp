@@ -118,19 +118,15 @@ struct Merge {
     }
     return std::move(merger).finish();
   }
-};
 
-Action declare_merge(Flags& flags) {
-  const auto merge = std::make_shared<Merge>();
-  merge->declare(flags);
-  return [merge] { return merge->reports.publish(merge->merged()); };
-}
+  ExitStatus operator()() const { return reports.publish(merged()); }
+};
 
 const CommandRegistration merge_command(
     {"merge", "Fold the results of many hosts into one report",
      "  srun -N64 --ntasks-per-node=1 ibconform run --light --results-dir results\n"
      "  ibconform merge results --expect 'node[01-64]' --html hosts.html",
-     declare_merge, Job::strain});
+     action_of<Merge>, Job::strain});
 
 }  // namespace
 }  // namespace ibconform

@@ -99,17 +99,11 @@ struct Ping {
   }
 };
 
-Action declare_ping(Flags& flags) {
-  const auto ping = std::make_shared<Ping>();
-  ping->declare(flags);
-  return [ping] { return (*ping)(); };
-}
-
 const CommandRegistration ping_command(
     {"ping", "Move and verify data by RDMA READ and WRITE. The other end may be rping",
      "  ibconform ping --server                        # on node1; or: rping -s\n"
      "  ibconform ping node1-ib0 --junit ping.xml      # on node2",
-     declare_ping, Job::strain});
+     action_of<Ping>, Job::strain});
 
 }  // namespace
 }  // namespace ibconform

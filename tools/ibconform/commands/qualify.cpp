@@ -120,18 +120,12 @@ struct Qualify {
   }
 };
 
-Action declare_qualify(Flags& flags) {
-  const auto command = std::make_shared<Qualify>();
-  command->declare(flags);
-  return [command] { return (*command)(); };
-}
-
 const CommandRegistration qualify_command({
     .name = "qualify",
     .summary = "Try a build of OpenSM with every check, on many simulated fabrics",
     .example = "  ibconform qualify --opensm /opt/new/sbin/opensm --junit qualify.xml\n"
                "  ibconform qualify --opensm /opt/new/sbin/opensm --scenario ftree --keep logs",
-    .declare = declare_qualify,
+    .declare = action_of<Qualify>,
     .job = Job::try_out,
 });
 

@@ -181,18 +181,12 @@ struct RoutesCommand {
   }
 };
 
-Action declare_routes(Flags& flags) {
-  const auto command = std::make_shared<RoutesCommand>();
-  command->declare(flags);
-  return [command] { return (*command)(); };
-}
-
 const CommandRegistration routes_command(
     {"routes", "Find credit loops and idle links in the live routes, or in saved ones. Read-only",
      "  ibconform routes --html routes.html\n"
      "  ibconform routes --before routes.json\n"
      "  ibconform routes opensm-subnet.lst opensm-lfts.dump",
-     declare_routes});
+     action_of<RoutesCommand>});
 
 }  // namespace
 }  // namespace ibconform

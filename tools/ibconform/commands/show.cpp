@@ -108,18 +108,12 @@ struct ShowCommand {
   }
 };
 
-Action declare_show(Flags& flags) {
-  const auto command = std::make_shared<ShowCommand>();
-  command->declare(flags);
-  return [command] { return (*command)(); };
-}
-
 const CommandRegistration show_command(
     {"show", "Show a node's link and partitions, or the path and route between two. Read-only",
      "  ibconform show node017 --smkey-file key\n"
      "  ibconform show node017 storage:2\n"
      "  ibconform show 0002:c903:00a1:b2c3 42 --inventory fabric.json --routes routes.json",
-     declare_show, Job::look_up});
+     action_of<ShowCommand>, Job::look_up});
 
 }  // namespace
 }  // namespace ibconform

@@ -20,6 +20,16 @@ struct Snapshot {
   std::string output;
   std::string routes;
 
+  void declare(Flags& flags) {
+    flags.add("-o,--output", output, "Where to write the inventory; - for standard output")
+        .output()
+        .required();
+    flags.add("--routes", routes, "Also save the forwarding tables, for `routes`").output();
+    wait.declare(flags);
+    connection.declare(flags);
+    connection.declare_no_routes(flags);
+  }
+
   ExitStatus operator()() const {
     try {
       return record();
@@ -59,22 +69,10 @@ struct Snapshot {
   }
 };
 
-Action declare_snapshot(Flags& flags) {
-  const auto snapshot = std::make_shared<Snapshot>();
-  flags.add("-o,--output", snapshot->output, "Where to write the inventory; - for standard output")
-      .output()
-      .required();
-  flags.add("--routes", snapshot->routes, "Also save the forwarding tables, for `routes`").output();
-  snapshot->wait.declare(flags);
-  snapshot->connection.declare(flags);
-  snapshot->connection.declare_no_routes(flags);
-  return [snapshot] { return (*snapshot)(); };
-}
-
 const CommandRegistration snapshot_command({"snapshot",
                                             "Record the fabric in an inventory. Read-only",
                                             "  ibconform snapshot --smkey-file key -o before.json",
-                                            declare_snapshot});
+                                            action_of<Snapshot>});
 
 }  // namespace
 }  // namespace ibconform

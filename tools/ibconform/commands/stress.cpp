@@ -110,17 +110,11 @@ struct Stress {
   }
 };
 
-Action declare_stress(Flags& flags) {
-  const auto stress = std::make_shared<Stress>();
-  stress->declare(flags);
-  return [stress] { return (*stress)(); };
-}
-
 const CommandRegistration stress_command(
     {"stress", "Measure the SA's throughput, loss and latency under load",
      "  ibconform stress --disruptive --rate 2000 --max-p99 50\n"
      "  ibconform stress --disruptive --mix job-start --ramp --html load.html",
-     declare_stress, Job::strain});
+     action_of<Stress>, Job::strain});
 
 }  // namespace
 }  // namespace ibconform

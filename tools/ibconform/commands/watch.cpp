@@ -119,17 +119,11 @@ struct WatchCommand {
   }
 };
 
-Action declare_watch(Flags& flags) {
-  const auto command = std::make_shared<WatchCommand>();
-  command->declare(flags);
-  return [command] { return (*command)(); };
-}
-
 const CommandRegistration watch_command(
     {"watch", "Follow the SM through an upgrade or a failover, and say what that cost. Read-only",
      "  ibconform watch --smkey-file key\n"
      "  ibconform watch --smkey-file key --for 600 --max-outage 30 --html timeline.html",
-     declare_watch});
+     action_of<WatchCommand>});
 
 }  // namespace
 }  // namespace ibconform
