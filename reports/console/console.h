@@ -8,6 +8,7 @@
 #include "harness/base/screen.h"
 #include "harness/base/terminal.h"
 #include "harness/results/conclusion.h"
+#include "harness/results/deviations.h"
 
 namespace ibconform {
 
@@ -53,6 +54,9 @@ std::string console_sections(const Report& report, ConsoleStyle style);
 
 // A finding as labelled lines, with at most `most_affected` of the things that it touches.
 std::string finding_text(const Finding& finding, std::string_view indent, size_t most_affected);
+
+// What `explain` prints about a case, or about its whole check if it has no variant.
+std::string explanation_of(const CaseResult& subject, const std::vector<Deviation>& deviations);
 
 // The list of checks, for a terminal and for the manual.
 std::string catalogue_text(const std::vector<Check>& checks);

@@ -1,5 +1,3 @@
-#include "reports/console/explanation.h"
-
 #include <fmt/format.h>
 #include <fnmatch.h>
 
@@ -9,6 +7,7 @@
 #include "harness/diagnosis/advice.h"
 #include "harness/results/circumstance.h"
 #include "harness/results/report.h"
+#include "reports/console/console.h"
 
 namespace ibconform {
 namespace {

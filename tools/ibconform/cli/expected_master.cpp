@@ -1,5 +1,3 @@
-#include "tools/ibconform/cli/expected_master.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,6 +9,7 @@
 #include "harness/inventory/lookup/node_names.h"
 #include "harness/results/run_steps.h"
 #include "harness/runner/run.h"
+#include "tools/ibconform/cli/obstacles.h"
 
 namespace ibconform {
 namespace {

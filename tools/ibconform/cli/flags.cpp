@@ -13,7 +13,7 @@
 #include "harness/base/standard_input.h"
 #include "harness/base/version.h"
 #include "tools/ibconform/cli/command.h"
-#include "tools/ibconform/cli/flag_list.h"
+#include "tools/ibconform/cli/manual.h"
 
 namespace ibconform {
 namespace {

@@ -4,7 +4,6 @@
 
 #include "harness/base/text.h"
 #include "harness/base/version.h"
-#include "tools/ibconform/cli/flag_list.h"
 
 namespace ibconform {
 namespace {

@@ -1,9 +1,8 @@
-#include "tools/ibconform/cli/rejoining_hosts.h"
-
 #include <fmt/core.h>
 
 #include "harness/base/text.h"
 #include "harness/fabric/live_trees.h"
+#include "tools/ibconform/cli/obstacles.h"
 
 namespace ibconform {
 namespace {

@@ -1,10 +1,9 @@
-#include "tools/ibconform/cli/stuck_ports.h"
-
 #include <fmt/core.h>
 
 #include <utility>
 
 #include "harness/base/text.h"
+#include "tools/ibconform/cli/obstacles.h"
 
 namespace ibconform {
 namespace {

@@ -7,8 +7,7 @@
 
 #include "harness/base/interrupt.h"
 #include "harness/fabric/readiness.h"
-#include "tools/ibconform/cli/rejoining_hosts.h"
-#include "tools/ibconform/cli/stuck_ports.h"
+#include "tools/ibconform/cli/obstacles.h"
 
 namespace ibconform {
 namespace {

@@ -2,10 +2,21 @@
 #pragma once
 
 #include "harness/inventory/diff/diff.h"
+#include "harness/results/results.h"
 #include "tools/ibconform/cli/connection.h"
-#include "tools/ibconform/cli/expected_master.h"
 
 namespace ibconform {
+
+// A finding about the fabric, after which the command has no reason to go on.
+class WrongMaster : public std::runtime_error {
+ public:
+  WrongMaster(const Subject& master, const std::string& expected);
+
+  Results results() const;
+
+ private:
+  Finding finding_;
+};
 
 struct WaitReady {
   double seconds = 0;

@@ -9,7 +9,7 @@
 #include "harness/base/text.h"
 #include "harness/results/catalogue.h"
 #include "harness/results/report.h"
-#include "reports/console/explanation.h"
+#include "reports/console/console.h"
 #include "tools/ibconform/cli/command.h"
 #include "tools/ibconform/cli/deviation_flags.h"
 

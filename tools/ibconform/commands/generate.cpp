@@ -2,7 +2,7 @@
 
 #include "harness/base/files.h"
 #include "tools/ibconform/cli/manual.h"
-#include "tools/ibconform/osmtest/arguments.h"
+#include "tools/ibconform/osmtest/osmtest.h"
 
 namespace ibconform {
 namespace {

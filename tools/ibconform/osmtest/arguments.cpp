@@ -1,9 +1,8 @@
-#include "tools/ibconform/osmtest/arguments.h"
-
 #include <getopt.h>
 
 #include "harness/base/edit_distance.h"
 #include "harness/base/text.h"
+#include "tools/ibconform/osmtest/osmtest.h"
 
 namespace ibconform {
 

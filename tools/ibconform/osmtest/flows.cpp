@@ -1,8 +1,8 @@
-#include "tools/ibconform/osmtest/flows.h"
-
 #include <fmt/core.h>
 
 #include <cstdio>
+
+#include "tools/ibconform/osmtest/osmtest.h"
 
 namespace ibconform {
 namespace {

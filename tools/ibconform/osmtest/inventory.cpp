@@ -1,10 +1,9 @@
-#include "tools/ibconform/osmtest/inventory.h"
-
 #include <fmt/format.h>
 
 #include <set>
 
 #include "harness/base/text.h"
+#include "tools/ibconform/osmtest/osmtest.h"
 
 namespace ibconform {
 namespace {

@@ -16,9 +16,6 @@
 #include "harness/sa/safety.h"
 #include "harness/transport/port_choice.h"
 #include "tools/ibconform/cli/deviation_flags.h"
-#include "tools/ibconform/osmtest/arguments.h"
-#include "tools/ibconform/osmtest/flows.h"
-#include "tools/ibconform/osmtest/inventory.h"
 #include "tools/lab/sm/banner.h"
 
 namespace ibconform {
