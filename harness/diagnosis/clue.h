@@ -45,4 +45,7 @@ std::string sentence_of(const Clue& clue);
 std::string headline_of(const Clue& clue);
 Subject culprit_of(const Clue& clue);
 
+// Sorts clues under their causes. The gravest cause comes first.
+std::vector<Cause> fold(const std::vector<Clue>& clues);
+
 }  // namespace ibconform

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "harness/base/text.h"
-#include "harness/diagnosis/folding.h"
+#include "harness/diagnosis/clue.h"
 
 namespace ibconform {
 namespace {

@@ -1,6 +1,4 @@
 // Each clue starts as a pile of its own, and each step below puts some piles under others.
-#include "harness/diagnosis/folding.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -14,6 +12,7 @@
 
 #include "harness/base/text.h"
 #include "harness/diagnosis/advice.h"
+#include "harness/diagnosis/clue.h"
 #include "harness/diagnosis/conditions.h"
 
 namespace ibconform {

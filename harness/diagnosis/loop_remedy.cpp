@@ -1,9 +1,8 @@
-#include "harness/diagnosis/loop_remedy.h"
-
 #include <fmt/format.h>
 
 #include "harness/base/screen.h"
 #include "harness/base/text.h"
+#include "harness/diagnosis/remedies.h"
 #include "harness/routing/roots.h"
 #include "harness/routing/survey.h"
 

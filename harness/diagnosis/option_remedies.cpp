@@ -1,6 +1,6 @@
-#include "harness/diagnosis/option_remedies.h"
-
 #include <fmt/format.h>
+
+#include "harness/diagnosis/remedies.h"
 
 namespace ibconform {
 namespace {

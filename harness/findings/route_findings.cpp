@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "harness/base/text.h"
-#include "harness/diagnosis/loop_remedy.h"
+#include "harness/diagnosis/remedies.h"
 #include "harness/results/circumstance.h"
 #include "harness/routing/balance.h"
 

@@ -1,8 +1,7 @@
-#include "harness/transport/lasting_port.h"
-
 #include <thread>
 
 #include "harness/base/errors.h"
+#include "harness/transport/port_wrappers.h"
 
 namespace ibconform {
 namespace {

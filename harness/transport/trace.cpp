@@ -1,9 +1,8 @@
 // The file is pcap. Each packet is an ERF record that holds an InfiniBand datagram, rebuilt
 // around the MAD, since the kernel shows us neither the headers nor the segments.
-#include "harness/transport/trace.h"
-
 #include "harness/base/file_roles.h"
 #include "harness/base/files.h"
+#include "harness/transport/port_wrappers.h"
 #include "harness/wire/mad.h"
 #include "harness/wire/records.h"
 

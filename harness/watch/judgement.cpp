@@ -9,7 +9,6 @@
 #include "harness/fabric/pkey_tables.h"
 #include "harness/results/catalogue.h"
 #include "harness/results/report.h"
-#include "harness/watch/outage_judgement.h"
 
 namespace ibconform::watching {
 namespace {

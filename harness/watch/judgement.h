@@ -9,4 +9,12 @@ namespace ibconform::watching {
 Results judge_watch(const Timeline& timeline, const std::vector<Feed>& feeds, double end,
                     const std::vector<Finding>& sm_findings);
 
+// What the outages and the blind spells of a watch come to.
+struct OutageJudgement {
+  std::vector<Finding> findings;
+  std::string doubt;  // Why it cannot be said that all else was well.
+};
+
+OutageJudgement judge_outages(const Timeline& timeline);
+
 }  // namespace ibconform::watching

@@ -1,8 +1,8 @@
-#include "harness/watch/outage_judgement.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
+
+#include "harness/watch/judgement.h"
 
 namespace ibconform::watching {
 namespace {

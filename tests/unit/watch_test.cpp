@@ -3,9 +3,9 @@
 #include <gtest/gtest.h>
 
 #include "harness/sa/lookout.h"
-#include "harness/transport/lasting_port.h"
+#include "harness/transport/port_wrappers.h"
 #include "harness/watch/feeds.h"
-#include "harness/watch/outage_judgement.h"
+#include "harness/watch/judgement.h"
 #include "harness/watch/pkey_roll.h"
 #include "harness/watch/pulse.h"
 #include "tests/unit/scripted_sa.h"

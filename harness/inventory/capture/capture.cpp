@@ -8,11 +8,9 @@
 #include "harness/fabric/whole_tables.h"
 #include "harness/inventory/capture/assembly.h"
 #include "harness/inventory/capture/configured_groups.h"
+#include "harness/inventory/capture/extras.h"
 #include "harness/inventory/capture/hidden_cables.h"
-#include "harness/inventory/capture/ipoib_ports.h"
 #include "harness/inventory/capture/partitions.h"
-#include "harness/inventory/capture/qos_sample.h"
-#include "harness/inventory/capture/routing_summary.h"
 
 namespace ibconform {
 namespace {

@@ -1,7 +1,6 @@
-#include "harness/inventory/capture/ipoib_ports.h"
-
 #include "harness/fabric/live_trees.h"
 #include "harness/fabric/partitions.h"
+#include "harness/inventory/capture/extras.h"
 
 namespace ibconform {
 namespace {

@@ -1,6 +1,6 @@
-#include "harness/inventory/capture/qos_sample.h"
-
 #include <fmt/format.h>
+
+#include "harness/inventory/capture/extras.h"
 
 namespace ibconform {
 namespace {

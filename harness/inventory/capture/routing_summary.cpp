@@ -1,10 +1,9 @@
-#include "harness/inventory/capture/routing_summary.h"
-
 #include <bit>
 
 #include "harness/base/text.h"
 #include "harness/fabric/live_deadlock.h"
 #include "harness/fabric/live_routes.h"
+#include "harness/inventory/capture/extras.h"
 #include "harness/routing/comparison.h"
 
 namespace ibconform {

@@ -3,9 +3,8 @@
 #include <cstdlib>
 
 #include "harness/base/text.h"
-#include "harness/transport/lasting_port.h"
+#include "harness/transport/port_wrappers.h"
 #include "harness/transport/settings_files.h"
-#include "harness/transport/trace.h"
 
 namespace ibconform {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/base/text.h"
-#include "harness/diagnosis/option_remedies.h"
+#include "harness/diagnosis/remedies.h"
 #include "harness/inventory/diff/side.h"
 #include "harness/routing/comparison.h"
 #include "harness/runner/drill_run.h"
