@@ -41,7 +41,7 @@ constexpr Seconds sending_grace{0.05};
 constexpr Seconds most_lag{5};
 
 bool was_turned_away(const AnyReply& reply) {
-  return (raw(reply.status) & raw(Status::busy)) != 0 || reply.status == Status::no_resources;
+  return is_busy(reply.status) || reply.status == Status::no_resources;
 }
 
 std::string rate_text(double rate) { return fmt::format("{:.6g} requests a second", rate); }

@@ -50,7 +50,7 @@ void Announced::send(std::vector<Request> open) {
       std::optional<AnyReply>& reply = replies[index];
       if (!reply && attempt < attempts_for_silence(open[index])) {
         again.push_back(open[index]);
-      } else if (!reply || (raw(reply->status) & raw(Status::busy)) == 0) {
+      } else if (!reply || !is_busy(reply->status)) {
         outcomes_[key_of(open[index])] = {std::move(reply)};
       }
     }

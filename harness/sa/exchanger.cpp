@@ -17,12 +17,8 @@ constexpr size_t window = 4;
 constexpr size_t most_reports_kept = 100'000;
 // Long enough for an SM to restart, and short enough to stop within seconds.
 constexpr Milliseconds silence_endured = 7s;
-// A request can end with no event at all, so our deadline follows the kernel's.
-constexpr Milliseconds notice_margin = 100ms;
 
-bool is_busy(ByteView mad) {
-  return (raw(SaHeader::from(mad)[SaHeader::status]) & raw(Status::busy)) != 0;
-}
+bool is_busy(ByteView mad) { return is_busy(SaHeader::from(mad)[SaHeader::status]); }
 
 }  // namespace
 

@@ -24,8 +24,6 @@ size_t Lookout::expected_bytes(const Request& request) const {
 }
 
 Lookout::Ticket Lookout::send(const Request& request, Milliseconds timeout) {
-  // A request can end with no event at all, so our deadline follows the kernel's.
-  constexpr Milliseconds margin{100};
   const SafetyContext context{port_->local(), shape_, false, 0};
   // Most that need the shape are safe only on a fabric that holds still. The P_Key tables and the
   // multicast trees need it only for their size.
@@ -39,7 +37,7 @@ Lookout::Ticket Lookout::send(const Request& request, Milliseconds timeout) {
   const auto ticket = static_cast<Ticket>(traffic_.requests++);
   const uint64_t key = request.trust == Trust::best ? key_.value_or(0) : 0;
   port_->send(request.encode(first_tid_ + ticket, key), timeout);
-  awaited_[ticket] = {request, world_->now() + timeout + margin};
+  awaited_[ticket] = {request, world_->now() + timeout + notice_margin};
   return ticket;
 }
 
@@ -61,7 +59,7 @@ std::optional<Lookout::Outcome> Lookout::receive(Milliseconds wait) {
 Lookout::Outcome Lookout::outcome_of(Ticket ticket, const Request& request, ByteView mad) {
   traffic_.reply_bytes += mad.size();
   const Status status = SaHeader::from(mad)[SaHeader::status];
-  if ((raw(status) & raw(Status::busy)) != 0) return unanswered(ticket, request);
+  if (is_busy(status)) return unanswered(ticket, request);
   // With no SA behind it, the peer's kernel says UNSUPPORTED.
   const bool no_sa = status == Status::unsupported;
   Outcome outcome{ticket, !no_sa, std::nullopt, mad.size(), request.layout, no_sa};

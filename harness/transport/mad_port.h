@@ -29,6 +29,9 @@ struct Arrival {
   Bytes mad;  // For a timeout, the common header of the request.
 };
 
+// A request can end with no event at all, so our deadline follows the kernel's.
+inline constexpr Milliseconds notice_margin{100};
+
 class MadPort {
  public:
   virtual ~MadPort() = default;

@@ -73,4 +73,6 @@ struct SaHeader : Record<SaHeader, 56> {
   bool uses_rmpp() const { return ((*this)[rmpp_flags] & rmpp_active) != 0; }
 };
 
+constexpr bool is_busy(Status status) { return (raw(status) & raw(Status::busy)) != 0; }
+
 }  // namespace ibconform
