@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "harness/diagnosis/advice_rows/rows.h"
 
@@ -28,10 +29,10 @@ SiteAdvice::SiteAdvice(const Advice& row) { site_advice().push_back(row); }
 std::span<const Advice> advice_table() {
   static const std::vector<Advice> table = [] {
     std::vector<Advice> all;
-    for (const auto rows :
-         {run_advice(), fabric_advice(), configuration_advice(), drills_advice(), watch_advice(),
-          hosts_advice(), std::span<const Advice>(site_advice()), sa_advice()}) {
-      all.insert(all.end(), rows.begin(), rows.end());
+    for (const auto* rows :
+         {&run_advice, &fabric_advice, &configuration_advice, &drills_advice, &watch_advice,
+          &hosts_advice, &std::as_const(site_advice()), &sa_advice}) {
+      all.insert(all.end(), rows->begin(), rows->end());
     }
     return all;
   }();
@@ -46,14 +47,9 @@ Advice advice_for(const std::string& check, const Finding* finding) {
       if ((found.*words).empty()) found.*words = row.*words;
     }
     found.cuts_off |= row.cuts_off;
+    found.rank = std::min<size_t>(found.rank, &row - advice_table().data());
   }
   return found;
-}
-
-size_t rank_of(const std::string& check, const Finding* finding) {
-  const std::span<const Advice> table = advice_table();
-  return std::ranges::find_if(table, [&](const Advice& row) { return fits(row, check, finding); }) -
-         table.begin();
 }
 
 std::string remedy_for(const CaseResult& result, const Finding& finding) {

@@ -23,6 +23,8 @@ struct Advice {
   std::string_view remedy;
   std::string_view again;  // The command that shows it again, with {case}.
   bool cuts_off = false;   // A host loses IPoIB, a key or a path. The screen never leaves that out.
+  size_t rank =
+      SIZE_MAX;  // From advice_for(): the place in the table of the first row that matches.
 };
 
 // With `allow_both_pkeys`, OpenSM's osm_physp_has_pkey() finds only a limited key.
@@ -40,9 +42,6 @@ std::span<const Advice> advice_table();
 
 // The words for one finding, or without one for the check as a whole.
 Advice advice_for(const std::string& check, const Finding* finding = nullptr);
-
-// The place in the table of the first row that matches.
-size_t rank_of(const std::string& check, const Finding* finding);
 
 // The finding's own, or else the table's. A known deviation needs none.
 std::string remedy_for(const CaseResult& result, const Finding& finding);

@@ -84,8 +84,9 @@ class ClueFinder {
   void add(Clue clue) {
     clue.ports = clue.object.guids();
     std::erase(clue.ports, own_port_);
-    clue.rank = rank_of(clue.check(), clue.seen.finding);
-    clue.cuts_off = clue.seen.finding && advice_for(clue.check(), clue.seen.finding).cuts_off;
+    const Advice advice = advice_for(clue.check(), clue.seen.finding);
+    clue.rank = advice.rank;
+    clue.cuts_off = clue.seen.finding && advice.cuts_off;
     clues_.push_back(std::move(clue));
   }
 
@@ -165,8 +166,7 @@ std::string sentence_of_case(const CaseResult& result) {
 bool Clue::blames_the_sa() const {
   const Scope scope = seen.result->check.scope;
   return seen.finding && weight != Verdict::error &&
-         (scope == Scope::sa || scope == Scope::host || symptom() == "table refused" ||
-          symptom() == "malformed reply");
+         (scope == Scope::sa || scope == Scope::host || seen.finding->is_an_unusable_reply());
 }
 
 std::vector<Clue> clues_in(const Report& report) { return ClueFinder(report).all(); }

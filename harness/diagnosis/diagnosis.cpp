@@ -29,8 +29,12 @@ std::string start_with(const Cause& first, const std::vector<Cause>& causes) {
         std::ranges::count(others, other) == 0)
       others.push_back(other);
   }
+  if (others.size() > 3) {
+    others[2] = fmt::format("{} more", others.size() - 2);
+    others.resize(3);
+  }
   return fmt::format("Look at {}{}. See `ibconform explain {}`.", culprit,
-                     others.empty() ? "" : ", then at " + list_of(others, 2), first.check);
+                     others.empty() ? "" : ", then at " + series_of(others), first.check);
 }
 
 // The flag that would check most, of those that are safe on a fabric in use.

@@ -51,7 +51,9 @@ Subject Subject::of(const Part& part) {
 
 Subject Subject::at_port(uint8_t number) const {
   Subject subject = *this;
-  std::get<NamedPort>(subject.parts_.back()).number = number;
+  auto* port = parts_.empty() ? nullptr : std::get_if<NamedPort>(&subject.parts_.back());
+  if (!port) return subject + fmt::format(" port {}", number);
+  port->number = number;
   return subject;
 }
 

@@ -16,6 +16,7 @@ namespace {
 
 // Reasons can name the host, which would otherwise give every host a group of its own.
 constexpr size_t most_groups_of_a_case = 50;
+constexpr size_t most_gaps = 20;
 constexpr const char* other_symptoms = "other symptoms; see the hosts' own files";
 
 const DeclaredCheck finished_check({.id = "hosts.finished",
@@ -77,6 +78,10 @@ void Merger::add(const std::string& path, const Report& report) {
   add_facts(facts);
   for (const CaseResult& result : report.results.cases) add_case(result, host);
   add_case(completion_of(report.results), host);
+  for (const Note& note : report.results.notes) {
+    if (note.is_a_gap()) gaps_.emplace(note.sentence(), note);
+    if (gaps_.size() > most_gaps) gaps_.erase(std::prev(gaps_.end()));
+  }
   add_views(report, host);
   if (report.load) add_load(path, *report.load);
 }
@@ -256,6 +261,7 @@ Report Merger::finish() && {
                                         facts_.started, last_start_,
                                         fmt::join(versions_, " and "))};
   }
+  for (const auto& [sentence, gap] : gaps_) report.results.notes.push_back(gap);
   return report;
 }
 

@@ -56,6 +56,7 @@ class Merger {
   std::map<std::pair<std::string, std::string>, uint32_t> by_port_;
   std::map<std::pair<std::string, std::string>, MergedCase> cases_;  // By check and variant.
   std::map<std::string, std::map<std::string, std::vector<uint32_t>>> views_;
+  std::map<std::string, Note> gaps_;  // What any host could not check, by its sentence.
   Subnets subnets_;
   RunFacts facts_;
   std::string last_start_;

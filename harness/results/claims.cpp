@@ -37,7 +37,7 @@ const std::vector<Claim> all_claims = {
     {"links run at full speed",
      "some links are slow",
      {"fabric.links.speed", "fabric.links.width"}},
-    {"no credit loop was found", "the routes have a credit loop", {"route.deadlock"}},
+    {"no credit loop was found", "some routes form a credit loop", {"route.deadlock"}},
     {"one SM is master", "there is not just one master", {"fabric.master.single"}},
     {"the routes are balanced", "the routes are uneven", {"route.balance"}},
     {"linked ports are Active", "some ports are not Active", {"fabric.ports.active"}},
@@ -51,7 +51,7 @@ const std::vector<Claim> all_claims = {
      {"hosts.subnet"}},
     {"every host has reported", "some hosts have not reported", {"hosts.reported"}},
     {"", "some hosts stand out", {}, Scope::fleet},
-    {"the SA knows the host and gives it paths",
+    {"the SA gives the host its paths",
      "the SA does not serve a host",
      {"host.node", "host.port", "host.path"}},
     {"", "a host has a port or a partition that it cannot use", {}, Scope::host},
@@ -75,7 +75,11 @@ const std::vector<Claim> all_claims = {
     {"", "a step of the run went wrong", {}, Scope::run},
 };
 
-const Claim* claim_of(const Check& check) {
+const Claim* claim_of(const CaseResult& result) {
+  const bool blames_the_sa = !result.findings.empty() &&
+                             std::ranges::all_of(result.findings, &Finding::is_an_unusable_reply);
+  const Check check = blames_the_sa ? Check{.scope = Scope::sa}
+                                    : Check{.id = result.check.id, .scope = result.check.scope};
   const auto names_it = [&](const Claim& each) {
     return std::ranges::count(each.checks, check.id) > 0;
   };
@@ -90,6 +94,7 @@ struct Backing {
   std::set<std::string_view> passed;
   Verdict worst = Verdict::skipped;
   bool fails_the_run = false;
+  bool is_lost = false;    // A case that passed in the baseline was not judged.
   bool is_a_step = false;  // Of the run itself, which has no verdict but an error.
 
   bool upholds(const Claim& claim) const {
@@ -100,17 +105,26 @@ struct Backing {
 
 std::map<const Claim*, Backing> backings_in(const Report& report) {
   std::map<const Claim*, Backing> all;
-  for (const auto cases : by_check(report.results.cases)) {
-    Backing& backing = all[claim_of(cases[0].check)];
-    backing.is_a_step = cases[0].check.scope == Scope::run;
-    for (const CaseResult& result : cases) {
-      if (result.verdict == Verdict::pass) backing.passed.insert(result.check.id);
-      backing.worst =
-          std::max(backing.worst, is_about_a_fixture(result) ? Verdict::known : result.verdict);
-      backing.fails_the_run |= fails_the_run(report, result);
-    }
+  for (const CaseResult& result : report.results.cases) {
+    Backing& backing = all[claim_of(result)];
+    backing.is_a_step = result.check.scope == Scope::run;
+    if (result.verdict == Verdict::pass) backing.passed.insert(result.check.id);
+    backing.worst =
+        std::max(backing.worst, is_about_a_fixture(result) ? Verdict::known : result.verdict);
+    const bool was_judged = result.verdict != Verdict::skipped && result.verdict != Verdict::error;
+    (was_judged ? backing.fails_the_run : backing.is_lost) |= fails_the_run(report, result);
   }
   return all;
+}
+
+// Where partitions are compared only in part, the verdict goes on to say so.
+bool has_blind_spots(const Report& report) {
+  const auto hides_some = [](const Note& note) {
+    return note.is_a_gap() && note.kind != Note::Kind::twin_limit;
+  };
+  return !report.qualification && report.partly_compared.empty() &&
+         (std::ranges::any_of(report.results.notes, hides_some) ||
+          std::ranges::count(report.results.cases, Lack::sight, &CaseResult::lack) > 0);
 }
 
 // For a few checks that make up no claim.
@@ -127,7 +141,6 @@ std::string rules_that_hold(const Results& results) {
 std::string claims_about(const Report& report) {
   // In the order in which they are told.
   enum Part { failed, doubted, held, warned, old };
-  constexpr std::array openings = {"", "", "", "warning: ", "no worse than before: "};
   const Results& results = report.results;
   std::map<Part, std::vector<std::string>> parts;
   const auto add = [&](Part part, std::string_view words, size_t most = 3) {
@@ -135,13 +148,13 @@ std::string claims_about(const Report& report) {
       parts[part].emplace_back(words);
   };
   const auto backings = backings_in(report);
-  const bool fails =
-      std::ranges::any_of(backings, [](const auto& each) { return each.second.fails_the_run; });
+  const bool fails = std::ranges::any_of(
+      backings, [](const auto& each) { return each.second.fails_the_run || each.second.is_lost; });
   for (const auto& [claim, backing] : backings) {
     if (backing.fails_the_run) {
-      add(failed, backing.worst <= Verdict::pass || backing.worst == Verdict::error
-                      ? "some checks no longer run"
-                      : claim->broken);
+      add(failed, claim->broken);
+    } else if (backing.is_lost) {
+      add(failed, "some checks no longer run");
     } else if (backing.worst == Verdict::error) {
       add(doubted,
           backing.is_a_step && !claim->rest_of ? claim->broken : "some checks could not tell");
@@ -153,11 +166,13 @@ std::string claims_about(const Report& report) {
     }
   }
   if (parts.empty()) return results.incomplete.empty() ? rules_that_hold(results) : "";
+  const std::string of_held = std::string(parts.begin()->first < held ? "still, " : "") +
+                              (has_blind_spots(report) ? "as far as could be seen, " : "");
+  const std::array<std::string, 5> openings = {"", "", of_held,
+                                               "warning: ", "no worse than before: "};
   std::vector<std::string> clauses;
   if (parts.begin()->first > held) clauses.emplace_back("nothing failed");
-  for (const auto& [part, claims] : parts)
-    clauses.push_back((part == held && !clauses.empty() ? "still, " : openings.at(part)) +
-                      series_of(claims));
+  for (const auto& [part, claims] : parts) clauses.push_back(openings.at(part) + series_of(claims));
   return fmt::format("{}", fmt::join(clauses, "; "));
 }
 

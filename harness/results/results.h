@@ -120,6 +120,10 @@ struct Finding {
   std::string field;   // Of a change. `expected` and `actual` then start with it and a colon.
   bool known = false;  // A known deviation, in a case that has graver findings beside it.
 
+  // Any check can meet one, and it says nothing of that check's own rule.
+  bool is_an_unusable_reply() const {
+    return symptom == "table refused" || symptom == "malformed reply";
+  }
   Subject place() const { return step ? step->text() + ": " + object : object; }
 };
 

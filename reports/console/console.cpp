@@ -11,6 +11,7 @@
 #include "harness/base/text.h"
 #include "harness/diagnosis/diagnosis.h"
 #include "harness/results/baseline.h"
+#include "harness/results/run_steps.h"
 #include "harness/trials/candidate.h"
 
 namespace ibconform {
@@ -188,8 +189,11 @@ class Screen {
     if (diagnosis_.skipped.empty() && diagnosis_.unchecked.empty()) return;
     text_ += style_.paint("Not checked", Colour::bold) + '\n';
     std::vector<Note> gaps = diagnosis_.unchecked;
+    // First what a flag would mend, then how a twin differs, then skips, and then the rest.
     auto place = std::stable_partition(gaps.begin(), gaps.end(),
                                        [](const Note& gap) { return !gap.flag.empty(); });
+    place = std::stable_partition(
+        place, gaps.end(), [](const Note& gap) { return gap.kind == Note::Kind::twin_limit; });
     std::map<Lack, size_t> by_flag;
     for (const Reason& reason : diagnosis_.skipped) {
       const Lack lack = reason.cases[0]->lack;
@@ -238,7 +242,9 @@ class Screen {
 
   void ending() {
     const Results& results = report_.results;
-    if (!results.incomplete.empty()) paragraph("Stopped early: ", printable(results.incomplete));
+    const auto tells_why = [](const Cause& cause) { return cause.check == run_step::complete.id; };
+    if (!results.incomplete.empty() && std::ranges::none_of(diagnosis_.causes, tells_why))
+      paragraph("Stopped early: ", printable(results.incomplete));
     if (results.facts.requests > 0) {
       text_ += fmt::format("{} in {:.1f} s\n", count_of(results.facts.requests, "request"),
                            results.facts.seconds);

@@ -1,5 +1,5 @@
 // The tables that some commands print above the causes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -14,16 +14,29 @@
 namespace ibconform {
 namespace {
 
-std::string load_table(const LoadTest& load, ConsoleStyle style) {
-  std::string text = style.paint("Load: " + load.mix, Colour::bold) + '\n';
-  auto rows = load_rows(load);
-  rows.insert(rows.begin(), load_columns());
-  for (const auto& row : rows) {
-    for (size_t column = 0; column < row.size(); ++column)
-      text += fmt::format("  {:>{}}", row[column], rows[0][column].size());
-    text += '\n';
+using Rows = std::vector<std::vector<std::string>>;
+
+// A column for each letter of `sides`, which is '<' for words and '>' for numbers.
+std::string table_text(const std::vector<std::string>& heads, Rows rows, std::string_view sides,
+                       ConsoleStyle style) {
+  rows.insert(rows.begin(), heads);
+  std::vector<std::string> lines(rows.size());
+  for (size_t column = 0; column < sides.size(); ++column) {
+    size_t width = 0;
+    for (const auto& row : rows) width = std::max(width, row[column].size());
+    for (size_t at = 0; at < rows.size(); ++at)
+      lines[at] += fmt::format(fmt::runtime(sides[column] == '<' ? "{:<{}}  " : "{:>{}}  "),
+                               rows[at][column], width);
   }
-  return text;
+  for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
+  lines[0] = style.paint(lines[0], Colour::bold);
+  return fmt::format("{}\n", fmt::join(lines, "\n"));
+}
+
+std::string load_table(const LoadTest& load, ConsoleStyle style) {
+  return style.paint("Load: " + load.mix, Colour::bold) + '\n' +
+         table_text(load_columns(), load_rows(load), std::string(load_columns().size(), '>'),
+                    style);
 }
 
 std::string route_figures(const RouteReport& routes, ConsoleStyle style) {
@@ -40,7 +53,7 @@ std::string route_figures(const RouteReport& routes, ConsoleStyle style) {
 // Once a drill has failed, the costs give way to the causes.
 std::string drill_costs(const DrillReport& report, ConsoleStyle style) {
   const bool any_failed = std::ranges::any_of(report.drills, &DrillAccount::failed);
-  std::vector<std::vector<std::string>> rows{drill_columns()};
+  Rows rows;
   for (const DrillAccount& drill : report.drills) {
     if (style.verbose) {
       std::ranges::move(step_rows(drill), std::back_inserter(rows));
@@ -48,32 +61,8 @@ std::string drill_costs(const DrillReport& report, ConsoleStyle style) {
       rows.push_back(drill_row(drill));
     }
   }
-  if (rows.size() == 1) return "";
-  std::array<size_t, 3> widths{};
-  for (const auto& row : rows) {
-    for (size_t column = 0; column < widths.size(); ++column)
-      widths[column] = std::max(widths[column], row[column].size());
-  }
-  std::string text;
-  for (const auto& row : rows) {
-    const std::string line = fmt::format("{:<{}}  {:<{}}  {:<{}}  {}", row[0], widths[0], row[1],
-                                         widths[1], row[2], widths[2], row[3]);
-    text += (text.empty() ? style.paint(line, Colour::bold) : line) + '\n';
-  }
-  return text + drill_times_caveat + "\n\n";
-}
-
-std::string scenario_table(const Qualification& qualification) {
-  auto rows = scenario_rows(qualification);
-  rows.insert(rows.begin(), scenario_columns());
-  size_t width = 0;
-  for (const auto& row : rows) width = std::max(width, row[0].size());
-  std::string text;
-  for (const auto& row : rows) {
-    text += fmt::format("{:<{}}  {:<7}  {:>5}  {:>6}  {:>7}\n", row[0], width, row[1], row[2],
-                        row[3], row[4]);
-  }
-  return text;
+  if (rows.empty()) return "";
+  return table_text(drill_columns(), rows, "<<<<", style) + drill_times_caveat + "\n\n";
 }
 
 std::string scenarios_in_brief(const Qualification& qualification) {
@@ -100,7 +89,9 @@ std::string console_sections(const Report& report, ConsoleStyle style) {
   if (report.timeline) text += timeline_summary(*report.timeline);
   if (report.drills) text += drill_costs(*report.drills, style);
   if (const auto& all = report.qualification)
-    text += (style.verbose ? scenario_table(*all) : scenarios_in_brief(*all)) + '\n';
+    text += (style.verbose ? table_text(scenario_columns(), scenario_rows(*all), "<<>>>", style)
+                           : scenarios_in_brief(*all)) +
+            '\n';
   return text;
 }
 

@@ -12,56 +12,44 @@
 namespace ibconform {
 namespace {
 
-PageSection section_of(const LoadTest& load) {
-  return {"load", "Latency under load", [&load](Element section) {
-            draw_curve(section, load);
-            add_table(section, load_columns(), load_rows(load));
-          }};
+void add_load(Element section, const LoadTest& load) {
+  draw_curve(section, load);
+  add_table(section, load_columns(), load_rows(load));
 }
 
-PageSection section_of(const RouteReport& routes) {
-  return {"routes", "Routes", [&routes](Element section) {
-            section.add("p").text(fmt::format("These are the routes of {}.", routes.source));
-            if (const auto& before = routes.before) {
-              section.add("p").text(
-                  fmt::format("Since {}: {}.", before->source, to_text(before->movement)));
-            }
-            add_table(section, figure_columns(routes), figure_rows(routes));
-            draw_routes(section, routes);
-          }};
+void add_routes(Element section, const RouteReport& routes) {
+  section.add("p").text(fmt::format("These are the routes of {}.", routes.source));
+  if (const auto& before = routes.before)
+    section.add("p").text(fmt::format("Since {}: {}.", before->source, to_text(before->movement)));
+  add_table(section, figure_columns(routes), figure_rows(routes));
+  draw_routes(section, routes);
 }
 
-PageSection section_of(const Qualification& qualification) {
-  return {"scenarios", "Scenarios", [&qualification](Element section) {
-            add_table(section, scenario_columns(), scenario_rows(qualification));
-          }};
+void add_scenarios(Element section, const Qualification& qualification) {
+  add_table(section, scenario_columns(), scenario_rows(qualification));
 }
 
-PageSection section_of(const DrillReport& report) {
-  return {"drills", "What each event cost", [&report](Element section) {
-            section.add("p").text(drill_times_caveat);
-            std::vector<std::vector<std::string>> rows;
-            for (const DrillAccount& drill : report.drills) {
-              std::ranges::move(step_rows(drill), std::back_inserter(rows));
-            }
-            add_table(section, drill_columns(), rows);
-          }};
-}
-
-PageSection section_of(const Timeline& timeline) {
-  return {"timeline", "Timeline",
-          [&timeline](Element section) { draw_timeline(section, timeline); }};
+void add_drills(Element section, const DrillReport& report) {
+  section.add("p").text(drill_times_caveat);
+  std::vector<std::vector<std::string>> rows;
+  for (const DrillAccount& drill : report.drills)
+    std::ranges::move(step_rows(drill), std::back_inserter(rows));
+  add_table(section, drill_columns(), rows);
 }
 
 }  // namespace
 
 std::vector<PageSection> sections_of(const Report& report) {
   std::vector<PageSection> sections;
-  if (report.load && !report.load->steps.empty()) sections.push_back(section_of(*report.load));
-  if (report.routes) sections.push_back(section_of(*report.routes));
-  if (report.qualification) sections.push_back(section_of(*report.qualification));
-  if (report.drills) sections.push_back(section_of(*report.drills));
-  if (report.timeline) sections.push_back(section_of(*report.timeline));
+  const auto add = [&](const char* id, const char* title, const auto& model, auto fill) {
+    if (model) sections.push_back({id, title, [model, fill](Element at) { fill(at, *model); }});
+  };
+  if (report.load && !report.load->steps.empty())
+    add("load", "Latency under load", report.load, add_load);
+  add("routes", "Routes", report.routes, add_routes);
+  add("scenarios", "Scenarios", report.qualification, add_scenarios);
+  add("drills", "What each event cost", report.drills, add_drills);
+  add("timeline", "Timeline", report.timeline, draw_timeline);
   return sections;
 }
 

@@ -16,7 +16,6 @@ struct PageSection {
   std::function<void(Element)> fill;
 };
 
-// They point into the report.
 std::vector<PageSection> sections_of(const Report& report);
 
 // A cell that holds only a verdict's name gets its colour. Empty columns are left out.

@@ -39,8 +39,8 @@ void conclude(const Judgement& judgement) {
        sees_every_port() ? Lack::subject : judgement.lack_kind);
   std::ranges::for_each(judgement.notes, note);
   if (!judgement.doubt.empty()) {
-    note(limit_note("It could not be told " + judgement.doubt + '.'));
     if (judgement.findings.empty()) skip("could not tell " + judgement.doubt, Lack::certainty);
+    note(limit_note("It could not be told " + judgement.doubt + '.'));
   }
   held();
   std::ranges::for_each(judgement.findings, report);

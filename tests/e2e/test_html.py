@@ -118,12 +118,15 @@ def test_the_page_opens_with_the_verdict_the_gaps_the_causes_and_the_picture(bro
 def test_a_passing_page_says_under_the_verdict_what_was_not_checked(browser, pages, name):
     results = stored(pages, name)
     reasons = set(results.get("not_compared", {}).values())
-    reasons |= {case["reason"] for case in results.get("cases", []) if case["verdict"] == "skipped"}
+    skipped = [case for case in results.get("cases", []) if case["verdict"] == "skipped"]
+    reasons |= {case["reason"] for case in skipped if case.get("lack") != "subject"}
     assert reasons and results["exit_status"] == 0
     browser.open(pages / f"{name}.html")
     assert browser.in_view(browser.one("header + #unchecked li"))
     shown = browser.text("#unchecked")
     assert all(reason.replace("`", "") in shown for reason in reasons)
+    for reason in {case["reason"] for case in skipped} - reasons:
+        assert reason.replace("`", "") in browser.text("#inapplicable")
 
 
 @pytest.mark.parametrize("name", ["rehearse", "stress", *FAILING])

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "harness/merge/merger.h"
 #include "harness/trials/qualification.h"
 #include "reports/console/console.h"
 
@@ -47,6 +48,27 @@ TEST_F(LastScreen, NothingIsClaimedThatWasSkippedWarnedOfOrSeenFromOneHostAlone)
   joinable.verdict = Verdict::warning;
   EXPECT_THAT(verdict(),
               StartsWith("PASSED: nothing failed; warning: some hosts cannot bring up IPoIB ("));
+}
+
+TEST_F(LastScreen, AClaimIsHedgedWhereSomethingWasOutOfSight) {
+  add("route.hosts", Scope::fabric);
+  report.results.notes = {not_checked("the other partitions")};
+  EXPECT_THAT(verdict(), StartsWith("PASSED: as far as could be seen, the routes between"));
+}
+
+TEST_F(LastScreen, AMergeKeepsWhatAHostCouldNotCheck) {
+  add("route.hosts", Scope::fabric);
+  report.results.notes = {not_checked("the other partitions"), "a remark"};
+  Merger merger({});
+  merger.add("one.json", report);
+  report = std::move(merger).finish();
+  EXPECT_THAT(screen(), HasSubstr("Not checked\n  - the other partitions\n"));
+  EXPECT_THAT(screen(), Not(HasSubstr("a remark")));
+}
+
+TEST_F(LastScreen, ARefusedTableIsNotHeldAgainstTheRoutes) {
+  add("route.hosts", Scope::fabric, Verdict::fail).findings[0].symptom = "table refused";
+  EXPECT_THAT(verdict(), StartsWith("FAILED: the SA does not answer as expected ("));
 }
 
 TEST_F(LastScreen, ARunThatStoppedEarlyClaimsNothing) {

@@ -1,12 +1,9 @@
 // What the SM has programmed, against its own files.
-#include <array>
-
 #include "harness/diagnosis/advice_rows/rows.h"
 
 namespace ibconform {
-namespace {
 
-constexpr auto configuration_rows = std::to_array<Advice>({
+const std::vector<Advice> configuration_advice = {
     {.checks = "config.ports",
      .why = "A port with the wrong M_Key, prefix or timeout is unprotected, or cannot be reached.",
      .remedy = "Compare `smpquery portinfo LID` with `m_key`, `subnet_prefix`, `lmc` and "
@@ -72,10 +69,6 @@ constexpr auto configuration_rows = std::to_array<Advice>({
      .remedy = "Read the SM's log from its first line, and compare it with opensm.conf and the "
                "files that it names.",
      .again = "ibconform qualify --opensm PATH --filter {case}"},
-});
-
-}  // namespace
-
-std::span<const Advice> configuration_advice() { return configuration_rows; }
+};
 
 }  // namespace ibconform

@@ -1,13 +1,10 @@
 // What must hold after each step of a drill. Where one of the SM's options is to blame, the drill
 // gives the finding a remedy of its own.
-#include <array>
-
 #include "harness/diagnosis/advice_rows/rows.h"
 
 namespace ibconform {
-namespace {
 
-constexpr auto drills_rows = std::to_array<Advice>({
+const std::vector<Advice> drills_advice = {
     {.checks = "drill.alive",
      .why = "An SM that dies of an event leaves the fabric unmanaged just when it changes.",
      .remedy = "Read the end of that SM's log, which `--keep DIR` saves, and report the crash to "
@@ -91,10 +88,6 @@ constexpr auto drills_rows = std::to_array<Advice>({
             "the fabric.",
      .remedy = "Run that drill alone with `--keep DIR`, and read the SM's log from that step on.",
      .again = "ibconform rehearse RECORD --drill DRILL --keep DIR"},
-});
-
-}  // namespace
-
-std::span<const Advice> drills_advice() { return drills_rows; }
+};
 
 }  // namespace ibconform

@@ -1,10 +1,7 @@
 // The health of the fabric, and its changes since a record.
-#include <array>
-
 #include "harness/diagnosis/advice_rows/rows.h"
 
 namespace ibconform {
-namespace {
 
 constexpr std::string_view mend_the_cable =
     "Reseat the cable or replace it. `ibportstate LID PORT` shows what each end has enabled, and "
@@ -16,7 +13,7 @@ constexpr std::string_view fewer_partitions =
     "In the partition file, take the port out of the partitions that it does not need.";
 constexpr std::string_view broken_route = "{object} breaks {expected} ({symptom}): {actual}";
 
-constexpr auto fabric_rows = std::to_array<Advice>({
+const std::vector<Advice> fabric_advice = {
     // Masters and addresses.
     {.checks = "drill.master",
      .symptoms = "two masters, as the older SM hides its sm_key*",
@@ -376,10 +373,6 @@ constexpr auto fabric_rows = std::to_array<Advice>({
     {.checks = "inventory.*",
      .sentence = "{object}; {expected}, now {after}",
      .again = "ibconform run --smkey-file KEY --inventory RECORD --filter {case}"},
-});
-
-}  // namespace
-
-std::span<const Advice> fabric_advice() { return fabric_rows; }
+};
 
 }  // namespace ibconform

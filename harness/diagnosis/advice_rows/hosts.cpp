@@ -1,12 +1,9 @@
 // The commands that test hosts: `merge`, `ping` and `stress`.
-#include <array>
-
 #include "harness/diagnosis/advice_rows/rows.h"
 
 namespace ibconform {
-namespace {
 
-constexpr auto hosts_rows = std::to_array<Advice>({
+const std::vector<Advice> hosts_advice = {
     {.checks = "host.links",
      .sentence = "{object} of this host is {actual}, so nothing was checked from it",
      .why = "A job that needs all the ports of a host fails, or runs slowly, without one of them.",
@@ -51,10 +48,6 @@ constexpr auto hosts_rows = std::to_array<Advice>({
      .remedy = "Look at the load on the SM's host, and at `max_msg_fifo_timeout` and `log_flags` "
                "in opensm.conf.",
      .again = "ibconform stress"},
-});
-
-}  // namespace
-
-std::span<const Advice> hosts_advice() { return hosts_rows; }
+};
 
 }  // namespace ibconform

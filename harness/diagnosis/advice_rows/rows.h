@@ -9,12 +9,12 @@ constexpr std::string_view report_the_bug =
     "Report it to the SM's maker, with the file that `--trace FILE` writes. If you can live with "
     "it, list it in a file for `--deviations`.";
 
-std::span<const Advice> run_advice();
-std::span<const Advice> fabric_advice();
-std::span<const Advice> configuration_advice();
-std::span<const Advice> drills_advice();
-std::span<const Advice> watch_advice();
-std::span<const Advice> hosts_advice();
-std::span<const Advice> sa_advice();
+extern const std::vector<Advice> run_advice;
+extern const std::vector<Advice> fabric_advice;
+extern const std::vector<Advice> configuration_advice;
+extern const std::vector<Advice> drills_advice;
+extern const std::vector<Advice> watch_advice;
+extern const std::vector<Advice> hosts_advice;
+extern const std::vector<Advice> sa_advice;
 
 }  // namespace ibconform

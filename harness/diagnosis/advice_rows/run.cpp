@@ -1,12 +1,9 @@
 // The run itself, and the SM's process and log under `qualify`.
-#include <array>
-
 #include "harness/diagnosis/advice_rows/rows.h"
 
 namespace ibconform {
-namespace {
 
-constexpr auto run_rows = std::to_array<Advice>({
+const std::vector<Advice> run_advice = {
     {.checks = "run.connect",
      .why = "Nothing can be checked without an answer from the SA.",
      .remedy = "Look at the port with `ibstat` and at the SM with `sminfo`. Choose another port "
@@ -68,10 +65,6 @@ constexpr auto run_rows = std::to_array<Advice>({
      .why = "A lab that did not work says nothing about the SM.",
      .remedy = "See whether `ibconform lab -- true` works here. Under `qualify`, a smaller "
                "`--jobs` needs less of the machine."},
-});
-
-}  // namespace
-
-std::span<const Advice> run_advice() { return run_rows; }
+};
 
 }  // namespace ibconform

@@ -1,12 +1,9 @@
 // How the SA answers.
-#include <array>
-
 #include "harness/diagnosis/advice_rows/rows.h"
 
 namespace ibconform {
-namespace {
 
-constexpr auto sa_rows = std::to_array<Advice>({
+const std::vector<Advice> sa_advice = {
     {.checks = "host.*",
      .why = "This host cannot connect to others unless the SA knows it as it is.",
      .remedy = "Compare `ibstat` on this host with `saquery LID`, and look for the port's GUID in "
@@ -68,10 +65,6 @@ constexpr auto sa_rows = std::to_array<Advice>({
     {.checks = "*",
      .remedy = report_the_bug,
      .again = "ibconform run --smkey-file KEY --filter {case}"},
-});
-
-}  // namespace
-
-std::span<const Advice> sa_advice() { return sa_rows; }
+};
 
 }  // namespace ibconform

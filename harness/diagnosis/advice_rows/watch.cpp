@@ -1,17 +1,14 @@
 // What `watch` finds.
-#include <array>
-
 #include "harness/diagnosis/advice_rows/rows.h"
 
 namespace ibconform {
-namespace {
 
 constexpr const char* register_again =
     "Restart the program that registered it. For the SM to keep such things over a restart, set "
     "`sa_db_dump TRUE` and `sa_db_file DIR/opensm-sa.dump` in opensm.conf, where DIR is its "
     "dump_files_dir.";
 
-constexpr auto watch_rows = std::to_array<Advice>({
+const std::vector<Advice> watch_advice = {
     {.checks = "watch.*",
      .symptoms = "did not come back",
      .sentence = "{object} did not come back, and has been {actual}"},
@@ -63,10 +60,6 @@ constexpr auto watch_rows = std::to_array<Advice>({
      .why = "Hosts cannot connect while the SA is away, nor use what it has forgotten.",
      .remedy = "Read the logs of the SMs around that time in the timeline.",
      .again = "ibconform watch --smkey-file KEY --for SECONDS"},
-});
-
-}  // namespace
-
-std::span<const Advice> watch_advice() { return watch_rows; }
+};
 
 }  // namespace ibconform
