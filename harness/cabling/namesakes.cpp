@@ -18,8 +18,8 @@ std::string plain(std::string_view name) {
 
 // "gpu1 mlx5_0" for "gpu1.cluster mlx5_0" and "gpu1/mlx5_0". Empty if it names no device.
 std::string host_and_device(std::string_view name) {
-  const auto [host, device] = adapter_name_in(name);
-  return host.empty() || device.empty() ? "" : host + ' ' + device;
+  const AdapterName parts = adapter_name_in(name);
+  return parts.host.empty() || parts.device.empty() ? "" : parts.host + ' ' + parts.device;
 }
 
 void add_once(Namesakes& nodes, const RecordedNode& node) {

@@ -33,7 +33,7 @@ std::string_view without_model(std::string_view name) {
 }
 
 // Names differ at either end, so the middle goes.
-std::string shortened(std::string_view name, size_t most) {
+std::string cut_to_fit(std::string_view name, size_t most) {
   if (name.size() <= most) return std::string(name);
   const auto continues = [&](size_t at) { return (static_cast<uint8_t>(name[at]) & 0xc0) == 0x80; };
   size_t head = most / 2;
@@ -208,7 +208,7 @@ void add_key(Element key, const FabricMap& map) {
 }  // namespace
 
 std::string short_name(std::string_view name, size_t most) {
-  return shortened(without_model(name), most);
+  return cut_to_fit(without_model(name), most);
 }
 
 PageSection section_of(const FabricMap& map) {

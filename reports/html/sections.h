@@ -16,7 +16,6 @@ struct PageSection {
   std::function<void(Element)> fill;
 };
 
-// They point into the report.
 std::vector<PageSection> sections_of(const Report& report);
 
 PageSection reach_section(const std::vector<ReachChange>& changes);

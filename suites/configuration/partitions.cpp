@@ -7,11 +7,11 @@
 namespace ibconform {
 namespace {
 
-struct Standing {
+struct Membership {
   bool limited = false;
   bool full = false;
 
-  bool operator==(const Standing&) const = default;
+  bool operator==(const Membership&) const = default;
   bool is_member() const { return limited || full; }
   std::string text() const {
     if (full) return limited ? "a full and a limited member" : "a full member";
@@ -19,7 +19,7 @@ struct Standing {
   }
 };
 
-Standing standing_in(const std::set<PKey>& keys, uint16_t partition) {
+Membership membership_in(const std::set<PKey>& keys, uint16_t partition) {
   return {keys.contains(PKey{partition}), keys.contains(as_full_member(PKey{partition}))};
 }
 
@@ -52,7 +52,7 @@ WantedKeys numbered_like(const std::set<PKey>& found, WantedKeys wanted) {
   return wanted;
 }
 
-std::optional<Difference> difference_in(const WiredPort& port, Standing wanted, Standing found,
+std::optional<Difference> difference_in(const WiredPort& port, Membership wanted, Membership found,
                                         bool is_full) {
   Difference difference{
       .symptom = "its membership is wrong", .expected = wanted.text(), .actual = found.text()};
@@ -86,8 +86,8 @@ void compare_keys(Differences& differences, const WiredPort& port, const std::ve
     for (const PKey key : *keys) partitions.insert(partition_of(key));
   }
   for (const uint16_t partition : partitions) {
-    const Standing should = standing_in(wanted, partition);
-    const Standing does = standing_in(found, partition);
+    const Membership should = membership_in(wanted, partition);
+    const Membership does = membership_in(found, partition);
     if (should == does) continue;
     if (auto difference = difference_in(port, should, does, used == table.size())) {
       difference->partition = partition;
@@ -136,7 +136,7 @@ CHECK(
     const WantedKeys wanted = numbered_like(found, keys_wanted_for(*port));
     compare_keys(differences, *port, *table, wanted.keys);
     if (!wanted.first || table->empty() || partition_of(table->front()) == *wanted.first) continue;
-    if (is_site() && !standing_in(found, *wanted.first).is_member()) continue;
+    if (is_site() && !membership_in(found, *wanted.first).is_member()) continue;
     differences.add(*port, {.symptom = "the P_Key at index 0 is wrong",
                             .expected = "that of " + partition_label(*wanted.first).text(),
                             .actual = to_text(table->front())});

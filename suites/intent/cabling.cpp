@@ -4,6 +4,7 @@
 #include "harness/base/text.h"
 #include "harness/cabling/work_list.h"
 #include "harness/inventory/lookup/node_names.h"
+#include "harness/results/report.h"
 #include "harness/runner/check.h"
 #include "harness/runner/note.h"
 #include "suites/support/recorded.h"
@@ -149,8 +150,9 @@ CHECK(Intent, Cabling, .id = "intent.cabling", .scope = Scope::fabric,
     const bool searches_for_a_name = is_absence && ++searches <= most_searches_for_a_name;
     Finding finding =
         is_absence
-            ? absence_finding(
-                  job, searches_for_a_name ? nearest_name(job.end->node, list.unnamed_nodes) : "")
+            ? absence_finding(job, searches_for_a_name
+                                       ? cabling::nearest_name(job.end->node, list.unnamed_nodes)
+                                       : "")
             : finding_for(job);
     if (!is_absence) finding.object = label_at(job.port);
     finding.request = lines_of(plan, job.rows);

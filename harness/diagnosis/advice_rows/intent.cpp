@@ -1,12 +1,9 @@
 // The fabric against what a site says that it should be.
-#include <array>
-
 #include "harness/diagnosis/advice_rows/rows.h"
 
 namespace ibconform {
-namespace {
 
-constexpr auto intent_rows = std::to_array<Advice>({
+const std::vector<Advice> intent_advice = {
     {.checks = "intent.cabling",
      .sentence = "{object}: {symptom}; planned is {expected}, and there is {actual} ({request})",
      .why = "A cable in the wrong port costs bandwidth, can keep a routing engine from its rules, "
@@ -95,10 +92,6 @@ constexpr auto intent_rows = std::to_array<Advice>({
     {.checks = "intent.*",
      .sentence = "{object}: {actual} ({request})",
      .again = "ibconform audit --intent FILE --filter {case}"},
-});
-
-}  // namespace
-
-std::span<const Advice> intent_advice() { return intent_rows; }
+};
 
 }  // namespace ibconform

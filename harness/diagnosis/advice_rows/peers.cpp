@@ -1,12 +1,9 @@
 // What is unlike its peers. Most findings' `actual` is a clause with its own subject.
-#include <array>
-
 #include "harness/diagnosis/advice_rows/rows.h"
 
 namespace ibconform {
-namespace {
 
-constexpr auto peers_rows = std::to_array<Advice>({
+const std::vector<Advice> peers_advice = {
     {.checks = "peer.rails",
      .symptoms = "crossed rails",
      .remedy = "Drain the host, and move each of those cables to the leaf that its peers use."},
@@ -78,10 +75,6 @@ constexpr auto peers_rows = std::to_array<Advice>({
     {.checks = "peer.*",
      .sentence = "{actual}, where {expected}",
      .again = "ibconform audit --smkey-file KEY --filter {case}"},
-});
-
-}  // namespace
-
-std::span<const Advice> peers_advice() { return peers_rows; }
+};
 
 }  // namespace ibconform

@@ -13,7 +13,12 @@ void declare_partition_names(Flags& flags, std::string& path) {
 }
 
 PartitionNames partition_names_in(const TextFile& file) {
-  return PartitionFile(file, false, false).names();
+  const PartitionFile parsed(file, false, false);
+  PartitionNames names;
+  for (const auto& [number, partition] : parsed.partitions()) {
+    if (!partition.name.empty()) names[number] = partition.name;
+  }
+  return names;
 }
 
 PartitionNames read_partition_names(const std::string& path, bool is_live) {

@@ -94,18 +94,12 @@ struct AuditCommand {
   }
 };
 
-Action declare_audit(Flags& flags) {
-  const auto command = std::make_shared<AuditCommand>();
-  command->declare(flags);
-  return [command] { return (*command)(); };
-}
-
 const CommandRegistration audit_command(
     {"audit", "Say whether the fabric is as it should be, live or from a record. Read-only",
      "  ibconform audit --smkey-file key\n"
      "  ibconform audit fabric.json --intent site.toml --html audit.html\n"
      "  ibnetdiscover | ibconform audit -",
-     declare_audit});
+     action_of<AuditCommand>});
 
 }  // namespace
 }  // namespace ibconform

@@ -53,17 +53,11 @@ struct PartitionsCommand {
   }
 };
 
-Action declare_partitions(Flags& flags) {
-  const auto command = std::make_shared<PartitionsCommand>();
-  command->declare(flags);
-  return [command] { return (*command)(); };
-}
-
 const CommandRegistration partitions_command(
     {"partitions", "Show who can reach whom, and through which partition. Read-only",
      "  ibconform partitions --smkey-file key\n"
      "  ibconform partitions fabric.json --partitions partitions.conf --json reach.json",
-     declare_partitions, Job::look_up});
+     action_of<PartitionsCommand>, Job::look_up});
 
 }  // namespace
 }  // namespace ibconform

@@ -195,19 +195,13 @@ struct ShowCommand {
   }
 };
 
-Action declare_show(Flags& flags) {
-  const auto command = std::make_shared<ShowCommand>();
-  command->declare(flags);
-  return [command] { return (*command)(); };
-}
-
 const CommandRegistration show_command(
     {"show", "Show a node, a host, the route between two, or why a job is slow. Read-only",
      "  ibconform show node017 --smkey-file key\n"
      "  ibconform show node017 storage:2\n"
      "  ibconform show 'gpu[01-16]' --inventory fabric.json --routes routes.json\n"
      "  ibconform show gpu04 --inventory monday.json --inventory friday.json",
-     declare_show, Job::look_up});
+     action_of<ShowCommand>, Job::look_up});
 
 }  // namespace
 }  // namespace ibconform
