@@ -55,6 +55,10 @@ void set_group_flag(Group& group, std::set<uint8_t>& scopes, const Item& item) {
   if (flag == "FlowLabel" && is_whole && number <= 0xfffff) group.set(Group::flow_label, number);
 }
 
+Gid with_scope(Gid mgid, uint8_t scope) {
+  return {(mgid.prefix & ~(uint64_t{0xf} << 48)) | uint64_t{scope} << 48, mgid.guid};
+}
+
 Group with_ipoib_qkey(Group group) {
   return group[Group::qkey] == 0 ? group.set(Group::qkey, usual_ipoib_qkey) : group;
 }
@@ -206,7 +210,16 @@ void PartitionFile::read_group(Header header, std::string_view text) {
 }
 
 void PartitionFile::add_group(McMemberRecord group, Gid mgid, uint8_t scope) {
-  mgid.prefix = (mgid.prefix & ~(uint64_t{0xf} << 48)) | uint64_t{scope} << 48;
+  mgid = with_scope(mgid, scope);
+  // OpenSM makes an IP group only beside a broadcast group of its scope, MTU and rate.
+  if (const Gid broadcast = with_scope(ipoib_broadcast_gid(group[Group::pkey]), scope);
+      is_for_ipoib(mgid) && mgid != broadcast) {
+    const auto found = groups_.find(broadcast);
+    if (found == groups_.end() || found->second[Group::mtu] != group[Group::mtu] ||
+        found->second[Group::rate] != group[Group::rate]) {
+      return;
+    }
+  }
   groups_.try_emplace(mgid, group.set(Group::mgid, mgid).set(Group::scope, scope));
 }
 

@@ -74,15 +74,22 @@ std::string take_keyword(std::string_view& text) {
   return std::string(longest.first == 0 ? "" : longest.second);
 }
 
+bool takes_names(std::string_view keyword) {
+  return keyword.ends_with("name:") || keyword == "partition:" || keyword == "source:" ||
+         keyword == "destination:";
+}
+
 // The keywords of blocks are entries too. The first has no keyword.
 std::vector<PolicyEntry> policy_entries_in(std::string_view text) {
   std::vector<PolicyEntry> entries{{1, "", {""}}};
   size_t line = 1;
+  size_t line_of_names = 0;  // For the rest of it, OpenSM takes digits for letters.
   while (!text.empty()) {
     std::vector<std::string>& values = entries.back().values;
     size_t taken = 1;
     if (const std::string keyword = take_keyword(text); !keyword.empty()) {
       entries.push_back({line, keyword, {""}});
+      if (takes_names(keyword)) line_of_names = line;
       taken = keyword == "use:" ? std::min(text.find('\n'), text.size()) : 0;
     } else if (text[0] == '#') {
       taken = text.find('\n');
@@ -93,6 +100,11 @@ std::vector<PolicyEntry> policy_entries_in(std::string_view text) {
     } else if (text[0] == ',') {
       values.emplace_back();
     } else if (text[0] != ' ' && text[0] != '\t' && text[0] != '\n') {
+      const std::string& own = entries.back().keyword;
+      if (line == line_of_names && own.find_first_of(":,") != own.npos && !takes_names(own) &&
+          own != "node-type:") {
+        throw FileFlaw{line, "a number cannot follow a name on one line"};
+      }
       values.back() += text[0];
     }
     line += std::ranges::count(text.substr(0, taken), '\n');

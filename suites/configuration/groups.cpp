@@ -2,6 +2,7 @@
 #include "suites/support/groups.h"
 
 #include "harness/inventory/capture/configured_groups.h"
+#include "harness/inventory/capture/partitions.h"
 #include "harness/runner/note.h"
 #include "suites/configuration/differences.h"
 
@@ -24,13 +25,36 @@ GroupSighting sighting_in_lab(Gid mgid, uint16_t partition) {
   return {true, group_of(Member::from(reply.table[0]))};
 }
 
+// With allow_both_pkeys, OpenSM lists a group only for a port that holds the limited key.
+bool may_be_unlisted(const Viewpoint& viewer, uint16_t partition) {
+  const auto has_only_full_key = [&](uint16_t number) {
+    return std::ranges::count(viewer.pkeys, PKey{number}) == 0;
+  };
+  if (is_stated("allow_both_pkeys") && !given().is_on("allow_both_pkeys")) return false;
+  return has_only_full_key(partition) &&
+         std::ranges::none_of(*record().groups, [&](const RecordedGroup& listed) {
+           return has_only_full_key(partition_of(listed.parameters.pkey));
+         });
+}
+
+GroupSighting sighting_by_path(Gid mgid) {
+  const auto reply = sa().get(Query<PathRecord>().where(PathRecord::dgid, mgid));
+  if (!reply.ok()) return {reply.status == Status::no_records};
+  const RecordedGroup group{.parameters = parameters_of(reply.record()),
+                            .tclass = reply.record()[PathRecord::tclass]};
+  return {true, group, true};
+}
+
 GroupSighting sighting_in_record(Gid mgid, uint16_t partition) {
   if (const RecordedGroup* group = record().group(mgid)) return {true, *group};
+  const bool is_broadcast = mgid == ipoib_broadcast_gid(as_full_member(PKey{partition}));
   const auto& viewer = record().recorded_by;
-  if (record().groups && viewer && viewer->holds(PKey{partition}))
-    return {!is_never_configured(mgid)};
+  if (record().groups && viewer && viewer->holds(PKey{partition})) {
+    if (!may_be_unlisted(*viewer, partition)) return {!is_never_configured(mgid)};
+    return is_live() && is_broadcast ? sighting_by_path(mgid) : GroupSighting{};
+  }
   const RecordedPartition* recorded = record().partition(partition);
-  if (!recorded || mgid != ipoib_broadcast_gid(as_full_member(PKey{partition}))) return {};
+  if (!recorded || !is_broadcast) return {};
   return {recorded->hidden_group || recorded->lacks_group, recorded->hidden_group, true};
 }
 
@@ -80,7 +104,7 @@ CHECK(Configured, Groups, .id = "config.groups", .scope = Scope::configuration,
     if (seen.is_known) compare_group(wanted, seen);
     if (!seen.is_known) unseen.push_back(to_text(mgid));
     if (seen.group && seen.is_from_path) {
-      note(not_checked("the Q_Keys of groups in partitions that this port is not in"));
+      note(not_checked("the Q_Keys of groups that the SA does not list for this port"));
     }
     compared |= seen.is_known;
   }

@@ -128,10 +128,10 @@ class Files:
 
     def _block(self, kind, entries):
         self.random.shuffle(entries)
-        ends = ("\n", "\n  ", " # why\n", "\n\n\t", " ", "\nuse: for all, name: x\n")
+        ends = ["\n", "\n  ", " # why\n", "\n\n\t"] * 4 + [" "]
         lines = [f"{name}{self.blank()}:{self.blank()}{value}" for name, value in entries]
-        return f"{kind}\n" + "".join(each + self.pick(*ends[:5 + (at == 0)])
-                                     for at, each in enumerate(lines)) + f"end-{kind}\n"
+        use = self.pick("", "use: for all, name: x\n")
+        return f"{kind}\n{use}" + "".join(each + self.pick(*ends) for each in lines) + f"end-{kind}\n"
 
     def _port_group(self, name):
         host = self.pick(*self.hosts)

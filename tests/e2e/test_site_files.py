@@ -45,7 +45,7 @@ class Judged:
     def __init__(self, lab, *flags, options=None, partitions=None, **how):
         result, results = lab.run_json("--filter", "config.*", "--rate", 100000, *flags,
                                        *flags_for(lab, options, partitions), **how)
-        self.status, self.text = result.returncode, result.stdout + result.stderr
+        self.status, self.text = result.returncode, " ".join((result.stdout + result.stderr).split())
         self.cases = {case["name"]: case for case in (results or {"cases": []})["cases"]}
         self.findings = [each for case in self.cases.values() for each in case["findings"]]
         self.all_said = self.text + str(results)
@@ -97,6 +97,11 @@ def test_an_option_that_the_fabric_does_not_follow_fails(lab, line, check):
     judged = Judged(lab, options=f"{OPTIONS}{line}\n")
     assert judged.status == 1 and f"config.{check}" in judged.with_verdict("fail")
     assert f"by {line.split()[0]} in git.opensm-config" in judged.text
+
+
+def test_the_key_at_index_0_is_compared(lab):
+    (finding,) = Judged(lab, partitions=TENANTS.replace("0x22,", "0x22,indx0,")).findings
+    assert finding["symptom"] == "the P_Key at index 0 is wrong" and "blue" in finding["expected"]
 
 
 def test_what_was_not_given_is_not_taken_for_the_default(lab):
@@ -176,7 +181,7 @@ def test_the_remedies_for_options_cure(tmp_path, line, restarts):
 
 
 @pytest.mark.parametrize("old, new", [
-    (f"{guid(8)};", f"{guid(8)}, {guid(6)};"), ("0x22,", "0x22,indx0,"), ("mtu=5", "mtu=4")])
+    (f"{guid(8)};", f"{guid(8)}, {guid(6)};"), ("mtu=5", "mtu=4")])
 def test_the_remedy_for_an_sm_that_has_not_read_the_partition_file_cures(tmp_path, old, new):
     with tenant_site(tmp_path) as running:
         flags = flags_for(running.lab, partitions=TENANTS.replace(old, new))
@@ -196,6 +201,28 @@ def test_the_remedies_for_a_node_guid_and_a_full_table_cure(tmp_path):
             assert words in remedy
             running.follow(remedy, "config.pkeys", "--partitions", "partitions", gains_keys=True,
                            gives_up=lambda key: 0x100 <= int(key, 16) < 0x180, partitions=TENANTS)
+
+
+def test_the_remedy_for_a_line_that_opensm_reads_past_cures(tmp_path):
+    lone = TENANTS.replace(f" {guid(7)}, {guid(8)};", f"\n {guid(7)},\n {guid(8)}\n;")
+    with tenant_site(tmp_path) as running:
+        running.change(partitions=lone, restart=False)
+        remedy = running.remedy("config.pkeys", "--partitions", "partitions")
+        assert "line 6" in remedy and "put `NONE` before its semicolon" in remedy
+        running.change(partitions=lone.replace("\n;", "\nNONE;"), restart=False)
+        assert running.run("config.pkeys", "--partitions", "partitions") == (0, [])
+
+
+def test_the_m_key_is_compared_only_with_the_hardware_and_never_told(tmp_path):
+    options = f"m_key {SECRET}\nm_key_protection_level 2\n"
+    with site(tmp_path, Fabric([3], []), options=options) as running:
+        hardware = ["--hardware", "--m-key-file", running.lab.mkey_file]
+        assert Judged(running.lab, "--strict", *hardware, options=options).status == 0
+        other = options.replace(SECRET, f"{SECRET}1")
+        by_sa, by_smps = (Judged(running.lab, *flags, options=other) for flags in ([], hardware))
+    assert by_sa.status == 0 and "m_key" in by_sa.text
+    assert [each["symptom"] for each in by_smps.findings] == ["M_Key is wrong"]
+    assert SECRET[2:] not in by_sa.all_said + by_smps.all_said
 
 
 def test_hosts_that_are_off_and_numbers_that_the_sm_chose_are_no_difference(tmp_path):

@@ -71,10 +71,10 @@ TEST(PartitionFile, APartitionWithoutANumberTakesTheLowestThatIsFree) {
 TEST(PartitionFile, GroupsInheritFromTheirPartition) {
   using Group = McMemberRecord;
   const std::string text =
-      "a=5,mtu=3,sl=2:\n mgid=ff12:401b::1,Q_Key=7\n mgid=ff12::2,rate=6,scope=2,scope=5\n"
-      " mgid=ff12:401b:8006::3\n ALL;";
+      "a=5,ipoib,mtu=3,sl=2:\n mgid=ff12:401b::1,Q_Key=7\n mgid=ff12::2,rate=6,scope=2,scope=5\n"
+      " mgid=ff12:401b:8006::3\n mgid=ff12:601b::4,scope=5\n ALL;";
   const auto groups = partitions(text).groups();
-  ASSERT_EQ(groups.size(), 3);
+  ASSERT_EQ(groups.size(), 4);
   const Group& ip = groups.at(*parse_gid("ff12:401b:8005::1"));
   EXPECT_EQ(ip[Group::qkey], 7);
   EXPECT_EQ(ip[Group::mtu], Mtu::bytes_1024);
@@ -152,9 +152,9 @@ TEST(QosPolicy, TheFirstRuleThatMatchesInFullCounts) {
 TEST(QosPolicy, KnowsPortsByAllThatOpenSmDoes) {
   const QosPolicy policy = parse_qos_policy(
       {"",
-       "port-groups port-group name: a node-type: Self pkey: 0x8005 partition: red\n"
+       "port-groups port-group name: a\n node-type: Self pkey: 0x8005 partition: red\n"
        "port-name: \"h1 mlx5_0/p01\" end-port-group end-port-groups\n"
-       "qos-levels qos-level name: B sl: 010 end-qos-level end-qos-levels qos-ulps default: 1\n"
+       "qos-levels qos-level sl: 010 name: B end-qos-level end-qos-levels\n qos-ulps default: 1\n"
        "end-qos-ulps qos-match-rules qos-match-rule source: A qos-level-name: b\n"
        "end-qos-match-rule end-qos-match-rules"});
   for (const PolicyPort& port :
@@ -169,6 +169,11 @@ TEST(QosPolicy, OneThatOpenSmRefusesHasTheLineOfItsFlaw) {
   const QosPolicy policy = parse_qos_policy({"", "qos-ulps\ndefault: 1\nsdp: 16\nend-qos-ulps\n"});
   EXPECT_EQ(policy.flaw.value().line, 3);
   EXPECT_FALSE(policy.otherwise.sl);
+  EXPECT_EQ(parse_qos_policy(
+                {"", "qos-levels qos-level\nname: default sl: 1\nend-qos-level end-qos-levels\n"})
+                .flaw.value()
+                .line,
+            2);
 }
 
 }  // namespace
