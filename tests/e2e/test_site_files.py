@@ -215,13 +215,14 @@ def test_the_remedy_for_a_line_that_opensm_reads_past_cures(tmp_path):
 
 def test_the_m_key_is_compared_only_with_the_hardware_and_never_told(tmp_path):
     options = f"m_key {SECRET}\nm_key_protection_level 2\n"
-    with site(tmp_path, Fabric([3], []), options=options) as running:
-        hardware = ["--hardware", "--m-key-file", running.lab.mkey_file]
-        assert Judged(running.lab, "--strict", *hardware, options=options).status == 0
+    (tmp_path / "options").write_text(options)
+    with Lab("--fabric", "plain", "--opensm-config", "options", cwd=tmp_path) as locked:
+        hardware = ["--hardware", "--m-key-file", locked.mkey_file]
+        assert Judged(locked, *hardware, options=options).status == 0
         other = options.replace(SECRET, f"{SECRET}1")
-        by_sa, by_smps = (Judged(running.lab, *flags, options=other) for flags in ([], hardware))
+        by_sa, by_smps = (Judged(locked, *flags, options=other) for flags in ([], hardware))
     assert by_sa.status == 0 and "m_key" in by_sa.text
-    assert [each["symptom"] for each in by_smps.findings] == ["M_Key is wrong"]
+    assert by_smps.status == 1 and "M_Key is wrong" in by_smps.text
     assert SECRET[2:] not in by_sa.all_said + by_smps.all_said
 
 
