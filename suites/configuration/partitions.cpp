@@ -36,20 +36,41 @@ bool has_own_number(uint16_t partition) {
 
 // An SM that has read other files before may have given other numbers to the partitions that have
 // none. So any key that the file does not name may stand for such a partition.
-WantedKeys numbered_like(const std::set<PKey>& found, WantedKeys wanted) {
-  for (const PKey key : std::set(wanted.keys)) {
-    if (!is_site() || has_own_number(partition_of(key)) || found.contains(key)) continue;
-    const auto other = std::ranges::find_if(found, [&](PKey each) {
-      return !has_own_number(partition_of(each)) && !wanted.keys.contains(each) &&
-             is_full_member(each) == is_full_member(key);
-    });
-    if (other == found.end()) continue;
-    wanted.keys.erase(key);
-    wanted.keys.insert(*other);
-    if (wanted.first == partition_of(key)) wanted.first = partition_of(*other);
-    note(not_checked("which of the partitions without a P_Key in the file each port is in"));
+std::map<uint16_t, uint16_t> numbers_in_use(const std::set<PKey>& found,
+                                            const std::set<PKey>& wanted) {
+  std::set<uint16_t> spare;
+  for (const PKey key : found) {
+    if (!has_own_number(partition_of(key))) spare.insert(partition_of(key));
   }
-  return wanted;
+  std::map<uint16_t, uint16_t> numbers;
+  for (const bool only_own : {true, false}) {
+    for (const PKey key : wanted) {
+      const uint16_t own = partition_of(key);
+      if (has_own_number(own) || numbers.contains(own)) continue;
+      const auto other = std::ranges::find_if(spare, [&](uint16_t each) {
+        return (each == own || !only_own) &&
+               membership_in(found, each).full == membership_in(wanted, own).full;
+      });
+      if (other != spare.end()) numbers[own] = spare.extract(other).value();
+    }
+  }
+  std::erase_if(numbers, [](const auto& each) { return each.first == each.second; });
+  return numbers;
+}
+
+WantedKeys numbered_like(const std::set<PKey>& found, const WantedKeys& wanted) {
+  if (!is_site() || found == wanted.keys) return wanted;
+  const std::map<uint16_t, uint16_t> numbers = numbers_in_use(found, wanted.keys);
+  if (numbers.empty()) return wanted;
+  note(not_checked("which of the partitions without a P_Key in the file each port is in"));
+  const auto in_use = [&](uint16_t own) { return numbers.contains(own) ? numbers.at(own) : own; };
+  WantedKeys result;
+  for (const PKey key : wanted.keys) {
+    const PKey limited{in_use(partition_of(key))};
+    result.keys.insert(is_full_member(key) ? as_full_member(limited) : limited);
+  }
+  if (wanted.first) result.first = in_use(*wanted.first);
+  return result;
 }
 
 std::optional<Difference> difference_in(const WiredPort& port, Membership wanted, Membership found,

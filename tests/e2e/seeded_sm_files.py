@@ -63,19 +63,23 @@ class Files:
     def _option_line(self, name, value):
         quote = self.pick("", "", "", '"', "'")
         end = self.pick("\n", "\n", "\r\n", " # why\n", "\t\n\n")
-        return f"{self.blank()}{name}{self.pick(' ', chr(9))}{self.blank()}{quote}{value}{quote}{end}"
+        gap = self.pick(" ", "\t") + self.blank()
+        return f"{self.blank()}{name}{gap}{quote}{value}{quote}{end}"
 
     def _options(self):
         lines = [(name, self.number(self.pick(*values))) for name, values in NUMBERS.items()]
-        lines += [(name, self.pick("many", "3x", "-1", "")) for name in self.some(list(NUMBERS))[:2]]
+        lines += [(name, self.pick("many", "3x", "-1", ""))
+                  for name in self.some(list(NUMBERS))[:2]]
         lines += [(name, self.pick("TRUE", "FALSE", "true"))
                   for name in ("allow_both_pkeys", "lmc_esp0")]
-        lines += [("qos", self.pick("TRUE", "TRUE", "TRUE", "FALSE")), ("qos_policy_file", "policy"),
+        lines += [("qos", self.pick("TRUE", "TRUE", "TRUE", "FALSE")),
+                  ("qos_policy_file", "policy"),
                   ("part_enforce", self.pick("both", "in", "out", "off", "Both")),
                   ("no_partition_enforcement", self.pick("TRUE", "FALSE", "FALSE", "no"))]
         for kind in self.some(["", "ca_", "swe_", "sw0_"]):
             lanes = [self.number(self.pick(*LANES)) for _ in range(self.pick(8, 16, 16))]
-            weights = [f"{lane}:{self.number(self.pick(0, 4, 64, 255))}" for lane in self.some(LANES, 1)]
+            weights = [f"{lane}:{self.number(self.pick(0, 4, 64, 255))}"
+                       for lane in self.some(LANES, 1)]
             lines += [(f"qos_{kind}sl2vl", self.pick(",", ", ").join(lanes)),
                       (f"qos_{kind}vlarb_{self.pick('low', 'high')}", ",".join(weights)),
                       (f"qos_{kind}high_limit", self.pick("-1", "6", "0xff", "010"))]
@@ -85,7 +89,8 @@ class Files:
     def _group_flags(self):
         flags = {"mtu": [2, 4, 5], "rate": [2, 3, 6, 7], "sl": [0, 1, 5, 16], "scope": [2, 5, 8],
                  "Q_Key": [0, 0x1234], "TClass": [0, 32], "FlowLabel": [7, 0x100000]}
-        return [f"{self.short(name)}{self.blank()}={self.blank()}{self.number(self.pick(*flags[name]))}"
+        return [f"{self.short(name)}{self.blank()}={self.blank()}"
+                + self.number(self.pick(*flags[name]))
                 for name in self.some(list(flags))]
 
     def _member(self):
@@ -104,11 +109,14 @@ class Files:
         head = self.pick(*[name + self.number(key | self.pick(0, 0x8000))] * 7, f"p{key}")
         text = f"{self.listed([head, *flags])}:"
         for _ in range(self.pick(0, 0, 1, 2)):
-            mgid = self.pick("ff12:401b::", "ff15:601b::", f"ff12:401b:{0x8000 | key:x}::", "ff12:77::")
-            text += f"\n mgid={mgid}{key:x}:{self.pick(1, 2)},{self.listed(self._group_flags() or ['sl=0'])}\n"
+            mgid = self.pick("ff12:401b::", "ff15:601b::", f"ff12:401b:{0x8000 | key:x}::",
+                             "ff12:77::")
+            own = self.listed(self._group_flags() or ["sl=0"])
+            text += f"\n mgid={mgid}{key:x}:{self.pick(1, 2)},{own}\n"
         for _ in range(self.pick(0, 1, 3, 5)):
             text += self._member() + self.pick(",", " , ", ",\n\t", "\n", ",, ", ", # who\n")
-        return text + self._member() + self.pick(";\n", " ;\n\n", "; ", "; # why\r\n", ";\n# a: b;\n")
+        ends = (";\n", " ;\n\n", "; ", "; # why\r\n", ";\n# a: b;\n")
+        return text + self._member() + self.pick(*ends)
 
     def _partitions(self):
         # The hosts that run the SM and the checks must see each other, and the rest.
@@ -120,7 +128,8 @@ class Files:
         return self.pick(text.replace("\n", "\r\n"), "\ufeff" + text, "\ufeff# ours\n" + text,
                          text.replace(";", ";;", 1), text.replace(":", "", 1), text + "x=1: h3;\n",
                          text + "x=1: all;\n", text + "x=09: ALL;\n", text[:-2], text + "\f\n",
-                         text + "x=1:" + " " * self.pick(4000, 4084) + f"{self.hosts[3].port_guid:#x};\n")
+                         text + "x=1:" + " " * self.pick(4000, 4084)
+                         + f"{self.hosts[3].port_guid:#x};\n")
 
     def _ranges(self, values):
         return self.listed(self.pick(self.number(each), f"{each}-{self.number(each + 2)}",
@@ -131,7 +140,8 @@ class Files:
         ends = ["\n", "\n  ", " # why\n", "\n\n\t"] * 4 + [" "]
         lines = [f"{name}{self.blank()}:{self.blank()}{value}" for name, value in entries]
         use = self.pick("", "use: for all, name: x\n")
-        return f"{kind}\n{use}" + "".join(each + self.pick(*ends) for each in lines) + f"end-{kind}\n"
+        body = "".join(each + self.pick(*ends) for each in lines)
+        return f"{kind}\n{use}{body}end-{kind}\n"
 
     def _port_group(self, name):
         host = self.pick(*self.hosts)
@@ -139,7 +149,8 @@ class Files:
                    ("port-guid", self.number(host.port_guid)), ("port-name", f'"{host.name}/p1"'),
                    ("node-type", self.pick("CA", "Switch, self", "SELF", "all", "router")),
                    ("pkey", self._ranges(self.keys)), ("partition", f"p{self.keys[0]}, none")]
-        return self._block("port-group", [("name", name), *self.random.sample(entries, self.pick(1, 2))])
+        return self._block("port-group",
+                           [("name", name), *self.random.sample(entries, self.pick(1, 2))])
 
     def _level(self, name):
         limits = [("mtu-limit", self.pick(2, 4)), ("rate-limit", self.pick(2, 3, 6)),
@@ -150,7 +161,8 @@ class Files:
     def _rule(self):
         criteria = [("source", self.pick("one", "TWO", "one, two")), ("destination", "Two"),
                     ("service-id", self._ranges([0x10020, 0x1060CBC, 77])),
-                    ("qos-class", self._ranges([3, 9])), ("pkey", self._ranges([0xFFFB, *self.keys]))]
+                    ("qos-class", self._ranges([3, 9])),
+                    ("pkey", self._ranges([0xFFFB, *self.keys]))]
         return self._block("qos-match-rule", [
             ("qos-level-name", self.pick("fast", "Slow1", '"fast"')),
             *self.random.sample(criteria, self.pick(1, 1, 2))])
@@ -163,12 +175,13 @@ class Files:
                  f"any, source-target-port-guid {guids}", f"any, pkey {self._ranges([0x7FFD])}",
                  f"any,\tservice-id {self._ranges([77, 0x6234])}"]
         lines = [*self.random.sample(kinds, 3), self.pick("default", "DEFAULT")]
-        return "".join(f"{each}{self.blank()}:{self.blank()}{self.pick(*LANES)}\n" for each in lines)
+        return "".join(f"{each}{self.blank()}:{self.blank()}{self.pick(*LANES)}\n"
+                       for each in lines)
 
     def _policy(self):
         levels = ["Fast", "slow1", *self.some(["Default", "fast"])]
         sections = [
-            "port-groups\n" + self._port_group("One") + self._port_group("two") + "end-port-groups\n",
+            "port-groups\n" + "".join(map(self._port_group, ["One", "two"])) + "end-port-groups\n",
             "qos-levels\n" + "".join(map(self._level, levels)) + "end-qos-levels\n",
             "qos-match-rules " + self._rule() + self._rule() + "end-qos-match-rules\n",
             "qos-ulps\n" + self._protocols() + "end-qos-ulps\n",
@@ -180,4 +193,5 @@ class Files:
         return self.pick(text.replace("\n", "\r\n"), "\ufeff" + text, text + "# the end",
                          text.replace("end-qos-level\n", "", 1), text.replace("slow1", "slow2"),
                          text.replace("qos-levels", "QOS-LEVELS"), text.replace("mtu-limit", "mtu"),
-                         text + "qos-ulps\nend-qos-ulps\n", text + "qos-ulps sdp: 16 end-qos-ulps\n")
+                         text + "qos-ulps\nend-qos-ulps\n",
+                         text + "qos-ulps sdp: 16 end-qos-ulps\n")

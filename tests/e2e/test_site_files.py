@@ -45,7 +45,8 @@ class Judged:
     def __init__(self, lab, *flags, options=None, partitions=None, **how):
         result, results = lab.run_json("--filter", "config.*", "--rate", 100000, *flags,
                                        *flags_for(lab, options, partitions), **how)
-        self.status, self.text = result.returncode, " ".join((result.stdout + result.stderr).split())
+        self.status = result.returncode
+        self.text = " ".join((result.stdout + result.stderr).split())
         self.cases = {case["name"]: case for case in (results or {"cases": []})["cases"]}
         self.findings = [each for case in self.cases.values() for each in case["findings"]]
         self.all_said = self.text + str(results)
@@ -71,7 +72,8 @@ def test_a_fabric_passes_its_own_files_and_no_key_is_told(lab, command, source):
 @pytest.mark.parametrize("old, new, hosts, partition, expected, actual", [
     (f", {guid(5)}, {guid(6)};", ";", "h[5-6]", "0x0021 (red)", "no member", "a full member"),
     (f"{guid(8)};", f"{guid(8)}, {guid(6)};", "h6", "0x0022 (blue)", "a full member", "no member"),
-    (f"{guid(8)};", f"{guid(8)}=limited;", "h8", "0x0022 (blue)", "a limited member", "a full member"),
+    (f"{guid(8)};", f"{guid(8)}=limited;", "h8", "0x0022 (blue)", "a limited member",
+     "a full member"),
     (BLUE, "", "h[7-8]", "0x0022", "no member", "a full member"),
 ])
 @pytest.mark.parametrize("source", ["sa", "hardware", "record"])
@@ -88,9 +90,11 @@ def test_a_difference_names_hosts_partition_and_membership(lab, source, old, new
 
 
 @pytest.mark.parametrize("line, check", [
-    ("subnet_timeout 9", "ports"), ("lmc 0", "ports"), ("subnet_prefix 0xfe80000000000001", "ports"),
+    ("subnet_timeout 9", "ports"), ("lmc 0", "ports"),
+    ("subnet_prefix 0xfe80000000000001", "ports"),
     ("max_op_vls 2", "links"), ("leaf_vl_stall_count 3", "links"), ("force_link_speed 1", "speeds"),
-    ("packet_life_time 9", "switches"), ("part_enforce in", "enforcement"), ("qos FALSE", "qos.sl2vl"),
+    ("packet_life_time 9", "switches"), ("part_enforce in", "enforcement"),
+    ("qos FALSE", "qos.sl2vl"),
     ("qos_ca_sl2vl 1", "qos.sl2vl"), ("qos_swe_vlarb_low 0:9", "qos.vlarb"),
 ])
 def test_an_option_that_the_fabric_does_not_follow_fails(lab, line, check):
@@ -164,7 +168,8 @@ def reread_options(lab, text):
 
 
 @cures("add that option to opensm.conf")
-@pytest.mark.parametrize("line, restarts", [("subnet_timeout 9\nqos_ca_sl2vl 1", False), ("lmc 2", True)])
+@pytest.mark.parametrize("line, restarts",
+                         [("subnet_timeout 9\nqos_ca_sl2vl 1", False), ("lmc 2", True)])
 def test_the_remedies_for_options_cure(tmp_path, line, restarts):
     with tenant_site(tmp_path) as running:
         silent = Judged(running.lab, options=OPTIONS.replace("subnet_timeout 17\n", ""))
@@ -228,7 +233,7 @@ def test_the_m_key_is_compared_only_with_the_hardware_and_never_told(tmp_path):
 
 def test_hosts_that_are_off_and_numbers_that_the_sm_chose_are_no_difference(tmp_path):
     with tenant_site(tmp_path) as running:
-        chosen = f"late: {guid(5)}=full;\n"
+        chosen = f"late: {guid(5)}=both, {guid(6)};\n"
         running.change(partitions=f"{TENANTS}early: {guid(6)};\n{chosen}", restart=False)
         running.change(partitions=TENANTS + chosen, restart=False)
         for host in ("h7", "h8"):
