@@ -22,6 +22,7 @@ bool is_followed(const std::string& name, const std::string& value) {
 }
 
 void read_options(const TextFile& file, SmConfiguration& given) {
+  if (trim(file.content).empty()) throw file.error_at(1, "the file is empty");
   SiteFiles& site = *given.site;
   site.options_path = file.path;
   for (const Line& line : sm_lines(file.content, longest_option_line)) {

@@ -138,6 +138,7 @@ def test_without_the_key_partitions_cannot_be_judged(lab):
     ({"partitions": "\ufeff# ours\n" + TENANTS}, "git.partitions:1: .* byte-order mark"),
     ({"partitions": TENANTS + "x=5: h3;\n"}, "git.partitions:4: a member is neither"),
     ({"partitions": ""}, "defines no partition"),
+    ({"options": ""}, "the file is empty"),
     ({"options": TENANTS}, "git.opensm-config:1: OpenSM cannot read"),
     ({"options": OPTIONS.replace("\n", "\r")}, "git.opensm-config:1: .* CR line ends"),
 ])
