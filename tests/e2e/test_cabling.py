@@ -41,7 +41,7 @@ def test_the_work_list_of_the_guide_is_printed_and_is_all_that_is_needed(tmp_pat
 
 
 @pytest.mark.parametrize("old, new, status, words", [
-    ("leaf2,33,spine1", "leaf2,33,spine1,2,,\nleaf3,33,spine1", 1, "plan.csv:6 and 7"),
+    ("leaf2,33,spine1", "leaf2,33,spine1,2,,\nleaf3,33,spine1", 1, "plan.csv:6, 7"),
     ("gpu1 mlx5_1", "gpu1 mxl5_1", 1, "correct its description or the plan. If"),
     ("leaf2,", "laef2,", 1, '"leaf2"'),
     ("4xNDR,A-002", "4xXDR,A-002", 1, "4xXDR"),
