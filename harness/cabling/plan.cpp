@@ -36,7 +36,11 @@ struct Gathered {
 
   static void add_cell(void* text, size_t size, void* self) {
     std::vector<std::string>& cells = static_cast<Gathered*>(self)->row.cells;
-    if (cells.size() < most_columns) cells.emplace_back(static_cast<char*>(text), size);
+    if (cells.size() == most_columns) return;
+    std::string& cell = cells.emplace_back(static_cast<char*>(text), size);
+    // A no-break space comes with text that is pasted from a web page, and cannot be seen.
+    for (size_t at = 0; (at = cell.find("\xc2\xa0", at)) != cell.npos;)
+      cell[at] = cell[at + 1] = ' ';
   }
   static void end_row(int /*terminator*/, void* self) {
     auto& gathered = *static_cast<Gathered*>(self);

@@ -193,16 +193,19 @@ class Surveyor {
     return std::nullopt;
   }
 
+  // The SA shows a port, and its link, only to those who share a partition with it.
   bool may_be_hidden(std::optional<PortAddress> address) const {
-    if (!address) return fabric_.recorded_by && !fabric_.recorded_by->sees_every_port();
-    const RecordedPort* port = fabric_.port(*address);
-    return fabric_.knows.hidden_cables && port && !port->peer && port->state == PortState::active;
+    const RecordedPort* port = address ? fabric_.port(*address) : nullptr;
+    if (!port) return fabric_.recorded_by && !fabric_.recorded_by->sees_every_port();
+    return fabric_.knows.hidden_cables && !port->peer && port->state > PortState::down;
   }
 
   void open_gap(const Ends& ends, const PlannedCable& row) {
     const Gap gap{&row, {port_for(ends[0], ends[1]), port_for(ends[1], ends[0])}};
-    const auto has_a_cable = [&](auto address) { return address && peer_of(*address); };
-    if (std::ranges::none_of(gap.ports, has_a_cable) &&
+    const auto shows_the_gap = [&](auto address) {
+      return address && fabric_.port(*address) && !may_be_hidden(address);
+    };
+    if (std::ranges::none_of(gap.ports, shows_the_gap) &&
         (may_be_hidden(gap.ports[0]) || may_be_hidden(gap.ports[1]))) {
       list_.unseen.push_back(&row);
       return;

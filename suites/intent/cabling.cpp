@@ -18,7 +18,7 @@ using cabling::Job, cabling::PlannedCable, cabling::PlannedEnd;
 constexpr size_t most_searches_for_a_name = 20;
 
 std::string node_text(PortAddress address) {
-  return '"' + shown_name(topology().owner(address), node_names()) + '"';
+  return '"' + shown_name(record().owner(address), node_names()) + '"';
 }
 
 std::string node_text(const PlannedEnd& end) { return '"' + printable(end.node) + '"'; }
@@ -28,8 +28,10 @@ std::string port_text(const End& end) {
   return fmt::format("{} port {}", node_text(end), end.port);
 }
 
+Subject port_subject(PortAddress address) { return port_label(record(), address, node_names()); }
+
 std::string lead_of(PortAddress address) {
-  const RecordedPort* port = topology().port(address);
+  const RecordedPort* port = record().port(address);
   return port && port->peer ? "a cable to " + port_text(*port->peer) : "no link";
 }
 
@@ -55,12 +57,12 @@ Finding swap_finding(const Job& job) {
   return {.symptom = "two cables are swapped",
           .expected = lead_of(job.other),
           .actual = lead_of(job.port),
-          .affected = {label_at(job.other)},
+          .affected = {port_subject(job.other)},
           .remedy = fmt::format("Swap the cables in {}.", both)};
 }
 
 Finding move_finding(const Job& job) {
-  const RecordedPort* goal = topology().port(job.other);
+  const RecordedPort* goal = record().port(job.other);
   return {.symptom = "a cable is in the wrong port",
           .expected = row_text(*job.rows[0]),
           .actual = lead_of(job.port),
@@ -97,14 +99,14 @@ Finding finding_for(const Job& job) {
       return {.symptom = "a cable is missing",
               .expected = "a cable to " + port_text(job.other),
               .actual = lead_of(job.port),
-              .affected = {label_at(job.other)},
+              .affected = {port_subject(job.other)},
               .remedy = fmt::format("Connect {} to {}, or reseat that cable if it is there.", here,
                                     port_text(job.other))};
     case Job::Kind::relink:
       return {.symptom = "a link is not as planned",
               .expected = link_text(*job.rows[0]->link),
-              .actual = link_text(topology().at(job.port).link()),
-              .affected = {label_at(job.other)},
+              .actual = link_text(record().at(job.port).link()),
+              .affected = {port_subject(job.other)},
               .remedy =
                   fmt::format("Reseat or replace the cable from {} to {}, which should run at {}.",
                               here, port_text(job.other), link_text(*job.rows[0]->link))};
@@ -112,14 +114,14 @@ Finding finding_for(const Job& job) {
       return {.symptom = "another node is in a planned one's place",
               .expected = "a cable to " + port_text(*job.end),
               .actual = lead_of(job.port),
-              .affected = {label_at(job.other)},
+              .affected = {port_subject(job.other)},
               .remedy = fmt::format("If {} at {} is {}, correct its description or the plan. If "
                                     "not, move the cable to that node.",
                                     node_text(job.other), here, node_text(*job.end))};
     case Job::Kind::no_such_port:
       return {.symptom = "the plan names a port that the node lacks",
               .expected = "port " + std::to_string(job.port.port),
-              .actual = count_of(topology().owner(job.port).port_count, "port"),
+              .actual = count_of(record().owner(job.port).port_count, "port"),
               .remedy = fmt::format("Correct {} in the plan.", here)};
     case Job::Kind::absent:
     case Job::Kind::second_cable: break;
@@ -131,7 +133,7 @@ Finding finding_for(const Job& job) {
 }
 
 void require_a_record_of_cables() {
-  const Inventory& fabric = topology();
+  const Inventory& fabric = record();
   if (!fabric.has_cabling) cannot_tell("the record has no cables");
   if (std::ranges::none_of(fabric.nodes, [](auto& node) { return node.description.has_value(); }))
     cannot_tell("the record has no node descriptions");
@@ -142,7 +144,7 @@ CHECK(Intent, Cabling, .id = "intent.cabling", .scope = Scope::fabric,
       .statement = "Every cable is where the plan has it, and there is no other") {
   const cabling::Plan& plan = declared(run_options().cabling_plan.get(), "Need::cabling_plan");
   require_a_record_of_cables();
-  const cabling::WorkList list = cabling::work_list(plan, topology(), node_names());
+  const cabling::WorkList list = cabling::work_list(plan, record(), node_names());
   if (list.cables_as_planned > 0) held();
   size_t searches = 0;
   for (const Job& job : list.jobs) {
@@ -154,7 +156,7 @@ CHECK(Intent, Cabling, .id = "intent.cabling", .scope = Scope::fabric,
                                        ? cabling::nearest_name(job.end->node, list.unnamed_nodes)
                                        : "")
             : finding_for(job);
-    if (!is_absence) finding.object = label_at(job.port);
+    if (!is_absence) finding.object = port_subject(job.port);
     finding.request = lines_of(plan, job.rows);
     report(std::move(finding));
   }

@@ -29,7 +29,7 @@ TEST(CablingPlan, IsReadAsSpreadsheetsSaveIt) {
            "sep=;\r\nHall 2, row 3;;;\r\n\r\nLink;TO;To_Port;From;FromPort;Notes\r\n;;;;;\r\n"
            "HDR100;\"MF0;leaf:Q/U1\";12,0; gpu1 mlx5_0 ;01;\"two\r\nlines\"",
            "From\tFrom Port\tTo\tTo Port\tLink\r# rack 7\rFrom\tFrom Port\tTo\tTo Port\tLink\r"
-           "gpu1 mlx5_0\t1.0\tMF0;leaf:Q/U1\t12\t2x hdr\t\t\r",
+           "gpu1 mlx5_0\t1.0\u00a0\tMF0;leaf:Q/U1\t12\t2x hdr\t\t\r",
        }) {
     EXPECT_EQ(rows_in(text), "gpu1 mlx5_0/1-MF0;leaf:Q/U1/12 2xHDR;") << text;
   }
