@@ -104,6 +104,13 @@ JobLines path_lines(const ShownFabric& fabric, const ShownJob& job) {
   return lines;
 }
 
+const char* absence_text(const ShownFabric& fabric) {
+  if (fabric.is_partial())
+    return "Not in view, as this port is a limited member of the default partition";
+  const bool has_nameless = std::ranges::count(fabric.hosts.all(), "", &RecordedHost::name) > 0;
+  return has_nameless ? "Not on the fabric, or there without a host name" : "Not on the fabric";
+}
+
 class FlowWording {
  public:
   FlowWording(const ShownFabric& fabric, const ShownJob& job)
@@ -170,13 +177,8 @@ class FlowWording {
 
 std::string job_text(const ShownFabric& fabric, const ShownJob& job) {
   std::string text = wrapped("", describe_hosts(job.found.hosts), 2);
-  if (!job.found.unknown.empty()) {
-    text +=
-        job_section(fabric.is_partial()
-                        ? "Not in view, as this port is a limited member of the default partition"
-                        : "Not on the fabric",
-                    {describe_hosts(job.found.unknown)});
-  }
+  if (!job.found.unknown.empty())
+    text += job_section(absence_text(fabric), {describe_hosts(job.found.unknown)});
   text += job_section("Rails", rail_lines(fabric, job));
   std::set<Guid> nodes;
   for (const JobRail& rail : job.rails) {

@@ -134,9 +134,6 @@ CHECK(Peer, GroupMtu, .id = "peer.ipoib.mtu", .basis = Basis::advice, .scope = S
     const PartitionMembers hosts = host_members_of(group[Group::pkey]);
     Mtu most = of_trunks;
     for (const PartitionMember& host : hosts) most = std::min(most, mtu_of_link(*host.port));
-    for (const RecordedPort* port :
-         most > group[Group::mtu] ? members_of(group) : std::set<const RecordedPort*>())
-      most = std::min(most, mtu_of_link(*port));
     held();
     if (hosts.size() < 2 || most <= group[Group::mtu]) continue;
     report({.symptom = "smaller MTU than all its hosts take",
@@ -144,7 +141,7 @@ CHECK(Peer, GroupMtu, .id = "peer.ipoib.mtu", .basis = Basis::advice, .scope = S
             .expected = to_text(most),
             .actual = to_text(group[Group::mtu]),
             .advisory = true,
-            .remedy = fmt::format("{} A host whose link takes less than {} can then not join.",
+            .remedy = fmt::format("{} A host or switch that takes less than {} can then not join.",
                                   how_to_regroup(group, group[Group::rate], most), to_text(most))});
   }
 }

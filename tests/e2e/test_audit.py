@@ -62,8 +62,14 @@ def test_an_audit_that_can_judge_nothing_does_not_pass(tmp_path):
     assert run_ibconform("audit", "scan", "--filter", "path.*", cwd=tmp_path).returncode == 2
 
 
-def test_the_faults_of_a_real_cluster_fit_one_screen(shared, tmp_path):
-    result, _ = audit(tmp_path, shared / "data/topologies/ndr-topograph.topo")
+@pytest.mark.parametrize("live", [False, True], ids=["scan", "live"])
+def test_the_faults_of_a_real_cluster_fit_one_screen(shared, tmp_path, live):
+    topology = shared / "data/topologies/ndr-topograph.topo"
+    if live:
+        with Lab("--topology", topology, cwd=tmp_path) as lab:
+            result = lab.ibconform("audit", "--rate", 100000, check=True)
+    else:
+        result, _ = audit(tmp_path, topology)
     screen = " ".join(result.stdout.split())
     assert len(result.stdout.splitlines()) <= 40
     for fault in ("b08-p1-dgx-08-c01 has crossed rails", "HCA-5 is missing from 10 hosts: a05-",

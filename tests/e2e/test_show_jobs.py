@@ -41,7 +41,7 @@ def test_a_host_has_all_its_adapters_and_their_cables(rails):
 
 def test_a_job_is_told_why_it_is_slow(rails):
     text = show(rails.cwd, "gpu[1-7]", *RECORD, "--routes", "routes.json", status=1)
-    for fact in ("Not on the fabric gpu7", "mlx5_0 runs at 1x QDR, and not 4x QDR, on gpu2",
+    for fact in ("without a host name gpu7", "mlx5_0 runs at 1x QDR, and not 4x QDR, on gpu2",
                  "gpu5 lacks mlx5_2", "gpu4 has crossed rails", "sw1 has 3 uplinks",
                  "every two hosts share a partition", "Every route between them is whole"):
         assert fact in text

@@ -292,7 +292,10 @@ const std::vector<Advice> fabric_advice = {
      .remedy = mend_the_cable,
      .cuts_off = true},
 
-    // Routes.
+    // Routes, and first the holes in the cabling that can spoil them. Those have their words in
+    // peers.cpp.
+    {.checks = "peer.rails"},
+    {.checks = "peer.uplinks"},
     {.checks = "route.*", .symptoms = "forward*", .sentence = broken_route},
     {.checks = "route.*", .symptoms = "no forwarding entry", .sentence = broken_route},
     {.checks = "route.hosts", .symptoms = "broken route", .sentence = "{object} lacks {expected}"},

@@ -49,6 +49,16 @@ const std::vector<Advice> peers_advice = {
             "partition on some of them.",
      .remedy = "Have each host look the key up in /sys/class/infiniband/*/ports/*/pkeys before the "
                "job starts, or give the library the key itself, as with UCX_IB_PKEY."},
+    {.checks = "peer.names",
+     .symptoms = "switches share a name",
+     .remedy = "Name a managed switch at its console, and an unmanaged one in the node name map."},
+    {.checks = "peer.names",
+     .sentence = "{actual}",
+     .why =
+         "A node without a name of its own can be found only by its GUID, and cannot be compared "
+         "with its peers.",
+     .remedy = "Give each host a name of its own, and run rdma-ndd there, which writes it to "
+               "/sys/class/infiniband/*/node_desc. Or name the adapters in the node name map."},
     // Most fabrics have OpenSM's defaults, so these two come after what is amiss on this one.
     {.checks = "fabric.ipoib.rate",
      .sentence = "{object} runs at {actual}, though its hosts could take {expected}",
@@ -61,16 +71,6 @@ const std::vector<Advice> peers_advice = {
      .why = "IPoIB in datagram mode takes its MTU from the group, and needs more packets for the "
             "same data.",
      .remedy = "Look at the partition's `mtu` flag in the partition file."},
-    {.checks = "peer.names",
-     .symptoms = "switches share a name",
-     .remedy = "Name a managed switch at its console, and an unmanaged one in the node name map."},
-    {.checks = "peer.names",
-     .sentence = "{actual}",
-     .why =
-         "A node without a name of its own can be found only by its GUID, and cannot be compared "
-         "with its peers.",
-     .remedy = "Give each host a name of its own, and run rdma-ndd there, which writes it to "
-               "/sys/class/infiniband/*/node_desc. Or name the adapters in the node name map."},
     {.checks = "peer.sms", .sentence = "{actual}"},
     {.checks = "peer.*",
      .sentence = "{actual}, where {expected}",
