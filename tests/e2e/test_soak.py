@@ -24,6 +24,8 @@ COMMANDS = [
     (["diff", "before.json"], MAY_DIFFER),
     (["routes", "--json", "results.json"], PASSES),
     (["audit", "--json", "results.json"], PASSES),
+    (["audit", "--intent", "before.toml"], MAY_DIFFER),
+    (["partitions"], PASSES),
     (["run", *QUICK, "--filter", "lft.*", "--filter", "route.*", "--json", "results.json"], PASSES),
     (["osmtest", "-f", "c", "-i", "now.dat"], PASSES),
     (["osmtest", "-f", "q", "--json", "results.json"], PASSES),
@@ -72,6 +74,7 @@ def test_every_command_while_switches_and_hosts_come_and_go(monkeypatch):
     statuses = Counter()
     with Lab("--fat-tree", 72, *LAB_FLAGS) as lab:
         lab.snapshot("before.json")
+        lab.ibconform("audit", "before.json", "--draft", "before.toml", check=True)
         with bouncing(lab, any_node, 0.2) as bounced:
             while len(bounced) < BOUNCES:
                 for argv, allowed in COMMANDS:
