@@ -43,7 +43,7 @@ class Separation {
       const auto has_full = [](const Presence& each) { return !each.full.empty(); };
       if (present.size() > 1 && std::ranges::any_of(present, has_full)) report(partition, present);
     }
-    judge_enforcement();
+    if (inquiry_.blind.hosts.empty()) judge_enforcement();
   }
 
  private:
@@ -61,12 +61,12 @@ class Separation {
       });
     }
     for (const auto& [pair, hosts] : shared) {
-      outcome_.findings.push_back(
-          {.symptom = "host in two groups",
-           .request = inquiry_.intent.place(rule_.line),
-           .object = fmt::format("{} and {} cannot be apart", name(pair.first), name(pair.second)),
-           .expected = "no host in both",
-           .actual = "both name " + inquiry_.brief(hosts)});
+      outcome_.findings.push_back({.symptom = "host in two groups",
+                                   .request = inquiry_.intent.place(rule_.line),
+                                   .object = fmt::format("Groups {} and {} cannot be apart",
+                                                         name(pair.first), name(pair.second)),
+                                   .expected = "no host in both",
+                                   .actual = "both name " + inquiry_.brief(hosts)});
     }
   }
 
@@ -124,7 +124,7 @@ class Separation {
     }
     finding.remedy = how_to_grant(inquiry_, full, PKey{partition}) + then_reload +
                      " They then cannot reach each other in it either, so each group needs a "
-                     "partition of its own first.";
+                     "partition of its own first, with `indx0` if its jobs use index 0.";
   }
 
   // It belongs to the group that is most fully in it.
@@ -156,7 +156,7 @@ class Separation {
     }
     Finding finding{.symptom = "groups can talk",
                     .request = inquiry_.intent.place(rule_.line),
-                    .object = fmt::format("{} can talk through {}",
+                    .object = fmt::format("Groups {} can talk through {}",
                                           names.size() == 2 ? names[0] + " and " + names[1]
                                                             : list_of(names, most_named),
                                           inquiry_.label(partition)),

@@ -36,13 +36,11 @@ std::string comment(std::string_view text) {
 using Build = std::pair<size_t, std::string>;
 
 Build build_of(const RecordedHost& host) {
-  std::set<const HostAdapter*> adapters;
   std::set<std::string> links;
   for (const HostPort& each : ports_of({&host})) {
-    if (each.is_active()) adapters.insert(each.adapter);
     links.insert(link_text(each.port->link()));
   }
-  return {adapters.size(),
+  return {active_adapters_of(host),
           links.size() == 1 && parse_link_mode(*links.begin()) ? *links.begin() : ""};
 }
 
@@ -85,7 +83,9 @@ class Drafter {
   }
 
   void write_group(const HostSet& hosts, const std::string& wish, const std::string& remark) {
-    if (hosts.size() < 2) return;
+    // A few hosts of unlike names are plainest as they are.
+    const bool are_unlike = hosts.front()->name.substr(0, 1) != hosts.back()->name.substr(0, 1);
+    if (hosts.size() < (wish.empty() && are_unlike ? 5U : 2U)) return;
     Terms terms = names_.terms_for(hosts);
     const std::string name = names_.add_group(hosts, wish);
     text_ += comment(count_of(hosts.size(), "host") + remark) + toml_line(name, terms);
@@ -202,12 +202,11 @@ class Drafter {
 
   // A step lower, since routes that are dealt out anew may be a little worse.
   void write_routing() {
-    const unsigned percent = inquiry_.fabric.routing->bandwidth_percent;
+    const unsigned percent = std::min(inquiry_.fabric.routing->bandwidth_percent, 100U);
     if (percent <= 10) return;
     const RoutingRule rule{.min_bandwidth = (percent - 10) / 100.0};
     write(fmt::format("Under random pairings, hosts get about {}% of their line rate", percent),
-          fmt::format("[routing]\nmin_bandwidth = {:.1f}\n", rule.min_bandwidth),
-          objection_to(rule));
+          fmt::format("[routing]\nmin_bandwidth = {}\n", rule.min_bandwidth), objection_to(rule));
   }
 
   Intent intent_;

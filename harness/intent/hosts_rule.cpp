@@ -7,14 +7,6 @@
 namespace ibconform::intent {
 namespace {
 
-size_t active_adapters_of(const RecordedHost& host) {
-  std::set<const HostAdapter*> active;
-  for (const HostPort& each : ports_of({&host})) {
-    if (each.is_active()) active.insert(each.adapter);
-  }
-  return active.size();
-}
-
 void judge_adapters(Inquiry& inquiry, const HostsRule& rule, const HostSet& hosts,
                     Outcome& outcome) {
   std::map<size_t, HostSet> by_count;
@@ -24,9 +16,8 @@ void judge_adapters(Inquiry& inquiry, const HostsRule& rule, const HostSet& host
   }
   for (const auto& [count, odd] : by_count) {
     const bool are_fewer = count < rule.adapters.value_or(1);
-    if (are_fewer && !inquiry.blind.hosts.empty()) {
-      outcome.doubts[inquiry.blind.hosts].insert(rule.line);
-    } else if (!are_fewer && !inquiry.fabric.knows.whole_nodes) {
+    if (are_fewer && rule.adapters && !inquiry.blind.hosts.empty()) continue;
+    if (!are_fewer && !inquiry.fabric.knows.whole_nodes) {
       outcome.doubts["a list of ports does not say which are of one adapter"].insert(rule.line);
     } else {
       const std::string wanted = count_of(rule.adapters.value_or(1), "active adapter");
@@ -80,6 +71,8 @@ void judge_links(Inquiry& inquiry, const HostsRule& rule, const HostSet& hosts, 
 
 void judge(Inquiry& inquiry, const HostsRule& rule, Outcome& outcome) {
   const HostSet hosts = inquiry.select(rule.of, Absence::breach, outcome);
+  if (!inquiry.blind.hosts.empty() && (rule.adapters || rule.link))
+    outcome.doubts[inquiry.blind.hosts].insert(rule.line);
   judge_adapters(inquiry, rule, hosts, outcome);
   if (rule.link) judge_links(inquiry, rule, hosts, outcome);
 }

@@ -9,7 +9,7 @@
 namespace ibconform::intent {
 namespace {
 
-using Ports = std::span<const HostPort>;
+using PortSpan = std::span<const HostPort>;
 using Answer = std::optional<bool>;
 
 PKey key_at(const RecordedPort& port, size_t index) {
@@ -21,7 +21,7 @@ size_t index_of(const RecordedPort& port, uint16_t partition) {
 }
 
 Hurdle index_hurdle(const Inquiry& inquiry, unsigned index) {
-  const auto why = [&inquiry, index](Ports ports, uint16_t partition) {
+  const auto why = [&inquiry, index](PortSpan ports, uint16_t partition) {
     const RecordedPort& first = *ports.front().port;
     return fmt::format(
         "index {} of {} is not {}; {} has {} there, and that key at index {}", index,
@@ -29,7 +29,7 @@ Hurdle index_hurdle(const Inquiry& inquiry, unsigned index) {
         memberships_text(memberships_in(std::array{key_at(first, index)}), inquiry.names),
         index_of(first, partition));
   };
-  const auto remedy = [index](Ports, uint16_t partition) -> std::string {
+  const auto remedy = [index](PortSpan, uint16_t partition) -> std::string {
     if (index != 0) return "";
     return fmt::format(
         "In the partition file, add `indx0` to the flags of partition {:#06x}.{} "
@@ -63,7 +63,7 @@ Hurdle group_hurdle(const Inquiry& inquiry) {
         return why_group_is_unseen(fabric, partition_of(key)).empty() ? Answer(false) : Answer();
       },
       .why =
-          [&inquiry](Ports, uint16_t partition) {
+          [&inquiry](PortSpan, uint16_t partition) {
             return inquiry.label(partition) + " has no broadcast group, which IPoIB needs";
           },
       .why_unknown =
@@ -71,7 +71,7 @@ Hurdle group_hurdle(const Inquiry& inquiry) {
             return "a broadcast group was not seen, as " + why_group_is_unseen(fabric, partition);
           },
       .remedy =
-          [](Ports, uint16_t partition) {
+          [](PortSpan, uint16_t partition) {
             return fmt::format(
                 "In the partition file, add `ipoib` to the flags of partition {:#06x}.{}",
                 partition, then_reload);
@@ -106,7 +106,7 @@ Hurdle link_hurdle(const Inquiry& inquiry) {
                        why_group_is_beyond(*at.port, group->parameters).empty();
               },
           .why =
-              [&inquiry, &fabric](Ports ports, uint16_t partition) {
+              [&inquiry, &fabric](PortSpan ports, uint16_t partition) {
                 return fmt::format(
                     "{} cannot have IPoIB, as the broadcast group of {} needs {}",
                     inquiry.brief(ports), inquiry.label(partition),
@@ -121,13 +121,13 @@ Hurdle join_hurdle(const Inquiry& inquiry) {
   return {.symptom = "IPoIB is down",
           .expected = "a port of each host in the broadcast group",
           .clears = [&fabric](const HostPort& at, PKey key) -> Answer {
-            if (!fabric.ipoib.contains(partition_of(key))) return std::nullopt;
+            if (!fabric.ipoib.contains(partition_of(key)) || !at.port->peer) return std::nullopt;
             return std::ranges::any_of(ports_of({at.host}), [&](const HostPort& own) {
               return has_joined(fabric, *own.port, partition_of(key));
             });
           },
           .why =
-              [&inquiry](Ports ports, uint16_t partition) {
+              [&inquiry](PortSpan ports, uint16_t partition) {
                 return fmt::format("the broadcast group of {} does not reach {}",
                                    inquiry.label(partition), inquiry.brief(hosts_with(ports)));
               },
@@ -157,7 +157,7 @@ std::optional<Levels> levels_of(const Inventory& fabric, const ReachRule& rule,
 // The lanes that the traffic of a rule's ports takes.
 class Way {
  public:
-  Way(Inquiry& inquiry, const ReachRule& rule, Ports ports)
+  Way(Inquiry& inquiry, const ReachRule& rule, PortSpan ports)
       : inquiry_(inquiry), rule_(rule), lanes_(inquiry.lanes()) {
     std::set<Guid> switches;
     for (const HostPort& each : ports) {
@@ -220,7 +220,7 @@ Hurdle lane_hurdle(const Way& way) {
   return {.symptom = "no lane",
           .expected = "an operational VL with a weight, for their SL",
           .clears = [way](const HostPort& at, PKey key) { return way.is_open(at, key); },
-          .why = [way](Ports ports,
+          .why = [way](PortSpan ports,
                        uint16_t partition) { return way.why_closed(ports.front(), partition); },
           .why_unknown = [way](uint16_t partition) { return way.why_unknown(partition); }};
 }
@@ -239,7 +239,7 @@ Hurdle path_hurdle(const Inquiry& inquiry) {
                        std::ranges::any_of(recorded->paths, is_given);
               },
           .why =
-              [&inquiry](Ports, uint16_t partition) {
+              [&inquiry](PortSpan, uint16_t partition) {
                 return "the SA refuses each path that it was asked for in " +
                        inquiry.label(partition);
               }};
@@ -247,7 +247,7 @@ Hurdle path_hurdle(const Inquiry& inquiry) {
 
 }  // namespace
 
-std::vector<Hurdle> hurdles_of(Inquiry& inquiry, const ReachRule& rule, Ports ports) {
+std::vector<Hurdle> hurdles_of(Inquiry& inquiry, const ReachRule& rule, PortSpan ports) {
   std::vector<Hurdle> hurdles;
   if (rule.pkey_index) hurdles.push_back(index_hurdle(inquiry, *rule.pkey_index));
   if (rule.ipoib) hurdles.push_back(group_hurdle(inquiry));

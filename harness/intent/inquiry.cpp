@@ -20,15 +20,19 @@ BlindSpots with_those_of_the_twin(BlindSpots own, const BlindSpots& twin) {
   return own;
 }
 
+bool has_link(const RecordedPort& port) {
+  return port.state != PortState::down && (port.peer || port.state != PortState{});
+}
+
 }  // namespace
 
 std::vector<HostPort> ports_of(const HostSet& hosts) {
   std::vector<HostPort> ports;
+  ports.reserve(hosts.size());
   for (const RecordedHost* host : hosts) {
     for (const HostAdapter& adapter : host->adapters) {
       for (const RecordedPort& port : adapter.node->ports) {
-        if (port.state != PortState::down && (port.peer || port.state != PortState{}))
-          ports.push_back({host, &adapter, &port});
+        if (has_link(port)) ports.push_back({host, &adapter, &port});
       }
     }
   }
@@ -41,6 +45,14 @@ HostSet hosts_with(std::span<const HostPort> ports) {
   std::ranges::sort(hosts);
   hosts.erase(std::unique(hosts.begin(), hosts.end()), hosts.end());
   return hosts;
+}
+
+size_t active_adapters_of(const RecordedHost& host) {
+  return std::ranges::count_if(host.adapters, [&](const HostAdapter& adapter) {
+    return std::ranges::any_of(adapter.node->ports, [&](const RecordedPort& port) {
+      return has_link(port) && HostPort{&host, &adapter, &port}.is_active();
+    });
+  });
 }
 
 std::vector<Subject> labels_of(std::span<const HostPort> ports) {

@@ -29,6 +29,7 @@ struct HostPort {
 // Those with a link, by host.
 std::vector<HostPort> ports_of(const HostSet& hosts);
 HostSet hosts_with(std::span<const HostPort> ports);
+size_t active_adapters_of(const RecordedHost& host);
 // To list under a finding.
 std::vector<Subject> labels_of(std::span<const HostPort> ports);
 

@@ -144,7 +144,7 @@ class IntentReader {
     const toml::node* version = top.get("version");
     if (!version) throw file_.error_at(1, "an intent file begins with `version = 1`");
     if (version->value_exact<int64_t>() != 1)
-      throw error(*version, "this ibconform reads only `version = 1`");
+      throw error(*version, "this ibconform reads only `version = 1`, without quotes");
   }
 
   void read_groups(const toml::table& groups) {
@@ -175,7 +175,8 @@ class IntentReader {
 
   void read_hosts(const toml::table& table) {
     require_known(table, {"of", "adapters", "link"});
-    HostsRule rule{line_of(table), terms(required(table, "of")), number(table, "adapters", 1, 64)};
+    HostsRule rule{line_of(table), terms(required(table, "of")),
+                   number(table, "adapters", 1, most_hosts)};
     if (const toml::node* link = table.get("link")) {
       std::string text = link->value_or(std::string());
       std::erase(text, ' ');

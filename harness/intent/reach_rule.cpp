@@ -93,7 +93,8 @@ class Reaching {
     if (!rule_.to.empty()) sides.push_back(inquiry_.select(rule_.to, Absence::breach, outcome_));
     if (sides.front().empty() || sides.back().empty()) return;
     if (!inquiry_.blind.keys.empty()) return doubt(inquiry_.blind.keys);
-    if (!inquiry_.blind.hosts.empty()) doubt(inquiry_.blind.hosts);
+    // A hidden adapter may be the one that is cut off, or the one that is reached.
+    if (!inquiry_.blind.hosts.empty()) return doubt(inquiry_.blind.hosts);
     if (sides.front().size() == 1 && sides.front() == sides.back()) return report_lone(sides[0]);
     if (!gather(sides)) return;
     if (parties_.find_cut_off() && is_cut_off_without_other_jobs()) return report_keys();
@@ -109,7 +110,6 @@ class Reaching {
   }
 
   void report_lone(const HostSet& host) {
-    if (!inquiry_.blind.hosts.empty()) return;
     report({.symptom = "only one host",
             .object = inquiry_.brief(host) + " has no other host to reach",
             .expected = "two hosts or more",

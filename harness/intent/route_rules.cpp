@@ -57,7 +57,7 @@ class Demand {
   std::unordered_map<Guid, Wanted> ports_;
 };
 
-// The same in every fabric without a switch.
+// Hosts that are cabled back to back.
 bool needs_no_route(const Inventory& fabric) {
   return std::ranges::none_of(fabric.nodes, &RecordedNode::is_switch);
 }
@@ -89,7 +89,8 @@ void report_break(const Inquiry& inquiry, const ReachRule& rule, std::array<Host
 
 void judge_routes(Inquiry& inquiry, std::span<const ReachRule> rules, Outcome& outcome) {
   const Inventory& fabric = inquiry.fabric;
-  if (needs_no_route(fabric)) return;
+  // The rules themselves have said what is hidden.
+  if (!inquiry.blind.hosts.empty() || needs_no_route(fabric)) return;
   const auto doubt_all = [&](const std::string& reason) {
     for (const ReachRule& rule : rules) outcome.doubts[reason].insert(rule.line);
   };
@@ -111,9 +112,9 @@ void judge_routes(Inquiry& inquiry, std::span<const ReachRule> rules, Outcome& o
 void judge(Inquiry& inquiry, const RoutingRule& rule, Outcome& outcome) {
   const Inventory& fabric = inquiry.fabric;
   const auto doubt = [&](const std::string& reason) { outcome.doubts[reason].insert(rule.line); };
+  if (!inquiry.blind.hosts.empty()) return doubt(inquiry.blind.hosts);
   if (needs_no_route(fabric)) return;
   if (!fabric.routing) return doubt(why_no_routes(fabric));
-  if (!inquiry.blind.hosts.empty()) return doubt(inquiry.blind.hosts);
   // A record keeps the figure to the nearest tenth, and so the same for routes dealt out anew.
   const double share = inquiry.routes ? measure(inquiry.routes()).random_bandwidth
                                       : fabric.routing->bandwidth_percent / 100.0;

@@ -30,6 +30,7 @@ void conclude(const Outcome& outcome) {
   held();
   for (Finding finding : outcome.findings) {
     finding.culprit = finding.affected.empty() ? finding.request.text : finding.affected.front();
+    if (finding.partition) finding.culprit = Subject::partition(*finding.partition);
     report(std::move(finding));
   }
   for (const std::string& each : outcome.notes) note(each);
@@ -39,7 +40,7 @@ void conclude(const Outcome& outcome) {
     for (const size_t line : lines) places.push_back(meant().place(line));
     if (!reasons.empty() || !outcome.findings.empty())
       note(not_checked(list_of(places, 3) + ", as " + reason));
-    reasons.push_back(list_of(places, 3) + " cannot be judged, as " + reason);
+    reasons.push_back("whether " + list_of(places, 3) + " holds, as " + reason);
   }
   if (!reasons.empty()) cannot_tell(reasons.front());
 }

@@ -12,6 +12,7 @@ from tenants import INTENT, guids, members, partitions, tenant_site
 
 CHECKS = ["intent.apart", "intent.hosts", "intent.reach", "intent.routing", "intent.sm"]
 ONLY = ["--filter", "intent.*"]
+NAMES = ["--partitions", "partitions"]
 
 
 @pytest.fixture(scope="module")
@@ -88,13 +89,14 @@ BREACHES = {
         "3 hosts red[1-3] cannot reach each other", "red (0x0021) has no broadcast group"),
     "a host is in both tenants": (
         partitions(red=(RED, members("full", "red", "blue2"))),
-        "red and blue can talk through red (0x0021)", "blue2 of blue"),
+        "Groups red and blue can talk through red (0x0021)", "blue2 of blue"),
     "a client is a full member": (
         partitions(lustre=("ipoib", f"{LUSTRE},{members('full', 'blue')}")),
-        "red and blue can talk through lustre (0x0200)",
+        "Groups red and blue can talk through lustre (0x0200)",
         "full members include 2 hosts blue[1-2] of blue, and its limited ones 3 hosts red[1-3]"),
     "all are full in the default one": (
-        partitions(default="full"), "red and blue can talk through Default (0x7fff)", "full"),
+        partitions(default="full"),
+        "Groups red and blue can talk through Default (0x7fff)", "full"),
 }
 
 
@@ -107,7 +109,7 @@ def test_a_breach_names_its_hosts_and_its_remedy_cures_it(site, breach):
     site.change(partitions=text, restart=breach in ("no broadcast group", "index 0 cannot talk"))
     finding = only_finding(site)
     assert (finding["object"], detail in finding["actual"]) == (sentence, True), finding
-    assert only_finding(site, site.lab.snapshot("bad.json"), "--partitions", "partitions") == finding
+    assert only_finding(site, site.lab.snapshot("bad.json"), *NAMES) == finding
 
     remedy = finding["remedy"]
     if "`-v` lists" in remedy:
@@ -115,7 +117,9 @@ def test_a_breach_names_its_hosts_and_its_remedy_cures_it(site, breach):
         remedy = re.sub(r"the \d+ port GUIDs.*`=limited`,", f"`{','.join(listed)}`", remedy)
     site.change(partitions=edited(text, remedy), restart=False)
     assert audit(site, "--strict")[0] == 0
-    site.lab.ibconform("diff", "good.json", "--only", "partitions", check=True)
+    # Nobody has gained or lost more than the breach had cost, unless it went beyond the groups.
+    _, diff = site.lab.run_json("good.json", "--only", "partitions", command="diff")
+    assert not diff["changes"] or breach == "all are full in the default one"
 
 
 @cures("give these hosts a new partition")
@@ -185,7 +189,7 @@ def test_each_other_kind_of_breach_fails(site, change, symptoms):
 
 
 def test_a_broken_route_fails_the_hosts_that_it_parts(site):
-    site.lab.control("fault", "lft.wrong-port")
+    site.lab.control("fault", "route.hole")
     try:
         status, results = audit(site, intent='version = 1\n[[reach]]\nfrom = "*"\nto = "sm1"')
     finally:
@@ -226,7 +230,7 @@ def test_what_cannot_be_told_is_no_pass(site, source, intent, untold):
 def test_a_host_that_cannot_see_all_others_proves_nothing(site):
     status, results = audit(site, host="red1 mlx5_0")
     assert (status, findings(results)) == (3, [])
-    assert verdicts(results)["intent.apart"] == "error"
+    assert verdicts(results) == dict.fromkeys(CHECKS, "error")
 
 
 def test_a_rehearsal_judges_at_the_sm_if_the_client_is_a_limited_member(site):
@@ -253,7 +257,8 @@ def test_a_breach_reaches_every_report(site):
     assert junit_tags(site.lab.cwd / "out.xml")["intent.apart"] == "failure"
     for name in ("out.xml", "out.html"):
         assert "red and oss1 can talk through 0x0200" in (site.lab.cwd / name).read_text()
-    assert re.search(r'check="intent.apart".*"fail".* 1\n', (site.lab.cwd / "out.prom").read_text())
+    metrics = (site.lab.cwd / "out.prom").read_text()
+    assert re.search(r'failures.*check="intent.apart"} 1\n', metrics)
 
 
 def test_the_sample_of_version_1_holds_however_it_is_saved():

@@ -78,7 +78,8 @@ def test_each_pair_and_some_sets_are_judged_as_the_sa_answers(drawn_site, seed):
     (lab.cwd / "drawn.toml").write_text("\n".join(["version = 1", *(text for text, _ in rules)]))
 
     _, results = lab.run_json("--intent", "drawn.toml", "--filter", "intent.*", command="audit")
-    assert "cannot be judged" not in str(results) and "Not checked" not in str(results["notes"])
+    assert all(case["verdict"] != "error" for case in results["cases"])
+    assert "drawn.toml" not in str(results["notes"])
     failed = {each["request"] for case in results["cases"] for each in case["findings"]}
     wrong = [text for at, (text, holds) in enumerate(rules)
              if holds == (f"drawn.toml:{2 + 3 * at}" in failed)]

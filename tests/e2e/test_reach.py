@@ -43,7 +43,8 @@ def diff(site, before, after, plan=""):
 
 
 def test_partitions_lists_each_class_and_whom_it_reaches(site):
-    result = offline(site, "partitions", "limited.json", "--partitions", "partitions", "--json", "p")
+    result = offline(site, "partitions", "limited.json", "--partitions", "partitions",
+                     "--json", "p")
     assert result.returncode == 0
     assert textwrap.dedent("""
         3 hosts red[1-3]
@@ -68,7 +69,8 @@ def test_partitions_says_when_it_cannot_see_all(site):
 def test_a_diff_leads_with_the_gains_and_losses(site):
     result, told = diff(site, "outside", "full")
     assert [each["summary"] for each in told["reach"]] == [
-        "2 hosts blue[1-2] can now reach 3 hosts red[1-3], through lustre (0x0200), as full members",
+        "2 hosts blue[1-2] can now reach 3 hosts red[1-3], through lustre (0x0200), "
+        "as full members",
         "2 hosts blue[1-2] can now reach oss1, through lustre (0x0200), as full members"]
     assert result.stdout.index("Reach: 2 hosts") < result.stdout.index("finding:")
     assert "Joined partition 0x0200 as a full member" in result.stdout
@@ -109,9 +111,10 @@ def test_the_guide_takes_a_change_from_pull_request_to_verified(tmp_path):
     guide = (REPO / "docs/guides/tenants.md").read_text()
     blocks = re.findall(r"```(\w+)\n(.*?)```", guide, re.DOTALL)
     draft, rehearse, apply, verify = (text for kind, text in blocks if kind == "sh")
-    (plan, shown), (added,) = ([text for kind, text in blocks if kind == k] for k in ("text", "toml"))
+    added, plan, shown = (text for kind, text in blocks if kind != "sh")
     (tmp_path / "bin").mkdir()
-    (tmp_path / "bin/systemctl").write_text("#!/bin/sh\nibconform lab-control partitions etc.conf\n")
+    (tmp_path / "bin/systemctl").write_text(
+        "#!/bin/sh\nibconform lab-control partitions etc.conf\n")
     (tmp_path / "bin/systemctl").chmod(0o755)
     (tmp_path / "partitions.conf").write_text(FILES["outside"])
 

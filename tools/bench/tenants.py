@@ -26,8 +26,8 @@ def intent_for(servers: list[Json], tenants: list[list[Json]]) -> str:
     lines = ["version = 1", "[groups]", f"storage = {listed(servers)}",
              f"tenants = {json.dumps(names)}"]
     lines += [f"{name} = {listed(nodes)}" for name, nodes in zip(names, tenants)]
-    lines += ['[[hosts]]\nof = "*"\nadapters = 1', '[[reach]]\nfrom = "tenants"\nto = "storage"',
-              f"[[apart]]\ngroups = {json.dumps(names)}"]
+    lines += ['[[hosts]]\nof = "*"\nadapters = 1', '[[reach]]\nfrom = "tenants"\nto = "storage"']
+    lines += [f"[[apart]]\ngroups = {json.dumps(names)}"] if len(names) > 1 else []
     lines += [f'[[reach]]\nfrom = "{name}"\npkey_index = 0' for name in names]
     return "\n".join(lines) + "\n"
 

@@ -31,4 +31,9 @@ PartitionNames read_partition_names(const std::string& path, bool is_live) {
   return partition_names_in(peek_text_file(of_the_lab, largest));
 }
 
+PartitionNames partition_names_of(const SmConfiguration* files, bool is_live) {
+  const auto file = files ? files->file_named_by("partition_config_file") : std::nullopt;
+  return file ? partition_names_in(*file) : read_partition_names("", is_live);
+}
+
 }  // namespace ibconform

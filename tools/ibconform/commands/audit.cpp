@@ -47,8 +47,8 @@ struct AuditCommand {
     };
     checks.options.tells_inferences = true;
     validate_selection(checks.options);
-    checks.partition_names = read_partition_names(site.partitions, record_path.empty());
     site.read_inputs(connection, checks.options);
+    checks.partition_names = partition_names_of(checks.options.sm.get(), record_path.empty());
     checks.read_inputs(connection.name_map);
     checks.require_baseline_of("audit");
   }

@@ -71,9 +71,9 @@ struct RunCommand : CheckRun {
     if (light)
       options.only = [](const CaseResult& each) { return each.check.scope == Scope::host; };
     validate_selection(options);
-    checks.partition_names = read_partition_names(site.partitions, true);
-    checks.read_inputs(connection.name_map);
     site.read_inputs(connection, options);
+    checks.partition_names = partition_names_of(options.sm.get(), true);
+    checks.read_inputs(connection.name_map);
     if (!inventory.empty()) {
       options.inventory = std::make_shared<Inventory>(read_inventory(inventory));
       wait.record = options.inventory.get();
