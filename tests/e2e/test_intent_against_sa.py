@@ -15,6 +15,8 @@ from remedies import gid_of, site
 FIRST, _, LAST = os.environ.get("IBCONFORM_SEEDS", "1-4").partition("-")
 FABRIC = Fabric([5, 4], [(0, 1)])
 GUIDS = {node.name.split()[0]: f"{node.port_guid:#018x}" for node in FABRIC.nodes[2:]}
+# The SM's host and ours must see every port.
+SIGHTED = list(GUIDS.values())[:2]
 PAIRS = list(itertools.combinations(GUIDS, 2))
 NUMBERS = [0x7FFF, 0x11, 0x12, 0x13, 0x14]
 # SL 3 is dropped, so the SA has no path in a partition with that SL.
@@ -29,10 +31,12 @@ def drawn_file(dice):
         named = dice.choices([*GUIDS.values()] * 4 + ["ALL_CAS"], k=dice.randint(1, 6))
         ports = ",".join(port + dice.choice(["", "=full", "=limited", "=both"]) for port in named)
         flags = dice.choice(["", ",defmember=full", ",ipoib", ",indx0"])
+        # saquery sends with the key at index 0, so ours and the SM's must be the default one.
+        if flags == ",indx0" and {*SIGHTED, "ALL_CAS"} & set(named):
+            flags = ""
         key = number | dice.choice([0, 0x8000])
         entries.append(f"p{len(entries)}={key:#x},sl={levels[number]}{flags}:{ports};")
-    # The SM's host and ours must see every port.
-    sighted = ",".join(f"{guid}=full" for guid in list(GUIDS.values())[:2])
+    sighted = ",".join(f"{guid}=full" for guid in SIGHTED)
     return "\n".join([*entries, f"Default=0x7fff:{sighted};\n"])
 
 
