@@ -160,6 +160,8 @@ def test_demo_exercises_every_check():
     skipped = {name: case["reason"] for name, case in with_verdict(results, "skipped").items()}
     # test_lab_checks.py runs those that need `uneven`, and test_partitions.py those that need QoS.
     skipped = {name: reason for name, reason in skipped.items() if "`uneven`" not in reason}
+    # Most of peer.* needs a view of every host, and test_audit.py has that.
+    skipped = {name: reason for name, reason in skipped.items() if not name.startswith("peer.")}
     assert skipped == dict.fromkeys(["fabric.qos.lanes", "fabric.qos.weights", "hardware.sl2vl",
                                      "hardware.vlarb"], "needs an SA that advertises QoS")
     assert any(each["attribute"] == PATH_RECORD for each in requests)

@@ -76,7 +76,8 @@ def test_snapshot_run_and_rehearse_pass(tmp_path, engine):
     assert result.returncode == 0, result.stdout[-6000:]
     warned = {case["check"] for case in results["cases"] if case["verdict"] == "warning"}
     # Under minhop, traffic between the spines' aggregation nodes turns upwards again at a leaf.
-    assert warned == {"fabric.ipoib.rate", *(["route.deadlock"] if engine == "minhop" else [])}
+    loops = ["route.deadlock"] if engine == "minhop" else []
+    assert warned == {"fabric.ipoib.rate", "peer.ipoib.mtu", *loops}
     run_ibconform("rehearse", before, "--opensm-config", config, check=True)
 
 

@@ -158,7 +158,7 @@ def test_opensms_own_template_passes(tmp_path):
     template = (tmp_path / "template").read_text()
     result, results = rehearse(tmp_path, "--strict", options=template + "qos TRUE\n")
     assert (problems(results), result.returncode) == ("", 0)
-    assert "give it with --partitions" in result.stdout
+    assert "not yours: give --partitions" in " ".join(result.stdout.split())
 
 
 def test_hosts_may_be_off_but_a_node_guid_is_never_a_member(tmp_path):

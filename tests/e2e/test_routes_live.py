@@ -243,7 +243,7 @@ def test_a_cable_slower_than_its_siblings_warns_without_any_table(tmp_path):
         lab.control("slow", "sw0:3", "4xDDR")
         _, results = lab.run_json(*flags)
     (finding,) = case_named(results, "fabric.links.parallel")["findings"]
-    assert re.fullmatch('"sw0".* port 3 to "sw1".* port 3', finding["object"])
+    assert re.fullmatch('"sw0" port 3 .* to "sw1" port 3 .*', finding["object"])
     assert verdicts(results)["route.deadlock"] == verdicts(results)["route.balance"] == "skipped"
 
 

@@ -8,8 +8,8 @@
 #include "tools/lab/process/folder.h"
 #include "tools/lab/process/preload.h"
 #include "tools/lab/process/protocol.h"
-#include "tools/lab/sm/subnet_manager.h"
 #include "tools/lab/sm/remarks.h"
+#include "tools/lab/sm/subnet_manager.h"
 
 namespace ibconform::lab {
 
