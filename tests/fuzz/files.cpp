@@ -60,18 +60,18 @@ void show_ends(const Inventory& record) {
   if (record.nodes.empty()) return;
   const NameMap names;
   const Named first = find_node(record, to_text(record.nodes.front().guid), {});
-  require_harmless(node_text({record, names}, first));
+  require_harmless(node_text({record, names, HostIndex(record)}, first));
   Journey journey{terminus_of(record, first, names),
                   terminus_of(record, {record.nodes.back().guid}, names)};
   look_up_path(record, journey);
   follow_route(record, routing::Graph(recorded_cabling(record)), journey);
-  require_harmless(journey_text({record, names}, journey));
+  require_harmless(journey_text({record, names, HostIndex(record)}, journey));
 }
 
 void node_name(const std::string& path) {
   static const Inventory record = read_inventory("tests/fuzz/seeds/inventory.json");
   const Named named = find_node(record, text_at(path).content, {});
-  require_harmless(node_text({record, NameMap()}, named));
+  require_harmless(node_text({record, NameMap(), HostIndex(record)}, named));
 }
 
 void foreign_file(const std::string& path) { refuse_by_name(text_at(path), Wanted::routes); }
