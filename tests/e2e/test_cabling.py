@@ -10,7 +10,8 @@ from report_tools import case_named, read_results
 
 SAMPLE = REPO / "fixtures/formats/cabling-1.csv"
 CABLING = ("--filter", "intent.cabling", "--cabling")
-LISTED_CABLE = re.compile(r"^\w+ +\d+ +(\d+) \S+ .* - .. +\d+ +(\d+) \S+ \( '(.*)' - '(.*)' \)", re.M)
+LISTED_CABLE = re.compile(
+    r"^\w+ +\d+ +(\d+) \S+ .* - .. +\d+ +(\d+) \S+ \( '(.*)' - '(.*)' \)", re.M)
 
 
 def sample_fabric(crossed, last_spine_port):

@@ -19,7 +19,8 @@ class Meaning:
 
     def __init__(self, site, facts, dice):
         self.site = site
-        self.tenants = [[host_of(host[0].name) for host in site.hosts[first::2]] for first in (0, 1)]
+        self.tenants = [[host_of(host[0].name) for host in site.hosts[first::2]]
+                        for first in (0, 1)]
         self.rows = sorted([*sorted(ends), link if site.speed in READABLE_SPEEDS else ""]
                            for ends, link in cables_in(facts).items())
         if dice.random() < 0.5:
@@ -58,8 +59,8 @@ class Meaning:
     def _of_reach(self, facts):
         """Whether some rails of two hosts may do without each other is not read here."""
         def has_paths(one, other):
-            return [{(a, b), (b, a)} <= facts.paths for a, b in itertools.product(
-                *([each for each in facts.hosts if host_of(each) == host] for host in (one, other)))]
+            return [{(a, b), (b, a)} <= facts.paths for a in facts.hosts for b in facts.hosts
+                    if (host_of(a), host_of(b)) == (one, other)]
 
         pairs = [has_paths(*pair) for hosts in self.tenants
                  for pair in itertools.combinations(hosts, 2)]
