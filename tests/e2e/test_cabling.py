@@ -35,7 +35,7 @@ def test_the_work_list_of_the_guide_is_printed_and_is_all_that_is_needed(tmp_pat
     assert result.returncode == 1 and shown[1] in result.stdout, result.stdout
     assert result.stdout.count("Swap the cables") == 1
     assert all("Move the cable in" in (tmp_path / each).read_text() for each in reports)
-    assert re.search(r'check="intent.cabling".*fail.* 1', (tmp_path / "a.prom").read_text())
+    assert re.search(r'failures.*"intent.cabling"} 1', (tmp_path / "a.prom").read_text())
 
     (tmp_path / "scan").write_text(sample_fabric(crossed=False, last_spine_port=2))
     run_ibconform("audit", "scan", *CABLING, "plan.csv", cwd=tmp_path, check=True)
