@@ -111,7 +111,10 @@ const std::vector<AddressClaim>& address_claims() {
     }
     for (const RecordedNode& node : is_live() ? std::span<const RecordedNode>() : record().nodes) {
       for (const RecordedPort& port : node.ports) {
-        if (node.is_end_port(port.number) && port.guid != Guid{})
+        // A scan may just lack a port's GUID, but the SA gives one with each LID.
+        const bool is_known =
+            port.guid != Guid{} || (record().knows.sa_records && port.lid != Lid{});
+        if (node.is_end_port(port.number) && is_known)
           claims.push_back({{shown_name(node, node_names()), port.guid, {}, port.lid, node.guid},
                             port.number,
                             1U << port.lmc});

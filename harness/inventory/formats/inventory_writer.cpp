@@ -205,7 +205,7 @@ class InventoryWriter {
   Json json_of(const RecordedPort& port) {
     Json json = roomy_object();
     json["port"] = port.number;
-    if (port.guid != Guid{}) {
+    if (port.guid != Guid{} || port.lid != Lid{}) {
       json["guid"] = to_text(port.guid);
       json["lid"] = raw(port.lid);
       json["lmc"] = port.lmc;
