@@ -69,7 +69,11 @@ class Surveyor {
       if (!gap.is_closed) add_what_is_missing(gap);
     }
     add_unplanned_cables();
-    std::ranges::stable_sort(list_.jobs, {}, &Job::kind);
+    // A missing switch comes before the hosts that are missing because of it.
+    std::ranges::stable_sort(list_.jobs, [](const Job& one, const Job& other) {
+      if (one.kind != other.kind) return one.kind < other.kind;
+      return one.kind == Kind::absent && one.rows.size() > other.rows.size();
+    });
     return std::move(list_);
   }
 
@@ -263,7 +267,9 @@ class Surveyor {
     const PlannedEnd& end = gap.row->ends.at(side);
     const std::optional<PortAddress> known = gap.ports.at(1 - side);
     const std::optional<PortAddress> found = loose_peer_of(known);
-    const bool is_stranger = found && !named_nodes_.contains(&fabric_.owner(*found));
+    // If the port is right, this row may just misspell a node that other rows name.
+    const bool is_stranger =
+        found && (found->port == end.port || !named_nodes_.contains(&fabric_.owner(*found)));
     if (is_stranger) account_for(*found);
     // All the cables of one node are one job.
     const auto [job, is_new] = jobs_by_node_.try_emplace(

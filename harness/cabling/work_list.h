@@ -13,7 +13,7 @@ struct Job {
     remove,        // The cable between `port` and `other` is not in the plan.
     connect,       // There is no link between `port` and `other`.
     relink,        // The link between `port` and `other` has another width or speed.
-    stranger,      // `port` leads to `other`, whose node the plan does not name, and not to `end`.
+    stranger,      // `port` leads to `other`, and not to `end`, whose node is not on the fabric.
     absent,        // The node of `end` is not on the fabric.
     no_such_port,  // The node of `end` has fewer ports.
     second_cable,  // The plan has already put another cable in `port`, which is `end`.

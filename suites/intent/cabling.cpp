@@ -103,13 +103,15 @@ Finding finding_for(const Job& job) {
               .remedy = fmt::format("Connect {} to {}, or reseat that cable if it is there.", here,
                                     port_text(job.other))};
     case Job::Kind::relink:
-      return {.symptom = "a link is not as planned",
-              .expected = link_text(*job.rows[0]->link),
-              .actual = link_text(record().at(job.port).link()),
-              .affected = {port_subject(job.other)},
-              .remedy =
-                  fmt::format("Reseat or replace the cable from {} to {}, which should run at {}.",
-                              here, port_text(job.other), link_text(*job.rows[0]->link))};
+      return {
+          .symptom = "a link is not as planned",
+          .expected = link_text(*job.rows[0]->link),
+          .actual = link_text(record().at(job.port).link()),
+          .affected = {port_subject(job.other)},
+          .remedy = fmt::format("The cable from {} to {} runs at {}, and should run at {}. Reseat "
+                                "or replace it, or correct the plan.",
+                                here, port_text(job.other), link_text(record().at(job.port).link()),
+                                link_text(*job.rows[0]->link))};
     case Job::Kind::stranger:
       return {.symptom = "another node is in a planned one's place",
               .expected = "a cable to " + port_text(*job.end),

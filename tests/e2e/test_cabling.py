@@ -45,7 +45,7 @@ def test_the_work_list_of_the_guide_is_printed_and_is_all_that_is_needed(tmp_pat
     ("leaf2,33,spine1", "leaf2,33,spine1,2,,\nleaf3,33,spine1", 1, "plan.csv:6, 7"),
     ("gpu1 mlx5_1", "gpu1 mxl5_1", 1, "correct its description or the plan. If"),
     ("leaf2,", "laef2,", 1, '"leaf2"'),
-    ("4xNDR,A-002", "4xXDR,A-002", 1, "4xXDR"),
+    ("4xNDR,A-002", "4xXDR,A-002", 1, "runs at 4xNDR, and should run at 4xXDR"),
     ("leaf1,33", "leaf1,1/17/1", 2, "plan.csv:5"),
     ("leaf2,33,spine1,2,,B-002\n", "", 1, "to the plan"),
     ("leaf2,33", "\x1b[2J<b>,33", 1, r"\x1b[2J<b>"),

@@ -157,10 +157,19 @@ TEST_F(OneLeaf, EachKindOfMistakeIsOneJob) {
   EXPECT_EQ(kinds(first_three + "leaf1,4,gpu2 mlx5_1,1,NDR"), Kinds{Kind::relink});
   EXPECT_EQ(kinds(first_three + "leaf1,5,gpu2,1"), Kinds{Kind::move});
   EXPECT_EQ(kinds(first_three + "leaf1,4,gpu3 mlx5_1,1"), Kinds{Kind::stranger});
+  EXPECT_EQ(kinds(first_three + "laef1,4,gpu2 mlx5_1,1"), Kinds{Kind::stranger});
   EXPECT_EQ(kinds(first_three + "leaf1,9,gpu2 mlx5_1,1"), Kinds{Kind::no_such_port});
   EXPECT_EQ(kinds(first_three + "leaf1,3,gpu2 mlx5_1,1"), Kinds{Kind::second_cable});
   EXPECT_EQ(kinds(first_three + "leaf1,4,gpu2,1\nleaf1,5,leaf2,1\nleaf1,6,Leaf2,2"),
             Kinds{Kind::absent});
+}
+
+TEST_F(OneLeaf, AMissingSwitchComesBeforeItsHosts) {
+  fabric.node(leaf).port_count = 8;
+  ASSERT_EQ(kinds(first_three + "leaf1,4,gpu2 mlx5_1,1\ngpu3 mlx5_0,1,leaf2,1\n"
+                                "leaf2,7,leaf1,7\nleaf2,8,leaf1,8"),
+            std::vector(2, Kind::absent));
+  EXPECT_EQ(work_list(plan, fabric.inventory, {}).jobs[0].end->node, "leaf2");
 }
 
 TEST_F(OneLeaf, CrossedRailsAreSwappedAtTheHost) {
