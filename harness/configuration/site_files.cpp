@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "harness/base/text.h"
 #include "harness/configuration/partition_file.h"
 
@@ -21,6 +23,13 @@ bool is_followed(const std::string& name, const std::string& value) {
   return value == "TRUE" || lower_case(value) == "false" || value == "0";
 }
 
+// Many a line of any other file has the form of an option.
+bool is_well_known(const SmOptions::value_type& option) {
+  const std::string& name = option.first;
+  return is_boolean_option(name) || !takes_value(name, "") || !SmOptions().text(name).empty() ||
+         names_input_file(name) || concerns_its_host(name) || is_read_only_at_start(name);
+}
+
 void read_options(const TextFile& file, SmConfiguration& given) {
   if (trim(file.content).empty()) throw file.error_at(1, "the file is empty");
   SiteFiles& site = *given.site;
@@ -33,9 +42,9 @@ void read_options(const TextFile& file, SmConfiguration& given) {
     if (is_option_name(name) && (name == "m_key" || !name.ends_with("key")))
       given.take(name, value);
   }
-  if (site.misread_lines.empty() || (!given.empty() && !has_bare_carriage_return(file.content))) {
+  const bool has_options = std::ranges::any_of(given, is_well_known);
+  if (site.misread_lines.empty() || (has_options && !has_bare_carriage_return(file.content)))
     return;
-  }
   const FileFlaw flaw{*site.misread_lines.begin(), "OpenSM cannot read this as an option"};
   throw file.error_at(flaw.line, explained(flaw, file));
 }

@@ -22,18 +22,29 @@ bool holds_more_than_the_default(const Talker& port) {
 }
 
 // Takes out the devices that are for another job on every host, such as an adapter for storage.
+// Among hosts that must reach each other, a port whose keys the other rails have too has no job of
+// its own: it is a rail that was left out.
 Ports set_aside_devices(Party& party, const Party& other) {
   using Device = std::pair<std::string_view, uint8_t>;
   const auto device_of = [](const Talker& at) {
     return Device(at.adapter->device, at.port->number);
   };
   std::set<Device> in_use;
+  std::set<std::pair<const RecordedHost*, uint16_t>> of_the_rails;
   for (const Talker& port : party.ports) {
     const auto is_heard = [&](PKey key) {
       return other.audience.hears(key, other.place_of(port.host));
     };
     if (!holds_more_than_the_default(port) || std::ranges::any_of(port.keys, is_heard))
       in_use.insert(device_of(port));
+    if (&party != &other || std::ranges::none_of(port.keys, is_heard)) continue;
+    for (const PKey key : port.keys) of_the_rails.emplace(port.host, partition_of(key));
+  }
+  for (const Talker& port : party.ports) {
+    const auto is_a_rails = [&](PKey key) {
+      return of_the_rails.contains({port.host, partition_of(key)});
+    };
+    if (std::ranges::all_of(port.keys, is_a_rails)) in_use.insert(device_of(port));
   }
   std::set<const RecordedHost*> served;
   for (const Talker& port : party.ports) {

@@ -164,6 +164,9 @@ CHECK(Intent, Cabling, .id = "intent.cabling", .scope = Scope::fabric,
   }
   note_unchecked("cables swapped between nodes that share a name",
                  {list.shared_names.begin(), list.shared_names.end()});
+  if (std::ranges::none_of(plan.cables, [](const auto& row) { return row.link.has_value(); }))
+    note(not_checked(
+        "widths and speeds against the plan, which has none in a column headed `link`"));
   if (list.jobs.empty() && !list.unseen.empty()) {
     cannot_tell(fmt::format("the far end or the speed of {} cannot be seen ({})",
                             count_of(list.unseen.size(), "link"), lines_of(plan, list.unseen)));

@@ -141,6 +141,13 @@ def test_an_adapter_for_storage_is_left_out_and_named(site):
     assert status == 0 and "3 hosts red[1-3] (mlx5_1)" in str(results["notes"])
 
 
+def test_a_rail_that_every_host_has_lost_is_no_adapter_for_storage(site):
+    site.change(partitions=partitions(red=(RED, members("full", *(
+        f"red{n} mlx5_0" for n in (1, 2, 3))))), restart=False)
+    finding = only_finding(site, intent='version = 1\n[[reach]]\nfrom = "red*"\n')
+    assert "red[1-3] (mlx5_1) cannot reach" in finding["object"]
+
+
 @cures("Map that SL to VL 0", "`part_enforce both`")
 def test_a_lane_without_weight_and_a_switch_that_does_not_enforce(tmp_path):
     options = ("qos TRUE\nqos_max_vls 4\nqos_sl2vl 0,1,2,15,0,0,0,0,0,0,0,0,0,0,0,0\n"

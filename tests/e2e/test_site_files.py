@@ -140,6 +140,7 @@ def test_without_the_key_partitions_cannot_be_judged(lab):
     ({"partitions": ""}, "defines no partition"),
     ({"options": ""}, "the file is empty"),
     ({"options": TENANTS}, "git.opensm-config:1: OpenSM cannot read"),
+    ({"options": "from,to\ngpu1 mlx5_0,leaf1\n"}, "git.opensm-config:1: OpenSM cannot read"),
     ({"options": OPTIONS.replace("\n", "\r")}, "git.opensm-config:1: .* CR line ends"),
 ])
 def test_a_file_that_opensm_makes_nothing_of_is_bad_input(lab, files, words):
