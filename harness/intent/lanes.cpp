@@ -50,8 +50,11 @@ RecordedLanes::RecordedLanes(const Inventory& fabric) : fabric_(fabric) {
       const auto lanes = port.qos ? lanes_in(port, node.is_switch()) : std::nullopt;
       if (!lanes) continue;
       const PortLanes* kept = &sampled_.emplace(&port, *lanes).first->second;
-      kinds_.emplace(std::pair(node.is_switch(), lanes->operational), kept);
-      kinds_.emplace(std::pair(node.is_switch(), 0), kept);
+      for (const unsigned vls : {lanes->operational, 0U}) {
+        // A port that has only just come up has no weights yet, and must not stand for the others.
+        const PortLanes*& kind = kinds_[{node.is_switch(), vls}];
+        if (!kind || (kind->open.none() && kept->open.any())) kind = kept;
+      }
       if (node.is_switch() && port.peer && fabric.owner(*port.peer).is_switch())
         trunks_.push_back(kept);
     }

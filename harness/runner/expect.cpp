@@ -31,11 +31,13 @@ void report_records(const AnyReply& reply, const char* symptom,
   for (size_t index = 1; index < named; ++index) {
     others.push_back(subject_of(reply.table.layout(), records[index]));
   }
-  const bool by_sm_sl = reply.request.layout == &PortInfoRecord::layout &&
-                        reply.request.names(PortInfoRecord::master_sm_sl);
+  // A switch's LocalPortNum is the port by which the last sweep happened to reach it.
+  const bool by_a_dealt_field = reply.request.layout == &PortInfoRecord::layout &&
+                                (reply.request.names(PortInfoRecord::master_sm_sl) ||
+                                 reply.request.names(PortInfoRecord::local_port_num));
   about(reply, records[0])
       .affecting(std::move(others))
-      .where(Circumstance::dealt_out_by_sweeps, by_sm_sl)
+      .where(Circumstance::dealt_out_by_sweeps, by_a_dealt_field)
       .fail(symptom, expected, actual);
 }
 
