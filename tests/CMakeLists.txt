@@ -22,7 +22,7 @@ foreach(file ${e2e_files})
   get_filename_component(name ${file} NAME_WE)
   string(REPLACE "test_" "e2e." name ${name})
   add_test(NAME ${name} COMMAND ${SYSTEM_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 1200
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 PROCESSORS 2
                        ENVIRONMENT IBCONFORM_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
@@ -31,7 +31,7 @@ if(IBCONFORM_FUZZ)
 else()
   add_test(NAME sanitizers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/run)
   # It compiles the libraries again, so it starts first.
-  set_tests_properties(sanitizers PROPERTIES TIMEOUT 3000 COST 1000 PROCESSORS 2
+  set_tests_properties(sanitizers PROPERTIES TIMEOUT 3000 COST 1000 PROCESSORS 4
                        ENVIRONMENT IBCONFORM_BUILD=${PROJECT_BINARY_DIR})
 endif()
 
