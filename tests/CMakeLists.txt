@@ -22,7 +22,8 @@ foreach(file ${e2e_files})
   get_filename_component(name ${file} NAME_WE)
   string(REPLACE "test_" "e2e." name ${name})
   add_test(NAME ${name} COMMAND ${SYSTEM_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${file})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 PROCESSORS 2
+  # These start first, or tests of one slot would take each slot as it comes free.
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1200 COST 100 PROCESSORS 2
                        ENVIRONMENT IBCONFORM_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
 
