@@ -41,6 +41,7 @@ TEST(IntentFile, BadInputGetsItsLineAndTheNearestRightName) {
            {"[[raech]]", "2: unknown key \"raech\"; did you mean \"reach\"?"},
            {"[[reach]]\nfrom = 'a'\npkey = 0",
             "4: unknown key \"pkey\"; did you mean \"pkey_index\"?"},
+           {"groups.\u00e9quipe = 'a'", "2: not TOML"},
            {"[reach]", "2: write `[[reach]]`"},
            {"[[sm]]", "2: write `[sm]`"},
            {"[[reach]]\nto = 'a'", "2: this needs `from`"},
@@ -64,6 +65,10 @@ TEST(IntentFile, BadInputGetsItsLineAndTheNearestRightName) {
   }
   EXPECT_THROW(parse_intent({"site.toml", ""}), UsageError);
   EXPECT_THROW(parse_intent({"site.toml", "version = 2"}), UsageError);
+}
+
+TEST(IntentFile, AGroupsNameMayHaveAccentsBetweenQuotes) {
+  EXPECT_EQ(refusal_of("groups.'\u00e9quipe' = 'a'"), "none");
 }
 
 TEST(IntentFile, DotsInTextAndCommentsAreFree) {
