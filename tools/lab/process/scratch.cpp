@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstring>
 #include <thread>
+#include <vector>
 
 #include "harness/base/descriptor.h"
 #include "harness/base/errors.h"
@@ -45,13 +46,22 @@ void remove_abandoned(const fs::path& parent) {
   }
 }
 
+// closefrom() came with glibc 2.34, and the portable build is for 2.28.
+void close_all_but_standard_input() {
+  std::vector<int> descriptors;
+  for (const fs::directory_entry& entry : fs::directory_iterator("/proc/self/fd"))
+    descriptors.push_back(std::stoi(entry.path().filename()));
+  std::erase(descriptors, STDIN_FILENO);
+  for (const int each : descriptors) close(each);
+}
+
 // It waits, in a session of its own, until every process that holds the other end is gone.
 [[noreturn]] void sweep_in_the_end(int lifeline, const fs::path& path) {
   setsid();
   prctl(PR_SET_NAME, "lab-sweeper");
   for (const int each : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) std::signal(each, SIG_IGN);
   dup2(lifeline, STDIN_FILENO);
-  closefrom(STDIN_FILENO + 1);
+  close_all_but_standard_input();
   for (char nothing = 0; read(STDIN_FILENO, &nothing, 1) < 0 && errno == EINTR;) continue;
   // An SM that has not yet died may still add a file.
   std::error_code error;
