@@ -12,7 +12,8 @@ namespace sa_capability2 {
 constexpr uint32_t qos = bit(1), multicast_fdb_top = bit(3), alias_guids = bit(5),
                    full_port_info = bit(6), extended_speeds = bit(7),
                    capability2_matching = bit(10), send_only_full_member = bit(12),
-                   width_2x = bit(13), hdr = bit(15), ndr = bit(17);
+                   width_2x = bit(13), hdr = bit(15), ndr = bit(17), extended_speeds2 = bit(19),
+                   xdr = bit(20);
 }
 namespace trap {
 constexpr uint16_t port_up = 64, port_down = 65, group_created = 66, group_deleted = 67;
