@@ -184,19 +184,9 @@ std::vector<AnyReply> Client::exchange_all(std::span<const Request> requests) {
     }
     parts_->admit(request);
   }
-  std::vector<std::optional<AnyReply>> recalled;
-  std::vector<Request> open;
-  for (const Request& request : requests) {
-    if (!recalled.emplace_back(parts_->recall(request))) open.push_back(request);
-  }
-  std::vector<AnyReply> answers;
-  if (!open.empty())
-    answers = parts_->unless_ignored(open[0], [&] { return parts_->exchanger.ask_all(open); });
   std::vector<AnyReply> replies;
   replies.reserve(requests.size());
-  auto answer = answers.begin();
-  for (std::optional<AnyReply>& reply : recalled)
-    replies.push_back(reply ? std::move(*reply) : parts_->kept(std::move(*answer++)));
+  for (const Request& request : requests) replies.push_back(exchange(request));
   return replies;
 }
 

@@ -55,7 +55,8 @@ struct ClientOptions {
   Level level = Level::read;
   std::optional<uint64_t> key;
   Milliseconds timeout{1000};
-  double request_rate = 1000;  // A second.
+  double request_rate = 5000;  // A second, at most.
+  double share_of_time = 0.5;  // How much of the SA's time to take, at most.
   double write_rate = 5;       // Joins and leaves that succeed, a second; 0 lifts the cap.
   bool read_routes = true;
   std::string journal_folder;  // Empty for no journal.
@@ -109,7 +110,7 @@ class Client {
 
   // A refusal by the SA is a reply. Throws NoAnswer, MalformedReply, Refused or Interrupted.
   AnyReply exchange(const Request& request);
-  // Queries only, a few in flight at a time. The replies are in the order of the requests.
+  // Queries only. None is sent unless all may be.
   std::vector<AnyReply> exchange_all(std::span<const Request> requests);
   // For a request that the SA may ignore. Nothing means silence from an SA that answers others.
   std::optional<AnyReply> exchange_or_silence(const Request& request);

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 #include "harness/base/interrupt.h"
 #include "harness/transport/flow_control.h"
 
@@ -13,7 +11,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr unsigned most_busy_replies = 12;
-constexpr size_t window = 4;
 constexpr size_t most_reports_kept = 100'000;
 // Long enough for an SM to restart, and short enough to stop within seconds.
 constexpr Milliseconds silence_endured = 7s;
@@ -26,6 +23,7 @@ Exchanger::Exchanger(std::unique_ptr<MadPort> port, const ClientOptions& options
     : port_(std::move(port)),
       options_(options),
       pacer_(world(), options.request_rate),
+      share_(world(), options.share_of_time),
       deafness_(most_attempts),
       next_tid_(world().random()) {}
 
@@ -44,13 +42,21 @@ uint64_t Exchanger::key_for(const Request& request) const {
   return options_.key == wrong ? wrong + 1 : wrong;
 }
 
+// Answers that came during a rest would seem slow, so only the cap holds while some are awaited.
+void Exchanger::await_turn() {
+  if (flights_.empty()) share_.rest();
+  pacer_.wait();
+}
+
 void Exchanger::launch(const Request& request, size_t index, Milliseconds timeout) {
   // Every attempt has its own TID: the kernel drops an RMPP reply that repeats a recent one.
   const uint32_t tid = next_tid_++;
+  const Clock::time_point sent = world().now();
   port_->send(request.encode(tid, key_for(request)), timeout);
   ++traffic.requests;
-  const Clock::time_point now = world().now();
-  flights_[tid] = {index, now, now + timeout + notice_margin, deafness_.suspects(request)};
+  pacer_.count();
+  flights_[tid] = {index, sent, world().now() + timeout + notice_margin,
+                   deafness_.suspects(request)};
 }
 
 std::optional<Exchanger::Landing> Exchanger::next_landing(Clock::time_point until) {
@@ -83,7 +89,10 @@ Exchanger::Landing Exchanger::await_landing() {
 
 void Exchanger::adapt_pace(const Landing& landing) {
   const Flight& flight = landing.flight;
-  if (landing.mad) deafness_.answer_took(world().now() - flight.sent);
+  if (landing.mad) {
+    deafness_.answer_took(world().now() - flight.sent);
+    share_.charge_since(flight.sent);
+  }
   if (!landing.mad) {
     ++traffic.timeouts;
     if (!flight.likely_ignored) pacer_.slow_down(2);
@@ -134,9 +143,8 @@ std::optional<AnyReply> Exchanger::ask_once(const Request& request, unsigned pat
     if (reaches_first_block(request)) {
       guard_.require_routed(LinearForwardingRecord::lid.read(request.payload), port_->local().gid);
     } else {
-      pacer_.wait();
+      await_turn();
     }
-    pacer_.count();
     launch(request, 0, timeout_for(request) * patience);
     const Landing landing = await_landing();
     if (!landing.mad) {
@@ -180,10 +188,9 @@ void Exchanger::require_working_key() {
 std::optional<Volley> Exchanger::ask_for_proof(std::span<const Request> requests) {
   if (interrupted()) throw Interrupted();
   flights_.clear();
-  pacer_.wait();
+  await_turn();
   Volley volley{world().now(), {}};
   for (size_t index = 0; index < requests.size(); ++index) {
-    pacer_.count();
     launch(requests[index], index, timeout_for(requests[index]));
   }
   std::vector<std::optional<Bytes>> mads(requests.size());
@@ -222,8 +229,7 @@ bool Exchanger::sa_is_unlocked() {
       Query<NodeRecord>().where(NodeRecord::lid, local.lid).untrusted().request(Method::get)};
   return std::ranges::any_of(witnesses, [this](const Request& witness) {
     flights_.clear();
-    pacer_.wait();
-    pacer_.count();
+    await_turn();
     launch(witness, 0, options_.timeout);
     return await_landing().mad.has_value();
   });
@@ -252,46 +258,12 @@ bool Exchanger::await_sa(const Request& unanswered) {
       unanswered.describe()));
 }
 
-std::vector<AnyReply> Exchanger::ask_all(std::span<const Request> requests) {
-  std::vector<AnyReply> in_order;
-  in_order.reserve(requests.size());
-  if (std::ranges::any_of(requests, reaches_first_block)) {
-    for (const Request& request : requests) in_order.push_back(ask(request));
-    return in_order;
-  }
-  flights_.clear();
-  std::vector<std::optional<AnyReply>> replies(requests.size());
-  std::vector<size_t> again;
-  for (size_t next = 0; next < requests.size() || !flights_.empty();) {
-    if (interrupted()) throw Interrupted();
-    for (; next < requests.size() && flights_.size() < window && again.empty(); ++next) {
-      pacer_.wait();
-      pacer_.count();
-      launch(requests[next], next, timeout_for(requests[next]));
-    }
-    const Landing landing = await_landing();
-    const size_t index = landing.flight.index;
-    if (landing.mad && !is_busy(*landing.mad))
-      replies[index] = decode(requests[index], *landing.mad);
-    if (!replies[index] || replies[index]->status == Status::unsupported) again.push_back(index);
-    // At the first sign of strain the window drains, and what failed goes one at a time.
-    if (!flights_.empty()) continue;
-    for (const size_t failed : std::exchange(again, {})) {
-      if (!replies[failed]) await_sa(requests[failed]);
-      replies[failed] = ask(requests[failed]);
-    }
-  }
-  for (auto& reply : replies) in_order.push_back(std::move(*reply));
-  return in_order;
-}
-
 std::vector<std::optional<AnyReply>> Exchanger::ask_each_once(std::span<const Request> requests) {
   flights_.clear();
   std::vector<std::optional<AnyReply>> replies(requests.size());
   for (size_t next = 0; next < requests.size() || !flights_.empty();) {
     for (; next < requests.size() && flights_.size() < requests_per_agent; ++next) {
-      pacer_.wait();
-      pacer_.count();
+      await_turn();
       launch(requests[next], next, timeout_for(requests[next]));
       flights_.at(next_tid_ - 1).likely_ignored = true;
     }

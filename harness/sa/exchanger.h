@@ -9,6 +9,7 @@
 #include "harness/sa/fabric_shape.h"
 #include "harness/sa/pacer.h"
 #include "harness/sa/switch_guard.h"
+#include "harness/sa/time_share.h"
 
 namespace ibconform {
 
@@ -25,7 +26,6 @@ class Exchanger {
 
   // Sends it until it is answered, so it must be safe to repeat.
   AnyReply ask(const Request& request);
-  std::vector<AnyReply> ask_all(std::span<const Request> requests);
   // Sends it again only after BUSY. Nothing if no answer comes in `patience` timeouts.
   std::optional<AnyReply> ask_once(const Request& request, unsigned patience = 1);
   // Sends them side by side, each once. Nothing in place of one that got no answer in its time.
@@ -59,6 +59,7 @@ class Exchanger {
 
   Milliseconds timeout_for(const Request& request) const;
   uint64_t key_for(const Request& request) const;
+  void await_turn();
   void launch(const Request& request, size_t index, Milliseconds timeout);
   std::optional<Landing> next_landing(Clock::time_point until);
   Landing await_landing();
@@ -74,6 +75,7 @@ class Exchanger {
   FabricShape shape_;
   SwitchGuard guard_{world(), shape_, [this](auto requests) { return ask_for_proof(requests); }};
   Pacer pacer_;
+  TimeShare share_;
   Deafness deafness_;
   uint32_t next_tid_;
   std::map<uint32_t, Flight> flights_;

@@ -315,6 +315,36 @@ TEST_F(Safety, RequestsAndJoinsAreNoFasterThanTheirCaps) {
   EXPECT_GE(Clock::now() - start, 145ms);
 }
 
+// An SA whose every answer takes `work`, in a world where nothing else takes time.
+struct Pace : testing::Test {
+  std::shared_ptr<ScriptedWorld> world = std::make_shared<ScriptedWorld>();
+  Client client{world->open_port({}), {.world = world}};
+
+  double requests_a_second(Clock::duration work) {
+    constexpr int requests = 4000;
+    world->sa.fate = [this, work](const SaHeader&) {
+      world->time += work;
+      return Status::ok;
+    };
+    const Clock::time_point start = world->time;
+    for (int count = 0; count < requests; ++count) client.get(Query<NodeRecord>());
+    return requests / world->seconds_since(start);
+  }
+};
+
+TEST_F(Pace, AFastSaIsAskedAtTheCeiling) { EXPECT_NEAR(requests_a_second(10us), 5000, 10); }
+
+TEST_F(Pace, HalfOfTheSasTimeIsLeftToOthersAsItSlowsDownAndRecovers) {
+  EXPECT_NEAR(requests_a_second(5ms), 100, 1);
+  EXPECT_NEAR(requests_a_second(50ms), 10, 0.1);
+  EXPECT_NEAR(requests_a_second(5ms), 100, 1);
+}
+
+TEST_F(Pace, ALongPauseEarnsOnlyAShortBurst) {
+  world->time += 1h;
+  EXPECT_NEAR(requests_a_second(5ms), 100, 1);
+}
+
 TEST_F(Safety, BusyAndLostAnswersAreRetriedWithFreshTids) {
   connect(Level::read);
   const size_t before = sa.received.size();

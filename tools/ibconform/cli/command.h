@@ -46,6 +46,7 @@ class Flags {
   Flag add(const std::string& name, unsigned& value, const std::string& help);
   Flag add(const std::string& name, double& value, const std::string& help);
   Flag add(const std::string& name, std::optional<unsigned>& value, const std::string& help);
+  Flag add(const std::string& name, std::optional<double>& value, const std::string& help);
   // A flag that may be repeated, or a positional argument that takes all that is left.
   Flag add(const std::string& name, std::vector<std::string>& values, const std::string& help);
   // Leaves the whole command line to the command.

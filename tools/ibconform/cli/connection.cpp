@@ -69,10 +69,11 @@ ClientOptions client_options(const ConnectionFlags& flags, const DiagConfig& def
                              Level level) {
   ClientOptions options{.level = level,
                         .key = given_key("--smkey", flags.key, flags.key_file),
-                        .request_rate = flags.request_rate,
                         .read_routes = !flags.no_routes,
                         .world = flags.world};
   if (!options.key) options.key = defaults.sa_key;
+  if (flags.request_rate) options.request_rate = *flags.request_rate;
+  if (flags.sa_is_ours) options.share_of_time = 1;
   options.timeout = Milliseconds(
       flags.timeout_ms.value_or(defaults.timeout_ms.value_or(options.timeout.count())));
   return options;
@@ -98,7 +99,9 @@ void ConnectionFlags::declare(Flags& flags) {
   flags.add("--node-name-map", name_map, "Names for nodes, by GUID").value_name("FILE");
   flags.add("-z,--config", config, "An ibdiag.conf to use in place of the system's")
       .value_name("FILE");
-  flags.add("--rate", request_rate, "The most requests to send in a second (default 1000)")
+  flags
+      .add("--rate", request_rate,
+           "The most requests a second (default 5000; 1000 for stress, and for many hosts)")
       .between(0.01, 1e6);
   flags.add("--trace", trace, "Write the exchange as a capture for Wireshark, keys blanked")
       .output();

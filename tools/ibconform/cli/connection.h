@@ -21,7 +21,8 @@ struct ConnectionFlags {
   unsigned gid_index = 0;
   bool grh = false;
   bool no_routes = false;
-  double request_rate = 1000;
+  std::optional<double> request_rate;
+  bool sa_is_ours = false;  // As in a twin, where nobody else needs its time.
   std::optional<unsigned> write_rate;
   std::string journal_folder;
   std::shared_ptr<World> world = real_world();
@@ -31,6 +32,9 @@ struct ConnectionFlags {
   void declare_no_routes(Flags& flags);
   // --write-rate and --journal, for the commands that write.
   void declare_writing(Flags& flags);
+
+  // For what cannot go by the SA's answers: a load test, and the total of many hosts.
+  double fixed_rate() const { return request_rate.value_or(1000); }
 
   // Throws UsageError for a bad flag or file, and CouldNotTest if the SA cannot be reached.
   std::unique_ptr<Session> open(Level level) const;

@@ -164,6 +164,11 @@ Flags::Flag Flags::add(const std::string& name, std::optional<unsigned>& value,
   return Flag(app_.add_option_function<unsigned>(name, store, help)).value_name("N");
 }
 
+Flags::Flag Flags::add(const std::string& name, std::optional<double>& value,
+                       const std::string& help) {
+  return Flag(app_.add_option(name, value, help)).value_name("N");
+}
+
 Flags::Flag Flags::add(const std::string& name, std::vector<std::string>& values,
                        const std::string& help) {
   return Flag(app_.add_option(name, values, help)->allow_extra_args(!name.starts_with('-')));

@@ -71,7 +71,7 @@ std::string HostFlags::name() const {
 }
 
 void HostFlags::apply(ConnectionFlags& connection, ReportFlags& reports) const {
-  connection.request_rate /= count();
+  if (count() > 1) connection.request_rate = connection.fixed_rate() / count();
   if (results_folder.empty()) return;
   if (!reports.json.empty()) throw UsageError("give --json or --results-dir, not both");
   std::error_code error;
@@ -84,7 +84,7 @@ void HostFlags::apply(ConnectionFlags& connection, ReportFlags& reports) const {
 Report HostFlags::visit(const ConnectionFlags& connection, const WaitReady& wait,
                         const ReportFlags& reports, Level level,
                         const std::function<void(Session&, Report&)>& work) const {
-  if (count() > 1) wait_for_turn(*connection.world, connection.request_rate);
+  if (count() > 1) wait_for_turn(*connection.world, connection.fixed_rate());
   Report report;
   try {
     const std::unique_ptr<Session> session = wait.open(connection, level);

@@ -80,7 +80,8 @@ struct Rehearse {
                                      .port = host.port,
                                      .key_file = lab.folder() / "smkey",
                                      .name_map = name_map,
-                                     .request_rate = 100'000};
+                                     .request_rate = 100'000,
+                                     .sa_is_ours = true};
     return connection.open(level);
   }
 

@@ -50,12 +50,12 @@ struct Stress {
       throw UsageError(
           "stress loads the SA, which can delay a fabric's own requests; add --disruptive");
     }
-    for (const double value : {connection.request_rate, max_rate, limits.seconds, limits.min_rate,
+    for (const double value : {connection.fixed_rate(), max_rate, limits.seconds, limits.min_rate,
                                limits.max_loss_percent, limits.max_p99_ms}) {
       if (std::isnan(value)) throw UsageError("nan is not a number");
     }
-    if (ramp && max_rate < connection.request_rate) throw UsageError("--max-rate is below --rate");
-    if (limits.min_rate > (ramp ? max_rate : connection.request_rate)) {
+    if (ramp && max_rate < connection.fixed_rate()) throw UsageError("--max-rate is below --rate");
+    if (limits.min_rate > (ramp ? max_rate : connection.fixed_rate())) {
       throw UsageError("--min-rate is above every rate that would be tried");
     }
   }
@@ -64,7 +64,7 @@ struct Stress {
     const double count = hosts.count();
     const double ceiling = std::floor(most_bytes_a_second / mix.mean_reply_bytes());
     LoadPlan plan = limits;
-    plan.rate = connection.request_rate;
+    plan.rate = connection.fixed_rate();
     plan.min_rate /= count;
     if (std::max(plan.rate, plan.min_rate) > ceiling / count) {
       throw UsageError(
@@ -88,7 +88,7 @@ struct Stress {
     try {
       // About a second's worth, since each is asked once at rest first.
       const LoadMix mix(client, mixes,
-                        std::clamp<size_t>(std::lround(connection.request_rate), 8, 1024));
+                        std::clamp<size_t>(std::lround(connection.fixed_rate()), 8, 1024));
       run_load(client, mix, plan_for(mix, results), *load, results);
     } catch (const CouldNotTest& error) {
       results.incomplete = printable(error.what());

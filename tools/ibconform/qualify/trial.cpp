@@ -94,8 +94,10 @@ class ScenarioTrial {
   }
 
   std::unique_ptr<Session> open_session() const {
-    ConnectionFlags connection{
-        .device = "ibsim0", .port = scenario_.blueprint.client.port, .request_rate = 1e6};
+    ConnectionFlags connection{.device = "ibsim0",
+                               .port = scenario_.blueprint.client.port,
+                               .request_rate = 1e6,
+                               .sa_is_ours = true};
     // Not from the lab's file, which a restart of the SM writes again.
     if (scenario_.with_key)
       connection.key = std::to_string(scenario_.blueprint.settings.number("sa_key"));

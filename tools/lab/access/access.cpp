@@ -129,7 +129,8 @@ class Access : public LabAccess {
     own_->enter(port);
     return std::make_unique<Client>(
         open_port({.device = "ibsim0", .number = port.port}),
-        ClientOptions{.key = moment_->now.sm.number("sa_key"), .request_rate = 1e6});
+        ClientOptions{
+            .key = moment_->now.sm.number("sa_key"), .request_rate = 1e6, .share_of_time = 1});
   }
 
   uint64_t sm_work() const override { return own_->sm_traffic().changes(); }

@@ -21,6 +21,16 @@ Effect late(unsigned delay, Dice& /*dice*/) {
   return after([delay](Exchange& x) { x.delay += milliseconds(delay); });
 }
 
+Effect slow(unsigned time, Dice& /*dice*/) {
+  using Clock = std::chrono::steady_clock;
+  return after([time, free_at = Clock::time_point()](Exchange& x) mutable {
+    if (!is_response(x.reply->method())) return;
+    const Clock::time_point now = Clock::now();
+    free_at = std::max(free_at, now) + milliseconds(time);
+    x.delay += std::chrono::round<milliseconds>(free_at - now);
+  });
+}
+
 Effect straggle(unsigned percent, Dice& dice) {
   return after([percent, &dice](Exchange& x) {
     if (dice.roll(percent)) x.delay += milliseconds(1500);
@@ -191,6 +201,7 @@ const std::vector<Condition>& conditions() {
       {"busy", "PERCENT", 0, 100, "This share of requests is answered BUSY, and not acted on",
        busy},
       {"late", "MS", 0, 600'000, "Every answer and Report is this late", late},
+      {"slow", "MS", 0, 600'000, "The SA needs this long for each request, one at a time", slow},
       {"straggle", "PERCENT", 0, 100, "This share of answers and Reports is 1.5 s late", straggle},
       {"repeat", "", 0, 0, "Every answer and Report is sent twice", repeat},
       {"silent", "", 0, 0, "The SA hears nothing and sends nothing", silent},
