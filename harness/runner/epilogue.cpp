@@ -7,22 +7,24 @@
 #include "harness/base/text.h"
 #include "harness/results/catalogue.h"
 #include "harness/results/run_steps.h"
+#include "harness/runner/needs.h"
 
 namespace ibconform {
 namespace {
 
-void require(const std::vector<std::string>& globs, Results& results) {
-  for (const std::string& glob : globs) {
-    bool selected = false;
-    for (CaseResult& result : results.cases) {
-      if (!is_named_by(result, {glob})) continue;
-      selected = true;
-      if (result.verdict != Verdict::skipped) continue;
-      result.verdict = Verdict::error;
-      result.required = true;
-      result.reason = "required, but skipped: " + result.reason;
+void apply_requirements(const RunOptions& options, Results& results) {
+  for (const std::string& glob : options.required) {
+    const auto is_named = [&](const ChosenCase& each) { return is_named_by(each.blank, {glob}); };
+    if (std::ranges::none_of(chosen_cases(options), is_named)) {
+      add_error(results, run_step::require,
+                glob + " is left out by --filter, or for want of the file that it judges");
     }
-    if (!selected) add_error(results, run_step::require, "--filter leaves out " + glob);
+  }
+  for (CaseResult& result : results.cases) {
+    if (result.verdict != Verdict::skipped || !is_named_by(result, options.required)) continue;
+    result.verdict = Verdict::error;
+    result.required = true;
+    result.reason = "required, but skipped: " + result.reason;
   }
 }
 
@@ -118,7 +120,7 @@ void add_changes(const Fabric& fabric, const Motion& motion, bool sm_swept,
 }
 
 void finish_run(Client* client, const RunOptions& options, Results& results) {
-  require(options.required, results);
+  apply_requirements(options, results);
   const auto left = client ? client->undo_everything() : std::vector<std::string>();
   if (!left.empty()) {
     add_error(results, run_step::undo,

@@ -41,14 +41,21 @@ bool is_reported(const CaseResult& result, const RunOptions& options) {
          is_selected(result, options);
 }
 
-std::vector<CaseResult> selected_cases(const RunOptions& options) {
-  std::vector<CaseResult> cases;
+std::vector<ChosenCase> chosen_cases(const RunOptions& options) {
+  std::vector<ChosenCase> chosen;
+  std::set<std::string> names;
   for (const CatalogueEntry& entry : catalogue_entries()) {
-    if (is_of_run(entry) && !is_left_out(*entry.check, options))
-      std::ranges::move(cases_of(entry), std::back_inserter(cases));
+    if ((!entry.body && !is_of_run(entry)) || is_left_out(*entry.check, options)) continue;
+    size_t variants = 0;
+    for (CaseResult& blank : cases_of(entry)) {
+      const size_t variant = variants++;
+      if (!is_selected(blank, options)) continue;
+      if (!names.insert(blank.name()).second)
+        throw std::logic_error("two cases are named " + blank.name());
+      chosen.push_back({&entry, variant, std::move(blank)});
+    }
   }
-  std::erase_if(cases, [&](const CaseResult& each) { return !is_selected(each, options); });
-  return cases;
+  return chosen;
 }
 
 bool is_left_out(const Check& check, const RunOptions& options) {

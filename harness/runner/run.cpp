@@ -20,33 +20,16 @@
 namespace ibconform {
 namespace {
 
-struct ChosenCase {
-  const CatalogueEntry* entry;
-  size_t variant;
-  CaseResult blank;
-};
-
-std::vector<ChosenCase> chosen_cases(const RunOptions& options) {
-  std::vector<ChosenCase> chosen;
-  std::set<std::string> names;
-  for (const CatalogueEntry& entry : catalogue_entries()) {
-    if (!entry.body || is_left_out(*entry.check, options)) continue;
-    size_t variants = 0;
-    for (CaseResult& blank : cases_of(entry)) {
-      const size_t variant = variants++;
-      if (!is_selected(blank, options)) continue;
-      if (!names.insert(blank.name()).second)
-        throw std::logic_error("two cases are named " + blank.name());
-      chosen.push_back({&entry, variant, std::move(blank)});
-    }
-  }
+std::vector<ChosenCase> cases_to_run(const RunOptions& options) {
+  std::vector<ChosenCase> chosen = chosen_cases(options);
+  std::erase_if(chosen, [](const ChosenCase& each) { return !each.entry->body; });
   return chosen;
 }
 
 class Rounds {
  public:
   explicit Rounds(CaseContext& context) : context_(context), fabric_(*context.fabric) {
-    for (ChosenCase& chosen : chosen_cases(options()))
+    for (ChosenCase& chosen : cases_to_run(options()))
       cases_.push_back({std::move(chosen), {options().deviations, options().strict}});
     const bool whole = std::ranges::any_of(cases_, [this](const Case& each) {
       return each.blank.check.needs.contains(Need::whole_record) && !lack(each);
@@ -225,7 +208,7 @@ void check_fabric(CaseContext& context, Results& results) {
 
 // A record holds still, so nothing needs confirming.
 void check_record(CaseContext& context, Results& results) {
-  std::vector<ChosenCase> all = chosen_cases(context.options);
+  std::vector<ChosenCase> all = cases_to_run(context.options);
   std::ranges::stable_sort(all, {}, [](const ChosenCase& each) { return each.entry->runs_last; });
   for (ChosenCase& chosen : all) {
     CaseResult& result = results.cases.emplace_back(std::move(chosen.blank));

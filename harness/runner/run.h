@@ -47,9 +47,6 @@ bool is_selected(const CaseResult& result, const RunOptions& options);
 // The same for a case that others rest on, such as one that has ended a drill. Those cannot vouch
 // for anything if it has gone wrong, so then no filter leaves it out.
 bool is_reported(const CaseResult& result, const RunOptions& options);
-// Without verdicts: all that `run` would make with these options. That includes host.links, which
-// the command adds to what a Run returns.
-std::vector<CaseResult> selected_cases(const RunOptions& options);
 // Throws UsageError for a glob that matches no check of `run`.
 void validate_selection(const RunOptions& options);
 

@@ -40,6 +40,11 @@ def light(lab, *flags):
     return result.returncode, results
 
 
+def test_the_links_of_other_ports_can_be_required(lab):
+    assert light(lab, "--require", "host.links")[0] == 0
+    assert light(lab, "--require", "host.links", "-g", "0x0002c90400000201")[0] == 3
+
+
 def test_each_port_is_checked(lab):
     status, results = light(lab, "--strict")
     assert status == 0

@@ -99,7 +99,11 @@ void cover_other_ports(const ConnectionFlags& connection, const CheckFlags& chec
     report.results.notes.push_back(not_checked("what the SA tells this host's other ports: " +
                                                list_of(left_out, left_out.size())));
   }
-  if (judged == 0) return;
+  if (judged == 0) {
+    if (std::ranges::count(checks.options.required, links_check.id) > 0)
+      add_error(report.results, run_step::require, "host.links has no other port to judge");
+    return;
+  }
   judge(links, checks.options.deviations);
   report.results.cases.push_back(std::move(links));
   std::ranges::stable_sort(report.results.cases, {},

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "harness/base/files.h"
+#include "harness/runner/needs.h"
 #include "reports/console/console.h"
 #include "reports/junit/junit.h"
 #include "tools/ibconform/commands/run.h"
@@ -24,7 +25,7 @@ class GtestRuns : public testing::EmptyTestEventListener {
 
   explicit GtestRuns(CheckRun& run) : run_(run) {
     RunOptions& options = run.read_inputs();
-    for (const CaseResult& each : selected_cases(options)) add_test(each.name());
+    for (const ChosenCase& each : chosen_cases(options)) add_test(each.blank.name());
     options.only = [this](const CaseResult& each) { return is_chosen(each); };
     options.fail_fast = testing::GTEST_FLAG(fail_fast);
   }
