@@ -124,9 +124,13 @@ void Graph::add_tables(const std::map<Lid, Bytes>& tables) {
   }
   const size_t width = switch_count_;
   entries_.assign((last_row + size_t{1}) * width, no_route);
-  for (size_t lid = 0; lid < unicast_lids; ++lid) {
-    for (size_t at = 0; rows_[lid] != 0 && at < width; ++at) {
-      if (lid < by_switch[at].size()) entries_[rows_[lid] * width + at] = by_switch[at][lid];
+  // A few rows at a time, so that they stay in the cache while each switch fills in its column.
+  constexpr size_t band = 32;
+  for (size_t first = 0; first < unicast_lids; first += band) {
+    for (size_t at = 0; at < width; ++at) {
+      const ByteView table = by_switch[at];
+      for (size_t lid = first; lid < std::min(first + band, table.size()); ++lid)
+        entries_[rows_[lid] * width + at] = table[lid];
     }
   }
 }

@@ -1,5 +1,8 @@
 #include "harness/wire/field.h"
 
+#include <endian.h>
+
+#include <cstring>
 #include <stdexcept>
 
 #include "harness/base/text.h"
@@ -32,9 +35,9 @@ std::string describe_fields(const std::vector<const Field*>& fields, ByteView re
 uint64_t read_bits(ByteView bytes, size_t offset, size_t width) {
   require_inside(bytes.size(), offset, width);
   uint64_t value = 0;
-  if ((offset | width) % 8 == 0) {  // Most fields are whole bytes.
-    for (const uint8_t byte : bytes.subspan(offset / 8, width / 8)) value = value << 8 | byte;
-    return value;
+  if (width > 0 && offset % 8 + width <= 64 && offset / 8 + sizeof value <= bytes.size()) {
+    std::memcpy(&value, &bytes[offset / 8], sizeof value);  // Nearly every field takes one load.
+    return be64toh(value) << offset % 8 >> (64 - width);
   }
   while (width > 0) {
     const size_t left_in_byte = 8 - offset % 8;
