@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Times ibconform beside ibnetdiscover, ibdmchk and osmtest on simulated fabrics."""
+"""Times each command of ibconform beside its peers, on simulated fabrics."""
 
 import argparse
+import contextlib
 import json
 import os
 import subprocess
@@ -9,38 +10,25 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import COLUMNS
+from measure import COLUMNS, rows_for
+from works import ON_NO_FABRIC
 
 HERE = Path(__file__).resolve().parent
 BUILD = HERE.parents[1] / "build"
-# osmtest asks about every pair of ports, which takes a quarter of an hour at 648 hosts.
-MOST_HOSTS_FOR_OSMTEST = 128
-# ibdmchk already takes minutes at this size.
-MOST_HOSTS_FOR_PEERS = 10_000
-MOST_HOSTS_FOR_REHEARSAL = 1500
 
 
-def print_costs(fabric: str, arguments: argparse.Namespace) -> None:
-    ibconform = str(arguments.ibconform.resolve())
-    hosts = int(fabric) if fabric.isdigit() else None
-    if hosts is None:
-        choice = ["--topology", str(Path(fabric).resolve())]
+def rows_on(fabric: str, arguments: argparse.Namespace) -> list[list[str]]:
+    if fabric == "none":
+        return rows_for(ON_NO_FABRIC, arguments.rounds, arguments.only)
+    if fabric.isdigit():
+        choice, hosts = "--fat-tree", fabric
     else:
-        choice = ["--fat-tree", fabric]
-    inside = [sys.executable, str(HERE / "measure.py"), ibconform, str(arguments.rounds)]
-    if hosts is None or hosts <= MOST_HOSTS_FOR_PEERS:
-        inside += ["ibnetdiscover", "ibdmchk"]
-    if hosts is not None and hosts <= MOST_HOSTS_FOR_OSMTEST:
-        inside.append("osmtest")
-    if hosts is not None and hosts <= MOST_HOSTS_FOR_REHEARSAL:
-        inside.append("rehearse")
-    with tempfile.TemporaryDirectory() as folder:
-        lab = [ibconform, "lab", *choice, "--log-requests", "--", *inside]
-        if subprocess.run(lab, cwd=folder, check=False).returncode != 0:
-            sys.exit(f"could not measure {fabric}")
-        rows = json.loads(Path(folder, "rows.json").read_text())
-    for row in rows:
-        print_row(Path(fabric).stem if hosts is None else f"{hosts:,} hosts", *row)
+        choice, hosts = "--topology", str(Path(fabric).read_bytes().count(b"\nCa"))
+    inside = [sys.executable, str(HERE / "measure.py"), hosts, str(arguments.rounds)]
+    lab = [os.environ["I"], "lab", choice, fabric, "--log-requests", "--", *inside, *arguments.only]
+    if subprocess.run(lab, check=False).returncode != 0:
+        sys.exit(f"could not measure {fabric}")
+    return list(json.loads(Path("rows.json").read_text()))
 
 
 def print_row(*cells: str) -> None:
@@ -58,30 +46,41 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "fabrics",
         nargs="*",
-        default=["128", "1500", "3000", "10000", "30000"],
-        metavar="HOSTS|FILE",
-        help="a fat tree of this many hosts, or ibnetdiscover's output (default: %(default)s)",
+        default=["none", "128", "10000"],
+        metavar="HOSTS|FILE|none",
+        help="a fat tree of this many hosts, ibnetdiscover's output, or no fabric for the commands "
+        "that take none (default: %(default)s)",
     )
     parser.add_argument("--ibconform", type=Path, default=BUILD / "ibconform", metavar="FILE")
+    parser.add_argument("--opensm", type=Path, default=BUILD / "opensm/usr/sbin/opensm",
+                        metavar="FILE", help="for qualify --against")
+    parser.add_argument("--only", action="append", metavar="GLOB", help="time only these works")
     parser.add_argument(
         "--rounds", type=int, default=3, metavar="N", help="take the median of N (default: 3)"
     )
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
-    files = [Path(fabric) for fabric in arguments.fabrics if not fabric.isdigit()]
-    for file in [arguments.ibconform, *files]:
+    arguments.only = arguments.only or ["*"]
+    files = {name: Path(name).resolve() for name in arguments.fabrics
+             if not name.isdigit() and name != "none"}
+    for file in [arguments.ibconform, *files.values()]:
         if not file.is_file():
             parser.error(f"there is no file {file}")
+    arguments.fabrics = [str(files.get(name, name)) for name in arguments.fabrics]
     return arguments
 
 
 def main() -> None:
     arguments = parse_arguments()
+    os.environ.update(I=str(arguments.ibconform.resolve()), OPENSM=str(arguments.opensm.resolve()))
     print(f"{os.cpu_count()} cores; load average {os.getloadavg()[0]:.1f} at the start")
     print_head("Fabric", *COLUMNS)
     for fabric in arguments.fabrics:
-        print_costs(fabric, arguments)
+        title = f"{int(fabric):,} hosts" if fabric.isdigit() else Path(fabric).stem
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            for row in rows_on(fabric, arguments):
+                print_row(title, *row)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Makes the record of a large fabric into one of many tenants, with an intent and a cabling plan.
+"""Makes harder inputs from the record of a fabric: many tenants, and many accepted changes.
 
 The keys are written into the record, since a lab would take long to set up so many partitions.
 """
@@ -42,10 +42,14 @@ def write_cabling(record: Json, path: Path) -> None:
                        if "peer" in port and node["guid"] < port["peer"])
 
 
+def hosts_of(record: Json) -> list[Json]:
+    return [node for node in record["nodes"] if node["type"] == "adapter"]
+
+
 def write_tenants(source: str, stem: str, own_classes: bool) -> None:
     """Writes STEM.json, .toml and .csv. With `own_classes`, hardly two hosts have the same keys."""
     record = json.loads(Path(source).read_text())
-    hosts = [node for node in record["nodes"] if node["type"] == "adapter"]
+    hosts = hosts_of(record)
     servers = hosts[:max(1, len(hosts) // 500)]
     clients = hosts[len(servers):]
     count = min(PARTITIONS, len(clients) // 2)
@@ -65,3 +69,24 @@ def write_tenants(source: str, stem: str, own_classes: bool) -> None:
     Path(f"{stem}.json").write_text(json.dumps(record, separators=(",", ":")))
     Path(f"{stem}.toml").write_text(intent_for(servers, tenants))
     write_cabling(record, Path(f"{stem}.csv"))
+
+
+def write_renames(source: str, stem: str, count: int) -> None:
+    """Writes STEM.json, with up to that many hosts renamed, and STEM.txt, which accepts each."""
+    record = json.loads(Path(source).read_text())
+    plan = []
+    for number, host in enumerate(hosts_of(record)[:count]):
+        host["name"] = f"renamed{number:05} mlx5_0"
+        plan.append(f"node_renamed renamed{number:05}{'*' if number % 2 else ''}\n")
+    Path(f"{stem}.json").write_text(json.dumps(record, separators=(",", ":")))
+    Path(f"{stem}.txt").write_text("".join(plan))
+
+
+def write_inputs(source: str) -> None:
+    """Writes all of the above, and `ends`: the LIDs of two hosts that are far apart."""
+    write_tenants(source, "tenants", own_classes=False)
+    write_tenants(source, "classes", own_classes=True)
+    write_renames(source, "renamed", 10_000)
+    hosts = hosts_of(json.loads(Path(source).read_text()))
+    lids = [port["lid"] for node in hosts for port in node["ports"] if port.get("lid")]
+    Path("ends").write_text(f"{lids[0]} {lids[-1]}")
