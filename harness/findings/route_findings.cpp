@@ -142,6 +142,20 @@ std::string link_name(const Graph& graph, PortId from) {
   return port_name(graph, from) + " to " + port_name(graph, graph.ports()[graph.find(from)].far);
 }
 
+std::string busiest_link_text(const Graph& graph, const Figures& figures) {
+  if (figures.busiest == none) return {};
+  const auto share = [&](size_t at) {
+    return figures.load[at] / graph.capacity(graph.ports()[at]);
+  };
+  size_t others = 0;
+  for (int at = 0; at < std::ssize(figures.load); ++at)
+    others += at != figures.busiest && share(at) >= share(figures.busiest) * (1 - 1e-9) ? 1 : 0;
+  const Port& link = graph.ports()[figures.busiest];
+  return fmt::format(
+      "{} to {}{}", label(graph, link.at), label(graph, link.far),
+      others == 0 ? "" : "; " + count_of(others, "other is", "others are") + " as busy");
+}
+
 Judgement deadlock_judgement(const Graph& graph, const Deadlock& deadlock,
                              std::string_view engines) {
   Judgement judgement = judgement_of_view(graph, "the routes can deadlock");

@@ -3,6 +3,7 @@
 
 #include "harness/results/results.h"
 #include "harness/routing/deadlock.h"
+#include "harness/routing/figures.h"
 #include "harness/routing/survey.h"
 
 namespace ibconform {
@@ -25,5 +26,7 @@ Finding finding_of(const routing::Graph& graph, const routing::RouteFault& fault
 
 // "leaf1 port 3 to spine2 port 1".
 std::string link_name(const routing::Graph& graph, PortId from);
+// With the GUIDs of both switches, and how many other links are as busy. Empty if all are idle.
+std::string busiest_link_text(const routing::Graph& graph, const routing::Figures& figures);
 
 }  // namespace ibconform

@@ -61,7 +61,4 @@ PageSection section_of(const FabricMap& map);
 // What the page's script says about each node, as JSON, in the order of FabricMap::nodes.
 std::string directory_of(const FabricMap& map);
 
-// A node's name in at most so many letters.
-std::string short_name(std::string_view name, size_t most);
-
 }  // namespace ibconform

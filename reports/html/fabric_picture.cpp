@@ -6,6 +6,7 @@
 
 #include "harness/base/text.h"
 #include "reports/html/fabric_map.h"
+#include "reports/html/labels.h"
 
 namespace ibconform {
 namespace {
@@ -26,23 +27,6 @@ const char* words_for(Trouble trouble) {
       raw(trouble));
 }
 
-// Managed switches call themselves "MF0;name:model/U1".
-std::string_view without_model(std::string_view name) {
-  if (!name.starts_with("MF0;")) return name;
-  return name.substr(4, name.find(':') - 4);
-}
-
-// Names differ at either end, so the middle goes.
-std::string cut_to_fit(std::string_view name, size_t most) {
-  if (name.size() <= most) return std::string(name);
-  const auto continues = [&](size_t at) { return (static_cast<uint8_t>(name[at]) & 0xc0) == 0x80; };
-  size_t head = most / 2;
-  size_t tail = name.size() - (most - 1) / 2;
-  while (head > 0 && continues(head)) --head;
-  while (tail < name.size() && continues(tail)) ++tail;
-  return fmt::format("{}…{}", name.substr(0, head), name.substr(tail));
-}
-
 std::string tier_name(size_t tier, size_t tiers) {
   if (tiers == 1) return "One tier";
   if (tier > 2) return fmt::format("Tier {}", tier + 1);
@@ -56,7 +40,12 @@ class Picture {
     const size_t hosts =
         std::ranges::count_if(map.nodes, [](const auto& node) { return !node.second.is_switch; });
     name_hosts_ = hosts <= most_named_hosts;
-    for (const auto& [guid, node] : map.nodes) numbers_.emplace(guid, numbers_.size());
+    std::map<Guid, std::string> names;
+    for (const auto& [guid, node] : map.nodes) {
+      numbers_.emplace(guid, numbers_.size());
+      if (node.is_switch || name_hosts_) names.emplace(guid, node.name);
+    }
+    labels_ = labels_for(names, most_letters_on_a_card);
     for (size_t tier = 0; tier < tiers_.size(); ++tier) {
       const size_t count = tiers_[tier].size();
       widest_ = std::max(widest_, count);
@@ -128,7 +117,7 @@ class Picture {
     }
     const Element button = parent.add("button", classes).set("title", title).set("tabindex", "-1");
     button.set("value", std::to_string(numbers_.at(guid)));
-    if (node.is_switch || name_hosts_) button.text(short_name(node.name, most_letters_on_a_card));
+    if (labels_.contains(guid)) button.text(labels_.at(guid));
   }
 
   Trouble trouble_of(Guid one, Guid other) const {
@@ -172,9 +161,8 @@ class Picture {
   void list_troubled_cables(Element fabric) const {
     std::vector<std::string> names;
     for (const auto& [cable, trouble] : map_.troubled_cables) {
-      const FabricMap::Node& one = map_.nodes.at(cable.first);
-      const FabricMap::Node& other = map_.nodes.at(cable.second);
-      if (one.is_switch && other.is_switch) names.push_back(one.name + " to " + other.name);
+      if (map_.nodes.at(cable.first).is_switch && map_.nodes.at(cable.second).is_switch)
+        names.push_back(labels_.at(cable.first) + " to " + labels_.at(cable.second));
     }
     if (names.empty()) return;
     fabric.add("p", "note cable-list")
@@ -186,6 +174,7 @@ class Picture {
   std::vector<std::vector<Guid>> tiers_;
   std::map<Guid, size_t> numbers_;  // In the directory.
   std::map<Guid, Place> places_;
+  std::map<Guid, std::string> labels_;
   size_t widest_ = 0;
   bool name_hosts_ = false;
 };
@@ -203,13 +192,11 @@ void add_key(Element key, const FabricMap& map) {
   }
   if (any_gone) key.add("span", "key gone").text("gone");
   key.text(" Hosts are under their switch.");
+  if (!troubles.empty())
+    key.text(" A cable, or the frame around hosts, has the colour of its worst mark.");
 }
 
 }  // namespace
-
-std::string short_name(std::string_view name, size_t most) {
-  return cut_to_fit(without_model(name), most);
-}
 
 PageSection section_of(const FabricMap& map) {
   return {"fabric", "Fabric", [&map](Element section) {

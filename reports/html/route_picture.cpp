@@ -13,7 +13,8 @@
 #include "harness/base/text.h"
 #include "harness/findings/route_findings.h"
 #include "harness/routing/route_report.h"
-#include "reports/html/fabric_map.h"
+#include "reports/html/labels.h"
+#include "reports/html/sections.h"
 
 namespace ibconform {
 namespace {
@@ -25,6 +26,7 @@ constexpr double drawing_width = 1200;
 constexpr double card_width = 113;
 constexpr double card_height = 18;
 constexpr double cell_pitch = 7;
+constexpr double cell_size = cell_pitch - 1;
 constexpr size_t letters_on_a_card = 13;
 constexpr size_t letters_above_cells = 40;
 constexpr size_t cards_in_a_row = 10;
@@ -38,6 +40,11 @@ constexpr int shades = 4;
 struct Spot {
   double x = 0;
   double y = 0;
+};
+
+// What is drawn later hides what was drawn before.
+struct Layers {
+  Element below, wires, above;
 };
 
 Spot between(Spot from, Spot to, double part) {
@@ -80,6 +87,11 @@ class RoutePicture {
   explicit RoutePicture(const RouteReport& routes)
       : graph_(routes.graph), figures_(routes.figures), loop_(routes.loop()) {
     for (const routing::LoopStep& step : loop_) looping_.insert(step.from);
+    std::map<Guid, std::string> names;
+    for (const routing::End& end : std::span(graph_.ends()).first(graph_.switch_count()))
+      names.emplace(end.guid, end.name);
+    short_labels_ = labels_for(names, letters_on_a_card);
+    long_labels_ = labels_for(names, letters_above_cells);
   }
 
   void draw_loop(Element parent) const {
@@ -92,7 +104,8 @@ class RoutePicture {
     const Element lines = svg.add("g");
     for (size_t index = 0; index < loop_.size(); ++index) {
       const routing::LoopStep& step = loop_[index];
-      list.add("li").text(fmt::format("{}, VL {}", link_name(graph_, step.from), step.lane));
+      list.add("li").text(
+          fmt::format("{} to {}, VL {}", label_of(step.from), label_of(step.to), step.lane));
       const Spot from = on_oval(index, loop_.size());
       const Spot to = on_oval(index + 1, loop_.size());
       const Spot middle = between(from, to, 0.5);
@@ -121,14 +134,7 @@ class RoutePicture {
                        widest <= (tiers.size() == 1 ? most_on_a_circle : cards_in_a_row);
     const Element figure = parent.add("figure").set("id", "link-load");
     const Element key = figure.add("figcaption");
-    key.add("span", "key load0").text("idle");
-    for (int shade = 1; shade <= shades; ++shade) {
-      key.add("span", fmt::format("key load{}", shade))
-          .text(fmt::format("up to {}%", 100 * shade / shades));
-    }
-    key.text(fmt::format(" of the busiest link's load for its speed, which is {:.0f} pairs on {}. ",
-                         figures_.load[figures_.busiest],
-                         link_name(graph_, graph_.ports()[figures_.busiest].at)));
+    draw_key(key, wired);
     if (wired) {
       key.add("span", "when-wide")
           .text("The half of a cable at a switch is the link that leaves it.");
@@ -163,14 +169,35 @@ class RoutePicture {
     return tiers;
   }
 
+  std::string label_of(PortId hop) const {
+    return fmt::format("{} port {}", long_labels_.at(graph_.ends()[graph_.holder_of(hop.lid)].guid),
+                       hop.port);
+  }
+
+  const Port& busiest() const { return graph_.ports()[figures_.busiest]; }
+
+  void draw_key(Element key, bool wired) const {
+    key.add("span", "key load0").text("idle");
+    for (int shade = 1; shade <= shades; ++shade) {
+      key.add("span", fmt::format("key load{}", shade))
+          .text(fmt::format("up to {}%", 100 * shade / shades));
+    }
+    key.text(" of the busiest link's load for its speed.");
+    const Element marks = key.add("p");
+    if (!loop_.empty()) marks.add("span", "key looping").text("in the credit loop");
+    marks.text(" ").add("span", "key busiest").text("the busiest link:");
+    marks.text(" ");
+    (wired ? marks : marks.add("a").set("href", "#busiest-link"))
+        .text(fmt::format("{} to {}", label_of(busiest().at), label_of(busiest().far)));
+    marks.text(fmt::format(", with {:.0f} pairs.", load_on(busiest())));
+  }
+
   double load_on(const Port& port) const { return figures_.load[&port - graph_.ports().data()]; }
 
   std::string classes_of(const Port& port) const {
-    const Port& busiest = graph_.ports()[figures_.busiest];
     const double part =
-        load_on(port) / graph_.capacity(port) / (load_on(busiest) / graph_.capacity(busiest));
-    return fmt::format("link load{:.0f}{}", std::ceil(part * shades),
-                       looping_.contains(port.at) ? " looping" : "");
+        load_on(port) / graph_.capacity(port) / (load_on(busiest()) / graph_.capacity(busiest()));
+    return fmt::format("link load{:.0f}", std::ceil(part * shades));
   }
 
   void describe(Element shape, const Port& port) const {
@@ -193,7 +220,7 @@ class RoutePicture {
     group.add("text")
         .set("x", corner.x + 4)
         .set("y", corner.y + 13)
-        .text(short_name(end.name, letters_on_a_card));
+        .text(short_labels_.at(end.guid));
   }
 
   void draw_wires(Element svg, const std::vector<std::vector<int>>& tiers) const {
@@ -213,8 +240,9 @@ class RoutePicture {
     for (const Port& port : graph_.ports()) {
       if (port.trunk && port.owner < port.to) bundles[{port.owner, port.to}].push_back(&port);
     }
+    const Layers layers{svg.add("g"), svg.add("g"), svg.add("g")};
     for (const auto& [ends, ports] : bundles) {
-      draw_bundle(svg, ports, centres[ends.first], centres[ends.second], tiers.size() > 1);
+      draw_bundle(layers, ports, centres[ends.first], centres[ends.second], tiers.size() > 1);
     }
     for (int at = 0; at < graph_.switch_count(); ++at) draw_switch(svg, at, centres[at]);
     set_height(svg, tiers.size() == 1
@@ -223,8 +251,8 @@ class RoutePicture {
   }
 
   // Parallel cables spread apart in the middle, and those within a tier bend clear of it.
-  void draw_bundle(Element svg, const std::vector<const Port*>& ports, Spot one, Spot other,
-                   bool tiered) const {
+  void draw_bundle(const Layers& layers, const std::vector<const Port*>& ports, Spot one,
+                   Spot other, bool tiered) const {
     const double length = std::hypot(other.x - one.x, other.y - one.y);
     const auto count = static_cast<double>(ports.size());
     Spot centre = between(one, other, 0.5);
@@ -233,17 +261,33 @@ class RoutePicture {
     for (const Port* port : ports) {
       const double aside = place++ * std::min(8.0, 60 / count) / length;
       const Spot middle{centre.x - (other.y - one.y) * aside, centre.y + (other.x - one.x) * aside};
-      const Port& back = graph_.ports()[port->peer];
-      describe(add_line(svg, classes_of(*port), one, middle), *port);
-      describe(add_line(svg, classes_of(back), other, middle), back);
+      draw_wire(layers, *port, one, middle);
+      draw_wire(layers, graph_.ports()[port->peer], other, middle);
     }
+  }
+
+  void draw_wire(const Layers& layers, const Port& port, Spot from, Spot to) const {
+    const bool is_busiest = &port == &busiest();
+    if (looping_.contains(port.at)) add_line(layers.below, "looping", from, to);
+    describe(add_line(is_busiest ? layers.above : layers.wires,
+                      classes_of(port) + (is_busiest ? " thick" : ""), from, to),
+             port);
+    if (is_busiest) draw_diamond(layers.above, between(from, to, 0.75), 9);
+  }
+
+  void draw_diamond(Element parent, Spot centre, double radius) const {
+    describe(parent.add("path", "busiest")
+                 .set("d", fmt::format("M{0:.1f} {1:.1f}m-{2} 0l{2} -{2}l{2} {2}l-{2} {2}Z",
+                                       centre.x, centre.y, radius)),
+             busiest());
   }
 
   // Returns how many cells it drew.
   size_t draw_card(Element card, int at) const {
     const routing::End& end = graph_.ends()[at];
-    add_switch_link(card, end).text(short_name(end.name, letters_above_cells));
+    add_switch_link(card, end).text(long_labels_.at(end.guid));
     const Element svg = card.add("svg").set("aria-hidden", "true");
+    const Element boxes = svg.add("g");
     size_t cells = 0;
     double bottom = 0;
     for (const Port& port : graph_.ports_of(at)) {
@@ -251,7 +295,14 @@ class RoutePicture {
       const size_t row = cells / cells_in_a_row;
       const Spot corner{cell_pitch * static_cast<double>(cells++ % cells_in_a_row) + 1,
                         cell_pitch * static_cast<double>(row) + 2};
-      describe(add_box(svg, classes_of(port), corner, {cell_pitch - 1, cell_pitch - 1}), port);
+      const std::string classes = classes_of(port) + (looping_.contains(port.at) ? " looping" : "");
+      describe(add_box(boxes, classes, corner, {cell_size, cell_size}), port);
+      if (&port == &busiest()) {
+        draw_diamond(svg, {corner.x + cell_size / 2, corner.y + cell_size / 2}, cell_size - 1);
+        card.set("id", "busiest-link")
+            .add("span", "key busiest")
+            .text(fmt::format("port {}", port.at.port));
+      }
       bottom = corner.y + cell_pitch;
     }
     svg.set("viewBox", fmt::format("0 0 {} {}", card_width, bottom + 1));
@@ -262,8 +313,9 @@ class RoutePicture {
     size_t cells = 0;
     for (const std::vector<int>& tier : tiers) {
       const Element cards = parent.add("div", "cards");
-      for (size_t place = 0; place < tier.size() && cells < most_cells; ++place) {
-        cells += draw_card(cards.add("div", "card"), tier[place]);
+      for (const int at : tier) {
+        if (cells < most_cells || at == busiest().owner)
+          cells += draw_card(cards.add("div", "card"), at);
       }
     }
     if (cells < figures_.links) {
@@ -276,6 +328,7 @@ class RoutePicture {
   const routing::Figures& figures_;
   std::vector<routing::LoopStep> loop_;
   std::set<PortId> looping_;
+  std::map<Guid, std::string> short_labels_, long_labels_;
 };
 
 }  // namespace

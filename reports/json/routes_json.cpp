@@ -58,6 +58,10 @@ void add_routes(Json& document, const RouteReport& routes) {
       {"figures", json_of(routes.figures)},
       {"loop", loop_json(routes)},
       {"unseen", {{"tables", unseen.tables}, {"lids", unseen.lids}, {"ports", unseen.exits}}}};
+  if (routes.figures.busiest != none) {
+    const Port& link = graph.ports()[routes.figures.busiest];
+    json["busiest_link"] = {{"from", json_of(graph, link.at)}, {"to", json_of(graph, link.far)}};
+  }
   if (const auto& before = routes.before) {
     json["before"] = {{"source", before->source},
                       {"figures", json_of(before->figures)},

@@ -15,7 +15,8 @@ class Picture {
     this.stop = this.buttons[0];
     for (const button of this.roving ? [this.stop] : this.buttons) button.tabIndex = 0;
 
-    const help = " Choose a node for its links and partitions. The arrow keys move between nodes.";
+    const help = " Choose a node for its links and partitions. The arrow keys move between nodes." +
+      " What is chosen or found gets a blue ring.";
     picture.parentElement.querySelector("figcaption").append(make("span", { id: "keys", className: "on-screen" }, help));
     picture.setAttribute("aria-describedby", "keys");
     picture.onclick = ({ target }) => {
