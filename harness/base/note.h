@@ -9,9 +9,10 @@ namespace ibconform {
 struct Note {
   enum class Kind {
     remark,
-    unchecked,   // The text names what was not checked.
-    limit,       // The text is a sentence on what was judged only in part.
-    twin_limit,  // Likewise, on how a twin differs from its fabric.
+    unchecked,         // The text names what was not checked.
+    limit,             // The text is a sentence on what was judged only in part.
+    twin_limit,        // Likewise, on how a twin differs from its fabric.
+    adaptive_routing,  // Likewise, on what the static routes leave unproven.
   };
 
   Note(std::string words, Kind of_kind = Kind::remark, std::string mending_flag = {})
@@ -29,7 +30,8 @@ struct Note {
   Kind kind = Kind::remark;
   std::string flag;  // That would close the gap.
 };
-inline constexpr std::array note_kind_names = {"remark", "unchecked", "limit", "twin_limit"};
+inline constexpr std::array note_kind_names = {"remark", "unchecked", "limit", "twin_limit",
+                                               "adaptive_routing"};
 
 inline Note not_checked(std::string what, std::string flag = {}) {
   return {std::move(what), Note::Kind::unchecked, std::move(flag)};

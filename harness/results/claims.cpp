@@ -94,6 +94,26 @@ const std::vector<Claim> all_claims = {
     {"", "a step of the run went wrong", {}, Scope::run},
 };
 
+// In place of those above with the same checks, where adaptive routing may be on.
+const std::vector<Claim> claims_of_static_routes = {
+    {"the static routes give the intended bandwidth",
+     "the static routes give less bandwidth than intended",
+     {"intent.routing"}},
+    {"the static routes between hosts are whole",
+     "some hosts have no static route",
+     {"route.hosts"}},
+    {"no credit loop was found in the static routes",
+     "some static routes form a credit loop",
+     {"route.deadlock"}},
+    {"the static routes are balanced", "the static routes are uneven", {"route.balance"}},
+};
+
+const Claim* as_proven(const Claim* claim, const Report& report) {
+  const auto narrower = std::ranges::find(claims_of_static_routes, claim->checks, &Claim::checks);
+  return narrower != claims_of_static_routes.end() && may_route_adaptively(report) ? &*narrower
+                                                                                   : claim;
+}
+
 const Claim* claim_of(const CaseResult& result) {
   const bool blames_the_sa = !result.findings.empty() &&
                              std::ranges::all_of(result.findings, &Finding::is_an_unusable_reply);
@@ -136,10 +156,11 @@ std::map<const Claim*, Backing> backings_in(const Report& report) {
   return all;
 }
 
-// Where partitions are compared only in part, the verdict goes on to say so.
+// Of adaptive routing, and of partitions that are compared only in part, the verdict says more.
 bool has_blind_spots(const Report& report) {
   const auto hides_some = [](const Note& note) {
-    return note.is_a_gap() && note.kind != Note::Kind::twin_limit;
+    return note.is_a_gap() && note.kind != Note::Kind::twin_limit &&
+           note.kind != Note::Kind::adaptive_routing;
   };
   return !report.qualification && report.partly_compared.empty() &&
          (std::ranges::any_of(report.results.notes, hides_some) ||
@@ -169,7 +190,8 @@ std::string claims_about(const Report& report) {
   const auto backings = backings_in(report);
   const bool fails = std::ranges::any_of(
       backings, [](const auto& each) { return each.second.fails_the_run || each.second.is_lost; });
-  for (const auto& [claim, backing] : backings) {
+  for (const auto& [full_claim, backing] : backings) {
+    const Claim* claim = as_proven(full_claim, report);
     if (backing.fails_the_run) {
       add(failed, claim->broken);
     } else if (backing.is_lost) {

@@ -72,6 +72,8 @@ std::string seen_in_part(const std::vector<std::string>& partitions) {
 std::vector<std::string> caveats_of(const Report& report, ExitStatus status) {
   const RunFacts& facts = report.results.facts;
   std::vector<std::string> all{seen_in_part(report.partly_compared)};
+  if (may_route_adaptively(report))
+    all.emplace_back("adaptive routing may be on, and was not judged");
   if (facts.ports_moved > 0)
     all.push_back("the fabric changed during the run, at " + count_of(facts.ports_moved, "port"));
   if (facts.forgiven > 0)
@@ -112,7 +114,7 @@ Conclusion conclude(const Report& report) {
   Conclusion conclusion{
       .status = status,
       .word = status == ExitStatus::findings ? "FAILED" : "COULD NOT TEST",
-      .lead = report.proviso,
+      .lead = clauses({report.proviso, report.account}),
       .found = claims_about(report),
       .caveats = caveats_of(report, status),
       .counts = clauses({report.fleet ? counts_of(*report.fleet) : "", counts_of(report.results)})};

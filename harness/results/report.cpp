@@ -46,6 +46,10 @@ bool is_about_a_fixture(const CaseResult& result) {
          result.check.scope != Scope::run;
 }
 
+bool may_route_adaptively(const Report& report) {
+  return std::ranges::count(report.results.notes, Note::Kind::adaptive_routing, &Note::kind) > 0;
+}
+
 std::string rule_of(const Check& check) {
   return check.cites.empty() ? check.statement : check.statement + " [" + check.cites + ']';
 }

@@ -29,6 +29,7 @@ struct Report {
   std::shared_ptr<const Comparison> baseline;  // With one, only what got worse is a failure.
   std::vector<std::string> partly_compared;    // The partitions of which something was not seen.
   std::string proviso;                         // What must be done for the verdict to hold.
+  std::string account;                         // What happened, with which the verdict opens.
   std::shared_ptr<const std::vector<ReachChange>> reach;
   std::shared_ptr<const FabricMap> map;
   std::shared_ptr<const LoadTest> load;
@@ -56,6 +57,9 @@ bool fails_the_run(const Report& report, const CaseResult& result);
 
 // Whether it only warns of how a scenario of `qualify` was built, which no operator can change.
 bool is_about_a_fixture(const CaseResult& result);
+
+// Whether what it says of routes holds only for the static ones.
+bool may_route_adaptively(const Report& report);
 
 // The statement, with what it cites.
 std::string rule_of(const Check& check);

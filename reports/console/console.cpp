@@ -92,8 +92,9 @@ std::string_view flag_against(Lack lack) {
   }
 }
 
-// The flag that would mend it is the part to keep.
+// The flag that would mend it is the part to keep. What limits the verdict itself is kept whole.
 std::string note_in_brief(Note note, size_t most_bytes) {
+  if (note.kind == Note::Kind::adaptive_routing) return note.sentence();
   note.text = shortened(with_short_lists(note.text), most_bytes - note.advice().size());
   return note.text + note.advice();
 }
@@ -191,9 +192,13 @@ class Screen {
     if (diagnosis_.skipped.empty() && diagnosis_.unchecked.empty()) return;
     text_ += style_.paint("Not checked", Colour::bold) + '\n';
     std::vector<Note> gaps = diagnosis_.unchecked;
-    // First what a flag would mend, then how a twin differs, then skips, and then the rest.
-    auto place = std::stable_partition(gaps.begin(), gaps.end(),
-                                       [](const Note& gap) { return !gap.flag.empty(); });
+    // First what the verdict speaks of, then what a flag would mend, then how a twin differs, then
+    // skips, and then the rest.
+    auto place = std::stable_partition(gaps.begin(), gaps.end(), [](const Note& gap) {
+      return gap.kind == Note::Kind::adaptive_routing;
+    });
+    place =
+        std::stable_partition(place, gaps.end(), [](const Note& gap) { return !gap.flag.empty(); });
     place = std::stable_partition(
         place, gaps.end(), [](const Note& gap) { return gap.kind == Note::Kind::twin_limit; });
     std::map<Lack, size_t> by_flag;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "harness/base/screen.h"
+#include "harness/findings/route_findings.h"
 #include "harness/load/load.h"
 #include "harness/routing/route_report.h"
 #include "harness/trials/drills.h"
@@ -40,12 +41,16 @@ std::string load_table(const LoadTest& load, ConsoleStyle style) {
                     style);
 }
 
-std::string route_figures(const RouteReport& routes, ConsoleStyle style) {
-  std::string text = style.paint("Routes of " + routes.source, Colour::bold) + '\n';
+std::string route_figures(const Report& report, ConsoleStyle style) {
+  const RouteReport& routes = *report.routes;
+  const char* title = may_route_adaptively(report) ? "Static routes of " : "Routes of ";
+  std::string text = style.paint(title + routes.source, Colour::bold) + '\n';
   for (const auto& row : figure_rows(routes)) {
     text += fmt::format("  {:<28}{}\n", row[0], row[1]);
     if (routes.before && row[2] != row[1]) text += fmt::format("  {:>26}  {}\n", "was", row[2]);
   }
+  if (const std::string link = busiest_link_text(routes.graph, routes.figures); !link.empty())
+    text += style.paragraph(fmt::format("  {:<28}", "The busiest link"), link);
   if (const auto& before = routes.before)
     text += fmt::format("  Since {}: {}\n", before->source, to_text(before->movement));
   return text;
@@ -87,7 +92,7 @@ std::string console_sections(const Report& report, ConsoleStyle style) {
   std::string text;
   if (report.reach) text += reach_changes_text(*report.reach, style) + '\n';
   if (report.load) text += load_table(*report.load, style) + '\n';
-  if (report.routes) text += route_figures(*report.routes, style) + '\n';
+  if (report.routes) text += route_figures(report, style) + '\n';
   if (report.timeline) text += timeline_summary(*report.timeline);
   if (report.drills) text += drill_costs(*report.drills, style);
   if (const auto& all = report.qualification)

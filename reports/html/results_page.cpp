@@ -259,10 +259,11 @@ class ResultsPage {
       if (result.verdict == Verdict::error) undecided.cases.push_back(&result);
     }
     if (!undecided.cases.empty()) page_.unchecked.push_back(caveat_of(undecided));
-    // How a twin differs from the fabric matters more than which cases it skips.
-    const auto add_gaps = [&](bool of_the_twin) {
+    // How a twin differs from the fabric, or the routes from the traffic, matters more than skips.
+    const auto add_gaps = [&](bool weighty) {
       for (const Note& gap : diagnosis.unchecked) {
-        if ((gap.kind == Note::Kind::twin_limit) == of_the_twin)
+        if ((gap.kind == Note::Kind::twin_limit || gap.kind == Note::Kind::adaptive_routing) ==
+            weighty)
           page_.unchecked.push_back({gap.sentence()});
       }
     };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/findings/route_findings.h"
 #include "harness/inventory/reach/reach_change.h"
 #include "harness/load/load.h"
 #include "harness/routing/route_report.h"
@@ -22,7 +23,10 @@ void add_routes(Element section, const RouteReport& routes) {
   section.add("p").text(fmt::format("These are the routes of {}.", routes.source));
   if (const auto& before = routes.before)
     section.add("p").text(fmt::format("Since {}: {}.", before->source, to_text(before->movement)));
-  add_table(section, figure_columns(routes), figure_rows(routes));
+  std::vector<std::vector<std::string>> rows = figure_rows(routes);
+  if (const std::string link = busiest_link_text(routes.graph, routes.figures); !link.empty())
+    rows.push_back({"The busiest link", link});
+  add_table(section, figure_columns(routes), rows);
   draw_routes(section, routes);
 }
 
@@ -57,7 +61,8 @@ std::vector<PageSection> sections_of(const Report& report) {
   if (report.reach) sections.push_back(reach_section(*report.reach));
   if (report.load && !report.load->steps.empty())
     add("load", "Latency under load", report.load, add_load);
-  add("routes", "Routes", report.routes, add_routes);
+  add("routes", may_route_adaptively(report) ? "Static routes" : "Routes", report.routes,
+      add_routes);
   add("scenarios", "Scenarios", report.qualification, add_scenarios);
   add("drills", "What each event cost", report.drills, add_drills);
   add("timeline", "Timeline", report.timeline, draw_timeline);

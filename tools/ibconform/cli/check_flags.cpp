@@ -5,14 +5,48 @@
 #include "harness/base/terminal.h"
 #include "harness/base/text.h"
 #include "harness/cabling/plan.h"
+#include "harness/configuration/sm_configuration.h"
+#include "harness/fabric/live_routes.h"
+#include "harness/findings/adaptive_routing.h"
 #include "harness/intent/intent.h"
 #include "harness/inventory/capture/capture.h"
+#include "harness/inventory/formats/routes_files.h"
+#include "harness/inventory/sm_maker.h"
 #include "harness/results/baseline.h"
 #include "reports/html/html.h"
 #include "reports/json/results_file.h"
 #include "tools/lab/sm/banner.h"
 
 namespace ibconform {
+namespace {
+
+bool has_judged_routes(const Results& results) {
+  return results.incomplete.empty() && std::ranges::any_of(results.cases, [](const auto& result) {
+           return result.verdict != Verdict::skipped && result.verdict != Verdict::error &&
+                  is_named_by(result, {"route.*", "intent.routing", "inventory.routing"});
+         });
+}
+
+void note_adaptive_routing(const CheckFlags& checks, routing::Parts cabling, bool sa_is_nvidias,
+                           Results& results) {
+  const RoutingSm sm{checks.known.assumed ? SmProfile{} : checks.known.sm, sa_is_nvidias,
+                     checks.options.sm.get()};
+  if (const auto note = adaptive_routing_note(routing::Graph(std::move(cabling)), sm))
+    results.notes.push_back(*note);
+}
+
+// The checks have read these tables, so the SA is asked only if they were found to be stale.
+void note_adaptive_routing(const CheckFlags& checks, Fabric& fabric, Results& results) {
+  const uint32_t capabilities = fabric.client().class_port_info()[ClassPortInfo::capability_mask2];
+  try {
+    note_adaptive_routing(checks, cabling_of(fabric), is_nvidias_sm(capabilities), results);
+  } catch (const CouldNotTest&) {
+    results.notes.emplace_back("Adaptive routing could not be ruled out.",
+                               Note::Kind::adaptive_routing);
+  }
+}
+
+}  // namespace
 
 void CheckFlags::declare(Flags& flags) {
   declare_without_changes(flags);
@@ -62,6 +96,7 @@ void CheckFlags::examine(Fabric& fabric, bool with_picture, Report& report) cons
   Run run(fabric, shown);
   report.results = run.check();
   known.describe_in(report.results);
+  if (has_judged_routes(report.results)) note_adaptive_routing(*this, fabric, report.results);
   const InventoryComparison* compared = run.comparison();
   if (compared) report.partly_compared = compared->diff.unseen.partitions();
   if (compared && !compared->diff.reach.empty())
@@ -82,6 +117,8 @@ void CheckFlags::examine(const std::shared_ptr<const Inventory>& record, bool wi
   report.results = Run(record, options).check();
   if (std::ranges::count(report.results.cases, Verdict::known, &CaseResult::verdict) > 0)
     known.describe_in(report.results);
+  if (has_judged_routes(report.results))
+    note_adaptive_routing(*this, recorded_cabling(*record), is_nvidias_sm(*record), report.results);
   for (const std::string& doubt : record->doubts)
     report.results.notes.push_back(limit_note(printable(record->origin + ": " + doubt) + '.'));
   if (with_picture) report.map = map_of(*record, nullptr, nullptr, options.diff_options->names);

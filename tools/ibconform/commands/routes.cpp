@@ -5,9 +5,11 @@
 
 #include "harness/base/text.h"
 #include "harness/fabric/live_deadlock.h"
+#include "harness/findings/adaptive_routing.h"
 #include "harness/findings/route_findings.h"
 #include "harness/inventory/formats/routes_files.h"
 #include "harness/inventory/same_fabric.h"
+#include "harness/inventory/sm_maker.h"
 #include "harness/results/deviations.h"
 #include "harness/results/run_steps.h"
 #include "harness/routing/route_report.h"
@@ -15,6 +17,7 @@
 #include "harness/runner/epilogue.h"
 #include "tools/ibconform/cli/report_flags.h"
 #include "tools/ibconform/cli/wait_ready.h"
+#include "tools/lab/sm/banner.h"
 
 namespace ibconform {
 namespace {
@@ -85,10 +88,12 @@ struct RoutesCommand {
   std::vector<std::string> files;
   std::vector<std::string> before_files;
   bool strict = false;
+  std::string sm_name;
   WaitReady wait;
   ReportFlags reports;
   ConnectionFlags connection;
   std::optional<Graph> before;
+  RoutingSm sm;
 
   void declare(Flags& flags) {
     flags
@@ -101,6 +106,8 @@ struct RoutesCommand {
              "Say how many routes have moved since these; repeat it for each file of a set")
         .value_name("FILE");
     flags.add("--strict", strict, "Count warnings as failures");
+    flags.add("--sm", sm_name, "Which SM made the routes: opensm-VERSION or none")
+        .value_name("PROFILE");
     wait.declare(flags);
     reports.declare(flags);
     connection.declare(flags);
@@ -120,6 +127,7 @@ struct RoutesCommand {
     add_case(report.results, "route.balance", balance_judgement(graph));
     add_case(report.results, "route.deadlock", deadlock_judgement(graph, routes.deadlock));
     add_case(report.results, "route.hosts", broken_route_judgement(graph, may_talk));
+    if (const auto note = adaptive_routing_note(graph, sm)) report.results.notes.push_back(*note);
     measuring.get();
     if (!files.empty()) doubt_missing_tables(graph, routes.source, report.results);
     if (before) doubt_missing_tables(*before, names_of(before_files), report.results);
@@ -145,8 +153,11 @@ struct RoutesCommand {
     return report;
   }
 
-  Report analyse_fabric(RunFacts& facts) const {
+  Report analyse_fabric(RunFacts& facts) {
     const std::unique_ptr<Session> session = wait.open(connection, Level::read);
+    if (sm_name.empty()) sm.named = profile_of_banner(lab::banner_of_lab_sm());
+    sm.sa_is_nvidias =
+        is_nvidias_sm(session->client.class_port_info()[ClassPortInfo::capability_mask2]);
     Report report;
     confirm_analysis(session->fabric, strict, report.results,
                      [&] { report = analyse_tables_of(session->fabric); });
@@ -162,6 +173,7 @@ struct RoutesCommand {
       throw UsageError(
           "--wait-ready and --expect-master are for the live fabric: leave out the files");
     }
+    if (!sm_name.empty()) sm.named = parse_sm_profile(sm_name);
     const Clock::time_point start = Clock::now();
     RunFacts facts = facts_of_this_host();
     const NameMap names = read_name_map(connection.name_map);
