@@ -140,12 +140,16 @@ std::string fold_hostlist(std::vector<std::string> hosts) {
   return fmt::to_string(fmt::join(names, ","));
 }
 
-std::string describe_hosts(const std::vector<std::string>& hosts) {
+std::string short_hostlist(const std::vector<std::string>& hosts) {
   constexpr size_t longest = 300;
+  const std::string list = fold_hostlist(hosts);
+  if (list.size() <= longest) return list;
+  return printable(list.substr(0, list.rfind(',', longest))) + ",...";
+}
+
+std::string describe_hosts(const std::vector<std::string>& hosts) {
   if (hosts.size() == 1) return hosts[0];
-  std::string list = fold_hostlist(hosts);
-  if (list.size() > longest) list = printable(list.substr(0, list.rfind(',', longest))) + ",...";
-  return fmt::format("{} hosts: {}", hosts.size(), list);
+  return fmt::format("{} hosts: {}", hosts.size(), short_hostlist(hosts));
 }
 
 }  // namespace ibconform

@@ -19,6 +19,9 @@ std::vector<std::string> expand_hostlist(std::string_view list);
 // Folds the last number in each name.
 std::string fold_hostlist(std::vector<std::string> hosts);
 
+// Likewise, but a long list is cut short.
+std::string short_hostlist(const std::vector<std::string>& hosts);
+
 // "node3", or "12 hosts: node[1-12]".
 std::string describe_hosts(const std::vector<std::string>& hosts);
 

@@ -105,12 +105,14 @@ std::vector<Finding> pkey_findings(const Timeline& timeline) {
   return findings;
 }
 
-// The members that one group has lost in one way are one finding.
+// The members that one group has lost in one way are one finding, dated by the first to go.
 std::vector<Finding> findings_for(const Timeline& timeline, Watched kind) {
   if (kind == Watched::pkeys) return pkey_findings(timeline);
   std::vector<Finding> findings;
   std::map<std::pair<std::string, Absence::Fate>, size_t> places;
-  for (const Absence& absence : timeline.absences) {
+  std::vector<Absence> absences = timeline.absences;
+  std::ranges::stable_sort(absences, {}, &Absence::since);
+  for (const Absence& absence : absences) {
     if (absence.kind != kind || absence.fate == Absence::Fate::expired) continue;
     const auto [place, is_new] =
         places.try_emplace({absence.what.text(), absence.fate}, findings.size());

@@ -9,6 +9,9 @@ namespace ibconform::watching {
 Results judge_watch(const Timeline& timeline, const std::vector<Feed>& feeds, double end,
                     const std::vector<Finding>& sm_findings);
 
+// For the verdict: the outages, the master, and who did not come back or join again.
+std::string account_of(const Timeline& timeline);
+
 // What the outages and the blind spells of a watch come to.
 struct OutageJudgement {
   std::vector<Finding> findings;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "harness/base/text.h"
 #include "harness/results/report.h"
@@ -57,11 +58,12 @@ std::vector<TimelineEvent> PKeyRoll::take(const std::map<Guid, PKeyTable>& table
   for (const auto& [guid, table] : tables) {
     Held& held = ports_[guid];
     held.present = true;
+    const double last_seen = std::exchange(held.last_seen, now);
     // A newcomer may still have the keys that it was powered up with.
     if (!held.first && (is_first_reading || table == held.latest)) held.first = held.latest = table;
     if (table == held.latest) continue;
     held.latest = table;
-    held.since = now;
+    held.change = {last_seen, now};
     if (held.first) (table == held.first ? restored : changed).push_back(roster_.port(guid).text());
   }
   present_ = tables.size();
@@ -117,7 +119,8 @@ std::vector<Absence> PKeyRoll::absences() const {
     all.push_back({.kind = Watched::pkeys,
                    .fate = Absence::Fate::lost,
                    .what = roster_.port(guid),
-                   .since = held.since,
+                   .since = roster_.troubles().likely_moment_in(held.change),
+                   .noticed = held.change.to,
                    .pkeys_before = *held.first,
                    .pkeys_after = held.latest});
   }

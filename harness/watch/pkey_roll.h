@@ -26,7 +26,8 @@ class PKeyRoll {
   struct Held {
     std::optional<PKeyTable> first;
     PKeyTable latest;
-    double since = 0;
+    double last_seen = 0;
+    Span change;  // In which it got the latest.
     bool present = false;
   };
 

@@ -263,7 +263,9 @@ Fate Roster::fate_of_group(const Item& group) const {
 }
 
 Absence Roster::absence_of(Watched kind, const Item& item, Fate fate) const {
-  Absence absence{.kind = kind, .fate = fate, .since = item.missed.value_or(0)};
+  const Span going{item.last_seen, item.missed.value_or(item.last_seen)};
+  Absence absence{
+      .kind = kind, .fate = fate, .since = troubles_.likely_moment_in(going), .noticed = going.to};
   const ByteView record = item.record;
   const Subject owner = port(owner_of(kind, record));
   if (kind == Watched::nodes) {

@@ -55,9 +55,10 @@ struct Absence {
 
   Watched kind;
   Fate fate;
-  Subject what;    // For a membership, the group.
-  Subject member;  // Of a membership.
-  double since = 0;
+  Subject what;        // For a membership, the group.
+  Subject member;      // Of a membership.
+  double since = 0;    // When it went, as well as that can be told.
+  double noticed = 0;  // The end of the first reading that lacked it.
   std::vector<PKey> pkeys_before;
   std::vector<PKey> pkeys_after;
 

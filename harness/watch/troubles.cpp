@@ -21,12 +21,18 @@ void Troubles::settle(double before, bool master_ran_on) {
   }
 }
 
-bool Troubles::any_in(Span span, Standing least) const {
+double Troubles::likely_moment_in(Span span) const {
+  const Trouble* trouble = first_in(span, Standing::suspected);
+  return trouble ? std::max(span.from, trouble->span.from) : span.from;
+}
+
+const Troubles::Trouble* Troubles::first_in(Span span, Standing least) const {
   const auto first = std::ranges::lower_bound(all_, span.from, {},
                                               [](const Trouble& each) { return each.span.to; });
-  return std::any_of(first, all_.end(), [&](const Trouble& each) {
+  const auto found = std::find_if(first, all_.end(), [&](const Trouble& each) {
     return each.standing >= least && each.span.overlaps(span);
   });
+  return found == all_.end() ? nullptr : &*found;
 }
 
 }  // namespace ibconform::watching

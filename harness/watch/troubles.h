@@ -17,9 +17,11 @@ class Troubles {
   // Decides what was suspected before that moment.
   void settle(double before, bool master_ran_on);
 
-  bool any_in(Span span) const { return any_in(span, Standing::suspected); }
+  bool any_in(Span span) const { return first_in(span, Standing::suspected) != nullptr; }
+  // Of something that went during the span: the start of the first trouble there, or else its own.
+  double likely_moment_in(Span span) const;
   // Also what has been cleared.
-  bool was_suspected_in(Span span) const { return any_in(span, Standing::cleared); }
+  bool was_suspected_in(Span span) const { return first_in(span, Standing::cleared) != nullptr; }
 
  private:
   enum class Standing { cleared, suspected, confirmed };
@@ -28,7 +30,7 @@ class Troubles {
     Standing standing;
   };
 
-  bool any_in(Span span, Standing least) const;
+  const Trouble* first_in(Span span, Standing least) const;
 
   std::vector<Trouble> all_;
   size_t settled_ = 0;

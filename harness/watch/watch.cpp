@@ -415,6 +415,10 @@ class Watcher {
   void count(Watched kind, size_t present, double at) {
     std::vector<Headcount>& counts = timeline_.headcounts.at(raw(kind));
     if (counts.size() == most_headcounts) counts.erase(counts.begin() + 1);
+    const double before = std::exchange(last_counts_.at(raw(kind)), at);
+    // A loss is dated as the verdict dates it.
+    if (!counts.empty() && present < counts.back().count)
+      at = roster_.troubles().likely_moment_in({before, at});
     if (counts.empty() || counts.back().count != present) counts.push_back({at, present});
   }
 
@@ -456,6 +460,7 @@ class Watcher {
     Report report{.command = "watch",
                   .results = judge_watch(timeline_so_far(), feeds_, *end_, succession_.findings()),
                   .timeline = std::make_shared<Timeline>(timeline_)};
+    report.account = account_of(timeline_);
     if (!hidden_feed().lack.empty()) {
       for (const uint16_t number : pkeys_.partitions_without(local_.pkeys))
         report.partly_compared.push_back(to_text(PKey{number}));
@@ -486,6 +491,7 @@ class Watcher {
   HiddenGroups hidden_{roster_};
   std::vector<Feed> feeds_ = all_feeds();
   Timeline timeline_;
+  std::array<double, all_watched.size()> last_counts_{};  // When each kind was last counted.
   LocalPort local_;
   bool own_port_down_ = false;
   bool sm_was_gone_ = false;  // Since the SA was last heard.

@@ -18,6 +18,7 @@ class TimeLanes {
   TimeLanes(Element figure, const Timeline& timeline) : figure_(figure), timeline_(timeline) {}
 
   void draw() const {
+    draw_key();
     draw_sa();
     draw_masters();
     for (const Watched kind : all_watched) draw_headcounts(kind);
@@ -41,6 +42,18 @@ class TimeLanes {
         .text(words);
   }
 
+  void draw_key() const {
+    const Element key = figure_.add("figcaption");
+    const auto add = [&](const std::string& tone, const char* words) {
+      key.add("span", "key series " + tone).text(words);
+    };
+    add("pass", "answers, or as many as at first");
+    add("warning", "fewer");
+    add("fail", "silent, or some are lost");
+    add("error", "this host's port was down");
+    key.text(" Each master has a bar of its own.");
+  }
+
   void draw_sa() const {
     const Element track = lane("SA");
     double since = 0;
@@ -55,7 +68,7 @@ class TimeLanes {
 
   void draw_masters() const {
     const std::vector<Reign>& reigns = timeline_.reigns;
-    const Element track = lane("master");
+    const Element track = lane("master", "track masters");
     for (size_t index = 0; index < reigns.size(); ++index) {
       bar(track, reigns[index].start,
           index + 1 < reigns.size() ? reigns[index + 1].start : timeline_.seconds,

@@ -206,7 +206,8 @@ Json json_of(const Absence& absence) {
   return {{"kind", to_text(absence.kind)},
           {"name", absence.name().text()},
           {"fate", to_text(absence.fate)},
-          {"at", rounded(absence.since)}};
+          {"at", rounded(absence.since)},
+          {"noticed_at", rounded(absence.noticed)}};
 }
 
 Json array_of(const auto& items, const auto&... context) {

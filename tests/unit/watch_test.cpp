@@ -135,6 +135,36 @@ TEST(Roster, WhatWentBeforeTheSilenceOfAFailoverIsNotPutDownToIt) {
   EXPECT_EQ(fates(roster, 5), std::vector{Fate::left});
 }
 
+TEST(Roster, WhatIsMissingIsDatedByWhenItWentAndNotByWhenThatWasNoticed) {
+  for (const auto& [trouble, since] :
+       {std::pair{Span{5, 20}, 5.0}, std::pair{Span{1, 20}, 3.0}, std::pair{Span{22, 23}, 3.0}}) {
+    Roster roster({});
+    roster.take(Watched::groups, table_of<McMemberRecord>({group_record}), {3, 3});
+    roster.troubles().suspect(trouble);
+    roster.take(Watched::groups, no_groups, {21, 21});
+    EXPECT_EQ(roster.absences(30).at(0).since, since);
+    EXPECT_EQ(roster.absences(30).at(0).noticed, 21);
+  }
+}
+
+TEST(Account, TellsOfOutagesMastersAndEachLostHostOnce) {
+  Timeline timeline{.sa_answers = true, .reigns = {{0, "a"}}};
+  EXPECT_EQ(account_of(timeline), "no outage was seen; the master is still a");
+
+  timeline.outages = {{1, 2, true}, {5, 9, true}};
+  timeline.reigns.push_back({14, "b"});
+  EXPECT_TRUE(account_of(timeline).ends_with("whether hosts joined again was not seen"));
+
+  timeline.headcounts.at(raw(Watched::memberships)) = {{0, 5}};
+  for (const auto& [name, fate] :
+       {std::pair{"gpu1 mlx5_0", Fate::lost}, std::pair{"gpu1 mlx5_1", Fate::lost},
+        std::pair{"gpu2 mlx5_0", Fate::lost}, std::pair{"gpu3 mlx5_0", Fate::on_demand}})
+    timeline.absences.push_back({Watched::memberships, fate, "a group", NamedPort{name}});
+  EXPECT_EQ(account_of(timeline),
+            "the SA had 2 outages of 11.0 s in all and 9.0 s at most; the new master is b; "
+            "2 hosts did not join again: gpu[1-2]");
+}
+
 TEST(Roster, OfWhatWasThereAtFirstOnlyABroadcastGroupMayNotLeave) {
   Roster roster({});
   const auto broadcast =
