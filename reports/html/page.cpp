@@ -78,7 +78,8 @@ std::string html_of(const Page& page) {
   pugi::xml_document document;
   const std::vector<PageSection> outline = outline_of(page);
   add_menu(Element(document).add("div").set("id", "bar"), outline);
-  const Element body = Element(document).add("main");
+  const bool has_failed = page.conclusion.status != ExitStatus::clean && !page.causes.empty();
+  const Element body = Element(document).add("main", has_failed ? "causes-first" : "");
   add_verdict(body, page);
   for (const PageSection& part : outline) {
     const Element section = body.add("section").set("id", part.id);

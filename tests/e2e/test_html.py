@@ -3,6 +3,8 @@
 import json
 import re
 import struct
+import time
+from datetime import datetime
 
 import pytest
 from browser import Browser
@@ -10,6 +12,7 @@ from conftest import REPO, Lab, run, run_ibconform
 from random_fabrics import fat_tree, ring
 from report_tools import HOSTILE, HOSTILE_SHOWN, finding, write_results
 from selenium.webdriver import Keys
+from watching import Watch
 
 CHECKS = ["--filter=inventory.*", "--filter=fabric.*", "--filter=node.*", "--filter=service.*"]
 FAILING = ["failed", "diff", "loop", "merge"]
@@ -58,11 +61,24 @@ def record_in_the_lab(folder):
         report("diff", "diff", "before.json")
 
 
+def watch_a_failover(folder):
+    """The new master asks no host to join again. Keeps the screen, and when the old one stopped."""
+    (folder / "deaf.conf").write_text("no_clients_rereg TRUE\n")
+    with Lab("--fabric", "standby", "--opensm-config", "deaf.conf", cwd=folder) as lab:
+        with Watch(lab, "--html", "watch.html") as watch:
+            stopped = time.time()
+            lab.control("stop-sm", "--no-wait")
+            watch.until("master changed")
+            assert watch.stop() == 1, watch.text
+    (folder / "watched.json").write_text(json.dumps({"screen": watch.text, "stopped": stopped}))
+
+
 @pytest.fixture(scope="module")
 def pages(tmp_path_factory):
     """A folder with NAME.html and NAME.json for each kind of page."""
     folder = tmp_path_factory.mktemp("html")
     record_in_the_lab(folder)
+    watch_a_failover(folder)
     ring(5).write_dumps(folder, 1)
     (folder / "cables").write_text(three_tiers(10, 3))
     for name, *command in (
@@ -311,8 +327,20 @@ def test_the_printed_verdict_needs_no_background(browser, pages, tmp_path, name)
     assert verdict.value_of_css_property("color") == "rgba(0, 0, 0, 1)"
 
 
+def test_a_printed_failure_has_the_causes_first_and_a_pass_its_gaps(browser, pages, tmp_path):
+    def printed_in_order(name, *parts):
+        browser.open(pages / f"{name}.html")
+        texts = [" ".join(browser.one(part).text.split())[:30] for part in parts]
+        paper = browser.print(tmp_path / "page.pdf")
+        places = [paper.index(text) for text in texts]
+        return places == sorted(places)
+
+    assert printed_in_order("failed", "h1", "#causes", "article h3", "#unchecked", "#about")
+    assert printed_in_order("passed", "h1", "#unchecked", "#causes")
+
+
 @pytest.mark.parametrize("name, width, scheme", [
-    *((name, 390, "light") for name in ("rehearse", "stress", *FAILING)),
+    *((name, 390, "light") for name in ("rehearse", "stress", "routes", *FAILING)),
     *((name, 1024, "dark") for name in ("failed", "loop")),
 ])
 def test_all_text_is_whole_large_enough_and_clear(browser, pages, name, width, scheme):
@@ -408,6 +436,134 @@ def test_large_routes_are_drawn_with_a_cell_for_each_link(browser, tmp_path):
     assert len(browser.all("rect.link")) == 2 * 20 * 12
     in_use = stored(tmp_path, "a")["routes"]["figures"]["links_in_use"]
     assert len(browser.all("rect.load0")) == 480 - in_use
+
+
+NAMING_SCHEMES = [
+    *(f"MF0;core:IS5600/L{board:02}/U1" for board in (1, 2, 3)),
+    *(f"MF0;q3400:Q3400_RA/U{chip}" for chip in (1, 2)),
+    *(f"datacentre-north-hall-row{row}-compute-fabric-leaf-switch" for row in (7, 8)),
+    *(f"Größere-Halle-{hall}-Überlandschalter" for hall in "ÄÖ"),
+    *["Quantum Mellanox Technologies"] * 2,
+]
+
+
+def test_labels_differ_however_switches_are_named(browser, tmp_path):
+    fabric = ring(len(NAMING_SCHEMES))
+    for switch, name in zip(fabric.switches, NAMING_SCHEMES):
+        switch.name = name
+    fabric.write_dumps(tmp_path, 1)
+    run_ibconform("routes", *DUMPS, "--html", "a.html", cwd=tmp_path)
+    for width, pictures in (
+        (1280, ("#loop .hop text", "#link-load .hop text", ".node.switch")),
+        (390, ("#link-load .hop", "#loop li")),
+    ):
+        browser.open(tmp_path / "a.html", width=width)
+        for picture in pictures:
+            shown = {each.text for each in browser.all(picture)}
+            assert len(shown) == len(NAMING_SCHEMES), shown
+            # What tells names apart is kept, and only twins need their GUIDs.
+            assert all(any(part in each for each in shown) for part in ("L02", "U2", "8", "Ö"))
+            assert "li" in picture or sum("#" in each for each in shown) == 2, shown
+    browser.search("core/L02")
+    assert browser.text("#details h3") == "MF0;core:IS5600/L02/U1"
+
+
+def test_the_labels_of_real_fabrics_differ(shared, tmp_path):
+    for path in (shared / "data/topologies").iterdir():
+        run_ibconform("diff", path, path, "--html", tmp_path / "a.html", check=True)
+        shown = re.findall('<button class="node[^>]*>([^<]+)<', (tmp_path / "a.html").read_text())
+        assert shown and len(shown) == len(set(shown)), path
+
+
+@pytest.mark.parametrize("size", [(4, 2, 3), (20, 12, 2)])
+def test_the_busiest_link_is_named_and_marked(browser, tmp_path, size):
+    fat_tree(*size).write_dumps(tmp_path, 1)
+    screen = run_ibconform("routes", *DUMPS, "--html", "a.html", "--json", "a.json", cwd=tmp_path)
+    results = stored(tmp_path, "a")
+    most = max(link["pairs"] for link in results["link_loads"])
+    busiest = [{"from": link["from"], "to": link["to"]}
+               for link in results["link_loads"] if link["pairs"] == most]
+    assert results["routes"]["busiest_link"] in busiest
+    ends = results["routes"]["busiest_link"].values()
+    name = " to ".join("{name} port {port}".format(**end) for end in ends)
+    in_full = ".* to ".join('"{name}" port {port} .{guid}'.format(**end) for end in ends)
+    assert re.search("busiest link " + in_full, " ".join(screen.stdout.split()))
+
+    browser.open(tmp_path / "a.html")
+    assert re.search(in_full, browser.text("#routes table"))
+    assert name in browser.text("#link-load figcaption")
+    (mark,) = browser.all("path.busiest")
+    assert mark.get_attribute("textContent") == f"{name}: {most:.0f} pairs"
+
+
+@pytest.mark.parametrize("name, width", [("loop", 1280), ("loop", 390), ("watch", 1280)])
+def test_every_mark_in_a_picture_has_a_key(browser, pages, name, width):
+    def classes(selector):
+        shown = browser.all(selector)
+        return set(" ".join(each.get_attribute("class") for each in shown).split())
+
+    browser.open(pages / f"{name}.html", width=width)
+    marks = classes("#link-load :is(path, rect)[class], .track:not(.masters) .bar")
+    assert len(marks) > 3
+    assert marks - {"link", "thick", "bar", "outage"} <= classes("figcaption .key")
+
+
+# Lines of text outside the findings, each with the element that holds it. Some are folded away.
+LINES = """
+  const places = "main :is(td, th, dd, li, p, h2, .bar, .key, svg text)";
+  return [...document.querySelectorAll(`${places}:not(#shown, article *)`)]
+    .filter((each) => each.checkVisibility() || each.matches(".off"))
+    .map((each) => [each, (each.innerText ?? each.textContent).split("\\n")[0]])
+    .filter(([each, text]) => /\\w/.test(text) && !each.querySelector(".on-paper"));"""
+NOT_FOUND = """
+  const box = document.querySelector("input");
+  return arguments[0].filter(([element, text]) => {
+    box.value = text;
+    box.dispatchEvent(new Event("input"));
+    const marked = element.closest(".hit") ?? element.querySelector(".hit");
+    return !marked?.checkVisibility() || !/place/.test(document.querySelector("#found").innerText);
+  }).map(([, text]) => text);"""
+
+
+@pytest.mark.parametrize("name", ["failed", "loop", "watch", "stress"])
+def test_a_search_finds_any_text_on_the_page(browser, pages, name):
+    browser.open(pages / f"{name}.html")
+    lines = browser.ask(LINES)
+    assert len(lines) > 20 and browser.ask(NOT_FOUND, lines) == []
+
+
+def test_a_search_leads_to_each_place_even_in_a_section_that_it_has_never_met(browser, pages):
+    browser.open(pages / "failed.html")
+    browser.ask("""document.querySelector("main").insertAdjacentHTML("beforeend",
+      `<section><details><table><tr><td>torus</td><td>0.93</td></table></details>
+       <div style="margin-top: 2000px">A <b>tor</b>us again</div></section>`)""")
+    browser.search("0.93 TORUS")
+    assert browser.text("#found") == "1 place" and browser.in_view(browser.one("tr.hit"))
+    browser.search("torus")
+    browser.click("#found button", "2 places")
+    assert browser.in_view(browser.one("div.hit"))
+    browser.search(browser.ask("return document.querySelector('article .remedy').textContent"))
+    assert browser.all("article") and not browser.all("tr.hit")
+
+
+def test_a_watchs_verdict_has_the_outage_the_new_master_and_who_did_not_join_again(browser, pages):
+    results, watched = stored(pages, "watch"), stored(pages, "watched")
+    outage = max(results["outages"], key=lambda each: each["seconds"])
+    lost = [each for each in results["missing"]
+            if (each["kind"], each["fate"]) == ("memberships", "lost")]
+    hosts = {each["name"].split()[0].strip('"') for each in lost}
+    assert "node01" in hosts
+    browser.open(pages / "watch.html")
+    for verdict in (watched["screen"].splitlines()[-1], browser.text("#counts")):
+        assert f"{outage['seconds']:.1f} s" in verdict and 'the new master is "sm2' in verdict
+        assert re.search(rf"{len(hosts)} hosts did not join again: \S*node\[01-", verdict)
+
+    back = outage["at"] + outage["seconds"]
+    assert all(each["at"] <= outage["at"] and each["noticed_at"] >= back - 0.01 for each in lost)
+    since = re.search(r"did not join again, .*missing since (\S+)Z", browser.text("#causes"))[1]
+    went = datetime.fromisoformat(since + "00+00:00").timestamp()
+    began = datetime.fromisoformat(outage["time"][:-1] + "00+00:00").timestamp()
+    assert watched["stopped"] - 2.5 < went <= began
 
 
 def test_the_picture_in_the_readme_is_one_that_the_script_makes(tmp_path):

@@ -21,7 +21,7 @@ class Entry {
     this.title = element.querySelector("h3").textContent;
     this.link = element.querySelector(".own-link");
     this.link.setAttribute("aria-label", `Link to ${this.title}`);
-    this.head = textOf(all(element, "h3, .note"));
+    this.head = textOf(all(element, "h3, p, th"));
     this.names = searchableFold(element.querySelector(".names"), "li", NAMES_AT_FIRST);
     this.rows = searchableFold(element.querySelector("table"), "tbody tr", ROWS_AT_FIRST);
     this.allNames = this.names?.items.map((item) => item.text).join(" ") ?? "";

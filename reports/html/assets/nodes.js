@@ -26,7 +26,10 @@ class Directory {
       const keys = ends.flatMap((port) => port.partitions.match(/0x\w+/g) ?? []).flatMap(bothMemberships);
       node.text = [name, ...node.guids.map((guid) => `0x${guid}`), ...keys].join(" ");
     }
-    for (const element of all(document, ".node")) this.nodes[element.value].element = element;
+    for (const element of all(document, ".node")) {
+      this.nodes[element.value].element = element;
+      this.nodes[element.value].text += ` ${element.textContent.toLowerCase()}`;
+    }
   }
 
   named({ word, identifier, lid }) {

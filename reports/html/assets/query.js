@@ -66,7 +66,7 @@ class Query {
         .replace(/\blid\s*[=:]?\s*(?=[0-9])/g, "lid=")
         .replace(/\b(port|node|m)?_?gu?id\s*[=:]?\s*(?=0x|[0-9a-f]*:|[0-9a-f]{9})/g, "")
         .split(/\s+/)
-        .map((word) => word.replace(/^["'(]+|["'),;]+$/g, ""))
+        .map((word) => word.replace(/^["'(]+|["'),;.:]+$/g, ""))
         .filter(Boolean);
     const choices = text.toLowerCase().split("|").map(wordsOf).filter((words) => words.length > 0);
     return new Query(choices.map((words) => words.map((word) => termOf(word, directory))));

@@ -6,8 +6,9 @@ class Page {
     this.directory = new Directory();
     this.findings = new Findings(choose);
     this.picture = new Picture(this.directory, choose);
+    this.passages = new Passages();
     this.details = new Details(this.findings, () => this.closeDetails());
-    this.box = make("input", { type: "search", placeholder: "Search by name, GUID, LID or check" });
+    this.box = make("input", { type: "search", placeholder: "Search by name, GUID, LID or any text" });
     this.box.setAttribute("aria-label", "Search");
     this.status = make("span", { id: "found" });
     this.status.setAttribute("role", "status");
@@ -44,6 +45,7 @@ class Page {
     if (this.box.value !== choice.q) this.box.value = choice.q;
     const query = Query.parse(choice.q, this.directory);
     const entries = this.findings.show(choice, query);
+    const passages = this.passages.show(query);
     const { nodes, exact } = this.directory.search(query);
     const clicked = this.directory.withGuid(choice.node);
     const few = nodes.length === 1 || (exact && nodes.length <= MOST_DESCRIBED);
@@ -51,15 +53,21 @@ class Page {
     this.picture.mark(nodes, this.chosen);
     this.details.show(this.chosen.length > 0 ? this.chosen : nodes, this.chosen.length > 0);
     this.node = clicked ?? (exact || entries === 0 ? nodes[0] : undefined);
-    this.status.replaceChildren(...(query.empty ? [] : this.tally(nodes.length, entries)));
+    this.passage = this.passages.firstOfItsOwn ?? (entries === 0 ? this.passages.found[0] : undefined);
+    this.status.replaceChildren(...(query.empty ? [] : this.tally(nodes.length, entries, passages)));
     document.documentElement.style.scrollPaddingTop = `${byId("bar").offsetHeight + 10}px`;
   }
 
-  tally(nodes, entries) {
-    if (nodes + entries === 0) return [this.findings.filter ? "Nothing matches under this filter." : "Nothing matches."];
+  tally(nodes, entries, passages) {
     const link = (id, text) => make("a", { href: `#${id}` }, text);
-    const inList = link("findings", countOf(entries, "entry", "entries"));
-    return nodes > 0 ? [link("fabric", countOf(nodes, "node")), ", ", inList] : [inList];
+    const next = { title: "Go to the next", onclick: () => this.passages.reveal() };
+    const parts = [
+      nodes > 0 && link("fabric", countOf(nodes, "node")),
+      entries > 0 && link("findings", countOf(entries, "entry", "entries")),
+      passages > 0 && make("button", next, countOf(passages, nodes + entries > 0 ? "other place" : "place")),
+    ].filter(Boolean);
+    if (parts.length === 0) return [this.findings.filter ? "Nothing matches under this filter." : "Nothing matches."];
+    return parts.flatMap((part) => [", ", part]).slice(1);
   }
 
   // Brings into view what the address is about.
@@ -71,6 +79,9 @@ class Page {
     } else if (this.node) {
       this.node.element.scrollIntoView({ block: "nearest" });
       if (focus) moveFocusTo(this.node.element);
+    } else if (this.passage) {
+      this.passages.reveal(this.passage);
+      if (focus) moveFocusTo(this.passage);
     } else if (this.choice.q.trim() || this.choice.filter || this.choice.finding) {
       byId("findings").scrollIntoView();
     }
