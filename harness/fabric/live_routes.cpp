@@ -72,6 +72,16 @@ void add_hidden_cables(Fabric& fabric, Parts& parts) {
   }
 }
 
+// An SA may give a plane no NodeRecord of its own.
+void add_plane(Fabric& fabric, PortId from, PortId to, Parts& parts) {
+  const EndPort* host = fabric.find(to.lid);
+  if (!host || host->is_switch() || host->number() == to.port) return;
+  const EndPort* owner = fabric.find(from.lid);
+  const PortInfoRecord* port = fabric.port(from.lid, from.port);
+  if (!owner || !port || !may_be_a_plane(*port, owner->info)) return;
+  parts.ends.emplace_back(end_of(fabric, *host)).port = to.port;
+}
+
 }  // namespace
 
 Parts cabling_of(Fabric& fabric) {
@@ -88,6 +98,7 @@ Parts cabling_of(Fabric& fabric) {
     const PortId from{link[LinkRecord::from_lid], link[LinkRecord::from_port]};
     const PortId to{link[LinkRecord::to_lid], link[LinkRecord::to_port]};
     parts.cables.push_back({from, to, gbps_at(fabric, from)});
+    add_plane(fabric, from, to, parts);
   }
   return parts;
 }

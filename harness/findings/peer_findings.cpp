@@ -87,8 +87,8 @@ std::vector<Finding> PeerWording::of(const std::vector<MissingRails>& missing) c
     finding.actual = hosts.size() == 1
                          ? fmt::format("{} lacks {}", first.host->label(), rails)
                          : fmt::format("{} is missing from {}", rails, describe_hosts(hosts));
-    finding.expected =
-        fmt::format("{} {} rails", like_count(first.peers, "host", "hosts"), first.usual);
+    finding.expected = fmt::format("{} {} {}", like_count(first.peers, "host", "hosts"),
+                                   first.usual, first.rails[0].is_plane ? "planes" : "rails");
     if (first.of_a_neighbour && first.rails[0].leaf != Guid{}) {
       std::vector<std::string> homes;
       for (const Rail& rail : first.rails)

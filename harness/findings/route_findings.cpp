@@ -45,6 +45,11 @@ Judgement judgement_of_view(const Graph& graph, std::string_view question) {
         fmt::format("whether {}, because {} unread", question,
                     count_of(unseen.tables, "forwarding table is", "forwarding tables are"));
   }
+  if (graph.plane_count() > 1) {
+    judgement.notes.emplace_back(fmt::format(
+        "The routes of all {} planes were followed, and a pair of hosts counts once in each.",
+        graph.plane_count()));
+  }
   if (judgement.lack.empty() && unseen.lids + unseen.exits > 0) {
     std::vector<std::string> hidden;
     if (unseen.lids > 0) hidden.push_back(count_of(unseen.lids, "LID"));
@@ -132,6 +137,7 @@ std::string symptom_of(RouteEnd end) {
     case RouteEnd::no_entry: return "no forwarding entry";
     case RouteEnd::dead_port: return "forwarded to a port with no link";
     case RouteEnd::wrong_port: return "forwarded to the wrong end port";
+    case RouteEnd::wrong_plane: return "forwarded to another plane";
     default: return "forwarding loop";
   }
 }

@@ -6,6 +6,7 @@
 #include "harness/base/text.h"
 #include "harness/intent/draft_names.h"
 #include "harness/intent/judge.h"
+#include "harness/inventory/planes.h"
 
 namespace ibconform::intent {
 namespace {
@@ -38,7 +39,7 @@ using Build = std::pair<size_t, std::string>;
 Build build_of(const RecordedHost& host) {
   std::set<std::string> links;
   for (const HostPort& each : ports_of({&host})) {
-    links.insert(link_text(each.port->link()));
+    links.insert(link_text(whole_link(*each.adapter->node, *each.port)));
   }
   return {active_adapters_of(host),
           links.size() == 1 && parse_link_mode(*links.begin()) ? *links.begin() : ""};

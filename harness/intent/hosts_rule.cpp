@@ -3,6 +3,7 @@
 
 #include "harness/base/text.h"
 #include "harness/intent/judge.h"
+#include "harness/inventory/planes.h"
 
 namespace ibconform::intent {
 namespace {
@@ -33,7 +34,7 @@ void judge_adapters(Inquiry& inquiry, const HostsRule& rule, const HostSet& host
 }
 
 // Nothing if the record cannot tell.
-std::optional<bool> runs_at(const Inventory& fabric, const RecordedPort& port, LinkMode wanted) {
+std::optional<bool> runs_at(const Inventory& fabric, LinkMode port, LinkMode wanted) {
   if (port.width == Width{} || port.speed == Speed{}) return std::nullopt;
   if (port.width != wanted.width) return false;
   if (port.speed == fabric.knows.fastest && wanted.speed >= port.speed &&
@@ -48,8 +49,9 @@ std::optional<bool> runs_at(const Inventory& fabric, const RecordedPort& port, L
 void judge_links(Inquiry& inquiry, const HostsRule& rule, const HostSet& hosts, Outcome& outcome) {
   std::map<std::string, std::vector<HostPort>> by_link;
   for (const HostPort& each : ports_of(hosts)) {
-    const std::optional<bool> is_right = runs_at(inquiry.fabric, *each.port, *rule.link);
-    if (is_right == false) by_link[link_text(each.port->link())].push_back(each);
+    const LinkMode link = whole_link(*each.adapter->node, *each.port);
+    const std::optional<bool> is_right = runs_at(inquiry.fabric, link, *rule.link);
+    if (is_right == false) by_link[link_text(link)].push_back(each);
     if (is_right.has_value()) continue;
     outcome
         .doubts[fmt::format("{} cannot show that a link is {}", printable(inquiry.fabric.origin),

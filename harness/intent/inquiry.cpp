@@ -4,6 +4,7 @@
 
 #include "harness/base/hostlist.h"
 #include "harness/base/text.h"
+#include "harness/inventory/planes.h"
 
 namespace ibconform::intent {
 namespace {
@@ -32,7 +33,8 @@ std::vector<HostPort> ports_of(const HostSet& hosts) {
   for (const RecordedHost* host : hosts) {
     for (const HostAdapter& adapter : host->adapters) {
       for (const RecordedPort& port : adapter.node->ports) {
-        if (has_link(port)) ports.push_back({host, &adapter, &port});
+        if (has_link(port) && !is_a_later_plane(*adapter.node, port))
+          ports.push_back({host, &adapter, &port});
       }
     }
   }

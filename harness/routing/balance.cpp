@@ -167,7 +167,19 @@ class Scales {
 
 }  // namespace
 
-Balance judge_balance(const Graph& graph) { return Scales(graph).weigh(); }
+Balance judge_balance(const Graph& graph) {
+  if (graph.plane_count() == 1) return Scales(graph).weigh();
+  Balance all;
+  for (int number = 0; number < graph.plane_count(); ++number) {
+    const Graph plane = graph.plane(number);
+    Balance own = Scales(plane).weigh();
+    std::ranges::move(own.idle, std::back_inserter(all.idle));
+    const double pairs = all.detours.pairs + own.detours.pairs;
+    if (own.detours.pairs > 0) all.detours = own.detours;
+    all.detours.pairs = pairs;
+  }
+  return all;
+}
 
 std::vector<SlowCable> slow_cables(const Graph& graph) {
   std::vector<SlowCable> slow;

@@ -21,7 +21,7 @@ struct Detours {
 };
 
 struct Balance {
-  std::vector<IdleLinks> idle;  // At most one for each switch.
+  std::vector<IdleLinks> idle;  // At most one for each switch, in each plane.
   Detours detours;
 };
 

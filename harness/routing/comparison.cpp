@@ -20,6 +20,11 @@ unsigned overload_step(double overload) {
   return (half_octaves % 2 == 0 ? 100U : 150U) << half_octaves / 2;
 }
 
+int same_plane(const Graph& graph, int first, const End& like) {
+  if (graph.ends()[first].is_switch()) return first;
+  return graph.ports()[graph.find({graph.ends()[first].lid, like.port})].owner;
+}
+
 // For each end of `after`, its index in `before`.
 std::vector<int> match_ends(const Graph& before, const Graph& after) {
   std::map<std::pair<bool, Guid>, int> indices;
@@ -29,7 +34,7 @@ std::vector<int> match_ends(const Graph& before, const Graph& after) {
   std::vector<int> matches;
   for (const End& end : after.ends()) {
     const auto found = indices.find({end.is_switch(), end.guid});
-    matches.push_back(found == indices.end() ? none : found->second);
+    matches.push_back(found == indices.end() ? none : same_plane(before, found->second, end));
   }
   return matches;
 }
@@ -54,7 +59,7 @@ class Mover {
 
   Movement count() && {
     for (int end = 0; end < static_cast<int>(old_.size()); ++end) {
-      if (old_[end] == none) continue;
+      if (old_[end] == none || after_.repeats_lids(after_.ends()[end])) continue;
       const End& now = after_.ends()[end];
       const End& then = before_.ends()[old_[end]];
       for (unsigned offset = 0; offset < std::min(now.lid_count(), then.lid_count()); ++offset) {
@@ -91,15 +96,19 @@ class Mover {
   void count_routes(int host, Lid old_lid, Lid lid) {
     old_routes_.follow(old_lid);
     routes_.follow(lid);
-    const int leaf = after_.switch_of(host);
+    const std::span<const End> own = after_.planes_at(after_.ends()[host].lid);
     for (const int at : routes_.order()) {
       const RoutesTo::Branch& now = routes_.from(at);
       const RoutesTo::Branch* then = old_[at] == none ? nullptr : &old_routes_.from(old_[at]);
       moved_[at] = then == nullptr || then->end != now.end || !same_link(then->exit, now.exit) ||
                    (now.next != none && now.end != RouteEnd::loop && moved_[now.next]);
       if (now.end == RouteEnd::unseen || (then && then->end == RouteEnd::unseen)) continue;
-      const size_t stayed = stayed_[at] - (at == leaf && has_stayed(host));
-      const size_t came = came_[at] - (at == leaf && !has_stayed(host));
+      size_t stayed = stayed_[at];
+      size_t came = came_[at];
+      for (const End& plane : own) {
+        const int end = after_.index_of(plane);
+        if (after_.switch_of(end) == at) --(has_stayed(end) ? stayed : came);
+      }
       movement_.routes += stayed + came;
       movement_.routes_moved += moved_[at] ? stayed + came : came;
     }

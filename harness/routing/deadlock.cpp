@@ -129,6 +129,7 @@ template <class Visit>
 void for_each_lid(const Graph& graph, Visit visit) {
   RoutesTo routes(graph);
   for (const End& end : graph.ends()) {
+    if (graph.repeats_lids(end)) continue;
     for (unsigned offset = 0; offset < end.lid_count(); ++offset) {
       routes.follow(end.lid + offset);
       visit(routes, end, end.lid + offset);
@@ -332,7 +333,7 @@ class LaneSearch {
       for (const Lid lid : question.destinations) {
         const std::optional<Levels> levels = inquiry_.levels(question.source, lid);
         if (!levels) verdict_ = LoopVerdict::lanes_unknown;
-        if (levels) add_route(graph_.holder_of(question.source), lid, *levels);
+        if (levels) add_route_of_each_plane(question.source, lid, *levels);
       }
     }
     if (inquiry_.learn_maps(exits_)) {
@@ -344,6 +345,17 @@ class LaneSearch {
     }
     if (!in_budget) verdict_ = LoopVerdict::over_budget;
     return in_budget && loop_.empty();
+  }
+
+  void add_route_of_each_plane(Lid source, Lid destination, Levels levels) {
+    const std::span<const End> planes = graph_.planes_at(source);
+    for (const End& plane : planes) {
+      const int from = graph_.index_of(plane);
+      // Only one of them is known to have a route that ends.
+      if (planes.size() == 1 ||
+          (graph_.entrance(from) != none && !walk(graph_, plane, destination).broken()))
+        add_route(from, destination, levels);
+    }
   }
 
   void add_route(int source, Lid destination, Levels levels) {

@@ -214,9 +214,7 @@ void add_bandwidths(const Graph& graph, std::vector<int> hosts, uint64_t seed, F
   if (!scores.empty()) figures.random_bandwidth = mean(scores);
 }
 
-}  // namespace
-
-Figures measure(const Graph& graph, uint64_t seed) {
+Figures measure_one_plane(const Graph& graph, uint64_t seed) {
   std::vector<int> hosts;
   for (int at = 0; at < graph.switch_count(); ++at) {
     hosts.insert(hosts.end(), graph.hosts_on(at).begin(), graph.hosts_on(at).end());
@@ -227,6 +225,38 @@ Figures measure(const Graph& graph, uint64_t seed) {
   add_link_figures(graph, figures);
   if (figures.pairs > 0) add_bandwidths(graph, std::move(hosts), seed, figures);
   return figures;
+}
+
+// Means are taken over the pairs of both, and the busiest link is that of the worse.
+void add_plane(const Figures& plane, Figures& all) {
+  all.hosts = std::max(all.hosts, plane.hosts);
+  all.pairs_left_out += plane.pairs_left_out;
+  all.links += plane.links;
+  all.links_in_use += plane.links_in_use;
+  if (plane.pairs == 0) return;
+  all.pairs += plane.pairs;
+  for (const auto mean :
+       {&Figures::mean_hops, &Figures::random_bandwidth, &Figures::shift_bandwidth})
+    all.*mean += (plane.*mean - all.*mean) * plane.pairs / all.pairs;
+  for (const auto& [hops, pairs] : plane.hops) all.hops[hops] += pairs;
+  all.most_hops = std::max(all.most_hops, plane.most_hops);
+  all.worst_shift_bandwidth = std::min(all.worst_shift_bandwidth, plane.worst_shift_bandwidth);
+  if (plane.busiest != none && (all.busiest == none || plane.overload() > all.overload())) {
+    all.busiest = plane.busiest;
+    all.least_load = plane.least_load;
+  }
+  for (size_t link = 0; link < all.load.size(); ++link)
+    all.load[link] = std::max(all.load[link], plane.load[link]);
+}
+
+}  // namespace
+
+Figures measure(const Graph& graph, uint64_t seed) {
+  if (graph.plane_count() == 1) return measure_one_plane(graph, seed);
+  Figures all = measure_one_plane(graph.plane(0), seed);
+  for (int number = 1; number < graph.plane_count(); ++number)
+    add_plane(measure_one_plane(graph.plane(number), seed), all);
+  return all;
 }
 
 }  // namespace ibconform::routing

@@ -1,5 +1,6 @@
 // Figures to compare one routing with another. They are about traffic between hosts, spread evenly
 // over each destination's LIDs. A link is one direction of a cable between two switches.
+// Where there are planes, a pair counts once in each.
 #pragma once
 
 #include "harness/routing/graph.h"

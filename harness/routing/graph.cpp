@@ -11,6 +11,13 @@ namespace {
 constexpr size_t lid_space = 0x10000;
 constexpr size_t unicast_lids = raw(first_multicast_lid);
 constexpr uint8_t max_lmc = 7;
+constexpr int max_planes = 8;
+
+bool is_next_plane(const End& last, const End& end) {
+  return !end.is_switch() && end.port > last.port &&
+         std::tie(last.role, last.guid, last.node_guid, last.lid) ==
+             std::tie(end.role, end.guid, end.node_guid, end.lid);
+}
 
 }  // namespace
 
@@ -33,9 +40,13 @@ Graph::Graph(Parts parts)
     if (const int port = find(hop); port != none) ports_[port].down = true;
   }
   for (auto& [mlid, tree] : trees_) std::ranges::sort(tree.exits);
+  list_hosts_and_neighbours();
+  if (plane_count_ > 1) place_switches_in_planes();
+}
 
-  hosts_.resize(switch_count_);
-  neighbours_.resize(switch_count_);
+void Graph::list_hosts_and_neighbours() {
+  hosts_.assign(switch_count_, {});
+  neighbours_.assign(switch_count_, {});
   for (int at = 0; at < switch_count_; ++at) {
     for (const Port& port : ports_of(at)) {
       if (port.to != none && ends_[port.to].is_host()) hosts_[at].push_back(port.to);
@@ -49,9 +60,16 @@ void Graph::add_ends(std::vector<End> ends) {
     return std::tuple(!end.is_switch(), end.guid, end.port, end.lid);
   });
   for (End& end : ends) {
-    if (end.lid == Lid{} || end.lid >= first_multicast_lid || holder_of(end.lid) != none) continue;
+    if (end.lid == Lid{} || end.lid >= first_multicast_lid) continue;
     const int index = static_cast<int>(ends_.size());
-    holders_[raw(end.lid)] = index;
+    int& holder = holders_[raw(end.lid)];
+    if (holder == none) {
+      holder = index;
+    } else if (is_next_plane(ends_.back(), end) && index - holder < max_planes) {
+      plane_count_ = std::max(plane_count_, index - holder + 1);
+    } else {
+      continue;
+    }
     end.lmc = std::min(end.lmc, max_lmc);
     end.name = printable(end.name);
     first_ports_.push_back(static_cast<int>(ports_.size()));
@@ -138,7 +156,11 @@ void Graph::add_tables(const std::map<Lid, Bytes>& tables) {
 int Graph::find(PortId hop) const {
   const int end = holder_of(hop.lid);
   if (end == none) return none;
-  return end < switch_count_ ? exit(end, hop.port) : first_ports_[end];
+  if (end < switch_count_) return exit(end, hop.port);
+  if (plane_count_ == 1) return first_ports_[end];
+  const std::span<const End> planes = planes_at(hop.lid);
+  const auto plane = std::ranges::find(planes, hop.port, &End::port);
+  return first_ports_[plane == planes.end() ? end : index_of(*plane)];
 }
 
 int Graph::entrance(int end) const {

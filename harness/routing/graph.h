@@ -67,7 +67,8 @@ struct Port {
 
 class Graph {
  public:
-  // Ends without a unicast LID are left out, as is the second claim to a LID or to a port.
+  // Ends without a unicast LID are left out, as is the second claim to a LID or to a port. But
+  // ports of one node with the same GUID and LID are the planes of one port, and each is an end.
   explicit Graph(Parts parts);
 
   // Switches come first, and each kind is in order of GUID, so no index depends on a LID.
@@ -96,6 +97,17 @@ class Graph {
   // Whether some switch forwards this LID, be its port visible or not.
   bool forwarded(Lid lid) const { return rows_[raw(lid)] != 0; }
 
+  int plane_count() const { return plane_count_; }  // 1 unless some port has planes.
+  // The ends that hold a LID: one, or the planes of a port, of which holder_of() gives the first.
+  std::span<const End> planes_at(Lid lid) const;
+  int index_of(const End& end) const { return static_cast<int>(&end - ends_.data()); }
+  bool repeats_lids(const End& end) const { return holder_of(end.lid) != index_of(end); }
+  bool share_a_plane(int at, int other) const {
+    return plane_count_ == 1 || (planes_[at] & planes_[other]) != 0;
+  }
+  // With the hosts and trunks of only this plane, from 0. Every index stays as it is.
+  Graph plane(int number) const;
+
   // How many cables part each switch from the nearest of these; `none` if none join them.
   std::vector<int> distances_from(std::vector<int> switches) const;
 
@@ -103,6 +115,9 @@ class Graph {
   void add_ends(std::vector<End> ends);
   void add_cables(std::vector<Cable> cables);
   void add_tables(const std::map<Lid, Bytes>& tables);
+  void list_hosts_and_neighbours();
+  int plane_of(int end) const;  // `none` if its port has no planes.
+  void place_switches_in_planes();
 
   std::vector<End> ends_;
   int switch_count_ = 0;
@@ -111,6 +126,8 @@ class Graph {
   std::vector<Port> ports_;
   std::vector<std::vector<int>> hosts_;
   std::vector<std::vector<int>> neighbours_;
+  int plane_count_ = 1;
+  std::vector<uint8_t> planes_;  // By switch: a bit for each plane that it is in.
   double fastest_ = 1;
   std::vector<bool> has_table_;
   // A row for each forwarded LID, so that its entries are in the cache together. Row 0 is empty.

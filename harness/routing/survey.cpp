@@ -1,5 +1,7 @@
 #include "harness/routing/survey.h"
 
+#include <algorithm>
+
 namespace ibconform::routing {
 namespace {
 
@@ -13,18 +15,22 @@ class Surveyor {
     std::map<Cause, RouteFault> found;
     std::map<int, int> lowest_in_loops;
     for (int at = 0; at < graph_.switch_count(); ++at) {
-      const RouteEnd end = routes_.from(at).end;
+      RouteEnd end = routes_.from(at).end;
       survey_.followed += end != RouteEnd::unseen;
+      int last = routes_.from(at).last;
+      if (end == RouteEnd::arrived && !graph_.share_a_plane(at, last) && has_planes(destination)) {
+        end = RouteEnd::wrong_plane;
+        last = last_in_plane(at);
+      }
       if (!is_broken(end)) continue;
 
-      int last = routes_.from(at).last;
       if (end == RouteEnd::loop) {
         if (!lowest_in_loops.contains(last)) lowest_in_loops[last] = lowest_in_loop(last);
         last = lowest_in_loops[last];
       }
       const PortId where{graph_.ends()[last].lid, graph_.entries(lid)[last]};
       if (found.contains({end, where})) continue;
-      if (const End* source = source_that_matters(at, destination)) {
+      if (const End* source = source_that_matters(at, destination, end)) {
         found.insert({{end, where}, {end, where, false, 1, source, &destination, lid}});
       }
     }
@@ -44,10 +50,30 @@ class Surveyor {
     return lowest;
   }
 
+  bool has_planes(const End& end) const { return graph_.planes_at(end.lid).size() > 1; }
+
+  int last_in_plane(int start) const {
+    int at = start;
+    while (routes_.from(at).next != none && graph_.share_a_plane(start, routes_.from(at).next))
+      at = routes_.from(at).next;
+    return at;
+  }
+
+  // The SM tells a port with planes which of them lead to a port that has none.
+  bool has_another_way(const End& source, const End& destination) const {
+    return !has_planes(destination) &&
+           std::ranges::any_of(graph_.planes_at(source.lid), [&](const End& plane) {
+             const int at = graph_.switch_of(graph_.index_of(plane));
+             return at != none && !is_broken(routes_.from(at).end);
+           });
+  }
+
   // A host makes a better example than the switch itself.
-  const End* source_that_matters(int at, const End& destination) const {
+  const End* source_that_matters(int at, const End& destination, RouteEnd end) const {
     const auto matters = [&](const End& source) {
-      return &source != &destination && matters_(source, destination);
+      const bool is_cut_off =
+          has_planes(source) ? !has_another_way(source, destination) : end != RouteEnd::wrong_plane;
+      return source.lid != destination.lid && is_cut_off && matters_(source, destination);
     };
     for (const Port& port : graph_.ports_of(at)) {
       if (port.to >= graph_.switch_count() && matters(graph_.ends()[port.to])) {
@@ -88,6 +114,7 @@ class Surveyor {
 RouteSurvey survey(const Graph& graph, const PairFilter& matters) {
   Surveyor surveyor(graph, matters);
   for (const End& end : graph.ends()) {
+    if (graph.repeats_lids(end)) continue;
     for (unsigned offset = 0; offset < end.lid_count(); ++offset) {
       surveyor.visit(end, end.lid + offset);
     }

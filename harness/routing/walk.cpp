@@ -19,7 +19,12 @@ RouteEnd end_without_exit(const Graph& graph, int at, uint8_t entry) {
 Route walk(const Graph& graph, Lid source, Lid destination) {
   const int from = graph.holder_of(source);
   if (from == none) return {RouteEnd::unseen};
-  if (graph.ends()[from].holds(destination)) return {};
+  return walk(graph, graph.ends()[from], destination);
+}
+
+Route walk(const Graph& graph, const End& source, Lid destination) {
+  if (source.holds(destination)) return {};
+  const int from = graph.index_of(source);
 
   Route route;
   route.ports.reserve(12);  // Enough for a tree of three levels.

@@ -12,6 +12,7 @@ enum class RouteEnd : uint8_t {
   dead_port,   // The entry names a port that is down, or that the switch does not have.
   wrong_port,  // The entry leads to an end port that does not hold the LID.
   loop,
+  wrong_plane,  // It arrives, but in another plane than it began in. Only survey() tells this.
 };
 
 constexpr bool is_broken(RouteEnd end) {
@@ -27,6 +28,7 @@ struct Route {
 };
 
 Route walk(const Graph& graph, Lid source, Lid destination);
+Route walk(const Graph& graph, const End& source, Lid destination);  // From any plane of a port.
 
 // The routes to one LID form a forest over the switches, so each switch is visited once.
 class RoutesTo {

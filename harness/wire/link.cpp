@@ -62,6 +62,15 @@ bool supports_xdr(const PortInfoRecord& port, const PortInfoRecord& end_port) {
   return names_xdr(port[PortInfoRecord::link_speed_ext_supported2], end_port);
 }
 
+bool may_be_a_plane(Width width, Speed speed) {
+  return width == Width::x1 || (width == Width::x2 && speed == Speed::xdr);
+}
+
+bool may_be_a_plane(const PortInfoRecord& port, const PortInfoRecord& end_port) {
+  return supports_xdr(port, end_port) &&
+         may_be_a_plane(port[PortInfoRecord::link_width_active], active_speed(port, end_port));
+}
+
 bool is_stateless_port0(const PortInfoRecord& port) {
   return port[PortInfoRecord::port_num] == 0 && port[PortInfoRecord::port_state] == PortState{};
 }

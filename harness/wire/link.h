@@ -17,6 +17,10 @@ Speed active_speed(const PortInfoRecord& port, const PortInfoRecord& end_port);
 // What a program that predates XDR takes the speed for.
 Speed active_speed_without_xdr(const PortInfoRecord& port, const PortInfoRecord& end_port);
 bool supports_xdr(const PortInfoRecord& port, const PortInfoRecord& end_port);
+// An XDR port may be two planes of two lanes, or four of one. One lane may have trained slower, or
+// been recorded by a program that predates XDR.
+bool may_be_a_plane(Width width, Speed speed);
+bool may_be_a_plane(const PortInfoRecord& port, const PortInfoRecord& end_port);
 
 // CapabilityMask2, or 0 if the port has none.
 uint16_t capabilities2(const PortInfoRecord& end_port);

@@ -9,6 +9,8 @@
 #include "harness/base/screen.h"
 #include "harness/base/text.h"
 #include "harness/findings/peer_findings.h"
+#include "harness/inventory/peers/like.h"
+#include "harness/inventory/planes.h"
 #include "harness/wire/link.h"
 
 namespace ibconform {
@@ -81,13 +83,28 @@ std::string memberships_text(const ShownFabric& fabric, const RecordedPort& port
   return text.empty() ? fact_line("Partitions", "none") : text;
 }
 
-std::string end_port_text(const ShownFabric& fabric, const RecordedPort& port,
-                          std::string_view heading = "Port") {
+std::string planes_text(const ShownFabric& fabric, const std::vector<const RecordedPort*>& planes) {
+  std::string text;
+  double gbps = 0;
+  for (const RecordedPort* plane : planes) {
+    gbps += gbps_of(*plane);
+    text += fact_line(fmt::format("Plane {}", plane->number),
+                      cable_text(fabric, *plane) + ": " + link_facts(fabric.inventory, *plane));
+  }
+  return fact_line("Link", fmt::format("{} planes, {} Gb/s in all", planes.size(), gbps)) + text;
+}
+
+std::string end_port_text(const ShownFabric& fabric, const RecordedNode& node,
+                          const RecordedPort& any_plane, std::string_view heading = "Port") {
   const Inventory& inventory = fabric.inventory;
+  const std::vector<const RecordedPort*> planes = planes_of(node, any_plane);
+  const RecordedPort& port = *planes.front();
   std::string text = fmt::format("\n{} {}\n", heading, port.number);
   if (port.guid != Guid{}) text += fact_line("Port GUID", to_text(port.guid));
   text += fact_line("LID", lid_range_text(inventory, port));
-  if (port.number != 0) {
+  if (planes.size() > 1) {
+    text += planes_text(fabric, planes);
+  } else if (port.number != 0) {
     text += fact_line("Cabled to", cable_text(fabric, port));
     text += fact_line("Link", link_facts(inventory, port));
   }
@@ -136,7 +153,7 @@ std::string path_facts(const Inventory& inventory, const Journey& journey) {
   const PathParameters& path = *journey.path;
   return fmt::format("{}MTU {}, rate {}, P_Key {}{}",
                      inventory.has_path_sls ? fmt::format("SL {}, ", path.sl) : "",
-                     mtu_bytes(path.mtu),
+                     path.mtu == Mtu{} ? "not given" : std::to_string(mtu_bytes(path.mtu)),
                      path.rate.defined() ? fmt::format("{} Gb/s", path.rate.gbps())
                                          : fmt::format("code {}", path.rate.code),
                      to_text(path.pkey), journey.path_note.empty() ? "" : "; " + journey.path_note);
@@ -147,6 +164,16 @@ std::string route_facts(const Inventory& inventory, const Journey& journey) {
     return count_of(journey.hops.size(), "hop") + route_limits(inventory, journey);
   if (is_broken(journey.end)) return "broken: " + journey.route_note;
   return (journey.hops.empty() ? "not known: " : "known only in part: ") + journey.route_note;
+}
+
+std::string route_text(const Inventory& inventory, std::string_view label, const Journey& journey) {
+  std::string text = fact_line(label, route_facts(inventory, journey));
+  for (const Journey::Hop& hop : journey.hops) {
+    text += fmt::format(
+        "    port {:<3} -> {}{}\n", hop.exit, Subject(hop.entry).text(),
+        hop.recorded ? ": " + link_mode_text(inventory, inventory.at(*hop.recorded)) : "");
+  }
+  return text;
 }
 
 // As in "0x0021 (index 1)", or "0x0021 (index 1 and 2)" where the two ports differ.
@@ -181,13 +208,13 @@ std::string plain_node_text(const ShownFabric& fabric, const Named& named) {
       fact_line("Node GUID", inventory.knows.whole_nodes ? to_text(node.guid)
                                                          : "not known: the file has only ports");
   if (node.is_switch()) {
-    if (const RecordedPort* own = node.port(0)) text += end_port_text(fabric, *own);
+    if (const RecordedPort* own = node.port(0)) text += end_port_text(fabric, node, *own);
     return text + switch_ports_text(fabric, node, named.port == 0 ? std::nullopt : named.port);
   }
   for (unsigned number = 1; number <= UINT8_MAX; ++number) {
     if (named.port.value_or(number) != number) continue;
     if (const RecordedPort* port = node.port(number)) {
-      text += end_port_text(fabric, *port);
+      if (named.port || !is_a_later_plane(node, *port)) text += end_port_text(fabric, node, *port);
     } else if (number <= node.port_count) {
       text += fmt::format("\nPort {} is not in view: it may have no link.\n", number);
     }
@@ -246,8 +273,9 @@ std::string host_text(const ShownFabric& fabric, const RecordedHost& host) {
   for (const auto& [node, device] : host.adapters) {
     nodes.insert(node->guid);
     for (const RecordedPort& port : node->ports) {
-      text +=
-          end_port_text(fabric, port, fmt::format("\"{}\" port", shown_name(*node, fabric.names)));
+      if (is_a_later_plane(*node, port)) continue;
+      text += end_port_text(fabric, *node, port,
+                            fmt::format("\"{}\" port", shown_name(*node, fabric.names)));
     }
   }
   return text + oddities_text(fabric, nodes);
@@ -265,8 +293,9 @@ std::string history_text(const History& history, size_t records) {
                             fmt::join(history.untold(), " or the "));
 }
 
-std::string journey_text(const ShownFabric& fabric, const Journey& journey) {
+std::string journey_text(const ShownFabric& fabric, const std::vector<Journey>& by_plane) {
   const Inventory& inventory = fabric.inventory;
+  const Journey& journey = by_plane.front();
   std::string text =
       fmt::format("From {} to {}\n", port_text(fabric, journey.from.port, journey.from.lid),
                   port_text(fabric, journey.to.port, journey.to.lid));
@@ -280,12 +309,10 @@ std::string journey_text(const ShownFabric& fabric, const Journey& journey) {
     if (const std::string why = why_not_at_index_0(from, to); !why.empty())
       text += fact_line("", "but not at index 0: " + why);
   }
-  text += fact_line("Route", route_facts(inventory, journey));
-  for (const Journey::Hop& hop : journey.hops) {
-    text += fmt::format(
-        "    port {:<3} -> {}{}\n", hop.exit, Subject(hop.entry).text(),
-        hop.recorded ? ": " + link_mode_text(inventory, inventory.at(*hop.recorded)) : "");
-  }
+  if (by_plane.size() == 1 || journey.hops.empty())
+    return text + route_text(inventory, "Route", journey);
+  for (const Journey& each : by_plane)
+    text += route_text(inventory, fmt::format("Plane {}", each.from.port.port), each);
   return text;
 }
 

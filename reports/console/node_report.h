@@ -23,7 +23,7 @@ struct ShownFabric {
 std::string node_text(const ShownFabric& fabric, const Named& named);
 std::string host_text(const ShownFabric& fabric, const RecordedHost& host);
 std::string history_text(const History& history, size_t records);
-std::string journey_text(const ShownFabric& fabric, const Journey& journey);
+std::string journey_text(const ShownFabric& fabric, const std::vector<Journey>& by_plane);
 // Why the source may lack something. Empty if there is no such doubt.
 std::string doubts_text(const ShownFabric& fabric);
 

@@ -2,6 +2,8 @@
 #include "harness/base/text.h"
 #include "harness/fabric/sm_survey.h"
 #include "harness/inventory/lookup/node_names.h"
+#include "harness/inventory/planes.h"
+#include "harness/wire/link.h"
 #include "suites/support/recorded.h"
 
 namespace ibconform {
@@ -96,6 +98,15 @@ struct AddressClaim {
   Subject label() const { return port; }
 };
 
+bool is_another_plane(const NodeRecord& node, const EndPort& port) {
+  const uint8_t number = EndPort{node}.number();
+  if (number == port.number() || node[NodeRecord::lid] != port.lid() ||
+      node[NodeRecord::node_guid] != port.node[NodeRecord::node_guid])
+    return false;
+  const PortInfoRecord* info = fabric().port(port.lid(), number);
+  return info != nullptr && may_be_a_plane(*info, *info);
+}
+
 // Live, they come from the NodeRecords alone: topology() leaves out a zero or a duplicate LID.
 const std::vector<AddressClaim>& address_claims() {
   return per_tables().get([] {
@@ -104,6 +115,7 @@ const std::vector<AddressClaim>& address_claims() {
          is_live() ? fabric().all<NodeRecord>() : std::span<const NodeRecord>()) {
       const Guid guid = node[NodeRecord::port_guid];
       const EndPort* port = fabric().find(guid);
+      if (port && is_another_plane(node, *port)) continue;
       claims.push_back(
           {{fabric().name(node), guid, {}, node[NodeRecord::lid], node[NodeRecord::node_guid]},
            EndPort{node}.number(),
@@ -114,7 +126,7 @@ const std::vector<AddressClaim>& address_claims() {
         // A scan may just lack a port's GUID, but the SA gives one with each LID.
         const bool is_known =
             port.guid != Guid{} || (record().knows.sa_records && port.lid != Lid{});
-        if (node.is_end_port(port.number) && is_known)
+        if (node.is_end_port(port.number) && is_known && !is_a_later_plane(node, port))
           claims.push_back({{shown_name(node, node_names()), port.guid, {}, port.lid, node.guid},
                             port.number,
                             1U << port.lmc});

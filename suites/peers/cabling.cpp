@@ -1,6 +1,7 @@
 // Hosts, switches, links and ports that are unlike those that were built like them.
 #include "harness/base/text.h"
 #include "harness/inventory/peers/like.h"
+#include "harness/inventory/planes.h"
 #include "harness/runner/note.h"
 #include "suites/peers/inferred.h"
 
@@ -17,8 +18,10 @@ std::string hosts_in_brief() {
       nameless += host.adapters.size();
     } else {
       size_t links = 0;
-      for (const HostAdapter& adapter : host.adapters)
-        links += std::ranges::count_if(adapter.node->ports, has_link);
+      for (const HostAdapter& adapter : host.adapters) {
+        for (const RecordedPort& port : adapter.node->ports)
+          links += has_link(port) && !is_a_later_plane(*adapter.node, port);
+      }
       rails.add(links);
     }
   }
@@ -39,6 +42,10 @@ void conclude_comparison(size_t compared, const char* peers, const std::vector<F
     note(fmt::format("Inferred from names and cables: {}, on {}.",
                      per_tables().get([] { return hosts_in_brief(); }),
                      inferred_tiers().summary()));
+  if (run_options().tells_inferences && has_planes(topology()))
+    note(
+        "The fabric has planes. Each is compared by itself, and each node of a switch counts as "
+        "one.");
   need(compared > 0, peers);
   held();
   std::ranges::for_each(findings, report);

@@ -14,6 +14,7 @@
 #include "harness/inventory/formats/ibnetdiscover.h"
 #include "harness/inventory/formats/inventory_file.h"
 #include "harness/inventory/formats/routes_files.h"
+#include "harness/inventory/planes.h"
 #include "harness/results/baseline.h"
 #include "harness/results/deviation_lists.h"
 #include "harness/sa/journal.h"
@@ -101,6 +102,7 @@ void port_list(const std::string& path) {
 
 void topology(const std::string& path) {
   const Inventory fabric = read_topology(path);
+  if (has_planes(fabric)) return;
   lab::blueprint_of(fabric, fabric.scanned_from);
   lab::twin_of(fabric);
 }

@@ -22,6 +22,21 @@ void describe_port(RecordedPort& port, const Info& record, const Info& end_port)
   for (const Field* field : fields_reserved_on_base_port0()) port.settings.forget(*field);
 }
 
+bool has_address(const RecordedNode& node, Guid guid, Lid lid) {
+  return std::ranges::any_of(
+      node.ports, [&](const RecordedPort& port) { return port.guid == guid && port.lid == lid; });
+}
+
+// No source says how NVIDIA's SA lists planes. So a plane is believed whichever record names it
+// first, and is like its port until its own record says more.
+void add_plane(RecordedNode& node, const RecordedPort& port, uint8_t number) {
+  if (number == 0 || number > node.port_count || node.port(number) != nullptr) return;
+  RecordedPort plane = port;
+  plane.number = number;
+  plane.peer.reset();
+  node.add_port(number) = std::move(plane);
+}
+
 }  // namespace
 
 void Assembly::add_nodes(std::span<const NodeRecord> records) {
@@ -52,7 +67,8 @@ void Assembly::add_node(const NodeRecord& record) {
   const Lid lid = record[NodeRecord::lid];
   if (std::ranges::count(owner.ports, number, &RecordedPort::number) > 0) {
     contradiction(fmt::format("port {} of {} has two NodeRecords", number, to_text(guid)));
-  } else if (!by_lid_.emplace(lid, Place{nodes.size() - 1, number}).second) {
+  } else if (!by_lid_.emplace(lid, Place{nodes.size() - 1, number}).second &&
+             !has_address(owner, record[NodeRecord::port_guid], lid)) {
     contradiction(fmt::format("two NodeRecords have LID {}", to_text(lid)));
   } else {
     owner.ports.push_back({.number = number, .guid = record[NodeRecord::port_guid], .lid = lid});
@@ -63,12 +79,13 @@ void Assembly::add_ports(std::span<const Info> records) {
   std::unordered_map<Lid, const Info*> end_ports;
   for (const Info& record : records) {
     const Lid lid = record[Info::lid];
-    const RecordedNode* owner = node(lid);
+    RecordedNode* owner = node(lid);
     if (!owner) {
       if (lid != Lid{}) unknown_lid(Info::layout, lid);
     } else if (!owner->is_switch() || record[Info::port_num] == 0) {
       end_ports[lid] = &record;
-      describe_port(*port(lid), record, record);
+      if (may_be_a_plane(record, record)) add_plane(*owner, *port(lid), record[Info::port_num]);
+      describe_port(*port(lid, record[Info::port_num]), record, record);
     }
   }
   for (const Info& record : records) {
@@ -89,8 +106,21 @@ void Assembly::add_ports(std::span<const Info> records) {
 }
 
 void Assembly::add_links(std::span<const LinkRecord> records) {
+  for (const LinkRecord& record : records) add_plane_at_end_of(record);
   for (const LinkRecord& record : records) add_link(record);
   require_links_both_ways();
+}
+
+void Assembly::add_plane_at_end_of(const LinkRecord& record) {
+  const RecordedPort* from = port(record[LinkRecord::from_lid], record[LinkRecord::from_port]);
+  if (!from || from->speed != Speed::xdr || !may_be_a_plane(from->width, from->speed)) return;
+  const Lid lid = record[LinkRecord::to_lid];
+  RecordedNode* owner = node(lid);
+  if (!owner || owner->is_switch()) return;
+  const LinkMode link = from->link();
+  add_plane(*owner, *port(lid), record[LinkRecord::to_port]);
+  // The one record of a port may have the width of all its planes.
+  port(lid, record[LinkRecord::to_port])->set_link(link);
 }
 
 void Assembly::add_link(const LinkRecord& record) {
@@ -131,8 +161,9 @@ RecordedNode* Assembly::node(Lid lid) {
 RecordedPort* Assembly::port(Lid lid, uint8_t number) {
   const RecordedNode* owner = node(lid);
   if (!owner) return nullptr;
-  return const_cast<RecordedPort*>(
-      owner->port(owner->is_switch() ? number : by_lid_.at(lid).end_port));
+  const RecordedPort* numbered = owner->port(number);
+  const bool is_it = owner->is_switch() || (numbered && numbered->lid == lid);
+  return const_cast<RecordedPort*>(is_it ? numbered : owner->port(by_lid_.at(lid).end_port));
 }
 
 void Assembly::unknown_lid(const Layout& layout, Lid lid) {

@@ -18,7 +18,8 @@ class Assembly {
   void add_ports(std::span<const PortInfoRecord> records);
   void add_links(std::span<const LinkRecord> records);
 
-  // By base LID. Null if there is no such thing. The number matters only on a switch.
+  // By base LID. Null if there is no such thing. The number matters only on a switch, and among
+  // planes.
   RecordedNode* node(Lid lid);
   RecordedPort* port(Lid lid, uint8_t number = 0);
 
@@ -29,6 +30,7 @@ class Assembly {
 
  private:
   void add_node(const NodeRecord& record);
+  void add_plane_at_end_of(const LinkRecord& record);
   void add_link(const LinkRecord& record);
   void require_links_both_ways();
 

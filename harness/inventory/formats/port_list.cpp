@@ -114,7 +114,10 @@ class PortListReader : ScanReader {
     const bool is_new = index_.try_emplace(port.node, result_.nodes.size()).second;
     if (is_new) result_.nodes.push_back({.guid = port.node, .type = *kind});
     RecordedNode& node = owner(port);
-    if (node.type != *kind || (!is_new && !node.is_switch() && node.port_count != port.port)) {
+    // The planes of a port have its LID too.
+    const bool is_another_port = !is_new && !node.is_switch() && !node.port(port.port) &&
+                                 node.ports.front().lid != unicast_or_none(*lid);
+    if (node.type != *kind || is_another_port) {
       fail(fmt::format("two ports have the GUID {}", to_text(port.node)));
     }
     raise_port_count(node, port.port);

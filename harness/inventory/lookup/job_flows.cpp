@@ -9,7 +9,7 @@ class FlowTracer {
  public:
   FlowTracer(const Inventory& fabric, const routing::Graph& graph)
       : fabric_(fabric), graph_(graph), routes_(graph), load_(graph.ports().size()) {
-    for (size_t end = 0; end < graph.ends().size(); ++end)
+    for (size_t end = graph.switch_count(); end < graph.ends().size(); ++end)
       ends_.emplace(graph.ends()[end].guid, end);
   }
 
@@ -18,10 +18,13 @@ class FlowTracer {
     std::map<int, Senders> by_switch;
     for (const JobPort& port : rail) {
       const auto end = ends_.find(fabric_.at(port.rail.port).guid);
-      const int entrance = end == ends_.end() ? routing::none : graph_.entrance(end->second);
+      if (end == ends_.end()) continue;
+      const Lid lid = graph_.ends()[end->second].lid;
+      const int plane = graph_.ports()[graph_.find({lid, port.rail.port.port})].owner;
+      const int entrance = graph_.entrance(plane);
       if (entrance == routing::none) continue;
-      stations.push_back({&port, graph_.ends()[end->second].lid, graph_.switch_of(end->second),
-                          graph_.capacity(graph_.ports()[entrance])});
+      stations.push_back(
+          {&port, lid, graph_.switch_of(plane), graph_.capacity(graph_.ports()[entrance])});
       Senders& senders = by_switch[stations.back().at];
       senders.ports.push_back(&port);
       senders.gbps += stations.back().gbps;
@@ -72,7 +75,7 @@ class FlowTracer {
   void add_ring_flow(const Station& from, const Station& to) {
     if (routes_.from(from.at).end != routing::RouteEnd::arrived) return;
     JobFlows::Flow flow{from.port, to.port, {}};
-    for (int at = from.at; at != to.at; at = routes_.from(at).next) {
+    for (int at = from.at; routes_.from(at).next != routing::none; at = routes_.from(at).next) {
       const int link = flow.links.emplace_back(routes_.from(at).exit);
       JobFlows::Bottleneck& use =
           ring_links_.try_emplace(link, JobFlows::Bottleneck{link, 0, {}}).first->second;
@@ -87,7 +90,7 @@ class FlowTracer {
     for (const auto& [start, senders] : by_switch) {
       const routing::RouteEnd end = routes_.from(start).end;
       if (end == routing::RouteEnd::arrived) {
-        for (int at = start; at != to.at; at = routes_.from(at).next)
+        for (int at = start; routes_.from(at).next != routing::none; at = routes_.from(at).next)
           load_[routes_.from(at).exit] += senders.gbps / static_cast<double>(partners);
         continue;
       }

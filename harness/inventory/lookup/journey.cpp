@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/base/errors.h"
+#include "harness/inventory/planes.h"
 
 namespace ibconform {
 namespace {
@@ -57,6 +58,22 @@ Terminus terminus_of(const Inventory& fabric, const Named& named, const NameMap&
                                named.port ? fmt::format(" on port {}", *named.port) : ""));
 }
 
+std::vector<Journey> journeys_by_plane(const Inventory& fabric, Terminus from, Terminus to,
+                                       const Travel& travel) {
+  std::vector<Journey> journeys;
+  for (const RecordedPort* plane : planes_of(fabric.owner(from.port), fabric.at(from.port)))
+    journeys.push_back(travel({{from.port.node, plane->number}, from.lid}, to));
+  return journeys;
+}
+
+bool is_cut_off(const Inventory& fabric, const std::vector<Journey>& by_plane) {
+  const PortAddress to = by_plane.front().to.port;
+  const auto fails = [](const Journey& each) { return each.refused || is_broken(each.end); };
+  return planes_of(fabric.owner(to), fabric.at(to)).size() > 1
+             ? std::ranges::any_of(by_plane, fails)
+             : std::ranges::all_of(by_plane, fails);
+}
+
 void follow_route(const Inventory& fabric, const routing::Graph& graph, Journey& journey) {
   const RecordedPort& target = fabric.at(journey.to.port);
   const End* source = end_with_guid(graph, fabric.at(journey.from.port).guid);
@@ -68,8 +85,11 @@ void follow_route(const Inventory& fabric, const routing::Graph& graph, Journey&
                          to_text(source ? target.guid : fabric.at(journey.from.port).guid);
     return;
   }
+  for (const End& plane : graph.planes_at(source->lid)) {
+    if (plane.port == journey.from.port.port) source = &plane;
+  }
   const Lid lid = destination->lid + (raw(journey.to.lid) - raw(target.lid));
-  const routing::Route route = walk(graph, source->lid, lid);
+  const routing::Route route = walk(graph, *source, lid);
   const End* last = source;
   for (size_t index = 0; index + 1 < route.ports.size(); index += 2) {
     const PortId entry = route.ports[index + 1];

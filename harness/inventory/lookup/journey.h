@@ -1,6 +1,8 @@
 // The way from one port to another: the path that the SA gives, and the hops that packets take.
 #pragma once
 
+#include <functional>
+
 #include "harness/fabric/subject.h"
 #include "harness/inventory/lookup/node_names.h"
 #include "harness/routing/walk.h"
@@ -32,6 +34,13 @@ struct Journey {
   routing::RouteEnd end = routing::RouteEnd::unseen;
   std::string route_note;  // Why it does not arrive.
 };
+
+using Travel = std::function<Journey(Terminus from, Terminus to)>;
+// One journey from each plane of the port, or just one if it has none.
+std::vector<Journey> journeys_by_plane(const Inventory& fabric, Terminus from, Terminus to,
+                                       const Travel& travel);
+// Between two ports with planes, all must arrive. To a port without any, one is enough.
+bool is_cut_off(const Inventory& fabric, const std::vector<Journey>& by_plane);
 
 // Fills in the hops. The graph may be of another time than the inventory, so ports go by GUID.
 void follow_route(const Inventory& fabric, const routing::Graph& graph, Journey& journey);

@@ -11,6 +11,7 @@
 #include "harness/base/hostlist.h"
 #include "harness/base/text.h"
 #include "harness/inventory/hosts.h"
+#include "harness/inventory/planes.h"
 
 namespace ibconform {
 namespace {
@@ -131,6 +132,7 @@ class NodeFinder {
     for (const RecordedNode& node : fabric_.nodes) {
       for (const RecordedPort& port : node.ports) {
         if (port.lid == Lid{} || raw(lid) - raw(port.lid) >= 1U << port.lmc) continue;
+        if (is_a_later_plane(node, port)) continue;
         found.push_back(
             {node.guid, node.is_switch() ? std::nullopt : std::optional(port.number), lid});
       }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "harness/base/text.h"
+#include "harness/inventory/planes.h"
 
 namespace ibconform {
 namespace {
@@ -40,6 +41,11 @@ Sought seek_one(const Inventory& fabric, const HostIndex& hosts, const std::stri
   if (host && std::ranges::all_of(
                   nodes, [&](const Named& each) { return hosts.with_guid(each.node) == host; }))
     return sought_hosts(Sought::Kind::host, {{host}, {}});
+  const auto is_in_the_box = [&](const Named& each) {
+    return are_in_one_box(*fabric.node(nodes[0].node), *fabric.node(each.node));
+  };
+  if (nodes.size() > 1 && std::ranges::all_of(nodes, is_in_the_box) && has_planes(fabric))
+    return {Sought::Kind::node, std::move(nodes)};
   return {Sought::Kind::node, {find_node(fabric, name, naming)}};
 }
 

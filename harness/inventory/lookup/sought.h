@@ -10,7 +10,7 @@ struct Sought {
   enum class Kind { node, host, pair, job };
 
   Kind kind = Kind::node;
-  std::vector<Named> nodes;  // For a host or a job, all the adapters.
+  std::vector<Named> nodes;  // For a host or a job, all the adapters; for a switch, its planes.
   FoundHosts hosts;          // Only for those two.
 };
 

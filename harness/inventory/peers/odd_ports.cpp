@@ -80,9 +80,10 @@ void survey_trunks(const Inventory& fabric, const Tiers& tiers, LinkSurvey& foun
     for (const RecordedPort& port : own.node->ports) {
       if (!is_up(port) || !fabric.owner(*port.peer).is_switch()) continue;
       const PlacedSwitch& far = tiers.of(port.peer->node);
+      if (!own.cables.contains(&far)) continue;
       const std::pair<Kind, Kind> kind{{own.tier, model_of(*own.node)},
                                        {far.tier, model_of(*far.node)}};
-      // Each cable once, from below. One that loops back to its own switch carries nothing.
+      // Each cable once, from below.
       if (std::pair(kind.first, &own) < std::pair(kind.second, &far))
         by_kind[kind].push_back({{own.node->guid, port.number}, &port});
     }

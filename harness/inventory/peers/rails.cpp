@@ -7,6 +7,7 @@
 #include "harness/base/hostlist.h"
 #include "harness/base/text.h"
 #include "harness/inventory/peers/like.h"
+#include "harness/inventory/planes.h"
 
 namespace ibconform {
 namespace {
@@ -24,9 +25,11 @@ Rail rail_at(const HostAdapter& adapter, const RecordedPort& port) {
   if (const auto number = rail.key.starts_with("hca-") ? parse_number(rail.key.substr(4)) : 0;
       number > 0U)
     rail.key = fmt::format("mlx5_{}", *number - 1);
-  if (port.number > 1) {
-    rail.key += fmt::format("/{}", port.number);
-    rail.name += fmt::format("{}port {}", rail.name.empty() ? "" : " ", port.number);
+  rail.is_plane = planes_of(*adapter.node, port).size() > 1;
+  if (port.number > 1) rail.key += fmt::format("/{}", port.number);
+  if (port.number > 1 || rail.is_plane) {
+    rail.name += fmt::format("{}{} {}", rail.name.empty() ? "" : " ",
+                             rail.is_plane ? "plane" : "port", port.number);
   }
   if (port.peer) rail.leaf = port.peer->node;
   return rail;

@@ -10,7 +10,8 @@ struct Rail {
   std::string name;  // "mlx5_2" or "mlx4_0 port 2". Safe to print, and empty if it is not known.
   std::string key;   // The same for "HCA-3" and "mlx5_2".
   PortAddress port;
-  Guid leaf{};  // The node at the far end of its cable, if that is in view.
+  Guid leaf{};            // The node at the far end of its cable, if that is in view.
+  bool is_plane = false;  // Each plane of a port is compared as a rail of its own.
 };
 
 // Those of its ports that have a link, in order of key.

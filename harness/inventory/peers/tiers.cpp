@@ -6,6 +6,7 @@
 
 #include "harness/base/text.h"
 #include "harness/inventory/peers/like.h"
+#include "harness/inventory/planes.h"
 
 namespace ibconform {
 namespace {
@@ -38,7 +39,7 @@ size_t PlacedSwitch::cable_count() const {
   return count;
 }
 
-Tiers::Tiers(const Inventory& fabric, const HostIndex& hosts) {
+Tiers::Tiers(const Inventory& fabric, const HostIndex& hosts) : has_planes_(has_planes(fabric)) {
   for (const RecordedNode& node : fabric.nodes) {
     if (node.is_switch()) switches_.push_back({&node});
   }
@@ -58,6 +59,11 @@ size_t Tiers::index_of(Guid node) const {
          switches_.begin();
 }
 
+// The ring that joins the planes of one switch is for management, and is no uplink.
+bool Tiers::joins_two_switches(const RecordedNode& one, const RecordedNode& other) const {
+  return &one != &other && other.is_switch() && !(has_planes_ && are_in_one_box(one, other));
+}
+
 void Tiers::add_cables(const Inventory& fabric, const HostIndex& hosts, PlacedSwitch& own) {
   Tally<std::string> families;
   for (const RecordedPort& port : own.node->ports) {
@@ -67,7 +73,7 @@ void Tiers::add_cables(const Inventory& fabric, const HostIndex& hosts, PlacedSw
     if (host || !port.peer) {
       ++own.hosts;
       if (host && !host->name.empty()) families.add(family_of(host->name));
-    } else if (port.peer->node != own.node->guid && fabric.owner(*port.peer).is_switch()) {
+    } else if (joins_two_switches(*own.node, fabric.owner(*port.peer))) {
       ++own.cables[&of(port.peer->node)];
     }
   }

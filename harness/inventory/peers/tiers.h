@@ -31,6 +31,7 @@ class Tiers {
   std::string summary() const;
 
  private:
+  bool joins_two_switches(const RecordedNode& one, const RecordedNode& other) const;
   size_t index_of(Guid node) const;
   void add_cables(const Inventory& fabric, const HostIndex& hosts, PlacedSwitch& own);
   void choose_leaves();
@@ -38,6 +39,7 @@ class Tiers {
   bool looks_direct() const;
 
   std::vector<PlacedSwitch> switches_;
+  bool has_planes_;
   bool is_direct_ = false;
 };
 

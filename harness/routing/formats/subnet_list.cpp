@@ -117,10 +117,14 @@ void read_subnet_list(const TextFile& file, const std::function<void(const Liste
 Parts parse_subnet_list(const TextFile& file) {
   Parts parts;
   std::map<Lid, End> ends;
+  std::set<PortId> planes;  // Beside the first of each port.
   read_subnet_list(file, [&](const ListedLink& link) {
     for (const ListedPort& port : {link.near, link.far}) {
       if (!ends.contains(port.lid)) ends.emplace(port.lid, end_of_listed(port));
       const End& holder = ends.at(port.lid);
+      if (port.port_guid == holder.guid && !holder.is_switch() && port.number != holder.port &&
+          planes.insert({port.lid, port.number}).second)
+        parts.ends.push_back(end_of_listed(port));
       if (port.lid == Lid{} || holder.node_guid == port.node_guid) continue;
       throw file.error_at(link.line, fmt::format("{} has the LID of {}", to_text(port.port_guid),
                                                  to_text(holder.guid)));

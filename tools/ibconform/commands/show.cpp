@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 
@@ -25,23 +25,26 @@ Naming naming_in(const ShownFabric& fabric) {
   return {printable(fabric.inventory.origin), fabric.names, true, fabric.is_partial()};
 }
 
-ExitStatus print_journeys(const ShownFabric& fabric, const Sought& sought,
-                          const std::function<Journey(Terminus, Terminus)>& travel) {
+ExitStatus print_journeys(const ShownFabric& fabric, const Sought& sought, const Travel& travel) {
   const Terminus one = terminus_of(fabric.inventory, sought.nodes[0], fabric.names);
   const Terminus other = terminus_of(fabric.inventory, sought.nodes[1], fabric.names);
-  const Journey there = travel(one, other);
-  const Journey back = travel(other, one);
+  const std::vector<Journey> there = journeys_by_plane(fabric.inventory, one, other, travel);
+  const std::vector<Journey> back = journeys_by_plane(fabric.inventory, other, one, travel);
   fmt::print("{}\n{}{}", journey_text(fabric, there), journey_text(fabric, back),
              doubts_text(fabric));
-  const bool cut_off = there.refused || back.refused || is_broken(there.end) || is_broken(back.end);
-  return cut_off ? ExitStatus::findings : ExitStatus::clean;
+  return is_cut_off(fabric.inventory, there) || is_cut_off(fabric.inventory, back)
+             ? ExitStatus::findings
+             : ExitStatus::clean;
 }
 
 ExitStatus print_one(const ShownFabric& fabric, const Sought& sought) {
-  fmt::print("{}{}",
-             sought.kind == Sought::Kind::host ? host_text(fabric, *sought.hosts.hosts[0])
-                                               : node_text(fabric, sought.nodes[0]),
-             doubts_text(fabric));
+  std::vector<std::string> texts;
+  if (sought.kind == Sought::Kind::host) {
+    texts.push_back(host_text(fabric, *sought.hosts.hosts[0]));
+  } else {
+    for (const Named& node : sought.nodes) texts.push_back(node_text(fabric, node));
+  }
+  fmt::print("{}{}", fmt::join(texts, "\n"), doubts_text(fabric));
   return ExitStatus::clean;
 }
 

@@ -9,6 +9,7 @@
 #include "harness/base/text.h"
 #include "harness/inventory/formats/ibnetdiscover.h"
 #include "harness/inventory/formats/saved_scan.h"
+#include "harness/inventory/planes.h"
 #include "harness/wire/link.h"
 
 namespace ibconform::lab {
@@ -45,6 +46,15 @@ void add_missing_ports(RecordedNode& node) {
   }
 }
 
+// One without MTUCap and VLCap. A scan has neither, so there the kind of switch decides.
+bool is_blank_port0(const RecordedNode& node, const RecordedPort& port) {
+  constexpr uint16_t quantum2 = 0xd2f2;
+  if (port.number != 0 || node.switch_settings.values[SwitchInfoRecord::enhanced_port0])
+    return false;
+  const auto vl_cap = port.settings.get(Info::vl_cap);
+  return vl_cap ? *vl_cap == 0 : node.settings.values[NodeRecord::device_id] == quantum2;
+}
+
 void fill_in_port_guids(Inventory& fabric) {
   GuidPool pool;
   for (RecordedNode& node : fabric.nodes) {
@@ -64,6 +74,15 @@ void fill_in_port_guids(Inventory& fabric) {
 }
 
 }  // namespace
+
+uint8_t lmc_of_subnet(const Inventory& fabric) {
+  uint8_t lmc = 0;
+  for (const RecordedNode& node : fabric.nodes) {
+    if (node.type == NodeType::router || node.is_aggregation_node()) continue;
+    for (const RecordedPort& port : node.ports) lmc = std::max(lmc, port.lmc);
+  }
+  return lmc;
+}
 
 RecordedNode new_node(NodeType type, Guid guid, std::string name, uint8_t ports,
                       uint16_t device_id) {
@@ -136,10 +155,11 @@ void fill_in_hardware(Inventory& fabric) {
     add_missing_ports(node);
     for (RecordedPort& port : node.ports) {
       if (port.peer && (port.number == 0 || port.peer->port == 0)) port.peer.reset();
-      if (mtu_bytes(port.mtu) == 0) port.mtu = Mtu::bytes_4096;
-      if (port.settings.values[Info::vl_cap] == 0) port.settings.set(Info::vl_cap, eight_data_vls);
       // Only a fault gives the lab virtual ports.
       port.settings.forget(Info::capability_mask2);
+      if (is_blank_port0(node, port)) continue;
+      if (mtu_bytes(port.mtu) == 0) port.mtu = Mtu::bytes_4096;
+      if (port.settings.values[Info::vl_cap] == 0) port.settings.set(Info::vl_cap, eight_data_vls);
     }
     fill_in_links(node);
   }
@@ -147,14 +167,21 @@ void fill_in_hardware(Inventory& fabric) {
 }
 
 Blueprint blueprint_of(Inventory fabric, std::optional<PortAddress> client) {
+  if (has_planes(fabric)) {
+    throw CouldNotTest(
+        printable(fabric.origin) +
+        ": OpenSM cannot run this fabric, as its XDR ports are planes that share a GUID and a LID\n"
+        "Only NVIDIA's SM manages planes, and the lab does not simulate them. `audit`, `routes`, "
+        "`diff` and `show` take this file.");
+  }
   fill_in_hardware(fabric);
   Blueprint result;
   std::vector<PortAddress> end_ports;
-  uint8_t lmc = 0;
-  for (const RecordedNode& node : fabric.nodes) {
-    for (const RecordedPort& port : node.ports) {
+  const uint8_t lmc = lmc_of_subnet(fabric);
+  for (RecordedNode& node : fabric.nodes) {
+    for (RecordedPort& port : node.ports) {
       if (node.is_end_port(port.number)) end_ports.push_back({node.guid, port.number});
-      lmc = std::max(lmc, port.lmc);
+      port.lmc = std::min(port.lmc, lmc);
       if (port.number == 0 && port.lmc != 0) result.settings["lmc_esp0"] = "TRUE";
     }
   }

@@ -62,6 +62,7 @@ Blueprint fat_tree(unsigned hosts);
 // A host on each switch of a mesh, or of a torus if it wraps.
 void add_grid(Blueprint& blueprint, unsigned width, unsigned height, bool wraps);
 // Runs the SM at the lowest LID's adapter, or at the next if the command has no other place.
+// Throws CouldNotTest for a fabric with planes.
 Blueprint blueprint_of(Inventory fabric, std::optional<PortAddress> client);
 
 // The ports with a GUID that have a way to `start`, that one included.
@@ -72,8 +73,10 @@ std::vector<Standby> standbys_to_run(const Blueprint& blueprint);
 // If one of the faults gives virtual ports, the adapters from EDR up support them.
 void add_faults(Blueprint& blueprint, const std::vector<std::string>& names);
 // Makes up what a recording leaves open. Then every node has a name and all its ports, every port
-// a link and an MTU, and every end port a GUID.
+// a link and, but for a blank port 0, an MTU, and every end port a GUID.
 void fill_in_hardware(Inventory& fabric);
+// That of hosts and switches. NVIDIA's SM can give routers or aggregation nodes a larger one.
+uint8_t lmc_of_subnet(const Inventory& fabric);
 // A new node by Mellanox, with all its ports.
 RecordedNode new_node(NodeType type, Guid guid, std::string name, uint8_t ports,
                       uint16_t device_id);

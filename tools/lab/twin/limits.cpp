@@ -1,6 +1,7 @@
 // Takes out of an inventory what a twin cannot reproduce, so that it is never called a change.
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "harness/base/text.h"
 #include "tools/lab/twin/twin.h"
@@ -105,6 +106,22 @@ void limit_managers(Expectation& result, const Blueprint& twin) {
   if (sms->empty()) sms.reset();
 }
 
+void limit_lmcs(Expectation& result) {
+  const uint8_t subnet_lmc = lmc_of_subnet(result.inventory);
+  size_t lowered = 0;
+  for (RecordedNode& node : result.inventory.nodes) {
+    for (RecordedPort& port : node.ports) {
+      const uint8_t in_twin = std::min(port.lmc, subnet_lmc);
+      lowered += std::exchange(port.lmc, in_twin) != in_twin;
+    }
+  }
+  if (lowered > 0) {
+    result.limits.push_back(
+        "the LMC of " + count_of(lowered, "port") +
+        " of aggregation nodes or routers: OpenSM gives all ports the hosts' LMC");
+  }
+}
+
 }  // namespace
 
 Expectation expectation_for(Inventory recorded, const Blueprint& twin, Supplied supplied) {
@@ -123,6 +140,7 @@ Expectation expectation_for(Inventory recorded, const Blueprint& twin, Supplied 
                               : std::vector<const Field*>{});
   }
   limit_managers(result, twin);
+  limit_lmcs(result);
   if (!supplied.config) {
     result.limits.emplace_back(
         "your SM's options, and so the settings and QoS tables of ports: give --opensm-config");
