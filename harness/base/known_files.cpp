@@ -49,7 +49,8 @@ constexpr std::string_view takes_tables =
 constexpr std::string_view takes_subnet_list =
     "OpenSM writes opensm-subnet.lst into the same folder when its log_flags have the bit 0x40.";
 constexpr std::string_view ibdiagnet_list =
-    "The .lst file in ibdiagnet's output folder has the nodes and cables, and can be read.";
+    "ibdiagnet also writes ibdiagnet2.ibnetdiscover and ibdiagnet2.lst into its output folder.\n"
+    "Either has the nodes and cables, and can be read. Older versions write only the .lst file.";
 
 constexpr auto own_formats = std::to_array<KnownFile>({
     {"ibconform-inventory", "an inventory from `ibconform snapshot`", takes_records},

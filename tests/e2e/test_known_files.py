@@ -30,7 +30,7 @@ FILES = {
 }
 # The tools that write these do not run in the lab, so each has only the line that gives it away.
 SIGNS = {
-    "START_NODES": ".db_csv",
+    "START_NODES": "ibdiagnet2.ibnetdiscover and ibdiagnet2.lst",
     "#   : IB# : Sta  : PhysSta : MTU": ".net_dump",
     "#Fields:StartDevice,StartPort,EndDevice,EndPort": "NDT file",
     '[{"source_guid": "0002c90300a00100"}]': "UFM",
