@@ -6,6 +6,10 @@
 
 namespace ibconform {
 
+// NVIDIA's SM raises its own priority to `master_sm_priority` when it takes over. This is the
+// default.
+inline constexpr uint8_t raised_priority = 14;
+
 // Upstream's OpenSM sets neither bit. Nor does an NVIDIA SM from before XDR, so false proves
 // nothing.
 constexpr bool is_nvidias_sm(uint32_t sa_capabilities2) {

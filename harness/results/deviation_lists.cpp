@@ -35,7 +35,10 @@ bool is_about(const JsonValue& entry, const SmProfile& sm) {
     throw entry["since"].error("is not before fixed_in");
   const auto family = entry.find("sm");
   if (!family) return true;
-  if (lower_case(words(*family)) != "opensm") throw family->error("expected opensm");
+  const std::string name = lower_case(words(*family));
+  if (name != "opensm" && name != "nvidia") throw family->error("expected opensm or nvidia");
+  if (name == "nvidia" && !sm.is_vendors) return false;
+  if (sm.is_vendors && !since && !fixed_in) return true;
   return sm.opensm && (!since || *sm.opensm >= *since) && (!fixed_in || *sm.opensm < *fixed_in);
 }
 

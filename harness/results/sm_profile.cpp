@@ -40,7 +40,7 @@ std::string version_text(const OpensmVersion& version) {
 }
 
 std::string SmProfile::name() const {
-  if (!opensm) return "none";
+  if (!opensm) return is_vendors ? "nvidia" : "none";
   const bool needs_mark = is_vendors && (*opensm)[0] <= upstream_major;
   return "opensm-" + version_text(*opensm) + (needs_mark ? ".MLNX" : "");
 }
@@ -49,11 +49,16 @@ SmProfile parse_sm_profile(std::string_view name) {
   constexpr std::string_view family = "opensm-";
   const std::string text = lower_case(trim(name));
   if (text == "none") return {};
+  if (text == "nvidia") return any_of_nvidias;
+  for (const SmProfile& sm : {profile_of_version(text), profile_of_banner(text)}) {
+    if (sm.is_vendors) return sm;
+  }
   if (text.starts_with(family)) {
     if (const SmProfile sm = profile_of_version(text.substr(family.size())); sm.opensm) return sm;
   }
-  throw UsageError(fmt::format(
-      "--sm takes none, or opensm-VERSION as in opensm-3.3.24, and not '{}'", printable(name)));
+  throw UsageError(
+      fmt::format("--sm takes nvidia, none, or opensm-VERSION as in opensm-3.3.24, and not '{}'",
+                  printable(name)));
 }
 
 SmProfile profile_of_banner(std::string_view banner) {

@@ -15,16 +15,18 @@ std::optional<OpensmVersion> parse_opensm_version(std::string_view text);
 std::string version_text(const OpensmVersion& version);
 
 struct SmProfile {
-  std::optional<OpensmVersion> opensm;  // Nothing for any other SM.
+  std::optional<OpensmVersion> opensm;  // Nothing for any other SM, or if it is not known.
   bool is_vendors = false;              // NVIDIA's line of OpenSM, and not upstream's.
 
-  std::string name() const;  // "opensm-3.3.23", "opensm-5.17.0" or "none".
+  std::string name() const;  // "opensm-3.3.23", "opensm-5.17.0", "nvidia" or "none".
 };
 
 // No SA record says which SM answers, so on a live fabric this stands in for the one not named.
 inline constexpr SmProfile assumed_sm{OpensmVersion{3, 3, 23}};
 
-// Reads what name() gives. Throws UsageError.
+inline constexpr SmProfile any_of_nvidias{std::nullopt, true};
+
+// Reads what name() gives, or the version of NVIDIA's SM as that prints it. Throws UsageError.
 SmProfile parse_sm_profile(std::string_view name);
 // From the line with which a program names itself, as in "OpenSM 3.3.23".
 SmProfile profile_of_banner(std::string_view banner);

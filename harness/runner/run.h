@@ -31,6 +31,7 @@ struct RunOptions {
   uint64_t m_key = 0;
   unsigned seed = 1;
   std::vector<Deviation> deviations;
+  bool may_be_nvidias_sm = false;  // Then it has options that upstream's OpenSM lacks.
   std::shared_ptr<const Inventory> inventory;
   std::shared_ptr<const DiffOptions> diff_options;
   std::shared_ptr<const intent::Intent> intent;

@@ -6,6 +6,7 @@
 #include "harness/base/screen.h"
 #include "harness/diagnosis/advice.h"
 #include "harness/results/circumstance.h"
+#include "harness/results/nvidia_profile.h"
 #include "harness/results/report.h"
 #include "reports/console/console.h"
 
@@ -73,6 +74,9 @@ std::string explanation_of(const CaseResult& subject, const std::vector<Deviatio
       part(std::exchange(name, ""), description_of(deviation));
   }
   if (!name.empty()) part(name, "None.");
+  for (const VendorBehaviour& behaviour : nvidias_behaviours()) {
+    if (std::ranges::count(behaviour.checks, check.id) > 0) part("NVIDIA's SM", behaviour.text());
+  }
   return text + fmt::format("{:<18}{}\n", "Show it again", command_to_repeat(subject));
 }
 

@@ -1,4 +1,5 @@
 // What the lab's hosts believe they have registered, against what the SA lists and tells them.
+#include "harness/base/text.h"
 #include "harness/configuration/partition_file.h"
 #include "suites/drills/drill.h"
 
@@ -144,6 +145,9 @@ void expect_told(PortAddress witness, uint16_t trap, const lab::Scene& with,
 CHECK(Drill, Reports, .id = "drill.reports", .scope = Scope::events, .needs = {Need::drill},
       .statement = "A subscriber is told of each port that an event takes or brings") {
   const lab::Moment& it = moment();
+  // Upstream's OpenSM ignores that option.
+  const bool are_off = it.now.sm.contains("reports") && parse_number(it.now.sm.at("reports")) == 0U;
+  if (are_off && it.witness && it.now.hosts.at(*it.witness).reports.empty()) return;
   // Only one that the step has left alone, under the same master.
   if (!has_master_at_rest() || !it.witness || !it.effect.same_master ||
       it.effect.bounced.contains(*it.witness) || !it.before.present.contains(*it.witness) ||

@@ -49,12 +49,14 @@ bool sa_advertises(Speed speed) {
   const uint32_t mask = sa_capabilities2();
   if (speed <= Speed::qdr) return true;
   if (speed <= Speed::edr) return (mask & sa_capability2::extended_speeds) != 0;
+  if (speed == Speed::xdr) return (mask & sa_capability2::xdr) != 0;
   return (mask & (speed == Speed::hdr ? sa_capability2::hdr : sa_capability2::ndr)) != 0;
 }
 
 // Another link or a QoS policy may have lowered `seen`. So it stands for the port only if the SA
 // does not claim to know the port's speed, and reading an older field would give no less.
 std::optional<Rate> rate_behind(Rate seen, const EndPort& port) {
+  if (sa_advertises(Speed::xdr)) return port.rate();
   const Speed without_xdr = active_speed_without_xdr(port.info, port.info);
   for (const Speed speed :
        {sa_advertises(without_xdr) ? without_xdr : legacy_speed_of(port), without_xdr}) {
@@ -97,8 +99,7 @@ JoinRate recorded_join_rate(const RecordedPort& like) {
     }
     return fastest;
   });
-  const bool is_understood = like.speed < Speed::xdr && sa_advertises(like.speed);
-  return {is_understood ? rate_of(like.width, like.speed) : std::nullopt,
+  return {sa_advertises(like.speed) ? rate_of(like.width, like.speed) : std::nullopt,
           proven[{like.width, like.speed}]};
 }
 

@@ -39,6 +39,7 @@ CHECK(PathParameters, MtuOfRoute, .id = "path.mtu",
   for_each_routed_path([](const RoutedPath& routed) {
     const auto& [path, route, there, back] = routed;
     const Mtu given = path[P::mtu];
+    if (given == Mtu{} && has_an_end_without_mtu(path)) return;
     // Port 0 of a switch has limits too, and a reversible path may allow for the way back.
     const Mtu of_ends = std::min(source_of(path).mtu(), destination_of(path).mtu());
     const Mtu least = std::min({there.mtu, back.mtu, of_ends});
@@ -230,7 +231,8 @@ CHECK(PathParameters, Loopback, .id = "path.loopback",
     for (const P& path : reply.records()) {
       ++found;
       about(reply, path).expect_field(P::lifetime, 0);
-      if (path[P::mtu] > port->mtu()) about(reply, path).expect_field(P::mtu, port->mtu());
+      if (path[P::mtu] > port->mtu() && !has_no_mtu(*port))
+        about(reply, path).expect_field(P::mtu, port->mtu());
     }
   }
   need(found > 0, "a port that is a full member of a partition");
@@ -247,10 +249,17 @@ CHECK(PathParameters, Lifetime, .id = "path.lifetime", .basis = Basis::conventio
   held();
 }
 
+bool leads_to_an_alias(const P& path) {
+  const EndPort* port = fabric().find(path[P::dlid]);
+  return port != nullptr && port->guid() != path[P::dgid].guid;
+}
+
 void expect_in_every_path(const Field& field, const P& expected) {
   for (const P& path : fabric().paths_from_here()) {
     held();
     if (field.equal_in(path.bytes, expected.bytes)) continue;
+    if (&field == &P::hop_limit && path[P::hop_limit] == alias_hop_limit && leads_to_an_alias(path))
+      continue;
     AboutPath(path).fail(words("{} is wrong", field.name), field.text_in(expected.bytes),
                          field.text_in(path.bytes));
   }

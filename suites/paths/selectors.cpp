@@ -87,6 +87,7 @@ std::vector<P> extremes(const Quantity& quantity) {
         fabric().find(path[P::dlid]))
       paths.push_back(path);
   }
+  if (quantity.value == &P::mtu) std::erase_if(paths, has_an_end_without_mtu);
   need(paths, "another port that this one has a path to");
   std::stable_sort(paths.begin(), paths.end(), [&](const P& a, const P& b) {
     return quantity.below(quantity.of(a), quantity.of(b));

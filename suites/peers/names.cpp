@@ -2,6 +2,7 @@
 #include "harness/base/hostlist.h"
 #include "harness/base/text.h"
 #include "harness/inventory/lookup/node_names.h"
+#include "harness/inventory/sm_maker.h"
 #include "suites/peers/inferred.h"
 #include "suites/support/partitions.h"
 
@@ -99,6 +100,7 @@ CHECK(Peer, Sms, .id = "peer.sms", .basis = Basis::advice, .scope = Scope::fabri
   constexpr size_t most_planned = 3;
   std::set<std::string> places;
   std::set<uint8_t> priorities;
+  std::set<std::pair<uint8_t, bool>> ranks;
   std::vector<Subject> ports;
   for (const RecordedSm& sm : recorded_sms()) {
     if (sm.state == SmState::inactive) continue;
@@ -108,11 +110,13 @@ CHECK(Peer, Sms, .id = "peer.sms", .basis = Basis::advice, .scope = Scope::fabri
                   : node ? brief_name(*node, node_names())
                          : to_text(sm.port_guid));
     priorities.insert(sm.priority);
+    // A master that has raised itself does not show the priority that it was given.
+    ranks.emplace(sm.priority, sm.state == SmState::master && sm.priority >= raised_priority);
     ports.push_back(label_of_port(sm.port_guid));
   }
   need_visible(places, "an SM that this port can see");
   about("the SMs").advisory().affecting(ports).expect(
-      places.size() <= most_planned || priorities.size() >= places.size(), "SMs on many hosts",
+      places.size() <= most_planned || ranks.size() >= places.size(), "SMs on many hosts",
       "a master and one or two standbys", [&] {
         return fmt::format("SMs of {} run on {}",
                            priorities.size() == 1 ? fmt::format("priority {}", *priorities.begin())

@@ -76,8 +76,9 @@ CHECK(Ports, Nodes, .id = "port.nodes",
   for (const Port& port : fabric().all<Port>()) {
     const uint8_t number = port[Port::port_num];
     if (const EndPort* end = fabric().find(port[Port::lid])) {
-      const bool has_it =
-          end->is_switch() ? number <= end->node[NodeRecord::num_ports] : number == end->number();
+      const bool has_it = end->is_switch() || may_be_a_plane(port, end->info)
+                              ? number <= end->node[NodeRecord::num_ports]
+                              : number == end->number();
       about(port).expect_field(Port::port_num, has_it, "a port of the NodeRecord with that LID");
     } else {
       // A partition can hide a switch and yet leave the ports that enforce nothing in view.
@@ -154,7 +155,8 @@ CHECK(Ports, LegacySpeeds, .id = "port.legacy_speeds", .basis = Basis::conventio
     Table expected(Port::layout);
     for (const Port* port : ports_of(*end)) {
       // To an SA that predates XDR, such a link may have no extended speed.
-      const bool left_alone = active_speed_without_xdr(*port, end->info) <= Speed::qdr &&
+      const bool left_alone = (sa_capabilities2() & sa_capability2::extended_speeds2) == 0 &&
+                              active_speed_without_xdr(*port, end->info) <= Speed::qdr &&
                               std::ranges::any_of(reply.records(), [&](const Port& given) {
                                 return Port::port_num.equal_in(given.bytes, port->bytes) &&
                                        Port::link_speed_active.equal_in(given.bytes, port->bytes);

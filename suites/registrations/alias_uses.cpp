@@ -17,8 +17,10 @@ CHECK(AliasUse, Paths, .id = "guidinfo.alias.paths", .level = Level::disruptive,
   for (const auto* end : {&P::sgid, &P::dgid}) {
     PathQuery query =
         end == &P::sgid ? between(fabric().self(), peer) : between(peer, fabric().self());
-    const P path = accepted(sa().get(query)).record().set(*end, alias);
-    expect_path(sa().get(query.where(*end, alias)), path);
+    P path = accepted(sa().get(query)).record().set(*end, alias);
+    const auto reply = sa().get(query.where(*end, alias));
+    if (reply.record()[P::hop_limit] == alias_hop_limit) path.set(P::hop_limit, alias_hop_limit);
+    expect_path(reply, path);
 
     if ((sa().class_port_info()[ClassPortInfo::capability_mask] & sa_capability::multipath) == 0)
       continue;

@@ -18,7 +18,13 @@ constexpr uint8_t subnet_management = 3;
 constexpr uint32_t class_manager = 4;
 constexpr const char* unwanted_report = "an unwanted Report";
 
+// What report.absent has found, which runs before the others.
+bool& reports_are_absent() {
+  return per_run().get([] { return false; });
+}
+
 void listen(std::initializer_list<uint16_t> traps = {}) {
+  if (reports_are_absent()) skip("needs an SA that sends Reports; see report.absent");
   if (!sa().listen_for_reports()) skip("another program on this port holds the Report method");
   sa().forget_reports();
   for (const uint16_t number : traps) subscribe(subscription_to(number));
@@ -119,6 +125,20 @@ Event past_creation() {
   const Gid mgid = create_and_delete();
   await({trap::group_deleted, mgid});
   return {trap::group_created, mgid};
+}
+
+CHECK(Report, AtAll, .id = "report.absent", .level = Level::write,
+      .statement = "Reports are not switched off: a subscriber to traps 66 and 67 gets some") {
+  reports_are_absent() = false;
+  listen({trap::group_created, trap::group_deleted});
+
+  create_and_delete();
+  held();
+  if (sa().await_report([](const Notice&) { return true; }, report_time)) return;
+  reports_are_absent() = true;
+  about("the SA")
+      .advisory(run_options().may_be_nvidias_sm)
+      .fail("no Report at all", words("a Report within {} s", report_time.count() / 1000), "none");
 }
 
 CHECK(Report, Groups, .id = "report.group", .level = Level::write,

@@ -106,6 +106,12 @@ const EndPort& destination_of(const PathRecord& known_path) {
   return *fabric().find(known_path[PathRecord::dlid]);
 }
 
+bool has_no_mtu(const EndPort& port) { return port.is_switch() && port.mtu() == Mtu{}; }
+
+bool has_an_end_without_mtu(const PathRecord& known_path) {
+  return has_no_mtu(source_of(known_path)) || has_no_mtu(destination_of(known_path));
+}
+
 // Locally administered, so that no maker has given it to a port.
 Gid unused_gid() { return {fabric().self().gid().prefix, Guid{0x02ff'ffff'ffff'fffe}}; }
 
@@ -141,7 +147,8 @@ const routing::Graph& current_routes() {
 std::optional<Capacity> capacity_of(const Route& route) {
   if (!route.arrived() || route.ports.empty()) return std::nullopt;
   Capacity capacity{Mtu::bytes_4096, Mtu::bytes_4096};
-  bool coded = true;
+  // A plane carries only its part of a path's rate.
+  bool coded = known_routes().plane_count() == 1;
   for (const PortId& hop : route.ports) {
     const PortInfoRecord* port = fabric().port(hop.lid, hop.port);
     const EndPort* owner = fabric().find(hop.lid);

@@ -9,6 +9,10 @@ namespace ibconform {
 using routing::Route, routing::RouteEnd;
 using PathQuery = Query<PathRecord>;
 
+// Traffic to an alias GUID needs a GRH, for which an SA may ask by the one hop limit that no router
+// passes on.
+inline constexpr uint8_t alias_hop_limit = 1;
+
 // By GID, which costs the SM least.
 PathQuery between(const EndPort& source, const EndPort& destination);
 // One pair of LIDs, where OpenSM would log each pair that it refuses.
@@ -30,6 +34,11 @@ std::vector<PathRecord> known_paths();
 const EndPort& source_of(const PathRecord& known_path);
 const EndPort& destination_of(const PathRecord& known_path);
 
+// A base port 0 may report no MTUCap, and nothing says what an SA should make of that. OpenSM
+// passes the 0 on.
+bool has_no_mtu(const EndPort& port);
+bool has_an_end_without_mtu(const PathRecord& known_path);
+
 // A GID and a LID that no visible port holds.
 Gid unused_gid();
 Lid unused_lid();
@@ -44,7 +53,7 @@ const routing::Graph& known_routes();
 struct Capacity {
   Mtu mtu;
   Mtu mtu_past_first_port;
-  std::vector<Rate> rates;  // Slowest first. Empty if a port runs at a speed that has no code.
+  std::vector<Rate> rates;  // Slowest first. Empty among planes, or for a speed without a code.
   bool ndr = false;         // Some cable runs at NDR or faster.
 };
 // Of the cables alone; nothing unless the route arrives, over at least one cable.

@@ -11,7 +11,7 @@ bool is_advertised(Rate rate) {
   if (rate.code == 19) return (advertised & sa_capability2::width_2x) != 0;
   if (rate.code == 20) return (advertised & (sa_capability2::width_2x | sa_capability2::hdr)) != 0;
   if (rate.code <= 22) return (advertised & sa_capability2::hdr) != 0;
-  return rate.code <= 24 && (advertised & sa_capability2::ndr) != 0;
+  return rate.code <= 24 && (advertised & (sa_capability2::ndr | sa_capability2::xdr)) != 0;
 }
 
 bool surely_slower(Rate a, Rate b) { return a < b && !order_is_disputed(a, b); }

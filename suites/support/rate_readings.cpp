@@ -59,9 +59,9 @@ std::optional<Rate> rate_as_read(const PathRecord& known_path, const Route& rout
 std::optional<Circumstance> ignorance_behind(
     Rate rate, const std::function<std::optional<Rate>(Speed known)>& read) {
   if (read(Speed::xdr) == rate) return std::nullopt;
-  // No capability bit that we know of says whether an SA knows XDR, so that is left to --sm.
-  if (read(Speed::ndr) == rate) return Circumstance::rate_without_xdr;
   const uint32_t advertised = sa().class_port_info()[ClassPortInfo::capability_mask2];
+  if ((advertised & sa_capability2::xdr) != 0) return std::nullopt;
+  if (read(Speed::ndr) == rate) return Circumstance::rate_without_xdr;
   if ((advertised & sa_capability2::ndr) != 0) return std::nullopt;
   if (read(Speed::hdr) == rate) return Circumstance::rate_without_ndr;
   if ((advertised & sa_capability2::hdr) != 0 || read(Speed::edr) != rate) return std::nullopt;

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import signal
 
+import pytest
 from conftest import DEADLINE, REPO, Lab
 from own_sm import OPENSM, OwnSm
 from remedies import cures
@@ -14,19 +15,27 @@ from watching import eventually, frozen
 
 
 @cures("the higher `sm_priority`")
-def test_the_runbook_through_a_rolling_upgrade():
+@pytest.mark.parametrize("faults", [[], ["--fault", "master-priority:14"]], ids=["plain", "raised"])
+def test_the_runbook_through_a_rolling_upgrade(faults):
     """Set OLD_OPENSM and NEW_OPENSM to try it between two versions."""
     programs = {name: os.environ.get(name, str(OPENSM)) for name in ("OLD_OPENSM", "NEW_OPENSM")}
     programs.update(A="sm1", B="sm2")
     upgrade = ["--opensm", programs["NEW_OPENSM"]]
+    # What comes before the first or the second block of commands of a step.
     by_hand = {
-        "Upgrade the standby": [["stop-sm", "sm2"], ["start-sm", "sm2", *upgrade]],
-        "Hand over": [["handover"]],
-        "Upgrade the other": [["stop-sm", "sm1"], ["start-sm", "sm1", *upgrade, "--no-wait"]],
-        "Go back": [["handover"]],
+        ("Upgrade the standby", 0): [["stop-sm", "sm2"], ["start-sm", "sm2", *upgrade]],
+        ("Hand over", 0): [["priority", "sm2", 15]],
+        ("Upgrade the other", 0): [["stop-sm", "sm1"], ["start-sm", "sm1", *upgrade, "--no-wait"]],
+        ("Go back", 0): [["priority", "sm2", 5], ["priority", "sm1", 15]],
+        ("Go back", 1): [["priority", "sm1", 10]],
     }
+    # The drills and the checks have tests of their own, so a few stand for all.
+    shorter = {"--drill '*'": "--drill '*upgrade*'"}
+    if faults:
+        shorter = {"--drill '*'": "--filter inventory.sm",
+                   "--writes": "--filter 'inventory.*' --filter 'sminfo.*' --filter '*.sms'"}
     page = (REPO / "docs/guides/upgrade.md").read_text()
-    with Lab("--fabric", "standby", "--opensm", programs["OLD_OPENSM"]) as lab:
+    with Lab("--fabric", "standby", "--opensm", programs["OLD_OPENSM"], *faults) as lab:
         shutil.copy(lab.key_file, lab.cwd / "key")
         for title, text in re.findall(r"^## \d\. (.*?)\n(.*?)(?=^## )", page, re.M | re.S):
             commands = re.findall(r"```sh\n(.*?)```", text, re.S)
@@ -37,16 +46,17 @@ def test_the_runbook_through_a_rolling_upgrade():
                 watch.send_signal(signal.SIGINT)
                 timeline = watch.communicate(timeout=DEADLINE)[0]
                 assert watch.returncode == 0, timeline
-            if by_hand.get(title) == [["handover"]]:
+            if title in ("Hand over", "Go back"):
                 early = re.sub(r"--wait-ready \d+", "--wait-ready 0.1", commands[0])
                 result = lab.run("sh", "-ec", early, env=programs)
                 assert result.returncode == 1 and "higher `sm_priority`" in unwrapped(result.stdout)
-            for action in by_hand.pop(title, []):
-                lab.control(*action)
-            for command in commands:
-                # The drills have tests of their own, so one stands for all.
-                command = command.replace("--drill '*'", "--drill '*upgrade*'")
+            for block, command in enumerate(commands):
+                for action in by_hand.pop((title, block), []):
+                    lab.control(*action)
+                for words, fewer in shorter.items():
+                    command = command.replace(words, fewer)
                 lab.run("sh", "-ec", command, env=programs, check=True)
+        assert f"priority {14 if faults else 10} " in lab.run("sminfo").stdout
         assert not by_hand and timeline.count("The master changed") == 2
         for report in ("rehearsal.html", "timeline.html", "after.xml", "after.html"):
             assert (lab.cwd / report).stat().st_size > 0

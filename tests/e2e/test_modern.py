@@ -5,6 +5,7 @@ import re
 
 import pytest
 from conftest import Lab, run_ibconform
+from report_tools import unwrapped
 
 UNPACED = ("--rate", 100000)
 # All take minutes, so they run only with IBCONFORM_ALL_TOPOLOGIES=1.
@@ -101,6 +102,29 @@ def test_a_base_port_0_reports_no_link(modern, inventory):
     assert ports_of(inventory, "spine2")[0]["state"] == "Active"
 
 
+def test_the_hardware_has_the_values_of_a_real_dump(modern):
+    def port_info(lid, port):
+        text = modern.run("smpquery", "portinfo", lid, port, check=True).stdout
+        return dict(re.findall(r"^(\w+):\.+(.*)", text, re.M))
+
+    assert [port_info(2, 0)[each] for each in ("MtuCap", "VLCap")] == ["?(0)", "?(0)"]
+    assert [port_info(3, 0)[each] for each in ("MtuCap", "LinkState")] == ["4096", "Active"]
+    assert [port_info(16, 1)[each] for each in ("VLCap", "GuidCap", "LinkSpeedActive")] == [
+        "VL0-3", "8", "Extended speed"]
+    assert (port_info(513, 4)["VLCap"], port_info(513, 13)["VLCap"]) == ("VL0-7", "VL0-1")
+    assert re.search(r"PartEnforceCap:\.+32", modern.run("smpquery", "switchinfo", 2).stdout)
+
+
+def test_only_a_path_to_a_blank_port_0_may_have_no_mtu(faulty, inventory):
+    assert ports_of(inventory, "spine1")[0]["path"]["mtu"] != 4096
+    assert symptoms(faulty, "path.mtu") == ("pass", set())
+    faulty.control("fault", "path.mtu-zero")
+    (case,) = faulty.run_json("--filter", "path.mtu", *UNPACED)[1]["cases"]
+    blamed = " ".join(each["object"] for each in case["findings"])
+    assert case["verdict"] == "fail" and "spine2" in blamed and "node01" in blamed
+    assert "spine1" not in blamed and "leaf2" not in blamed
+
+
 def test_a_base_port_0_can_run_the_suite(modern):
     modern.ibconform("run", "--filter", "host.*", "--filter", "port.self", host="leaf2", check=True)
 
@@ -118,6 +142,8 @@ def test_xdr_is_recorded(inventory):
 @pytest.mark.parametrize("faults, verdict, symptom", [
     ([], "known", "a route over XDR has a legacy rate"),
     (["rate-of-ends"], "pass", None),
+    (["rate-of-ends", "nvidia-sm"], "pass", None),
+    (["nvidia-sm"], "fail", "rate is below the route's"),
     (["path.rate-of-source"], "fail", "rate is above the route's"),
     (["max-rate:3"], "fail", "rate is below the route's"),
     (["rate-of-ends", "max-rate:17"], "fail", "rate is below the route's"),
@@ -179,6 +205,18 @@ def test_a_slow_aggregation_node_need_not_join_ipoib(tmp_path):
         assert symptoms(lab, "fabric.ipoib.joinable") == ("pass", set())
         lab.control("slow", "node02", "1xSDR")
         assert symptoms(lab, "fabric.ipoib.joinable") == ("fail", {"rate is below the group's"})
+
+
+@pytest.mark.parametrize("kind", ["aggregation node", "router"])
+def test_a_twin_gives_no_host_the_lmc_of_another_kind_of_node(tmp_path, kind):
+    text = TOPOLOGY.replace("lid 1 lmc 0", "lid 16 lmc 2").replace('"engine" lid 1 ', '"e" lid 16 ')
+    if kind == "router":
+        text = text.replace('devid=0xcf09\nCa', "Rt")
+    (tmp_path / "site.topo").write_text(text)
+    rehearse = ("rehearse", tmp_path / "site.topo", "--filter", "inventory.addresses", "-v")
+    assert "the LMC of 1 port" in unwrapped(run_ibconform(*rehearse, check=True).stdout)
+    (tmp_path / "opensm.conf").write_text("lmc 2\n")
+    assert run_ibconform(*rehearse, "--opensm-config", tmp_path / "opensm.conf").returncode == 1
 
 
 def test_a_port_list_shows_aggregation_nodes_too(modern, inventory, tmp_path):

@@ -11,8 +11,10 @@ const std::vector<Advice> run_advice = {
     {.checks = "run.master",
      .sentence = "The master is {object}, not {expected}",
      .why = "After a handover that did not happen, the next step would stop the live master.",
-     .remedy = "Do not stop this master. See with `saquery -s` that the other SM is running. Give "
-               "that one the higher `sm_priority` in opensm.conf, and send both SIGHUP.",
+     .remedy =
+         "Do not stop this master. See with `saquery -s` that the other SM is running. Give "
+         "that one the higher `sm_priority` in opensm.conf, and send both SIGHUP. NVIDIA's "
+         "master raises its own to `master_sm_priority`, by default 14, so there it takes 15.",
      .again = "ibconform run --expect-master NODE"},
     {.checks = "run.undo",
      .why = "What a run leaves at the SA takes up room there until it is removed.",

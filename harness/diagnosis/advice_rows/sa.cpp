@@ -60,6 +60,13 @@ const std::vector<Advice> sa_advice = {
     {.checks = "service.*", .why = "Programs find each other through ServiceRecords."},
     {.checks = "inform.*",
      .why = "Programs that subscribe to events miss them if the SA mishandles the subscription."},
+    {.checks = "report.absent",
+     .symptoms = "no Report at all",
+     .sentence = "The SA accepts subscriptions and sends no Reports, as under `reports 0`",
+     .remedy =
+         "Look for `reports 0` in the SM's options, with which large sites spare NVIDIA's SM. "
+         "That is sound if no program subscribes to events. Upstream's OpenSM has no such "
+         "option, so there look in its log for Reports that it could not send."},
     {.checks = "report.*",
      .why = "Subscribers learn only from Reports that a port or a group has come or gone."},
     {.checks = "*",

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "harness/inventory/diff/comparison.h"
+#include "harness/inventory/sm_maker.h"
 #include "harness/wire/class_records.h"
 
 namespace ibconform::diffing {
@@ -29,6 +30,21 @@ struct SmPair {
     return before && after && (is_master_sm(after) || after->state == SmState::standby);
   }
 };
+
+// A master that is still one, with the priority that it raises itself to on one side, and its own
+// on the other. That changes no SM's rank, so it does no harm even where someone has set it by
+// hand.
+bool has_only_raised_itself(const Comparison& comparison, const SmPair& sm) {
+  if (!is_master_sm(sm.before) || !is_master_sm(sm.after)) return false;
+  const auto [own, raised] = std::minmax(sm.before->priority, sm.after->priority);
+  const Inventory& after = comparison.after.inventory;
+  const bool is_a_raise =
+      raised == raised_priority || (raised > raised_priority && is_nvidias_sm(after));
+  return is_a_raise && own < raised_priority &&
+         std::ranges::none_of(*after.sms, [&](const RecordedSm& other) {
+           return other.priority > sm.after->priority;
+         });
+}
 
 ChangeItem sm_item(const Comparison& comparison, Guid port_guid, const SmPair& sm) {
   ChangeItem item{"port " + to_text(port_guid), "SM", role_text(sm.before), role_text(sm.after)};
@@ -96,6 +112,15 @@ void compare_sms(Comparison& comparison) {
       comparison.log.add_as_it_stands({ChangeKind::sm_changed, heading + item.object, {item}});
       continue;
     }
+    if (has_only_raised_itself(comparison, sm)) {
+      comparison.log.add_as_it_stands(
+          {.kind = ChangeKind::sm_changed,
+           .summary = "The master shows another priority: " + item.object,
+           .items = {item},
+           .standing = Standing::accepted,
+           .reason = "a master may raise its own to master_sm_priority"});
+      continue;
+    }
     if (comparison.options.allow_failover && sm.is_still_in_service()) {
       failover.items.push_back(std::move(item));
       continue;
@@ -136,7 +161,9 @@ void compare_sa(Comparison& comparison) {
                 {sa_capability2::send_only_full_member, "send-only full members"},
                 {sa_capability2::width_2x, "2x links"},
                 {sa_capability2::hdr, "HDR"},
-                {sa_capability2::ndr, "NDR"}},
+                {sa_capability2::ndr, "NDR"},
+                {sa_capability2::extended_speeds2, "extended speeds 2"},
+                {sa_capability2::xdr, "XDR"}},
                sa_capability2::qos);
 }
 

@@ -139,6 +139,11 @@ class PathComparer {
     return port.on_switch && (port.before.width == Width{} || port.after.width == Width{});
   }
 
+  // Likewise.
+  static bool has_no_mtu(const PortPair& port) {
+    return port.on_switch && (port.before.mtu == Mtu{} || port.after.mtu == Mtu{});
+  }
+
   // A partition's SL is that of its paths and of its broadcast group.
   bool group_explains_sl(const PathParameters& was, const PathParameters& is) const {
     const RecordedGroup* before =
@@ -161,8 +166,9 @@ class PathComparer {
          rates_.explain(source.after, port.after, is.rate.gbps()))) {
       was.rate = is.rate;
     }
-    if (old_mtus_.explain(source.before, port.before, mtu_bytes(was.mtu)) &&
-        mtus_.explain(source.after, port.after, mtu_bytes(is.mtu))) {
+    if (has_no_mtu(port) || has_no_mtu(source) ||
+        (old_mtus_.explain(source.before, port.before, mtu_bytes(was.mtu)) &&
+         mtus_.explain(source.after, port.after, mtu_bytes(is.mtu)))) {
       was.mtu = is.mtu;
     }
     if (timeouts_.explain(was, is)) was.lifetime = is.lifetime;

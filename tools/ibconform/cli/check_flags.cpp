@@ -20,6 +20,11 @@
 namespace ibconform {
 namespace {
 
+void apply(const KnownDeviations& known, RunOptions& options) {
+  options.deviations = known.entries;
+  options.may_be_nvidias_sm |= known.sm.is_vendors;
+}
+
 bool has_judged_routes(const Results& results) {
   return results.incomplete.empty() && std::ranges::any_of(results.cases, [](const auto& result) {
            return result.verdict != Verdict::skipped && result.verdict != Verdict::error &&
@@ -70,6 +75,7 @@ void CheckFlags::declare_without_changes(Flags& flags) {
 
 void CheckFlags::read_inputs(const std::string& name_map) {
   deviations.read_inputs();
+  options.may_be_nvidias_sm = !deviations.names_an_sm();
   identify_sm(lab::banner_of_lab_sm());
   options.diff_options =
       std::make_shared<DiffOptions>(changes.options(read_name_map(name_map), partition_names));
@@ -82,20 +88,24 @@ void CheckFlags::read_inputs(const std::string& name_map) {
 
 void CheckFlags::identify_sm(const std::string& banner) {
   known = deviations.for_sm(banner);
-  options.deviations = known.entries;
+  apply(known, options);
 }
 
 void CheckFlags::examine(Fabric& fabric, bool with_picture, Report& report) const {
   ProgressLine progress;
   size_t failures = 0;
+  const bool is_nvidias =
+      is_nvidias_sm(fabric.client().class_port_info()[ClassPortInfo::capability_mask2]);
+  const KnownDeviations of_this_sm = is_nvidias ? deviations.for_nvidias_sa(known) : known;
   RunOptions shown = options;
+  apply(of_this_sm, shown);
   shown.progress = [&](const CaseResult& result, size_t done, size_t total) {
     failures += counts_as_failure(result.verdict, options.strict) ? 1 : 0;
     progress.show(fmt::format("{}/{} cases, {} failed: {}", done, total, failures, result.name()));
   };
   Run run(fabric, shown);
   report.results = run.check();
-  known.describe_in(report.results);
+  of_this_sm.describe_in(report.results);
   if (has_judged_routes(report.results)) note_adaptive_routing(*this, fabric, report.results);
   const InventoryComparison* compared = run.comparison();
   if (compared) report.partly_compared = compared->diff.unseen.partitions();
@@ -114,9 +124,14 @@ void CheckFlags::examine(Fabric& fabric, bool with_picture, Report& report) cons
 
 void CheckFlags::examine(const std::shared_ptr<const Inventory>& record, bool with_picture,
                          Report& report) const {
-  report.results = Run(record, options).check();
-  if (std::ranges::count(report.results.cases, Verdict::known, &CaseResult::verdict) > 0)
-    known.describe_in(report.results);
+  const KnownDeviations of_its_sm =
+      is_nvidias_sm(*record) ? deviations.for_nvidias_sa(known) : known;
+  RunOptions own = options;
+  apply(of_its_sm, own);
+  report.results = Run(record, own).check();
+  if (of_its_sm.sm.is_vendors ||
+      std::ranges::count(report.results.cases, Verdict::known, &CaseResult::verdict) > 0)
+    of_its_sm.describe_in(report.results);
   if (has_judged_routes(report.results))
     note_adaptive_routing(*this, recorded_cabling(*record), is_nvidias_sm(*record), report.results);
   for (const std::string& doubt : record->doubts)

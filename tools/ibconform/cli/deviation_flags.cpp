@@ -51,16 +51,18 @@ void KnownDeviations::describe_in(Results& results) const {
   results.facts.sm_profile = sm.name();
   results.notes.insert(results.notes.end(), notes.begin(), notes.end());
   if (sm.is_vendors)
-    results.notes.emplace_back("No deviation of upstream's OpenSM is assumed of NVIDIA's.");
+    results.notes.emplace_back(
+        "No deviation of upstream's OpenSM is assumed of NVIDIA's. `ibconform explain nvidia` says "
+        "what is, and `--sm opensm-3.3.24` shows which findings the two share.");
   if (!assumed) return;
-  results.notes.push_back(
-      fmt::format("The known deviations of {} were assumed, as no SA says which SM it is. Name "
-                  "yours with --sm.",
-                  sm.name()));
+  results.notes.push_back(fmt::format(
+      "The known deviations of {} were assumed, as the SA does not say which SM it is. Name "
+      "yours with --sm.",
+      sm.name()));
 }
 
 void DeviationFlags::declare(Flags& flags) {
-  flags.add("--sm", profile_, "Whose known deviations apply: opensm-VERSION or none")
+  flags.add("--sm", profile_, "Whose known deviations apply: opensm-VERSION, nvidia or none")
       .value_name("PROFILE");
   flags.add("--deviations", paths_, "Add a list of known deviations; may be repeated")
       .value_name("FILE");
@@ -79,9 +81,18 @@ std::vector<std::string> DeviationFlags::as_arguments() const {
 
 KnownDeviations DeviationFlags::for_sm(const std::string& banner,
                                        const std::string& scenario) const {
-  KnownDeviations known{.sm = assumed_sm, .assumed = profile_.empty() && banner.empty()};
-  if (!banner.empty()) known.sm = profile_of_banner(banner);
-  if (!profile_.empty()) known.sm = parse_sm_profile(profile_);
+  if (!profile_.empty()) return of(parse_sm_profile(profile_), scenario);
+  KnownDeviations known = of(banner.empty() ? assumed_sm : profile_of_banner(banner), scenario);
+  known.assumed = banner.empty();
+  return known;
+}
+
+KnownDeviations DeviationFlags::for_nvidias_sa(const KnownDeviations& so_far) const {
+  return !profile_.empty() || so_far.sm.is_vendors ? so_far : of(any_of_nvidias, "");
+}
+
+KnownDeviations DeviationFlags::of(const SmProfile& sm, const std::string& scenario) const {
+  KnownDeviations known{.sm = sm};
   known.entries = built_in_deviations(every_case(), {known.sm, scenario});
   for (const TextFile& file : files_) {
     for (Deviation& entry : parse_deviations(file, catalogue(), {known.sm, scenario}))

@@ -28,10 +28,15 @@ class DeviationFlags {
   // --sm decides; without it `banner`, with which the SM's program names itself; and if that is
   // empty, the assumed SM. Throws UsageError for a bad flag or file.
   KnownDeviations for_sm(const std::string& banner, const std::string& scenario = "") const;
+  // For an SM whose SA says that it is NVIDIA's, where `so_far` came from for_sm(). --sm decides.
+  KnownDeviations for_nvidias_sa(const KnownDeviations& so_far) const;
+  bool names_an_sm() const { return !profile_.empty(); }
   // The flags that were given, for another command line.
   std::vector<std::string> as_arguments() const;
 
  private:
+  KnownDeviations of(const SmProfile& sm, const std::string& scenario) const;
+
   std::string profile_;
   std::vector<std::string> paths_;
   std::vector<TextFile> files_;

@@ -6,8 +6,10 @@
 #include <memory>
 
 #include "harness/base/edit_distance.h"
+#include "harness/base/screen.h"
 #include "harness/base/text.h"
 #include "harness/results/catalogue.h"
+#include "harness/results/nvidia_profile.h"
 #include "harness/results/report.h"
 #include "reports/console/console.h"
 #include "tools/ibconform/cli/command.h"
@@ -37,15 +39,24 @@ CaseResult case_named(const std::string& name) {
   return {.check = *check};
 }
 
+ExitStatus explain_nvidias_sm() {
+  fmt::print(
+      "No deviation of upstream's OpenSM is assumed of NVIDIA's SM. Checks allow for this:\n\n");
+  for (const VendorBehaviour& behaviour : nvidias_behaviours())
+    fmt::print("{}", wrapped("- ", behaviour.text(), 2));
+  return ExitStatus::clean;
+}
+
 Action declare_explain(Flags& flags) {
   const auto name = std::make_shared<std::string>();
   const auto deviations = std::make_shared<DeviationFlags>();
-  flags.add("check", *name, "A check or a case, as a report or `list` names it")
+  flags.add("check", *name, "A check or a case, as a report or `list` names it; or nvidia")
       .value_name("CHECK")
       .required();
   deviations->declare(flags);
   return [name, deviations] {
     deviations->read_inputs();
+    if (lower_case(trim(*name)) == any_of_nvidias.name()) return explain_nvidias_sm();
     const CaseResult subject = case_named(*name);
     std::fputs(explanation_of(subject, deviations->for_sm("").entries).c_str(), stdout);
     return ExitStatus::clean;

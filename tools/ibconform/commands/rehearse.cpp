@@ -117,6 +117,8 @@ struct Rehearse {
     Candidate tested = candidate_of(lab.first_sm(), site);
     tested.twin_of = printable(inventory);
     report.candidate = std::make_shared<Candidate>(std::move(tested));
+    // Here the program is known, and so is whether it was told to send no Reports.
+    checks.options.may_be_nvidias_sm = site.config.settings.contains("reports");
     checks.identify_sm(report.candidate->version);
     auto complaints = lab::complaints_about(site, lab::remarks_in(lab.first_sm().said()));
     complaints.insert(complaints.end(), stray.begin(), stray.end());

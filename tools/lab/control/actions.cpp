@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "harness/base/text.h"
 #include "tools/lab/events/settling.h"
 
 namespace ibconform::lab {
@@ -103,6 +104,16 @@ Sequel hand_over(Lab& lab, Wiring&, const Words& words) {
   return {Sequel::election};
 }
 
+Sequel set_priority(Lab& lab, Wiring&, const Words& words) {
+  const auto priority = parse_number(words.at(1));
+  if (!priority || *priority > 15)
+    throw UsageError(fmt::format("'{}' is not a priority from 0 to 15", words[1]));
+  SubnetManager& sm = lab.sm_named(words[0]);
+  sm.setup.priority = *priority;
+  SubnetManager::reconfigure({&sm});
+  return {Sequel::election};
+}
+
 Sequel set_faults(Lab& lab, Wiring&, const Words& names) {
   lab.set_faults(names);
   return {Sequel::none};
@@ -118,6 +129,8 @@ constexpr ControlAction actions[] = {
     {"stop-sm", "[NODE]", 0, 1, "Kill that SM, or the master", stop_sm},
     {"start-sm", "NODE", 1, 1, "Start that SM anew; takes --opensm, --opensm-config", start_sm},
     {"handover", "[NODE]", 0, 1, "Have a standby swap priorities with the master", hand_over},
+    {"priority", "NODE NUMBER", 2, 2, "Change that SM's sm_priority, and send SIGHUP",
+     set_priority},
     {"fault", "[NAME...]", 0, SIZE_MAX, "Make these faults the active ones", set_faults},
     {"exec", "--host NODE -- COMMAND", 1, SIZE_MAX, "Run a command at another host", nullptr},
 };

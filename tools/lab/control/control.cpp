@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "tools/lab/events/raised_priority.h"
 #include "tools/lab/events/settling.h"
 
 namespace ibconform::lab {
@@ -36,7 +37,9 @@ void Control::follow(Sequel::Kind sequel, bool wait) {
   SubnetManager* sm = lab_.master();
   if (sequel == Sequel::none || sm == nullptr) return;
   if (sequel == Sequel::election) {
-    if (wait) await_election(lab_);
+    if (!wait) return;
+    await_election(lab_);
+    raise_the_masters_priority(lab_);
   } else if (has_cable(lab_.fabric(), sm->setup.port)) {
     if (wait) lab_.await_sweep(std::chrono::milliseconds(sequel == Sequel::trap ? 100 : 0));
     if (!wait && sequel == Sequel::reread) sm->prompt_sweep();

@@ -83,12 +83,8 @@ Blueprint Stage::prepared(Blueprint blueprint, const Drill& drill) {
   if (blueprint.standbys.empty() && drill.with_standby) {
     blueprint.standbys.push_back({cast_.sms()[1]});
   }
-  // A standby that has no priority of its own needs one below the master's.
-  const auto has_priority = [](const Standby& standby) { return standby.priority.has_value(); };
-  if (blueprint.settings.number("sm_priority") == 0 &&
-      !std::ranges::all_of(blueprint.standbys, has_priority)) {
-    blueprint.settings["sm_priority"] = "1";
-  }
+  // Whichever SM is to be master has this one, as no other outranks a master that raises its own.
+  if (!blueprint.standbys.empty()) blueprint.settings["sm_priority"] = "15";
   GuidPool pool;
   for (const RecordedNode& node : blueprint.fabric.nodes) {
     pool.taken.insert(node.guid);

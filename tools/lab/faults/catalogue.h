@@ -6,6 +6,8 @@
 
 namespace ibconform::faults {
 
+inline constexpr std::string_view master_priority_fault = "master-priority";
+
 struct Listed {
   std::string name;  // A condition that takes a value is listed as "lose:PERCENT".
   std::string summary;

@@ -1,5 +1,7 @@
 #include "tools/lab/faults/conditions.h"
 
+#include "tools/lab/faults/catalogue.h"
+
 namespace ibconform::faults {
 namespace {
 
@@ -176,6 +178,36 @@ Effect fills_in(unsigned /*value*/, Dice& /*dice*/) {
   });
 }
 
+Effect advertise_xdr(unsigned /*value*/, Dice& /*dice*/) {
+  return in_each_record([](const Exchange& x, RecordBytes info) {
+    if (!x.reply->is(ClassPortInfo::layout)) return;
+    const auto& mask = ClassPortInfo::capability_mask2;
+    mask.write(info, mask.read(info) | sa_capability2::ndr | sa_capability2::extended_speeds2 |
+                         sa_capability2::xdr);
+  });
+}
+
+Effect no_reports(unsigned /*value*/, Dice& /*dice*/) {
+  return after([](Exchange& x) { x.lost |= x.reply->method() == Method::report; });
+}
+
+Effect limit_hops_of_aliases(unsigned hops, Dice& /*dice*/) {
+  return in_each_record([hops](const Exchange& x, RecordBytes path) {
+    using Path = PathRecord;
+    if (!x.reply->is(Path::layout) && !x.reply->is(MultiPathRecord::layout)) return;
+    const auto is_alias = [&x](Lid lid, Gid gid) {
+      const auto own = x.memory.guids.find(lid);
+      return own != x.memory.guids.end() && own->second != gid.guid;
+    };
+    if (is_alias(Path::slid.read(path), Path::sgid.read(path)) ||
+        is_alias(Path::dlid.read(path), Path::dgid.read(path)))
+      Path::hop_limit.write(path, static_cast<uint8_t>(hops));
+  });
+}
+
+// The lab itself does it, as it is no matter of the SA's answers.
+Effect left_to_the_lab(unsigned /*value*/, Dice& /*dice*/) { return {}; }
+
 using Records = VirtualShape::Records;
 
 template <VirtualShape shape>
@@ -222,6 +254,15 @@ const std::vector<Condition>& conditions() {
        "Fields that OpenSM leaves zero have values: a path's ServiceID and QoSClass, the SM_Key, "
        "and the SA's own address for redirection",
        fills_in},
+      {"nvidia-sm", "", 0, 0, "The SA advertises NDR and XDR, as only NVIDIA's does",
+       advertise_xdr},
+      {"no-reports", "", 0, 0, "No Report is sent, as under NVIDIA's `reports 0`", no_reports},
+      {"alias-hop-limit", "HOPS", 1, 255, "Paths to and from alias GUIDs have this hop limit",
+       limit_hops_of_aliases},
+      {std::string(master_priority_fault), "PRIORITY", 1, 15,
+       "After each lab-control action on the SMs, the master has at least this priority, as "
+       "under NVIDIA's master_sm_priority",
+       left_to_the_lab},
       {"vports", "LID", 1, 0xbfff,
        "The adapter at this LID has two virtual ports, one with its LID and one with another; "
        "paths, routes, members and services show them",

@@ -43,6 +43,7 @@ void add_common_faults(const Topic& topic) {
             }));
   topic.add("mtu-too-large", "Every path has an MTU of 4096", is_query,
             showing(Path::mtu, Mtu::bytes_4096));
+  topic.add("mtu-zero", "Every path has the MTU code 0", is_query, showing(Path::mtu, Mtu{}));
   topic.add("default-pkey", "Every path has the default P_Key", is_query,
             showing(Path::pkey, default_pkey));
   add_changed_refusals(topic, "status", is_query,

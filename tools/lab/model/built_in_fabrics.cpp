@@ -26,6 +26,17 @@ Mtu take_mtu(std::istream& words) {
   return *std::ranges::find(all_mtus, take_number(words), mtu_bytes);
 }
 
+void make_base_port0(RecordedNode& node, const std::string& kind) {
+  node.switch_settings.set(SwitchInfoRecord::enhanced_port0, 0);
+  if (kind == "blank-base") {
+    node.ports[0].settings.set(PortInfoRecord::vl_cap, 0);
+  } else if (kind == "active-base") {
+    node.ports[0].state = PortState::active;
+  } else if (kind != "base") {
+    throw std::logic_error("there is no port 0 called " + kind);
+  }
+}
+
 void add_node(Inventory& fabric, bool is_switch, std::istream& words) {
   const std::string name = next_word(words);
   const uint64_t guid = take_number(words);
@@ -37,9 +48,7 @@ void add_node(Inventory& fabric, bool is_switch, std::istream& words) {
   node.system_guid = Guid{guid + 3};
   if (is_switch) {
     node.ports[0].lid = take_lid(words);
-    if (std::string port0; words >> port0) {
-      node.switch_settings.set(SwitchInfoRecord::enhanced_port0, port0 != "base");
-    }
+    if (std::string port0; words >> port0) make_base_port0(node, port0);
   } else if (ports > 1) {
     // As on real adapters, the GUIDs of node and port differ only where there are two ports.
     for (RecordedPort& port : node.ports) port.guid = Guid{guid + port.number};
@@ -71,6 +80,9 @@ void add_aggregation_node(Inventory& fabric, std::istream& words) {
   fabric.nodes.push_back(std::move(node));
   fabric.sort();
   fabric.connect(port, socket, parse_link_mode(link).value());
+  constexpr uint8_t two_data_vls = 2;
+  for (const PortAddress end : {port, socket})
+    fabric.at(end).settings.set(PortInfoRecord::vl_cap, two_data_vls);
 }
 
 void add_setting(Inventory& fabric, std::istream& words) {
@@ -85,6 +97,16 @@ void add_setting(Inventory& fabric, std::istream& words) {
   const Field* field = SwitchInfoRecord::layout.find(name);
   if (field == nullptr) throw std::logic_error("there is no field " + name);
   const_cast<RecordedNode&>(fabric.owner(port)).switch_settings.set(*field, value);
+}
+
+void add_setting_of_hosts(Inventory& fabric, std::istream& words) {
+  const Field* field = PortInfoRecord::layout.find(next_word(words));
+  if (field == nullptr) throw std::logic_error("there is no such field of a port");
+  const uint64_t value = take_number(words);
+  for (RecordedNode& node : fabric.nodes) {
+    if (node.is_switch() || node.is_aggregation_node()) continue;
+    for (RecordedPort& port : node.ports) port.settings.set(*field, value);
+  }
 }
 
 bool read_into(Blueprint& result, const std::string& name) {
@@ -164,6 +186,8 @@ void apply_statement(Blueprint& result, const std::string& keyword, const std::s
     result.without_ipoib.push_back(find_host(result.fabric, rest));
   } else if (keyword == "setting") {
     add_setting(result.fabric, words);
+  } else if (keyword == "setting-of-hosts") {
+    add_setting_of_hosts(result.fabric, words);
   } else if (keyword == "restore") {
     result.sa_database += rest + '\n';
   } else {

@@ -21,6 +21,12 @@ bool is_enhanced_port0(const RecordedNode& node, PortAddress port) {
   return port.port == 0 && node.switch_settings.values[SwitchInfoRecord::enhanced_port0];
 }
 
+// The base port 0 of an older switch says that it is Active.
+bool is_stateless(const RecordedNode& node, PortAddress port) {
+  return port.port == 0 && !is_enhanced_port0(node, port) &&
+         node.port(0)->state != ibconform::PortState::active;
+}
+
 // From Init to Armed, and from there to Active.
 uint32_t state_after_set(uint32_t state, uint32_t wanted) {
   return wanted == state + 1 && wanted <= port_active ? wanted : state;
@@ -306,7 +312,7 @@ void Hardware::complete_port_info(PortAddress arrival, Packet& request, Packet& 
   }
   std::memcpy(data, info, UMAD_LEN_SMP_DATA);
   set(data, IB_PORT_LOCAL_PORT_F, local_port);
-  if (port.port == 0 && !is_enhanced_port0(node, port)) clear_reserved_on_base_port0(data);
+  if (is_stateless(node, port)) clear_reserved_on_base_port0(data);
   const bool knows_key =
       request.is_set() || be64toh(request.smp().mkey) == get64(info, IB_PORT_MKEY_F);
   if (!knows_key && get(info, IB_PORT_MKEY_PROT_BITS_F) != 0) set64(data, IB_PORT_MKEY_F, 0);

@@ -90,7 +90,8 @@ std::array<uint8_t, IB_SMP_DATA_SIZE> initial_port_info(const Inventory& fabric,
   set64(info, IB_PORT_GID_PREFIX_F, 0xfe80000000000000);
   set(info, IB_PORT_LID_F, raw(own.lid));
   set(info, IB_PORT_LMC_F, own.lmc);
-  set(info, IB_PORT_GUID_CAP_F, is_switch ? 1 : 32);
+  const uint8_t guid_cap = own.settings.values[PortInfoRecord::guid_cap];
+  set(info, IB_PORT_GUID_CAP_F, guid_cap != 0 ? guid_cap : is_switch ? 1 : 32);
   set(info, IB_PORT_RESP_TIME_VAL_F, 16);
   // A one-lane port has had trouble, so that these fields are not zero on every port.
   if (!is_switch && own.width == Width::x1) {
@@ -132,10 +133,10 @@ void set_described_fields(uint8_t* info, const RecordedPort& port) {
   constexpr uint8_t only_sdr = 1;
   if (described[Info::link_speed_supported] != only_sdr || codes_of(port.speed).extended == 0)
     return;
-  for (const MAD_FIELDS field : {IB_PORT_LINK_SPEED_SUPPORTED_F, IB_PORT_LINK_SPEED_ENABLED_F,
-                                 IB_PORT_LINK_SPEED_ACTIVE_F}) {
-    set(info, field, only_sdr);
-  }
+  set(info, IB_PORT_LINK_SPEED_SUPPORTED_F, only_sdr);
+  set(info, IB_PORT_LINK_SPEED_ENABLED_F, only_sdr);
+  // No record keeps this one. On a real NDR adapter it is zero.
+  set(info, IB_PORT_LINK_SPEED_ACTIVE_F, described[Info::link_speed_active]);
 }
 
 void set_described_fields(uint8_t* switch_info, const RecordedNode& node) {
@@ -144,6 +145,10 @@ void set_described_fields(uint8_t* switch_info, const RecordedNode& node) {
   set(switch_info, IB_SW_LIDS_PER_PORT_F, described[SwitchInfoRecord::lids_per_port]);
   if (const auto capacity = node.switch_settings.get(SwitchInfoRecord::multicast_fdb_cap)) {
     set(switch_info, IB_SW_MCAST_FDB_CAP_F, *capacity);
+  }
+  if (const uint32_t capacity = described[SwitchInfoRecord::partition_enforcement_cap]) {
+    set(switch_info, IB_SW_PARTITION_ENFORCE_CAP_F,
+        std::min(capacity, get(switch_info, IB_SW_PARTITION_ENFORCE_CAP_F)));
   }
   if (const auto optimized = node.switch_settings.get(SwitchInfoRecord::optimized_mapping)) {
     set(switch_info, IB_SW_OPT_SLTOVL_MAPPING_F, *optimized);

@@ -103,6 +103,7 @@ void SubnetManager::start(Launch launch, const SmOptions& this_once) {
   logged_ = SmPhase::discovering;
   takeover_ = {Clock::now()};
   other_key_ = OtherKey::fine;
+  setup.raised_to = 0;
   forget_what_it_said();
   const Path files = folder_ / (setup.name + "-files");
   create_directory(files);
@@ -167,7 +168,7 @@ SmConfiguration SubnetManager::configuration() const {
 
 std::string SubnetManager::write_options(const SmOptions& this_once) const {
   SmOptions settings = overlaid(setup.settings, this_once);
-  if (setup.priority) settings["sm_priority"] = std::to_string(*setup.priority);
+  if (setup.priority || setup.raised_to != 0) settings["sm_priority"] = std::to_string(priority());
   std::string text = sm_config_text(setup.site, settings, setup.name);
   write_file(folder_ / (setup.name + ".conf"), text);
   return text;
@@ -182,8 +183,8 @@ void SubnetManager::reconfigure(const std::vector<SubnetManager*>& sms) {
 }
 
 void SubnetManager::hand_over_to(SubnetManager& heir) {
-  const uint8_t high = std::max({priority(), heir.priority(), uint8_t{1}});
-  setup.priority = std::min<uint8_t>(std::min(priority(), heir.priority()), high - 1);
+  const uint8_t high = std::max({own_priority(), heir.priority(), uint8_t{1}});
+  setup.priority = std::min<uint8_t>(std::min(own_priority(), heir.priority()), high - 1);
   heir.setup.priority = high;
   reconfigure({&heir, this});
 }
@@ -205,7 +206,7 @@ std::optional<std::string> SubnetManager::shut_down() {
   return problem;
 }
 
-uint8_t SubnetManager::priority() const {
+uint8_t SubnetManager::own_priority() const {
   return setup.priority.value_or(setup.settings.number("sm_priority"));
 }
 

@@ -30,6 +30,7 @@ struct SmSetup {
   std::optional<uint8_t> priority;  // In place of the one in `settings`.
   std::chrono::seconds patience{};  // How long a sweep may take.
   std::map<std::string, std::string> environment;
+  uint8_t raised_to = 0;  // See raised_priority.h.
 };
 
 // As its log tells it. A master is `up` between sweeps, once one has succeeded.
@@ -63,7 +64,8 @@ class SubnetManager {
   std::string said() const;
   void forget_what_it_said();
 
-  uint8_t priority() const;
+  uint8_t own_priority() const;
+  uint8_t priority() const { return std::max(own_priority(), setup.raised_to); }
   SmPhase phase();
   // How often it has become master, as far as phase() has seen; and how many sweeps it has begun.
   unsigned terms() const { return terms_; }
