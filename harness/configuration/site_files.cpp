@@ -6,6 +6,7 @@
 
 #include "harness/base/text.h"
 #include "harness/configuration/partition_file.h"
+#include "harness/configuration/vendor_options.h"
 
 namespace ibconform {
 namespace {
@@ -27,7 +28,8 @@ bool is_followed(const std::string& name, const std::string& value) {
 bool is_well_known(const SmOptions::value_type& option) {
   const std::string& name = option.first;
   return is_boolean_option(name) || !takes_value(name, "") || !SmOptions().text(name).empty() ||
-         names_input_file(name) || concerns_its_host(name) || is_read_only_at_start(name);
+         names_input_file(name) || concerns_its_host(name) || is_read_only_at_start(name) ||
+         is_vendors_option(name);
 }
 
 void read_options(const TextFile& file, SmConfiguration& given) {

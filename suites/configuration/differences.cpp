@@ -1,6 +1,7 @@
 #include "suites/configuration/differences.h"
 
 #include "harness/base/text.h"
+#include "harness/configuration/vendor_options.h"
 #include "harness/inventory/hosts.h"
 #include "harness/runner/note.h"
 #include "suites/support/recorded.h"
@@ -13,6 +14,13 @@ constexpr size_t most_ports_named = 2000;
 
 bool rests_on_a_default(const Difference& difference) {
   return !difference.option.empty() && !is_stated(difference.option);
+}
+
+bool is_beyond_upstream(const WiredPort& port, const Difference& difference) {
+  const bool between_switches = port.on_switch() && port.peer && port.peer->on_switch();
+  return is_site() && !difference.option.empty() &&
+         is_up_to_vendor(given(), difference.option, between_switches) &&
+         per_run().get([] { return is_for_vendors_sm(given()); });
 }
 
 bool is_failure(const Difference& difference) {
@@ -115,6 +123,10 @@ void note_some_unchecked(const std::string& what, std::vector<std::string> objec
 
 void Differences::add(const WiredPort& port, Difference difference) {
   compared_ = true;
+  if (is_beyond_upstream(port, difference)) {
+    unjudged_.insert(difference.option);
+    return;
+  }
   std::vector<const WiredPort*>& ports = ports_[std::move(difference)];
   if (ports.empty() || ports.back() != &port) ports.push_back(&port);
 }
@@ -136,6 +148,10 @@ bool Differences::any_failure() const {
 void Differences::report(std::string_view what) const {
   if (!compared_) skip(fmt::format("needs {}", what), is_site() ? Lack::sight : Lack::subject);
   held();
+  for (const std::string& option : unjudged_) {
+    note(
+        not_checked(option + ", for which NVIDIA's SM has defaults, values or options of its own"));
+  }
   size_t count = 0;
   for (const auto& [difference, ports] : ports_) {
     if (is_failure(difference) && ++count > most_differences) continue;

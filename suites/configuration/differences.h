@@ -50,6 +50,7 @@ class Differences {
  private:
   std::string part_;
   std::map<Difference, std::vector<const WiredPort*>> ports_;
+  std::set<std::string> unjudged_;  // Options.
   bool compared_ = false;
 };
 

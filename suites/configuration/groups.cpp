@@ -69,6 +69,18 @@ Member record_like(const RecordedGroup& group) {
       .set(Member::flow_label, group.flow_label);
 }
 
+// NVIDIA's SM has options for the MTU and the rate of a group whose line gives none.
+bool is_by_vendors_default(const Field& field, const Member& wanted, const Member& found) {
+  const bool is_mtu = &field == &Member::mtu;
+  const std::string option = is_mtu ? "default_mcg_mtu" : "default_mcg_rate";
+  if (!is_site() || !given().contains(option) || !(is_mtu || &field == &Member::rate)) return false;
+  const auto value_in = [&](const Member& group) {
+    return read_bits(group.bytes, field.offset, field.width);
+  };
+  const uint64_t upstreams = is_mtu ? 4 : 3;
+  return value_in(wanted) == upstreams && value_in(found) == given().number(option);
+}
+
 void compare_group(const Member& wanted, const GroupSighting& seen) {
   held();
   const Finding finding{.object = Subject::group(wanted[Member::mgid]) + ", in " +
@@ -80,7 +92,8 @@ void compare_group(const Member& wanted, const GroupSighting& seen) {
   if (!seen.is_from_path)
     fields.insert(fields.end(), {&Member::pkey, &Member::qkey, &Member::flow_label});
   for (const Field* field : fields) {
-    if (field->equal_in(found.bytes, wanted.bytes)) continue;
+    if (field->equal_in(found.bytes, wanted.bytes) || is_by_vendors_default(*field, wanted, found))
+      continue;
     // OpenSM leaves a group as it is when it reads the file again.
     Difference difference = difference_of(*field, wanted.bytes, found.bytes);
     difference.needs_restart = true;
