@@ -37,6 +37,8 @@ class LabAccess {
   virtual std::unique_ptr<Client> client_at(Guid port, bool with_key) const = 0;
   // Those of the SM that started first.
   virtual SmOptions sm_options() const = 0;
+  // Whether its log speaks, and in OpenSM's words. If not, it shows nothing by holding no error.
+  virtual bool is_log_understood() const = 0;
   // Oldest first, and without keys.
   virtual std::vector<std::string> logged_errors() const = 0;
   // Whether the SM writes a database, and loads the lab's. The next three need that.
@@ -52,7 +54,7 @@ class LabAccess {
   virtual SmConfiguration sm_files() const = 0;
   // The LIDs that it had on disk before its first start, if it had any.
   virtual std::optional<TextFile> first_lid_cache() const = 0;
-  // The one that last routed the fabric; empty if none has.
+  // The one that last routed the fabric; empty if its log does not say.
   virtual std::string routing_engine() const = 0;
   virtual OptionsEcho echo(const std::string& options) const = 0;
   // Has it read its files and sweep once more, and returns what it set meanwhile. Throws

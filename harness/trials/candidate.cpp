@@ -14,7 +14,7 @@ std::vector<std::pair<std::string, std::string>> Candidate::facts() const {
   std::vector<std::pair<std::string, std::string>> all{
       {"program", summed(path, sha256)},
       {"version", version.empty() ? "unknown" : version},
-      {"routing_engine", routing_engine.empty() ? "none has run" : routing_engine}};
+      {"routing_engine", routing_engine.empty() ? "unknown" : routing_engine}};
   for (const File& file : files) all.emplace_back(file.role, summed(file.path, file.sha256));
   if (older) {
     all.emplace_back("from_program", summed(older->path, older->sha256));

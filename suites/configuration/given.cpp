@@ -79,10 +79,19 @@ bool qos_is_wanted() {
   return record().sa && (record().sa->mask2 & sa_capability2::qos) != 0;
 }
 
-std::string engine_in_use() { return engine_by_lab().value_or(given().first_engine()); }
+std::string engine_in_use() {
+  if (is_site()) return given().first_engine();
+  const std::optional<std::string> logged = engine_by_lab();
+  if (!logged) skip("needs an SM that logs which engine has routed");
+  return *logged;
+}
+
+bool is_routed_by(const std::string& engine) {
+  return std::ranges::count(given().engines(), engine) > 0 && engine_in_use() == engine;
+}
 
 bool engine_chooses_levels() {
-  if (!is_site()) return chooses_levels(engine_in_use());
+  if (!is_site() && engine_by_lab()) return chooses_levels(engine_in_use());
   // Any of them may have routed, and other makers have engines of their own.
   static const std::set<std::string> others{"ar_ftree", "ar_minhop", "ar_updn", "dnup", "dor",
                                             "file",     "ftree",     "minhop",  "updn"};

@@ -22,9 +22,10 @@ std::optional<TextFile> file_given_as(const std::string& option);
 
 // As the options say, or else as the SA does.
 bool qos_is_wanted();
-// The engine that last routed the fabric, by the SM's log; empty if none has. For a site, the first
-// that its options name.
+// The engine that last routed the fabric, by the SM's log; skips the case if that does not say. For
+// a site, the first that its options name.
 std::string engine_in_use();
+bool is_routed_by(const std::string& engine);  // It skips only if the options name that one.
 // Whether that engine may choose the SL of each path itself.
 bool engine_chooses_levels();
 

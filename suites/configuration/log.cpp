@@ -1,6 +1,7 @@
 // What the SM writes in its own log.
 #include "harness/base/text.h"
 #include "suites/configuration/programmed.h"
+#include "suites/support/lab.h"
 
 namespace ibconform {
 namespace {
@@ -31,11 +32,12 @@ constexpr std::string_view errors_with_outside_causes =
 bool has_outside_cause(std::string_view code) {
   static const auto listed = parts_of(errors_with_outside_causes, " ");
   // torus-2QoS says why it gives way, and qualify.routing judges whether it should have.
-  if (code.starts_with("4E")) return engine_in_use() != "torus-2QoS";
+  if (code.starts_with("4E")) return !is_routed_by("torus-2QoS");
   return std::ranges::count(listed, code) > 0;
 }
 
 void expect_no_errors(const std::function<bool(std::string_view code)>& counts) {
+  need_log();
   const TextFile log = need(given().file_named_by("log_file"), "the SM's log").value();
   std::set<std::string_view> seen;
   held();

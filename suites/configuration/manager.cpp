@@ -5,6 +5,7 @@
 #include "harness/runner/patience.h"
 #include "suites/configuration/programmed.h"
 #include "suites/support/aliases.h"
+#include "suites/support/lab.h"
 
 namespace ibconform {
 namespace {
@@ -200,7 +201,9 @@ CHECK(
     const bool is_given = given().contains(name) && !parse_number(value);
     changed += name + ' ' + (is_given ? given().at(name) : another_value(name, value)) + '\n';
   }
-  const OptionsEcho first = echo_of(changed);
+  OptionsEcho first = echo_of(changed);
+  // A script may keep it silent by a flag, which overrules the file.
+  if (!the_lab().is_log_understood()) first.given.erase("log_flags");
   expect_options(first.written, first.given, "it writes another value than it read");
   const OptionsEcho second = echo_of(first.text);
   expect_options(second.written, first.written, "it does not read back what it wrote");

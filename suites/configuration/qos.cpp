@@ -121,7 +121,7 @@ CHECK(Configured, Mappings, .id = "config.qos.sl2vl", .scope = Scope::configurat
   compare_qos_switch();
   const std::vector<const WiredPort*> ports = ports_with_qos();
   need_plain_tables();
-  const bool is_torus = engine_in_use() == "torus-2QoS";
+  const bool is_torus = is_routed_by("torus-2QoS");
   Differences differences;
   for (const WiredPort* port : ports) {
     Numbers wanted = given().qos_numbers(kind_of_port(*port), "sl2vl", 16);
@@ -169,7 +169,7 @@ CHECK(Configured, Arbitration, .id = "config.qos.vlarb", .scope = Scope::configu
   need_options();
   const std::vector<const WiredPort*> ports = ports_with_qos();
   need_plain_tables();
-  const bool is_torus = engine_in_use() == "torus-2QoS";
+  const bool is_torus = is_routed_by("torus-2QoS");
   Differences differences;
   for (const WiredPort* port : ports) {
     if (port->info[Info::vl_cap] <= 1) {

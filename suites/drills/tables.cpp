@@ -24,8 +24,11 @@ struct FirstRecord {
 
 // These engines keep routes apart by their SLs, which therefore change with the routes.
 void forget_dealt_sls(Inventory& inventory) {
-  const std::string engine = the_lab().routing_engine();
-  if (engine != "lash" && engine != "dfsssp" && engine != "nue") return;
+  const std::string logged = the_lab().routing_engine();
+  const auto deals = [](const std::string& engine) {
+    return engine == "lash" || engine == "dfsssp" || engine == "nue";
+  };
+  if (logged.empty() ? std::ranges::none_of(now().sm.engines(), deals) : !deals(logged)) return;
   inventory.has_path_sls = false;
   for (RecordedNode& node : inventory.nodes) {
     for (RecordedPort& port : node.ports) port.settings.forget(PortInfoRecord::master_sm_sl);

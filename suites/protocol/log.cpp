@@ -36,6 +36,7 @@ CHECK_P(
     OrdinaryUse, IsQuiet, .id = "reply.logs_no_error", .level = Level::disruptive,
     .basis = Basis::convention, .needs = {Need::lab},
     .statement = "A request that is in order, even if repeated, puts no error in the SM's log") {
+  need_log();
   const LabAccess& lab = the_lab();
   // Other hosts cause errors too, but not each time.
   constexpr int tries = 4;

@@ -10,7 +10,12 @@ const LabAccess& the_lab() { return declared(run_options().lab.get(), "Need::lab
 std::optional<std::string> engine_by_lab() {
   const auto& lab = run_options().lab;
   if (!lab || !lab->is_own()) return std::nullopt;
-  return per_tables().get([&] { return lab->routing_engine(); });
+  const std::string engine = per_tables().get([&] { return lab->routing_engine(); });
+  return engine.empty() ? std::nullopt : std::optional(engine);
+}
+
+void need_log() {
+  if (!the_lab().is_log_understood()) skip("needs an SM that logs, in OpenSM's words");
 }
 
 std::unique_ptr<Client> client_at(const EndPort& host) {

@@ -9,6 +9,8 @@ namespace ibconform {
 const LabAccess& the_lab();
 // The engine that last routed the fabric, if a lab can tell. Any check may ask.
 std::optional<std::string> engine_by_lab();
+// Skips the case unless the SM's log can tell of errors.
+void need_log();
 
 // A client at this host's port, as trusted as this one.
 std::unique_ptr<Client> client_at(const EndPort& host);

@@ -5,19 +5,23 @@ import json
 import pytest
 from conftest import BUILD, run_ibconform
 
-# OpenSM reads spoilt copies of its files. The lab sees its log only once `after` has run.
+# OpenSM reads spoilt copies of its files. A stopped child keeps the lab from seeing it at rest
+# until `after` has run.
 WRAPPER = """#!/bin/sh
 export LD_LIBRARY_PATH="$(echo {root}/usr/lib/*-linux-*)"
 [ "$1" = -F ] || exec {root}/usr/sbin/opensm "$@"
 spoilt=$2.spoilt
-sed -e 's/^log_file .*/log_file own.log/' -e '{options}' "$2" >"$spoilt"
+sed -e '{options}' "$2" >"$spoilt"
 shift 2
 if [ $# = 0 ]; then
     {before}
+    sleep 600 &
+    held=$!
+    kill -STOP $held
     (
-        until grep -qs 'SUBNET UP' own.log; do sleep 0.02; done
+        until grep -qs 'SUBNET UP' sm.log; do sleep 0.02; done
         {after}
-        exec tail -n +1 -f -s 0.02 own.log >>sm.log
+        kill -KILL $held
     ) &
 fi
 exec {root}/usr/sbin/opensm -F "$spoilt" "$@"
@@ -56,7 +60,7 @@ LAPSES = {
     "partitions": ("partitions", {
         "options": OTHER_PARTITIONS + "; $a qos_sw0_sl2vl 0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0",
         "before": "sed 's/,indx0//; s/0x1234/0x4321/' partitions.conf >spoilt.partitions",
-        "after": "printf 'in: ERR %s: a fault\\n' 3322 3207 >>own.log",
+        "after": "printf 'in: ERR %s: a fault\\n' 3322 3207 >>sm.log",
     }, {
         "config.pkeys": "the P_Key at index 0 is wrong",
         "config.groups": "Q_Key is wrong",
@@ -66,7 +70,7 @@ LAPSES = {
     }),
     "dropped": ("policy", {
         "after": r"printf 'type:1 num:128 \nRemoved port with GUID:0x1\nin: ERR 1F06: bad path\n'"
-                 " >>own.log",
+                 " >>sm.log",
     }, {"startup.sweep": "it drops a port that never left", "startup.log": "it logs ERR 1F06"}),
     # A known deviation has this symptom too, at the ports of switches.
     "width": ("options", {"options": "s/^force_link_width .*/force_link_width 2/"},

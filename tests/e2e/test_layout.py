@@ -45,7 +45,7 @@ USES = {
     "tools/lab/model": ["harness/lab", "harness/configuration"],
     "tools/lab/network": ["tools/lab/model", "tools/lab/process"],
     "tools/lab/hosts": ["tools/lab/network"],
-    "tools/lab/sm": ["tools/lab/model", "tools/lab/process"],
+    "tools/lab/sm": ["tools/lab/network"],
     "tools/lab/twin": ["tools/lab/model"],
     "tools/lab/site": ["tools/lab/sm"],
     "tools/lab/core": ["tools/lab/hosts", "tools/lab/sm", "tools/lab/faults"],

@@ -85,7 +85,7 @@ def test_a_warning_about_the_sm_fails_and_its_command_shows_it_again(ibconform, 
         ("echo my last words; kill -SEGV $$", "starts", "my last words"),
         ('exec $SM "$@" -R minhop', "routing", "minhop"),
         ('echo no_such_option 1 >> sm.conf; exec $SM "$@"', "configuration", "Unrecognized"),
-        ('$SM "$@" & trap "exit 7" TERM; wait', "ends", "exit status 7"),
+        ('$SM "$@"; exit 7', "ends", "exit status 7"),
     ],
 )
 def test_an_sm_that_goes_wrong_fails(ibconform, tmp_path, script, check, words):

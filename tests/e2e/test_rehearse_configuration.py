@@ -218,3 +218,53 @@ def test_every_report_names_what_was_tested(tmp_path):
     for report in (result.stdout, properties.decode(), (tmp_path / "html").read_text()):
         for fact in (tested["path"], tested["version"], tested["sha256"], "updn", *sums):
             assert fact in report
+
+
+NVIDIAS = "virt_enabled 2\nmaster_sm_priority 15\nqos_sw2sw_max_vls 2\npgrp_policy_file /a/b\n"
+
+
+@pytest.mark.parametrize("engines, start", [
+    ("ar_updn", "ar_updn fell back to minhop, as the file is for NVIDIA's SM"),
+    ("ar_ftree,dfp2,dnup", "ar_ftree fell back to dnup, as the file is for NVIDIA's SM"),
+    ("dnup,ar_updn", "The file is for NVIDIA's SM"),
+])
+def test_options_of_nvidias_sm_make_one_finding(tmp_path, engines, start):
+    result, results = rehearse(tmp_path, options=f"routing_engine {engines}\n{NVIDIAS}")
+    [problem] = problems(results).splitlines()
+    assert result.returncode == 1 and problem.startswith("options:1: " + start)
+    assert all(name in problem for name in NVIDIAS.split()[::2])
+    assert "Correct the file" not in result.stdout
+
+
+@pytest.mark.parametrize("line, words", [
+    ("max_op_vl 2", "no option max_op_vl,"),
+    ("virt_enabeld 2", "no option virt_enabeld"),
+    ("routing_engine ar_updown", "ar_updown"),
+    ("routing_engine torus-2QoS,ar_torus", "could not route with torus-2QoS"),
+])
+def test_a_mistake_among_them_is_shown_as_one(tmp_path, line, words):
+    result, results = rehearse(tmp_path, options=f"{NVIDIAS}{line}\n")
+    vendors, *others = problems(results).splitlines()
+    assert "NVIDIA" in vendors and words not in vendors and words in "".join(others)
+    assert "Correct the file" in result.stdout
+
+
+def test_an_audit_leaves_to_nvidias_sm_what_upstreams_rules_cannot_tell(tmp_path):
+    (tmp_path / "net").write_text(NET)
+    (tmp_path / "held").write_text("max_op_vls 2\nm_key_lease_period 60\nsubnet_timeout 17\n")
+    (tmp_path / "groups").write_text("Default=0x7fff,ipoib,mtu=3: ALL=full;\n")
+    with Lab("--topology", "net", "--opensm-config", "held", "--partitions", "groups",
+             cwd=tmp_path) as lab:
+
+        def differences(options):
+            (tmp_path / "options").write_text(options)
+            (tmp_path / "given").write_text(DEFAULT)
+            _, results = lab.run_json("--opensm-config", "options", "--partitions", "given",
+                                      "--filter", "config.*", command="audit")
+            return {finding["symptom"] for case in results["cases"]
+                    for finding in case.get("findings", [])}
+
+        vendors = "routing_engine ar_updn\nmax_op_vls_sw 2\ndefault_mcg_mtu 3\n"
+        assert differences(vendors + "max_op_vls 3\nsubnet_timeout 17\n") == set()
+        assert "SubnetTimeout is wrong" in differences(vendors + "subnet_timeout 16\n")
+        assert len(differences("max_op_vls 3\nsubnet_timeout 17\n")) == 3

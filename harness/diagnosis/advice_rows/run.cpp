@@ -39,6 +39,13 @@ const std::vector<Advice> run_advice = {
      .sentence = "A reply of the SA is malformed: expected {expected}, got {actual}",
      .remedy = report_the_bug},
     {.checks = "rehearse.configuration",
+     .symptoms = "options for another SM",
+     .sentence = "{object}: {actual}",
+     .why = "Upstream OpenSM passes over the options and engines of NVIDIA's SM, so the twin does "
+            "not show what that SM would do.",
+     .remedy = "The file may well be sound. Rehearse it with the SM that it is for, by naming that "
+               "program with `--opensm`."},
+    {.checks = "rehearse.configuration",
      .sentence = "The candidate does not follow {object}: {actual}",
      .why = "OpenSM passes over what it cannot read in its files, and starts all the same.",
      .remedy = "Correct the file and line that are named. `--keep DIR` saves the SM's log.",

@@ -78,6 +78,10 @@ int run_lab(const Arguments& arguments) {
   }
   fmt::print(stderr, "lab: {}\n", description);
   complain();
+  if (!site.files.empty() && !lab::is_understood(lab::remarks_in(lab.first_sm().said()))) {
+    fmt::print(stderr, "lab: not checked: what the SM objects to, as {}\n",
+               lab::log_not_understood);
+  }
   lab::Control control(lab);
   if (!arguments.command.empty())
     return control.run(lab.launch_of(arguments.command, arguments.host));

@@ -120,7 +120,8 @@ struct Rehearse {
     // Here the program is known, and so is whether it was told to send no Reports.
     checks.options.may_be_nvidias_sm = site.config.settings.contains("reports");
     checks.identify_sm(report.candidate->version);
-    auto complaints = lab::complaints_about(site, lab::remarks_in(lab.first_sm().said()));
+    const std::vector<lab::Remark> remarks = lab::remarks_in(lab.first_sm().said());
+    auto complaints = lab::complaints_about(site, remarks);
     complaints.insert(complaints.end(), stray.begin(), stray.end());
     if (!failure.empty()) {
       // They may well be why.
@@ -153,7 +154,7 @@ struct Rehearse {
     } catch (const CouldNotTest& error) {
       report.results = unreachable(error.what());
     }
-    add_configuration(report.results, complaints);
+    add_configuration(report.results, complaints, lab::is_understood(remarks));
   }
 
   // A scan records no SM, so there the candidate's defaults are all that is being rehearsed.
@@ -181,9 +182,14 @@ struct Rehearse {
     return checks.changes.allow_hosts_off ? "--allow-hosts-off is given" : "";
   }
 
-  void add_configuration(Results& results, const std::vector<lab::Complaint>& complaints) const {
+  void add_configuration(Results& results, const std::vector<lab::Complaint>& complaints,
+                         bool is_understood) const {
     CaseResult result = configuration_case(complaints, why_hosts_are_absent(), results.notes);
     judge(result, checks.options.deviations);
+    if (!is_understood) {
+      withhold_pass(result, "what the candidate objects to, and which engine routed",
+                    results.notes);
+    }
     if (!is_reported(result, checks.options)) return;
     if (reports.quiet && counts_as_failure(result.verdict, checks.options.strict)) {
       fmt::print(stderr, "{} fails:\n", result.check.id);

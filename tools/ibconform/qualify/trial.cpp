@@ -73,6 +73,12 @@ class ScenarioTrial {
     if (is_reported(result, options_.run)) results_.cases.push_back(std::move(result));
   }
 
+  void add_untold(const Check& check) {
+    CaseResult result{.check = check};
+    result.skip(Lack::other, lab::log_not_understood);
+    if (is_reported(result, options_.run)) results_.cases.push_back(std::move(result));
+  }
+
   Finding about_sm(const std::string& symptom, const std::string& expected,
                    const std::string& actual) const {
     return {.symptom = symptom,
@@ -86,7 +92,7 @@ class ScenarioTrial {
     try {
       lab_.start();
     } catch (const CouldNotTest& error) {
-      findings = {about_sm("the subnet does not come up", "SUBNET UP", error.what())};
+      findings = {about_sm("the subnet does not come up", "a subnet that is up", error.what())};
     }
     const bool started = findings.empty();
     add_case(qualify_check::starts, std::move(findings));
@@ -190,7 +196,8 @@ class ScenarioTrial {
 
   void judge_configuration() {
     std::vector<Finding> findings;
-    for (const lab::Remark& remark : lab::remarks_in(lab_.first_sm().said())) {
+    const std::vector<lab::Remark> remarks = lab::remarks_in(lab_.first_sm().said());
+    for (const lab::Remark& remark : remarks) {
       const auto is_in_it = [&](const std::string& words) {
         return remark.text.find(words) != std::string::npos;
       };
@@ -200,6 +207,9 @@ class ScenarioTrial {
       } else if (remark.topic == lab::Topic::objection) {
         findings.push_back(about_sm("configuration not followed", "no objection", remark.text));
       }
+    }
+    if (findings.empty() && !lab::is_understood(remarks)) {
+      return add_untold(qualify_check::configuration);
     }
     add_case(qualify_check::configuration, std::move(findings));
   }
@@ -211,6 +221,9 @@ class ScenarioTrial {
     for (const lab::Remark& remark : remarks) {
       const std::string engine = lab::routing_engine_in({remark});
       if (!engine.empty() && engine != scenario_.engine) ran = engine;
+    }
+    if (ran.empty() && (scenario_.engine != "none" || !lab::is_log_understood(remarks))) {
+      return add_untold(qualify_check::routing);
     }
     if (ran.empty()) ran = "none";
     if (ran == scenario_.engine) return add_case(qualify_check::routing, {});

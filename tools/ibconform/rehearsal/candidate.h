@@ -22,7 +22,11 @@ CaseResult configuration_case(const std::vector<lab::Complaint>& complaints,
 
 Finding finding_of(const lab::Complaint& complaint);
 
-// Asks it for its version, in a job. Throws UsageError if it is no OpenSM.
+// For a judged case that needs `what` of an SM whose log does not tell it.
+void withhold_pass(CaseResult& result, const std::string& what, std::vector<Note>& notes);
+
+// Asks it for its version, in a job. That is empty if it names no OpenSM. Throws UsageError if it
+// is no SM at all.
 Candidate::Program identified(const lab::Path& program, std::string_view flag,
                               lab::Clock::duration patience = std::chrono::minutes(10));
 Candidate candidate_of(const lab::SubnetManager& sm, const lab::Site& site);

@@ -35,6 +35,7 @@ class Player {
     if (!account_.failed && !stage_.is_as_at_first()) play_step(lab::parse_step("undo"));
     if (!account_.failed && !moment_.is_of_scenario) warn_of_unread_options();
     Results results = std::move(run_).conclude(account_.steps.size() < drill_.steps.size());
+    if (!is_sm_understood_) withhold_configuration(results);
     const std::chrono::duration<double> time = Clock::now() - began;
     for (CaseResult& result : results.cases) result.seconds = (time / results.cases.size()).count();
     return {.command = "rehearse",
@@ -67,6 +68,7 @@ class Player {
   // Whatever is wrong already, the drill goes on if the SM is up.
   void begin() {
     moment_.effect.unrest = stage_.start();
+    is_sm_understood_ = lab::is_understood(lab::remarks_in(stage_.lab().first_sm().said()));
     look_until_sure();
     account_.failed = !moment_.routes || !run_.breaches()["drill.settles"].empty();
     run_.end_step({});
@@ -99,6 +101,15 @@ class Player {
     for (lab::Complaint complaint : complaints_[moment_.step - 1]) {
       std::ranges::replace(complaint.problem, '\n', ' ');
       findings.push_back(finding_of(complaint));
+    }
+  }
+
+  void withhold_configuration(Results& results) const {
+    const auto sets = [](const lab::Step& step) { return step.has(lab::Verb::set); };
+    for (CaseResult& result : results.cases) {
+      if (result.check.id == "drill.configuration" && std::ranges::any_of(drill_.steps, sets)) {
+        withhold_pass(result, "what the SM objects to in a drill's options", results.notes);
+      }
     }
   }
 
@@ -170,6 +181,7 @@ class Player {
   lab::Moment moment_;
   DrillRun run_;
   DrillAccount account_;
+  bool is_sm_understood_ = true;
   std::optional<routing::Graph> routes_;  // The last that were read.
 };
 

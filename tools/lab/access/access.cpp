@@ -53,6 +53,11 @@ class Access : public LabAccess {
 
   SmOptions sm_options() const override { return parse_sm_options(file_in_lab("sm.conf").content); }
 
+  bool is_log_understood() const override {
+    std::ifstream log(folder_ / "sm.log");
+    return lab::is_log_understood(remarks_in(remarkable_lines(log)));
+  }
+
   std::vector<std::string> logged_errors() const override {
     constexpr std::string_view error_mark = " 0x01 -> ";
     std::vector<std::string> errors;

@@ -36,13 +36,14 @@ void Control::follow(Sequel::Kind sequel, bool wait) {
   if (sequel == Sequel::election) lab_.publish_master();
   SubnetManager* sm = lab_.master();
   if (sequel == Sequel::none || sm == nullptr) return;
-  if (sequel == Sequel::election) {
-    if (!wait) return;
-    await_election(lab_);
+  if (!wait) {
+    if (sequel == Sequel::reread) sm->prompt_sweep();
+  } else if (sequel == Sequel::election) {
+    Settling(lab_).await_election();
     raise_the_masters_priority(lab_);
   } else if (has_cable(lab_.fabric(), sm->setup.port)) {
-    if (wait) lab_.await_sweep(std::chrono::milliseconds(sequel == Sequel::trap ? 100 : 0));
-    if (!wait && sequel == Sequel::reread) sm->prompt_sweep();
+    // Made after the change, as a sweep that began during it may have missed a part.
+    Settling(lab_).await_sweep_of(*sm, std::chrono::milliseconds(sequel == Sequel::trap ? 100 : 0));
   }
 }
 

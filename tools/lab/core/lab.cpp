@@ -52,14 +52,17 @@ Lab::Lab(Blueprint blueprint, const LabOptions& options)
                     options.flow_control || blueprint_.flow_control);
     hosts_.emplace(*server_, blueprint_, options.idle_hosts);
   }
+  MadServer* const server = server_ ? &*server_ : nullptr;
   managers_.emplace_back(
-      SmSetup{"sm", blueprint_.sm, opensm_, blueprint_.settings, blueprint_.site}, folder_.path());
+      SmSetup{"sm", blueprint_.sm, opensm_, blueprint_.settings, blueprint_.site}, folder_.path(),
+      server);
   blueprint_.standbys = standbys_to_run(blueprint_);
   for (const Standby& standby : blueprint_.standbys) {
     const size_t number = managers_.size();
     const std::string name = number == 1 ? "standby" : fmt::format("standby{}", number);
     managers_.emplace_back(
-        SmSetup{name, standby.port, opensm_, blueprint_.settings, blueprint_.site}, folder_.path());
+        SmSetup{name, standby.port, opensm_, blueprint_.settings, blueprint_.site}, folder_.path(),
+        server);
   }
   for (SubnetManager& sm : managers_) sm.setup.patience = options.patience;
   if (!server_) return;
@@ -153,12 +156,6 @@ void Lab::set_faults(const std::vector<std::string>& names) {
   write_file(folder_ / "faults", text);
 }
 
-void Lab::await_sweep(Clock::duration before_prompting) {
-  SubnetManager& sm = sm_named("");
-  sm.await_sweep(before_prompting);
-  hosts().settle(sm.pid());
-}
-
 std::vector<SmpWrite> Lab::sweep_again() {
   const auto writes = std::make_shared<std::vector<SmpWrite>>();
   server_->with_layer([&](MadLayer& layer) {
@@ -166,7 +163,7 @@ std::vector<SmpWrite> Lab::sweep_again() {
       writes->push_back({to.node, smp.attribute(), smp.modifier()});
     };
   });
-  master()->await_sweep({});
+  master()->sweep_again();
   server_->with_layer([](MadLayer& layer) { layer.on_set = nullptr; });
   hosts().settle(master()->pid());
   return *writes;
@@ -184,7 +181,9 @@ void Lab::start(const SmOptions& this_once) {
   first.setup.priority.reset();
   first.start(launch_at(first.setup.port, {}), this_once);
   publish_master();
+  if (options_.stock) return await_stock_sm();
   first.await_start(SmPhase::up);
+  publish_master();  // If the program is a script, the SM's own process is known only now.
   const uint8_t half = first.setup.settings.number("sm_priority") / 2;
   for (size_t rank = 1; rank < managers_.size(); ++rank) {
     managers_[rank].setup.priority = blueprint_.standbys[rank - 1].priority.value_or(half);
@@ -194,8 +193,18 @@ void Lab::start(const SmOptions& this_once) {
     managers_[rank].await_start(SmPhase::standby);
   }
   // Only after another sweep does the master list the standbys in their final state.
-  if (managers_.size() > 1) first.await_sweep({});
-  if (hosts_) hosts_->settle(first.pid());
+  if (managers_.size() > 1) first.sweep_again();
+  hosts().settle(first.pid());
+}
+
+// No packet passes through the lab here, so only ibsim can tell.
+void Lab::await_stock_sm() {
+  SubnetManager& sm = managers_.front();
+  wait_until("the SM to bring the subnet up", sm.setup.patience, [&] {
+    sm.require_alive();
+    return is_asleep(sm.pid()) && ibsim_->has_served(fabric(), sm.setup.port) &&
+           is_asleep(sm.pid());
+  });
 }
 
 std::optional<std::string> Lab::try_to_start() {

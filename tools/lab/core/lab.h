@@ -1,4 +1,4 @@
-// A simulated fabric under a real OpenSM. Build one only inside supervise().
+// A simulated fabric under a real SM. Build one only inside supervise().
 #pragma once
 
 #include <deque>
@@ -62,9 +62,6 @@ class Lab {
   // Tells programs in the lab which process is the master now.
   void publish_master();
 
-  // Returns once the master has swept anew and the hosts have had their answers. It is told to
-  // sweep if it has not begun to after this long.
-  void await_sweep(Clock::duration before_prompting);
   // Has the master read its files and sweep, and returns what it set meanwhile.
   std::vector<SmpWrite> sweep_again();
   // The exact name of a host. Without a port in it, programs there see all its ports.
@@ -76,6 +73,7 @@ class Lab {
 
  private:
   void install_programs();
+  void await_stock_sm();
   Launch launch_at(PortAddress port, const std::vector<std::string>& command) const;
 
   Blueprint blueprint_;

@@ -76,7 +76,7 @@ std::vector<std::vector<Complaint>> try_options(const Drill& drill, const Bluepr
   std::vector<std::vector<Complaint>> all;
   for (const Step& step : drill.steps) {
     all.push_back(trials.after(step));
-    if (std::ranges::count(all.back(), Complaint::Kind::not_followed, &Complaint::kind) > 0) break;
+    if (std::ranges::any_of(all.back(), &Complaint::is_ignored)) break;
   }
   return all;
 }

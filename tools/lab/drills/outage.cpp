@@ -17,7 +17,6 @@ double seconds_of(Clock::duration time) {
 Outage::Outage(Lab& lab, OptionsOf site_options)
     : lab_(lab), site_options_(std::move(site_options)) {
   for (SubnetManager& sm : lab_.managers()) {
-    sm.phase();  // It follows the log up to here.
     before_[&sm] = {sm.terms(), sm.started() ? sm.pid() : 0};
   }
   for (const Island& island : islands_of(lab_)) before_[island.sms.front()].was_master = true;
@@ -85,7 +84,7 @@ double Outage::seconds_of_last_sweep(const SubnetManager& master) const {
 
 double Outage::seconds_in(const Island& island, const Wiring::Work& work) const {
   const SubnetManager& master = *island.sms.front();
-  const SubnetManager::Takeover& takeover = master.takeover();
+  const Takeover takeover = master.takeover();
   const double first_sweep = seconds_of(takeover.up - std::max(takeover.woke, began_));
   if (took_over(master) && takeover.after_silence && takeover.woke >= began_) {
     return seconds_to_notice(site_options_(master)) + first_sweep;

@@ -123,7 +123,7 @@ std::optional<Unrest> Stage::start() {
   const auto began = Clock::now();
   give_hosts_work();
   if (const auto failure = lab_.try_to_start()) {
-    return Unrest{Unrest::Kind::no_sweep, cast_.sms()[0], "SUBNET UP", *failure};
+    return Unrest{Unrest::Kind::no_sweep, cast_.sms()[0], "a subnet that is up", *failure};
   }
   // By how long the first sweep took, so that it suits the fabric, the engine and the machine.
   patience_ = std::chrono::seconds(10 + lab_.first_sm().setup.settings.number("sweep_interval")) +
@@ -139,7 +139,7 @@ SubnetManager* Stage::master() {
   return islands.empty() ? nullptr : islands[0].sms[0];
 }
 
-// Meanwhile the logs are followed, so that a takeover has its true time.
+// Meanwhile the SMs are followed, so that a takeover has its true time.
 void Stage::let_pass(Clock::duration time) {
   wait_at_most(time, [&] {
     for (SubnetManager& sm : lab_.managers()) sm.phase();

@@ -31,7 +31,7 @@ void raise_the_masters_priority(Lab& lab) {
   }
   if (changed.empty()) return;
   SubnetManager::reconfigure(changed);
-  await_election(lab);
+  Settling(lab).await_election();
 }
 
 }  // namespace ibconform::lab

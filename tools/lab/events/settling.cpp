@@ -8,6 +8,8 @@
 namespace ibconform::lab {
 namespace {
 
+constexpr auto between_prompts = std::chrono::seconds(1);
+
 bool is_master(SmPhase phase) { return phase >= SmPhase::sweeping; }
 
 }  // namespace
@@ -56,12 +58,11 @@ bool Settling::owes_sweep(const SubnetManager& sm, const Island& island) const {
 
 std::optional<Unrest> Settling::among_sms(const Island& island) const {
   using Kind = Unrest::Kind;
-  using OtherKey = SubnetManager::OtherKey;
   SubnetManager& best = *island.sms.front();
-  const SmPhase own = best.phase();
   for (SubnetManager* other : std::span(island.sms).subspan(1)) {
     const SmPhase phase = other->phase();
     if (phase == SmPhase::standby) continue;
+    const SmPhase own = best.phase();
     if (is_master(phase) && is_master(own) && other->other_key() != OtherKey::fine) {
       const bool withheld = other->other_key() == OtherKey::withheld;
       return Unrest{withheld ? Kind::key_withheld : Kind::keys_differ, other->setup.port, "standby",
@@ -73,10 +74,13 @@ std::optional<Unrest> Settling::among_sms(const Island& island) const {
                                         : Kind::wrong_master;
     return Unrest{kind, other->setup.port, "standby", is_master(phase) ? "master" : to_text(phase)};
   }
+  // In this order, as another SM may have just handed over, or a sweep have just begun.
+  const bool owes = owes_sweep(best, island);
+  const SmPhase own = best.phase();
   if (!is_master(own)) return Unrest{Kind::no_master, best.setup.port, "master", to_text(own)};
-  if (own == SmPhase::up && !owes_sweep(best, island)) return std::nullopt;
-  return Unrest{Kind::no_sweep, best.setup.port, "a sweep that ends with SUBNET UP",
-                own == SmPhase::up ? "it began none" : "none ended so"};
+  if (own == SmPhase::up && !owes) return std::nullopt;
+  return Unrest{Kind::no_sweep, best.setup.port, "a sweep that brings the subnet up",
+                own == SmPhase::up ? "it began none" : "none did"};
 }
 
 std::optional<Unrest> Settling::among_ports(const Island& island) const {
@@ -113,25 +117,36 @@ std::optional<Unrest> Settling::look(const std::vector<Island>& islands) const {
   return std::nullopt;
 }
 
-// OpenSM can sleep through a signal.
+// OpenSM can sleep through a signal, and ignores a switch that sends many traps.
 void Settling::prompt(const std::vector<Island>& islands) const {
   for (const Island& island : islands) {
-    SubnetManager& best = *island.sms.front();
-    if (best.phase() == SmPhase::standby || owes_sweep(best, island)) best.prompt_sweep();
+    for (SubnetManager* sm : island.sms) {
+      const bool should_lead = sm == island.sms.front();
+      if (sm->phase() == SmPhase::standby ? should_lead : owes_sweep(*sm, island)) {
+        sm->prompt_sweep();
+      }
+    }
   }
 }
 
-std::optional<Unrest> Settling::await(Clock::duration limit) {
-  constexpr auto between_prompts = std::chrono::seconds(1);
-  const std::vector<Island> islands = islands_of(lab_);
-  auto next_prompt = Clock::now() + between_prompts;
-  std::optional<Unrest> unrest;
-  wait_at_most(limit, [&] {
-    unrest = look(islands);
-    if (reread_ && Clock::now() > next_prompt) {
-      prompt(islands);
+bool Settling::wait(Clock::duration limit, Clock::duration before_prompting,
+                    const std::function<bool()>& is_over) {
+  auto next_prompt = Clock::now() + before_prompting;
+  return wait_at_most(limit, [&] {
+    if (is_over()) return true;
+    if (reread_ && Clock::now() >= next_prompt) {
+      prompt(islands_of(lab_));
       next_prompt = Clock::now() + between_prompts;
     }
+    return false;
+  });
+}
+
+std::optional<Unrest> Settling::await(Clock::duration limit) {
+  const std::vector<Island> islands = islands_of(lab_);
+  std::optional<Unrest> unrest;
+  wait(limit, between_prompts, [&] {
+    unrest = look(islands);
     return !unrest || unrest->is_final();
   });
   if (unrest && unrest->kind == Unrest::Kind::no_sweep) {
@@ -141,23 +156,36 @@ std::optional<Unrest> Settling::await(Clock::duration limit) {
   return unrest;
 }
 
-void await_election(Lab& lab) {
-  const auto has_decided = [](SubnetManager* sm) {
-    return sm->phase() != SmPhase::discovering && sm->phase() != SmPhase::sweeping;
+void Settling::await_sweep_of(SubnetManager& sm, Clock::duration before_prompting) {
+  expect_reread();
+  const auto has_swept = [&] {
+    return sm.phase() == SmPhase::standby || sm.has_reached(SmPhase::up, sweeps_before_.at(&sm));
   };
-  wait_until("the SMs to elect a master", std::chrono::minutes(30), [&] {
-    const std::vector<Island> islands = islands_of(lab);
-    if (islands.empty()) return true;
-    SubnetManager& best = *islands[0].sms[0];
-    if (best.phase() == SmPhase::dead) throw CouldNotTest("OpenSM: " + best.last_state());
-    return best.phase() == SmPhase::up && std::ranges::all_of(islands[0].sms, has_decided);
+  if (!wait(sm.setup.patience, before_prompting, has_swept)) {
+    throw CouldNotTest("OpenSM has not ended a sweep: " + sm.last_state());
+  }
+  lab_.hosts().settle(sm.pid());
+}
+
+void Settling::await_election() {
+  const std::vector<Island> islands = islands_of(lab_);
+  if (islands.empty()) return;
+  SubnetManager& best = *islands[0].sms[0];
+  const auto has_decided = [](SubnetManager* sm) {
+    const SmPhase phase = sm->phase();
+    return phase != SmPhase::discovering && phase != SmPhase::sweeping;
+  };
+  const bool is_elected = wait(best.setup.patience, between_prompts, [&] {
+    best.require_alive();
+    return std::ranges::all_of(islands[0].sms, has_decided) && best.phase() == SmPhase::up;
   });
-  lab.publish_master();
+  if (!is_elected) throw CouldNotTest("the SMs have elected no master: " + best.last_state());
+  lab_.publish_master();
   // Only after another sweep does the master list the others in their final state.
-  Settling settling(lab);
-  settling.expect_reread();
-  lab.master()->prompt_sweep();
-  settling.await(std::chrono::seconds(20));
+  count_sweeps_from_now();
+  expect_reread();
+  best.prompt_sweep();
+  await(std::chrono::seconds(20));
 }
 
 }  // namespace ibconform::lab

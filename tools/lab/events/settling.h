@@ -1,4 +1,4 @@
-// Waits for a lab to come to rest after a change, going by the SMs' logs and the ports themselves.
+// Waits for a lab to come to rest after a change, going by the SMs' phases and the ports.
 #pragma once
 
 #include <set>
@@ -31,7 +31,17 @@ class Settling {
   // At rest, each island has the right master, which is idle, and all its ports are Active.
   std::optional<Unrest> await(Clock::duration limit);
 
+  // These two ask for less, as an operator may mean to leave the lab in disorder. They wait for as
+  // long as it takes, and throw CouldNotTest if there is no hope.
+  // That SM has swept. It is told to if it has not begun to after this long.
+  void await_sweep_of(SubnetManager& sm, Clock::duration before_prompting);
+  // The largest island has its master. SMs that never agree are for checks to find.
+  void await_election();
+
  private:
+  // The one way to wait. Returns whether `is_over` came true in time.
+  bool wait(Clock::duration limit, Clock::duration before_prompting,
+            const std::function<bool()>& is_over);
   std::optional<Unrest> among_sms(const Island& island) const;
   std::optional<Unrest> among_ports(const Island& island) const;
   std::optional<Unrest> look(const std::vector<Island>& islands) const;
@@ -44,8 +54,5 @@ class Settling {
   std::set<PortAddress> changed_;
   bool reread_ = false;
 };
-
-// For as long as it takes. SMs that never agree, as with different keys, are for checks to find.
-void await_election(Lab& lab);
 
 }  // namespace ibconform::lab

@@ -65,7 +65,7 @@ void Hosts::settle(pid_t sm) {
   // OpenSM builds trees after it has answered, and does not log that it is done.
   wait_at_most(longest_tree_wait, [&] {
     const auto before = server_.smps_at_rest();
-    return before && is_asleep(sm) && is_asleep(sm) && server_.smps_at_rest() == before;
+    return before && is_asleep(sm) && server_.smps_at_rest() == before;
   });
 }
 

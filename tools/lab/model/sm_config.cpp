@@ -93,7 +93,7 @@ SiteConfig parse_sm_config(const TextFile& file, const std::filesystem::path& fo
 
 std::string sm_config_text(const SiteConfig& site, const SmOptions& settings,
                            const std::string& name) {
-  // The lab follows the SM by its log, which must therefore hold errors and information.
+  // Only its log tells what the SM objects to and which engine has routed.
   const SmOptions fixed{{"log_file", name + ".log"},
                         {"log_flags", fmt::format("{:#04x}", settings.number("log_flags") | 3)},
                         {"per_module_logging_file", "per-module-logging.conf"},

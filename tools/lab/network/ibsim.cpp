@@ -89,12 +89,18 @@ void Ibsim::unlink(const Inventory& fabric, PortAddress port) {
   command("Unlink " + socket_of(fabric, port));
 }
 
-void Ibsim::command(const std::string& line) {
-  send(console_.get(), (line + '\n').data(), line.size() + 1, MSG_NOSIGNAL);
-  await_prompt();
+bool Ibsim::has_served(const Inventory& fabric, PortAddress port) {
+  if (!is_asleep(process_->pid())) return false;
+  const std::string ports = command(fmt::format("Dump \"{}\"", ibsim_id(fabric, port)));
+  return ports.find("Init/") == ports.npos && ports.find("Armed/") == ports.npos;
 }
 
-void Ibsim::await_prompt() {
+std::string Ibsim::command(const std::string& line) {
+  send(console_.get(), (line + '\n').data(), line.size() + 1, MSG_NOSIGNAL);
+  return await_prompt();
+}
+
+std::string Ibsim::await_prompt() {
   std::string said;
   wait_until("ibsim", std::chrono::minutes(10), [&] {
     if (process_->exit_status()) note_trouble("ibsim has ended:" + tail_of(log_));
@@ -103,6 +109,7 @@ void Ibsim::await_prompt() {
     if (got > 0) said.append(buffer, got);
     return said.ends_with("sim> ");
   });
+  return said;
 }
 
 }  // namespace ibconform::lab

@@ -19,10 +19,13 @@ class Ibsim {
   const std::string& socket_name() const { return socket_name_; }
   void link(const Inventory& fabric, PortAddress one, PortAddress other);
   void unlink(const Inventory& fabric, PortAddress port);
+  // Whether it is idle, and no port of that node waits for an SM.
+  bool has_served(const Inventory& fabric, PortAddress port);
 
  private:
-  void command(const std::string& line);
-  void await_prompt();
+  // Both return what it says.
+  std::string command(const std::string& line);
+  std::string await_prompt();
 
   Path log_;
   std::string socket_name_;

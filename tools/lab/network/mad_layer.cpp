@@ -13,7 +13,6 @@ namespace {
 constexpr uint8_t rmpp_first = 2;
 constexpr uint8_t rmpp_last = 4;
 constexpr uint8_t rmpp_data = 1;
-constexpr uint16_t permissive_lid = 0xffff;
 // The kernel's default recv_queue_size, and the share of it that an SA agent gets.
 constexpr unsigned most_awaited = 512 / 32;
 
@@ -52,6 +51,19 @@ bool ibsim_understands(Packet& packet) {
           smp.dr_slid == permissive_lid && smp.dr_dlid == permissive_lid);
 }
 
+// What the lab's devices have. ibsim would leave the rest unanswered, or pass it to an SM.
+bool is_implemented(Packet& request) {
+  constexpr std::array<uint16_t, 11> of_management{
+      UMAD_SM_ATTR_NODE_DESC,  UMAD_SM_ATTR_NODE_INFO,    UMAD_SM_ATTR_SWITCH_INFO,
+      UMAD_SM_ATTR_GUID_INFO,  UMAD_SM_ATTR_PORT_INFO,    UMAD_SM_ATTR_PKEY_TABLE,
+      UMAD_SM_ATTR_SLVL_TABLE, UMAD_SM_ATTR_VL_ARB_TABLE, UMAD_SM_ATTR_LINEAR_FT,
+      UMAD_SM_ATTR_MCAST_FT,   IB_ATTR_MLNX_EXT_PORT_INFO};
+  const uint16_t attribute = request.attribute();
+  if (request.is_smp()) return std::ranges::count(of_management, attribute) != 0;
+  return attribute == UMAD_ATTR_CLASS_PORT_INFO || attribute == IB_GSI_PORT_COUNTERS ||
+         (attribute >= IB_GSI_PORT_RCV_ERROR_DETAILS && attribute <= IB_GSI_PORT_COUNTERS_EXT);
+}
+
 bool same_class(const AgentRequest& claims, unsigned management_class, unsigned version) {
   return claims.management_class == management_class && claims.class_version == version;
 }
@@ -64,7 +76,7 @@ MadLayer::MadLayer(Hardware& hardware, IbsimClients& ibsim, Deliver deliver, boo
       deliver_(std::move(deliver)),
       flow_control_(flow_control) {}
 
-void MadLayer::open(File file, PortAddress port) { files_[file] = {port}; }
+void MadLayer::open(File file, PortAddress port, pid_t process) { files_[file] = {port, process}; }
 
 void MadLayer::close(File file) {
   remove_agent(file, every_agent);
@@ -89,7 +101,7 @@ int MadLayer::add_agent(File file, const AgentRequest& request) {
     *slot = ++last_tag_;
   } while (*slot == 0 || agents_.contains(*slot));
   const auto id = static_cast<uint32_t>(slot - owner.agents.begin());
-  set_sm(agents_[*slot] = {file, id, owner.port, request}, true);
+  set_sm(agents_[*slot] = {file, id, owner.port, request, conduct_behind(owner, request)}, true);
   return static_cast<int>(id);
 }
 
@@ -157,10 +169,12 @@ int MadLayer::send(File file, Packet packet) {
 
   const std::chrono::milliseconds timeout(packet.envelope().timeout_ms);
   if (packet.is_response()) {
+    if (takes_answer_to_question(sender, packet)) return 0;
     if (timeout.count() != 0) after(timeout, [=, this] { time_out(tag, packet); });
   } else {
     const uint64_t key = key_of(file, packet);
     if (pending_.contains(key)) return -EINVAL;
+    if (sender.sm != nullptr && packet.is_smp()) sender.sm->note_request(packet);
     packet.header().tid = htobe64(uint64_t{tag} << 32 | (key & UINT32_MAX));
     if (timeout.count() != 0) {
       pending_[key] = {tag, packet, ++last_serial_};
@@ -239,6 +253,7 @@ void MadLayer::send_to_ibsim(const Agent& sender, std::optional<PortAddress> arr
     std::erase_if(troubles, [](const SmpTrouble& each) { return each.ends_with_sweep(); });
     traffic.note_discovery(sender.port);
     if (on_sweep) on_sweep(sender.port);
+    if (sender.sm != nullptr) sender.sm->note_discovery();
     if (drivers != nullptr) drivers->note_sweep();
   }
   if (on_set && arrival && packet.is_smp() && packet.is_set()) on_set(*arrival, packet);
@@ -247,6 +262,9 @@ void MadLayer::send_to_ibsim(const Agent& sender, std::optional<PortAddress> arr
   if (const SmpTrouble* met =
           arrives && from_sm ? strike(troubles, arrival->node, packet) : nullptr) {
     return suffer(*met, sender.file, std::move(packet));
+  }
+  if (arrives && !is_implemented(packet)) {
+    return refuse(std::move(packet), UMAD_STATUS_ATTR_NOT_SUPPORTED);
   }
   if (arrives) spread_mapping(sender.port, hardware_.owner(*arrival), packet);
   const auto pending = pending_.find(key_of(sender.file, packet));
@@ -260,14 +278,16 @@ void MadLayer::send_to_ibsim(const Agent& sender, std::optional<PortAddress> arr
   }
 }
 
+void MadLayer::refuse(Packet request, uint16_t status) {
+  request.header().method = UMAD_METHOD_GET_RESP;
+  request.set_status(status);
+  take_response(std::nullopt, std::move(request));
+}
+
 void MadLayer::suffer(const SmpTrouble& trouble, File file, Packet smp) {
   const auto pending = pending_.find(key_of(file, smp));
   if (pending == pending_.end()) return;
-  if (trouble.is_refusal) {
-    smp.header().method = UMAD_METHOD_GET_RESP;
-    smp.set_status(UMAD_STATUS_INVALID_ATTR_VALUE);
-    return take_response(std::nullopt, std::move(smp));
-  }
+  if (trouble.is_refusal) return refuse(std::move(smp), UMAD_STATUS_INVALID_ATTR_VALUE);
   pending->second.request.envelope().retries = 0;  // They would only take time.
   start_timer(pending->first);
 }
@@ -346,7 +366,12 @@ const MadLayer::Agent* MadLayer::taker_of(PortAddress port, const umad_hdr& requ
 void MadLayer::take_request(PortAddress from, PortAddress to, Packet request) {
   umad_hdr& header = request.header();
   if (request.is_smp() && header.method == UMAD_METHOD_TRAP) traffic.note_trap(request);
-  if (const Agent* taker = taker_of(to, header)) return hand_over(*taker, std::move(request));
+  if (const Agent* taker = taker_of(to, header)) {
+    if (taker->sm != nullptr) taker->sm->note_arrival(request);
+    const auto held = request.is_sa() ? held_queries_.find(taker->port) : held_queries_.end();
+    if (held != held_queries_.end()) return held->second.push_back(std::move(request));
+    return hand_over(*taker, std::move(request));
+  }
   if (drivers != nullptr && request.is_sa() && header.method == UMAD_METHOD_REPORT) {
     traffic.note_message_to_host();
     return drivers->receive(to, std::move(request));
@@ -389,6 +414,7 @@ void MadLayer::take_response(std::optional<PortAddress> to, Packet response) {
       asker.claims.takes(UMAD_METHOD_GET)) {
     traffic.note_sm_info(asker.port, response);
   }
+  if (asker.sm != nullptr && response.is_smp()) asker.sm->note_answer(request, response);
   end_request(pending);
   hand_over(asker, std::move(response));
 }
@@ -423,6 +449,7 @@ void MadLayer::receive_from_ibsim(PortAddress port) {
       if (agents_.at(pending.sender).claims.takes(UMAD_METHOD_GET)) traffic.note_smp(request);
       hardware_.complete(pending.arrival, request, *reply);
       tell_driver(pending.arrival, request, *reply);
+      if (SmConduct* sm = agents_.at(pending.sender).sm) sm->note_answer(request, *reply);
     }
     hand_over(agents_.at(pending.sender), std::move(*reply));
   }
@@ -466,6 +493,7 @@ void MadLayer::start_timer(uint64_t key) {
 void MadLayer::time_out(AgentTag sender, Packet request) {
   const auto agent = agents_.find(sender);
   if (agent == agents_.end()) return;
+  if (agent->second.sm != nullptr) agent->second.sm->note_loss(request);
   request.resize(sizeof(umad_hdr));
   request.envelope().status = ETIMEDOUT;
   deliver_(agent->second.file, Op::received, std::move(request));

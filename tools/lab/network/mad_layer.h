@@ -9,6 +9,7 @@
 #include "tools/lab/network/hardware.h"
 #include "tools/lab/network/ibsim_clients.h"
 #include "tools/lab/network/port_drivers.h"
+#include "tools/lab/network/sm_conduct.h"
 #include "tools/lab/network/sm_traffic.h"
 #include "tools/lab/network/smp_trouble.h"
 #include "tools/lab/process/process.h"
@@ -26,7 +27,7 @@ class MadLayer {
   // turn, and their timers start when they leave.
   MadLayer(Hardware& hardware, IbsimClients& ibsim, Deliver deliver, bool flow_control);
 
-  void open(File file, PortAddress port);
+  void open(File file, PortAddress port, pid_t process);
   void close(File file);
   int add_agent(File file, const AgentRequest& request);
   int remove_agent(File file, int32_t id);
@@ -39,6 +40,15 @@ class MadLayer {
   std::optional<uint64_t> smps_at_rest();
   // While SMPs are held, none reaches a node and none times out.
   void hold_smps(bool hold);
+
+  // The lab is about to start an SM at this port. The next four need that.
+  void expect_sm(PortAddress port);
+  const SmFacts& facts_of_sm(PortAddress port) { return sms_[port].facts(); }
+  bool sm_awaits_answer(PortAddress port);
+  // Asks for its SMInfo, and if it is master, then for a path. The answers end up in its facts.
+  void question_sm(PortAddress port);
+  // What programs send its SA waits until the SM has been questioned, or at most this long.
+  void hold_queries(PortAddress port, std::chrono::milliseconds longest);
 
   void after(std::chrono::milliseconds delay, std::function<void()> action);
   // Runs what is due, and returns when to call again.
@@ -60,11 +70,13 @@ class MadLayer {
     uint32_t id;
     PortAddress port;
     AgentRequest claims;
+    SmConduct* sm = nullptr;  // If it belongs to an SM of the lab.
     unsigned awaited = 0;
     std::deque<uint64_t> held_back;  // Keys of pending requests.
   };
   struct OpenFile {
     PortAddress port;
+    pid_t process;
     std::array<AgentTag, UMAD_CA_MAX_AGENTS> agents{};
   };
   struct Pending {
@@ -78,6 +90,7 @@ class MadLayer {
   std::unordered_map<uint64_t, Pending>::iterator find_request(Packet& response);
   void transmit(const Agent& sender, Packet packet);
   void send_to_ibsim(const Agent& sender, std::optional<PortAddress> arrival, Packet packet);
+  void refuse(Packet request, uint16_t status);
   void suffer(const SmpTrouble& trouble, File file, Packet smp);
   void spread_mapping(PortAddress from, const RecordedNode& to, Packet& smp);
   bool readdress(PortAddress from, PortAddress to, Packet& packet) const;
@@ -92,6 +105,10 @@ class MadLayer {
   void start_timer(uint64_t key);
   void time_out(AgentTag sender, Packet request);
   void set_sm(const Agent& agent, bool present);
+  SmConduct* conduct_behind(const OpenFile& file, const AgentRequest& claims);
+  bool takes_answer_to_question(const Agent& sender, Packet& response);
+  void put_to_sm(PortAddress port, Packet question);
+  void release_queries(PortAddress port);
   void repeat_trap(PortAddress from, uint64_t tid, unsigned sent);
 
   Hardware& hardware_;
@@ -103,6 +120,8 @@ class MadLayer {
   std::unordered_map<uint64_t, Pending> pending_;
   std::multimap<Clock::time_point, std::function<void()>> timers_;
   std::map<PortAddress, uint64_t> unrepressed_;  // The TID of each port's trap.
+  std::map<PortAddress, SmConduct> sms_;
+  std::map<PortAddress, std::vector<Packet>> held_queries_;
   bool holds_smps_ = false;
   std::vector<std::pair<Agent, Packet>> held_smps_;
   AgentTag last_tag_ = 0;

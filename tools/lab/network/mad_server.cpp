@@ -24,7 +24,23 @@ int milliseconds_until(std::optional<Clock::time_point> time) {
   return static_cast<int>(std::clamp<int64_t>(left, 0, 60'000));
 }
 
+bool has_input(int fd) {
+  pollfd unread{.fd = fd, .events = POLLIN};
+  return poll(&unread, 1, 0) > 0;
+}
+
+pid_t process_behind(const Descriptor& socket) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  return peer.pid;
+}
+
 }  // namespace
+
+bool MadServer::Connection::is_drained() const {
+  return output.empty() && !has_input(socket.get());
+}
 
 MadServer::MadServer(Inventory fabric, const Path& folder, const std::string& ibsim_socket,
                      bool flow_control)
@@ -94,10 +110,27 @@ void MadServer::with_layer(const std::function<void(MadLayer&)>& action) {
 std::optional<uint64_t> MadServer::smps_at_rest() {
   const std::lock_guard lock(mutex_);
   for (const auto& [file, connection] : connections_) {
-    pollfd unread{.fd = connection.socket.get(), .events = POLLIN};
-    if (!connection.output.empty() || poll(&unread, 1, 0) > 0) return std::nullopt;
+    if (!connection.is_drained()) return std::nullopt;
   }
   return layer_.smps_at_rest();
+}
+
+SmFacts MadServer::facts_of_sm(PortAddress port) {
+  const std::lock_guard lock(mutex_);
+  return layer_.facts_of_sm(port);
+}
+
+std::optional<uint64_t> MadServer::activity_of_quiet_sm(PortAddress port) {
+  const std::lock_guard lock(mutex_);
+  const SmFacts& sm = layer_.facts_of_sm(port);
+  if (layer_.sm_awaits_answer(port)) return std::nullopt;
+  for (const auto& [file, connection] : connections_) {
+    if (connection.process == sm.process && !connection.is_drained()) return std::nullopt;
+  }
+  for (const auto& [fd, client] : ibsim_.descriptors()) {
+    if (client == port && has_input(fd)) return std::nullopt;  // A trap.
+  }
+  return sm.activity;
 }
 
 PortStatus MadServer::status(PortAddress port) {
@@ -142,7 +175,9 @@ void MadServer::serve() {
 
 void MadServer::accept_all() {
   while (Descriptor socket{accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {
-    connections_[++last_file_].socket = std::move(socket);
+    Connection& connection = connections_[++last_file_];
+    connection.process = process_behind(socket);
+    connection.socket = std::move(socket);
   }
 }
 
@@ -217,7 +252,7 @@ void MadServer::handle_port_request(MadLayer::File file, const Frame& frame) {
                                ? host->port
                                : PortAddress{host->port.node, static_cast<uint8_t>(frame.value)};
   if (frame.op == Op::open) {
-    layer_.open(file, port);
+    layer_.open(file, port, connection.process);
     return queue(connection, Op::answer, file);
   }
   PortStatus status = hardware_.status(port);

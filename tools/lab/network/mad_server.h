@@ -28,14 +28,21 @@ class MadServer {
   void with_layer(const std::function<void(MadLayer&)>& action);
   // As the MAD layer's, and nothing while a packet is on its way between it and a program.
   std::optional<uint64_t> smps_at_rest();
+  SmFacts facts_of_sm(PortAddress port);
+  // That SM's `activity`; nothing while it awaits an answer, or a packet is on its way to
+  // it or from it.
+  std::optional<uint64_t> activity_of_quiet_sm(PortAddress port);
 
  private:
   struct Connection {
     Descriptor socket;
+    pid_t process = 0;
     std::string input;
     std::deque<std::string> output;
     size_t output_sent = 0;  // Of the first piece.
     std::optional<MadLayer::File> listener;
+
+    bool is_drained() const;
   };
   struct Host {
     PortAddress port;

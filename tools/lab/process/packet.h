@@ -15,6 +15,7 @@ namespace ibconform::lab {
 
 constexpr size_t envelope_size = sizeof(ib_user_mad);
 constexpr size_t mad_size = 256;
+inline constexpr uint16_t permissive_lid = 0xffff;
 constexpr size_t sa_header_size = offsetof(umad_sa_packet, data);
 // In the TID of each request that a simulated host makes by itself. No program's has it.
 constexpr uint64_t driver_mark = uint64_t{1} << 63;

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 #include <deque>
@@ -100,6 +101,25 @@ void look_into_end(const std::string& name, int status) {
   try_the_machine();
 }
 
+// Adds how often each thread has run. False if one is running, waits for a core or a disk, or is
+// stopped.
+bool note_sleepers(pid_t process, std::string& turns) {
+  std::error_code gone;
+  std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", process), gone);
+  for (; thread != std::filesystem::directory_iterator(); thread.increment(gone)) {
+    std::ifstream status(thread->path() / "status");
+    for (std::string line; std::getline(status, line);) {
+      if (line.starts_with("State:") && line.find_first_of("RDTt", 7) == 7) return false;
+      if (line.find("ctxt_switches:") != line.npos) turns += line;
+    }
+    std::ifstream children(thread->path() / "children");
+    for (pid_t child = 0; children >> child;) {
+      if (!note_sleepers(child, turns)) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 void replace_with(const std::vector<std::string>& arguments) {
@@ -127,19 +147,26 @@ Process::~Process() {
     const std::lock_guard lock(vital_mutex);
     vital_processes.erase(pid_);
   }
-  if (exit_status()) return;
+  exit_status();
   kill(pid_, SIGKILL);
+  // A server may be a script, and what that has started is in its group.
+  if (is_server_) kill(-pid_, SIGKILL);
   waitpid(pid_, nullptr, 0);
+  while (is_server_ && waitpid(-pid_, nullptr, 0) > 0) {
+  }
 }
 
 void Process::signal(int number) {
   if (!exit_status()) kill(pid_, number);
 }
 
+// It is reaped only in the end, so that no other process gets its id until then.
 std::optional<int> Process::exit_status() {
-  int status = 0;
-  if (status_ || waitpid(pid_, &status, WNOHANG) == 0) return status_;
-  status_ = shell_status(status);
+  siginfo_t end{};
+  if (status_ || (waitid(P_PID, pid_, &end, WEXITED | WNOHANG | WNOWAIT) == 0 && end.si_pid == 0)) {
+    return status_;
+  }
+  status_ = end.si_status + (end.si_code == CLD_KILLED || end.si_code == CLD_DUMPED ? 128 : 0);
   if (is_server_) look_into_end(name_, *status_);
   return status_;
 }
@@ -248,17 +275,11 @@ std::optional<StopRequest> take_stop_request() {
   return std::nullopt;
 }
 
+// One pass alone could miss a thread that wakes another and goes to sleep.
 bool is_asleep(pid_t process) {
-  std::error_code gone;
-  const Path threads = Path("/proc") / std::to_string(process) / "task";
-  for (const auto& thread : std::filesystem::directory_iterator(threads, gone)) {
-    std::string line;
-    std::getline(std::ifstream(thread.path() / "stat"), line);
-    // The state follows the name, which is in brackets.
-    const std::string state = line.substr(line.rfind(')') + 1, 2);
-    if (state == " R" || state == " D") return false;
-  }
-  return true;
+  std::string first;
+  std::string second;
+  return note_sleepers(process, first) && note_sleepers(process, second) && first == second;
 }
 
 std::optional<Clock::time_point> earlier(std::optional<Clock::time_point> one,
@@ -275,7 +296,7 @@ bool wait_at_most(Clock::duration limit, const std::function<bool()>& done) {
     const auto waited = Clock::now() - start;
     if (waited > limit) return false;
     pollfd signals{.fd = signal_descriptor(), .events = POLLIN};
-    poll(&signals, 1, waited < std::chrono::seconds(1) ? 3 : 50);
+    poll(&signals, 1, std::clamp<int>(waited / std::chrono::milliseconds(100), 3, 50));
     if (interrupted()) throw Interrupted();
     if (const auto request = take_stop_request()) throw Stopped{request->signal};
   }

@@ -51,7 +51,8 @@ class Process {
 // Returns its exit status.
 int run_to_end(const Launch& launch);
 
-// Whether all threads of the process are waiting for something.
+// Whether all threads of the process and of its descendants were waiting for an event at one
+// moment.
 bool is_asleep(pid_t process);
 
 // Executes the program, or exits as a shell does when it cannot.

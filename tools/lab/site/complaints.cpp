@@ -8,6 +8,7 @@
 
 #include "harness/base/text.h"
 #include "harness/configuration/partition_file.h"
+#include "harness/configuration/vendor_options.h"
 
 namespace ibconform::lab {
 namespace {
@@ -33,6 +34,18 @@ bool is_unknown(const OptionLine& line, const std::vector<Remark>& remarks) {
   return std::ranges::any_of(remarks, [&](const Remark& remark) {
     return remark.topic == Topic::unknown_option && remark.text.ends_with(quoted);
   });
+}
+
+bool is_unknown_but_vendors(const OptionLine& line, const std::vector<Remark>& remarks) {
+  return is_vendors_option(line.token) && is_unknown(line, remarks);
+}
+
+// The engine of NVIDIA's that the remark says there is not; empty for any other remark.
+std::string vendors_engine_in(const Remark& remark) {
+  const std::string_view text = remark.text;
+  if (text.find("cannot find or setup routing engine") == text.npos) return "";
+  const std::vector<std::string_view> parts = parts_of(text, "'");
+  return parts.size() > 1 && is_vendors_engine(parts[1]) ? std::string(parts[1]) : "";
 }
 
 // The text of a line is never shown, as it may hold a key.
@@ -100,6 +113,7 @@ std::string why_unused(const Site& site, const std::string& option) {
 void add_options(const Site& site, const SiteFile& file, const std::vector<Remark>& remarks,
                  std::vector<Complaint>& found) {
   for (const OptionLine& line : site.config.lines) {
+    if (!line.runs_on && !line.cut && is_unknown_but_vendors(line, remarks)) continue;
     std::string problem = problem_of(line, remarks);
     const bool is_set = !Names{"", "0"}.contains(line.value) && !is_default_path(line.value) &&
                         site.config.settings.text(line.token) == line.value;
@@ -116,11 +130,52 @@ void add_options(const Site& site, const SiteFile& file, const std::vector<Remar
   }
 }
 
+// Empty unless the first engine is NVIDIA's, and the candidate has not routed with it.
+std::string fall_back_from_vendor(const Site& site, const std::vector<Remark>& remarks) {
+  const std::string first = site.config.settings.first_engine();
+  const std::string ran = routing_engine_that_ran(site, remarks);
+  const bool is_lacking = std::ranges::count(remarks, first, vendors_engine_in) > 0;
+  if (!is_lacking) return "";
+  return fmt::format("{} fell back to {}", first, ran.empty() ? "another engine" : ran);
+}
+
+// One complaint for all that only NVIDIA's SM has.
+void add_vendors(const Site& site, const SiteFile& options, const std::vector<Remark>& remarks,
+                 std::vector<Complaint>& found) {
+  constexpr size_t most_named = 8;
+  std::vector<std::string> names;
+  for (const Remark& remark : remarks) {
+    const std::string engine = vendors_engine_in(remark);
+    if (!engine.empty()) names.push_back("the engine " + engine);
+  }
+  const bool lacks_engine = !names.empty();
+  size_t first_line = SIZE_MAX;
+  for (const OptionLine& line : site.config.lines) {
+    const bool is_lacking = is_unknown_but_vendors(line, remarks);
+    if (is_lacking && std::ranges::count(names, line.token) == 0) names.push_back(line.token);
+    if (is_lacking || (lacks_engine && line.token == "routing_engine")) {
+      first_line = std::min(first_line, line.number);
+    }
+  }
+  if (first_line == SIZE_MAX) return;
+  if (const size_t count = names.size(); count > most_named + 1) {
+    names.resize(most_named);
+    names.push_back(fmt::format("and {} more", count - most_named));
+  }
+  const std::string fall_back = fall_back_from_vendor(site, remarks);
+  found.push_back(
+      {fmt::format("{}:{}", options.path, first_line),
+       fmt::format("{} file is for NVIDIA's SM. The candidate lacks {}",
+                   fall_back.empty() ? "The" : fall_back + ", as the", fmt::join(names, ", ")),
+       Complaint::Kind::other_sm});
+}
+
 void add_routing(const Site& site, const SiteFile& options, const std::vector<Remark>& remarks,
                  std::vector<Complaint>& found) {
   const std::vector<std::string> engines = site.config.settings.engines();
   const std::string ran = routing_engine_that_ran(site, remarks);
   if (engines.empty() || ran.empty() || ran == engines[0]) return;
+  if (!fall_back_from_vendor(site, remarks).empty()) return;
   std::string problem =
       fmt::format("OpenSM could not route with {}, and fell back to {}", engines[0], ran);
   const auto reason = std::ranges::find(remarks, Topic::gave_way, &Remark::topic);
@@ -166,6 +221,7 @@ std::string routing_engine_that_ran(const Site& site, const std::vector<Remark>&
 std::vector<Complaint> complaints_about(const Site& site, const std::vector<Remark>& remarks) {
   std::vector<Complaint> found;
   if (const SiteFile* options = site.file(options_role)) {
+    add_vendors(site, *options, remarks, found);
     add_options(site, *options, remarks, found);
     add_routing(site, *options, remarks, found);
   }
@@ -183,6 +239,7 @@ std::vector<Complaint> complaints_about(const Site& site, const std::vector<Rema
   }
   for (const Remark& remark : remarks) {
     if (remark.topic != Topic::objection && remark.topic != Topic::caution) continue;
+    if (!vendors_engine_in(remark).empty()) continue;
     const SiteFile* file = site.file(remark.role.empty() ? options_role : remark.role);
     if (file == nullptr && remark.role == "port_search_ordering_file")
       file = site.file("dimn_ports_file");

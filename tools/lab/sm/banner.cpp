@@ -1,7 +1,5 @@
 #include "tools/lab/sm/banner.h"
 
-#include <fmt/core.h>
-
 #include <fstream>
 
 #include "harness/base/text.h"
@@ -13,8 +11,8 @@
 
 namespace ibconform::lab {
 
-std::string banner_of_program(const std::string& path, std::string_view flag) {
-  const OpensmInstall opensm = find_opensm(path, flag);
+std::string banner_of_program(const std::string& path) {
+  const OpensmInstall opensm = find_opensm(path);
   hide_real_adapters();
   const Folder folder("");
   const Descriptor output = open_log(folder / "said");
@@ -24,12 +22,7 @@ std::string banner_of_program(const std::string& path, std::string_view flag) {
                 .errors = output.get()};
   opensm.link_libraries(folder / "lib", launch);
   run_to_end(launch);
-  std::ifstream said(folder / "said");
-  for (std::string line; std::getline(said, line);) {
-    if (line.starts_with("OpenSM ")) return printable(trim(line));
-  }
-  throw UsageError(fmt::format("{}: {} is not OpenSM, to judge by its --version{}", flag,
-                               opensm.program.string(), tail_of(folder / "said")));
+  return banner_in(peek_text_file(folder / "said", mebibyte).content);
 }
 
 std::string banner_of_lab_sm() {

@@ -5,9 +5,9 @@
 
 namespace ibconform::lab {
 
-// As "OpenSM 3.3.23". Throws UsageError for another program. It changes the environment of this
+// As "OpenSM 3.3.23"; empty if its --version says no such thing. It changes the environment of this
 // process, so call it in a job.
-std::string banner_of_program(const std::string& path, std::string_view flag = "--opensm");
+std::string banner_of_program(const std::string& path);
 
 // How the master SM names itself, inside `ibconform lab`; empty elsewhere.
 std::string banner_of_lab_sm();

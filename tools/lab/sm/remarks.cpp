@@ -21,6 +21,8 @@ using enum Topic;
 // are not here: OpenSM often passes over those, so the lab looks for itself.
 constexpr Mark marks[] = {
     {"0x03 -> ", version},
+    {"Reading Cached Option File", read_options},
+    {"SUBNET UP", came_up},
     {" tables configured on all switches", routed},
     {"Unrecognized token", unknown_option},
     {"< 16 VLs listed", caution, "options"},
@@ -126,9 +128,26 @@ std::vector<Remark> remarks_in(const std::string& lines) {
   return remarks;
 }
 
+bool is_log_understood(const std::vector<Remark>& remarks) {
+  return !version_in(remarks).empty() && std::ranges::count(remarks, came_up, &Remark::topic) > 0;
+}
+
+bool is_understood(const std::vector<Remark>& remarks) {
+  return is_log_understood(remarks) &&
+         std::ranges::count(remarks, read_options, &Remark::topic) > 0;
+}
+
+std::string banner_in(const std::string& output) {
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("OpenSM ")) return printable(trim(line));
+  }
+  return "";
+}
+
 std::string version_in(const std::vector<Remark>& remarks) {
   const auto first = std::ranges::find(remarks, version, &Remark::topic);
-  return first == remarks.end() ? "" : first->text;
+  return first != remarks.end() && first->text.starts_with("OpenSM ") ? first->text : "";
 }
 
 std::string routing_engine_in(const std::vector<Remark>& remarks) {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <sstream>
@@ -16,19 +15,12 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr auto time_to_end = std::chrono::seconds(20);
-constexpr unsigned max_failed_sweeps = 20;
 
 bool holds(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
 std::string content_of(const Path& file) { return peek_text_file(file, 16 * mebibyte).content; }
-
-uintmax_t size_of(const Path& file) {
-  std::error_code missing;
-  const uintmax_t size = file_size(file, missing);
-  return missing ? 0 : size;
-}
 
 // OpenSM prints each option that it loads, keys included.
 std::string last_words(const Path& file) {
@@ -60,12 +52,6 @@ std::string libraries_beside(const Path& program) {
 
 }  // namespace
 
-std::string to_text(SmPhase phase) {
-  constexpr std::array names = {"stopped", "dead", "discovering", "standby", "master, in a sweep",
-                                "master"};
-  return names.at(static_cast<size_t>(phase));
-}
-
 // By a link, as the path itself may hold a colon.
 void OpensmInstall::link_libraries(const Path& link, Launch& launch) const {
   if (library_path.empty()) return;
@@ -92,17 +78,16 @@ OpensmInstall find_opensm(const std::string& path, std::string_view flag) {
   return {real, libraries_beside(real)};
 }
 
-SubnetManager::SubnetManager(SmSetup initial, const Path& folder)
+SubnetManager::SubnetManager(SmSetup initial, const Path& folder, MadServer* server)
     : setup(std::move(initial)),
       folder_(folder),
       log_(folder / (setup.name + ".log")),
-      output_(folder / (setup.name + ".out")) {}
+      output_(folder / (setup.name + ".out")),
+      reader_(log_) {
+  if (server != nullptr) watch_.emplace(*server, setup.port);
+}
 
 void SubnetManager::start(Launch launch, const SmOptions& this_once) {
-  started_at_ = log_followed_ = log_size();
-  logged_ = SmPhase::discovering;
-  takeover_ = {Clock::now()};
-  other_key_ = OtherKey::fine;
   setup.raised_to = 0;
   forget_what_it_said();
   const Path files = folder_ / (setup.name + "-files");
@@ -124,7 +109,29 @@ void SubnetManager::start(Launch launch, const SmOptions& this_once) {
     if (!concerns_its_host(name)) names += name + " (null)\n";
   }
   if (!names.empty()) write_out(names, output_);
+  const std::lock_guard lock(following_);
+  if (watch_) watch_->expect_new_program();
+  sweeps_at_start_ = sweeps();
+  reader_.note_sweep();
   process_.emplace(launch_with({"-F", setup.name + ".conf"}, open_log(output_)));
+}
+
+void SubnetManager::stop() {
+  const std::lock_guard lock(following_);
+  if (!started()) return;
+  send_signal(SIGKILL);  // A script may have put it in a group of its own.
+  process_.reset();
+}
+
+pid_t SubnetManager::pid() const {
+  const pid_t own = facts().process;
+  return own != 0 ? own : process_->pid();
+}
+
+// Not to a script that has started it, which would die of SIGHUP.
+void SubnetManager::send_signal(int number) {
+  if (process_->exit_status()) return;
+  if (number != SIGHUP || has_opened_port()) kill(pid(), number);
 }
 
 Launch SubnetManager::launch_with(std::vector<std::string> arguments,
@@ -155,6 +162,13 @@ OptionsEcho SubnetManager::echo(const std::string& options) const {
     if (remark.topic == Topic::unknown_option) result.unknown.push_back(remark.text);
   }
   return result;
+}
+
+std::string SubnetManager::banner() const {
+  const Path output = folder_ / "bin/version.out";
+  write_file(output, "");
+  run_to_end(launch_with({"--version"}, open_log(output)));
+  return banner_in(content_of(output));
 }
 
 SmConfiguration SubnetManager::configuration() const {
@@ -195,7 +209,7 @@ std::optional<std::string> SubnetManager::shut_down() {
   auto next_signal = Clock::now();
   wait_at_most(time_to_end, [&] {
     if (Clock::now() >= next_signal) {
-      process_->signal(SIGTERM);  // Again and again, as it can sleep through one.
+      send_signal(SIGTERM);  // Again and again, as it can sleep through one.
       next_signal += std::chrono::milliseconds(500);
     }
     return process_->exit_status().has_value();
@@ -210,94 +224,89 @@ uint8_t SubnetManager::own_priority() const {
   return setup.priority.value_or(setup.settings.number("sm_priority"));
 }
 
-void SubnetManager::follow(std::string_view line) {
-  const SmPhase before = logged_;
-  if (holds(line, "ERR 2F18")) {
-    other_key_ =
-        holds(line, "sm_key 0x0000000000000000") ? OtherKey::withheld : OtherKey::different;
-  }
-  if (holds(line, "SM port is down")) last_port_down_ = log_followed_;
-  if (holds(line, "No routing engine able")) unroutable_ = {log_followed_, std::string(line)};
-  if (holds(line, "Errors during initialization")) ++failed_sweeps_;
-  if (line.ends_with("Entering DISCOVERING state")) logged_ = SmPhase::discovering;
-  if (line.ends_with("Entering STANDBY state")) {
-    logged_ = SmPhase::standby;
-    last_standby_ = log_followed_;
-  }
-  if (line.ends_with("Entering MASTER state")) {
-    logged_ = SmPhase::sweeping;
-    ++terms_;
-  }
-  if (before == SmPhase::standby && logged_ != before) {
-    takeover_ = {.woke = Clock::now(), .after_silence = logged_ == SmPhase::discovering};
-  }
-  if (before >= SmPhase::sweeping && logged_ == SmPhase::discovering) takeover_ = {Clock::now()};
-  if (!line.ends_with("SUBNET UP")) return;
-  if (before == SmPhase::sweeping) takeover_.up = Clock::now();
-  if (before >= SmPhase::sweeping) logged_ = SmPhase::up;
-  last_up_ = log_followed_;
-}
-
-void SubnetManager::follow_log() {
-  std::ifstream log(log_);
-  log.seekg(static_cast<std::streamoff>(log_followed_));
-  for (std::string line; std::getline(log, line) && !log.eof();) {
-    log_followed_ += line.size() + 1;
-    follow(line);
-  }
-}
-
 SmPhase SubnetManager::phase() {
   const std::lock_guard lock(following_);
   if (!started()) return SmPhase::stopped;
   if (process_->exit_status()) return SmPhase::dead;
-  follow_log();
-  return logged_ == SmPhase::up && last_up_ <= last_sweep_start_ ? SmPhase::sweeping : logged_;
+  if (!watch_) return SmPhase::discovering;
+  const unsigned sweep = sweeps();
+  const SmPhase seen = watch_->phase(process_->pid());
+  if (seen < SmPhase::sweeping) return seen;
+  if (!reader_.failure() && (seen == SmPhase::up || !watch_->is_idle())) return seen;
+  failed_sweeps_.insert(sweep);
+  return SmPhase::sweeping;
 }
 
 std::string SubnetManager::last_state() {
+  const std::lock_guard lock(following_);
   const auto status = process_->exit_status();
-  if (!status) return "it is still running, and last logged:" + last_words(log_);
+  if (!status) {
+    const std::string logged = last_words(log_);
+    return (watch_ ? watch_->doing() : "it is still running") +
+           (logged.empty() ? "" : ", and last logged:" + logged);
+  }
   constexpr int by_signal = 128;
   const std::string end =
       *status > by_signal ? strsignal(*status - by_signal) : fmt::format("exit status {}", *status);
   return fmt::format("it ended ({}):{}{}", end, last_words(output_), last_words(log_));
 }
 
-uintmax_t SubnetManager::log_size() const { return size_of(log_); }
-
-void SubnetManager::await_line(const std::string& text, uintmax_t from,
-                               const uintmax_t& last_seen) {
-  constexpr auto time_to_open_log = std::chrono::minutes(2);
-  const auto start = Clock::now();
-  std::optional<unsigned> failed_before;
-  wait_until("OpenSM to log " + text, setup.patience + std::chrono::hours(1), [&] {
-    const std::lock_guard lock(following_);
-    const auto status = process_->exit_status();
-    follow_log();
-    // An SM without a cable has done all that it can.
-    if (std::max(last_seen, last_port_down_) > from) return true;
-    if (unroutable_.first > from) {
-      throw CouldNotTest("OpenSM cannot route this fabric:\n" + unroutable_.second);
-    }
-    if (!failed_before) failed_before = failed_sweeps_;
-    if (failed_sweeps_ - *failed_before > max_failed_sweeps) {
-      throw CouldNotTest("OpenSM cannot bring the subnet up:" + last_words(log_));
-    }
-    if (status) {
-      throw CouldNotTest(fmt::format("OpenSM ended with status {}:{}{}", *status,
-                                     last_words(output_), last_words(log_)));
-    }
-    const auto waited = std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - start);
-    if (waited < setup.patience && (waited < time_to_open_log || log_size() > 0)) return false;
-    throw CouldNotTest(
-        fmt::format("OpenSM has not logged {} after {} s: {}", text, waited.count(), last_state()));
-  });
+void SubnetManager::require_alive() {
+  if (const auto status = process_->exit_status()) {
+    throw CouldNotTest(fmt::format("OpenSM ended with status {}:{}{}", *status, last_words(output_),
+                                   last_words(log_)));
+  }
 }
 
-void SubnetManager::await_start(SmPhase phase) {
-  if (phase == SmPhase::up) return await_line("SUBNET UP", started_at_, last_up_);
-  await_line("Entering STANDBY state", started_at_, last_standby_);
+void SubnetManager::require_hope(unsigned sweeps_before) {
+  constexpr ptrdiff_t most_failed_sweeps = 3;
+  const auto failure = sweeps() > sweeps_before ? reader_.failure() : std::nullopt;
+  if (failure && failure->is_for_good) {
+    throw CouldNotTest("OpenSM cannot route this fabric:\n" + failure->line);
+  }
+  // An SM that sleeps through its own timer will not wake by itself.
+  const std::chrono::seconds longest_sleep(60 + setup.settings.number("sweep_interval"));
+  const auto failed =
+      std::distance(failed_sweeps_.upper_bound(sweeps_before), failed_sweeps_.end());
+  // Rest after an earlier sweep does not count.
+  const bool is_overdue = sweeps() > sweeps_before || sweeps() == sweeps_at_start_;
+  if (failed > most_failed_sweeps || (is_overdue && watch_->idle_time() > longest_sleep)) {
+    throw CouldNotTest("OpenSM cannot bring the subnet up: " + last_state());
+  }
+}
+
+bool SubnetManager::has_reached(SmPhase wanted, unsigned sweeps_before) {
+  // One that is made to sweep without a pause is never at rest.
+  constexpr unsigned sweeps_without_rest = 3;
+  const std::lock_guard lock(following_);
+  const SmFacts before = facts();
+  const SmPhase now = phase();
+  require_alive();
+  if (before.sweeps > sweeps_before) {
+    // An SM without a cable has done all that it can.
+    if (now == wanted || (before.sees_port_down && watch_->is_idle())) return true;
+    if (wanted == SmPhase::up && before.last_whole >= sweeps_before + sweeps_without_rest &&
+        failed_sweeps_.upper_bound(sweeps_before) == failed_sweeps_.end()) {
+      return true;
+    }
+  }
+  require_hope(sweeps_before);
+  return false;
+}
+
+void SubnetManager::await(SmPhase wanted, unsigned sweeps_before, bool prompts) {
+  auto next_prompt = Clock::now();
+  const bool in_time = wait_at_most(setup.patience, [&] {
+    // OpenSM can sleep through a signal.
+    if (prompts && sweeps() == sweeps_before && Clock::now() >= next_prompt) {
+      prompt_sweep();
+      next_prompt = Clock::now() + std::chrono::seconds(1);
+    }
+    return has_reached(wanted, sweeps_before);
+  });
+  if (in_time) return;
+  throw CouldNotTest(fmt::format("OpenSM has not come to rest as {} after {} s: {}",
+                                 to_text(wanted), setup.patience.count(), last_state()));
 }
 
 std::string SubnetManager::said() const {
@@ -310,32 +319,11 @@ std::string SubnetManager::said() const {
 }
 
 void SubnetManager::forget_what_it_said() {
-  forgotten_ = {{output_, size_of(output_)}, {log_, log_size()}};
+  forgotten_ = {{output_, size_of(output_)}, {log_, size_of(log_)}};
 }
 
 void SubnetManager::note_sweep(PortAddress from) {
-  if (from != setup.port) return;
-  last_sweep_start_ = log_size();
-  ++sweeps_;
-}
-
-void SubnetManager::prompt_sweep() { process_->signal(SIGHUP); }
-
-// A trap usually starts the sweep. But OpenSM ignores a switch that sends many, and can sleep
-// through a signal.
-void SubnetManager::await_sweep(Clock::duration before_prompting) {
-  const unsigned before = sweeps_;
-  const uintmax_t from = log_size();
-  auto next_prompt = Clock::now() + before_prompting;
-  wait_until("OpenSM to sweep", setup.patience, [&] {
-    if (sweeps_ != before || process_->exit_status()) return true;
-    if (Clock::now() >= next_prompt) {
-      prompt_sweep();
-      next_prompt = Clock::now() + std::chrono::seconds(1);
-    }
-    return false;
-  });
-  await_line("SUBNET UP", std::max<uintmax_t>(from, last_sweep_start_), last_up_);
+  if (from == setup.port) reader_.note_sweep();
 }
 
 }  // namespace ibconform::lab

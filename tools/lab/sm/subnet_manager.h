@@ -1,13 +1,16 @@
-// An unmodified OpenSM, running at one port of the lab.
+// An SM program, running at one port of the lab. It must take OpenSM's options file by -F, and may
+// be a script that starts the SM.
 #pragma once
 
-#include <atomic>
+#include <csignal>
 #include <mutex>
+#include <set>
 
 #include "harness/configuration/sm_configuration.h"
 #include "tools/lab/model/names.h"
 #include "tools/lab/model/sm_config.h"
-#include "tools/lab/process/process.h"
+#include "tools/lab/sm/log_reader.h"
+#include "tools/lab/sm/sm_watch.h"
 
 namespace ibconform::lab {
 
@@ -33,20 +36,16 @@ struct SmSetup {
   uint8_t raised_to = 0;  // See raised_priority.h.
 };
 
-// As its log tells it. A master is `up` between sweeps, once one has succeeded.
-enum class SmPhase { stopped, dead, discovering, standby, sweeping, up };
-
-std::string to_text(SmPhase phase);
-
 class SubnetManager {
  public:
-  SubnetManager(SmSetup initial, const Path& folder);
+  // Without a server, as on stock ibsim, nothing is known of it but whether it runs.
+  SubnetManager(SmSetup initial, const Path& folder, MadServer* server);
 
   SmSetup setup;  // A change counts from the next start.
 
   // `launch` puts a program at the SM's port. `this_once` goes on top of its settings.
   void start(Launch launch, const SmOptions& this_once);
-  void stop() { process_.reset(); }
+  void stop();
   // Asks it to end. Returns what was wrong with the way that it did, or nothing.
   std::optional<std::string> shut_down();
   // Has each read its `setup` as it is now.
@@ -55,11 +54,15 @@ class SubnetManager {
   void hand_over_to(SubnetManager& heir);
   void forget_caches() const;
   bool started() const { return process_.has_value(); }
-  pid_t pid() const { return process_->pid(); }
+  // That of the SM itself, once it has opened its port.
+  pid_t pid() const;
+  bool has_opened_port() const { return facts().process != 0; }
   // Its options as they now are in its file, but for those that it has no need to read again.
   SmConfiguration configuration() const;
   // Runs its program with these options, to have them written out.
   OptionsEcho echo(const std::string& options) const;
+  // What its program says to --version, as banner_in() reads that.
+  std::string banner() const;
   // For remarks_in(): what it has said since it started, or since forget_what_it_said().
   std::string said() const;
   void forget_what_it_said();
@@ -67,38 +70,33 @@ class SubnetManager {
   uint8_t own_priority() const;
   uint8_t priority() const { return std::max(own_priority(), setup.raised_to); }
   SmPhase phase();
-  // How often it has become master, as far as phase() has seen; and how many sweeps it has begun.
-  unsigned terms() const { return terms_; }
-  unsigned sweeps() const { return sweeps_; }
-  // The last time that it became master, likewise.
-  struct Takeover {
-    Clock::time_point woke;  // It started, or stopped being standby.
-    Clock::time_point up;
-    bool after_silence = false;  // It had polled the master in vain.
-  };
-  const Takeover& takeover() const { return takeover_; }
-  // Whether it has ignored another SM for its sm_key, likewise.
-  enum class OtherKey { fine, different, withheld };
-  OtherKey other_key() const { return other_key_; }
-  // How it ended, if it has, and the last lines that it wrote.
+  // How often it has become master, and how many sweeps it has begun.
+  unsigned terms() const { return facts().terms; }
+  unsigned sweeps() const { return facts().sweeps; }
+  Takeover takeover() const { return facts().takeover; }
+  OtherKey other_key() const { return facts().other_key; }
+  // How it ended, or else what it is doing; and the last lines that it wrote.
   std::string last_state();
 
   // Call when an SM begins to discover the fabric; from any thread.
   void note_sweep(PortAddress from);
-  // Both throw CouldNotTest if there is no hope of it. The first waits until it is `up` or is
-  // `standby`; the second for a whole sweep that begins after the call.
-  void await_start(SmPhase phase);
-  void await_sweep(Clock::duration before_prompting);
-  void prompt_sweep();
+  // Whether a sweep that began after that many has left it in this phase, `up` or `standby`. Throws
+  // CouldNotTest if there is no hope of that.
+  bool has_reached(SmPhase wanted, unsigned sweeps_before);
+  void require_alive();
+  // Both wait for that: since its start, and for a sweep that it is told to make.
+  void await_start(SmPhase wanted) { await(wanted, sweeps_at_start_, false); }
+  void sweep_again() { await(SmPhase::up, sweeps(), true); }
+  void prompt_sweep() { send_signal(SIGHUP); }
 
  private:
-  uintmax_t log_size() const;
-  void follow_log();
-  void follow(std::string_view line);
+  SmFacts facts() const { return watch_ ? watch_->facts() : SmFacts{}; }
+  void send_signal(int number);
+  void await(SmPhase wanted, unsigned sweeps_before, bool prompts);
+  void require_hope(unsigned sweeps_before);
   std::string write_options(const SmOptions& this_once) const;
   Launch launch_with(std::vector<std::string> arguments, const Descriptor& output) const;
   int write_out(const std::string& options, const Path& output) const;
-  void await_line(const std::string& text, uintmax_t from, const uintmax_t& last_seen);
 
   Path folder_;
   Path log_;
@@ -106,21 +104,11 @@ class SubnetManager {
   Launch launch_;  // Of its program, without arguments.
   SmOptions at_start_;
   std::map<Path, uintmax_t> forgotten_;  // How much of those two files.
-  std::atomic<unsigned> sweeps_ = 0;
-  std::atomic<uintmax_t> last_sweep_start_ = 0;
-  // What its log has told. Places in the log stand for times.
-  std::mutex following_;
-  uintmax_t started_at_ = 0;
-  uintmax_t log_followed_ = 0;
-  uintmax_t last_up_ = 0;
-  uintmax_t last_standby_ = 0;
-  uintmax_t last_port_down_ = 0;
-  std::pair<uintmax_t, std::string> unroutable_;
-  unsigned failed_sweeps_ = 0;
-  SmPhase logged_ = SmPhase::discovering;
-  unsigned terms_ = 0;
-  Takeover takeover_;
-  OtherKey other_key_ = OtherKey::fine;
+  unsigned sweeps_at_start_ = 0;
+  std::recursive_mutex following_;  // Guards the next three.
+  std::optional<SmWatch> watch_;
+  LogReader reader_;
+  std::set<unsigned> failed_sweeps_;  // Their numbers.
   std::optional<Process> process_;
 };
 
