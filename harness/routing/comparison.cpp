@@ -178,4 +178,21 @@ Movement moved_routes(const Graph& before, const Graph& after) {
   return Mover(before, after).count();
 }
 
+std::optional<BandwidthLeft> bandwidth_left(const Graph& before, const Figures& figures_before,
+                                            const Graph& after, const Figures& figures_after) {
+  if (figures_before.pairs == 0 || figures_after.pairs == 0) return {};
+  BandwidthLeft left{figures_before.random_bandwidth, figures_after.random_bandwidth};
+  const std::vector<int> old = match_ends(before, after);
+  for (const auto& [leaf, now] : figures_after.leaf_bandwidth) {
+    const auto then = figures_before.leaf_bandwidth.find(old[leaf]);
+    if (then == figures_before.leaf_bandwidth.end()) continue;
+    if (!left.leaf.empty() && now / then->second >= left.leaf_after / left.leaf_before) continue;
+    const End& end = after.ends()[leaf];
+    left.leaf = end.name.empty() ? to_text(end.node_guid) : end.name;
+    left.leaf_before = then->second;
+    left.leaf_after = now;
+  }
+  return left;
+}
+
 }  // namespace ibconform::routing

@@ -33,4 +33,19 @@ struct Movement {
 
 Movement moved_routes(const Graph& before, const Graph& after);
 
+// Parts of line rate under random pairings. The mean hides one starved leaf, so it also has the
+// leaf whose hosts keep the least of what they had.
+struct BandwidthLeft {
+  double before = 1, after = 1;
+  std::string leaf;  // Safe to print.
+  double leaf_before = 1, leaf_after = 1;
+
+  double kept() const { return std::min(after / before, 1.0); }
+  double kept_at_leaf() const { return std::min(leaf_after / leaf_before, kept()); }
+};
+
+// Nothing unless both have a route between two hosts.
+std::optional<BandwidthLeft> bandwidth_left(const Graph& before, const Figures& figures_before,
+                                            const Graph& after, const Figures& figures_after);
+
 }  // namespace ibconform::routing

@@ -140,6 +140,15 @@ void add_link_figures(const Graph& graph, Figures& figures) {
   figures.least_load = std::min(bound, most) * graph.capacity(graph.ports()[figures.busiest]);
 }
 
+struct Mean {
+  double sum = 0, count = 0;
+
+  void add(double value) {
+    sum += value;
+    ++count;
+  }
+};
+
 // Flows share each link evenly, and each runs as fast as its narrowest share allows.
 class Pattern {
  public:
@@ -159,8 +168,8 @@ class Pattern {
     starts_.push_back(links_.size());
   }
 
-  // Adds the mean part of line rate, if any flow arrived.
-  void score(std::vector<double>& scores) const {
+  // Adds the mean part of line rate, if any flow arrived, and each flow's to its sender's switch.
+  void score(std::vector<double>& scores, std::span<Mean> by_leaf = {}) const {
     const auto gbps = [&](size_t i) { return graph_.capacity(graph_.ports()[links_[i]]); };
     double sum = 0;
     for (size_t flow = 1; flow < starts_.size(); ++flow) {
@@ -170,6 +179,8 @@ class Pattern {
         rate = std::min(rate, gbps(i) / sharers_[links_[i]]);
       }
       sum += rate / line_rate;
+      if (!by_leaf.empty())
+        by_leaf[graph_.ports()[links_[starts_[flow - 1]]].to].add(rate / line_rate);
     }
     if (starts_.size() > 1) scores.push_back(sum / static_cast<double>(starts_.size() - 1));
   }
@@ -204,14 +215,18 @@ void add_bandwidths(const Graph& graph, std::vector<int> hosts, uint64_t seed, F
   }
 
   scores.clear();
+  std::vector<Mean> by_leaf(graph.switch_count());
   for (size_t round = 0; round < patterns; ++round) {
     // std::shuffle differs from one library to the next.
     for (size_t i = 1; i < count; ++i) std::swap(hosts[i], hosts[random() % (i + 1)]);
     Pattern pattern(graph, random);
     for (size_t i = 0; i < count - count % 2; ++i) pattern.send(hosts[i], hosts[i ^ 1]);
-    pattern.score(scores);
+    pattern.score(scores, by_leaf);
   }
   if (!scores.empty()) figures.random_bandwidth = mean(scores);
+  for (int at = 0; at < graph.switch_count(); ++at) {
+    if (by_leaf[at].count > 0) figures.leaf_bandwidth[at] = by_leaf[at].sum / by_leaf[at].count;
+  }
 }
 
 Figures measure_one_plane(const Graph& graph, uint64_t seed) {

@@ -25,6 +25,8 @@ struct Figures {
   double random_bandwidth = 1;
   double shift_bandwidth = 1;
   double worst_shift_bandwidth = 1;
+  // Under random pairings, for the hosts of each switch that has any, by index of Graph::ends().
+  std::map<int, double> leaf_bandwidth;
 
   // The busiest link's load, as a multiple of the least that it could be.
   double overload() const { return least_load > 0 ? load[busiest] / least_load : 1; }

@@ -50,13 +50,18 @@ bool has_cable_within(const Graph& graph, const std::vector<int>& sorted) {
   });
 }
 
-}  // namespace
-
-Roots up_down_roots(const Graph& graph) {
+std::vector<int> leaves_of(const Graph& graph) {
   std::vector<int> leaves;
   for (int at = 0; at < graph.switch_count(); ++at) {
     if (!graph.hosts_on(at).empty()) leaves.push_back(at);
   }
+  return leaves;
+}
+
+}  // namespace
+
+std::vector<int> top_tier(const Graph& graph) {
+  const std::vector<int> leaves = leaves_of(graph);
   if (leaves.empty() || std::ranges::count(graph.distances_from({leaves[0]}), none) > 0) return {};
   const std::vector<int> height = graph.distances_from(leaves);
   const int highest = std::ranges::max(height);
@@ -64,6 +69,14 @@ Roots up_down_roots(const Graph& graph) {
   for (int at = 0; at < graph.switch_count(); ++at) {
     if (height[at] == highest) top.push_back(at);
   }
+  return top;
+}
+
+Roots up_down_roots(const Graph& graph) {
+  const std::vector<int> top = top_tier(graph);
+  if (top.empty()) return {};
+  const std::vector<int> leaves = leaves_of(graph);
+  const int highest = graph.distances_from(leaves)[top[0]];
   if (!has_cable_within(graph, top)) {
     Roots roots = those_above_all(graph, top, leaves, highest == 1);
     if (!roots.switches.empty()) return roots;

@@ -16,4 +16,7 @@ struct Roots {
 
 Roots up_down_roots(const Graph& graph);
 
+// The switches that are farthest from any host. Empty if the cables in view do not join them all.
+std::vector<int> top_tier(const Graph& graph);
+
 }  // namespace ibconform::routing
