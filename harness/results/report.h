@@ -13,7 +13,9 @@ namespace ibconform {
 struct Candidate;
 struct Comparison;
 struct DrillReport;
+struct EngineRanking;
 struct FabricMap;
+struct FailureRanking;
 struct Fleet;
 struct LoadTest;
 struct Qualification;
@@ -37,6 +39,8 @@ struct Report {
   std::shared_ptr<const RouteReport> routes;
   std::shared_ptr<const Candidate> candidate;
   std::shared_ptr<const DrillReport> drills;
+  std::shared_ptr<const EngineRanking> engines;
+  std::shared_ptr<const FailureRanking> failures;
   std::shared_ptr<const Timeline> timeline;
   std::shared_ptr<const Qualification> qualification;
 };

@@ -28,6 +28,7 @@ struct Candidate {
   std::string routing_engine;  // The one that ran, whichever was asked for.
   std::vector<File> files;
   std::string twin_of;           // The inventory.
+  std::string twin_size;         // "128 adapters, 12 switches, 256 links".
   std::optional<Program> older;  // That a rolling upgrade began with.
 
   // "OpenSM 3.3.24, upgraded from OpenSM 3.3.20".

@@ -4,10 +4,14 @@
 #include <algorithm>
 
 #include "harness/base/screen.h"
+#include "harness/base/text.h"
 #include "harness/findings/route_findings.h"
 #include "harness/load/load.h"
 #include "harness/routing/route_report.h"
+#include "harness/trials/briefing.h"
 #include "harness/trials/drills.h"
+#include "harness/trials/engines.h"
+#include "harness/trials/failures.h"
 #include "harness/trials/qualification.h"
 #include "reports/console/console.h"
 #include "reports/console/reach_report.h"
@@ -68,7 +72,47 @@ std::string drill_costs(const DrillReport& report, ConsoleStyle style) {
     }
   }
   if (rows.empty()) return "";
-  return table_text(drill_columns(), rows, "<<<<", style) + drill_times_caveat + "\n\n";
+  return table_text(drill_columns(), rows, "<<<<<", style) + drill_times_caveat + "\n\n";
+}
+
+// With many drills, a screen has room only for their table.
+std::string opening(const Report& report, ConsoleStyle style) {
+  constexpr size_t most_drills_told = 3;
+  std::string text;
+  for (const std::string& sentence : briefing_of(report)) text += style.paragraph("", sentence);
+  if (report.drills && (style.verbose || report.drills->drills.size() <= most_drills_told)) {
+    for (const std::string& sentence : drill_sentences(*report.drills))
+      text += style.paragraph("- ", sentence);
+  }
+  return text.empty() ? "" : text + '\n';
+}
+
+std::string engine_table(const EngineRanking& ranking, ConsoleStyle style) {
+  std::string text = table_text(engine_columns(), engine_rows(ranking), "<<<>>>>", style);
+  if (style.verbose) {
+    for (const std::string& remark : engine_remarks(ranking)) text += remark + '\n';
+  }
+  const EngineTrial* best = ranking.best();
+  if (best == nullptr) return text + '\n';
+  text += style.paragraph("", how_to_adopt(ranking) + " `--save-engine DIR` writes its files.");
+  if (style.verbose) {
+    for (const auto& [name, content] : best->files) {
+      text += style.paint("\n" + printable(name), Colour::bold) + '\n';
+      for (const std::string& line : shown_lines(content)) text += "  " + line + '\n';
+    }
+  }
+  return text + '\n';
+}
+
+std::string failure_table(const FailureRanking& ranking, ConsoleStyle style) {
+  constexpr size_t rows_on_a_screen = 8;
+  Rows rows = failure_rows(ranking, style.verbose ? SIZE_MAX : 0);
+  if (rows.empty()) return "";
+  const size_t all = rows.size();
+  if (!style.verbose) rows.resize(std::min(all, rows_on_a_screen));
+  return table_text(failure_columns(), rows, "<>><<<", style) +
+         (rows.size() < all ? fmt::format("... and {} that cost less (-v)\n\n", all - rows.size())
+                            : "\n");
 }
 
 std::string scenarios_in_brief(const Qualification& qualification) {
@@ -89,11 +133,13 @@ std::string scenarios_in_brief(const Qualification& qualification) {
 }  // namespace
 
 std::string console_sections(const Report& report, ConsoleStyle style) {
-  std::string text;
+  std::string text = opening(report, style);
   if (report.reach) text += reach_changes_text(*report.reach, style) + '\n';
   if (report.load) text += load_table(*report.load, style) + '\n';
   if (report.routes) text += route_figures(report, style) + '\n';
   if (report.timeline) text += timeline_summary(*report.timeline);
+  if (report.engines) text += engine_table(*report.engines, style);
+  if (report.failures) text += failure_table(*report.failures, style);
   if (report.drills) text += drill_costs(*report.drills, style);
   if (const auto& all = report.qualification)
     text += (style.verbose ? table_text(scenario_columns(), scenario_rows(*all), "<<>>>", style)

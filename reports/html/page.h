@@ -65,6 +65,8 @@ struct Page {
   Conclusion conclusion;
   std::string next_step;
   Facts headline;  // What was tested, and when. They stand with the verdict.
+  // A rehearsal in a few sentences, and one for each of its drills.
+  std::vector<std::string> briefing, drills;
   Facts facts;
   std::vector<Caveat> unchecked;
   std::vector<Caveat> inapplicable;

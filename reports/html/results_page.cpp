@@ -9,6 +9,7 @@
 #include "harness/results/baseline.h"
 #include "harness/results/fleet.h"
 #include "harness/routing/route_report.h"
+#include "harness/trials/briefing.h"
 #include "harness/trials/candidate.h"
 #include "harness/trials/drills.h"
 #include "reports/html/fabric_map.h"
@@ -113,6 +114,10 @@ class ResultsPage {
       page_.headline.emplace_back("On a twin of", report_.candidate->twin_of);
       const size_t drills = report_.drills ? report_.drills->drills.size() : 0;
       page_.headline.emplace_back("Drills played", drills == 0 ? "none" : std::to_string(drills));
+      page_.briefing = briefing_of(report_);
+      if (const std::string rest = not_rehearsed(report_); !rest.empty())
+        page_.briefing.push_back(rest);
+      if (report_.drills) page_.drills = drill_sentences(*report_.drills);
     }
     for (const auto& [name, value] : report_.candidate->facts()) {
       page_.facts.emplace_back("Tested " + name, value);

@@ -9,6 +9,8 @@
 #include "harness/load/load.h"
 #include "harness/routing/route_report.h"
 #include "harness/trials/drills.h"
+#include "harness/trials/engines.h"
+#include "harness/trials/failures.h"
 #include "harness/trials/qualification.h"
 
 namespace ibconform {
@@ -42,6 +44,27 @@ void add_drills(Element section, const DrillReport& report) {
   add_table(section, drill_columns(), rows);
 }
 
+void add_engines(Element section, const EngineRanking& ranking) {
+  add_table(section, engine_columns(), engine_rows(ranking));
+  for (const std::string& remark : engine_remarks(ranking)) section.add("p", "note").text(remark);
+  const EngineTrial* best = ranking.best();
+  if (best == nullptr) return;
+  section.add("p").prose(how_to_adopt(ranking));
+  for (const auto& [name, content] : best->files) {
+    section.add("h3").text(name);
+    const Element file = section.add("div");
+    for (const std::string& line : shown_lines(content)) {
+      file.add("div").add("code").text(line);
+    }
+  }
+}
+
+void add_failures(Element section, const FailureRanking& ranking) {
+  constexpr size_t most_names = 40;
+  section.add("p").text("The worst comes first. Each row also stands for those that are like it.");
+  add_table(section, failure_columns(), failure_rows(ranking, most_names));
+}
+
 }  // namespace
 
 PageSection reach_section(const std::vector<ReachChange>& changes) {
@@ -64,6 +87,9 @@ std::vector<PageSection> sections_of(const Report& report) {
   add("routes", may_route_adaptively(report) ? "Static routes" : "Routes", report.routes,
       add_routes);
   add("scenarios", "Scenarios", report.qualification, add_scenarios);
+  add("engines", "Routing engines", report.engines, add_engines);
+  if (report.failures && !report.failures->failures.empty())
+    add("failures", "Single failures", report.failures, add_failures);
   add("drills", "What each event cost", report.drills, add_drills);
   add("timeline", "Timeline", report.timeline, draw_timeline);
   return sections;

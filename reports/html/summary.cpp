@@ -46,6 +46,12 @@ void add_verdict(Element parent, const Page& page) {
   header.add("p").set("id", "counts").text(page.conclusion.detail());
   if (!page.next_step.empty()) header.add("p").prose("Next: " + page.next_step);
   add_facts(header, page.headline);
+  if (page.briefing.empty()) return;
+  const Element briefing = parent.add("div").set("id", "briefing");
+  for (const std::string& sentence : page.briefing) briefing.add("p").text(sentence);
+  if (page.drills.empty()) return;
+  const Element drills = briefing.add("ul");
+  for (const std::string& sentence : page.drills) drills.add("li").text(sentence);
 }
 
 void add_facts(Element parent, const Page::Facts& facts) {

@@ -199,18 +199,31 @@ Results results_from(JsonValue root) {
   return results;
 }
 
+std::optional<routing::BandwidthLeft> bandwidth_from(JsonValue step) {
+  const auto left = step.find("bandwidth");
+  if (!left) return {};
+  const auto share = [&](std::string_view name) { return amount((*left)[name], 1e-9); };
+  return {{share("before"), share("after"), text((*left)["leaf"]), share("leaf_before"),
+           share("leaf_after")}};
+}
+
 StepAccount drill_step_from(JsonValue step) {
+  const auto rails = step.find("rails_lost");
   return {.event = text(step["event"]),
+          .in_words = text(step.find("in_words").value_or(step["event"])),
           .has_sm = step["has_sm"].boolean(),
+          .new_master = is_set(step, "new_master"),
           .sa_away = step["sa_away_seconds"].real(),
-          .hosts_cut_off = step["hosts_cut_off"].items(text),
+          .hosts = {step["hosts_cut_off"].items(text),
+                    rails ? rails->items(text) : std::vector<std::string>()},
           .routes = step["routes"].number(),
-          .routes_moved = step["routes_moved"].number()};
+          .routes_moved = step["routes_moved"].number(),
+          .bandwidth = bandwidth_from(step)};
 }
 
 DrillAccount drill_from(JsonValue drill) {
-  return {text(drill["name"]), text(drill["about"]), drill["failed"].boolean(),
-          drill["steps"].items(drill_step_from)};
+  return {text(drill["name"]), text(drill["about"]), is_set(drill, "upgrades"),
+          drill["failed"].boolean(), drill["steps"].items(drill_step_from)};
 }
 
 LoadStep step_from(JsonValue item) {

@@ -8,10 +8,12 @@
 #include "harness/results/circumstance.h"
 #include "harness/results/conclusion.h"
 #include "harness/results/fleet.h"
+#include "harness/trials/briefing.h"
 #include "harness/trials/candidate.h"
 #include "harness/trials/drills.h"
 #include "harness/trials/qualification.h"
 #include "harness/watch/timeline.h"
+#include "reports/json/choices_json.h"
 #include "reports/json/reach_json.h"
 #include "reports/json/routes_json.h"
 
@@ -178,13 +180,21 @@ Json json_of(const DrillAccount& drill) {
   Json steps = Json::array();
   for (const StepAccount& step : drill.steps) {
     steps.push_back({{"event", step.event},
+                     {"in_words", step.in_words},
                      {"has_sm", step.has_sm},
+                     {"new_master", step.new_master},
                      {"sa_away_seconds", std::ceil(step.sa_away * 1000) / 1000},
-                     {"hosts_cut_off", step.hosts_cut_off},
+                     {"hosts_cut_off", step.hosts.cut_off},
+                     {"rails_lost", step.hosts.rails_lost},
+                     {"bandwidth", bandwidth_json(step.bandwidth)},
                      {"routes", step.routes},
                      {"routes_moved", step.routes_moved}});
   }
-  return {{"name", drill.name}, {"about", drill.about}, {"failed", drill.failed}, {"steps", steps}};
+  return {{"name", drill.name},
+          {"about", drill.about},
+          {"upgrades", drill.upgrades},
+          {"failed", drill.failed},
+          {"steps", steps}};
 }
 
 Json json_of(const Outage& outage, const Timeline& timeline) {
@@ -240,6 +250,7 @@ std::string json_report(const Report& report) {
                    {"notes", sentences},
                    {"note_parts", array_of(results.notes)}};
   if (report.candidate) document["candidate"] = json_of(*report.candidate);
+  if (const auto opening = briefing_of(report); !opening.empty()) document["summary"] = opening;
   if (!report.view.empty()) document["view"] = report.view;
   if (const auto& baseline = report.baseline) {
     document["baseline"] = {{"origin", baseline->origin},
@@ -258,6 +269,8 @@ std::string json_report(const Report& report) {
   if (report.reach) document["reach"] = reach_changes_json(*report.reach);
   if (report.qualification) document["scenarios"] = array_of(report.qualification->scenarios);
   if (report.drills) document["drills"] = array_of(report.drills->drills);
+  if (report.engines) document["engines"] = engines_json(*report.engines);
+  if (report.failures) document["failures"] = failures_json(*report.failures);
   if (report.routes) add_routes(document, *report.routes);
   if (const auto& timeline = report.timeline) {
     document["outages"] = array_of(timeline->outages, *timeline);

@@ -107,7 +107,7 @@ COSTS = {
         ("replace @host", None, []), ("stall @master", 0, []), ("cut @master", None, ["h6"]),
         ("mend @master", 1, []), ("power-off sw0", None, NEAR), ("power-on sw0", 1, []),
         ("kill @master", None, []), ('power-off "h9 mlx5_0"', None, ["h9"]),
-        ("start @master", 0, ["h9"]),
+        ("start @master", 0, []),
     ],
 }
 

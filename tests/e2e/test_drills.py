@@ -56,7 +56,8 @@ def test_the_lost_switch_and_the_manuals_example(inventory, tmp_path):
     assert result.returncode == 0, result.stdout
     mine, lost = results["drills"]
     assert mine["steps"][-1]["event"] == "undo"
-    assert {"node04 mlx5_0", "storage mlx4_0:2"} < set(lost["steps"][0]["hosts_cut_off"])
+    assert "node04 mlx5_0" in lost["steps"][0]["hosts_cut_off"]
+    assert "storage mlx4_0:2" in lost["steps"][0]["rails_lost"]
 
 
 # The invariant, the drill that breaks it, the step at which it does, and the symptom.

@@ -50,6 +50,32 @@ const std::vector<Advice> run_advice = {
      .why = "OpenSM passes over what it cannot read in its files, and starts all the same.",
      .remedy = "Correct the file and line that are named. `--keep DIR` saves the SM's log.",
      .again = "ibconform rehearse RECORD --opensm-config FILE --partitions FILE --filter {case}"},
+    {.checks = "rehearse.engines",
+     .sentence = "{object}: {actual}",
+     .why = "An engine that falls back, leaves out routes or can deadlock is no better choice.",
+     .remedy = "Try `--engines all`, and a longer `--engine-timeout` for one that ran out of time. "
+               "`--keep DIR` saves each SM's log.",
+     .again = "ibconform rehearse RECORD --engines all -v"},
+    {.checks = "failure.routes",
+     .symptoms = "no SM is left",
+     .remedy = "Run a standby SM on a host that has another way into the fabric."},
+    {.checks = "failure.routes",
+     .symptoms = "new credit loop",
+     .remedy = "Rank the engines with `--engines all`, and give the files of the best to "
+               "`--lose each`."},
+    {.checks = "failure.routes",
+     .sentence = "With the loss of {object}, {actual}",
+     .why = "Sooner or later a switch or a cable fails, and the hosts that are left must still "
+            "reach each other.",
+     .remedy = "Put the failure's `event` from the JSON report in a drill, and play it with "
+               "`--keep DIR`, which saves the SM's log.",
+     .again = "ibconform rehearse RECORD --lose each -v"},
+    {.checks = "failure.intent",
+     .sentence = "With the loss of {object}, {request} does not hold: {actual}",
+     .why = "One failure takes away something that the site means to have.",
+     .remedy = "Cable a second way for those hosts or that traffic. If the loss is one that you "
+               "accept, leave that rule out of the intent that you give to `--lose each`.",
+     .again = "ibconform rehearse RECORD --lose each --intent FILE -v"},
 
     // The SM's process and log, under `qualify`.
     {.checks = "qualify.starts",

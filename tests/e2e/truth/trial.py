@@ -191,8 +191,12 @@ class Trial:
     def judge_costs(self, drill):
         step = drill["steps"][0]
         gone = self.before.hosts - self.after.hosts
-        if set(step["hosts_cut_off"]) != gone:
-            self.outcome.wrong.append(f"hosts cut off are {step['hosts_cut_off']}, not {gone}")
+        kept = {name.split()[0] for name in self.after.hosts}
+        rails = {name for name in gone if name.split()[0] in kept}
+        owed = {name.split()[0] for name in gone - rails}, rails
+        told = {name.split()[0] for name in step["hosts_cut_off"]}, set(step["rails_lost"])
+        if told != owed:
+            self.outcome.wrong.append(f"hosts cut off and rails lost are {told}, not {owed}")
         # A drill gives the longest takeover, and a real one may begin up to two polls sooner.
         polls = 2 * self.site.options["sminfo_polling_timeout"] / 1000 * self.has_standby
         least, most = self.outage

@@ -20,6 +20,9 @@
 #include "tools/ibconform/cli/whole_view.h"
 #include "tools/ibconform/rehearsal/candidate.h"
 #include "tools/ibconform/rehearsal/drill_flags.h"
+#include "tools/ibconform/rehearsal/engine_flags.h"
+#include "tools/ibconform/rehearsal/failure_runs.h"
+#include "tools/ibconform/rehearsal/source_notes.h"
 #include "tools/lab/core/lab.h"
 #include "tools/lab/process/preload.h"
 #include "tools/lab/process/trouble.h"
@@ -42,10 +45,13 @@ struct Rehearse {
   LabFlags candidate;
   CheckFlags checks;
   DrillFlags drills;
+  EngineFlags engines;
   ReportFlags reports;
   lab::Site site;
   std::shared_ptr<const intent::Intent> meant;
   uint64_t recorded_lmc = 0;
+  lab::Clock::duration time_to_start{};
+  std::optional<RoutedTwin> today;  // If there are choices to compare with it.
 
   void declare(Flags& flags) {
     flags.add("inventory", inventory, "What `snapshot` recorded, or ibnetdiscover's output")
@@ -53,6 +59,7 @@ struct Rehearse {
         .required();
     candidate.declare(flags);
     drills.declare(flags);
+    engines.declare(flags);
     checks.declare(flags);
     flags.add("--node-name-map", name_map, "Names for nodes, by GUID").value_name("FILE");
     reports.declare(flags);
@@ -70,19 +77,8 @@ struct Rehearse {
     }
     site = candidate.apply_to(twin);
     drills.read_inputs(twin, implied, candidate);
+    engines.read_inputs(twin);
     return twin;
-  }
-
-  // Any number may be open at once.
-  std::unique_ptr<Session> session_at(const lab::Lab& lab, PortAddress host, Level level) const {
-    lab.enter(host);
-    const ConnectionFlags connection{.device = "ibsim0",
-                                     .port = host.port,
-                                     .key_file = lab.folder() / "smkey",
-                                     .name_map = name_map,
-                                     .request_rate = 100'000,
-                                     .sa_is_ours = true};
-    return connection.open(level);
   }
 
   // Only a member of a partition is shown its groups.
@@ -90,7 +86,7 @@ struct Rehearse {
     const auto options = std::make_shared<DiffOptions>(*checks.options.diff_options);
     for (const PortAddress member : lab::members_to_ask(*checks.options.inventory)) {
       try {
-        add_own_broadcast_groups(session_at(lab, member, Level::read)->fabric,
+        add_own_broadcast_groups(session_at(lab, member, Level::read, name_map)->fabric,
                                  options->shown_to_members);
       } catch (const Interrupted&) {
         throw;
@@ -109,13 +105,16 @@ struct Rehearse {
     const std::vector<lab::Complaint> stray = lab::stray_guids(site, twin.fabric);
     lab::Lab lab(std::move(twin), candidate.options);
     std::string failure;
+    const auto began = lab::Clock::now();
     try {
       lab.start();
     } catch (const CouldNotTest& error) {
       failure = error.what();
     }
+    time_to_start = lab::Clock::now() - began;
     Candidate tested = candidate_of(lab.first_sm(), site);
     tested.twin_of = printable(inventory);
+    tested.twin_size = lab.fabric().summary();
     report.candidate = std::make_shared<Candidate>(std::move(tested));
     // Here the program is known, and so is whether it was told to send no Reports.
     checks.options.may_be_nvidias_sm = site.config.settings.contains("reports");
@@ -133,21 +132,22 @@ struct Rehearse {
     }
     lab::stop_by_interrupt();
     try {
+      if (engines.asked_for() || drills.loses_each()) today = read_routes(lab, site, name_map);
       ask_members(lab);
-      const std::unique_ptr<Session> session = session_at(lab, client, Level::disruptive);
+      const std::unique_ptr<Session> session = session_at(lab, client, Level::disruptive, name_map);
       const std::string sm = session->describe_sm();
       checks.examine(session->fabric, !reports.html.empty(), report);
       report.results.facts.sm = sm;
       if (std::ranges::count(session->fabric.client().local().pkeys, default_pkey) == 0 &&
           report.results.incomplete.empty()) {
         // A baseline was made without that view, so a warning of it need not be new.
-        add_whole_view(session_at(lab, sm_port, Level::read)->fabric, checks.options,
+        add_whole_view(session_at(lab, sm_port, Level::read, name_map)->fabric, checks.options,
                        checks.baseline.empty() ? Verdict::warning : Verdict::fail, report.results);
       }
       if (meant && report.results.incomplete.empty()) {
         RunOptions with_intent = checks.options;
         with_intent.intent = meant;
-        add_intent_cases(session_at(lab, sm_port, Level::read)->fabric, with_intent,
+        add_intent_cases(session_at(lab, sm_port, Level::read, name_map)->fabric, with_intent,
                          report.results);
       }
       if (!candidate.options.keep.empty()) keep_inventory(lab, client);
@@ -162,13 +162,40 @@ struct Rehearse {
     return candidate.config.empty() && checks.options.inventory->knows.sa_records;
   }
 
-  void play_drills(const lab::Blueprint& twin, Report& report) const {
+  // What is wrong with today's engine must not fail the search for a better one.
+  bool only_ranks_engines() const {
+    return engines.asked_for() && !drills.asked_for() && !drills.loses_each() &&
+           checks.options.filters.empty() && !checks.has_expectations() && checks.baseline.empty();
+  }
+
+  void compare_choices(const lab::Blueprint& twin, Report& report) const {
+    const Choosing setting{.twin = twin,
+                           .site = site,
+                           .lab = candidate.options,
+                           .run = checks.options,
+                           .name_map = name_map,
+                           .today = *today,
+                           .time_to_start = time_to_start,
+                           .engine_is_a_guess = engine_is_a_guess()};
+    try {
+      if (engines.asked_for()) engines.rank(setting, report);
+      if (drills.loses_each()) rank_failures(setting, meant.get(), report);
+    } catch (const Interrupted& stop) {
+      report.results.incomplete = stop.what();
+    }
+  }
+
+  // Each of these has labs of its own.
+  void play_the_rest(const lab::Blueprint& twin, Report& report) const {
     const auto began = lab::Clock::now();
-    drills.play({.blueprint = twin,
-                 .lab = candidate.options,
-                 .run = checks.options,
-                 .engine_is_a_guess = engine_is_a_guess()},
-                report);
+    if (today) compare_choices(twin, report);
+    if (drills.asked_for() && report.results.incomplete.empty()) {
+      drills.play({.blueprint = twin,
+                   .lab = candidate.options,
+                   .run = checks.options,
+                   .engine_is_a_guess = engine_is_a_guess()},
+                  report);
+    }
     report.results.facts.seconds +=
         std::chrono::duration<double>(lab::Clock::now() - began).count();
   }
@@ -202,44 +229,20 @@ struct Rehearse {
 
   void keep_inventory(const lab::Lab& lab, PortAddress host) const {
     try {
-      write_file(lab.folder() / "twin.json",
-                 inventory_json(capture_inventory(session_at(lab, host, Level::read)->fabric)));
+      write_file(
+          lab.folder() / "twin.json",
+          inventory_json(capture_inventory(session_at(lab, host, Level::read, name_map)->fabric)));
     } catch (const CouldNotTest& error) {
       fmt::print(stderr, "The twin's inventory is not kept: {}\n", printable(error.what()));
-    }
-  }
-
-  void add_source_notes(Results& results, const Inventory& recorded) const {
-    if (!recorded.groups && candidate.partitions.empty()) {
-      results.notes.push_back(limit_note(
-          printable(inventory) +
-              " says nothing of groups, so the twin has a usual IPoIB broadcast group, not yours",
-          "--partitions"));
-    }
-    if (!candidate.config.empty() && recorded_lmc > 0 && !site.config.settings.contains("lmc")) {
-      results.notes.push_back(fmt::format("{} sets no `lmc`, so it is 0, but the inventory has {}",
-                                          printable(candidate.config), recorded_lmc));
-    }
-    const std::vector<std::string> left_out = site.config.left_out();
-    if (!left_out.empty()) {
-      results.notes.push_back(limit_note(
-          "These options reach outside the lab, and were not tried: " + list_of(left_out, 20)));
-    }
-    if (std::ranges::count(left_out, "partition_config_file") > 0 && candidate.partitions.empty()) {
-      results.notes.push_back(limit_note(
-          "The partition file that " + printable(candidate.config) + " names was not tried",
-          "--partitions"));
-    }
-    for (const std::string& doubt : recorded.doubts) {
-      const Note note = printable(inventory) + ": " + doubt;
-      if (std::ranges::count(results.notes, note) == 0) results.notes.push_back(note);
     }
   }
 
   ExitStatus rehearse() {
     RunOptions others{.filters = checks.options.filters};
     std::erase_if(others.filters, [](const std::string& glob) {
-      return glob_matches(glob, configuration_check.id);
+      return glob_matches(glob, configuration_check.id) || glob_matches(glob, engines_check.id) ||
+             glob_matches(glob, failure_check::routes.id) ||
+             glob_matches(glob, failure_check::intent.id);
     });
     if (drills.asked_for()) std::erase_if(others.filters, DrillFlags::names_a_check);
     validate_selection(others);
@@ -248,6 +251,7 @@ struct Rehearse {
     if (const lab::SiteFile* file = site.file(lab::partitions_role))
       checks.partition_names = partition_names_in(*file);
     checks.read_inputs(name_map);
+    if (only_ranks_engines()) checks.options.filters = {"rehearse.*"};
     if (const auto given = std::exchange(checks.options.intent, nullptr)) {
       meant = intent_for_twin(*given, recorded,
                               {!candidate.config.empty(), !candidate.partitions.empty()});
@@ -264,7 +268,7 @@ struct Rehearse {
     Report report{.command = "rehearse"};
     try {
       lab::heeding_trouble([&] { run_on_twin(twin, report); });
-      if (drills.asked_for() && report.results.incomplete.empty()) play_drills(twin, report);
+      if (report.results.incomplete.empty()) play_the_rest(twin, report);
     } catch (const lab::LabTrouble& trouble) {
       report = {.command = "rehearse", .results = {facts_of_this_host()}};
       add_error(report.results, run_step::lab, trouble.what());
@@ -276,7 +280,8 @@ struct Rehearse {
       report.results.notes.emplace_back("The twin does not reproduce " + limit,
                                         Note::Kind::twin_limit);
     }
-    add_source_notes(report.results, *checks.options.inventory);
+    add_source_notes({inventory, *checks.options.inventory, recorded_lmc}, candidate, site,
+                     report.results.notes);
     if (candidate.config.empty()) {
       report.results.notes.emplace_back(
           "The twin was routed by the candidate's default engine, which says nothing of any other",
@@ -286,7 +291,9 @@ struct Rehearse {
     reword_hardware_skips(report.results);
     drop_what_the_twin_skips(checks.earlier.results, report.results);
     checks.compare_with_baseline(report);
-    return reports.publish(report);
+    const ExitStatus status = reports.publish(report);
+    engines.save_best(report);
+    return status;
   }
 };
 
@@ -306,6 +313,8 @@ const CommandRegistration rehearse_command({
     .example =
         "  ibconform rehearse before.json --opensm /opt/new/sbin/opensm\n"
         "  ibconform rehearse before.json --opensm-config opensm.conf --partitions new.conf\n"
+        "  ibconform rehearse before.json --opensm-config opensm.conf --engines all\n"
+        "  ibconform rehearse before.json --opensm-config opensm.conf --lose each\n"
         "  ibconform rehearse before.json --drill '*' --from /usr/sbin/opensm --opensm new/opensm",
     .declare = declare_rehearse,
     .job = Job::try_out,

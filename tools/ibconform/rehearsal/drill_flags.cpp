@@ -10,6 +10,7 @@
 #include "harness/runner/drill_run.h"
 #include "harness/trials/drills.h"
 #include "tools/ibconform/rehearsal/candidate.h"
+#include "tools/ibconform/rehearsal/twin.h"
 
 namespace ibconform {
 namespace {
@@ -28,13 +29,6 @@ bool loses_a_switch(const lab::Drill& drill) {
       drill, [](const lab::Act& act) { return std::ranges::count(act.operands, "@switch") > 0; });
 }
 
-// Drills that mostly wait leave room for more of them.
-unsigned drills_at_once(const Inventory& fabric) {
-  constexpr size_t large = 5000;
-  constexpr unsigned most = 16;
-  return std::min(fabric.nodes.size() > large ? 2 : 2 * lab::usable_cores(), most);
-}
-
 }  // namespace
 
 void DrillFlags::declare(Flags& flags) {
@@ -42,7 +36,10 @@ void DrillFlags::declare(Flags& flags) {
       .add("--drill", patterns_,
            "Play the drills, or the drill files, that match; may be repeated. See `drills`")
       .value_name("GLOB");
-  flags.add("--lose", plan_.lose, "The switch or host that dies in a drill; may be repeated")
+  flags
+      .add("--lose", plan_.lose,
+           "The switch or host that dies in a drill, or `each` to rank every single failure; may "
+           "be repeated")
       .value_name("NODE");
   flags.add("--from", old_program_, "The OpenSM that runs today, for a rolling upgrade")
       .value_name("OPENSM");
@@ -63,6 +60,9 @@ bool DrillFlags::names_a_check(const std::string& filter) {
 
 void DrillFlags::read_inputs(const lab::Blueprint& twin, const SmOptions& recorded,
                              const LabFlags& candidate) {
+  loses_each_ = std::erase_if(plan_.lose, [](const std::string& name) {
+                  return lower_case(name) == "each";
+                }) > 0;
   const bool upgrades = !old_program_.empty() || !old_config_.empty();
   keys_are_a_guess_ = old_config_.empty() && candidate.config.empty();
   drills_ = lab::drills_named(patterns_);
@@ -184,7 +184,7 @@ void DrillFlags::play(DrillSetting setting, Report& report) const {
     ProgressLine progress;
     size_t done = 0;
     lab::run_jobs(
-        jobs, drills_at_once(setting.blueprint.fabric),
+        jobs, labs_at_once(setting.blueprint.fabric),
         [&](size_t index, const lab::JobOutcome& outcome) {
           outcomes[index] = drill_outcome(chosen[index]->name, outcome);
           progress.show(fmt::format("{}/{} drills: {}", ++done, jobs.size(), chosen[index]->name));

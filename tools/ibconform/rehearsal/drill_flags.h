@@ -18,6 +18,7 @@ class DrillFlags {
     return !patterns_.empty() || !plan_.lose.empty() || !old_program_.empty() ||
            !old_config_.empty();
   }
+  bool loses_each() const { return loses_each_; }  // That is no drill. It needs read_inputs().
   // Adds the cases that the filters leave, and the costs. No lab may be running. An interrupt
   // leaves the results incomplete, with what the drills have found by then.
   void play(DrillSetting setting, Report& report) const;
@@ -38,6 +39,7 @@ class DrillFlags {
   lab::SmBuild old_;
   Candidate::Program older_;
   bool keys_are_a_guess_ = false;
+  bool loses_each_ = false;
   std::vector<std::string> notes_;
 };
 

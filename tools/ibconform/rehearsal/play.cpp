@@ -9,6 +9,7 @@
 #include "harness/runner/drill_run.h"
 #include "harness/trials/drills.h"
 #include "tools/ibconform/rehearsal/candidate.h"
+#include "tools/ibconform/rehearsal/step_words.h"
 #include "tools/lab/access/access.h"
 #include "tools/lab/drills/option_trials.h"
 
@@ -24,7 +25,7 @@ class Player {
         stage_(setting.blueprint, drill, setting.lab, setting.old),
         moment_{setting.is_of_scenario, setting.engine_is_a_guess, stage_.cast().witness()},
         run_(drill.name, with_lab(setting.run)),
-        account_{drill.name, drill.about} {}
+        account_{drill.name, drill.about, drill.from_old} {}
 
   Report play() && {
     const auto began = Clock::now();
@@ -74,7 +75,9 @@ class Player {
     run_.end_step({});
     if (account_.failed) return;
     run_.forget_passes();
-    routes_ = std::move(moment_.routes);
+    routes_ = first_routes_ = std::move(moment_.routes);
+    first_figures_ = measure(*first_routes_);
+    joined_ = joined_ports();
     prefer_trunks_of_trees();
   }
 
@@ -84,13 +87,19 @@ class Player {
     moment_.effect = stage_.perform(step);
     look_until_sure();
     if (step.has(lab::Verb::set)) add_complaints(run_.breaches()["drill.configuration"]);
-    StepAccount cost{text_of(step), stage_.master() != nullptr, moment_.effect.sa_away,
-                     hosts_cut_off()};
+    const lab::Step named = with_players(step);
+    StepAccount cost{.event = named.text(),
+                     .in_words = in_words(named),
+                     .has_sm = stage_.master() != nullptr,
+                     .new_master = has_new_master(),
+                     .sa_away = moment_.effect.sa_away,
+                     .hosts = count_losses()};
     if (moment_.routes) {
       const routing::Movement movement = moved_routes(*routes_, *moment_.routes);
       cost.routes = movement.routes;
       cost.routes_moved = movement.routes_moved;
       routes_ = std::move(moment_.routes);
+      cost.bandwidth = bandwidth_left(*first_routes_, first_figures_, *routes_, measure(*routes_));
     }
     account_.failed = run_.end_step({moment_.step, cost.event});
     account_.steps.push_back(std::move(cost));
@@ -136,23 +145,28 @@ class Player {
     stage_.cast().prefer_trunks(ends);
   }
 
-  std::vector<std::string> hosts_cut_off() {
-    const diffing::Side side(moment_.first.hardware, moment_.first.hardware, names_);
-    std::vector<PortAddress> hosts;
-    for (const auto& [port, host] : moment_.first.hosts) {
-      if (moment_.first.present.contains(port)) hosts.push_back(port);
-    }
-    std::vector<std::string> names;
-    for (const PortAddress port : stage_.cut_off(hosts)) {
-      const RecordedNode& node = moment_.first.hardware.owner(port);
-      names.push_back(side.name(node) + (node.port_count > 1 ? fmt::format(":{}", port.port) : ""));
-    }
-    std::ranges::sort(names);
-    return names;
+  bool has_new_master() const {
+    return !moment_.before.parts.empty() && !moment_.now.parts.empty() &&
+           moment_.before.master() != moment_.now.master();
+  }
+
+  std::set<PortAddress> joined_ports() {
+    std::set<PortAddress> ports = moment_.first.present;
+    for (const PortAddress lost : stage_.cut_off({ports.begin(), ports.end()})) ports.erase(lost);
+    return ports;
+  }
+
+  // Only those of this step.
+  HostLosses count_losses() {
+    const std::set<PortAddress> had = std::exchange(joined_, joined_ports());
+    std::set<PortAddress> lost;
+    std::ranges::set_difference(had, joined_, std::inserter(lost, lost.end()));
+    const Inventory& fabric = moment_.first.hardware;
+    return host_losses(fabric, HostIndex(fabric, names_), names_, had, lost);
   }
 
   // With the node or cable in place of a role that the fabric had several players for.
-  std::string text_of(lab::Step step) {
+  lab::Step with_players(lab::Step step) {
     const lab::Cast& cast = stage_.cast();
     const diffing::Side side(cast.fabric(), cast.fabric(), names_);
     const auto name = [&](Guid node) {
@@ -171,7 +185,7 @@ class Player {
         }
       }
     }
-    return step.text();
+    return step;
   }
 
   const lab::Drill& drill_;
@@ -183,6 +197,9 @@ class Player {
   DrillAccount account_;
   bool is_sm_understood_ = true;
   std::optional<routing::Graph> routes_;  // The last that were read.
+  std::optional<routing::Graph> first_routes_;
+  routing::Figures first_figures_;
+  std::set<PortAddress> joined_;  // The end ports that the last step left on the fabric.
 };
 
 }  // namespace
