@@ -3,6 +3,7 @@
 #include "harness/base/screen.h"
 #include "harness/base/text.h"
 #include "harness/diagnosis/remedies.h"
+#include "harness/results/report.h"
 #include "harness/routing/roots.h"
 #include "harness/routing/survey.h"
 
@@ -56,7 +57,7 @@ std::string remedy_for_loop_of_hosts(const routing::Graph& graph, std::string_vi
   if (roots.switches.empty() || unseen.lids + unseen.exits > 0) return {};
   return fmt::format(
       "Up/down routing needs roots: write these GUIDs in a file, one a line: {}. {} {}, so try it "
-      "first with `ibconform rehearse`.",
+      "first: `ibconform rehearse RECORD --engines all` ranks every engine.",
       roots_in_words(graph, roots), how_to_set_roots(engines), cost_of(graph, roots));
 }
 

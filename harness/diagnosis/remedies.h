@@ -18,7 +18,7 @@ std::string remedy_for_loop_of_switches(const routing::Graph& graph, std::string
 constexpr std::string_view remedy_for_loop_of_tree =
     "It takes heavy multicast in that group, which `saquery -g` names, to block. Engines lay their "
     "trees without regard to loops, so another need not help: try any change on a twin first, with "
-    "`ibconform rehearse`.";
+    "`ibconform rehearse RECORD --engines all`.";
 
 // Gives a remedy to each finding of a drill that one of the SM's own options brings about.
 void blame_options(const SmOptions& sm, Breaches& breaches);

@@ -316,7 +316,8 @@ const std::vector<Advice> fabric_advice = {
          "Under load, links that wait for each other in a cycle all stop, until packets time out.",
      .remedy =
          "Look in the SM's log for a fall back to minhop, and at `root_guid_file` in opensm.conf. "
-         "At a port that sees the whole fabric, the finding names roots for it."},
+         "At a port that sees the whole fabric, the finding names roots for it. "
+         "`ibconform rehearse RECORD --engines all` ranks every engine."},
     {.checks = "route.switches",
      .why = "The SM and management tools need routes to the switches.",
      .remedy = "Read the switch's table with `ibroute LID`, and look for routing errors in the "
