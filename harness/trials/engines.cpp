@@ -135,9 +135,10 @@ std::vector<std::string> engine_remarks(const EngineRanking& ranking) {
 std::string best_engine_sentence(const EngineRanking& ranking) {
   const EngineTrial& today = ranking.today;
   const std::string flaw = flaw_of(today);
-  const std::string now = fmt::format(
-      "As it is set up, the twin is routed by {}, which gives {:.0f}% of line rate{}.", today.name,
-      std::round(100 * today.bandwidth), flaw.empty() ? "" : " and " + flaw);
+  const std::string now =
+      fmt::format("As it is set up, the twin is routed by {}, which gives {:.0f}% of line rate{}.",
+                  today.name.empty() ? "an engine that the SM does not name" : today.name,
+                  std::round(100 * today.bandwidth), flaw.empty() ? "" : " and " + flaw);
   const EngineTrial* best = ranking.best();
   if (best == nullptr) return now + " No engine that was tried was seen to route it soundly.";
   return fmt::format(
