@@ -113,6 +113,7 @@ def test_what_only_a_log_can_tell_is_not_checked(other, tmp_path):
     case = case_named(results, "rehearse.configuration")
     assert case["verdict"] == "skipped" and NOT_TOLD in case["reason"]
     assert (results["candidate"]["version"], results["candidate"]["routing_engine"]) == ("", "")
+    assert NOT_TOLD in " ".join(result.stdout.split())
     assert case_named(results, "inventory.cabling")["verdict"] == "pass"
 
 
@@ -127,6 +128,13 @@ def test_a_log_without_the_output_is_not_enough(tmp_path):
     _, results = rehearse(tmp_path, sm, "no_such_option 1\n")
     assert case_named(results, "rehearse.configuration")["verdict"] == "skipped"
     assert results["candidate"]["routing_engine"] == "minhop"
+
+
+def test_an_engine_of_nvidias_comes_first_even_if_the_log_is_silent(tmp_path):
+    sm = script(tmp_path / "sm", f"exec '{OPENSM}' \"$@\" -D 0")
+    _, results = rehearse(tmp_path, sm, "routing_engine ar_updn\nvirt_enabled 2\n")
+    [finding] = case_named(results, "rehearse.configuration")["findings"]
+    assert finding["actual"].startswith("ar_updn may have fallen back")
 
 
 def test_the_version_is_asked_for_if_the_log_lacks_it(tmp_path):
@@ -152,8 +160,8 @@ def test_a_drill_fails_a_silent_sm_that_does_not_sweep(silent, tmp_path):
 
 def test_qualify_skips_only_what_needs_the_log(other, tmp_path):
     checks = ["qualify.*", "startup.*", "reply.logs_no_error", "config.*"]
-    result = run_ibconform("qualify", "--opensm", other, "--scenario=plain", "--scenario=torus-2QoS",
-                           *(f"--filter={each}" for each in checks), "--json", tmp_path / "out")
+    flags = ["--scenario=plain", "--scenario=torus-2QoS", *(f"--filter={each}" for each in checks)]
+    result = run_ibconform("qualify", "--opensm", other, *flags, "--json", tmp_path / "out")
     assert result.returncode == 0, result.stdout
     cases = json.loads((tmp_path / "out").read_text())["cases"]
     passed = {case["check"] for case in cases if case["verdict"] == "pass"}

@@ -135,7 +135,7 @@ void SmConduct::note_answer(Packet& request, Packet& reply) {
 }
 
 void SmConduct::note_loss(Packet& request) {
-  if (!is_vital_set(request)) return;
+  if (facts_.has_rested || !is_vital_set(request)) return;
   lost_sets_.insert(target_of(request));
   facts_.has_lost_set = true;
 }

@@ -130,13 +130,15 @@ void add_options(const Site& site, const SiteFile& file, const std::vector<Remar
   }
 }
 
-// Empty unless the first engine is NVIDIA's, and the candidate has not routed with it.
+// Empty unless the first engine is NVIDIA's, and the candidate is not known to have it.
 std::string fall_back_from_vendor(const Site& site, const std::vector<Remark>& remarks) {
   const std::string first = site.config.settings.first_engine();
   const std::string ran = routing_engine_that_ran(site, remarks);
+  if (ran.empty() && is_vendors_engine(first)) {
+    return fmt::format("{} may have fallen back to an engine that the log does not name", first);
+  }
   const bool is_lacking = std::ranges::count(remarks, first, vendors_engine_in) > 0;
-  if (!is_lacking) return "";
-  return fmt::format("{} fell back to {}", first, ran.empty() ? "another engine" : ran);
+  return is_lacking ? fmt::format("{} fell back to {}", first, ran) : "";
 }
 
 // One complaint for all that only NVIDIA's SM has.
