@@ -17,10 +17,6 @@ std::string to_text(const Terms& terms) {
   return terms.size() > most_terms ? text + ",..." : text;
 }
 
-std::string link_text(LinkMode link) {
-  return to_text(link.width) + (link.fdr10 ? "FDR10" : to_text(link.speed));
-}
-
 std::string Intent::place(size_t line) const { return fmt::format("{}:{}", printable(path), line); }
 
 const Terms* Intent::group_named(const Term& term, const Terms* within) const {

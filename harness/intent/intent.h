@@ -17,8 +17,6 @@ using Terms = std::vector<Term>;
 // As they are written, in brief. Safe to print.
 std::string to_text(const Terms& terms);
 
-std::string link_text(LinkMode link);  // As the file has it: "4xNDR".
-
 struct HostsRule {
   size_t line = 0;
   Terms of;

@@ -42,6 +42,10 @@ std::optional<LinkMode> parse_link_mode(std::string_view text) {
   return found == by_text.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::string link_text(LinkMode link, std::string_view between) {
+  return to_text(link.width).append(between) + (link.fdr10 ? "FDR10" : to_text(link.speed));
+}
+
 void RecordedPort::set_link(LinkMode link) {
   width = link.width;
   speed = link.speed;

@@ -26,6 +26,7 @@ struct LinkMode {
 };
 
 std::optional<LinkMode> parse_link_mode(std::string_view text);  // As in "4xEDR".
+std::string link_text(LinkMode link, std::string_view between = "");
 
 // What the SA gives for a path, or for a multicast group.
 struct PathParameters {

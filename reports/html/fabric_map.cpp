@@ -39,7 +39,7 @@ std::string memberships_of(const RecordedPort& port) {
 FabricMap::Port drawn_port(const Inventory& inventory, const RecordedPort& port) {
   std::vector<std::string> link;
   if (port.width != Width{} && port.speed != Speed{} && port.number != 0) {
-    link.push_back(to_text(port.width) + (port.fdr10 ? "FDR10" : to_text(port.speed)));
+    link.push_back(link_text(port.link()));
   }
   if (port.state != PortState{}) link.push_back(to_text(port.state));
   // An aggregation node is drawn as a port of its switch.

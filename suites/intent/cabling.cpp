@@ -39,8 +39,6 @@ std::string row_text(const PlannedCable& row) {
   return fmt::format("{} to {}", port_text(row.ends[0]), port_text(row.ends[1]));
 }
 
-std::string link_text(LinkMode link) { return to_text(link.width) + to_text(link.speed); }
-
 std::string lines_of(const cabling::Plan& plan, const std::vector<const PlannedCable*>& rows) {
   std::set<size_t> numbers;
   for (const PlannedCable* row : rows) numbers.insert(row->line);

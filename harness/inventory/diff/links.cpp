@@ -7,10 +7,10 @@
 namespace ibconform::diffing {
 namespace {
 
-std::string link_text(Width width, Speed speed) {
-  const auto rate = rate_of(width, speed);
-  return fmt::format("{} {}{}", to_text(width), to_text(speed),
-                     rate ? fmt::format(" ({} Gb/s)", rate->gbps()) : "");
+std::string link_with_rate(const RecordedPort& port) {
+  const auto rate = rate_of(port.width, port.speed);
+  return link_text({port.width, port.speed}, " ") +
+         (rate ? fmt::format(" ({} Gb/s)", rate->gbps()) : "");
 }
 
 // Programs that predate XDR, earlier releases of this one among them, record such a link by the
@@ -35,8 +35,7 @@ class LinkComparer {
     if (!(slower || faster || resized) || reported_.contains(port.at)) return;
 
     ChangeItem item =
-        comparison_.item(port, "link", link_text(port.before.width, port.before.speed),
-                         link_text(port.after.width, port.after.speed));
+        comparison_.item(port, "link", link_with_rate(port.before), link_with_rate(port.after));
     item.peer = port.after.peer;
     item.improvement = !slower && !narrower;
     if (port.after.peer) reported_.insert(*port.after.peer);

@@ -33,8 +33,6 @@ double gbps_of(const RecordedPort& port) {
   return lanes(port.width) * (port.fdr10 ? 10.3125 : lane);
 }
 
-std::string to_text(LinkMode link) {
-  return to_text(link.width) + ' ' + (link.fdr10 ? "FDR10" : to_text(link.speed));
-}
+std::string to_text(LinkMode link) { return link_text(link, " "); }
 
 }  // namespace ibconform
