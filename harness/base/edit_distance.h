@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -25,6 +26,40 @@ inline size_t edit_distance(std::string_view one, std::string_view other) {
   }
   return row.back();
 }
+
+// Finds the names that are spelt most like one that fits nothing, in any letter case.
+class NearNames {
+ public:
+  // No node's description is longer.
+  explicit NearNames(std::string_view wanted) : wanted_(lower_case(wanted.substr(0, 64))) {}
+
+  // `name` is what to suggest, if `spelling` is a few edits away or holds what is wanted.
+  void consider(std::string_view spelling, std::string_view name) {
+    const size_t far = std::max<size_t>(3, wanted_.size() / 3);
+    const std::string lower = lower_case(spelling);
+    const bool is_as_long =
+        lower.size() < wanted_.size() + far && wanted_.size() < lower.size() + far;
+    size_t edits = is_as_long ? edit_distance(wanted_, lower) : far;
+    if (wanted_.size() > 2 && lower.find(wanted_) != lower.npos) edits = std::min<size_t>(edits, 2);
+    // Two edits turn any name of two letters into any other.
+    if (edits < std::min(far, std::max(lower.size(), wanted_.size())))
+      ranked_.emplace(edits, printable(name));
+  }
+
+  // The nearest first. They are safe to print.
+  std::vector<std::string> first(size_t most) const {
+    std::vector<std::string> names;
+    for (const auto& [edits, name] : ranked_) {
+      if (names.size() < most && std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+    return names;
+  }
+  std::string nearest() const { return ranked_.empty() ? "" : ranked_.begin()->second; }
+
+ private:
+  std::string wanted_;
+  std::set<std::pair<size_t, std::string>> ranked_;
+};
 
 // Names that hold `wanted` or that it matches as a glob, or else those that are spelt nearly alike.
 inline std::vector<std::string> similar_names(const std::string& wanted,

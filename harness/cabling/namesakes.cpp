@@ -8,8 +8,6 @@
 namespace ibconform::cabling {
 namespace {
 
-constexpr size_t longest_description = 64;
-
 std::string plain(std::string_view name) {
   std::string words;
   for (name = trim(name); !name.empty();) words.append(words.empty() ? "" : " ") += take_word(name);
@@ -58,15 +56,13 @@ const Namesakes& NodeDirectory::find(std::string_view name) const {
 }
 
 std::string nearest_name(std::string_view name, const Namesakes& candidates) {
-  const std::string wanted = plain(name.substr(0, longest_description));
-  std::pair<size_t, std::string> best{std::max<size_t>(3, wanted.size() / 3), ""};
+  NearNames near(plain(name));
   for (const RecordedNode* node : candidates) {
     const std::string description = node->description.value_or("");
-    for (const std::string& form : {plain(description), short_name_in(description)}) {
-      if (!form.empty()) best = std::min(best, {edit_distance(wanted, form), description});
-    }
+    near.consider(plain(description), description);
+    near.consider(short_name_in(description), description);
   }
-  return printable(best.second);
+  return near.nearest();
 }
 
 }  // namespace ibconform::cabling

@@ -25,13 +25,9 @@ const Terms* Intent::group_named(const Term& term, const Terms* within) const {
 }
 
 std::string nearest_of(std::string_view word, std::span<const std::string_view> choices) {
-  const std::string wanted = lower_case(word.substr(0, screen_width));
-  std::pair<size_t, std::string_view> best{std::max<size_t>(3, wanted.size() / 2), ""};
-  for (const std::string_view choice : choices) {
-    const bool is_part = wanted.size() > 2 && choice.find(wanted) != choice.npos;
-    best = std::min(best, {is_part ? 2 : edit_distance(wanted, choice), choice});
-  }
-  return std::string(best.second);
+  NearNames near(word);
+  for (const std::string_view choice : choices) near.consider(choice, choice);
+  return near.nearest();
 }
 
 std::vector<std::string> items_of(std::string_view list) {

@@ -14,7 +14,6 @@ namespace ibconform {
 namespace {
 
 constexpr size_t most_adapters_of_a_host = 64;
-constexpr size_t longest_description = 64;
 constexpr ptrdiff_t most_globs = 1000;  // Each may be held to every host.
 
 bool names_a_device(std::string_view text) {
@@ -174,12 +173,9 @@ FoundHosts HostIndex::find(std::string_view list) const {
 }
 
 std::string HostIndex::nearest(std::string_view name) const {
-  const std::string wanted = lower_case(name.substr(0, longest_description));
-  std::pair<size_t, std::string> best{std::max<size_t>(3, wanted.size() / 3), ""};
-  for (const RecordedHost& host : hosts_) {
-    if (!host.name.empty()) best = std::min(best, {edit_distance(wanted, host.name), host.label()});
-  }
-  return best.second;
+  NearNames near(name);
+  for (const RecordedHost& host : hosts_) near.consider(host.name, host.name);
+  return near.nearest();
 }
 
 std::string describe_hosts(const HostSet& hosts) {

@@ -18,7 +18,6 @@ namespace {
 
 constexpr size_t most_candidates_shown = 16;
 constexpr size_t most_near_names = 5;
-constexpr size_t longest_compared_name = 64;
 
 // Four groups of up to four digits, as in sysfs, or eight of up to two.
 std::optional<Guid> guid_in_groups(std::string_view text) {
@@ -195,26 +194,14 @@ class NodeFinder {
   }
 
   std::vector<std::string> near_names(const std::string& wanted) const {
-    if (wanted.empty() || wanted.size() > longest_compared_name) return {};
-    const size_t far = wanted.size() < 5 ? 2 : 3;
-    const auto distance_to = [&](std::string_view name) {
-      const bool alike = name.size() < wanted.size() + far && wanted.size() < name.size() + far;
-      const size_t distance = alike ? edit_distance(name, wanted) : far;
-      return name.find(wanted) == std::string_view::npos ? distance : std::min(distance, far - 1);
-    };
-    std::set<std::pair<size_t, std::string>> ranked;
+    NearNames near(wanted);
     for (const RecordedNode& node : fabric_.nodes) {
       for (const std::string_view name : names_of(node)) {
-        const std::string lower = lower_case(name);
-        const size_t distance = std::min(distance_to(lower), distance_to(short_name_in(lower)));
-        if (!name.empty() && distance < far) ranked.emplace(distance, printable(name));
+        near.consider(name, name);
+        near.consider(short_name_in(name), name);
       }
     }
-    std::vector<std::string> names;
-    for (const auto& [distance, name] : ranked) {
-      if (names.size() < most_near_names) names.push_back(name);
-    }
-    return names;
+    return near.first(most_near_names);
   }
 
   const Inventory& fabric_;
