@@ -34,15 +34,6 @@ const DeclaredCheck alike_check({.id = "hosts.alike",
                                  .scope = Scope::fleet,
                                  .statement = "All hosts see the same fabric"});
 
-// Hosts whose ports are down have one reason, though each names its own port.
-std::string without_guids(std::string reason) {
-  constexpr size_t length = std::string_view(" (0x0123456789abcdef)").size();
-  for (size_t at = 0; (at = reason.find(" (0x", at)) != reason.npos; ++at) {
-    if (reason.find(')', at) == at + length - 1) reason.erase(at, length);
-  }
-  return reason;
-}
-
 ReportingPort reporting_port_of(const Report& report) {
   const RunFacts& facts = report.results.facts;
   return {facts.host, std::string(trim(facts.port + ' ' + facts.port_guid)),
@@ -147,7 +138,7 @@ void Merger::add_case(const CaseResult& result, uint32_t host) {
     if (group.hosts.empty() || group.hosts.back() != host) group.hosts.push_back(host);
   };
   for (const Finding& finding : result.findings) note(finding);
-  if (result.findings.empty()) note({.symptom = without_guids(result.reason)});
+  if (result.findings.empty()) note({.symptom = result.reason});
 }
 
 void Merger::add_load(const std::string& path, const LoadTest& load) {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "harness/base/text.h"
+#include "harness/results/run_steps.h"
 
 namespace ibconform {
 namespace {
@@ -87,6 +88,15 @@ std::string without_membership_bits(std::string words) {
   return words;
 }
 
+// A port that could not connect was named with its GUID, which gave each host a reason of its own.
+std::string without_port_guids(std::string reason) {
+  constexpr size_t length = std::string_view(" (0x0123456789abcdef)").size();
+  for (size_t at = 0; (at = reason.find(" (0x", at)) != reason.npos; ++at) {
+    if (reason.find(')', at) == at + length - 1) reason.erase(at, length);
+  }
+  return reason;
+}
+
 // The number of a switch's port stood in the words before or after the switch.
 Subject with_numbered_ports(const Subject& old) {
   std::vector<Subject::Part> parts = old.parts();
@@ -163,6 +173,7 @@ void migrate(const std::vector<std::string>& notes, Results& stored) {
   for (const std::string& note : notes) stored.notes.emplace_back(note, meaning_in(note, old_gaps));
   for (CaseResult& result : stored.cases) {
     result.lack = meaning_in(result.reason, old_lacks);
+    if (result.check.id == run_step::connect.id) result.reason = without_port_guids(result.reason);
     result.required = result.reason.starts_with("required, but skipped");
     for (Finding& finding : result.findings) migrate(finding, result.check.scope);
   }

@@ -82,12 +82,11 @@ std::vector<LocalPort> usable_ports(const std::vector<HostPort>& ports, const Po
   std::string obstacles;
   std::string others;
   for (const HostPort& port : ports) {
-    const std::string name =
-        fmt::format("{} ({})", port.local.name(), to_text(port.local.gid.guid));
     if (!is_asked_for(port.local, choice)) {
-      others += '\n' + name;
+      others += fmt::format("\n{} ({})", port.local.name(), to_text(port.local.gid.guid));
     } else if (const std::string problem = obstacle(port, choice); !problem.empty()) {
-      obstacles += fmt::format("\n{} {}", name, problem);
+      // Without its GUID, so that `merge` finds one reason on all the hosts that have this trouble.
+      obstacles += fmt::format("\n{} {}", port.local.name(), problem);
     } else {
       usable.push_back(port.local);
     }

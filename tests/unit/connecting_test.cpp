@@ -37,7 +37,7 @@ TEST(PortChoice, TakesTheActiveInfinibandPort) {
 TEST(PortChoice, TellsTheObstaclesApart) {
   expect_error([] { usable_ports({}, {}); }, "no InfiniBand adapter");
   expect_error([] { usable_ports({ethernet}, {}); }, "is Ethernet");
-  expect_error([] { usable_ports({down, good}, {.device = "mlx5_1"}); }, "is down");
+  expect_error([] { usable_ports({down, good}, {.device = "mlx5_1"}); }, "\nmlx5_1/1 is down");
   expect_error([] { usable_ports({no_sm}, {}); }, "no SM has configured it");
   expect_error([] { usable_ports({good}, {.number = 1}); }, "This host has:\nmlx5_3/2");
 }

@@ -5,9 +5,11 @@
 #include <random>
 
 #include "harness/diagnosis/diagnosis.h"
+#include "harness/merge/merger.h"
 #include "harness/results/baseline.h"
 #include "harness/results/conclusion.h"
 #include "harness/results/deviations.h"
+#include "harness/results/migration.h"
 #include "reports/json/results_file.h"
 #include "reports/json/results_json.h"
 
@@ -152,6 +154,36 @@ TEST(Wording, ScramblingEveryMessageChangesNoVerdictCauseOrSection) {
     seen.insert(outline);
   }
   EXPECT_GT(seen.size(), 30);
+}
+
+// The test above must fail for code that reads words back, as that for old files does.
+TEST(Wording, ScramblingShowsUpCodeThatReadsIt) {
+  const auto outline_after_reading = [](Rewording say, bool stored) {
+    Report report = report_of(1, say, stored);
+    migrate({}, report.results);
+    return outline_of(report);
+  };
+  for (const bool stored : {false, true})
+    EXPECT_NE(outline_after_reading(scrambled, stored), outline_after_reading(as_it_is, stored));
+}
+
+TEST(Wording, ScramblingChangesNoGroupOfMergedHosts) {
+  const auto groups_in = [](Rewording say) {
+    Merger merger({});
+    for (unsigned seed = 0; seed < 6; ++seed) {
+      Report report{.results = some_results(seed, say)};
+      report.results.facts.host += std::to_string(seed);
+      add_error(report.results, {.id = "run.connect"},
+                say(fmt::format("mlx5_0/1 ({}) is down", to_text(Guid{seed % 2}))));
+      merger.add(report.results.facts.host, report);
+    }
+    const Report merged = std::move(merger).finish();
+    std::multiset<std::pair<std::string, std::vector<std::string>>> groups;
+    for (const HostGroup& group : merged.fleet->groups)
+      groups.emplace(group.case_name, group.hosts);
+    return groups;
+  };
+  EXPECT_EQ(groups_in(scrambled), groups_in(as_it_is));
 }
 
 }  // namespace
