@@ -16,14 +16,9 @@ namespace {
 using Ports = std::vector<HostPort>;
 using Losses = std::map<uint16_t, Ports>;  // By the partition whose key they cannot use.
 
-bool holds_more_than_the_default(const Talker& port) {
-  return std::ranges::any_of(port.keys,
-                             [](PKey key) { return as_full_member(key) != default_pkey; });
-}
-
 // Takes out the devices that are for another job on every host, such as an adapter for storage.
-// Among hosts that must reach each other, a port whose keys the other rails have too has no job of
-// its own: it is a rail that was left out.
+// A port has no job of its own if it is only in the default partition and in those that its host's
+// working rails are in too: it is a rail that was left out.
 Ports set_aside_devices(Party& party, const Party& other) {
   using Device = std::pair<std::string_view, uint8_t>;
   const auto device_of = [](const Talker& at) {
@@ -35,14 +30,13 @@ Ports set_aside_devices(Party& party, const Party& other) {
     const auto is_heard = [&](PKey key) {
       return other.audience.hears(key, other.place_of(port.host));
     };
-    if (!holds_more_than_the_default(port) || std::ranges::any_of(port.keys, is_heard))
-      in_use.insert(device_of(port));
-    if (&party != &other || std::ranges::none_of(port.keys, is_heard)) continue;
+    if (std::ranges::none_of(port.keys, is_heard)) continue;
     for (const PKey key : port.keys) of_the_rails.emplace(port.host, partition_of(key));
   }
   for (const Talker& port : party.ports) {
     const auto is_a_rails = [&](PKey key) {
-      return of_the_rails.contains({port.host, partition_of(key)});
+      return as_full_member(key) == default_pkey ||
+             of_the_rails.contains({port.host, partition_of(key)});
     };
     if (std::ranges::all_of(port.keys, is_a_rails)) in_use.insert(device_of(port));
   }

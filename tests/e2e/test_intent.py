@@ -147,6 +147,13 @@ def test_a_rail_that_every_host_has_lost_is_no_adapter_for_storage(site):
     finding = only_finding(site, intent='version = 1\n[[reach]]\nfrom = "red*"\n')
     assert "red[1-3] (mlx5_1) cannot reach" in finding["object"]
 
+    clients = members("limited", "blue", *(f"red{n} mlx5_0" for n in (1, 2, 3)))
+    site.change(partitions=partitions(lustre=("ipoib", f"{members('full', 'oss')},{clients}")),
+                restart=False)
+    for rule in ('from = "red*"\nto = "oss1"', 'from = "oss1"\nto = "red*"'):
+        finding = only_finding(site, intent=f"version = 1\n[[reach]]\n{rule}\n")
+        assert "red[1-3] (mlx5_1) cannot reach oss1" in finding["object"]
+
 
 @cures("Map that SL to VL 0", "`part_enforce both`")
 def test_a_lane_without_weight_and_a_switch_that_does_not_enforce(tmp_path):
