@@ -33,6 +33,13 @@ std::string comment(std::string_view text) {
   return with_prefix("#", wrapped(" ", printable(text), 1));
 }
 
+// FNV-1a, which unlike std::hash is the same in every build.
+std::string seal_of(std::string_view text) {
+  uint32_t sum = 0x811c9dc5;
+  for (const unsigned char byte : text) sum = (sum ^ byte) * 0x01000193;
+  return fmt::format("\n# Once this file is edited, --draft will not replace it ({:08x}).\n", sum);
+}
+
 // The number of active adapters, and their link if all have the same.
 using Build = std::pair<size_t, std::string>;
 
@@ -221,7 +228,13 @@ class Drafter {
 
 std::string draft_of(const Inventory& fabric, const NameMap& node_names,
                      const PartitionNames& partition_names) {
-  return Drafter(fabric, node_names, partition_names).text();
+  const std::string text = Drafter(fabric, node_names, partition_names).text();
+  return text + seal_of(text);
+}
+
+bool is_untouched_draft(std::string_view text) {
+  const size_t end = text.size() - std::min(text.size(), seal_of("").size());
+  return text.substr(end) == seal_of(text.substr(0, end));
 }
 
 }  // namespace ibconform::intent

@@ -9,4 +9,7 @@ namespace ibconform::intent {
 std::string draft_of(const Inventory& fabric, const NameMap& node_names,
                      const PartitionNames& partition_names);
 
+// Whether the text is a draft, just as it was written. Its last line has a checksum of the rest.
+bool is_untouched_draft(std::string_view text);
+
 }  // namespace ibconform::intent

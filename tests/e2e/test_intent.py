@@ -294,6 +294,20 @@ def test_a_draft_says_what_the_site_is_and_holds_of_it(site):
     assert audit(site, intent=draft)[0] == 1
 
 
+def test_a_draft_replaces_an_earlier_one_but_no_edit(site, tmp_path):
+    def draft(source):
+        return run_ibconform("audit", site.lab.cwd / source, "--draft", tmp_path / "site.toml")
+
+    assert draft("site.topo").returncode == draft("good.json").returncode == 0
+    text = (tmp_path / "site.toml").read_text()
+    assert "[[reach]]" in text
+    for mine in (text.replace("adapters = 2", "adapters = 3"), text + "# Ours.\n", "version = 1"):
+        (tmp_path / "site.toml").write_text(mine)
+        refused = draft("good.json")
+        assert refused.returncode == 2 and "site.toml has been edited" in refused.stderr
+        assert (tmp_path / "site.toml").read_text() == mine
+
+
 @pytest.mark.parametrize("name", ["hdr-edr-selene-storage", "mixed-ufm-lab", "ndr-topograph",
                                   "qdr-fdr10-loginoff"])
 def test_the_draft_of_a_real_topology_holds_of_it(shared, tmp_path, name):

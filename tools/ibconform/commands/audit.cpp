@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "harness/base/text.h"
 #include "harness/intent/draft.h"
 #include "harness/inventory/capture/capture.h"
@@ -69,10 +71,23 @@ struct AuditCommand {
                              });
   }
 
+  void require_no_edits_in_draft() const {
+    std::error_code absent;
+    if (!std::filesystem::is_regular_file(draft, absent) ||
+        std::filesystem::equivalent(draft, "/dev/stdout", absent))
+      return;
+    const std::string text = peek_text_file(draft, 16 * mebibyte).content;
+    if (text.empty() || intent::is_untouched_draft(text)) return;
+    throw UsageError(fmt::format(
+        "{} has been edited, or is no draft: give --draft another name, or remove the file",
+        draft));
+  }
+
   ExitStatus write_draft() const {
     if (checks.has_expectations() ||
         !(reports.json + reports.junit + reports.html + reports.prometheus).empty())
       throw UsageError("--draft checks nothing, so it goes with no --intent, --cabling or report");
+    require_no_edits_in_draft();
     const Inventory fabric = record_path.empty()
                                  ? capture_inventory(wait.open(connection, Level::read)->fabric)
                                  : read_inventory(record_path);
