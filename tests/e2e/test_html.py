@@ -447,17 +447,22 @@ NAMING_SCHEMES = [
 ]
 
 
-def test_labels_differ_however_switches_are_named(browser, tmp_path):
-    fabric = ring(len(NAMING_SCHEMES))
-    for switch, name in zip(fabric.switches, NAMING_SCHEMES):
+def page_of_a_loop_among(names, folder):
+    fabric = ring(len(names))
+    for switch, name in zip(fabric.switches, names):
         switch.name = name
-    fabric.write_dumps(tmp_path, 1)
-    run_ibconform("routes", *DUMPS, "--html", "a.html", cwd=tmp_path)
+    fabric.write_dumps(folder, 1)
+    run_ibconform("routes", *DUMPS, "--html", "a.html", cwd=folder)
+    return folder / "a.html"
+
+
+def test_labels_differ_however_switches_are_named(browser, tmp_path):
+    page = page_of_a_loop_among(NAMING_SCHEMES, tmp_path)
     for width, pictures in (
         (1280, ("#loop .hop text", "#link-load .hop text", ".node.switch")),
         (390, ("#link-load .hop", "#loop li")),
     ):
-        browser.open(tmp_path / "a.html", width=width)
+        browser.open(page, width=width)
         for picture in pictures:
             shown = {each.text for each in browser.all(picture)}
             assert len(shown) == len(NAMING_SCHEMES), shown
@@ -468,11 +473,14 @@ def test_labels_differ_however_switches_are_named(browser, tmp_path):
     assert browser.text("#details h3") == "MF0;core:IS5600/L02/U1"
 
 
-def test_the_labels_of_real_fabrics_differ(shared, tmp_path):
-    for path in (shared / "data/topologies").iterdir():
-        run_ibconform("diff", path, path, "--html", tmp_path / "a.html", check=True)
-        shown = re.findall('<button class="node[^>]*>([^<]+)<', (tmp_path / "a.html").read_text())
-        assert shown and len(shown) == len(set(shown)), path
+@pytest.mark.parametrize("name", ["hdr-edr-selene-storage", "ndr-topograph", "qdr-fdr10-loginoff"])
+def test_real_names_give_labels_that_differ_without_guids(browser, shared, tmp_path, name):
+    scan = (shared / f"data/topologies/{name}.topo").read_text()
+    names = re.findall(r'^Switch.*# "(.*)"', scan, re.MULTILINE)
+    browser.open(page_of_a_loop_among(names, tmp_path))
+    shown = set(browser.ask("return arguments[0].map((each) => each.textContent)",
+                            browser.all("#loop .hop text")))
+    assert len(shown) == len(names) and "#" not in "".join(shown)
 
 
 @pytest.mark.parametrize("size", [(4, 2, 3), (20, 12, 2)])
