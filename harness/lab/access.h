@@ -17,7 +17,25 @@ struct SmpWrite {
   uint32_t modifier;
 };
 
-enum class LabelTrap : uint16_t { description = 144, system_guid = 145 };
+enum class PortTrap : uint16_t {
+  vendors = 0,  // Not a generic notice, so it has no number.
+  link = 128,
+  link_integrity = 129,
+  buffer_overrun = 130,
+  flow_control = 131,
+  description = 144,
+  system_guid = 145,
+  bad_m_key = 256,
+  bad_p_key = 257,
+  bad_q_key = 258,
+  bad_p_key_at_switch = 259,
+};
+
+struct MadKind {
+  uint8_t management_class;
+  uint16_t attribute;
+  uint32_t modifier = 0;
+};
 
 class LabAccess {
  public:
@@ -64,7 +82,14 @@ class LabAccess {
   virtual void misdirect(Guid port) const = 0;
   // Gives a host another description and SystemImageGUID, which it may announce by traps.
   virtual void relabel(Guid port, const std::string& description, Guid system) const = 0;
-  virtual void announce(Guid port, LabelTrap trap) const = 0;
+  // The port sends the trap once, and this returns its MAD. Traps 129 to 131 name a switch's port.
+  virtual Bytes announce(Guid port, PortTrap trap, uint8_t switch_port = 0) const = 0;
+  // The last MAD of a kind that leaves no trace in ibsim: see tools/lab/network/inbox.h.
+  virtual std::optional<Bytes> last_received(Guid port, MadKind kind) const = 0;
+  // Sets or clears IsSM at a host where no SM runs.
+  virtual void pose_as_sm(Guid port, bool is_sm) const = 0;
+  // Has a switch's link run at 1xSDR, or as it did at first.
+  virtual void throttle(Guid node, uint8_t port, bool is_throttled) const = 0;
   // How often the port has been sent ClientReregister.
   virtual unsigned reregisters(Guid port) const = 0;
   // The most P_Keys that an SM has ever given the port at one time.

@@ -103,13 +103,13 @@ Query<Member> selecting(Query<Member> query, Selector selector, T value) {
   return query.where(Scale<T>::selector, selector).where(Scale<T>::value, value);
 }
 
-enum class Outcome { refused, granted, either };
+enum class JoinOutcome { refused, granted, either };
 
 // Whether the SA took the request. It may refuse a code that it does not advertise.
 template <class T>
-bool expect_outcome(const AnyReply& reply, Outcome outcome, T asked) {
-  if (outcome == Outcome::either && reply.ok()) return true;
-  if (outcome != Outcome::granted) {
+bool expect_outcome(const AnyReply& reply, JoinOutcome outcome, T asked) {
+  if (outcome == JoinOutcome::either && reply.ok()) return true;
+  if (outcome != JoinOutcome::granted) {
     expect_status(reply, Status::invalid);
     return false;
   }
@@ -122,41 +122,41 @@ bool expect_outcome(const AnyReply& reply, Outcome outcome, T asked) {
 
 // The values to ask for, in the order of their outcomes.
 template <class T>
-std::multimap<Outcome, T> plan(const Band<T>& band, T limit,
-                               const std::function<Outcome(T)>& outcome_of) {
-  std::multimap<Outcome, T> trials;
+std::multimap<JoinOutcome, T> plan(const Band<T>& band, T limit,
+                                   const std::function<JoinOutcome(T)>& outcome_of) {
+  std::multimap<JoinOutcome, T> trials;
   // The SA may refuse a code that it does not advertise, so such a one stands for no other.
   std::vector<T> advertised, unadvertised;
   for (const T value : band.values) {
-    const Outcome outcome = outcome_of(value);
-    if (outcome == Outcome::granted) {
+    const JoinOutcome outcome = outcome_of(value);
+    if (outcome == JoinOutcome::granted) {
       (Scale<T>::advertised(value) ? advertised : unadvertised).push_back(value);
-    } else if (outcome == Outcome::refused || sa().level() == Level::disruptive) {
+    } else if (outcome == JoinOutcome::refused || sa().level() == Level::disruptive) {
       trials.emplace(outcome, value);
     }
   }
   for (const auto& values : {advertised, unadvertised}) {
     for (const T value : sample(values, band.selector, limit))
-      trials.emplace(Outcome::granted, value);
+      trials.emplace(JoinOutcome::granted, value);
   }
   return trials;
 }
 
 // `limit` is the most that the SA grants. An SM may be set to keep it below the port's own.
 template <class T>
-Outcome creation_outcome(Selector selector, T asked, T limit, T port) {
-  if (selector == Selector::best) return Outcome::granted;
+JoinOutcome creation_outcome(Selector selector, T asked, T limit, T port) {
+  if (selector == Selector::best) return JoinOutcome::granted;
   if (selector == Selector::less) {
-    return asked == Scale<T>::all().front() ? Outcome::refused : Outcome::granted;
+    return asked == Scale<T>::all().front() ? JoinOutcome::refused : JoinOutcome::granted;
   }
   const auto reaches = [&](T most) {
     return selector == Selector::greater ? most > asked : most >= asked;
   };
   if (Scale<T>::disputed(asked, limit) || Scale<T>::disputed(asked, port) ||
       reaches(limit) != reaches(port)) {
-    return Outcome::either;
+    return JoinOutcome::either;
   }
-  return reaches(port) ? Outcome::granted : Outcome::refused;
+  return reaches(port) ? JoinOutcome::granted : JoinOutcome::refused;
 }
 
 template <class T>
@@ -175,7 +175,7 @@ void check_creation(const Band<T>& band) {
       band, limit, [&](T value) { return creation_outcome(band.selector, value, limit, port); });
   for (const auto& [outcome, asked] : trials) {
     const auto reply = sa().set(selecting(creation(fresh_mgid()), band.selector, asked));
-    if (!expect_outcome(reply, outcome, asked) || (outcome == Outcome::either && limit != port))
+    if (!expect_outcome(reply, outcome, asked) || (outcome == JoinOutcome::either && limit != port))
       continue;
     const T granted = reply.record()[field];
     about(reply).expect_field(Scale<T>::selector, Selector::exactly);
@@ -190,15 +190,15 @@ void check_creation(const Band<T>& band) {
                         words("{} is more than the port can use", field.name),
                         words("at most {}", limit), granted);
   }
-  need(trials.size() > trials.count(Outcome::either),
+  need(trials.size() > trials.count(JoinOutcome::either),
        "an SA that grants this port's own " + to_text(port));
 }
 
 template <class T>
-Outcome match_outcome(T have, Selector selector, T asked) {
+JoinOutcome match_outcome(T have, Selector selector, T asked) {
   const bool orders = selector == Selector::greater || selector == Selector::less;
-  if (orders && Scale<T>::disputed(have, asked)) return Outcome::either;
-  return suits_selector(have, selector, asked) ? Outcome::granted : Outcome::refused;
+  if (orders && Scale<T>::disputed(have, asked)) return JoinOutcome::either;
+  return suits_selector(have, selector, asked) ? JoinOutcome::granted : JoinOutcome::refused;
 }
 
 // The port is a member already, so the SA judges each join and has nothing to reroute.
@@ -209,7 +209,7 @@ void check_join(const Band<T>& band) {
   const auto outcome_of = [&](T value) { return match_outcome(have, band.selector, value); };
   for (const auto& [outcome, asked] : plan<T>(band, have, outcome_of)) {
     const auto reply = sa().set(selecting(membership(group[Member::mgid]), band.selector, asked));
-    if (expect_outcome(reply, outcome, asked) && outcome == Outcome::granted)
+    if (expect_outcome(reply, outcome, asked) && outcome == JoinOutcome::granted)
       expect_fields(reply, group.bytes, group_fields());
   }
 }
@@ -217,12 +217,13 @@ void check_join(const Band<T>& band) {
 template <class T>
 void check_query(const Band<T>& band, const Member& group) {
   for (const T value : band.values) {
-    const Outcome outcome = match_outcome(group[Scale<T>::value], band.selector, value);
-    if (outcome == Outcome::either) continue;
+    const JoinOutcome outcome = match_outcome(group[Scale<T>::value], band.selector, value);
+    if (outcome == JoinOutcome::either) continue;
     const auto reply =
         sa().table(selecting(group_query(group[Member::mgid]), band.selector, value));
-    if (expect_outcome(reply, Outcome::granted, value))
-      expect_records(reply, outcome == Outcome::granted ? table_of(group) : Table(Member::layout));
+    if (expect_outcome(reply, JoinOutcome::granted, value))
+      expect_records(reply,
+                     outcome == JoinOutcome::granted ? table_of(group) : Table(Member::layout));
   }
 }
 

@@ -21,6 +21,8 @@ std::optional<HostPort> port_of_the_lab(Guid port) {
   return read_port(fmt::format("{}{:x}", other_host_mark, raw(port)), 0);
 }
 
+Bytes bytes_of(Packet packet) { return {packet.mad(), packet.mad() + packet.length()}; }
+
 // What Need::lab allows goes through the lab's folder and its socket, and so works from any
 // process.
 class Access : public LabAccess {
@@ -119,8 +121,28 @@ class Access : public LabAccess {
     });
   }
 
-  void announce(Guid port, LabelTrap trap) const override {
-    own_->network().announce(host_with(port), static_cast<uint16_t>(trap));
+  Bytes announce(Guid port, PortTrap trap, uint8_t switch_port) const override {
+    return bytes_of(own_->network().announce(host_with(port), raw(trap), switch_port));
+  }
+
+  std::optional<Bytes> last_received(Guid port, MadKind kind) const override {
+    std::optional<Packet> last;
+    own_->network().with_layer([&](const MadLayer& layer) {
+      last =
+          layer.inbox.last({host_with(port), kind.management_class, kind.attribute, kind.modifier});
+    });
+    return last ? std::optional(bytes_of(*last)) : std::nullopt;
+  }
+
+  void pose_as_sm(Guid port, bool is_sm) const override {
+    own_->network().with_layer(
+        [&](MadLayer& layer) { layer.hardware().mark_as_sm(host_with(port), is_sm); });
+  }
+
+  void throttle(Guid node, uint8_t port, bool is_throttled) const override {
+    const LinkMode first = own_->blueprint().fabric.at({node, port}).link();
+    const std::string mode = to_text(first.width) + to_text(first.speed);
+    control("slow", {exact_name({node, port}), is_throttled ? "1xSDR" : mode});
   }
 
   unsigned reregisters(Guid port) const override {

@@ -60,7 +60,8 @@ bool read_statements(std::span<const EmbeddedFile> files, const std::string& nam
 void apply_statement(Blueprint& result, const std::string& keyword, const std::string& rest);
 Blueprint fat_tree(unsigned hosts);
 // A host on each switch of a mesh, or of a torus if it wraps.
-void add_grid(Blueprint& blueprint, unsigned width, unsigned height, bool wraps);
+using GridSize = std::array<unsigned, 3>;
+void add_grid(Blueprint& blueprint, GridSize size, bool wraps);
 // Runs the SM at the lowest LID's adapter, or at the next if the command has no other place.
 // Throws CouldNotTest for a fabric with planes.
 Blueprint blueprint_of(Inventory fabric, std::optional<PortAddress> client);

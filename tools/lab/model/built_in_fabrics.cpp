@@ -37,7 +37,8 @@ void make_base_port0(RecordedNode& node, const std::string& kind) {
   }
 }
 
-void add_node(Inventory& fabric, bool is_switch, std::istream& words) {
+void add_node(Inventory& fabric, const std::string& kind, std::istream& words) {
+  const bool is_switch = kind == "switch";
   const std::string name = next_word(words);
   const uint64_t guid = take_number(words);
   const uint8_t ports = take_number(words);
@@ -46,6 +47,7 @@ void add_node(Inventory& fabric, bool is_switch, std::istream& words) {
       : ports == 1 ? new_node(NodeType::adapter, Guid{guid}, name + " mlx5_0", ports, 0x101b)
                    : new_node(NodeType::adapter, Guid{guid}, name + " mlx4_0", ports, 0x1003));
   node.system_guid = Guid{guid + 3};
+  if (kind == "router") node.type = NodeType::router;
   if (is_switch) {
     node.ports[0].lid = take_lid(words);
     if (std::string port0; words >> port0) make_base_port0(node, port0);
@@ -90,13 +92,15 @@ void add_setting(Inventory& fabric, std::istream& words) {
   words >> place >> name;
   const Named named = find_named(fabric, place);
   const PortAddress port{named.node, named.port.value_or(1)};
+  auto& node = const_cast<RecordedNode&>(fabric.owner(port));
   const uint64_t value = take_number(words);
   if (const Field* field = PortInfoRecord::layout.find(name)) {
     return write_bits(fabric.at(port).settings.values.bytes, field->offset, field->width, value);
   }
+  if (const Field* field = NodeRecord::layout.find(name)) return node.settings.set(*field, value);
   const Field* field = SwitchInfoRecord::layout.find(name);
   if (field == nullptr) throw std::logic_error("there is no field " + name);
-  const_cast<RecordedNode&>(fabric.owner(port)).switch_settings.set(*field, value);
+  node.switch_settings.set(*field, value);
 }
 
 void add_setting_of_hosts(Inventory& fabric, std::istream& words) {
@@ -139,8 +143,8 @@ void apply_statement(Blueprint& result, const std::string& keyword, const std::s
     if (!read_into(result, rest + ".part") && !read_into(result, rest + ".fabric")) {
       throw std::logic_error("there is no file " + rest + " to include");
     }
-  } else if (keyword == "switch" || keyword == "host") {
-    add_node(result.fabric, keyword == "switch", words);
+  } else if (keyword == "switch" || keyword == "host" || keyword == "router") {
+    add_node(result.fabric, keyword, words);
   } else if (keyword == "aggregation") {
     add_aggregation_node(result.fabric, words);
   } else if (keyword == "cable") {
@@ -151,11 +155,13 @@ void apply_statement(Blueprint& result, const std::string& keyword, const std::s
     if (keyword == "lmc") port.lmc = take_number(words);
     if (keyword == "vl-cap") port.settings.set(PortInfoRecord::vl_cap, take_number(words));
   } else if (keyword == "mesh" || keyword == "torus") {
-    const unsigned width = take_number(words);
-    add_grid(result, width, take_number(words), keyword == "torus");
+    GridSize size{1, 1, 1};
+    for (unsigned& length : size) words >> length;
+    add_grid(result, size, keyword == "torus");
   } else if (keyword == "file") {
     std::string_view text = rest;
     const std::string name(take_word(text));
+    if (text.starts_with('|')) text.remove_prefix(1);  // So that a line can begin with a blank.
     result.files[name] += std::string(text) + '\n';
   } else if (keyword == "sm") {
     result.sm = find_host(result.fabric, rest);

@@ -119,6 +119,7 @@ void Hardware::disconnect(PortAddress port) {
 }
 
 void Hardware::lose_power(Guid node) {
+  nodes_.at(node).multicast_top = 0;
   for (const RecordedPort& recorded : nodes_.at(node).recorded->ports) {
     const PortAddress port{node, recorded.number};
     PortState& own = state(port);
@@ -253,7 +254,12 @@ void Hardware::complete(PortAddress arrival, Packet& request, Packet& reply) {
       nodes_.at(node.guid).description.copy(reinterpret_cast<char*>(data), UMAD_LEN_SMP_DATA);
       return;
     case UMAD_SM_ATTR_NODE_INFO: return complete_node_info(arrival, data);
-    case UMAD_SM_ATTR_SWITCH_INFO: return set_described_fields(data, node);
+    case UMAD_SM_ATTR_SWITCH_INFO: {
+      uint16_t& top = nodes_.at(node.guid).multicast_top;
+      if (request.is_set()) top = get(request.smp().data, IB_SW_MCAST_FDB_TOP_F);
+      set(data, IB_SW_MCAST_FDB_TOP_F, top);
+      return set_described_fields(data, node);
+    }
     case UMAD_SM_ATTR_PORT_INFO: return complete_port_info(arrival, request, reply);
     case UMAD_SM_ATTR_GUID_INFO: return complete_guid_info(end_port(arrival), request, reply);
     case UMAD_SM_ATTR_PKEY_TABLE:

@@ -61,6 +61,7 @@ class Hardware {
     Guid system_guid{};
     std::vector<PortState> ports;  // By number.
     std::optional<Guid> island;    // For a switch: the same for all that it can reach.
+    uint16_t multicast_top = 0;
   };
 
   PortState& state(PortAddress port) { return nodes_.at(port.node).ports[port.port]; }

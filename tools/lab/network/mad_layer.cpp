@@ -228,6 +228,7 @@ void MadLayer::transmit(const Agent& sender, Packet packet) {
     return;
   }
   const std::optional<PortAddress> to = hardware_.destination(sender.port, packet);
+  if (to) inbox.note(hardware_.owner(*to), to->port, packet);
   if (is_for_firmware(packet)) return send_to_ibsim(sender, to, std::move(packet));
   if (!to || !readdress(sender.port, *to, packet)) return;
   if (packet.is_response()) return take_response(to, std::move(packet));
@@ -378,8 +379,8 @@ void MadLayer::take_request(PortAddress from, PortAddress to, Packet request) {
   }
   // The kernel refuses a Get or a Set that nobody takes, and drops the rest.
   if (header.method != UMAD_METHOD_GET && !request.is_set()) return;
+  if (!is_congestion_setting(request)) request.set_status(UMAD_STATUS_ATTR_NOT_SUPPORTED);
   header.method = UMAD_METHOD_GET_RESP;
-  request.set_status(UMAD_STATUS_ATTR_NOT_SUPPORTED);
   if (readdress(to, from, request)) take_response(from, std::move(request));
 }
 

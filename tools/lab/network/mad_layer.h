@@ -8,6 +8,7 @@
 
 #include "tools/lab/network/hardware.h"
 #include "tools/lab/network/ibsim_clients.h"
+#include "tools/lab/network/inbox.h"
 #include "tools/lab/network/port_drivers.h"
 #include "tools/lab/network/sm_conduct.h"
 #include "tools/lab/network/sm_traffic.h"
@@ -61,6 +62,7 @@ class MadLayer {
   PortDrivers* drivers = nullptr;
   std::vector<SmpTrouble> troubles;
   SmTraffic traffic;
+  Inbox inbox;
 
  private:
   // Stands in the upper half of its requests' TIDs. ibsim overwrites the top 16 bits.

@@ -73,15 +73,18 @@ void MadServer::disconnect(PortAddress port) {
   show_drivers(port, other);
 }
 
-void MadServer::announce(PortAddress port, uint16_t trap) {
-  with_layer([&](MadLayer& layer) {
-    layer.send_for_driver(port, trap_of_label(hardware_.status(port), trap));
-  });
+Packet MadServer::announce(PortAddress port, uint16_t trap, uint8_t switch_port) {
+  Packet packet = trap_of_event(status(port), trap, switch_port);
+  with_layer([&](MadLayer& layer) { layer.send_for_driver(port, packet); });
+  return packet;
 }
 
 void MadServer::erase(Guid node) {
   const RecordedNode& owner = *fabric().node(node);
-  with_layer([&](MadLayer&) { hardware_.lose_power(node); });
+  with_layer([&](MadLayer& layer) {
+    hardware_.lose_power(node);
+    layer.inbox.clear(node);
+  });
   for (const RecordedPort& each : owner.ports) {
     if (!owner.is_end_port(each.number)) continue;
     const PortAddress port{node, each.number};

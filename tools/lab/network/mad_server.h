@@ -17,8 +17,8 @@ class MadServer {
 
   // Only the thread that calls connect and disconnect may read this.
   const Inventory& fabric() const { return hardware_.fabric(); }
-  // The port sends its master trap 144 for a new description, or 145 for a new SystemImageGUID.
-  void announce(PortAddress port, uint16_t trap);
+  // The port sends its master what trap_of_event() makes, and this returns that.
+  Packet announce(PortAddress port, uint16_t trap, uint8_t switch_port = 0);
   void connect(PortAddress one, PortAddress other, LinkMode link);
   void disconnect(PortAddress port);
   // The node, whose cables are out, forgets all that an SM has told it.

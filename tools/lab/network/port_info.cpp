@@ -14,6 +14,7 @@ constexpr uint32_t basic_capabilities = 0x848;
 constexpr uint32_t adapter_capabilities = 0x2410000;
 constexpr uint32_t extended_speeds = 0x4000;
 constexpr uint32_t second_mask = 0x8000;
+constexpr uint32_t has_multicast_fdb_top = 0x4000'0000;
 
 struct SpeedCodes {
   uint32_t basic;
@@ -86,6 +87,7 @@ std::array<uint8_t, IB_SMP_DATA_SIZE> initial_port_info(const Inventory& fabric,
     capabilities |= second_mask;
     set(info, IB_PORT_CAPMASK2_F, get(info, IB_PORT_CAPMASK2_F) | port_capability2::virtualization);
   }
+  capabilities |= own.settings.values[PortInfoRecord::capability_mask] & has_multicast_fdb_top;
   set(info, IB_PORT_CAPMASK_F, capabilities);
   set64(info, IB_PORT_GID_PREFIX_F, 0xfe80000000000000);
   set(info, IB_PORT_LID_F, raw(own.lid));
