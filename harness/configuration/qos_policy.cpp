@@ -127,11 +127,12 @@ class PolicyReader {
       return policy_number(entry->line, entry->values[0], least, most);
     };
     needed_entry(block, "sl");
-    levels_.try_emplace(name_of_block(block),
-                        QosLevel{number("sl"), number("mtu-limit", 1, 5),
-                                 number("rate-limit", 2, 63), number("packet-life")});
-    policy_.limits_partitions |=
-        std::ranges::count(block.entries, "pkey", &PolicyEntry::keyword) > 0;
+    QosLevel level{number("sl"), number("mtu-limit", 1, 5), number("rate-limit", 2, 63),
+                   number("packet-life")};
+    for (const PolicyEntry& entry : block.entries) {
+      if (entry.keyword == "pkey") add_to(level.partitions, partitions_in(entry));
+    }
+    levels_.try_emplace(name_of_block(block), std::move(level));
   }
 
   template <class T>
@@ -210,6 +211,8 @@ QosPolicy parse_qos_policy(const TextFile& file) {
   }
   return policy;
 }
+
+bool QosLevel::admits(uint16_t partition) const { return ranges_admit(partitions, partition); }
 
 bool QosPolicy::PortGroup::holds(const PolicyPort& port) const {
   const auto share = [](const std::set<std::string>& one, const std::set<std::string>& other) {

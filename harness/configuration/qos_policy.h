@@ -10,6 +10,10 @@ namespace ibconform {
 
 struct QosLevel {
   std::optional<uint8_t> sl, mtu_limit, rate_limit, lifetime;
+  // Ranges. If there are any, a path exists only in one of these partitions.
+  std::vector<std::pair<uint64_t, uint64_t>> partitions;
+
+  bool admits(uint16_t partition) const;
 };
 
 // What a path query may name beside its ends.
@@ -51,7 +55,6 @@ struct QosPolicy {
   std::vector<Rule> rules;  // The first that matches counts.
   QosLevel otherwise;
   std::vector<GuidMention> guids;
-  bool limits_partitions = false;  // A level does, so that some paths do not exist.
   // Why OpenSM refuses the file. It then has no policy, and this one is empty but for `guids`.
   std::optional<FileFlaw> flaw;
 

@@ -108,7 +108,7 @@ std::string SmOptions::text(const std::string& option) const {
   const auto found = find(option);
   if (found == end() || found->second == "(null)") return default_of(option);
   const std::string& value = found->second;
-  const bool is_void = (option.ends_with("high_limit") && value.starts_with('-')) ||
+  const bool is_void = (option.ends_with("high_limit") && leading_number(value) > UINT8_MAX) ||
                        (option == "part_enforce" && !is_listed(value, "both in out off"));
   return is_void || !takes_value(option, value) ? default_of(option) : value;
 }

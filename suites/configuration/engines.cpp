@@ -1,93 +1,11 @@
 // What each routing engine promises, in the switches' own tables.
-#include <fmt/ranges.h>
-
-#include <utility>
-
-#include "harness/base/text.h"
 #include "harness/routing/walk.h"
-#include "suites/configuration/programmed.h"
+#include "suites/configuration/ways.h"
 
 namespace ibconform {
 namespace {
 
 using routing::End, routing::Graph;
-
-const Graph& routes_by(const std::set<std::string>& engines) {
-  need_options();
-  need(engines.contains(engine_in_use()),
-       fmt::format("one of the routing engines {}", fmt::join(engines, ", ")));
-  return Programmed::now().routes();
-}
-
-About about_routes_of(const End& end) {
-  return about(end.lid).in(is_site() ? "the SA's forwarding tables" : "SMPs to the switches");
-}
-
-// Calls `visit` with the index of each host that is cabled to a switch.
-void for_each_host(const Graph& graph, const std::function<void(int)>& visit) {
-  for (int at = 0; at < graph.switch_count(); ++at)
-    std::ranges::for_each(graph.hosts_on(at), visit);
-}
-
-std::set<Guid> guids_named_by(const std::string& option) {
-  std::set<Guid> guids;
-  for (const auto& row : rows_of_numbers(file_given_as(option))) guids.insert(Guid{row[0]});
-  return guids;
-}
-
-// The length of each way out of a switch: 1, unless minhop is given weights.
-class Lengths {
- public:
-  explicit Lengths(const Graph& graph) : graph_(graph), weights_(graph.ports().size(), 1) {
-    if (engine_in_use() != "minhop" && engine_in_use() != "dor") return;
-    for (const auto& row : rows_of_numbers(given().file_named_by("hop_weights_file"))) {
-      const WiredPort* owner = Programmed::now().find(Guid{row[0]});
-      if (!owner || row.size() < 3) continue;
-      const int port = graph.find({owner->id.lid, static_cast<uint8_t>(row[1])});
-      if (port != routing::none) weights_[port] = row[2];
-    }
-  }
-
-  // For each switch, the ports that begin a shortest way to this one.
-  std::vector<std::set<uint8_t>> best_exits_to(int goal) const {
-    std::vector<uint64_t> distances(graph_.switch_count(), UINT32_MAX);
-    std::vector<std::set<uint8_t>> exits(graph_.switch_count());
-    distances[goal] = 0;
-    for (bool shortened = true; std::exchange(shortened, false);) {
-      for (size_t index = 0; index < weights_.size(); ++index) {
-        const routing::Port& port = graph_.ports()[index];
-        if (!port.trunk) continue;
-        const uint64_t distance = distances[port.to] + weights_[index];
-        if (distance < distances[port.owner]) {
-          distances[port.owner] = distance;
-          exits[port.owner].clear();
-          shortened = true;
-        }
-        if (distance == distances[port.owner]) exits[port.owner].insert(port.at.port);
-      }
-    }
-    return exits;
-  }
-
- private:
-  const Graph& graph_;
-  std::vector<uint64_t> weights_;
-};
-
-// Calls `visit` for each host and each other switch, with the ports that begin a shortest way.
-void for_each_choice(
-    const Graph& graph,
-    const std::function<void(const End& host, int at, const std::set<uint8_t>& best)>& visit) {
-  const Lengths lengths(graph);
-  for (int leaf = 0; leaf < graph.switch_count(); ++leaf) {
-    const auto exits = lengths.best_exits_to(leaf);
-    for (const int host : graph.hosts_on(leaf)) {
-      for (int at = 0; at < graph.switch_count(); ++at) {
-        if (!exits[at].empty()) visit(graph.ends()[host], at, exits[at]);
-      }
-    }
-  }
-}
 
 CHECK(Configured, Shortest, .id = "config.routing.shortest", .scope = Scope::configuration,
       .needs = {Need::sm_files, Need::own_lab},
@@ -104,6 +22,19 @@ CHECK(Configured, Shortest, .id = "config.routing.shortest", .scope = Scope::con
   });
 }
 
+// Of two switches as far from the roots, updn takes that with the lower id for the upper.
+std::vector<std::pair<int, uint64_t>> depths_below(const Graph& graph,
+                                                   const std::vector<int>& roots) {
+  std::vector<std::pair<int, uint64_t>> depths;
+  for (const int distance : graph.distances_from(roots)) depths.emplace_back(distance, 0);
+  if (is_site()) return depths;
+  for (const auto& row : rows_of_numbers(file_given_as("ids_guid_file"))) {
+    const WiredPort* named = Programmed::now().find(Guid{row[0]});
+    if (named && row.size() > 1) depths.at(graph.holder_of(named->id.lid)).second = row[1];
+  }
+  return depths;
+}
+
 CHECK(Configured, UpDown, .id = "config.routing.updown", .scope = Scope::configuration,
       .needs = {Need::sa, Need::sm_files},
       .statement = "No route between hosts turns back towards the roots that the options name") {
@@ -115,7 +46,7 @@ CHECK(Configured, UpDown, .id = "config.routing.updown", .scope = Scope::configu
   }
   need(!given().is_on("connect_roots") && given().number("max_reverse_hops") == 0,
        "options that allow no exception");
-  const std::vector<int> depths = graph.distances_from(need(roots, "a file of roots"));
+  const auto depths = depths_below(graph, need(roots, "a file of roots"));
   held();
   routing::RoutesTo routes(graph);
   for_each_host(graph, [&](int host) {
@@ -154,30 +85,6 @@ CHECK(Startup, Roots, .id = "startup.routing.roots", .scope = Scope::configurati
       about_routes_of(graph.ends()[from])
           .expect(!route.arrived() || route.ports.size() <= 2, "a route joins two roots from below",
                   words("no route to LID {}", graph.ends()[to].lid));
-    }
-  }
-}
-
-CHECK(Configured, Tables, .id = "config.routing.file", .scope = Scope::configuration,
-      .needs = {Need::sa, Need::sm_files},
-      .statement = "The switches hold the routes of the file that the options name") {
-  const Graph& graph = routes_by({"file"});
-  const TextFile file = need(file_given_as("lfts_file"), "a file of routes").value();
-  int at = routing::none;
-  for (const Line& line : file.lines()) {
-    const std::vector<std::string_view> parts = parts_of(line.text, " \t:");
-    if (parts.size() < 2) continue;
-    if (parts[0] == "Unicast") {
-      const auto label = std::find(parts.begin(), parts.end() - 1, "guid");
-      const uint64_t guid = label + 1 == parts.end() ? 0 : parse_number(label[1]).value_or(0);
-      const WiredPort* owner = Programmed::now().find(Guid{guid});
-      at = owner && owner->on_switch() ? graph.holder_of(owner->id.lid) : routing::none;
-    } else if (const auto lid = static_cast<Lid>(parse_number(parts[0]).value_or(0));
-               at != routing::none && graph.holder_of(lid) != routing::none) {
-      about_routes_of(graph.ends()[at])
-          .expect(parse_number(parts[1]) == graph.entries(lid)[at], "a route is not the file's",
-                  words("LID {} to port {}", lid, parts[1]),
-                  words("to port {}", graph.entries(lid)[at]));
     }
   }
 }

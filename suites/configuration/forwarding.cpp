@@ -92,12 +92,37 @@ std::multiset<Lid> receivers_from(const WiredPort& sender, const std::set<PortId
   return receivers;
 }
 
+void expect_no_multicast() {
+  about_the_sm("SMPs to the switches")
+      .expect(multicast_exits(1).empty(), "it routes multicast, which is turned off");
+  const auto reply = accepted(sa().get(Query<ClassPortInfo>()));
+  about(reply).expect(
+      (reply.record()[ClassPortInfo::capability_mask] & sa_capability::multicast) == 0,
+      "it advertises multicast, which is turned off");
+}
+
+// A switch that has a MulticastFDBTop drops what is above it, unless that is zero.
+void expect_tops_above(const std::map<Lid, std::set<PortId>>& exits) {
+  constexpr uint32_t has_top = bit(30);
+  for (const auto& [mlid, ports] : exits) {
+    for (const PortId port : ports) {
+      const PortInfoRecord& port0 = Programmed::now().find({port.lid, 0})->info;
+      const bool is_used =
+          given().is_on("use_mfttop") && (port0[PortInfoRecord::capability_mask] & has_top) != 0;
+      About it = about(Programmed::now().switch_info(port.lid)).in("SMPs to the switch");
+      if (is_used)
+        it.expect_field(SwitchInfoRecord::multicast_fdb_top, Ge(mlid), "up to the highest MLID");
+      if (!is_used) it.expect_field(SwitchInfoRecord::multicast_fdb_top, Lid{});
+    }
+  }
+}
+
 CHECK(Configured, Multicast, .id = "config.forwarding.multicast", .scope = Scope::configuration,
       .needs = {Need::sm_files, Need::own_lab},
       .statement =
           "The switches' own tables take a group's packets to each member once, and to "
           "no other port") {
-  need(!given().is_on("disable_multicast"), "an SM with multicast on");
+  if (given().is_on("disable_multicast")) return expect_no_multicast();
   need_key();
   std::map<Lid, std::vector<const WiredPort*>> senders;
   std::map<Lid, Members<Lid>> members;
@@ -112,6 +137,7 @@ CHECK(Configured, Multicast, .id = "config.forwarding.multicast", .scope = Scope
   const Lid highest = need(senders, "a group with members").rbegin()->first;
   auto exits = multicast_exits(
       (raw(highest) - raw(first_multicast_lid)) / MulticastForwardingRecord::mlids_per_block + 1);
+  expect_tops_above(exits);
   for (const auto& [mlid, ports] : senders) {
     for (const WiredPort* sender : {ports.front(), ports.back()}) {
       about()

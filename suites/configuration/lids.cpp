@@ -56,6 +56,7 @@ CHECK(Startup, CacheKept, .id = "startup.caches.kept", .scope = Scope::configura
     const WiredPort* port = Programmed::now().find(guid);
     const uint64_t count = port ? uint64_t{1} << lmc_wanted(*port) : host_lids;
     if (range.size() != 2 || range[0] % count != 0 || range[1] + 1 < range[0] + count) continue;
+    if (range[0] == 0 || range[1] > routing::last_unicast_lid) continue;
     for (unsigned offset = 0; offset < count; ++offset) {
       owners[static_cast<Lid>(range[0]) + offset] = guid;
     }

@@ -25,9 +25,10 @@ constexpr std::string_view errors_with_outside_causes =
     "1B32 1B33 1B34 1B35 1B36 1B40 1B41 4305 4307 430A 5106 5108 "
     // An answer that never came.
     "1A06 3113 3120 5410 5411 "
-    // Void entries in the cache of LIDs, a table too small for its P_Keys, and files that are
-    // wrong.
-    "0312 0313 0314 0507 0512 4C02 AA02 AB2A AB2B AC01 AC06";
+    // Void entries in its caches.
+    "0311 0312 0313 0314 0317 6105 610B 7507 7514 7516 7517 7518 "
+    // A table too small for its P_Keys, and files that are wrong.
+    "0507 0512 4C02 AA02 AB2A AB2B AC01 AC03 AC05 AC06";
 
 bool has_outside_cause(std::string_view code) {
   static const auto listed = parts_of(errors_with_outside_causes, " ");

@@ -1,5 +1,4 @@
 // The SM's own conduct: a sweep that finds nothing new, and its reading of options.
-#include "harness/base/interrupt.h"
 #include "harness/base/text.h"
 #include "harness/results/circumstance.h"
 #include "harness/runner/patience.h"
@@ -32,30 +31,38 @@ std::string needless_setting(const SmpWrite& write) {
   }
 }
 
-std::vector<SmpWrite> one_more_sweep() {
-  try {
-    return the_lab().sweep();
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const CouldNotTest& error) {
-    about_the_sm("SIGHUP").fail("it does not get through a sweep", "", printable(error.what()));
-    abandon();
-  }
-}
-
 CHECK(Startup, Repair, .id = "startup.repair", .level = Level::disruptive,
       .scope = Scope::configuration, .needs = {Need::sm_files, Need::own_lab},
-      .statement = "A host that another SM has claimed is taken back, and told to register again") {
-  need(!given().is_on("no_clients_rereg"), "an SM that sends ClientReregister");
+      .statement =
+          "A host that another SM has claimed is taken back, and told to register again unless the "
+          "options forbid that") {
   const Guid host = *need(the_lab().spare_host(), "a spare host");
   const unsigned before = the_lab().reregisters(host);
   the_lab().misdirect(host);
   one_more_sweep();
   const Programmed after;
-  const WiredPort& port = *need(after.find(host), "a way to the spare host");
+  const WiredPort& port = after.spare_host();
   about(port).expect_field(PortInfoRecord::master_sm_lid, sa().local().sm_lid);
+  if (given().is_on("no_clients_rereg")) {
+    about(port).expect_that(the_lab().reregisters(host), Eq(0U), "it is told to register again");
+    return;
+  }
   about(port).expect(the_lab().reregisters(host) > before, "it is not told to register again",
                      "ClientReregister with the new MasterSMLID", "none");
+}
+
+CHECK(Startup, Alone, .id = "startup.other_sm", .level = Level::disruptive,
+      .scope = Scope::configuration, .needs = {Need::sm_files, Need::own_lab},
+      .statement = "An SM that is to ignore others does not ask a port with IsSM for its SMInfo") {
+  need(given().is_on("ignore_other_sm"), "an SM that ignores others");
+  const WiredPort& host = Programmed::now().spare_host();
+  the_lab().pose_as_sm(host.guid(), true);
+  one_more_sweep();
+  the_lab().pose_as_sm(host.guid(), false);
+  about(host).expect(
+      !the_lab().last_received(host.guid(), {directed_smps, raw(SmpAttribute::sm_info)}),
+      "it is asked for its SMInfo");
+  one_more_sweep();
 }
 
 CHECK(Startup, Renamed, .id = "startup.renamed", .level = Level::disruptive,
@@ -75,13 +82,13 @@ CHECK(Startup, Renamed, .id = "startup.renamed", .level = Level::disruptive,
   const std::string description = "renamed";
   const Guid system{~raw(first[Node::system_image_guid])};
   the_lab().relabel(host, description, system);
-  the_lab().announce(host, LabelTrap::description);
-  the_lab().announce(host, LabelTrap::system_guid);
+  the_lab().announce(host, PortTrap::description);
+  the_lab().announce(host, PortTrap::system_guid);
   expect_shown(Node::description, description);
   expect_shown(Node::system_image_guid, system);
 
   the_lab().relabel(host, first[Node::description], first[Node::system_image_guid]);
-  the_lab().announce(host, LabelTrap::description);
+  the_lab().announce(host, PortTrap::description);
   one_more_sweep();
   expect_shown(Node::description, first[Node::description]);
   expect_shown(Node::system_image_guid, first[Node::system_image_guid]);
@@ -110,6 +117,18 @@ CHECK(
         .expect(is_written, "the port does not hold the alias",
                 words("{} in slot 7 of block {}", alias, block), found);
   }
+}
+
+CHECK(Startup, Assigned, .id = "startup.aliases.assigned", .level = Level::disruptive,
+      .scope = Scope::configuration, .needs = {Need::sm_files, Need::own_lab},
+      .statement =
+          "An alias GUID that the SM makes up has OpenIB's OUI and the byte of its options") {
+  constexpr uint64_t openib = 0x001405;
+  const FreeSlot slot;
+  const auto reply = accepted(sa().set(slot.holding(Guid{})));
+  const uint64_t head = openib << 8U | given().number("sm_assigned_guid");
+  about(reply).expect(raw(slot.in(reply)) >> 32U == head, "the alias begins wrongly",
+                      words("one from {} on", Guid{head << 32U}), slot.in(reply));
 }
 
 // Checks pull only the spare host's cable, and each time a switch sends trap 128.

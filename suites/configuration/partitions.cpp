@@ -172,6 +172,27 @@ CHECK(
   differences.report("P_Key tables");
 }
 
+CHECK(Startup, Packed, .id = "startup.pkeys.packed", .level = Level::disruptive,
+      .scope = Scope::configuration, .needs = {Need::sm_files, Need::own_lab},
+      .statement =
+          "An SM that need not keep the indexes of P_Keys leaves no gap where one was, and still "
+          "gives paths") {
+  need(!given().is_on("keep_pkey_indexes"), "an SM that does not keep the indexes of P_Keys");
+  const std::string second = "second=0x7072: ALL_CAS=full;";
+  the_lab().add_partitions("first=0x7071: ALL_CAS=full;\n" + second);
+  the_lab().add_partitions(second);
+  const WiredPort& host = Programmed::now().spare_host();
+  const std::vector<PKey> table = Programmed::now().pkeys(host).value();
+  the_lab().add_partitions("");
+  one_more_sweep();
+  const auto path = sa().get(Query<PathRecord>()
+                                 .where(PathRecord::slid, fabric().self().lid())
+                                 .where(PathRecord::dlid, host.id.lid));
+  about(path).expect(path.ok(), "no path after a sweep that changes no P_Key");
+  about(host).expect_that(table, Contains(PKey{0xf072}), "it lacks a P_Key");
+  about(host).expect(std::ranges::is_partitioned(table, is_valid), "its P_Key table has a gap");
+}
+
 void expect_enforcement(Differences& differences, const WiredPort& port,
                         const std::string& direction, bool is_sure = true) {
   const Difference how{.option = given().is_on("no_partition_enforcement")

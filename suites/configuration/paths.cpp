@@ -18,7 +18,6 @@ QosPolicy given_policy() {
   const std::optional<TextFile> file = file_given_as("qos_policy_file");
   if (!file) return {};
   QosPolicy policy = parse_qos_policy(*file);
-  if (!is_site()) need(!policy.limits_partitions, "a QoS policy that rules out no path");
   if (is_site() && policy.flaw) {
     skip(fmt::format("needs a QoS policy that OpenSM takes. {}:{}: {}", printable(file->path),
                      policy.flaw->line, explained(*policy.flaw, *file)));
@@ -30,7 +29,7 @@ QosPolicy given_policy() {
 
 PolicyPort policy_port_of(const WiredPort& host) {
   PolicyPort port{.guid = host.guid(),
-                  .types = {"ca"},
+                  .types = {host.is_router() ? "router" : "ca"},
                   .name = fmt::format("{}/P{}", host.node[NodeRecord::description], host.id.port)};
   if (Programmed::now().runs_master(host)) port.types.insert("self");
   for (const PKey key : has_partitions() ? keys_wanted_for(host).keys : std::set<PKey>{}) {
@@ -46,79 +45,6 @@ std::string request_in_words(const QosRequest& request) {
   if (request.qos_class) words += fmt::format(" for QoS class {}", *request.qos_class);
   return words;
 }
-
-class PathJudge {
- public:
-  const QosPolicy policy = given_policy();
-
-  void compare(const WiredPort& from, const WiredPort& to, const QosRequest& request,
-               const PathParameters& path) {
-    const QosLevel& level = policy.level_for(as_named(from), as_named(to), request);
-    const uint16_t partition = partition_of(path.pkey);
-    const auto expect = [&](bool holds, const char* symptom, const std::string& expected,
-                            const std::string& actual, const char* option) {
-      differences_.count_comparison();
-      if (holds) return;
-      differences_.add(to,
-                       {symptom, expected + request_in_words(request), actual, option, partition});
-    };
-    if (const auto sl = level.sl ? level.sl : sl_of_partition(partition); sl && !has_own_sls_) {
-      expect(path.sl == *sl, path.sl == 0 ? "SL is zero" : "SL is wrong", fmt::format("SL {}", *sl),
-             fmt::format("SL {}", path.sl), level.sl ? "qos_policy_file" : "");
-    }
-    const uint8_t lifetime = level.lifetime.value_or(given().number("subnet_timeout")) & 0x3f;
-    expect(path.lifetime == lifetime, "PacketLifeTime is wrong", std::to_string(lifetime),
-           std::to_string(path.lifetime), level.lifetime ? "qos_policy_file" : "subnet_timeout");
-    if (const Mtu most{level.mtu_limit.value_or(0)}; level.mtu_limit) {
-      expect(path.mtu <= most, "MTU is not within the limit", "at most " + to_text(most),
-             to_text(path.mtu), "qos_policy_file");
-    }
-    if (const Rate most{level.rate_limit.value_or(0)}; level.rate_limit) {
-      expect(path.rate <= most, "Rate is not within the limit", "at most " + to_text(most),
-             to_text(path.rate), "qos_policy_file");
-    }
-  }
-
-  // A site's missing paths are for other checks to judge.
-  void ask(const WiredPort& from, const WiredPort& to, const QosRequest& request) {
-    using Path = PathRecord;
-    PathQuery query;
-    query.where(Path::slid, from.id.lid).where(Path::dlid, to.id.lid);
-    if (request.service_id) query.where(Path::service_id, *request.service_id);
-    if (request.qos_class) query.where(Path::qos_class, *request.qos_class);
-    if (request.partition) {
-      query.where(Path::pkey, as_full_member(static_cast<PKey>(*request.partition)));
-    }
-    const auto reply = sa().get(query);
-    if (is_site() ? reply.ok() : expect_status(reply, Status::ok)) {
-      compare(from, to, request, parameters_of(reply.record()));
-    }
-  }
-
-  const PolicyPort& as_named(const WiredPort& host) {
-    static const PolicyPort any;
-    if (policy.groups.empty()) return any;
-    if (!ports_.contains(&host)) ports_[&host] = policy_port_of(host);
-    return ports_.at(&host);
-  }
-
-  void report() const { differences_.report("paths between hosts"); }
-
- private:
-  static std::optional<uint8_t> sl_of_partition(uint16_t number) {
-    if (!has_partitions()) {
-      note(not_checked("the SLs that partitions give to paths", "--partitions"));
-      return std::nullopt;
-    }
-    const auto& all = given_partitions().partitions();
-    const bool is_known = all.contains(number) && all.at(number).is_numbered;
-    return is_known || !is_site() ? std::optional(given_partitions().sl_of(number)) : std::nullopt;
-  }
-
-  const bool has_own_sls_ = engine_chooses_levels();
-  std::map<const WiredPort*, PolicyPort> ports_;
-  Differences differences_{"the paths to "};
-};
 
 // By the file in a lab. A site's hosts are asked about only where they hold the keys.
 std::set<uint16_t> shared_partitions(const WiredPort& one, const WiredPort& other) {
@@ -137,10 +63,119 @@ std::set<uint16_t> shared_partitions(const WiredPort& one, const WiredPort& othe
   return shared;
 }
 
+PathQuery query_for(const WiredPort& from, const WiredPort& to, const QosRequest& request) {
+  using Path = PathRecord;
+  PathQuery query;
+  query.where(Path::slid, from.id.lid).where(Path::dlid, to.id.lid);
+  if (request.service_id) query.where(Path::service_id, *request.service_id);
+  if (request.qos_class) query.where(Path::qos_class, *request.qos_class);
+  if (request.partition) {
+    query.where(Path::pkey, as_full_member(static_cast<PKey>(*request.partition)));
+  }
+  return query;
+}
+
+class PathJudge {
+ public:
+  const QosPolicy policy = given_policy();
+
+  void compare(const WiredPort& from, const WiredPort& to, const QosRequest& request,
+               const PathParameters& path, const char* how = "") {
+    const QosLevel& level = policy.level_for(as_named(from), as_named(to), request);
+    const uint16_t partition = partition_of(path.pkey);
+    const auto expect = [&](bool holds, const char* symptom, const std::string& expected,
+                            const std::string& actual, const char* option) {
+      differences_.count_comparison();
+      if (holds) return;
+      differences_.add(to, {symptom + std::string(how), expected + request_in_words(request),
+                            actual, option, partition});
+    };
+    if (const auto sl = level.sl ? level.sl : sl_of_partition(partition); sl && !has_own_sls_) {
+      expect(path.sl == *sl, path.sl == 0 ? "SL is zero" : "SL is wrong", fmt::format("SL {}", *sl),
+             fmt::format("SL {}", path.sl), level.sl ? "qos_policy_file" : "");
+    }
+    expect(level.admits(partition), "P_Key is not of the QoS level", "one of the level's",
+           to_text(path.pkey), "qos_policy_file");
+    const uint8_t lifetime = level.lifetime.value_or(given().number("subnet_timeout")) & 0x3f;
+    expect(path.lifetime == lifetime, "PacketLifeTime is wrong", std::to_string(lifetime),
+           std::to_string(path.lifetime), level.lifetime ? "qos_policy_file" : "subnet_timeout");
+    if (const Mtu most{level.mtu_limit.value_or(0)}; level.mtu_limit) {
+      expect(path.mtu <= most, "MTU is not within the limit", "at most " + to_text(most),
+             to_text(path.mtu), "qos_policy_file");
+    }
+    if (const Rate most{level.rate_limit.value_or(0)}; level.rate_limit) {
+      expect(path.rate <= most, "Rate is not within the limit", "at most " + to_text(most),
+             to_text(path.rate), "qos_policy_file");
+    }
+  }
+
+  // A site's missing paths are for other checks to judge.
+  void ask(const WiredPort& from, const WiredPort& to, const QosRequest& request) {
+    const PathQuery query = query_for(from, to, request);
+    if (!is_site()) return ask_in_lab(from, to, request, query);
+    const auto reply = sa().get(query);
+    if (reply.ok()) compare(from, to, request, parameters_of(reply.record()));
+  }
+
+  const PolicyPort& as_named(const WiredPort& host) {
+    static const PolicyPort any;
+    if (policy.groups.empty()) return any;
+    if (!ports_.contains(&host)) ports_[&host] = policy_port_of(host);
+    return ports_.at(&host);
+  }
+
+  void report() const { differences_.report("paths between hosts"); }
+
+ private:
+  // A level with partitions rules out the paths in others, and one with an SL those with another.
+  void ask_in_lab(const WiredPort& from, const WiredPort& to, const QosRequest& request,
+                  const PathQuery& query) {
+    const QosLevel& level = policy.level_for(as_named(from), as_named(to), request);
+    const bool exists = std::ranges::any_of(shared_partitions(from, to), [&](uint16_t each) {
+      return level.admits(each) && request.partition.value_or(each) == each;
+    });
+    expect_answers(from, to, request, query, exists);
+    if (!exists || !level.sl || has_own_sls_ || request != QosRequest{}) return;
+    expect_answers(from, to, request, PathQuery(query).where(PathRecord::sl, *level.sl), true);
+    expect_answers(from, to, request, PathQuery(query).where(PathRecord::sl, *level.sl ^ 1), false);
+  }
+
+  // OpenSM applies a policy to GetMulti by code of its own.
+  void expect_answers(const WiredPort& from, const WiredPort& to, const QosRequest& request,
+                      const PathQuery& query, bool exists) {
+    const auto judge = [&](const AnyReply& reply, const char* how) {
+      if (!exists) {
+        about(reply).expect(reply.table.empty(), "a path that the QoS policy rules out");
+      } else if (expect_status(reply, Status::ok) &&
+                 about(reply).expect(!reply.table.empty(), "no records")) {
+        compare(from, to, request, parameters_of(PathRecord::from(reply.table[0])), how);
+      }
+    };
+    judge(sa().get(query), "");
+    if (!policy.rules.empty())
+      judge(first_of_multipath(from.gid(), to.gid(), query), " in GetMulti");
+  }
+
+  static std::optional<uint8_t> sl_of_partition(uint16_t number) {
+    if (!has_partitions()) {
+      note(not_checked("the SLs that partitions give to paths", "--partitions"));
+      return std::nullopt;
+    }
+    const auto& all = given_partitions().partitions();
+    const bool is_known = all.contains(number) && all.at(number).is_numbered;
+    return is_known || !is_site() ? std::optional(given_partitions().sl_of(number)) : std::nullopt;
+  }
+
+  const bool has_own_sls_ = engine_chooses_levels();
+  std::map<const WiredPort*, PolicyPort> ports_;
+  Differences differences_{"the paths to "};
+};
+
 std::vector<const WiredPort*> visible_hosts() {
   std::vector<const WiredPort*> hosts = Programmed::now().end_ports();
   std::erase_if(hosts, [](const WiredPort* port) {
-    return !is_host(port->node) || !fabric().find(port->guid());
+    return !(is_host(port->node) || (!is_site() && port->is_router())) ||
+           !fabric().find(port->guid());
   });
   return hosts;
 }

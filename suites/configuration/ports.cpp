@@ -75,6 +75,9 @@ CHECK(Configured, Links, .id = "config.links", .scope = Scope::configuration,
     }
     differences.expect_option(port, Info::local_phy_errors, "local_phy_errors_threshold");
     differences.expect_option(port, Info::overrun_errors, "overrun_errors_threshold");
+    if (!is_site() && port.is_router()) {
+      differences.expect_option(port, Info::hoq_life, "leaf_head_of_queue_lifetime");
+    }
     if (!port.on_switch()) continue;
     const std::string kind = port.peer->on_switch() ? "" : "leaf_";
     differences.expect_option(port, Info::hoq_life, kind + "head_of_queue_lifetime");
@@ -127,6 +130,25 @@ CHECK(Configured, Speeds, .id = "config.speeds", .scope = Scope::configuration,
     }
   }
   differences.report("the settings of links, and options that force their widths or speeds");
+}
+
+CHECK(Startup, Fdr10, .id = "startup.fdr10", .scope = Scope::configuration,
+      .needs = {Need::sm_files, Need::own_lab},
+      .statement =
+          "FDR10 is turned off at the ports that have it if the options say so, and only then") {
+  constexpr uint16_t extended_port_info = 0xff90;
+  constexpr size_t speed_supported = 7, speed_enabled = 11, smp_data = 64;  // In bytes.
+  need(given().contains("fdr10"), "options that speak of FDR10");
+  for (const WiredPort& port : Programmed::now().ports()) {
+    if (!port.peer) continue;
+    const Bytes held =
+        Programmed::now().read(port.id.lid, SmpAttribute{extended_port_info}, port.id.port);
+    const auto set =
+        the_lab().last_received(port.guid(), {directed_smps, extended_port_info, port.id.port});
+    const bool is_off = set && set->at(smp_data + speed_enabled) == 0;
+    about(port).expect(is_off == (held[speed_supported] != 0 && given().number("fdr10") == 2),
+                       is_off ? "FDR10 is turned off" : "FDR10 is left on");
+  }
 }
 
 CHECK(Configured, Switches, .id = "config.switches", .scope = Scope::configuration,

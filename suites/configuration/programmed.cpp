@@ -1,5 +1,7 @@
 #include "suites/configuration/programmed.h"
 
+#include "harness/base/interrupt.h"
+#include "harness/base/text.h"
 #include "harness/inventory/lookup/node_names.h"
 #include "harness/runner/note.h"
 #include "suites/support/paths.h"
@@ -25,6 +27,17 @@ bool WiredPort::knows(const Field& field) const {
 }
 
 About about_the_sm(const std::string& source) { return about(sa().local().sm_lid).in(source); }
+
+std::vector<SmpWrite> one_more_sweep() {
+  try {
+    return the_lab().sweep();
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const CouldNotTest& error) {
+    about_the_sm("SIGHUP").fail("it does not get through a sweep", "", printable(error.what()));
+    abandon();
+  }
+}
 
 Subject label_of(const WiredPort& port) {
   if (port.recorded)
@@ -138,6 +151,10 @@ std::vector<const WiredPort*> Programmed::end_ports() const {
   return ends;
 }
 
+const WiredPort& Programmed::spare_host() const {
+  return *need(find(*need(the_lab().spare_host(), "a spare host")), "a way to the spare host");
+}
+
 const WiredPort* Programmed::find(PortId id) const {
   const auto found = by_id_.find(id);
   return found == by_id_.end() ? nullptr : found->second;
@@ -158,6 +175,13 @@ Bytes Programmed::read(Lid node, SmpAttribute attribute, uint32_t modifier) cons
   if (auto data = smps_->get(ways_.at(node), attribute, modifier)) return *data;
   throw CouldNotTest(fmt::format("{} does not give attribute {:#x} with modifier {:#x}",
                                  fabric().label(node), raw(attribute), modifier));
+}
+
+PortInfoRecord Programmed::read_again(const WiredPort& port) const {
+  PortInfoRecord info = port.info;
+  std::ranges::copy(read(port.id.lid, SmpAttribute::port_info, port.id.port),
+                    info.bytes.begin() + PortInfoRecord::mkey.offset / 8);
+  return info;
 }
 
 size_t Programmed::room_for_pkeys(const WiredPort& port) const {

@@ -8,8 +8,12 @@
 #include "harness/routing/graph.h"
 #include "harness/transport/smp_port.h"
 #include "suites/configuration/given.h"
+#include "suites/support/lab.h"
 
 namespace ibconform {
+
+// Classes of MADs.
+inline constexpr uint8_t routed_smps = 0x01, directed_smps = 0x81, congestion_mads = 0x21;
 
 // A port with a link, or port 0 of a switch. At a site, the link is Active.
 struct WiredPort {
@@ -21,14 +25,18 @@ struct WiredPort {
   const RecordedPort* recorded = nullptr;  // Null if the port itself was read.
 
   bool on_switch() const { return node[NodeRecord::node_type] == NodeType::switch_node; }
+  bool is_router() const { return node[NodeRecord::node_type] == NodeType::router; }
   bool is_end_port() const { return !on_switch() || id.port == 0; }
   Guid guid() const { return node[NodeRecord::port_guid]; }
+  Gid gid() const { return {info[PortInfoRecord::gid_prefix], guid()}; }
   unsigned lid_count() const { return 1U << info[PortInfoRecord::lmc]; }
   Lid last_lid() const { return id.lid + (lid_count() - 1); }
   bool knows(const Field& field) const;  // Of `info`.
 };
 
 About about_the_sm(const std::string& source);
+// Returns what the SM of a lab set in it. Abandons the case if it does not get through.
+std::vector<SmpWrite> one_more_sweep();
 Subject label_of(const WiredPort& port);
 // An expectation of the port, which may name fields of its PortInfo.
 About about(const WiredPort& port);
@@ -46,6 +54,8 @@ class Programmed {
   std::string source() const { return smps_ ? "SMPs to the ports" : ""; }
   const std::vector<WiredPort>& ports() const { return ports_; }
   std::vector<const WiredPort*> end_ports() const;
+  // Skips the case if there is none.
+  const WiredPort& spare_host() const;
   const WiredPort* find(PortId id) const;
   const WiredPort* find(Guid end_port) const;
   bool runs_master(const WiredPort& end_port) const;
@@ -60,6 +70,7 @@ class Programmed {
 
   // Not for a record. Throws CouldNotTest if the node does not give it.
   Bytes read(Lid node, SmpAttribute attribute, uint32_t modifier) const;
+  PortInfoRecord read_again(const WiredPort& port) const;
 
  private:
   void add_recorded(const Inventory& record, const RecordedNode& node, const RecordedPort& port);

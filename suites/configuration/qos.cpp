@@ -36,7 +36,7 @@ std::vector<const WiredPort*> ports_with_qos() {
 
 std::string kind_of_port(const WiredPort& port) {
   if (port.on_switch()) return port.is_end_port() ? "sw0" : "swe";
-  return port.node[NodeRecord::node_type] == NodeType::router ? "rtr" : "ca";
+  return port.is_router() ? "rtr" : "ca";
 }
 
 // The option that decides for this kind of port.

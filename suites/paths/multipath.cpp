@@ -31,22 +31,6 @@ AnyReply get_multi(const Gids& sources, const Gids& destinations, const Query<M>
   return sa().exchange(multipath_request(query, sources, destinations));
 }
 
-// The same conditions: fields that the two records share have the same names.
-Query<M> as_multipath(const PathQuery& conditions) {
-  const Request request = conditions.request(Method::get_table);
-  Query<M> query;
-  for (const Field* field : P::layout.fields) {
-    const Field* twin = M::layout.find(field->name);
-    if (twin && request.names(*field))
-      query.AnyQuery::where(*twin, field->value_in(request.payload));
-  }
-  if (request.names(P::service_id)) {
-    const uint64_t id = conditions.record()[P::service_id];
-    query.where(M::service_id_high, id >> 56).where(M::service_id_low, id & (bit(56) - 1));
-  }
-  return query;
-}
-
 // The first path, if it has an SL that a PathRecord query refuses.
 std::optional<P> path_with_refused_sl(const AnyReply& reply) {
   if (reply.table.empty()) return std::nullopt;

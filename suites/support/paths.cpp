@@ -37,6 +37,28 @@ PathQuery with_selector(PathQuery query, Selector selector, uint8_t lifetime) {
   return query.where(PathRecord::lifetime_selector, selector).where(PathRecord::lifetime, lifetime);
 }
 
+Query<MultiPathRecord> as_multipath(const PathQuery& conditions) {
+  using M = MultiPathRecord;
+  const Request request = conditions.request(Method::get_table);
+  Query<M> query;
+  for (const Field* field : PathRecord::layout.fields) {
+    const Field* twin = M::layout.find(field->name);
+    if (twin && request.names(*field))
+      query.AnyQuery::where(*twin, field->value_in(request.payload));
+  }
+  if (request.names(PathRecord::service_id)) {
+    const uint64_t id = conditions.record()[PathRecord::service_id];
+    query.where(M::service_id_high, id >> 56).where(M::service_id_low, id & (bit(56) - 1));
+  }
+  return query;
+}
+
+AnyReply first_of_multipath(Gid source, Gid destination, const PathQuery& conditions) {
+  return sa().exchange(
+      multipath_request(as_multipath(conditions).where(MultiPathRecord::numb_path, 1), {&source, 1},
+                        {&destination, 1}));
+}
+
 std::vector<const EndPort*> peers(size_t most) {
   const std::set<Lid>& reached = per_tables().get([] {
     std::set<Lid> lids;

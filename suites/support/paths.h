@@ -22,6 +22,10 @@ PathQuery same_ends_as(const PathRecord& path);
 PathQuery with_selector(PathQuery query, Selector selector, Mtu mtu);
 PathQuery with_selector(PathQuery query, Selector selector, Rate rate);
 PathQuery with_selector(PathQuery query, Selector selector, uint8_t lifetime);
+// The same conditions: fields that the two records share have the same names.
+Query<MultiPathRecord> as_multipath(const PathQuery& conditions);
+// Asks GetMulti for one path on those conditions.
+AnyReply first_of_multipath(Gid source, Gid destination, const PathQuery& conditions = {});
 
 // Up to `most` of the sampled ports that this one has a path to, hosts first. Skips without any.
 std::vector<const EndPort*> peers(size_t most);

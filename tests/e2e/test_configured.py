@@ -38,7 +38,13 @@ ONE_SPINE = {
     "options": "$a hop_weights_file heavy",
     "before": f"for port in 5 6 7; do echo {WIDE_LEAF} $port 9; done >heavy",
 }
+OUT_OF_TURN = {"startup.routing.order": "a route is not dealt in turn"}
 OTHER_PARTITIONS = "s/partitions.conf/spoilt.partitions/"
+
+
+def without(*options):
+    return {"options": "; ".join(f"/^{option} /d" for option in options)}
+
 
 LAPSES = {
     "options": ("options", {
@@ -120,6 +126,66 @@ LAPSES = {
         "startup.routing.subtrees": "hosts of another subtree come between this one's",
         "startup.routing.shift": "flows of one shift share a link",
     }),
+    "seldom used": ("routers", without(
+        "cc_ca_cong_setting_ccti_min", "prefix_routes_file", "enable_quirks", "fdr10",
+        "use_original_extended_sa_rates_only", "mcgroup_join_validation", "sm_assigned_guid",
+        "m_key_lease_period", "qos_rtr_sl2vl",
+    ), {
+        "config.congestion": "cc_ca_cong_setting_ccti_min is not followed",
+        "config.prefix_routes": "NO_RECORDS (0x0300) instead of OK",
+        "config.ports": "M_KeyLeasePeriod is zero",
+        "config.qos.sl2vl": "its SLtoVL table is wrong",
+        "startup.answers.quirks": "MTU is wrong",
+        "startup.answers.rates": "Rate is not one of the original rates",
+        "startup.answers.joins": "REQ_INVALID (0x0200) instead of OK",
+        "startup.aliases.assigned": "the alias begins wrongly",
+        "startup.fdr10": "FDR10 is left on",
+    }),
+    "top of MLIDs": ("routers", {"options": "$a use_mfttop FALSE"}, {
+        "config.forwarding.multicast": "MulticastFDBTop is not up to the highest MLID",
+    }),
+    "meddling": ("hands-off", {
+        "options": r"/^\(sweep_on_trap\|disable_multicast\|no_clients_rereg\) /d"
+                   "; $a babbling_port_policy TRUE",
+    }, {
+        "startup.traps.sweep": "a sweep follows",
+        "startup.traps.babbling": "it is disabled",
+        "startup.repair": "it is told to register again",
+        "config.forwarding.multicast": "it routes multicast, which is turned off",
+    }),
+    "other SM": ("hands-off", without("ignore_other_sm"),
+                 {"startup.other_sm": "it is asked for its SMInfo"}),
+    "deaf": ("traps", {"options": "$a sweep_on_trap FALSE"},
+             {"startup.traps.unhealthy": "it keeps its routes"}),
+    "issuer": ("traps", {"flags": ["--fault=report.wrong.IssuerGID"]}, {
+        "startup.traps.reported": "IssuerGID is wrong",
+        "startup.traps.matched": "IssuerGID is wrong",
+    }),
+    "levels": ("policy-groups", {
+        "options": "s/^qos_policy_file .*/qos_policy_file spoilt.policy/",
+        "before": "sed '/pkey: 0x0010/d; s/default : 4/default : 3/' policy >spoilt.policy",
+    }, {"config.paths": "SL is wrong in GetMulti"}),
+    "gap": ("packed", without("keep_pkey_indexes"),
+            {"startup.pkeys.packed": "its P_Key table has a gap"}),
+    "lanes": ("lash-mesh", without("lash_start_vl"),
+              {"startup.answers.levels": "SL is not within the engine's lanes"}),
+    "dimensions": ("dor", without("dimn_ports_file"),
+                   {"startup.routing.dimensions": "a route takes a later dimension first"}),
+    "hops": ("matrix", without("lid_matrix_dump_file"),
+             {"startup.routing.matrix": "a route is longer than the file allows"}),
+    "ids": ("updn-ids", {"options": "/^ids_guid_file /d; s/^log_flags .*/log_flags 3/"}, {
+        "config.routing.updown": "a route goes down and then up",
+        "startup.routing.dump": "it lacks routes",
+    }),
+    "throttled": ("sssp", without("avoid_throttled_links"),
+                  {"startup.routing.throttled": "it keeps its routes at 1xSDR"}),
+    "reverse hops": ("ftree-io", without("max_reverse_hops"),
+                     {"config.forwarding.unicast": "the switches have no route to it"}),
+    **{option: (scenario, without(option), OUT_OF_TURN)
+       for scenario, option in [
+           ("shifting", "port_shifting"), ("ordered", "port_profile_switch_nodes"),
+           ("ordered", "port_prof_ignore_file"), ("ordered", "port_search_ordering_file"),
+           ("ordered", "guid_routing_order_no_scatter")]},
 }
 
 
