@@ -15,6 +15,9 @@ void write_bits(std::span<uint8_t> bytes, size_t offset, size_t width, uint64_t 
 // What a change in a field means.
 enum class Nature : uint8_t { hardware, configuration, transient, secret };
 
+// What a field may tell of whose fabric this is. An anonymised bundle replaces all but `nothing`.
+enum class Reveals : uint8_t { nothing, guid, gid, prefix, name, anything };
+
 // A number that reads best in hexadecimal: a mask, a key or an id.
 template <class Number>
 struct Hex {};
@@ -25,6 +28,7 @@ struct Field {
   uint16_t width;
   uint64_t mask;  // Its component-mask bits; 0 where it has none.
   Nature nature;
+  Reveals reveals;
   std::string (*to_text)(const Field&, ByteView record);
 
   // For code that treats all fields alike. A value is big-endian, in whole bytes.
@@ -97,6 +101,15 @@ struct Codec<Bytes> {
 constexpr uint64_t bit(unsigned number) { return uint64_t{1} << number; }
 constexpr uint64_t no_mask = 0;
 
+// Unless its declaration says otherwise, a field that is wider than 32 bits may hold anything.
+template <class T>
+constexpr Reveals revealed_by(size_t width) {
+  if (std::is_same_v<T, Guid>) return Reveals::guid;
+  if (std::is_same_v<T, Gid>) return Reveals::gid;
+  if (std::is_same_v<T, std::string>) return Reveals::name;
+  return width > 32 ? Reveals::anything : Reveals::nothing;
+}
+
 // A field of record R that holds a T.
 template <class R, class T>
 struct FieldOf : Field {
@@ -104,7 +117,10 @@ struct FieldOf : Field {
 
   constexpr FieldOf(std::string_view name, uint16_t offset, uint16_t width, uint64_t mask = no_mask,
                     Nature nature = Nature::configuration)
-      : Field{name, offset, width, mask, nature, &Codec<T>::text} {}
+      : FieldOf(name, offset, width, mask, revealed_by<T>(width), nature) {}
+  constexpr FieldOf(std::string_view name, uint16_t offset, uint16_t width, uint64_t mask,
+                    Reveals reveals, Nature nature = Nature::configuration)
+      : Field{name, offset, width, mask, nature, reveals, &Codec<T>::text} {}
 
   Value read(ByteView record) const { return Codec<T>::read(*this, record); }
   void write(std::span<uint8_t> record, const Value& value) const {

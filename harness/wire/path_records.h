@@ -6,7 +6,9 @@
 namespace ibconform {
 
 struct PathRecord : Record<PathRecord, 64> {
-  static constexpr F<Hex<uint64_t>> service_id{"ServiceID", 0, 64, bit(0) | bit(1)};
+  // The SA only repeats the ServiceID that it was asked about.
+  static constexpr F<Hex<uint64_t>> service_id{"ServiceID", 0, 64, bit(0) | bit(1),
+                                               Reveals::nothing};
   static constexpr F<Gid> dgid{"DGID", 64, 128, bit(2)};
   static constexpr F<Gid> sgid{"SGID", 192, 128, bit(3)};
   static constexpr F<Lid> dlid{"DLID", 320, 16, bit(4)};
@@ -52,7 +54,8 @@ struct MultiPathRecord : Record<MultiPathRecord, 24> {
   static constexpr F<uint8_t> independence_selector{"IndependenceSelector", 112, 2, bit(17)};
   static constexpr F<uint8_t> sgid_count{"SGIDCount", 120, 8, bit(19)};
   static constexpr F<uint8_t> dgid_count{"DGIDCount", 128, 8, bit(20)};
-  static constexpr F<Hex<uint64_t>> service_id_low{"ServiceIDLow", 136, 56, bit(21)};
+  static constexpr F<Hex<uint64_t>> service_id_low{"ServiceIDLow", 136, 56, bit(21),
+                                                   Reveals::nothing};
 
   static const Layout layout;
 };

@@ -9,7 +9,7 @@ struct PKeyTableRecord : Record<PKeyTableRecord, 72> {
   static constexpr F<Lid> lid{"LID", 0, 16, bit(0)};
   static constexpr F<uint16_t> block_num{"BlockNum", 16, 16, bit(1)};
   static constexpr F<uint8_t> port_num{"PortNum", 32, 8, bit(2), Nature::hardware};
-  static constexpr F<Bytes> pkeys{"P_Keys", 64, 512};
+  static constexpr F<Bytes> pkeys{"P_Keys", 64, 512, no_mask, Reveals::nothing};
 
   static const Layout layout;
   static constexpr size_t keys_per_block = 32;
@@ -38,7 +38,7 @@ struct GuidInfoRecord : Record<GuidInfoRecord, 72> {
 struct LinearForwardingRecord : Record<LinearForwardingRecord, 72> {
   static constexpr F<Lid> lid{"LID", 0, 16, bit(0)};
   static constexpr F<uint16_t> block_num{"BlockNum", 16, 16, bit(1)};
-  static constexpr F<Bytes> ports{"Ports", 64, 512, no_mask, Nature::transient};
+  static constexpr F<Bytes> ports{"Ports", 64, 512, no_mask, Reveals::nothing, Nature::transient};
 
   static const Layout layout;
   static constexpr size_t lids_per_block = 64;
@@ -50,7 +50,8 @@ struct MulticastForwardingRecord : Record<MulticastForwardingRecord, 72> {
   static constexpr F<Lid> lid{"LID", 0, 16, bit(0)};
   static constexpr F<uint8_t> position{"Position", 16, 4, bit(1)};
   static constexpr F<uint16_t> block_num{"BlockNum", 23, 9, bit(3)};
-  static constexpr F<Bytes> port_masks{"PortMasks", 64, 512, no_mask, Nature::transient};
+  static constexpr F<Bytes> port_masks{"PortMasks",      64, 512, no_mask, Reveals::nothing,
+                                       Nature::transient};
 
   static const Layout layout;
   static constexpr size_t mlids_per_block = 32;
@@ -63,7 +64,7 @@ struct SlToVlRecord : Record<SlToVlRecord, 16> {
   static constexpr F<Lid> lid{"LID", 0, 16, bit(0)};
   static constexpr F<uint8_t> input_port{"InputPort", 16, 8, bit(1), Nature::hardware};
   static constexpr F<uint8_t> output_port{"OutputPort", 24, 8, bit(2), Nature::hardware};
-  static constexpr F<Bytes> vls{"VLs", 64, 64};
+  static constexpr F<Bytes> vls{"VLs", 64, 64, no_mask, Reveals::nothing};
 
   static const Layout layout;
   uint8_t vl(size_t sl) const { return read_bits(bytes, vls.offset + 4 * sl, 4); }
@@ -73,7 +74,7 @@ struct VlArbitrationRecord : Record<VlArbitrationRecord, 72> {
   static constexpr F<Lid> lid{"LID", 0, 16, bit(0)};
   static constexpr F<uint8_t> output_port{"OutputPort", 16, 8, bit(1), Nature::hardware};
   static constexpr F<uint8_t> block_num{"BlockNum", 24, 8, bit(2)};
-  static constexpr F<Bytes> entries{"Entries", 64, 512};
+  static constexpr F<Bytes> entries{"Entries", 64, 512, no_mask, Reveals::nothing};
 
   static const Layout layout;
 };

@@ -53,7 +53,7 @@ struct PortInfoRecord : Record<PortInfoRecord, 68> {
   static constexpr F<uint8_t> port_num{"PortNum", 16, 8, bit(1), Nature::hardware};
   static constexpr F<Hex<uint8_t>> options{"Options", 24, 8, bit(2), Nature::transient};
   static constexpr F<Hex<uint64_t>> mkey{"M_Key", 32, 64, bit(3), Nature::secret};
-  static constexpr F<Hex<uint64_t>> gid_prefix{"GIDPrefix", 96, 64, bit(4)};
+  static constexpr F<Hex<uint64_t>> gid_prefix{"GIDPrefix", 96, 64, bit(4), Reveals::prefix};
   static constexpr F<Lid> base_lid{"BaseLID", 160, 16, bit(5)};
   static constexpr F<Lid> master_sm_lid{"MasterSMLID", 176, 16, bit(6)};
   static constexpr F<Hex<uint32_t>> capability_mask{"CapabilityMask", 192, 32, bit(7),
