@@ -3,7 +3,7 @@
 # without letting that compiler see the rest of /usr/include.
 set(header_view ${CMAKE_BINARY_DIR}/host-headers)
 file(MAKE_DIRECTORY ${header_view})
-foreach(name CLI csv.h fmt nlohmann pugixml.hpp pugiconfig.hpp toml++)
+foreach(name CLI csv.h fmt nlohmann pugixml.hpp pugiconfig.hpp toml++ zconf.h zlib.h)
   file(CREATE_LINK /usr/include/${name} ${header_view}/${name} SYMBOLIC)
 endforeach()
 set(TOML_INCLUDE_DIR ${header_view})
@@ -17,11 +17,15 @@ add_library(fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/fmt_library.cpp)
 target_include_directories(fmt SYSTEM PUBLIC ${header_view})
 add_library(fmt::fmt ALIAS fmt)
 
-# The distribution ships no source for these two. Their archives call nothing new in glibc.
+# The distribution ships no source for these three. Their archives call nothing new in glibc.
 set(CSV_LIBRARY /usr/lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu/libcsv.a)
 add_library(pugixml::pugixml STATIC IMPORTED)
 set_target_properties(pugixml::pugixml PROPERTIES
   IMPORTED_LOCATION /usr/lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu/libpugixml.a
+  INTERFACE_INCLUDE_DIRECTORIES ${header_view})
+add_library(ZLIB::ZLIB STATIC IMPORTED)
+set_target_properties(ZLIB::ZLIB PROPERTIES
+  IMPORTED_LOCATION /usr/lib/${CMAKE_SYSTEM_PROCESSOR}-linux-gnu/libz.a
   INTERFACE_INCLUDE_DIRECTORIES ${header_view})
 
 set(googletest /usr/src/googletest/googletest)

@@ -3,7 +3,7 @@ set(CMAKE_UNITY_BUILD OFF)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
-target_link_libraries(unit_tests PRIVATE reports runner merge lab GTest::gtest_main ${ibmad_LIBRARY}
+target_link_libraries(unit_tests PRIVATE reports runner merge anonymity lab GTest::gtest_main ${ibmad_LIBRARY}
                       ${ibverbs_LIBRARY})
 target_compile_options(unit_tests PRIVATE -O0)
 # Every file must print a value in the same way, or the linker picks one of the ways.

@@ -50,11 +50,15 @@ std::string content_of(const std::string& path, size_t max_bytes) {
   return content;
 }
 
-TextFile exact_file(const std::string& path, size_t max_bytes) {
+TextFile raw_file(const std::string& path, size_t max_bytes) {
   TextFile file = is_standard_input(path)
                       ? TextFile{std::string(standard_input_name), read_standard_input(max_bytes)}
                       : TextFile{path, content_of(path, max_bytes)};
   if (file.content.size() > max_bytes) throw too_large(file.path, max_bytes);
+  return file;
+}
+
+TextFile unless_unreadable(TextFile file) {
   refuse_packed(file);
   if (file.content.starts_with("\xff\xfe") || file.content.starts_with("\xfe\xff")) {
     throw file.error_at(1, "the file is UTF-16; save it as UTF-8");
@@ -116,14 +120,22 @@ TextFile read_text_file(const std::string& path, size_t max_bytes) {
 }
 
 TextFile peek_text_file(const std::string& path, size_t max_bytes) {
-  TextFile file = exact_file(path, max_bytes);
+  return as_text_file(raw_file(path, max_bytes));
+}
+
+TextFile as_text_file(TextFile raw) {
+  TextFile file = unless_unreadable(std::move(raw));
   if (file.content.starts_with("\xef\xbb\xbf")) file.content.erase(0, 3);
   return file;
 }
 
 TextFile read_exact_file(const std::string& path, size_t max_bytes) {
+  return unless_unreadable(read_raw_file(path, max_bytes));
+}
+
+TextFile read_raw_file(const std::string& path, size_t max_bytes) {
   protect_input(path);
-  return exact_file(path, max_bytes);
+  return raw_file(path, max_bytes);
 }
 
 void write_file(const std::string& path, std::string_view content) {

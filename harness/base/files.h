@@ -35,6 +35,10 @@ TextFile peek_text_file(const std::string& path, size_t max_bytes);
 // An input, byte for byte, for a program that does not pass over a byte-order mark.
 TextFile read_exact_file(const std::string& path, size_t max_bytes);
 
+// An input that may be compressed, and what read_text_file would have made of one that is not.
+TextFile read_raw_file(const std::string& path, size_t max_bytes);
+TextFile as_text_file(TextFile raw);
+
 // Replaces the file by rename, so that a reader sees the old content or the new, whole.
 // A symlink stays, and its target is replaced.
 void write_file(const std::string& path, std::string_view content);

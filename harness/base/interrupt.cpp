@@ -6,6 +6,8 @@ namespace ibconform {
 namespace {
 
 volatile std::sig_atomic_t stop_requested = 0;
+bool signals_wait = false;
+bool must_stop = false;
 
 }  // namespace
 
@@ -17,6 +19,14 @@ void catch_interrupts() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) sigaction(number, &action, nullptr);
 }
 
-bool interrupted() { return stop_requested != 0; }
+bool interrupted() { return must_stop || (signal_has_come() && !signals_wait); }
+
+void defer_interrupts() {
+  signals_wait = true;
+  catch_interrupts();
+}
+
+bool signal_has_come() { return stop_requested != 0; }
+void interrupt() { must_stop = true; }
 
 }  // namespace ibconform

@@ -13,4 +13,9 @@ class Interrupted : public CouldNotTest {
 void catch_interrupts();
 bool interrupted();
 
+// Catches them too, but from now on only interrupt() makes interrupted() true.
+void defer_interrupts();
+bool signal_has_come();
+void interrupt();
+
 }  // namespace ibconform

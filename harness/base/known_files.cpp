@@ -58,6 +58,9 @@ constexpr auto own_formats = std::to_array<KnownFile>({
      "`ibconform routes` and `show --routes` take it."},
     {"ibconform-results", "the results of an ibconform run",
      "`--baseline` and `ibconform merge` take it."},
+    {"ibconform-bundle", "a bundle from `ibconform bundle`",
+     "`--replay` takes it, as does any command that takes a record."},
+    {"ibconform-mapping", "the mapping of an anonymised bundle"},
     {"ibconform-diff", "the report of `ibconform diff --json`"},
     {"ibconform-partitions", "the report of `ibconform partitions --json`"},
     {"ibconform-deviations", "a list of known deviations", "`--deviations` takes it."},
@@ -167,6 +170,7 @@ std::string_view wanted_text(Wanted wanted) {
     case Wanted::routes: return "routes";
     case Wanted::results: return "the results of a run";
     case Wanted::deviations: return "a list of known deviations";
+    case Wanted::bundle: return "a bundle";
     case Wanted::osmtest_dat: break;
   }
   return "an osmtest.dat";
@@ -182,6 +186,7 @@ std::string_view wanted_text(Wanted wanted) {
 
 Wanted wanted_as(std::string_view format) {
   if (format == "ibconform-routes") return Wanted::routes;
+  if (format == "ibconform-bundle") return Wanted::bundle;
   if (format == "ibconform-results") return Wanted::results;
   return format == "ibconform-deviations" ? Wanted::deviations : Wanted::record;
 }
@@ -196,6 +201,7 @@ std::string how_to_make(Wanted wanted) {
              "Or give both of these: ibnetdiscover > fabric.topo; dump_fts > tables.txt";
     case Wanted::results: return "To save results: ibconform run --json results.json";
     case Wanted::deviations: return "The manual's page on deviations shows how to write one.";
+    case Wanted::bundle: return "To make one: ibconform bundle -o fabric.bundle.gz";
     case Wanted::osmtest_dat: break;
   }
   return "To write one: ibconform osmtest -f c -i osmtest.dat";

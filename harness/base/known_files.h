@@ -9,7 +9,7 @@
 namespace ibconform {
 
 // What a command wanted in its place.
-enum class Wanted { record, routes, results, deviations, osmtest_dat };
+enum class Wanted { record, routes, results, deviations, osmtest_dat, bundle };
 
 // For the name of one of our JSON formats.
 Wanted wanted_as(std::string_view format);

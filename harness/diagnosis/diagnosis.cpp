@@ -37,6 +37,19 @@ std::string start_with(const Cause& first, const std::vector<Cause>& causes) {
                      others.empty() ? "" : ", then at " + series_of(others), first.check);
 }
 
+// A bundle is read-only, so it cannot show how the SA takes a write.
+std::string how_to_show_the_maker(const Report& report, const std::vector<Cause>& causes) {
+  std::optional<Level> least;
+  for (const Cause& cause : causes) {
+    const Check& check = cause.sightings.front().result->check;
+    if (cause.is_news() && cause.sightings.front().finding && check.scope == Scope::sa)
+      least = std::min(least.value_or(check.level), check.level);
+  }
+  if (!least || report.command != "run") return {};
+  return *least == Level::read ? " For the SM's maker, run `ibconform bundle --anonymise -o FILE`."
+                               : " For the SM's maker, run it again with `--trace FILE`.";
+}
+
 // The flag that would check most, of those that are safe on a fabric in use.
 std::string check_more(const Report& report) {
   constexpr std::pair<Lack, const char*> steps[] = {
@@ -75,6 +88,8 @@ Diagnosis diagnose(const Report& report) {
   const auto news = std::ranges::find_if(diagnosis.causes, &Cause::is_news);
   diagnosis.next_step =
       news == diagnosis.causes.end() ? check_more(report) : start_with(*news, diagnosis.causes);
+  diagnosis.next_step =
+      std::string(trim(diagnosis.next_step + how_to_show_the_maker(report, diagnosis.causes)));
   return diagnosis;
 }
 

@@ -44,7 +44,7 @@ struct Diagnosis {
   std::vector<Reason> inapplicable;  // What this fabric or SA has nothing for.
   std::vector<Note> unchecked;       // The notes that say what a check could not see.
   std::vector<std::string> notes;    // The others.
-  std::string next_step;  // One sentence, or none after a clean run that left nothing out.
+  std::string next_step;             // Empty after a clean run that left nothing out.
 };
 
 // It depends on nothing but the report, and points into that.

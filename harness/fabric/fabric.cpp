@@ -110,8 +110,12 @@ Table Fabric::fetch_routes() {
   if (!client_.reads_routes()) throw RoutesNotRead();
   std::optional<Table> mended;
   if (const auto earlier = earlier_.extract(&LinearForwardingRecord::layout)) {
-    mended = reread_routes(*this, earlier.mapped(), std::exchange(doubted_routes_, {}),
-                           cache_->unread_switches);
+    try {
+      mended = reread_routes(*this, earlier.mapped(), std::exchange(doubted_routes_, {}),
+                             cache_->unread_switches);
+    } catch (const NotInBundle&) {
+      // Its visit had no such doubts, but it has the whole tables.
+    }
   }
   if (mended) return std::move(*mended);
   cache_->unread_switches.clear();

@@ -20,11 +20,11 @@ std::string Session::describe_sm() {
   return "LID " + to_text(lid);
 }
 
-std::string Session::describe() {
+std::string Session::describe(const std::string& sm) const {
   const LocalPort& port = client.local();
   return fmt::format(
       "Port   {} ({}, LID {})\nSM     {}\nTrust  {}\n", printable(port.name()),
-      to_text(port.gid.guid), to_text(port.lid), describe_sm(),
+      to_text(port.gid.guid), to_text(port.lid), sm,
       client.trusted() ? "trusted: the SA accepts the key" : "untrusted: no SA key was given");
 }
 

@@ -15,7 +15,8 @@ struct Session {
   // The master SM's name, GUID and LID, or only its LID if the SA does not say more.
   std::string describe_sm();
   // Three lines: the port, the SM and the trust level.
-  std::string describe();
+  std::string describe() { return describe(describe_sm()); }
+  std::string describe(const std::string& sm) const;
 };
 
 }  // namespace ibconform

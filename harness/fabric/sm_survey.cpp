@@ -56,6 +56,8 @@ class SmAsker {
       if (record[SmInfoRecord::guid] == port.guid()) return record.set(SmInfoRecord::sm_key, 0);
     } catch (const Interrupted&) {
       throw;
+    } catch (const NotInBundle&) {
+      throw;
     } catch (const CouldNotTest&) {
       // A virtual function sends no SMPs.
     }

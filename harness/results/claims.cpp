@@ -19,6 +19,7 @@ const std::vector<Claim> all_claims = {
     {"", "the SA cannot be reached", {"run.connect"}},
     {"", "another SM is master", {"run.master"}},
     {"", "the lab does not work", {"run.lab"}},
+    {"", "the bundle lacks some answers", {"run.replay"}},
     {"", "the run may have left something at the SA", {"run.undo"}},
     {"", "something went wrong and then right", {"run.forgiven"}},
     {"groups are apart as intended", "some groups are not kept apart", {"intent.apart"}},

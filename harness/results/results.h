@@ -66,6 +66,7 @@ enum class Lack : uint8_t {
   certainty,  // It ran, and what it found leaves the question open.
   answer,     // The SA gave none.
   tables,     // The SA's tables contradict each other.
+  bundle,     // It asks what the visit that is replayed did not.
   // From here on, a flag would give it.
   option,  // The reason says which.
   writes,
@@ -74,9 +75,9 @@ enum class Lack : uint8_t {
   inventory,
   hardware,
 };
-inline constexpr std::array lack_names = {"other",  "subject",   "sight",   "time",   "certainty",
-                                          "answer", "tables",    "option",  "writes", "disruptive",
-                                          "key",    "inventory", "hardware"};
+inline constexpr std::array lack_names = {
+    "other",  "subject", "sight",  "time",       "certainty", "answer",    "tables",
+    "bundle", "option",  "writes", "disruptive", "key",       "inventory", "hardware"};
 
 // One rule.
 struct Check {

@@ -21,6 +21,10 @@ inline const DeclaredCheck lab({.id = "run.lab",
 inline const DeclaredCheck master({.id = "run.master",
                                    .scope = Scope::run,
                                    .statement = "The SM that --expect-master names is the master"});
+inline const DeclaredCheck replay(
+    {.id = "run.replay",
+     .scope = Scope::run,
+     .statement = "The bundle has every answer that the checks need"});
 inline const DeclaredCheck require({.id = "run.require",
                                     .scope = Scope::run,
                                     .statement = "Every required check runs"});

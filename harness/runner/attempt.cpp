@@ -50,6 +50,9 @@ void run_body(CaseContext& context, const std::function<void()>& body, CaseResul
     result.skip(Lack::other, held.what());
   } catch (const RoutesNotRead& unread) {
     mark_skipped(result, {unread.what(), Lack::option, true});
+  } catch (const NotInBundle& lacking) {
+    context.findings.clear();
+    result.skip(Lack::bundle, lacking.what());
   } catch (const GroupsWithheld& withheld) {
     result.skip(Lack::sight, withheld.what());
   } catch (const MalformedReply& reply) {

@@ -1,5 +1,7 @@
 #include "harness/runner/sampling.h"
 
+#include <fmt/core.h>
+
 #include <set>
 #include <utility>
 
@@ -25,9 +27,7 @@ std::array<uint64_t, 7> traits(const EndPort& port, Lid sm_lid) {
           raw(port.rate().value_or(Rate{}))};
 }
 
-}  // namespace
-
-std::vector<const EndPort*> sample_ports(Fabric& fabric, unsigned seed, bool exhaustive) {
+std::vector<const EndPort*> draw_ports(Fabric& fabric, unsigned seed, bool exhaustive) {
   const EndPort* self = &fabric.self();
   std::vector<std::pair<uint64_t, const EndPort*>> ranked;
   for (const EndPort& port : fabric.end_ports()) {
@@ -56,6 +56,15 @@ std::vector<const EndPort*> sample_ports(Fabric& fabric, unsigned seed, bool exh
   for (size_t index = 0; index < spares.size() && sample.size() < usual_size; ++index)
     sample.push_back(spares[index]);
   return sample;
+}
+
+}  // namespace
+
+std::vector<const EndPort*> sample_ports(Fabric& fabric, unsigned seed, bool exhaustive) {
+  return settled_sample(
+      fabric.world(), exhaustive ? "all ports" : fmt::format("ports, by seed {}", seed),
+      draw_ports(fabric, seed, exhaustive), [](const EndPort* port) { return port->guid(); },
+      [&](Guid guid) { return fabric.find(guid); });
 }
 
 }  // namespace ibconform

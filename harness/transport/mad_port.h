@@ -20,6 +20,7 @@ struct LocalPort {
   uint8_t sm_sl = 0;
   std::vector<PKey> pkeys;
 
+  bool operator==(const LocalPort&) const = default;
   std::string name() const { return device + '/' + std::to_string(number); }
 };
 

@@ -7,6 +7,11 @@
 
 namespace ibconform {
 
+// A World that answers from a bundle was asked what that does not hold.
+class NotInBundle : public CouldNotTest {
+  using CouldNotTest::CouldNotTest;
+};
+
 class World {
  public:
   virtual ~World() = default;
@@ -18,6 +23,11 @@ class World {
   virtual Clock::time_point now() = 0;
   virtual void sleep_until(Clock::time_point end) = 0;
   virtual uint32_t random() = 0;
+  // The sample to go on with. One that is drawn by GUID would differ in an anonymised bundle, so a
+  // replay gives the one that its visit drew for that purpose.
+  virtual std::vector<Guid> sample(const std::string& /*purpose*/, std::vector<Guid> drawn) {
+    return drawn;
+  }
 
   void sleep_for(Clock::duration time) { sleep_until(now() + time); }
   double seconds_since(Clock::time_point start) {
@@ -26,5 +36,20 @@ class World {
 };
 
 std::shared_ptr<World> real_world();
+
+// World::sample() for pointers to things with GUIDs. What `find` no longer finds is left out.
+template <class Thing>
+std::vector<Thing*> settled_sample(World& world, const std::string& purpose,
+                                   std::vector<Thing*> drawn, const auto& guid_of,
+                                   const auto& find) {
+  std::vector<Guid> guids(drawn.size());
+  std::ranges::transform(drawn, guids.begin(), guid_of);
+  const std::vector<Guid> settled = world.sample(purpose, guids);
+  if (settled == guids) return drawn;
+  std::vector<Thing*> found(settled.size());
+  std::ranges::transform(settled, found.begin(), find);
+  std::erase(found, nullptr);
+  return found.empty() ? drawn : found;
+}
 
 }  // namespace ibconform

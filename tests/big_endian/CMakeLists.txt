@@ -9,12 +9,12 @@ include_directories(${top})
 add_compile_definitions(SOURCE_DIR="${top}")
 add_link_options(-static)
 
-# Nothing here needs the version, and there is no rdma-core for this target.
+# Nothing here needs the version, and there is no rdma-core or zlib for this target.
 file(GLOB_RECURSE candidates CONFIGURE_DEPENDS ${top}/harness/base/*.cpp ${top}/harness/wire/*.cpp
      ${top}/harness/routing/*.cpp ${top}/harness/sa/*.cpp ${top}/harness/fabric/*.cpp
      ${top}/harness/inventory/*.cpp)
 foreach(file ${candidates})
-  file(STRINGS ${file} unavailable REGEX "^#include (<infiniband/|\"version.inc)")
+  file(STRINGS ${file} unavailable REGEX "^#include (<infiniband/|\"harness/bundle/|\"version.inc)")
   if(NOT unavailable)
     list(APPEND sources ${file})
     string(REGEX REPLACE ".*/harness/([a-z]+)/.*" "\\1" layer ${file})

@@ -14,7 +14,9 @@ USES = {
     "harness/routing": ["harness/wire"],
     "harness/configuration": ["harness/wire"],
     "harness/fabric": ["harness/sa", "harness/routing"],
-    "harness/inventory": ["harness/fabric"],
+    "harness/bundle": ["harness/sa"],
+    "harness/inventory": ["harness/fabric", "harness/bundle"],
+    "harness/anonymity": ["harness/inventory"],
     "harness/lab": ["harness/inventory", "harness/configuration"],
     "harness/results": ["harness/inventory"],
     "harness/diagnosis": ["harness/results", "harness/configuration"],
@@ -63,6 +65,7 @@ USES = {
         "tools/ibconform/qualify",
         "harness/merge",
         "harness/datapath",
+        "harness/anonymity",
     ],
     "tools/ibconform": ["tools/ibconform/cli"],
 }
@@ -115,8 +118,8 @@ def test_every_include_goes_down_the_layers():
 def test_ports_time_and_chance_come_from_the_sessions_world():
     own_means = re.compile(r"[cC]lock::now|this_thread::sleep|random_device|getpid|"
                            r"(?<![.>\w])(open_port|open_smp_port|list_ports)\(")
-    # The real world itself, RDMA, and the names of temporary files.
-    free = ("harness/transport/", "harness/datapath/", "harness/base/files.cpp")
+    # The worlds themselves, RDMA, and the names of temporary files.
+    free = ("harness/transport/", "harness/bundle/", "harness/datapath/", "harness/base/files.cpp")
     found = [f"{path.relative_to(REPO)}: {line.strip()}"
              for top in ("harness", "suites") for path in (REPO / top).rglob("*.*")
              if not str(path.relative_to(REPO)).startswith(free)

@@ -6,7 +6,7 @@
 namespace ibconform {
 
 constexpr std::string_view report_the_bug =
-    "Report it to the SM's maker, with the file that `--trace FILE` writes. If you can live with "
+    "Report it to the SM's maker, with a bundle or a trace. If you can live with "
     "it, list it in a file for `--deviations`.";
 
 extern const std::vector<Advice> run_advice;

@@ -22,6 +22,11 @@ const std::vector<Advice> run_advice = {
     {.checks = "run.complete",
      .why = "A run that stopped early says nothing about the checks that it did not reach.",
      .remedy = "Look at the SM with `sminfo` and in its log, then run again."},
+    {.checks = "run.replay",
+     .why = "A bundle can answer only what was asked when it was made.",
+     .remedy = "Make a new bundle with this version and these flags, or leave the skipped checks "
+               "out with `--filter`.",
+     .again = "ibconform run --replay BUNDLE"},
     {.checks = "run.require",
      .why = "A check that is required must not go unnoticed when it does not run.",
      .remedy = "Widen `--filter`, or take the check out of `--require`."},

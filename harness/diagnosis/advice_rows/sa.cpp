@@ -46,8 +46,7 @@ const std::vector<Advice> sa_advice = {
     {.checks = "path.one_ended",
      .symptoms = "a port has no path*",
      .remedy = "Look in the SM's QoS policy for a level that gives this pair a P_Key which they do "
-               "not share. If there is none, report it to the SM's maker, with the file that "
-               "`--trace FILE` writes."},
+               "not share. If there is none, report it to the SM's maker, with a bundle."},
     {.checks = "path.*",
      .why = "Every connection takes its addresses, MTU, rate and SL from a PathRecord, and fails "
             "or crawls on a wrong one."},

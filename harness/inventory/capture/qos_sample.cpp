@@ -30,19 +30,31 @@ void sample_ports(const RecordedNode& node, std::vector<SampledPort>& sample) {
   }
 }
 
-std::vector<SampledPort> choose_sample(const Inventory& inventory) {
+std::vector<const RecordedNode*> draw_nodes(const Inventory& inventory) {
   std::vector<std::pair<uint64_t, const RecordedNode*>> ranked;
   for (const RecordedNode& node : inventory.nodes) ranked.emplace_back(scrambled(node.guid), &node);
   std::sort(ranked.begin(), ranked.end());
-  std::vector<SampledPort> sample;
+  std::vector<const RecordedNode*> sample;
   size_t adapters = 0;
   size_t switches = 0;
   for (const auto& [rank, node] : ranked) {
     if (node->is_aggregation_node()) continue;
     if (node->is_switch() ? switches++ < sampled_switches : adapters++ < sampled_adapters) {
-      sample_ports(*node, sample);
+      sample.push_back(node);
     }
   }
+  return sample;
+}
+
+std::vector<SampledPort> choose_sample(World& world, const Inventory& inventory) {
+  const auto find = [&](Guid guid) {
+    const auto found = std::ranges::find(inventory.nodes, guid, &RecordedNode::guid);
+    return found == inventory.nodes.end() ? nullptr : &*found;
+  };
+  std::vector<SampledPort> sample;
+  for (const RecordedNode* node :
+       settled_sample(world, "nodes, for QoS", draw_nodes(inventory), &RecordedNode::guid, find))
+    sample_ports(*node, sample);
   return sample;
 }
 
@@ -82,7 +94,7 @@ std::string arbitration_text(std::span<const VlArbitrationRecord> records, uint8
 }  // namespace
 
 bool record_qos_sample(Client& client, const Inventory& inventory, Assembly& assembly) {
-  const std::vector<SampledPort> sample = choose_sample(inventory);
+  const std::vector<SampledPort> sample = choose_sample(client.world(), inventory);
   std::vector<Request> requests;
   for (const SampledPort& port : sample) add_requests(port, requests);
   // Both records are optional, and an SA may ignore what it does not serve.

@@ -8,6 +8,7 @@
 #include "harness/base/known_files.h"
 #include "harness/base/standard_input.h"
 #include "harness/base/text.h"
+#include "harness/inventory/formats/bundle_record.h"
 #include "harness/inventory/formats/ibnetdiscover.h"
 #include "harness/inventory/formats/listed_links.h"
 #include "harness/inventory/formats/osmtest_dat.h"
@@ -68,7 +69,8 @@ const Format* format_of(const TextFile& file) {
   return found == std::end(formats) ? nullptr : found;
 }
 
-// Only an osmtest.dat may be larger. A pipe can be read only once, so it is judged afterwards.
+// Only an osmtest.dat or a bundle may be larger. A pipe can be read only once, so it is judged
+// afterwards.
 size_t limit_for(const std::string& path) {
   if (std::error_code absent;
       is_standard_input(path) || !std::filesystem::is_regular_file(path, absent)) {
@@ -76,8 +78,9 @@ size_t limit_for(const std::string& path) {
   }
   std::string head(mebibyte / 16, '\0');
   std::ifstream(path).read(head.data(), static_cast<std::streamsize>(head.size()));
-  return lower_case(head).find("define_") == std::string::npos ? max_inventory_bytes
-                                                               : max_osmtest_dat_bytes;
+  const bool may_be_larger = lower_case(head).find("define_") != std::string::npos ||
+                             head.find("ibconform-bundle") != std::string::npos;
+  return may_be_larger ? max_osmtest_dat_bytes : max_inventory_bytes;
 }
 
 void require_a_cable(const Inventory& scan) {
@@ -120,7 +123,9 @@ void doubt_ports_without_lids(Inventory& scan) {
 }  // namespace
 
 Inventory read_topology(const std::string& path) {
-  const TextFile file = read_text_file(path, limit_for(path));
+  TextFile file = read_raw_file(path, limit_for(path));
+  if (std::optional<Inventory> visited = inventory_of_bundle(file)) return std::move(*visited);
+  file = as_text_file(std::move(file));
   const Format* format = format_of(file);
   if (!format) refuse_by_name(file, Wanted::record);
   // Such files are written by hand, and their reader can say which line is wrong.
@@ -134,7 +139,9 @@ std::optional<Inventory> parse_scan(const TextFile& file) {
 }
 
 Inventory read_inventory(const std::string& path) {
-  const TextFile file = read_text_file(path, limit_for(path));
+  TextFile file = read_raw_file(path, limit_for(path));
+  if (std::optional<Inventory> visited = inventory_of_bundle(file)) return std::move(*visited);
+  file = as_text_file(std::move(file));
   const Format* format = format_of(file);
   if (!format) {
     refuse_by_name(file, Wanted::record);

@@ -9,8 +9,8 @@ namespace ibconform {
 constexpr std::string_view inventory_format = "ibconform-inventory";
 constexpr unsigned inventory_version = 1;
 
-// Our JSON, the output of ibnetdiscover or an osmtest.dat, told apart by content.
-// Throws UsageError.
+// Our JSON, a bundle, the output of ibnetdiscover or an osmtest.dat, told apart by content.
+// Throws UsageError, and CouldNotTest for a bundle that gives no whole record.
 Inventory read_inventory(const std::string& path);
 // The same files, for the lab to build. It keeps the guesses that must not be compared: GUIDs for
 // nodes that have none, and port counts for a list of ports.

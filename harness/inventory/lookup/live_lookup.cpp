@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "harness/inventory/capture/capture.h"
 #include "harness/inventory/capture/hidden_cables.h"
 #include "harness/inventory/capture/partitions.h"
 #include "harness/inventory/formats/routes_files.h"
@@ -24,7 +25,7 @@ void LiveLookup::look_closer(Guid node) {
   }
 }
 
-void LiveLookup::read_pkeys(RecordedPort& port) {
+void LiveLookup::read_pkeys(RecordedPort& port) try {
   Client& client = fabric_.client();
   if (!client.trusted()) {
     if (port.guid == client.local().gid.guid) port.pkeys = client.local().pkeys;
@@ -39,6 +40,8 @@ void LiveLookup::read_pkeys(RecordedPort& port) {
     for (size_t index = 0; index < PKeyTableRecord::keys_per_block; ++index)
       keys.push_back(block.key(index));
   }
+} catch (const NotInBundle&) {
+  add_pkeys();
 }
 
 Journey LiveLookup::journey(Terminus from, Terminus to) {
@@ -48,7 +51,7 @@ Journey LiveLookup::journey(Terminus from, Terminus to) {
   return journey;
 }
 
-void LiveLookup::ask_for_path(Journey& journey) {
+void LiveLookup::ask_for_path(Journey& journey) try {
   const auto reply = fabric_.client().get(Query<PathRecord>()
                                               .where(PathRecord::slid, journey.from.lid)
                                               .where(PathRecord::dlid, journey.to.lid));
@@ -69,6 +72,10 @@ void LiveLookup::ask_for_path(Journey& journey) {
   } else {
     journey.path_note += ", though the ports share a partition; the SM's log may say why";
   }
+} catch (const NotInBundle&) {
+  // It has the paths that a record has.
+  const Inventory record = inventory_of(fabric_, {.routing = false, .probes = true});
+  look_up_path(record, journey);
 }
 
 // Each turn adds the one block of the one table that the route has come to.
@@ -103,8 +110,14 @@ void LiveLookup::trace(Journey& journey) {
 Bytes LiveLookup::forwarding_block(Lid switch_lid, Lid destination) {
   using Block = LinearForwardingRecord;
   const uint16_t number = raw(destination) / Block::lids_per_block;
-  const auto reply = fabric_.client().table(
-      Query<Block>().where(Block::lid, switch_lid).where(Block::block_num, number));
+  const auto reply = [&] {
+    const auto whole = Query<Block>().where(Block::lid, switch_lid);
+    try {
+      return fabric_.client().table(Query(whole).where(Block::block_num, number));
+    } catch (const NotInBundle&) {
+      return fabric_.client().table(whole);
+    }
+  }();
   if (!reply.ok() && reply.status != Status::no_records) throw TableRefused(reply);
   Bytes table(raw(destination) + 1, routing::no_route);
   for (const Block& block : reply.records()) {

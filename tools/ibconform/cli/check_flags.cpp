@@ -15,6 +15,7 @@
 #include "harness/results/baseline.h"
 #include "reports/html/html.h"
 #include "reports/json/results_file.h"
+#include "tools/ibconform/cli/retrace.h"
 #include "tools/lab/sm/banner.h"
 
 namespace ibconform {
@@ -73,6 +74,16 @@ void CheckFlags::declare_without_changes(Flags& flags) {
       .value_name("FILE");
 }
 
+void CheckFlags::follow(std::shared_ptr<Replay> given) {
+  replay = std::move(given);
+  if (!replay) return;
+  const Visit& visit = replay->visit();
+  deviations.fall_back_on(visit.sm_profile);
+  if (options.seed == RunOptions().seed) options.seed = visit.seed;
+  options.exhaustive = options.exhaustive || visit.exhaustive;
+  options.hardware = options.hardware || (visit.hardware && !options.sm);
+}
+
 void CheckFlags::read_inputs(const std::string& name_map) {
   deviations.read_inputs();
   options.may_be_nvidias_sm = !deviations.names_an_sm();
@@ -103,8 +114,10 @@ void CheckFlags::examine(Fabric& fabric, bool with_picture, Report& report) cons
     failures += counts_as_failure(result.verdict, options.strict) ? 1 : 0;
     progress.show(fmt::format("{}/{} cases, {} failed: {}", done, total, failures, result.name()));
   };
+  std::optional<Retrace> retrace;
+  if (replay) shown = retrace.emplace(fabric, *replay, options).options_of_second_run();
   Run run(fabric, shown);
-  report.results = run.check();
+  report.results = retrace ? retrace->together_with(run.check()) : run.check();
   of_this_sm.describe_in(report.results);
   if (has_judged_routes(report.results)) note_adaptive_routing(*this, fabric, report.results);
   const InventoryComparison* compared = run.comparison();

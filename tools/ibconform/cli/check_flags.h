@@ -9,6 +9,8 @@
 
 namespace ibconform {
 
+class Replay;
+
 struct CheckFlags {
   RunOptions options;
   DiffFlags changes;
@@ -19,10 +21,14 @@ struct CheckFlags {
   PartitionNames partition_names;  // For read_inputs().
   std::string baseline;
   Report earlier;  // The baseline's.
+  std::shared_ptr<Replay> replay;
 
   void declare(Flags& flags);
   bool has_expectations() const { return !intent_file.empty() || !cabling_file.empty(); }
   void declare_without_changes(Flags& flags);  // For a command that compares with no record.
+  // Under --replay, checks as the visit did where no flag says otherwise. Call it after the SM's
+  // files are read, and before read_inputs().
+  void follow(std::shared_ptr<Replay> given);
   // Completes `options` and `earlier`, but for the inventory. Throws UsageError.
   void read_inputs(const std::string& name_map);
   // Takes the deviations of the SM whose program names itself so, unless --sm is given.

@@ -1,8 +1,13 @@
 #include "tools/ibconform/cli/connection.h"
 
+#include <fmt/core.h>
+
 #include <cstdlib>
 
 #include "harness/base/text.h"
+#include "harness/bundle/bundle_file.h"
+#include "harness/bundle/replay.h"
+#include "harness/results/results.h"
 #include "harness/transport/port_wrappers.h"
 #include "harness/transport/settings_files.h"
 
@@ -65,8 +70,7 @@ PortChoice port_choice(const ConnectionFlags& flags, const DiagConfig& config) {
   return choice;
 }
 
-ClientOptions client_options(const ConnectionFlags& flags, const DiagConfig& defaults,
-                             Level level) {
+ClientOptions live_options(const ConnectionFlags& flags, const DiagConfig& defaults, Level level) {
   ClientOptions options{.level = level,
                         .key = given_key("--smkey", flags.key, flags.key_file),
                         .read_routes = !flags.no_routes,
@@ -77,6 +81,14 @@ ClientOptions client_options(const ConnectionFlags& flags, const DiagConfig& def
   options.timeout = Milliseconds(
       flags.timeout_ms.value_or(defaults.timeout_ms.value_or(options.timeout.count())));
   return options;
+}
+
+// It needs no key, and nothing of this host's settings or state.
+std::unique_ptr<Session> open_replay(const ConnectionFlags& flags, Level level) {
+  const ClientOptions options = flags.client_options(level);
+  std::unique_ptr<MadPort> port = flags.world->open_port(port_choice(flags, {}));
+  if (!flags.trace.empty()) port = traced(std::move(port), flags.trace);
+  return std::make_unique<Session>(std::move(port), options, read_name_map(flags.name_map));
 }
 
 }  // namespace
@@ -123,9 +135,48 @@ void ConnectionFlags::declare_writing(Flags& flags) {
       .value_name("DIR");
 }
 
+void ConnectionFlags::declare_replay(Flags& flags) {
+  flags.add("--replay", replay_file, "Ask this file from `ibconform bundle`, and not the fabric")
+      .value_name("FILE")
+      .not_empty();
+}
+
+void ConnectionFlags::replay_from_start(bool has_record) {
+  if (replay_file.empty()) return;
+  if (has_record) throw UsageError("give either --replay or a file to read, not both");
+  world = replay = std::make_shared<Replay>(read_bundle(replay_file));
+  no_routes = no_routes || !replay->visit().reads_routes;
+}
+
+void ConnectionFlags::replay_after_run(bool has_record) {
+  replay_from_start(has_record);
+  if (replay) replay->skip_run();
+}
+
+void ConnectionFlags::note_replay(Results& results) const {
+  if (!replay) return;
+  const Visit& visit = replay->visit();
+  results.facts.host = visit.host;
+  results.facts.started = visit.started;
+  results.notes.push_back(fmt::format("This is a replay of {} visit at {}, by ibconform {}.",
+                                      visit.anonymised ? "an anonymised" : "a", visit.started,
+                                      visit.program));
+}
+
+ClientOptions ConnectionFlags::client_options(Level level) const {
+  if (!replay) return live_options(*this, diag_config(config), level);
+  if (level != Level::read)
+    throw UsageError(
+        "a bundle holds a read-only visit, so --replay takes no --writes or --disruptive");
+  ClientOptions options = options_to_replay(replay);
+  options.read_routes = !no_routes;
+  return options;
+}
+
 std::unique_ptr<Session> ConnectionFlags::open(Level level) const {
+  if (replay) return open_replay(*this, level);
   const DiagConfig defaults = diag_config(config);
-  ClientOptions options = client_options(*this, defaults, level);
+  ClientOptions options = live_options(*this, defaults, level);
   NameMap names = read_name_map(name_map);
 
   std::unique_ptr<MadPort> mad_port = world->open_port(port_choice(*this, defaults));
@@ -158,7 +209,7 @@ KeyRefusals ConnectionFlags::key_refusals(const LocalPort& local) const {
 
 std::pair<std::unique_ptr<MadPort>, ClientOptions> ConnectionFlags::open_lasting_port() const {
   const DiagConfig defaults = diag_config(config);
-  const ClientOptions options = client_options(*this, defaults, Level::read);
+  const ClientOptions options = live_options(*this, defaults, Level::read);
   PortChoice choice = port_choice(*this, defaults);
   std::unique_ptr<MadPort> mad_port = world->open_port(choice);
   // Another port of this host may be on another fabric.
@@ -170,6 +221,7 @@ std::pair<std::unique_ptr<MadPort>, ClientOptions> ConnectionFlags::open_lasting
 }
 
 uint64_t ConnectionFlags::m_key(const std::string& flag, const std::string& file) const {
+  if (replay) return 0;
   if (const auto given = given_key("--m-key", flag, file)) return *given;
   return diag_config(config).m_key.value_or(0);
 }

@@ -7,6 +7,9 @@
 
 namespace ibconform {
 
+class Replay;
+struct Results;
+
 struct ConnectionFlags {
   std::string device;
   std::optional<unsigned> port;
@@ -26,6 +29,8 @@ struct ConnectionFlags {
   std::optional<unsigned> write_rate;
   std::string journal_folder;
   std::shared_ptr<World> world = real_world();
+  std::string replay_file;
+  std::shared_ptr<Replay> replay;  // If there is one, it is also the world.
 
   void declare(Flags& flags);
   // --no-routes, for the commands that would read forwarding tables.
@@ -36,6 +41,15 @@ struct ConnectionFlags {
   // For what cannot go by the SA's answers: a load test, and the total of many hosts.
   double fixed_rate() const { return request_rate.value_or(1000); }
 
+  // --replay. A command that declares it calls one of the next two before it opens a session: the
+  // first if it runs the checks. `has_record` says that it was given a file to read instead.
+  void declare_replay(Flags& flags);
+  void replay_from_start(bool has_record = false);
+  void replay_after_run(bool has_record = false);
+  // Under --replay, gives the results the host and the time of the visit, and a note of that.
+  void note_replay(Results& results) const;
+
+  ClientOptions client_options(Level level) const;
   // Throws UsageError for a bad flag or file, and CouldNotTest if the SA cannot be reached.
   std::unique_ptr<Session> open(Level level) const;
   // The same port without a word to the SA, for a command that must outlive its going down.

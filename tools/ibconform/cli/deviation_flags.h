@@ -24,6 +24,10 @@ struct KnownDeviations {
 class DeviationFlags {
  public:
   void declare(Flags& flags);
+  // As if --sm had named it, unless that was given.
+  void fall_back_on(const std::string& profile) {
+    if (profile_.empty()) profile_ = profile;
+  }
   void read_inputs();
   // --sm decides; without it `banner`, with which the SM's program names itself; and if that is
   // empty, the assumed SM. Throws UsageError for a bad flag or file.

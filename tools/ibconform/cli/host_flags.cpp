@@ -84,13 +84,13 @@ void HostFlags::apply(ConnectionFlags& connection, ReportFlags& reports) const {
 Report HostFlags::visit(const ConnectionFlags& connection, const WaitReady& wait,
                         const ReportFlags& reports, Level level,
                         const std::function<void(Session&, Report&)>& work) const {
-  if (count() > 1) wait_for_turn(*connection.world, connection.fixed_rate());
+  if (count() > 1 && !connection.replay) wait_for_turn(*connection.world, connection.fixed_rate());
   Report report;
   try {
     const std::unique_ptr<Session> session = wait.open(connection, level);
     catch_interrupts();
-    if (!reports.quiet) reports.print(session->describe());
     const std::string sm = session->describe_sm();
+    if (!reports.quiet) reports.print(session->describe(sm));
     work(*session, report);
     report.results.facts.sm = sm;
   } catch (const WrongMaster& wrong) {
@@ -99,6 +99,7 @@ Report HostFlags::visit(const ConnectionFlags& connection, const WaitReady& wait
     report.results = unreachable(error.what());
   }
   report.results.facts.host = name();
+  connection.note_replay(report.results);
   return report;
 }
 

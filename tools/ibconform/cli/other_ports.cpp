@@ -36,6 +36,12 @@ std::vector<HostPort> ports_besides(Guid own, World& world) {
   return others;
 }
 
+// A GUID or a GID names the first port alone.
+bool is_named(const HostPort& port, const ConnectionFlags& connection) {
+  return connection.port_guid.empty() && connection.sa_gid.empty() &&
+         is_asked_for(port.local, {connection.device, connection.port});
+}
+
 // Many adapters have a second port that was never cabled, and nothing tells it from one that has
 // lost its link. A port with a link and no SM may be on a fabric that a full run is not about.
 Finding finding_for(const HostPort& port, bool light) {
@@ -70,24 +76,29 @@ Report report_from(const LocalPort& port, const ConnectionFlags& first, const Ch
 
 }  // namespace
 
+std::vector<HostPort> ports_to_judge(const ConnectionFlags& connection) {
+  std::vector<HostPort> ports = connection.world->list_ports();
+  std::erase_if(ports, [&](const HostPort& port) { return !is_named(port, connection); });
+  return ports;
+}
+
 void cover_other_ports(const ConnectionFlags& connection, const CheckFlags& checks, bool light,
                        Report& report) {
   const auto own = parse_hex(report.results.facts.port_guid);
   CaseResult links{.check = links_check, .verdict = Verdict::pass};
   if (!own || !is_selected(links, checks.options)) return;
 
-  const PortChoice named{connection.device, connection.port};
-  const bool is_one_named = !connection.port_guid.empty() || !connection.sa_gid.empty();
   std::vector<std::string> left_out;
   size_t judged = 0;
   size_t visited = 0;
   for (const HostPort& port : ports_besides(Guid{*own}, *connection.world)) {
     const std::string name = printable(port.local.name());
-    const bool is_wanted = !is_one_named && is_asked_for(port.local, named) && !port.disabled;
+    const bool is_wanted = is_named(port, connection) && !port.disabled;
     judged += is_wanted;
     if (is_wanted && port.state != PortState::active) {
       links.findings.push_back(finding_for(port, light));
-    } else if (is_wanted && light && visited++ < most_ports_visited && !interrupted()) {
+    } else if (is_wanted && light && !connection.replay && visited++ < most_ports_visited &&
+               !interrupted()) {
       add_port_report(name, report_from(port.local, connection, checks), report);
     } else {
       left_out.push_back(

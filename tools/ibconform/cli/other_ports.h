@@ -12,4 +12,7 @@ namespace ibconform {
 void cover_other_ports(const ConnectionFlags& connection, const CheckFlags& checks, bool light,
                        Report& report);
 
+// Those of this host that the flags leave for it to judge.
+std::vector<HostPort> ports_to_judge(const ConnectionFlags& connection);
+
 }  // namespace ibconform

@@ -11,7 +11,11 @@ void SiteFlags::declare(Flags& flags, RunOptions& options, const std::string& ha
       .value_name("FILE");
   flags.add("--partitions", partitions, "Hold the fabric to this partition file")
       .value_name("FILE");
-  flags.add("--hardware", options.hardware, hardware_help);
+  declare_hardware(flags, options, hardware_help);
+}
+
+void SiteFlags::declare_hardware(Flags& flags, RunOptions& options, const std::string& help) {
+  flags.add("--hardware", options.hardware, help);
   const auto key = flags.add("--m-key", m_key, "The M_Key for --hardware").value_name("KEY");
   flags.add("--m-key-file", m_key_file, "Read the M_Key from a file")
       .value_name("FILE")
@@ -21,6 +25,10 @@ void SiteFlags::declare(Flags& flags, RunOptions& options, const std::string& ha
 void SiteFlags::read_inputs(const ConnectionFlags& connection, RunOptions& options) const {
   options.m_key = connection.m_key(m_key, m_key_file);
   if (!has_files()) return;
+  if (connection.replay && options.hardware && !opensm_config.empty())
+    throw UsageError(
+        "a bundle holds no M_Key to compare, so --replay takes either --hardware or "
+        "--opensm-config");
   options.sm = std::make_shared<SmConfiguration>(read_site_files(opensm_config, partitions));
   // A run that could not compare a file with anything must not exit 0.
   for (const auto& [file, id] :

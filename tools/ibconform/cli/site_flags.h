@@ -13,6 +13,7 @@ struct SiteFlags {
   std::string m_key_file;
 
   void declare(Flags& flags, RunOptions& options, const std::string& hardware_help);
+  void declare_hardware(Flags& flags, RunOptions& options, const std::string& help);
   bool has_files() const { return !opensm_config.empty() || !partitions.empty(); }
   // Call it once the checks are selected. Throws UsageError.
   void read_inputs(const ConnectionFlags& connection, RunOptions& options) const;

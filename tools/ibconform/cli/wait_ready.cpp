@@ -110,6 +110,8 @@ void WaitReady::declare(Flags& flags) {
 
 std::unique_ptr<Session> WaitReady::open(const ConnectionFlags& connection, Level level) const {
   if (!is_asked_for()) return connection.open(level);
+  if (connection.replay && seconds > 0)
+    throw UsageError("--wait-ready is for the live fabric: a bundle has nothing to wait for");
   Gate gate(*this, connection, level);
   if (!(seconds > 0)) return gate.open_at_once();
   World& world = *connection.world;

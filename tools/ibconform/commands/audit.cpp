@@ -35,6 +35,7 @@ struct AuditCommand {
     reports.declare(flags);
     connection.declare(flags);
     connection.declare_no_routes(flags);
+    connection.declare_replay(flags);
   }
 
   void read_inputs() {
@@ -49,8 +50,15 @@ struct AuditCommand {
     };
     checks.options.tells_inferences = true;
     validate_selection(checks.options);
+    if (draft.empty()) {
+      connection.replay_from_start(!record_path.empty());
+    } else {
+      connection.replay_after_run(!record_path.empty());
+    }
     site.read_inputs(connection, checks.options);
-    checks.partition_names = partition_names_of(checks.options.sm.get(), record_path.empty());
+    checks.follow(connection.replay);
+    checks.partition_names =
+        partition_names_of(checks.options.sm.get(), record_path.empty() && !connection.replay);
     checks.read_inputs(connection.name_map);
     checks.require_baseline_of("audit");
   }

@@ -26,6 +26,7 @@ struct PartitionsCommand {
     flags.add("--json", reports.json, "Write the classes and the partitions as JSON").output();
     flags.add("-v,--verbose", reports.verbose, "List every class and every host");
     connection.declare(flags);
+    connection.declare_replay(flags);
   }
 
   Inventory read_fabric() const {
@@ -34,8 +35,10 @@ struct PartitionsCommand {
                              {.routing = false, .probes = false});
   }
 
-  ExitStatus operator()() const {
-    const PartitionNames names = read_partition_names(partition_file, record.empty());
+  ExitStatus operator()() {
+    connection.replay_after_run(!record.empty());
+    const PartitionNames names =
+        read_partition_names(partition_file, record.empty() && !connection.replay);
     const Inventory fabric = read_fabric();
     const intent::BlindSpots blind = intent::blind_spots_of(fabric);
     if (!blind.keys.empty()) throw CouldNotTest(blind.keys);

@@ -111,6 +111,7 @@ struct RoutesCommand {
     wait.declare(flags);
     reports.declare(flags);
     connection.declare(flags);
+    connection.declare_replay(flags);
   }
 
   Report analyse(RouteReport routes, const MayTalk& may_talk) const {
@@ -174,6 +175,7 @@ struct RoutesCommand {
           "--wait-ready and --expect-master are for the live fabric: leave out the files");
     }
     if (!sm_name.empty()) sm.named = parse_sm_profile(sm_name);
+    connection.replay_after_run(!files.empty());
     const Clock::time_point start = Clock::now();
     RunFacts facts = facts_of_this_host();
     const NameMap names = read_name_map(connection.name_map);
@@ -189,6 +191,7 @@ struct RoutesCommand {
     facts.strict = strict;
     facts.seconds = std::chrono::duration<double>(Clock::now() - start).count();
     report.results.facts = facts;
+    connection.note_replay(report.results);
     return reports.publish(report);
   }
 };

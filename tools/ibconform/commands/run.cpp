@@ -45,6 +45,7 @@ struct RunCommand : CheckRun {
     connection.declare(flags);
     connection.declare_no_routes(flags);
     connection.declare_writing(flags);
+    connection.declare_replay(flags);
   }
 
   Level level() const {
@@ -71,8 +72,10 @@ struct RunCommand : CheckRun {
     if (light)
       options.only = [](const CaseResult& each) { return each.check.scope == Scope::host; };
     validate_selection(options);
+    connection.replay_from_start();
     site.read_inputs(connection, options);
-    checks.partition_names = partition_names_of(options.sm.get(), true);
+    checks.follow(connection.replay);
+    checks.partition_names = partition_names_of(options.sm.get(), !connection.replay);
     checks.read_inputs(connection.name_map);
     if (!inventory.empty()) {
       options.inventory = std::make_shared<Inventory>(read_inventory(inventory));
@@ -87,9 +90,12 @@ struct RunCommand : CheckRun {
 
   void examine(Session& session, Report& report) {
     if (session.client.level() == Level::disruptive) options.lab = lab::access_from_inside();
-    if (light || !hosts.results_folder.empty()) report.view = view_from(session.client);
-    if (options.exhaustive) announce_exhaustive_run(session.fabric);
+    const bool has_view = light || !hosts.results_folder.empty();
+    if (has_view && !connection.replay) report.view = view_from(session.client);
+    if (options.exhaustive && !connection.replay) announce_exhaustive_run(session.fabric);
     checks.examine(session.fabric, !reports.html.empty() && !light, report);
+    // A bundle's visit asks for the view after its run.
+    if (has_view && connection.replay) report.view = view_from(session.client);
   }
 
   Report make() override {

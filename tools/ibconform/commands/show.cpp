@@ -93,6 +93,7 @@ struct ShowCommand {
         .value_name("FILE");
     connection.declare(flags);
     connection.declare_no_routes(flags);
+    connection.declare_replay(flags);
   }
 
   // Of `--inventory day*.json`, the shell gives the flag only the first.
@@ -192,6 +193,7 @@ struct ShowCommand {
       throw UsageError(
           "--routes needs --inventory, with the one record or topology that they go with");
     }
+    connection.replay_after_run(!records.empty());
     const NameMap names = read_name_map(connection.name_map);
     if (records.size() > 1) return show_history(names);
     return records.empty() ? show_live(names) : show_recorded(names);

@@ -28,9 +28,11 @@ struct Snapshot {
     wait.declare(flags);
     connection.declare(flags);
     connection.declare_no_routes(flags);
+    connection.declare_replay(flags);
   }
 
-  ExitStatus operator()() const {
+  ExitStatus operator()() {
+    connection.replay_after_run();
     try {
       return record();
     } catch (const WrongMaster& wrong) {
