@@ -3,12 +3,16 @@
 #include <unistd.h>
 
 #include "harness/base/known_files.h"
+#include "harness/bundle/bundle_file.h"
+#include "harness/bundle/replay.h"
 #include "harness/cabling/work_list.h"
 #include "harness/configuration/partition_file.h"
 #include "harness/configuration/qos_policy.h"
 #include "harness/configuration/site_files.h"
+#include "harness/fabric/session.h"
 #include "harness/intent/draft.h"
 #include "harness/intent/judge.h"
+#include "harness/inventory/capture/capture.h"
 #include "harness/inventory/diff/plan_index.h"
 #include "harness/inventory/diff/planned_changes.h"
 #include "harness/inventory/formats/ibnetdiscover.h"
@@ -225,10 +229,28 @@ void drill(const std::string& path) {
   }
 }
 
+void packed_bundle(const std::string& path) { read_bundle(path); }
+
+void bundle(const std::string& path) {
+  const auto replay = std::make_shared<Replay>(parse_unverified_bundle(text_at(path)));
+  const Bundle written = parse_unverified_bundle(text_at(path));
+  require(checksum_of(parse_bundle({"written", bundle_json(written)})) == checksum_of(written),
+          "a bundle is read as it was written");
+  replay->skip_run();
+  try {
+    Session session(replay->open_port({}), options_to_replay(replay), {});
+    require_harmless(session.describe());
+    show_ends(capture_inventory(session.fabric));
+  } catch (const CouldNotTest&) {
+  }
+}
+
 }  // namespace
 
 std::vector<Target> file_targets() {
   return {{"drill", "fixtures/drills/*.drill", from_path<drill>},
+          {"bundle", "tests/fuzz/seeds/bundle.json", from_path<bundle>},
+          {"packed-bundle", "tests/fuzz/seeds/bundle.*", from_path<packed_bundle>},
           {"sm-files", "tests/fuzz/seeds/sm-*.conf", from_path<sm_files>},
           {"inventory", "tests/fuzz/seeds/inventory.json", from_path<inventory>},
           {"osmtest", "fixtures/formats/osmtest.dat", from_path<inventory>},

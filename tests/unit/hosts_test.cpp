@@ -2,7 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include "harness/anonymity/pseudonyms.h"
 #include "harness/base/errors.h"
+#include "harness/base/text.h"
+#include "harness/inventory/peers/like.h"
 
 namespace ibconform {
 namespace {
@@ -92,6 +95,44 @@ TEST(HostsOfARecord, AListOfPortsHasATwoPortAdapterTwice) {
   fabric.nodes[0].add_port(1);
   fabric.nodes[1].add_port(2);
   EXPECT_EQ(sizes_of_hosts(fabric), Sizes{2});
+}
+
+const std::vector<std::string> names_of_sites = {
+    "gpu017 mlx5_0",       "GPU017.lab.example.org mlx5_1",
+    "gpu018 HCA-2",        "gpu019/mlx5_bond_0",
+    "n1 ibp12s0f1",        "u12 mlx5_0",
+    "rack7 gpu2",          "x1000c0s0b0n0 hfi1_0",
+    "10.1.2.3 mlx5_0",     "ib-0002c90300a1b2c3 mlx5_0",
+    "localhost mlx5_0",    "MT4123 ConnectX6 Mellanox Technologies",
+    "b\xc3\xbcro3 mlx5_0", "MF0;leaf1:MQM8700/U1"};
+
+TEST(Pseudonyms, GiveTheSameHostsRailsAndFamilies) {
+  const Pseudonyms pseudonyms(names_of_sites);
+  for (const std::string& one : names_of_sites) {
+    const AdapterName real = adapter_name_in(one);
+    const AdapterName made_up = adapter_name_in(pseudonyms.of(one));
+    EXPECT_EQ(made_up.device, real.device) << one;
+    EXPECT_EQ(made_up.is_unset, real.is_unset) << one;
+    EXPECT_EQ(made_up.host.empty(), real.host.empty()) << one;
+    for (const std::string& other : names_of_sites) {
+      const std::string host = adapter_name_in(other).host;
+      const std::string stand_in = adapter_name_in(pseudonyms.of(other)).host;
+      EXPECT_EQ(made_up.host == stand_in, real.host == host) << one << ", " << other;
+      EXPECT_EQ(family_of(made_up.host) == family_of(stand_in),
+                family_of(real.host) == family_of(host))
+          << one << ", " << other;
+    }
+  }
+}
+
+TEST(Pseudonyms, KeepNoWordAddressOrSerialNumber) {
+  const Pseudonyms pseudonyms(names_of_sites);
+  std::string all;
+  for (const std::string& name : names_of_sites) all += lower_case(pseudonyms.of(name)) + '\n';
+  for (const char* part : {"gpu", "example", "org", "n1 ", "u12", "rack", "x1000", "10.1", "90300",
+                           "4123", "\xc3", "leaf"}) {
+    EXPECT_EQ(all.find(part), std::string::npos) << part << " in\n" << all;
+  }
 }
 
 }  // namespace
