@@ -24,7 +24,8 @@ struct Visit {
   std::string program;  // Its version.
   std::string started;
   std::string host;
-  std::string sm_profile;  // Empty if it had to be assumed.
+  std::string sm_profile;  // Empty unless --sm gave it.
+  std::string sm_banner;   // Only a lab knows it.
   bool anonymised = false;
   bool trusted = false;
   bool hardware = false;

@@ -38,6 +38,7 @@ Visit read_visit(JsonValue json) {
           .started = read_words(json["started"]),
           .host = read_words(json["host"]),
           .sm_profile = read_words(json["sm_profile"]),
+          .sm_banner = read_words(json["sm_banner"]),
           .anonymised = json["anonymised"].boolean(),
           .trusted = json["trusted"].boolean(),
           .hardware = json["hardware"].boolean(),

@@ -18,6 +18,7 @@ Json visit_json(const Visit& visit) {
           {"started", visit.started},
           {"host", visit.host},
           {"sm_profile", visit.sm_profile},
+          {"sm_banner", visit.sm_banner},
           {"anonymised", visit.anonymised},
           {"trusted", visit.trusted},
           {"hardware", visit.hardware},

@@ -87,7 +87,7 @@ void CheckFlags::follow(std::shared_ptr<Replay> given) {
 void CheckFlags::read_inputs(const std::string& name_map) {
   deviations.read_inputs();
   options.may_be_nvidias_sm = !deviations.names_an_sm();
-  identify_sm(lab::banner_of_lab_sm());
+  identify_sm(replay ? replay->visit().sm_banner : lab::banner_of_lab_sm());
   options.diff_options =
       std::make_shared<DiffOptions>(changes.options(read_name_map(name_map), partition_names));
   if (!intent_file.empty())
@@ -115,7 +115,7 @@ void CheckFlags::examine(Fabric& fabric, bool with_picture, Report& report) cons
     progress.show(fmt::format("{}/{} cases, {} failed: {}", done, total, failures, result.name()));
   };
   std::optional<Retrace> retrace;
-  if (replay) shown = retrace.emplace(fabric, *replay, options).options_of_second_run();
+  if (replay) shown = retrace.emplace(fabric, *replay, shown).options_of_second_run();
   Run run(fabric, shown);
   report.results = retrace ? retrace->together_with(run.check()) : run.check();
   of_this_sm.describe_in(report.results);

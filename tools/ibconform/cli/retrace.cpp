@@ -23,9 +23,11 @@ void drop_repeated(std::vector<Note>& notes) {
 
 }  // namespace
 
-Retrace::Retrace(Fabric& fabric, Replay& replay, const RunOptions& options)
-    : options_(options), checks_(replay.visit().checks.begin(), replay.visit().checks.end()) {
-  RunOptions as_visited = options;
+Retrace::Retrace(Fabric& fabric, Replay& replay, RunOptions options)
+    : options_(std::move(options)),
+      checks_(replay.visit().checks.begin(), replay.visit().checks.end()) {
+  RunOptions as_visited = options_;
+  options_.progress = nullptr;
   as_visited.filters.clear();
   as_visited.required.clear();
   as_visited.strict = as_visited.fail_fast = false;

@@ -11,8 +11,8 @@ namespace ibconform {
 
 class Retrace {
  public:
-  // Makes the first run. Both must outlive this object.
-  Retrace(Fabric& fabric, Replay& replay, const RunOptions& options);
+  // Makes the first run.
+  Retrace(Fabric& fabric, Replay& replay, RunOptions options);
 
   RunOptions options_of_second_run() const;
   Results together_with(Results second) const;
@@ -21,7 +21,7 @@ class Retrace {
   bool was_in_visit(const Check& check) const;
   bool is_narrowed() const { return !options_.filters.empty() || options_.only; }
 
-  const RunOptions& options_;
+  RunOptions options_;
   std::set<std::string> checks_;
   Results first_;
 };

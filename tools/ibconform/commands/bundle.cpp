@@ -19,6 +19,7 @@
 #include "tools/ibconform/cli/other_ports.h"
 #include "tools/ibconform/cli/retrace.h"
 #include "tools/ibconform/cli/site_flags.h"
+#include "tools/lab/sm/banner.h"
 
 namespace ibconform {
 namespace {
@@ -105,7 +106,8 @@ struct BundleCommand {
     made.program = facts.version;
     made.started = facts.started;
     made.host = facts.host;
-    made.sm_profile = checks.known.assumed ? "" : checks.known.sm.name();
+    made.sm_profile = checks.deviations.names_an_sm() ? checks.known.sm.name() : "";
+    made.sm_banner = lab::banner_of_lab_sm();
     made.trusted = options.key.value_or(0) != 0;
     made.hardware = checks.options.hardware;
     made.exhaustive = checks.options.exhaustive;

@@ -4,6 +4,7 @@
 #include <future>
 
 #include "harness/base/text.h"
+#include "harness/bundle/replay.h"
 #include "harness/fabric/live_deadlock.h"
 #include "harness/findings/adaptive_routing.h"
 #include "harness/findings/route_findings.h"
@@ -156,7 +157,9 @@ struct RoutesCommand {
 
   Report analyse_fabric(RunFacts& facts) {
     const std::unique_ptr<Session> session = wait.open(connection, Level::read);
-    if (sm_name.empty()) sm.named = profile_of_banner(lab::banner_of_lab_sm());
+    const Replay* replay = connection.replay.get();
+    if (sm_name.empty())
+      sm.named = profile_of_banner(replay ? replay->visit().sm_banner : lab::banner_of_lab_sm());
     sm.sa_is_nvidias =
         is_nvidias_sm(session->client.class_port_info()[ClassPortInfo::capability_mask2]);
     Report report;
@@ -174,8 +177,9 @@ struct RoutesCommand {
       throw UsageError(
           "--wait-ready and --expect-master are for the live fabric: leave out the files");
     }
-    if (!sm_name.empty()) sm.named = parse_sm_profile(sm_name);
     connection.replay_after_run(!files.empty());
+    if (sm_name.empty() && connection.replay) sm_name = connection.replay->visit().sm_profile;
+    if (!sm_name.empty()) sm.named = parse_sm_profile(sm_name);
     const Clock::time_point start = Clock::now();
     RunFacts facts = facts_of_this_host();
     const NameMap names = read_name_map(connection.name_map);
