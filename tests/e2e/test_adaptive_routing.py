@@ -31,7 +31,8 @@ def reason_in(run, folder, *argv):
         return None
     (text,) = said
     assert "credit loops" in text and text in screen and text in page
-    assert "no credit loop was found in the static routes" in verdict and "the routes" not in verdict
+    assert "no credit loop was found in the static routes" in verdict
+    assert "the routes" not in verdict
     assert "adaptive routing may be on" in verdict and verdict.partition(": ")[2] in page
     return text
 

@@ -533,7 +533,7 @@ NOT_FOUND = """
   }).map(([, text]) => text);"""
 
 
-@pytest.mark.parametrize("name", ["failed", "loop", "watch", "stress"])
+@pytest.mark.parametrize("name", ["failed", "loop", "watch", "stress", "rehearse"])
 def test_a_search_finds_any_text_on_the_page(browser, pages, name):
     browser.open(pages / f"{name}.html")
     lines = browser.ask(LINES)

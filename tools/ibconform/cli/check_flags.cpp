@@ -42,10 +42,10 @@ void note_adaptive_routing(const CheckFlags& checks, routing::Parts cabling, boo
 }
 
 // The checks have read these tables, so the SA is asked only if they were found to be stale.
-void note_adaptive_routing(const CheckFlags& checks, Fabric& fabric, Results& results) {
-  const uint32_t capabilities = fabric.client().class_port_info()[ClassPortInfo::capability_mask2];
+void note_adaptive_routing(const CheckFlags& checks, Fabric& fabric, bool sa_is_nvidias,
+                           Results& results) {
   try {
-    note_adaptive_routing(checks, cabling_of(fabric), is_nvidias_sm(capabilities), results);
+    note_adaptive_routing(checks, cabling_of(fabric), sa_is_nvidias, results);
   } catch (const CouldNotTest&) {
     results.notes.emplace_back("Adaptive routing could not be ruled out.",
                                Note::Kind::adaptive_routing);
@@ -119,7 +119,8 @@ void CheckFlags::examine(Fabric& fabric, bool with_picture, Report& report) cons
   Run run(fabric, shown);
   report.results = retrace ? retrace->together_with(run.check()) : run.check();
   of_this_sm.describe_in(report.results);
-  if (has_judged_routes(report.results)) note_adaptive_routing(*this, fabric, report.results);
+  if (has_judged_routes(report.results))
+    note_adaptive_routing(*this, fabric, is_nvidias, report.results);
   const InventoryComparison* compared = run.comparison();
   if (compared) report.partly_compared = compared->diff.unseen.partitions();
   if (compared && !compared->diff.reach.empty())
