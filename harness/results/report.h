@@ -10,6 +10,7 @@
 
 namespace ibconform {
 
+struct BuildDifferences;
 struct Candidate;
 struct Comparison;
 struct DrillReport;
@@ -43,6 +44,7 @@ struct Report {
   std::shared_ptr<const FailureRanking> failures;
   std::shared_ptr<const Timeline> timeline;
   std::shared_ptr<const Qualification> qualification;
+  std::shared_ptr<const BuildDifferences> differences;
 };
 
 // Worst first.

@@ -9,6 +9,7 @@
 #include "harness/load/load.h"
 #include "harness/routing/route_report.h"
 #include "harness/trials/briefing.h"
+#include "harness/trials/differences.h"
 #include "harness/trials/drills.h"
 #include "harness/trials/engines.h"
 #include "harness/trials/failures.h"
@@ -115,6 +116,24 @@ std::string failure_table(const FailureRanking& ranking, ConsoleStyle style) {
                             : "\n");
 }
 
+// Under `qualify` they are causes too, which give their examples.
+std::string differences_text(const BuildDifferences& differences, bool are_causes,
+                             ConsoleStyle style) {
+  const size_t most = style.verbose ? SIZE_MAX : are_causes ? 0 : 6;
+  const Rows rows = difference_rows(differences);
+  std::string text = style.paragraph("", summary_of(differences));
+  for (const auto& row : std::span(rows).first(std::min(rows.size(), most))) {
+    const std::string line = fmt::format("{}: {} -> {}, for {}", row[0], row[1], row[2], row[3]);
+    text += "  " + (style.verbose ? line : shortened(line, screen_width - 2)) + '\n';
+  }
+  if (most > 0 && rows.size() > most)
+    text += fmt::format("  and {} more (-v)\n", rows.size() - most);
+  if (style.verbose && !differences.by_chance.empty())
+    text +=
+        fmt::format("  The old SM varies by chance: {}\n", fmt::join(differences.by_chance, ", "));
+  return text + (are_causes ? "" : "\n");
+}
+
 std::string scenarios_in_brief(const Qualification& qualification) {
   std::vector<std::string> parts;
   for (const Verdict verdict : all_verdicts) {
@@ -141,6 +160,8 @@ std::string console_sections(const Report& report, ConsoleStyle style) {
   if (report.engines) text += engine_table(*report.engines, style);
   if (report.failures) text += failure_table(*report.failures, style);
   if (report.drills) text += drill_costs(*report.drills, style);
+  if (report.differences)
+    text += differences_text(*report.differences, report.qualification != nullptr, style);
   if (const auto& all = report.qualification)
     text += (style.verbose ? table_text(scenario_columns(), scenario_rows(*all), "<<>>>", style)
                            : scenarios_in_brief(*all)) +

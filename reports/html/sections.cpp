@@ -8,6 +8,7 @@
 #include "harness/inventory/reach/reach_change.h"
 #include "harness/load/load.h"
 #include "harness/routing/route_report.h"
+#include "harness/trials/differences.h"
 #include "harness/trials/drills.h"
 #include "harness/trials/engines.h"
 #include "harness/trials/failures.h"
@@ -34,6 +35,12 @@ void add_routes(Element section, const RouteReport& routes) {
 
 void add_scenarios(Element section, const Qualification& qualification) {
   add_table(section, scenario_columns(), scenario_rows(qualification));
+}
+
+void add_differences(Element section, const BuildDifferences& differences) {
+  section.add("p").text(summary_of(differences) + '.');
+  if (!differences.all.empty())
+    add_table(section, difference_columns(), difference_rows(differences));
 }
 
 void add_drills(Element section, const DrillReport& report) {
@@ -86,6 +93,7 @@ std::vector<PageSection> sections_of(const Report& report) {
     add("load", "Latency under load", report.load, add_load);
   add("routes", may_route_adaptively(report) ? "Static routes" : "Routes", report.routes,
       add_routes);
+  add("differences", "What the new SM does differently", report.differences, add_differences);
   add("scenarios", "Scenarios", report.qualification, add_scenarios);
   add("engines", "Routing engines", report.engines, add_engines);
   if (report.failures && !report.failures->failures.empty())

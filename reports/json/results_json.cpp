@@ -10,6 +10,7 @@
 #include "harness/results/fleet.h"
 #include "harness/trials/briefing.h"
 #include "harness/trials/candidate.h"
+#include "harness/trials/differences.h"
 #include "harness/trials/drills.h"
 #include "harness/trials/qualification.h"
 #include "harness/watch/timeline.h"
@@ -145,6 +146,13 @@ Json json_of(const Qualification::Row& row) {
           {"failed", row.failed},   {"seconds", rounded(row.seconds)}};
 }
 
+Json json_of(const BuildDifference& each) {
+  return {{"kind", each.kind},         {"attribute", each.attribute}, {"field", each.field},
+          {"accepted", each.accepted}, {"scenarios", each.scenarios}, {"where", each.where},
+          {"object", each.object},     {"request", each.request},     {"record", each.record},
+          {"old", each.before},        {"new", each.after},           {"command", each.command}};
+}
+
 Json json_of(const Shift& shift) {
   return {{"name", shift.name},
           {"before", shift.before ? Json(to_text(*shift.before)) : Json()},
@@ -268,6 +276,15 @@ std::string json_report(const Report& report) {
   }
   if (report.reach) document["reach"] = reach_changes_json(*report.reach);
   if (report.qualification) document["scenarios"] = array_of(report.qualification->scenarios);
+  if (const auto& found = report.differences) {
+    const auto& [path, version, sha256] = found->older;
+    document["against"] = {{"path", path},
+                           {"version", version},
+                           {"sha256", sha256},
+                           {"compared", found->samples},
+                           {"by_chance", found->by_chance},
+                           {"differences", array_of(found->all)}};
+  }
   if (report.drills) document["drills"] = array_of(report.drills->drills);
   if (report.engines) document["engines"] = engines_json(*report.engines);
   if (report.failures) document["failures"] = failures_json(*report.failures);

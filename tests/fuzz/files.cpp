@@ -23,6 +23,7 @@
 #include "harness/results/deviation_lists.h"
 #include "harness/sa/journal.h"
 #include "harness/transport/settings_files.h"
+#include "harness/trials/differences.h"
 #include "reports/console/console.h"
 #include "reports/console/diff_report.h"
 #include "reports/console/node_report.h"
@@ -149,6 +150,12 @@ void planned_changes(const std::string& path) {
   require(diffing::PlanIndex(all).match({plans.back().object}) != nullptr, "a plan matches itself");
 }
 
+void meant_differences(const std::string& path) {
+  for (const MeantDifference& meant : parse_meant_differences(text_at(path))) {
+    require(std::ranges::count(meant.name, ' ') == 2, "a difference has three words");
+  }
+}
+
 intent::Outcome outcome_of(const intent::Intent& meant, const Inventory& record) {
   intent::Inquiry inquiry(meant, record, {}, {});
   intent::Outcome outcome;
@@ -265,6 +272,7 @@ std::vector<Target> file_targets() {
           {"deviations", "tests/fuzz/seeds/deviations.json", from_path<deviations>},
           {"journal", "fixtures/formats/*.journal", from_path<journal>},
           {"planned-changes", "fixtures/formats/planned-*.txt", from_path<planned_changes>},
+          {"meant-differences", "tests/fuzz/seeds/meant.txt", from_path<meant_differences>},
           {"intent", "fixtures/formats/intent-*.toml", from_path<intent_file>},
           {"draft", "tests/fuzz/seeds/inventory.json", from_path<draft>},
           {"cabling", "tests/fuzz/seeds/cabling*.csv", from_path<cabling_plan>},

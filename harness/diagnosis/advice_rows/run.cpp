@@ -98,6 +98,12 @@ const std::vector<Advice> run_advice = {
     {.checks = "qualify.configuration",
      .sentence = "{object} objects to its configuration: {actual}",
      .why = "OpenSM passes over what it cannot read in its files, and starts all the same."},
+    {.checks = "qualify.same",
+     .sentence = "The builds differ in {symptom}: it was {expected} and is {actual}, for {object}",
+     .why = "Hosts and scripts may rely on what the old build does, whether or not a rule asks for "
+            "it.",
+     .remedy = "If the difference is meant, put it in a file for `--accept`.",
+     .again = "ibconform qualify --opensm PATH --against PATH --filter qualify.same"},
     {.checks = "qualify.*",
      .remedy = "Read the SM's log, which `--keep DIR` saves.",
      .again = "ibconform qualify --opensm PATH --filter {case}"},

@@ -6,7 +6,7 @@
 #include "harness/base/text.h"
 #include "harness/results/catalogue.h"
 #include "tools/ibconform/cli/report_flags.h"
-#include "tools/ibconform/qualify/campaign.h"
+#include "tools/ibconform/qualify/against.h"
 #include "tools/lab/process/pool.h"
 #include "tools/lab/process/preload.h"
 
@@ -22,17 +22,19 @@ struct Qualify {
   std::vector<std::string> scenario_globs;
   bool list = false;
   unsigned patience = 30;
+  AgainstFlags against;
   ReportFlags reports;
 
   void declare(Flags& flags) {
     flags.add("--opensm", options.lab.opensm, "The OpenSM program to qualify").value_name("PATH");
+    against.declare(flags);
     flags.add("--scenario", scenario_globs, "Run only the scenarios that match; may be repeated")
         .value_name("GLOB");
     flags.add("--list", list, "List the scenarios");
     flags.add("--filter", options.run.filters, "Run only the checks that match; may be repeated")
         .value_name("GLOB");
     flags.add("--fail-fast", options.run.fail_fast, "Stop at the first failure");
-    flags.add("--seed", options.run.seed, "Choose another sample of ports (default 1)");
+    flags.add("--seed", options.run.seed, "Choose other ports and requests (default 1)");
     campaign.deviations.declare(flags);
     flags.add("-j,--jobs", campaign.jobs, "How many labs run at once (default 5 for each core)")
         .between(1, 1000);
@@ -99,6 +101,7 @@ struct Qualify {
     options.patience = std::chrono::seconds(patience);
     campaign.deviations.read_inputs();
     campaign.identify();
+    against.read_inputs(campaign);
     const Candidate& candidate = campaign.candidate;
     const KnownDeviations known = campaign.deviations.for_sm(candidate.version);
     if (!options.lab.keep.empty()) make_keep_folder();
@@ -110,6 +113,7 @@ struct Qualify {
                   .candidate = std::make_shared<Candidate>(candidate),
                   .qualification = std::make_shared<Qualification>(qualification_of(trials))};
     report.results.incomplete = incomplete;
+    against.compare(campaign, scenarios, report);
     RunFacts& facts = report.results.facts;
     facts.sm = candidate.version;
     facts.level = Level::disruptive;
@@ -124,6 +128,7 @@ const CommandRegistration qualify_command({
     .name = "qualify",
     .summary = "Try a build of OpenSM with every check, on many simulated fabrics",
     .example = "  ibconform qualify --opensm /opt/new/sbin/opensm --junit qualify.xml\n"
+               "  ibconform qualify --opensm /opt/new/sbin/opensm --against /usr/sbin/opensm\n"
                "  ibconform qualify --opensm /opt/new/sbin/opensm --scenario ftree --keep logs",
     .declare = action_of<Qualify>,
     .job = Job::try_out,

@@ -18,6 +18,7 @@
 #include "tools/ibconform/cli/report_flags.h"
 #include "tools/ibconform/cli/twin_intent.h"
 #include "tools/ibconform/cli/whole_view.h"
+#include "tools/ibconform/qualify/against.h"
 #include "tools/ibconform/rehearsal/candidate.h"
 #include "tools/ibconform/rehearsal/drill_flags.h"
 #include "tools/ibconform/rehearsal/engine_flags.h"
@@ -196,6 +197,8 @@ struct Rehearse {
                    .engine_is_a_guess = engine_is_a_guess()},
                   report);
     }
+    if (report.candidate->older && report.results.incomplete.empty())
+      compare_on_twin(twin, candidate.options, drills.old(), report);
     report.results.facts.seconds +=
         std::chrono::duration<double>(lab::Clock::now() - began).count();
   }

@@ -29,20 +29,6 @@ struct Task {
   std::function<Results(lab::JobOutcome)> results_of;
 };
 
-std::string command_for(const Campaign& campaign, const lab::Scenario& scenario) {
-  std::vector<std::string> words{"ibconform",  "qualify",    "--opensm", campaign.candidate.path,
-                                 "--scenario", scenario.name};
-  if (const unsigned seed = campaign.options.run.seed; seed != RunOptions().seed) {
-    words.insert(words.end(), {"--seed", std::to_string(seed)});
-  }
-  for (const std::string& fault : campaign.options.lab.faults) {
-    words.insert(words.end(), {"--fault", fault});
-  }
-  std::ranges::copy(campaign.deviations.as_arguments(), std::back_inserter(words));
-  std::ranges::transform(words, words.begin(), shell_word);
-  return printable(fmt::format("{}", fmt::join(words, " ")));
-}
-
 TrialOptions options_for(const Campaign& campaign, const lab::Scenario& scenario) {
   TrialOptions own = campaign.options;
   own.lab.patience = own.patience;
@@ -58,26 +44,6 @@ Results results_of_checks(lab::JobOutcome outcome) {
   Results results;
   add_error(results, run_step::lab, outcome.failure);
   return results;
-}
-
-// Those that it names, and that have a check which the filters ask for.
-std::vector<lab::Drill> drills_for(const lab::Scenario& scenario,
-                                   const std::vector<std::string>& filters) {
-  std::vector<lab::Drill> chosen;
-  for (const std::string& name : scenario.drills) {
-    const std::vector<TextFile> own = lab::drills_of_scenarios();
-    const auto file = std::ranges::find(own, name, &TextFile::path);
-    std::ranges::copy(
-        file != own.end() ? std::vector{lab::parse_drill(*file)} : lab::drills_named({name}),
-        std::back_inserter(chosen));
-  }
-  std::erase_if(chosen, [&](const lab::Drill& drill) {
-    const auto is_asked_for = [&](const Check& check) {
-      return is_named_by({check, drill.name}, filters);
-    };
-    return !filters.empty() && std::ranges::none_of(drill_checks(), is_asked_for);
-  });
-  return chosen;
 }
 
 // An upgrade goes from the build to itself, which still tries each handover and restart.
@@ -137,6 +103,44 @@ void add_part(Trial& trial, Results part) {
 
 }  // namespace
 
+bool is_too_old(const std::string& banner, const lab::Scenario& scenario) {
+  const auto version = profile_of_banner(banner).opensm;
+  return version && version < parse_opensm_version(scenario.since);
+}
+
+std::vector<lab::Drill> drills_for(const lab::Scenario& scenario,
+                                   const std::vector<std::string>& filters) {
+  std::vector<lab::Drill> chosen;
+  for (const std::string& name : scenario.drills) {
+    const std::vector<TextFile> own = lab::drills_of_scenarios();
+    const auto file = std::ranges::find(own, name, &TextFile::path);
+    std::ranges::copy(
+        file != own.end() ? std::vector{lab::parse_drill(*file)} : lab::drills_named({name}),
+        std::back_inserter(chosen));
+  }
+  std::erase_if(chosen, [&](const lab::Drill& drill) {
+    const auto is_asked_for = [&](const Check& check) {
+      return is_named_by({check, drill.name}, filters);
+    };
+    return !filters.empty() && std::ranges::none_of(drill_checks(), is_asked_for);
+  });
+  return chosen;
+}
+
+std::string Campaign::command_for(const lab::Scenario& scenario) const {
+  std::vector<std::string> words{"ibconform",    "qualify",    "--opensm",
+                                 candidate.path, "--scenario", scenario.name};
+  if (const unsigned seed = options.run.seed; seed != RunOptions().seed) {
+    words.insert(words.end(), {"--seed", std::to_string(seed)});
+  }
+  for (const std::string& fault : options.lab.faults) {
+    words.insert(words.end(), {"--fault", fault});
+  }
+  std::ranges::copy(deviations.as_arguments(), std::back_inserter(words));
+  std::ranges::transform(words, words.begin(), shell_word);
+  return printable(fmt::format("{}", fmt::join(words, " ")));
+}
+
 bool Campaign::wants(const lab::Scenario& scenario) const {
   std::vector<Task> tasks;
   Trial trial;
@@ -156,14 +160,13 @@ void Campaign::identify() {
 
 std::string Campaign::run(const std::vector<lab::Scenario>& scenarios,
                           std::vector<Trial>& trials) const {
-  const auto version = profile_of_banner(candidate.version).opensm;
   std::vector<Task> tasks;
   trials.reserve(trials.size() + scenarios.size());  // The tasks point into it.
   for (const lab::Scenario& scenario : scenarios) {
-    const bool too_old = version && version < parse_opensm_version(scenario.since);
+    const bool too_old = is_too_old(candidate.version, scenario);
     trials.push_back({.name = scenario.name,
                       .about = scenario.blueprint.summary,
-                      .command = command_for(*this, scenario),
+                      .command = command_for(scenario),
                       .not_run = too_old ? "OpenSM has what that takes only since " + scenario.since
                                          : not_reached});
     if (!too_old) add_tasks(*this, scenario, trials.back(), tasks);

@@ -23,6 +23,8 @@ class DrillFlags {
   // leaves the results incomplete, with what the drills have found by then.
   void play(DrillSetting setting, Report& report) const;
 
+  const lab::SmBuild& old() const { return old_; }
+
   static bool names_a_check(const std::string& filter);
 
  private:

@@ -45,8 +45,14 @@ Hosts::~Hosts() {
   server_.with_layer([](MadLayer& layer) { layer.drivers = nullptr; });
 }
 
+void Hosts::take_turns() {
+  server_.with_layer([&](MadLayer&) { takes_turns_ = is_held_ = true; });
+}
+
 void Hosts::settle(pid_t sm) {
+  if (takes_turns_) server_.await_rest({sm}, longest_tree_wait);
   server_.with_layer([&](MadLayer&) {
+    is_held_ = false;
     retry_failures();
     next_retry_.reset();
     for (auto& [lid, queue] : queues_) queue.hurry(Clock::now());
@@ -57,16 +63,13 @@ void Hosts::settle(pid_t sm) {
   wait_until("the hosts to register", std::chrono::minutes(30), [&] {
     server_.with_layer([&](MadLayer&) {
       settled = stirred_.empty() && std::ranges::all_of(queues_, is_settled);
+      is_held_ = settled && takes_turns_;
       wait = settled && std::exchange(trees_may_lag_, false);
     });
     return settled;
   });
-  if (!wait) return;
   // OpenSM builds trees after it has answered, and does not log that it is done.
-  wait_at_most(longest_tree_wait, [&] {
-    const auto before = server_.smps_at_rest();
-    return before && is_asleep(sm) && server_.smps_at_rest() == before;
-  });
+  if (wait) server_.await_rest({sm}, longest_tree_wait);
 }
 
 std::vector<HostState> Hosts::states() {
@@ -176,6 +179,7 @@ void Hosts::receive(PortAddress port, Packet packet) {
 }
 
 std::optional<Clock::time_point> Hosts::run() {
+  if (is_held_) return std::nullopt;
   retry_after_back_off();
   for (Host* host : std::exchange(stirred_, {})) {
     host->ask([&](Packet request) {

@@ -22,6 +22,9 @@ class Hosts : private PortDrivers {
   // have their answers and the SM with this process id has built their trees. A refusal is an
   // answer, and so is having no way to an SA, or 10 s of its silence.
   void settle(pid_t sm);
+  // From now on hosts ask only in settle(), once the SM is at rest, and so in the same order each
+  // time.
+  void take_turns();
 
   std::vector<HostState> states();
   // These throw UsageError for a port that is not a host's.
@@ -35,6 +38,12 @@ class Hosts : private PortDrivers {
   void clear_reports();
 
  private:
+  struct ByPort {
+    bool operator()(const Host* one, const Host* other) const {
+      return one->port() < other->port();
+    }
+  };
+
   void look_at(PortAddress port, bool client_reregister) override;
   void note_sweep() override { restart_back_off(); }
   void receive(PortAddress port, Packet packet) override;
@@ -49,12 +58,14 @@ class Hosts : private PortDrivers {
   MadServer& server_;
   MadLayer* layer_ = nullptr;  // All from here on is under the server's lock.
   std::map<PortAddress, Host> hosts_;
-  std::set<Host*> stirred_;             // They may have something to ask.
+  std::set<Host*, ByPort> stirred_;     // They may have something to ask.
   std::map<uint16_t, SaQueue> queues_;  // By the SM's LID.
   Host::Ticket last_ticket_ = 0;
   std::optional<Clock::time_point> next_retry_;
   Clock::duration back_off_{};
   bool trees_may_lag_ = false;
+  bool takes_turns_ = false;
+  bool is_held_ = false;
 };
 
 }  // namespace ibconform::lab

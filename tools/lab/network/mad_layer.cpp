@@ -229,6 +229,7 @@ void MadLayer::transmit(const Agent& sender, Packet packet) {
   }
   const std::optional<PortAddress> to = hardware_.destination(sender.port, packet);
   if (to) inbox.note(hardware_.owner(*to), to->port, packet);
+  if (on_transmit) on_transmit(to, packet);
   if (is_for_firmware(packet)) return send_to_ibsim(sender, to, std::move(packet));
   if (!to || !readdress(sender.port, *to, packet)) return;
   if (packet.is_response()) return take_response(to, std::move(packet));

@@ -59,6 +59,9 @@ class MadLayer {
   std::function<void(PortAddress)> on_sweep;
   // Called for each SMP that sets something, with the port that it arrives at.
   std::function<void(PortAddress, Packet&)> on_set;
+  // Called for each packet that a program sends, with the port that it has a way to.
+  std::function<void(std::optional<PortAddress>, Packet&)> on_transmit;
+  std::function<void(Guid)> on_power_loss;
   PortDrivers* drivers = nullptr;
   std::vector<SmpTrouble> troubles;
   SmTraffic traffic;

@@ -84,6 +84,7 @@ void MadServer::erase(Guid node) {
   with_layer([&](MadLayer& layer) {
     hardware_.lose_power(node);
     layer.inbox.clear(node);
+    if (layer.on_power_loss) layer.on_power_loss(node);
   });
   for (const RecordedPort& each : owner.ports) {
     if (!owner.is_end_port(each.number)) continue;
@@ -134,6 +135,14 @@ std::optional<uint64_t> MadServer::activity_of_quiet_sm(PortAddress port) {
     if (client == port && has_input(fd)) return std::nullopt;  // A trap.
   }
   return sm.activity;
+}
+
+bool MadServer::await_rest(const std::vector<pid_t>& sms, Clock::duration limit) {
+  const auto all_sleep = [&] { return std::ranges::all_of(sms, is_asleep); };
+  return wait_at_most(limit, [&] {
+    const auto before = smps_at_rest();
+    return before && all_sleep() && smps_at_rest() == before;
+  });
 }
 
 PortStatus MadServer::status(PortAddress port) {

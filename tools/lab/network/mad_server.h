@@ -32,6 +32,8 @@ class MadServer {
   // That SM's `activity`; nothing while it awaits an answer, or a packet is on its way to
   // it or from it.
   std::optional<uint64_t> activity_of_quiet_sm(PortAddress port);
+  // Until these processes sleep, with no SMP in flight. False if they do not in time.
+  bool await_rest(const std::vector<pid_t>& sms, Clock::duration limit);
 
  private:
   struct Connection {

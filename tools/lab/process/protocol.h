@@ -13,8 +13,9 @@ namespace ibconform::lab {
 
 constexpr const char* folder_variable = "IBCONFORM_LAB";
 constexpr const char* host_variable = "IBCONFORM_LAB_HOST";
-constexpr const char* sm_variable = "IBCONFORM_LAB_SM";        // Set only for the lab's own SMs.
-constexpr const char* split_variable = "IBCONFORM_LAB_SPLIT";  // Not empty for two devices.
+constexpr const char* sm_variable = "IBCONFORM_LAB_SM";          // Set only for the lab's own SMs.
+constexpr const char* split_variable = "IBCONFORM_LAB_SPLIT";    // Not empty for two devices.
+constexpr const char* steady_variable = "IBCONFORM_LAB_STEADY";  // See shim/steady_chance.cpp.
 // A device whose name is this and a port GUID in hexadecimal is that port of the lab. None is
 // listed.
 constexpr char other_host_mark = '@';
