@@ -178,14 +178,23 @@ Movement moved_routes(const Graph& before, const Graph& after) {
   return Mover(before, after).count();
 }
 
-std::optional<BandwidthLeft> bandwidth_left(const Graph& before, const Figures& figures_before,
-                                            const Graph& after, const Figures& figures_after) {
-  if (figures_before.pairs == 0 || figures_after.pairs == 0) return {};
-  BandwidthLeft left{figures_before.random_bandwidth, figures_after.random_bandwidth};
+std::optional<BandwidthLeft> bandwidth_left(const Graph& before, const Graph& after) {
   const std::vector<int> old = match_ends(before, after);
-  for (const auto& [leaf, now] : figures_after.leaf_bandwidth) {
-    const auto then = figures_before.leaf_bandwidth.find(old[leaf]);
-    if (then == figures_before.leaf_bandwidth.end()) continue;
+  std::vector<int> hosts, old_hosts;
+  for (int at = 0; at < after.switch_count(); ++at) {
+    for (const int host : after.hosts_on(at)) {
+      if (old[host] == none || before.switch_of(old[host]) == none) continue;
+      hosts.push_back(host);
+      old_hosts.push_back(old[host]);
+    }
+  }
+  const PairedBandwidth had = under_random_pairings(before, std::move(old_hosts));
+  const PairedBandwidth has = under_random_pairings(after, std::move(hosts));
+  if (had.by_leaf.empty() || has.by_leaf.empty()) return {};
+  BandwidthLeft left{had.of_all, has.of_all};
+  for (const auto& [leaf, now] : has.by_leaf) {
+    const auto then = had.by_leaf.find(old[leaf]);
+    if (then == had.by_leaf.end()) continue;
     if (!left.leaf.empty() && now / then->second >= left.leaf_after / left.leaf_before) continue;
     const End& end = after.ends()[leaf];
     left.leaf = end.name.empty() ? to_text(end.node_guid) : end.name;

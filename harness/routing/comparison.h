@@ -44,8 +44,8 @@ struct BandwidthLeft {
   double kept_at_leaf() const { return std::min(leaf_after / leaf_before, kept()); }
 };
 
-// Nothing unless both have a route between two hosts.
-std::optional<BandwidthLeft> bandwidth_left(const Graph& before, const Figures& figures_before,
-                                            const Graph& after, const Figures& figures_after);
+// Among the hosts that both have, paired in the same way, so that no difference comes by chance.
+// Nothing unless both have a route between two of them.
+std::optional<BandwidthLeft> bandwidth_left(const Graph& before, const Graph& after);
 
 }  // namespace ibconform::routing

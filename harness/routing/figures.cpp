@@ -196,13 +196,35 @@ double mean(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
+size_t patterns_for(size_t hosts) {
+  return std::clamp(flows_to_try / hosts, fewest_patterns, most_patterns);
+}
+
+PairedBandwidth pair_at_random(const Graph& graph, std::vector<int> hosts,
+                               std::mt19937_64& random) {
+  const size_t count = hosts.size();
+  std::vector<double> scores;
+  std::vector<Mean> by_leaf(graph.switch_count());
+  for (size_t round = 0; count > 1 && round < patterns_for(count); ++round) {
+    // std::shuffle differs from one library to the next.
+    for (size_t i = 1; i < count; ++i) std::swap(hosts[i], hosts[random() % (i + 1)]);
+    Pattern pattern(graph, random);
+    for (size_t i = 0; i < count - count % 2; ++i) pattern.send(hosts[i], hosts[i ^ 1]);
+    pattern.score(scores, by_leaf);
+  }
+  PairedBandwidth paired{scores.empty() ? 1 : mean(scores)};
+  for (int at = 0; at < graph.switch_count(); ++at) {
+    if (by_leaf[at].count > 0) paired.by_leaf[at] = by_leaf[at].sum / by_leaf[at].count;
+  }
+  return paired;
+}
+
 void add_bandwidths(const Graph& graph, std::vector<int> hosts, uint64_t seed, Figures& figures) {
   const size_t count = hosts.size();
-  const size_t patterns = std::clamp(flows_to_try / count, fewest_patterns, most_patterns);
   std::mt19937_64 random(seed);
 
   std::vector<double> scores;
-  const size_t shifts = std::min(patterns, count - 1);
+  const size_t shifts = std::min(patterns_for(count), count - 1);
   for (size_t round = 0; round < shifts; ++round) {
     const size_t shift = 1 + round * (count - 1) / shifts;
     Pattern pattern(graph, random);
@@ -214,19 +236,7 @@ void add_bandwidths(const Graph& graph, std::vector<int> hosts, uint64_t seed, F
     figures.worst_shift_bandwidth = std::ranges::min(scores);
   }
 
-  scores.clear();
-  std::vector<Mean> by_leaf(graph.switch_count());
-  for (size_t round = 0; round < patterns; ++round) {
-    // std::shuffle differs from one library to the next.
-    for (size_t i = 1; i < count; ++i) std::swap(hosts[i], hosts[random() % (i + 1)]);
-    Pattern pattern(graph, random);
-    for (size_t i = 0; i < count - count % 2; ++i) pattern.send(hosts[i], hosts[i ^ 1]);
-    pattern.score(scores, by_leaf);
-  }
-  if (!scores.empty()) figures.random_bandwidth = mean(scores);
-  for (int at = 0; at < graph.switch_count(); ++at) {
-    if (by_leaf[at].count > 0) figures.leaf_bandwidth[at] = by_leaf[at].sum / by_leaf[at].count;
-  }
+  figures.random_bandwidth = pair_at_random(graph, std::move(hosts), random).of_all;
 }
 
 Figures measure_one_plane(const Graph& graph, uint64_t seed) {
@@ -272,6 +282,11 @@ Figures measure(const Graph& graph, uint64_t seed) {
   for (int number = 1; number < graph.plane_count(); ++number)
     add_plane(measure_one_plane(graph.plane(number), seed), all);
   return all;
+}
+
+PairedBandwidth under_random_pairings(const Graph& graph, std::vector<int> hosts) {
+  std::mt19937_64 random(hosts.size());
+  return pair_at_random(graph, std::move(hosts), random);
 }
 
 }  // namespace ibconform::routing

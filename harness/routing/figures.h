@@ -25,13 +25,20 @@ struct Figures {
   double random_bandwidth = 1;
   double shift_bandwidth = 1;
   double worst_shift_bandwidth = 1;
-  // Under random pairings, for the hosts of each switch that has any, by index of Graph::ends().
-  std::map<int, double> leaf_bandwidth;
 
   // The busiest link's load, as a multiple of the least that it could be.
   double overload() const { return least_load > 0 ? load[busiest] / least_load : 1; }
 };
 
 Figures measure(const Graph& graph, uint64_t seed = 1);
+
+// Mean parts of line rate.
+struct PairedBandwidth {
+  double of_all = 1;
+  std::map<int, double> by_leaf;  // By the senders' switch. Empty if no flow arrived.
+};
+
+// Among these ends, which are hosts on switches. Lists of one length are paired in the same way.
+PairedBandwidth under_random_pairings(const Graph& graph, std::vector<int> hosts);
 
 }  // namespace ibconform::routing

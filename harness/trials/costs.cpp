@@ -10,9 +10,8 @@
 namespace ibconform {
 namespace {
 
-// A smaller gap may come from the drawing of the pairs.
 bool has_starved_leaf(const routing::BandwidthLeft& left) {
-  return left.kept_at_leaf() < left.kept() - 0.05;
+  return left.kept_at_leaf() < left.kept() - 0.03;
 }
 
 std::string kept_text(double share) { return fmt::format("{:.0f}%", 100 * share); }

@@ -80,5 +80,6 @@ def test_a_starved_leaf_shows_beside_the_mean(rehearsal):
 def test_a_host_is_cut_off_only_by_the_step_that_takes_its_last_port(rehearsal):
     first, second, undo = steps_of(rehearsal[2], "rails")
     assert (first["hosts_cut_off"], first["rails_lost"]) == (["h32 mlx5_0"], ["gpu1 mlx5_2"])
+    assert first["bandwidth"]["after"] == first["bandwidth"]["before"]  # No other route has moved.
     assert second["hosts_cut_off"] == ["gpu1", *(f"h{n} mlx5_0" for n in range(26, 32))]
     assert second["rails_lost"] == undo["hosts_cut_off"] == []

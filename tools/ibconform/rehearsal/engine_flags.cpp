@@ -156,7 +156,7 @@ void EngineFlags::rank(const Choosing& setting, Report& report) const {
     std::ranges::move(files_for(engine, setting), std::back_inserter(setups));
   std::vector<lab::Job> jobs;
   for (const EngineFiles& files : setups) {
-    const std::string label = fmt::format("engine-{}", jobs.size() + 1);
+    const std::string label = fmt::format("engine-{}-{}", jobs.size() + 1, files.engine);
     jobs.push_back({[&, label] { return letter_of(try_engine(files, setting, label)); }, limit});
   }
   std::vector<EngineTrial> trials(setups.size());

@@ -141,8 +141,7 @@ class LossPlayer {
     failure.deadlock = after.deadlock;
     failure.new_credit_loop =
         after.deadlock == DeadlockRisk::loop && before_->deadlock != DeadlockRisk::loop;
-    failure.bandwidth =
-        bandwidth_left(before_->graph, before_->figures, after.graph, after.figures);
+    failure.bandwidth = bandwidth_left(before_->graph, after.graph);
   }
 
   void judge_intent(Inventory seen, const RoutedTwin& after, const Loss& loss,

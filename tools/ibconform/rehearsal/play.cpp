@@ -76,7 +76,6 @@ class Player {
     if (account_.failed) return;
     run_.forget_passes();
     routes_ = first_routes_ = std::move(moment_.routes);
-    first_figures_ = measure(*first_routes_);
     joined_ = joined_ports();
     prefer_trunks_of_trees();
   }
@@ -99,7 +98,7 @@ class Player {
       cost.routes = movement.routes;
       cost.routes_moved = movement.routes_moved;
       routes_ = std::move(moment_.routes);
-      cost.bandwidth = bandwidth_left(*first_routes_, first_figures_, *routes_, measure(*routes_));
+      cost.bandwidth = bandwidth_left(*first_routes_, *routes_);
     }
     account_.failed = run_.end_step({moment_.step, cost.event});
     account_.steps.push_back(std::move(cost));
@@ -198,7 +197,6 @@ class Player {
   bool is_sm_understood_ = true;
   std::optional<routing::Graph> routes_;  // The last that were read.
   std::optional<routing::Graph> first_routes_;
-  routing::Figures first_figures_;
   std::set<PortAddress> joined_;  // The end ports that the last step left on the fabric.
 };
 
