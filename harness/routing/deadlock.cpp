@@ -93,6 +93,7 @@ class OneLane {
   void add_routes(const RoutesTo& routes, const End& destination, Lid lid) {
     if (!takes_part(destination, scope_)) return;
     sources_ = is_passive(destination) ? active_senders_ : senders_;
+    if (graph_.plane_count() > 1 && !destination.is_host()) drop_other_planes(routes);
     for (size_t i = routes.order().size(); i-- > 0;) {
       const int at = routes.order()[i];
       const RoutesTo::Branch& branch = routes.from(at);
@@ -112,6 +113,15 @@ class OneLane {
   }
 
  private:
+  // A port with planes reaches a part of a switch by the plane that this is in.
+  void drop_other_planes(const RoutesTo& routes) {
+    for (int at = 0; at < graph_.switch_count(); ++at) {
+      if (sources_[at] != none && graph_.has_planes(graph_.ends()[sources_[at]]) &&
+          !graph_.share_a_plane(at, routes.from(at).last))
+        sources_[at] = none;
+    }
+  }
+
   void add(const Dependency& dependency) {
     if (turns_.contains(dependency.from, dependency.to)) return;
     turns_.insert(dependency.from, dependency.to);

@@ -100,6 +100,7 @@ class Graph {
   int plane_count() const { return plane_count_; }  // 1 unless some port has planes.
   // The ends that hold a LID: one, or the planes of a port, of which holder_of() gives the first.
   std::span<const End> planes_at(Lid lid) const;
+  bool has_planes(const End& end) const { return planes_at(end.lid).size() > 1; }
   int index_of(const End& end) const { return static_cast<int>(&end - ends_.data()); }
   bool repeats_lids(const End& end) const { return holder_of(end.lid) != index_of(end); }
   bool share_a_plane(int at, int other) const {

@@ -18,7 +18,7 @@ std::span<const End> Graph::planes_at(Lid lid) const {
 }
 
 int Graph::plane_of(int end) const {
-  if (planes_at(ends_[end].lid).size() == 1) return none;
+  if (!has_planes(ends_[end])) return none;
   return (ends_[end].port + plane_count_ - 1) % plane_count_;
 }
 

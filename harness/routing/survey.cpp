@@ -18,7 +18,8 @@ class Surveyor {
       RouteEnd end = routes_.from(at).end;
       survey_.followed += end != RouteEnd::unseen;
       int last = routes_.from(at).last;
-      if (end == RouteEnd::arrived && !graph_.share_a_plane(at, last) && has_planes(destination)) {
+      if (end == RouteEnd::arrived && !graph_.share_a_plane(at, last) &&
+          graph_.has_planes(destination)) {
         end = RouteEnd::wrong_plane;
         last = last_in_plane(at);
       }
@@ -50,8 +51,6 @@ class Surveyor {
     return lowest;
   }
 
-  bool has_planes(const End& end) const { return graph_.planes_at(end.lid).size() > 1; }
-
   int last_in_plane(int start) const {
     int at = start;
     while (routes_.from(at).next != none && graph_.share_a_plane(start, routes_.from(at).next))
@@ -61,7 +60,7 @@ class Surveyor {
 
   // The SM tells a port with planes which of them lead to a port that has none.
   bool has_another_way(const End& source, const End& destination) const {
-    return !has_planes(destination) &&
+    return !graph_.has_planes(destination) &&
            std::ranges::any_of(graph_.planes_at(source.lid), [&](const End& plane) {
              const int at = graph_.switch_of(graph_.index_of(plane));
              return at != none && !is_broken(routes_.from(at).end);
@@ -71,8 +70,8 @@ class Surveyor {
   // A host makes a better example than the switch itself.
   const End* source_that_matters(int at, const End& destination, RouteEnd end) const {
     const auto matters = [&](const End& source) {
-      const bool is_cut_off =
-          has_planes(source) ? !has_another_way(source, destination) : end != RouteEnd::wrong_plane;
+      const bool is_cut_off = graph_.has_planes(source) ? !has_another_way(source, destination)
+                                                        : end != RouteEnd::wrong_plane;
       return source.lid != destination.lid && is_cut_off && matters_(source, destination);
     };
     for (const Port& port : graph_.ports_of(at)) {

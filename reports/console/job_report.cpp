@@ -6,6 +6,7 @@
 #include "harness/base/screen.h"
 #include "harness/base/text.h"
 #include "harness/inventory/peers/like.h"
+#include "harness/inventory/planes.h"
 
 namespace ibconform {
 namespace {
@@ -58,14 +59,15 @@ JobLines rail_lines(const ShownFabric& fabric, const ShownJob& job) {
   std::map<size_t, HostSet> by_count;
   for (const RecordedHost* host : job.found.hosts) by_count[counts[host]].push_back(host);
   const size_t most = by_count.rbegin()->first;
+  const char* noun = !job.rails.empty() && job.rails[0][0].rail.is_plane ? "plane" : "rail";
   by_count.erase(most);
   for (const auto& [count, hosts] : by_count)
-    lines.push_back(fmt::format("Only {}, and not {}, on {}.", count_of(count, "rail"), most,
+    lines.push_back(fmt::format("Only {}, and not {}, on {}.", count_of(count, noun), most,
                                 describe_hosts(hosts)));
   if (!lines.empty()) return lines;
   const bool knows_speeds =
       !job.rails.empty() && gbps_of(fabric.inventory.at(job.rails[0][0].rail.port)) > 0;
-  return {fmt::format("Each host has {}{}.", count_of(most, "rail"),
+  return {fmt::format("Each host has {}{}.", count_of(most, noun),
                       knows_speeds ? ", and none is slower than on the other hosts"
                                    : ", whose speeds are not known")};
 }
@@ -91,7 +93,8 @@ JobLines path_lines(const ShownFabric& fabric, const ShownJob& job) {
   }
   const bool knows_keys = std::ranges::all_of(job.rails, [&](const JobRail& rail) {
     return std::ranges::all_of(rail, [&](const JobPort& port) {
-      return fabric.inventory.at(port.rail.port).pkeys.has_value();
+      const RecordedPort& own = fabric.inventory.at(port.rail.port);
+      return own.pkeys || is_a_later_plane(fabric.inventory.owner(port.rail.port), own);
     });
   });
   if (!knows_keys) lines.push_back("Their partitions are " + why_no_pkeys(fabric) + '.');

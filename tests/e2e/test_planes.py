@@ -36,9 +36,9 @@ def test_a_sound_fabric_raises_nothing(ask, form, planes):
     routes = ask(fabric, "routes", "cables", "tables", "--before", "cables", "--before", "tables",
                  form=form)
     pairs = 30 * planes
-    assert routes.returncode == 0 and f"Pairs followed {pairs} of {pairs}" in routes.text
+    assert not routes.found and f"Pairs followed {pairs} of {pairs}" in routes.text
     assert f"0 of {pairs} (0%) routes moved" in routes.text and "Hosts 6" in routes.text
-    assert case_named(routes.results, "route.balance")["verdict"] == "pass"
+    assert routes.returncode == 0 and "(4 cases: 4 passed)" in routes.text
     assert "cannot see" not in routes.text
 
 
@@ -58,6 +58,25 @@ def test_a_broken_route_shows_in_any_plane(ask, plane, port, symptom):
     routes = ask(fabric, "routes", "cables", "tables")
     assert routes.returncode == 1 and ("route.hosts", symptom) in routes.found
     assert f"/U{plane}" in case_named(routes.results, "route.hosts")["findings"][0]["object"]
+
+
+def test_a_credit_loop_shows_in_the_last_plane(ask):
+    fabric = XdrFabric()
+    for number, spine in enumerate(("spine1", "spine2"), 7):
+        host = fabric.add(f"gpu{number}", "Ca", f"gpu{number} mlx5_0", 0, 4)
+        for unit in range(1, 5):
+            fabric.connect((host, unit), ((spine, unit), 5))
+    fabric.route()
+    # Each leaf, and each spine, reaches the other clockwise in the last plane, and only there.
+    for unit in range(1, 5):
+        for host in range(1, 4):
+            fabric.tables["leaf1", unit][f"gpu{host + 3}"] = 11
+            fabric.tables["leaf2", unit][f"gpu{host}"] = 12 if unit == 4 else 11
+        fabric.tables["spine1", unit]["gpu8"] = 2
+        fabric.tables["spine2", unit]["gpu7"] = 1
+    routes = ask(fabric, "routes", "cables", "tables")
+    (finding,) = case_named(routes.results, "route.deadlock")["findings"]
+    assert finding["symptom"] == "credit loop" and "/U4" in finding["object"]
 
 
 def test_an_idle_uplink_shows_in_the_last_plane(ask):
@@ -96,7 +115,8 @@ def test_a_slow_plane_and_a_lost_uplink_are_found(ask):
     fabric = XdrFabric()
     fabric.slow.add(("gpu2", 4))
     fabric.cut((("leaf2", 3), 12))
-    assert ask(fabric, "audit", "cables").found == {
+    audit = ask(fabric, "audit", "cables")
+    assert "leaf2/U3 has 1 uplink" in audit.text and audit.found == {
         ("peer.links", "slower than its like"), ("peer.uplinks", "fewer uplinks than its tier")}
 
 
@@ -127,7 +147,8 @@ def test_show_has_every_plane(ask):
         text = ask(fabric, "show", name, *files).text
         assert "4 planes, 800 Gb/s" in text and text.count("Port GUID") == 1 and "Plane 4" in text
     assert ask(fabric, "show", "leaf1", *files).text.count(": switch with") == 4
-    assert ask(fabric, "show", "gpu[1-6]", *files).returncode == 0
+    job = ask(fabric, "show", "gpu[1-6]", *files)
+    assert job.returncode == 0 and "Each host has 4 planes" in job.text
     del fabric.tables["leaf1", 3]["gpu5"]
     pair = ask(fabric, "show", "gpu1", "gpu5", *files)
     assert pair.returncode == 1 and "Plane 3 broken" in pair.text and "Plane 4 4 hops" in pair.text

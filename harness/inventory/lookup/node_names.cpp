@@ -237,7 +237,11 @@ std::string brief_name(const RecordedNode& node, const NameMap& names) {
   const std::string name(trim(shown_name(node, names)));
   const std::string part = short_name_in(name);
   if (part.empty()) return to_text(node.guid);
-  return name.find(';') == name.npos ? name : name.substr(name.find(';') + 1, part.size());
+  if (name.find(';') == name.npos) return name;
+  // The further nodes of a switch with planes end in /U2 to /U4.
+  const bool is_further = glob_matches("*:*/U[2-4]", name);
+  return name.substr(name.find(';') + 1, part.size()) +
+         (is_further ? name.substr(name.rfind('/')) : "");
 }
 
 std::string brief_port(const Inventory& fabric, PortAddress address, const NameMap& names) {
