@@ -161,7 +161,9 @@ def test_an_inventory_file_has_planes():
     first = storage["ports"][0]
     for port in storage["ports"]:
         port.update(guid=first["guid"], lid=first["lid"], width="2x", speed="XDR")
+    del storage["ports"][1]["pkeys"]
     text = json.dumps(record)
+    assert "Incomplete" not in run_ibconform("partitions", "-", input=text, check=True).stdout
     assert "2 planes" in run_ibconform("show", "storage", "--inventory", "-", input=text).stdout
     run_ibconform("audit", "-", "--filter", "fabric.*ids", input=text, check=True)
 

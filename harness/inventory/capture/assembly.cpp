@@ -67,7 +67,7 @@ void Assembly::add_node(const NodeRecord& record) {
   const Lid lid = record[NodeRecord::lid];
   if (std::ranges::count(owner.ports, number, &RecordedPort::number) > 0) {
     contradiction(fmt::format("port {} of {} has two NodeRecords", number, to_text(guid)));
-  } else if (!by_lid_.emplace(lid, Place{nodes.size() - 1, number}).second &&
+  } else if (!by_lid_.emplace(lid, nodes.size() - 1).second &&
              !has_address(owner, record[NodeRecord::port_guid], lid)) {
     contradiction(fmt::format("two NodeRecords have LID {}", to_text(lid)));
   } else {
@@ -155,15 +155,15 @@ void Assembly::require_links_both_ways() {
 
 RecordedNode* Assembly::node(Lid lid) {
   const auto found = by_lid_.find(lid);
-  return found == by_lid_.end() ? nullptr : &inventory_.nodes[found->second.node];
+  return found == by_lid_.end() ? nullptr : &inventory_.nodes[found->second];
 }
 
 RecordedPort* Assembly::port(Lid lid, uint8_t number) {
-  const RecordedNode* owner = node(lid);
+  RecordedNode* owner = node(lid);
   if (!owner) return nullptr;
-  const RecordedPort* numbered = owner->port(number);
-  const bool is_it = owner->is_switch() || (numbered && numbered->lid == lid);
-  return const_cast<RecordedPort*>(is_it ? numbered : owner->port(by_lid_.at(lid).end_port));
+  auto* numbered = const_cast<RecordedPort*>(owner->port(number));
+  if (owner->is_switch() || (numbered && numbered->lid == lid)) return numbered;
+  return &*std::ranges::find(owner->ports, lid, &RecordedPort::lid);
 }
 
 void Assembly::unknown_lid(const Layout& layout, Lid lid) {

@@ -34,13 +34,9 @@ class Assembly {
   void add_link(const LinkRecord& record);
   void require_links_both_ways();
 
-  struct Place {
-    size_t node;
-    uint8_t end_port;
-  };
   Inventory& inventory_;
   bool whole_fabric_;
-  std::unordered_map<Lid, Place> by_lid_;
+  std::unordered_map<Lid, size_t> by_lid_;  // The index of the node.
   std::vector<std::string> contradictions_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "harness/base/hostlist.h"
 #include "harness/base/text.h"
+#include "harness/inventory/planes.h"
 
 namespace ibconform {
 namespace {
@@ -30,7 +31,7 @@ std::optional<HostClass> class_like(const RecordedHost& host) {
   std::vector<PKey> held;
   for (const HostAdapter& adapter : host.adapters) {
     for (const RecordedPort& port : adapter.node->ports) {
-      if (port.state == PortState::down) continue;
+      if (port.state == PortState::down || is_a_later_plane(*adapter.node, port)) continue;
       if (!port.pkeys) return std::nullopt;
       tables.push_back(memberships_in(*port.pkeys));
       held.insert(held.end(), tables.back().begin(), tables.back().end());
