@@ -32,23 +32,25 @@ std::optional<routing::Parts> cabling_in(const TextFile& file) {
 
 }  // namespace
 
+void add_cabling_of(const Inventory& record, const RecordedNode& node, routing::Parts& parts) {
+  for (const RecordedPort& port : node.ports) {
+    if (node.is_end_port(port.number)) {
+      const uint8_t highest = std::max(node.port_count, node.ports.back().number);
+      parts.ends.push_back({routing::role_of(node.type, node.is_aggregation_node()), port.guid,
+                            node.guid, node.description.value_or(""), port.lid, port.lmc,
+                            node.is_switch() ? highest : port.number});
+    }
+    const PortId near = hop_of(record, {node.guid, port.number});
+    if (port.number != 0 && port.state == PortState::down) parts.down.push_back(near);
+    if (!port.peer) continue;
+    const std::optional<Rate> rate = rate_of(port.width, port.speed);
+    parts.cables.push_back({near, hop_of(record, *port.peer), rate ? rate->gbps() : 0});
+  }
+}
+
 routing::Parts recorded_cabling(const Inventory& record) {
   routing::Parts parts;
-  for (const RecordedNode& node : record.nodes) {
-    for (const RecordedPort& port : node.ports) {
-      if (node.is_end_port(port.number)) {
-        const uint8_t highest = std::max(node.port_count, node.ports.back().number);
-        parts.ends.push_back({routing::role_of(node.type, node.is_aggregation_node()), port.guid,
-                              node.guid, node.description.value_or(""), port.lid, port.lmc,
-                              node.is_switch() ? highest : port.number});
-      }
-      const PortId near = hop_of(record, {node.guid, port.number});
-      if (port.number != 0 && port.state == PortState::down) parts.down.push_back(near);
-      if (!port.peer) continue;
-      const std::optional<Rate> rate = rate_of(port.width, port.speed);
-      parts.cables.push_back({near, hop_of(record, *port.peer), rate ? rate->gbps() : 0});
-    }
-  }
+  for (const RecordedNode& node : record.nodes) add_cabling_of(record, node, parts);
   return parts;
 }
 

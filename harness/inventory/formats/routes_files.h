@@ -9,6 +9,8 @@ namespace ibconform {
 
 // The ends and cables of a record, without any table.
 routing::Parts recorded_cabling(const Inventory& record);
+// Those of one node.
+void add_cabling_of(const Inventory& record, const RecordedNode& node, routing::Parts& parts);
 
 // Throws UsageError.
 routing::SavedRoutes read_routes_files(const std::vector<std::string>& paths, const NameMap& names,

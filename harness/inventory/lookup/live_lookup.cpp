@@ -1,6 +1,7 @@
 #include "harness/inventory/lookup/live_lookup.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "harness/inventory/capture/capture.h"
@@ -78,11 +79,25 @@ void LiveLookup::ask_for_path(Journey& journey) try {
   look_up_path(record, journey);
 }
 
-// Each turn adds the one block of the one table that the route has come to.
+// Each turn adds only the switch that the route has come to, with one block of its table.
 void LiveLookup::trace(Journey& journey) {
-  routing::Parts parts = recorded_cabling(inventory_);
-  for (routing::End& end : parts.ends)
-    end.name = shown_name(*inventory_.node(end.node_guid), names_);
+  routing::Parts parts;
+  std::set<Guid> added;
+  const auto add = [&](const RecordedNode& node) {
+    if (!added.insert(node.guid).second) return;
+    const size_t first = parts.ends.size();
+    add_cabling_of(inventory_, node, parts);
+    for (routing::End& end : std::span(parts.ends).subspan(first))
+      end.name = shown_name(node, names_);
+  };
+  const auto add_with_neighbours = [&](const RecordedNode& node) {
+    add(node);
+    for (const RecordedPort& port : node.ports) {
+      if (port.peer) add(*inventory_.node(port.peer->node));
+    }
+  };
+  for (const Terminus* end : {&journey.from, &journey.to})
+    add_with_neighbours(*inventory_.node(end->port.node));
   for (;;) {
     follow_route(inventory_, routing::Graph(parts), journey);
     const Lid last = journey.hops.empty() ? inventory_.at(journey.from.port).lid
@@ -91,6 +106,7 @@ void LiveLookup::trace(Journey& journey) {
         parts.tables.contains(last)) {
       return;
     }
+    add_with_neighbours(*assembly_.node(last));
     try {
       parts.tables[last] = forwarding_block(last, journey.to.lid);
     } catch (const RoutesNotRead&) {
