@@ -1,6 +1,4 @@
-# Each test file keeps its names to itself.
-set(CMAKE_UNITY_BUILD OFF)
-
+# Each file has a namespace of its own, so that several can be compiled as one.
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE reports runner merge anonymity lab GTest::gtest_main ${ibmad_LIBRARY}
@@ -13,6 +11,7 @@ target_compile_definitions(unit_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
 include(GoogleTest)
 gtest_discover_tests(unit_tests TEST_PREFIX unit. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 
+set(CMAKE_UNITY_BUILD OFF)
 ibconform_program(ibconform-site examples/site-checks)
 
 # The distribution's interpreter is the one that has the distribution's pytest.

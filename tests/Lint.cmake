@@ -14,7 +14,7 @@ endfunction()
 file(GLOB_RECURSE sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/harness/*.cpp ${PROJECT_SOURCE_DIR}/reports/*.cpp
      ${PROJECT_SOURCE_DIR}/suites/*.cpp ${PROJECT_SOURCE_DIR}/tools/*.cpp
-     ${PROJECT_SOURCE_DIR}/examples/*.cpp)
+     ${PROJECT_SOURCE_DIR}/examples/*.cpp ${PROJECT_SOURCE_DIR}/tests/unit/*.cpp)
 list(TRANSFORM sources REPLACE "/[^/]+$" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
 foreach(folder ${folders})
@@ -27,6 +27,7 @@ foreach(folder ${folders})
 endforeach()
 
 file(GLOB_RECURSE tests RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/*.cpp)
+list(REMOVE_ITEM tests ${sources})
 foreach(file ${tests})
   ibconform_tidy(${file} ${PROJECT_SOURCE_DIR}/${file})
 endforeach()

@@ -5,8 +5,7 @@
 
 #include "tests/unit/scripted_sa.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::announced_test {
 
 class Announcing : public ::testing::Test {
  protected:
@@ -80,5 +79,4 @@ TEST_F(Announcing, AWrongKeyIsSentOnce) {
   EXPECT_EQ(sent_like(wrong), 1);
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::announced_test

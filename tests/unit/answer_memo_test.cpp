@@ -5,8 +5,7 @@
 #include "harness/fabric/fabric.h"
 #include "tests/unit/scripted_sa.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::answer_memo_test {
 
 class Remembering : public ::testing::Test {
  protected:
@@ -62,5 +61,4 @@ TEST_F(Remembering, AWriteEndsItEvenIfItIsRefused) {
   EXPECT_EQ(sent_by_a_case({port_query(1)}), 1U);
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::answer_memo_test

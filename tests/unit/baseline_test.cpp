@@ -14,8 +14,7 @@
 #include "reports/json/results_file.h"
 #include "reports/json/results_json.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::baseline_test {
 
 using Names = std::vector<std::string>;
 using enum Verdict;
@@ -164,5 +163,4 @@ TEST(Baseline, ARunThatStoppedEarlyAnswersOnlyForWhatItFound) {
   }
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::baseline_test

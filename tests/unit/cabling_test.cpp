@@ -4,8 +4,7 @@
 #include "harness/cabling/work_list.h"
 #include "tests/unit/drawn_fabrics.h"
 
-namespace ibconform::cabling {
-namespace {
+namespace ibconform::cabling::cabling_test {
 
 using Kind = Job::Kind;
 using ::testing::HasSubstr;
@@ -205,5 +204,4 @@ TEST_F(OneLeaf, ACableThatTheSaHidesIsNeitherPassedNorBlamed) {
   EXPECT_EQ(list.unseen.size(), 1U);
 }
 
-}  // namespace
-}  // namespace ibconform::cabling
+}  // namespace ibconform::cabling::cabling_test

@@ -3,8 +3,7 @@
 #include "harness/configuration/partition_file.h"
 #include "harness/configuration/qos_policy.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::configuration_test {
 
 constexpr Guid host{0x10};
 constexpr Guid other{0x20};
@@ -176,5 +175,4 @@ TEST(QosPolicy, OneThatOpenSmRefusesHasTheLineOfItsFlaw) {
             2);
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::configuration_test

@@ -4,8 +4,7 @@
 
 #include "harness/results/circumstance.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::confirmation_test {
 
 using namespace std::chrono_literals;
 
@@ -253,5 +252,4 @@ TEST(Motion, OnePortCanBeReadAlone) {
   EXPECT_EQ(motion.moved_since(Motion::never), std::set{Lid{'b'}});
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::confirmation_test

@@ -6,8 +6,7 @@
 #include "harness/transport/port_choice.h"
 #include "harness/transport/settings_files.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::connecting_test {
 
 void expect_error(const std::function<void()>& action, const std::string& part) {
   try {
@@ -98,5 +97,4 @@ TEST(JournalFile, ATornLastLineIsPassedOverButOtherDamageIsNot) {
   expect_error([] { parse_journal({"j", "ibconform-journal 2 0x1 0x2\n"}); }, "newer ibconform");
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::connecting_test

@@ -8,8 +8,7 @@
 #include "harness/routing/deadlock.h"
 #include "harness/routing/survey.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::cut_files_test {
 
 using Meaning = std::function<std::optional<std::string>(const TextFile&)>;
 
@@ -143,5 +142,4 @@ TEST(CutFiles, MulticastTables) {
   }
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::cut_files_test

@@ -11,8 +11,7 @@
 #include "harness/results/circumstance.h"
 #include "harness/results/deviation_lists.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::deviations_test {
 
 const std::vector<Check> checks = {{.id = "path.mtu"}, {.id = "path.mtu.best"}};
 
@@ -232,5 +231,4 @@ TEST(SmProfile, ComesFromANameOrABanner) {
   }
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::deviations_test

@@ -14,8 +14,7 @@
 #include "harness/results/conclusion.h"
 #include "random_results.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::diagnosis_test {
 
 NamedPort host(unsigned number) {
   return {fmt::format("node{:02}", number), Guid{0xa00 + number}, 1, static_cast<Lid>(number)};
@@ -175,5 +174,4 @@ TEST(Screen, ShorteningNeverSplitsACharacter) {
   EXPECT_EQ(shortened("short", 5), "short");
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::diagnosis_test

@@ -13,8 +13,7 @@
 #include "reports/console/diff_report.h"
 #include "reports/json/diff_json.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::diff_test {
 
 using Kind = ChangeKind;
 using Names = std::vector<std::string>;
@@ -304,5 +303,4 @@ TEST(Diff, AJobsGroupMayComeAndGo) {
   EXPECT_EQ(kinds_between(fabric.inventory, with_job), Names{});
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::diff_test

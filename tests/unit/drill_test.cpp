@@ -6,8 +6,7 @@
 #include "tools/lab/drills/plan.h"
 #include "tools/lab/sm/timers.h"
 
-namespace ibconform::lab {
-namespace {
+namespace ibconform::lab::drill_test {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -135,5 +134,4 @@ TEST(RandomDrill, DependsOnTheSeedAloneAndFitsTheFabric) {
   }
 }
 
-}  // namespace
-}  // namespace ibconform::lab
+}  // namespace ibconform::lab::drill_test

@@ -4,8 +4,7 @@
 #include "tools/lab/faults/catalogue.h"
 #include "tools/lab/faults/injector.h"
 
-namespace ibconform::faults {
-namespace {
+namespace ibconform::faults::faults_test {
 
 constexpr Lid client{7};
 constexpr uint64_t key = 0x1234;
@@ -148,5 +147,4 @@ TEST(Catalogue, TakesNamesAsPeopleTypeThem) {
   }
 }
 
-}  // namespace
-}  // namespace ibconform::faults
+}  // namespace ibconform::faults::faults_test

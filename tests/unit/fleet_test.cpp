@@ -12,8 +12,7 @@
 #include "harness/merge/merger.h"
 #include "random_results.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::fleet_test {
 
 using Names = std::vector<std::string>;
 using Reports = std::vector<Report>;
@@ -193,5 +192,4 @@ TEST(Fleet, LoadsOfOneMixAddUp) {
   EXPECT_THROW(merged({loaded("a", "tables", 1, 0), loaded("b", "path-get", 1, 0)}), UsageError);
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::fleet_test

@@ -7,8 +7,7 @@
 #include "harness/base/text.h"
 #include "harness/inventory/peers/like.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::hosts_test {
 
 using Sizes = std::vector<size_t>;
 
@@ -135,5 +134,4 @@ TEST(Pseudonyms, KeepNoWordAddressOrSerialNumber) {
   }
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::hosts_test

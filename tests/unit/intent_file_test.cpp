@@ -2,8 +2,7 @@
 
 #include "harness/intent/intent.h"
 
-namespace ibconform::intent {
-namespace {
+namespace ibconform::intent::intent_file_test {
 
 std::string refusal_of(const std::string& rules) {
   try {
@@ -77,5 +76,4 @@ TEST(IntentFile, DotsInTextAndCommentsAreFree) {
             "none");
 }
 
-}  // namespace
-}  // namespace ibconform::intent
+}  // namespace ibconform::intent::intent_file_test

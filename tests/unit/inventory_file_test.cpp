@@ -5,8 +5,7 @@
 #include "harness/inventory/capture/assembly.h"
 #include "harness/inventory/planes.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::inventory_file_test {
 
 // This one runs big-endian too, where the sample must come out the same.
 TEST(InventoryFile, TheSampleIsWrittenBackByteForByte) {
@@ -103,5 +102,4 @@ TEST(InventoryFile, TakesNoWideLinkForAPlane) {
   EXPECT_FALSE(PlaneRecords(1, 2, Width::x4).assembled());
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::inventory_file_test

@@ -5,8 +5,7 @@
 #include <functional>
 #include <string>
 
-namespace ibconform {
-namespace {
+namespace ibconform::json_file_test {
 
 TextFile with_members(const std::string& members) {
   return {"f", R"({"format":"x","version":1,)" + members + "}"};
@@ -78,5 +77,4 @@ TEST(JsonFile, RefusesEachKindOfBloat) {
   EXPECT_TRUE(complaint(repeated(R"("":0,)", 200'000) + R"("":0)").ends_with("200000 members"));
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::json_file_test

@@ -6,8 +6,7 @@
 #include "tools/lab/hosts/sa_queue.h"
 #include "tools/lab/network/port_info.h"
 
-namespace ibconform::lab {
-namespace {
+namespace ibconform::lab::lab_host_test {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
@@ -138,5 +137,4 @@ TEST_F(LabHost, ASilentSaGetsOneRepeatAtATimeAndTheRestOnceItAnswers) {
   EXPECT_TRUE(queue.settled(repeat));
 }
 
-}  // namespace
-}  // namespace ibconform::lab
+}  // namespace ibconform::lab::lab_host_test

@@ -4,8 +4,7 @@
 #include "harness/trials/qualification.h"
 #include "reports/console/console.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::last_screen_test {
 
 using testing::EndsWith, testing::HasSubstr, testing::Not, testing::StartsWith;
 
@@ -112,5 +111,4 @@ TEST_F(LastScreen, APassingQualificationGivesNoAdviceOnItsFixtures) {
   EXPECT_THAT(screen(), EndsWith(console_verdict(report) + '\n'));
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::last_screen_test

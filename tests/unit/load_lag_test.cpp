@@ -6,8 +6,7 @@
 
 #include "harness/load/lag.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::load_lag_test {
 
 using Seconds = LoadLag::Seconds;
 
@@ -82,5 +81,4 @@ TEST(LoadLag, AStallCountsAgainstEveryRequestThatItHeldUp) {
   EXPECT_EQ(outcome.lag.total(), Seconds(0));
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::load_lag_test

@@ -2,8 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace ibconform {
-namespace {
+namespace ibconform::migration_test {
 
 const NamedPort leaf{"leaf1", Guid{0xb00}, {}, Lid{9}};
 
@@ -53,5 +52,4 @@ TEST(Migration, RequestsChangesSkipsAndNotesGetTheirParts) {
   EXPECT_TRUE(results.notes[0].is_a_gap() && !results.notes[1].is_a_gap());
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::migration_test

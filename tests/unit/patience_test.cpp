@@ -4,8 +4,7 @@
 
 #include "tests/unit/scripted_sa.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::patience_test {
 
 using namespace std::chrono_literals;
 
@@ -45,5 +44,4 @@ TEST(Patience, CountsFromTheStartAndStillLooksOnce) {
   EXPECT_EQ(looks, 4);
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::patience_test

@@ -5,8 +5,7 @@
 #include "harness/inventory/peers/uplinks.h"
 #include "tests/unit/drawn_fabrics.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::peers_test {
 
 using ::testing::Contains, ::testing::ElementsAre, ::testing::IsEmpty, ::testing::IsSubsetOf;
 
@@ -194,5 +193,4 @@ TEST(Peers, HostsThatFillTheLeavesInTurnHaveNoRails) {
   }
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::peers_test

@@ -2,8 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace ibconform {
-namespace {
+namespace ibconform::ping_message_test {
 
 const Bytes offer = {0x00, 0x00, 0x7f, 0x12, 0x34, 0x56, 0x78, 0x9a,
                      0xde, 0xad, 0xbe, 0xef, 0x00, 0x00, 0x10, 0x01};
@@ -42,5 +41,4 @@ TEST(PingPayload, EndsInItsOnlyNulAtEverySize) {
   }
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::ping_message_test

@@ -6,8 +6,7 @@
 
 #include "harness/base/text.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::plan_index_test {
 
 TEST(PlanIndex, AgreesWithTryingEveryPlan) {
   std::mt19937 random(1);
@@ -34,5 +33,4 @@ TEST(PlanIndex, AgreesWithTryingEveryPlan) {
   }
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::plan_index_test

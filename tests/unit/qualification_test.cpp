@@ -4,8 +4,7 @@
 
 #include "tools/lab/behaviour/tally.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::qualification_test {
 
 Verdict held(const char* id, Basis basis, bool advisory,
              const std::vector<std::string>& insisted = {},
@@ -84,5 +83,4 @@ TEST(Tally, ShowsNoKeyOfAFile) {
             (std::vector<std::string>{"key (withheld) (withheld)", "pkey pkey=0x1 pkey=0x2"}));
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::qualification_test

@@ -10,8 +10,7 @@
 
 #include "harness/wire/records.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::rdma_core_layout_test {
 
 // Pairs our fields from `first` on with libibmad's from `begin` to `end`, on random records.
 void expect_same_fields(const Layout& layout, std::string_view first, int begin, int end,
@@ -72,5 +71,4 @@ TEST(RdmaCore, AgreesOnRates) {
   }
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::rdma_core_layout_test

@@ -6,8 +6,7 @@
 #include "harness/inventory/reach/audience.h"
 #include "harness/inventory/reach/reach_change.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::reach_test {
 
 using Pairs = std::set<std::pair<std::string, std::string>>;
 
@@ -96,5 +95,4 @@ TEST(HostsInBrief, UsesAGlobOnlyIfNoOtherHostFitsIt) {
   EXPECT_EQ(hosts_in_brief(index, index.find("a*").hosts), "a07-p1-c01");
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::reach_test

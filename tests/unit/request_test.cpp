@@ -4,8 +4,7 @@
 #include "harness/sa/reply.h"
 #include "tests/unit/hex.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::request_test {
 
 const Gid gid{link_local_prefix, Guid{0x0002'c903'00a1'b2c3}};
 const std::string gid_hex = "fe80000000000000 0002c90300a1b2c3";
@@ -152,5 +151,4 @@ TEST_F(Replies, AnEchoedKeyIsNotedAndNotKept) {
   EXPECT_EQ(reply.header[SaHeader::sm_key], 0U);
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::request_test

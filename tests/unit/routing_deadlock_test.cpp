@@ -5,8 +5,7 @@
 #include "harness/routing/deadlock.h"
 #include "tests/unit/routing_fabrics.h"
 
-namespace ibconform::routing {
-namespace {
+namespace ibconform::routing::routing_deadlock_test {
 
 // An SA whose answers come from two rules.
 struct Sa {
@@ -234,5 +233,4 @@ TEST(RoutingDeadlock, MulticastTreesCount) {
   EXPECT_EQ(judge(fabric.graph()).among_hosts.verdict, LoopVerdict::lanes_unknown);
 }
 
-}  // namespace
-}  // namespace ibconform::routing
+}  // namespace ibconform::routing::routing_deadlock_test

@@ -9,8 +9,7 @@
 #include "harness/routing/formats/saved_routes.h"
 #include "tests/unit/routing_fabrics.h"
 
-namespace ibconform::routing {
-namespace {
+namespace ibconform::routing::routing_formats_test {
 
 using Files = std::vector<TextFile>;
 
@@ -156,5 +155,4 @@ TEST_F(RoutingFormats, BadFilesAreNamed) {
                  ".tables[0]");
 }
 
-}  // namespace
-}  // namespace ibconform::routing
+}  // namespace ibconform::routing::routing_formats_test

@@ -4,8 +4,7 @@
 #include "harness/routing/comparison.h"
 #include "tests/unit/routing_fabrics.h"
 
-namespace ibconform::routing {
-namespace {
+namespace ibconform::routing::routing_load_test {
 
 Summary summary_of(const TestFabric& fabric) { return summarise(measure(fabric.graph())).value(); }
 
@@ -184,5 +183,4 @@ TEST(RoutingFigures, AllowForLidRangesThatOverlap) {
   EXPECT_GT(measure(fabric.graph()).random_bandwidth, 0);
 }
 
-}  // namespace
-}  // namespace ibconform::routing
+}  // namespace ibconform::routing::routing_load_test

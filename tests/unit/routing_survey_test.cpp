@@ -5,8 +5,7 @@
 #include "harness/routing/survey.h"
 #include "tests/unit/routing_fabrics.h"
 
-namespace ibconform::routing {
-namespace {
+namespace ibconform::routing::routing_survey_test {
 
 // Port 1 of a ring's switch has its host, and 2 and 3 its neighbours. Port 4 is down, and port 5
 // has a cable that is hidden.
@@ -121,5 +120,4 @@ TEST(RoutingSurvey, AgreesWithAWalkOfAllPairs) {
   EXPECT_EQ(seen.size(), 6);
 }
 
-}  // namespace
-}  // namespace ibconform::routing
+}  // namespace ibconform::routing::routing_survey_test

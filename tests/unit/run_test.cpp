@@ -6,8 +6,7 @@
 #include "harness/runner/patience.h"
 #include "tests/unit/scripted_sa.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::run_test {
 
 std::function<void()> given_body;
 
@@ -147,5 +146,4 @@ TEST_F(Running, ASetHasAFindingForEachMemberThatIsWrong) {
   EXPECT_EQ(result.verdict, Verdict::warning);
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::run_test

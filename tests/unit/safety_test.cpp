@@ -7,8 +7,7 @@
 
 #include "tests/unit/scripted_sa.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::safety_test {
 
 using Member = McMemberRecord;
 using namespace std::chrono_literals;
@@ -406,5 +405,4 @@ TEST_F(Safety, AKeyThatStopsWorkingIsGivenUp) {
   EXPECT_EQ(std::ranges::count_if(sa.received, keyed), 6);
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::safety_test

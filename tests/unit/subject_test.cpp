@@ -6,8 +6,7 @@
 
 #include "harness/results/migration.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::subject_test {
 
 Subject port_record(const std::string& name, Lid lid, const std::string& number) {
   return Subject(NamedPort{name, Guid{0xa1}, 1, lid}) + ", " + RecordKey{"LID", to_text(lid)} +
@@ -51,5 +50,4 @@ TEST(Subject, AnyStoredTextIsShownUnchanged) {
   }
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::subject_test

@@ -4,8 +4,7 @@
 
 #include "harness/base/files.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::text_test {
 
 TEST(Printable, KeepsTextAndEscapesTheRest) {
   EXPECT_EQ(printable("n\xc3\xb8"
@@ -35,5 +34,4 @@ TEST(TextFile, NumbersLinesAcrossEveryLineEnding) {
   EXPECT_EQ(lines[2].text, "c");
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::text_test

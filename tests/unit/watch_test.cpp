@@ -10,8 +10,7 @@
 #include "harness/watch/pulse.h"
 #include "tests/unit/scripted_sa.h"
 
-namespace ibconform::watching {
-namespace {
+namespace ibconform::watching::watch_test {
 
 using Fate = Absence::Fate;
 
@@ -327,5 +326,4 @@ TEST(Watch, NoSecondHoldsMoreThanTenRequestsOnceStarted) {
   }
 }
 
-}  // namespace
-}  // namespace ibconform::watching
+}  // namespace ibconform::watching::watch_test

@@ -6,8 +6,7 @@
 #include "harness/wire/records.h"
 #include "tests/unit/hex.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::wire_test {
 
 static_assert(!std::is_convertible_v<Width, Rate> && !std::is_constructible_v<Rate, Width>);
 static_assert(!std::is_convertible_v<Lid, Guid> && !std::is_convertible_v<Mtu, int>);
@@ -114,5 +113,4 @@ TEST(Gids, NameTheBroadcastGroupOfAPartition) {
   EXPECT_FALSE(is_ipoib_broadcast(*parse_gid("ff12:401b:ffff::1")));
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::wire_test

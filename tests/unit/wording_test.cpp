@@ -13,8 +13,7 @@
 #include "reports/json/results_file.h"
 #include "reports/json/results_json.h"
 
-namespace ibconform {
-namespace {
+namespace ibconform::wording_test {
 
 using Rewording = std::string (*)(std::string);
 
@@ -186,5 +185,4 @@ TEST(Wording, ScramblingChangesNoGroupOfMergedHosts) {
   EXPECT_EQ(groups_in(scrambled), groups_in(as_it_is));
 }
 
-}  // namespace
-}  // namespace ibconform
+}  // namespace ibconform::wording_test
