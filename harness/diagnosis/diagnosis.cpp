@@ -42,7 +42,9 @@ std::string how_to_show_the_maker(const Report& report, const std::vector<Cause>
   std::optional<Level> least;
   for (const Cause& cause : causes) {
     const Check& check = cause.sightings.front().result->check;
-    if (cause.is_news() && cause.sightings.front().finding && check.scope == Scope::sa)
+    // What an operator may have chosen, such as `reports 0`, is nothing to show the maker.
+    const Finding* finding = cause.sightings.front().finding;
+    if (cause.is_news() && finding && !finding->advisory && check.scope == Scope::sa)
       least = std::min(least.value_or(check.level), check.level);
   }
   if (!least || report.command != "run") return {};

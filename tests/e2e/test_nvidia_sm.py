@@ -58,7 +58,8 @@ def test_no_reports_is_one_finding_that_names_the_option(lab, flags, status):
     found = [case["name"] for case in results["cases"] if case["findings"]]
     assert (result.returncode, found) == (status, ["report.absent"])
     assert "pass" not in verdicts(results).values()
-    assert "`reports 0`" in unwrapped(result.stdout) and "maker" not in result.stdout
+    assert "`reports 0`" in unwrapped(result.stdout)
+    assert ("maker" in result.stdout) == bool(status)
 
 
 def test_wrong_reports_are_not_taken_for_none(lab):
