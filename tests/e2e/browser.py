@@ -51,6 +51,22 @@ TEXTS = """
   }
   return texts;"""
 
+# Lines of text outside the findings, each with the element that holds it. Some are folded away.
+LINES = """
+  const places = "main :is(td, th, dd, li, p, h2, .bar, .key, svg text)";
+  return [...document.querySelectorAll(`${places}:not(#shown, article *)`)]
+    .filter((each) => each.checkVisibility() || each.matches(".off"))
+    .map((each) => [each, (each.innerText ?? each.textContent).split("\\n")[0]])
+    .filter(([each, text]) => /\\w/.test(text) && !each.querySelector(".on-paper"));"""
+NOT_FOUND = """
+  const box = document.querySelector("input");
+  return arguments[0].filter(([element, text]) => {
+    box.value = text;
+    box.dispatchEvent(new Event("input"));
+    const marked = element.closest(".hit") ?? element.querySelector(".hit");
+    return !marked?.checkVisibility() || !/place/.test(document.querySelector("#found").innerText);
+  }).map(([, text]) => text);"""
+
 
 class Browser:
     def __init__(self):
@@ -117,6 +133,11 @@ class Browser:
         """Pastes over what the search box holds."""
         self.ask("document.querySelector('input').select()")
         self.driver.execute_cdp_cmd("Input.insertText", {"text": text})
+
+    def lines_that_no_search_finds(self):
+        lines = self.ask(LINES)
+        assert len(lines) > 20
+        return self.ask(NOT_FOUND, lines)
 
     def back(self):
         self.driver.back()

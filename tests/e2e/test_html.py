@@ -516,28 +516,10 @@ def test_every_mark_in_a_picture_has_a_key(browser, pages, name, width):
     assert marks - {"link", "thick", "bar", "outage"} <= classes("figcaption .key")
 
 
-# Lines of text outside the findings, each with the element that holds it. Some are folded away.
-LINES = """
-  const places = "main :is(td, th, dd, li, p, h2, .bar, .key, svg text)";
-  return [...document.querySelectorAll(`${places}:not(#shown, article *)`)]
-    .filter((each) => each.checkVisibility() || each.matches(".off"))
-    .map((each) => [each, (each.innerText ?? each.textContent).split("\\n")[0]])
-    .filter(([each, text]) => /\\w/.test(text) && !each.querySelector(".on-paper"));"""
-NOT_FOUND = """
-  const box = document.querySelector("input");
-  return arguments[0].filter(([element, text]) => {
-    box.value = text;
-    box.dispatchEvent(new Event("input"));
-    const marked = element.closest(".hit") ?? element.querySelector(".hit");
-    return !marked?.checkVisibility() || !/place/.test(document.querySelector("#found").innerText);
-  }).map(([, text]) => text);"""
-
-
-@pytest.mark.parametrize("name", ["failed", "loop", "watch", "stress", "rehearse"])
+@pytest.mark.parametrize("name", ["failed", "loop", "watch", "stress"])
 def test_a_search_finds_any_text_on_the_page(browser, pages, name):
     browser.open(pages / f"{name}.html")
-    lines = browser.ask(LINES)
-    assert len(lines) > 20 and browser.ask(NOT_FOUND, lines) == []
+    assert browser.lines_that_no_search_finds() == []
 
 
 def test_a_search_leads_to_each_place_even_in_a_section_that_it_has_never_met(browser, pages):

@@ -68,6 +68,11 @@ def test_each_drill_has_a_sentence_and_no_step_is_in_drill_syntax(rehearsal, bro
     assert browser.texts("#failures tbody tr")[0].startswith("sw0")
 
 
+def test_a_search_finds_all_that_is_said_of_drills_engines_and_failures(rehearsal, browser):
+    browser.open(rehearsal[0])
+    assert browser.lines_that_no_search_finds() == []
+
+
 def test_a_starved_leaf_shows_beside_the_mean(rehearsal):
     _, screen, results = rehearsal
     left = steps_of(results, "starve")[0]["bandwidth"]
