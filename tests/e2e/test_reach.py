@@ -125,6 +125,7 @@ def test_the_guide_takes_a_change_from_pull_request_to_verified(tmp_path):
             return site.lab.run("sh", "-ec", script, env={"PATH": path})
 
         (tmp_path / "key").symlink_to(site.lab.key_file)
+        (tmp_path / "site.toml").unlink()  # The guide starts without one.
         assert follow(draft).returncode == 0
         (tmp_path / "site.toml").write_text((tmp_path / "site.toml").read_text() + added)
         (tmp_path / "plan.txt").write_text(plan)
