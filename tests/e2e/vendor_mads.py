@@ -8,10 +8,10 @@ from umad_contract import GET, HEADER, PATIENT, SET, SM_LID, Port, umad
 LID_ROUTED, DIRECTED, PERFORMANCE = 0x01, 0x81, 0x04
 GET_RESP, UNSUPPORTED, RETURNING = 0x81, 0x000C, 0x8000
 HOST_LID, SWITCH_LID = 12, 513
-# Adaptive routing, general information, virtualization, and the vendors' and CC's own classes.
+# Adaptive routing, general information, virtualization, and the vendors' own classes.
 UNKNOWN = [(LID_ROUTED, 0xFF20), (LID_ROUTED, 0xFF17), (LID_ROUTED, 0xFFB0), (DIRECTED, 0xFF20),
            (PERFORMANCE, 0xFF00), (0x09, 0x01), (0x0A, 0x17), (0x0B, 0x01), (0x0C, 0x01),
-           (0x21, 0x11), (0x30, 0x10)]
+           (0x30, 0x10)]
 
 
 def status_of(port, agent, kind, method, attribute, lid):

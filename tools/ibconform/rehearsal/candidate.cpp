@@ -65,8 +65,9 @@ CaseResult configuration_case(const std::vector<lab::Complaint>& complaints,
 void withhold_pass(CaseResult& result, const std::string& what, std::vector<Note>& notes) {
   if (result.verdict == Verdict::pass) result.skip(Lack::other, lab::log_not_understood);
   // First, as the screen shows only a few. A filter may hide the case itself.
-  notes.insert(notes.begin(),
-               limit_note(fmt::format("As {}, it is not known {}", lab::log_not_understood, what)));
+  notes.emplace(notes.begin(),
+                fmt::format("As {}, it is not known {}", lab::log_not_understood, what),
+                Note::Kind::twin_limit);
 }
 
 Candidate::Program identified(const lab::Path& program, std::string_view flag,
