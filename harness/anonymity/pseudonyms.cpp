@@ -13,6 +13,8 @@
 namespace ibconform {
 namespace {
 
+constexpr size_t longest_count = 4;  // In digits.
+
 enum class Letter { of_a_word, digit, sign };
 
 Letter kind_of_letter(char letter) {
@@ -43,7 +45,6 @@ std::vector<NamePart> runs_in(std::string_view name) {
 // "gpu017" and "r2-n14" count things. A long number, many in a row or a name without a word may be
 // an address, a serial number or a GUID.
 void hide_telling_numbers(std::span<NamePart> label, bool is_whole_name) {
-  constexpr size_t longest_count = 4;
   constexpr ptrdiff_t most_counts = 3;
   const bool all = std::ranges::count(label, Letter::digit, &NamePart::kind) > most_counts ||
                    (is_whole_name && std::ranges::none_of(label, &NamePart::is_private));
@@ -69,7 +70,7 @@ std::vector<NamePart> parts_of_words(std::string_view text) {
 std::vector<NamePart> parts_of_device(std::string_view device) {
   std::vector<NamePart> parts = runs_in(device);
   for (NamePart& part : parts) {
-    const size_t longest = part.kind == Letter::digit ? 4 : 1;
+    const size_t longest = part.kind == Letter::digit ? longest_count : 1;
     part.is_private = part.kind != Letter::sign && &part != parts.data() &&
                       part.text.size() > longest && part.text != "bond";
   }
@@ -132,9 +133,10 @@ std::vector<std::string> single_letters() {
 void assign_numbers(const std::set<std::string>& real, Texts& stand_ins) {
   std::vector<std::string> in_order(real.begin(), real.end());
   std::ranges::sort(in_order, in_natural_order);
-  // Above any byte of an address.
-  size_t number = 300;
-  for (const std::string& each : in_order) stand_ins[each] = std::to_string(number++);
+  size_t short_number = 300;    // Above any byte of an address.
+  size_t long_number = 10'000;  // Above any count that is kept, as in "gpu9999".
+  for (const std::string& each : in_order)
+    stand_ins[each] = std::to_string(each.size() > longest_count ? long_number++ : short_number++);
 }
 
 // The stand-in with the word's capitals, as far as they go.

@@ -213,11 +213,12 @@ void refuse_packed(const TextFile& file) {
            std::string_view(file.content).substr(packing.offset).starts_with(packing.magic);
   };
   if (const auto* found = std::ranges::find_if(compressions, fits); found != compressions.end()) {
-    throw UsageError(
-        fmt::format("{0}: this is compressed with {1}\n"
-                    "Give - in its place, and pipe it in: {2} FILE | ibconform ...\n"
-                    "If it is an archive, unpack it and give a file from it: tar -xf FILE",
-                    file.path, found->name, found->command));
+    throw UsageError(fmt::format(
+        "{0}: this is compressed with {1}\n"
+        "Give - in its place, and pipe it in: {2} FILE | ibconform ...\n"
+        "If it is an archive, unpack it and give a file from it: tar -xf FILE{3}",
+        file.path, found->name, found->command,
+        found == compressions.begin() ? "\nIf it is a bundle, give it to --replay." : ""));
   }
   if (const auto* found = std::ranges::find_if(archives, fits); found != archives.end()) {
     throw UsageError(

@@ -118,7 +118,9 @@ bool is_bundle(const TextFile& file) {
   constexpr size_t start = 128;
   const std::string text =
       is_gzip(file.content) ? gunzipped_start(file.content, start) : file.content.substr(0, start);
-  return text.find('"' + std::string(bundle_format) + '"') != std::string::npos;
+  // Of a gzip file whose start cannot be unpacked, the bundle's reader says what is wrong.
+  return text.find('"' + std::string(bundle_format) + '"') != std::string::npos ||
+         (is_gzip(file.content) && text.size() < bundle_format.size());
 }
 
 Bundle parse_unverified_bundle(const TextFile& json) {

@@ -24,7 +24,8 @@ bool is_common(const FabricValue& value) {
   const Gid mgid = McMemberRecord::mgid.read(bytes);
   const bool is_well_known =
       is_for_ipoib(mgid) && (mgid.prefix & UINT16_MAX) == 0 && raw(mgid.guid) <= UINT8_MAX;
-  return is_well_known || is_ipoib_broadcast(mgid);
+  // The checks ask for the group beside a broadcast group, to see it missed.
+  return is_well_known || is_ipoib_broadcast({mgid.prefix, Guid{raw(mgid.guid) | 1}});
 }
 
 Bytes replaced(const FabricValue& value, const Replacement& replacement) {

@@ -1,4 +1,4 @@
-"""A replay gives the verdicts of the live visit, and a bundle gives away nothing that it should not."""
+"""A replay gives the verdicts of the live visit, and a bundle gives no secret away."""
 
 import gzip
 import ipaddress
@@ -19,7 +19,7 @@ SAMPLE = REPO / "fixtures/bundles/plain.gz"
 # Each fabric gets the next few. They bear on what is concealed: names, GUIDs, keys and framing.
 FAULTS = [
     ["node.description-prefix", "fabric.slow-link"],
-    ["fills-in", "guidinfo.wrong.GUID0"],
+    ["fills-in", "path.wrong.DGID"],
     ["node.wrong.PortGUID"],
     ["fabric.duplicate-guid", "link.drop-last"],
     ["port.offset", "busy:10"],
@@ -87,8 +87,9 @@ def test_a_replay_gives_the_live_verdicts_and_leaks_nothing(fabric):
             result, replayed = replay(hidden, "-v")
             assert verdicts(replayed) == verdicts(live)
             for data in (gzip.decompress(hidden.read_bytes()), result.stdout.encode()):
-                assert not leaks(data, names & set(re.findall(r"\w*\d\w*", " ".join(names))),
-                                 [*guids, *keys_of(lab)])
+                # Names such as "client" are also words of the report.
+                numbered = [name for name in names if not name.isalpha()]
+                assert not leaks(data, numbered, [*guids, *keys_of(lab)])
 
 
 @pytest.fixture(scope="module")
@@ -131,7 +132,8 @@ def test_nothing_made_from_an_anonymised_bundle_has_an_original(lab, bundle, hid
     mapping = lab.cwd / "hidden.gz.mapping.json"
     assert mapping.stat().st_mode & 0o777 == 0o600
     assert not leaks(mapping.read_bytes(), [], keys_of(lab))
-    stand_ins = {each["real"]: each["stand_in"] for each in json.loads(mapping.read_text())["values"]}
+    values = json.loads(mapping.read_text())["values"]
+    stand_ins = {each["real"]: each["stand_in"] for each in values}
     shown = run_ibconform("show", stand_ins["0x0002c90300a10100"], "--replay", hidden, check=True)
     assert stand_ins["node01 mlx5_0"].split()[0] in shown.stdout
 
@@ -212,14 +214,15 @@ def test_a_fabric_that_changes_and_an_sa_that_dies_replay_as_they_were():
 def test_an_interrupted_visit_is_written_and_replays_as_one():
     with Lab("--fabric", "plain", "--log-requests") as lab:
         before = len(lab.requests())
-        visit = lab.popen("ibconform", "bundle", "-o", "b.gz", "--json", "live.json", "--rate", "100")
+        visit = lab.popen("ibconform", "bundle", "-o", "b.gz", "--json", "live.json", "--rate=100")
         while len(lab.requests()) < before + 60:
             time.sleep(0.05)
         visit.send_signal(signal.SIGINT)
         assert visit.wait() == 3
         result, replayed = replay(lab.cwd / "b.gz")
         assert verdicts(replayed) == verdicts(json.loads((lab.cwd / "live.json").read_text()))
-    assert result.returncode == 3 and case_named(replayed, "run.complete")["reason"] == "interrupted"
+    assert result.returncode == 3
+    assert case_named(replayed, "run.complete")["reason"] == "interrupted"
 
 
 def test_a_report_that_blames_the_sm_says_once_how_to_make_a_bundle():
@@ -243,6 +246,7 @@ def with_a_digit_changed(text):
 
 @pytest.mark.parametrize("damage, words", [
     (lambda packed: packed[:len(packed) // 2], "cut short"),
+    (lambda packed: packed[:40], "cut short"),
     (lambda packed: packed[:-6] + b"\xff\0" + packed[-4:], "damaged"),
     (lambda packed: gzip.decompress(packed)[:50_000], "bad:"),
     (lambda packed: with_a_digit_changed(gzip.decompress(packed)), "checksum"),
@@ -251,8 +255,9 @@ def with_a_digit_changed(text):
 ])
 def test_a_bad_bundle_is_refused(tmp_path, damage, words):
     (tmp_path / "bad").write_bytes(damage(SAMPLE.read_bytes()))
-    result = run_ibconform("run", "--replay", tmp_path / "bad")
-    assert result.returncode == 2 and words in result.stderr
+    for command in (["run", "--replay"], ["audit"]):
+        result = run_ibconform(*command, tmp_path / "bad")
+        assert result.returncode == 2 and words in result.stderr
 
 
 @pytest.mark.parametrize("path", FIXTURES, ids=lambda path: path.stem)

@@ -103,7 +103,9 @@ const std::vector<std::string> names_of_sites = {
     "rack7 gpu2",          "x1000c0s0b0n0 hfi1_0",
     "10.1.2.3 mlx5_0",     "ib-0002c90300a1b2c3 mlx5_0",
     "localhost mlx5_0",    "MT4123 ConnectX6 Mellanox Technologies",
-    "b\xc3\xbcro3 mlx5_0", "MF0;leaf1:MQM8700/U1"};
+    "b\xc3\xbcro3 mlx5_0", "MF0;leaf1:MQM8700/U1",
+    "cn00001 mlx5_0",      "cn300 mlx5_0",
+    "cn10000 mlx5_0"};
 
 TEST(Pseudonyms, GiveTheSameHostsRailsAndFamilies) {
   const Pseudonyms pseudonyms(names_of_sites);
@@ -128,8 +130,8 @@ TEST(Pseudonyms, KeepNoWordAddressOrSerialNumber) {
   const Pseudonyms pseudonyms(names_of_sites);
   std::string all;
   for (const std::string& name : names_of_sites) all += lower_case(pseudonyms.of(name)) + '\n';
-  for (const char* part : {"gpu", "example", "org", "n1 ", "u12", "rack", "x1000", "10.1", "90300",
-                           "4123", "\xc3", "leaf"}) {
+  for (const char* part : {"gpu", "example", "org", "n1 ", "u12", "rack", "x1000", "cn", "10.1",
+                           "90300", "4123", "\xc3", "leaf"}) {
     EXPECT_EQ(all.find(part), std::string::npos) << part << " in\n" << all;
   }
 }
