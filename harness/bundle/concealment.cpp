@@ -14,7 +14,8 @@ using Replacement = std::function<Bytes(const FabricValue&)>;
 constexpr size_t gid_size = 16;
 constexpr uint8_t made_up_mark = 0xee;
 
-// Every fabric has these, and the checks know them by heart.
+// Every fabric has these, and the checks know them by heart. A change here changes how a replay
+// looks requests up, and so needs a new version of the format.
 bool is_common(const FabricValue& value) {
   const ByteView bytes = value.bytes;
   if (std::ranges::all_of(bytes, [](uint8_t byte) { return byte == 0; })) return true;
