@@ -13,7 +13,7 @@
 namespace ibconform {
 namespace {
 
-// What the old build varies in most of so many labs without events, it varies everywhere.
+// The old build is run twice in so many labs before all others.
 constexpr size_t calibrations = 5;
 // Once the verdict is sure, no more labs than this are repeated for further differences.
 constexpr size_t most_confirmations = 12;
@@ -68,6 +68,7 @@ class Comparer {
         end = std::min(end + at_a_time, bouts_.size());
         do {
           run_what_is_wanted(std::span(bouts_).first(end));
+          generalise_chance();
           settle();
         } while (want_more_runs());
       }
@@ -150,15 +151,28 @@ class Comparer {
   void calibrate() {
     if (bouts_.size() < calibrations || bouts_[calibrations - 1].pairing->script.drill) return;
     const std::span<Bout> first = std::span(bouts_).first(calibrations);
+    run_what_is_wanted(first);
+    // Only now, so that the clock has moved on.
     for (Bout& bout : first) bout.old_runs_wanted = 2;
     run_what_is_wanted(first);
-    std::map<std::string, size_t> counts;
-    for (const Bout& bout : first) {
-      for (const std::string& name : bout.tally.varied()) {
-        if (++counts[name] > calibrations / 2) always_by_chance_.insert(name);
-      }
+    generalise_chance();
+  }
+
+  // What the old build varies in many labs without events, such as a counter, it varies everywhere.
+  void generalise_chance() {
+    std::map<lab::VariedFields::value_type, size_t> counts;
+    size_t labs = 0;
+    for (const Bout& bout : bouts_) {
+      if (bout.pairing->script.drill || bout.tally.old_runs() == 0) continue;
+      ++labs;
+      for (const auto& field : bout.tally.varied()) ++counts[field];
     }
-    for (Bout& bout : first) bout.tally.dismiss(always_by_chance_);
+    for (const auto& [field, count] : counts) {
+      if (count > std::max(calibrations / 2, labs / 5)) always_by_chance_.insert(field);
+    }
+    for (Bout& bout : bouts_) {
+      if (!bout.is_settled) bout.tally.dismiss(always_by_chance_);
+    }
   }
 
   void settle() {
@@ -267,7 +281,7 @@ class Comparer {
     std::map<Group, std::vector<std::string>> seen_in;
     for (const Bout& bout : bouts_) {
       found.samples += bout.tally.samples();
-      by_chance.insert(bout.tally.varied().begin(), bout.tally.varied().end());
+      for (const auto& [name, field] : bout.tally.varied()) by_chance.insert(name);
       for (const Group& group : groups_in(bout)) {
         std::vector<std::string>& names = seen_in[group];
         const std::string& name = bout.pairing->scenario;
@@ -297,7 +311,7 @@ class Comparer {
   const ComparerOptions& options_;
   Results& results_;
   std::vector<Bout> bouts_;
-  std::set<std::string> always_by_chance_;
+  lab::VariedFields always_by_chance_;
   std::map<Group, std::set<const Bout*>> followed_in_;
   std::map<Group, Standing> standing_;
   size_t confirmations_ = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <infiniband/umad_sm.h>
+#include <infiniband/umad_types.h>
 
 #include <cstring>
 #include <set>
@@ -16,6 +17,8 @@ namespace {
 using Changes = std::vector<FieldChange>;
 using NamedRecords = std::vector<std::pair<std::string, Bytes>>;
 
+constexpr uint16_t congestion_key_info = 0x12;
+
 const Layout envelope_layout{
     "",
     0,
@@ -29,6 +32,13 @@ const Layout header_layout{
     {&SaHeader::base_version, &SaHeader::class_version, &SaHeader::method, &SaHeader::status,
      &SaHeader::attribute, &SaHeader::modifier, &SaHeader::rmpp_flags, &SaHeader::sm_key,
      &SaHeader::attribute_offset, &SaHeader::component_mask}};
+const Layout sa_notice_layout{"",
+                              0,
+                              Notice::size,
+                              {&Notice::is_generic, &Notice::type, &Notice::producer_type,
+                               &Notice::issuer_lid, &Notice::issuer_gid}};
+constexpr FieldOf<Layout, Hex<uint64_t>> cc_key{"CC_Key", 0, 64, no_mask, Nature::secret};
+const Layout cc_key_layout{"", 0, sizeof(Programmed::data), {&cc_key}};
 const Layout unknown_layout{};
 
 // A block of a table is shown by the first entry that differs.
@@ -58,10 +68,11 @@ void compare_fields(const Layout& layout, const std::string& row, ByteView a, By
         is_block ? change_of_block(layout, *field, a, b)
                  : FieldChange{"", std::string(field->name), field->text_in(a), field->text_in(b)});
     changes.back().row = row;
+    changes.back().declared = field;
   }
 }
 
-// What no field covers. A slip of the SM may have put a key there, so only its place is shown.
+// The first byte that differs, of those that no field covers.
 void compare_the_rest(const Layout& layout, const std::string& row, Bytes a, Bytes b,
                       Changes& changes) {
   for (const Field* field : layout.fields) field->store(b, field->value_in(a));
@@ -166,7 +177,7 @@ Changes changes_in_answer(ByteView before, ByteView after) {
   return changes;
 }
 
-// Of the details of these, only the GID is defined.
+// The SA makes these up itself, and nothing defines their count, toggle or unused details.
 bool is_about_a_gid(uint16_t number) {
   return number >= trap::port_up && number <= trap::group_deleted;
 }
@@ -188,8 +199,10 @@ Changes changes_in_reports(uint16_t number, ByteView before, ByteView after) {
     const SaMessage a(one);
     const SaMessage b(other);
     a.compare_head(b, row, changes);
+    if (is_about_a_gid(number)) {
+      return compare_fields(sa_notice_layout, row, a.payload, b.payload, changes);
+    }
     compare_fields(Notice::layout, row, a.payload, b.payload, changes);
-    if (is_about_a_gid(number)) return;
     compare_the_rest(Notice::layout, row, {a.payload.begin(), a.payload.end()},
                      {b.payload.begin(), b.payload.end()}, changes);
   };
@@ -198,8 +211,9 @@ Changes changes_in_reports(uint16_t number, ByteView before, ByteView after) {
 }
 
 // The SA's record that holds an attribute of the hardware, and where in it that begins.
-std::pair<const Layout*, size_t> record_holding(uint16_t attribute) {
+std::pair<const Layout*, size_t> record_holding(uint32_t attribute) {
   switch (attribute) {
+    case code_of_set(UMAD_CLASS_CONG_MGMT, congestion_key_info): return {&cc_key_layout, 0};
     case UMAD_SM_ATTR_PORT_INFO: return {&PortInfoRecord::layout, 4};
     case UMAD_SM_ATTR_SWITCH_INFO: return {&SwitchInfoRecord::layout, 4};
     case UMAD_SM_ATTR_SM_INFO: return {&SmInfoRecord::layout, 4};
@@ -213,7 +227,7 @@ std::pair<const Layout*, size_t> record_holding(uint16_t attribute) {
   }
 }
 
-std::string meaning_of_modifier(uint16_t attribute, uint32_t modifier) {
+std::string meaning_of_modifier(uint32_t attribute, uint32_t modifier) {
   const uint32_t high = modifier >> 16;
   const uint32_t low = modifier & 0xffff;
   switch (attribute) {
@@ -233,7 +247,7 @@ std::string meaning_of_modifier(uint16_t attribute, uint32_t modifier) {
   }
 }
 
-NamedRecords sets_in(ByteView bytes, uint16_t attribute) {
+NamedRecords sets_in(ByteView bytes, uint32_t attribute) {
   const auto [layout, start] = record_holding(attribute);
   NamedRecords all;
   for (Programmed set{}; bytes.size() >= sizeof set; bytes = bytes.subspan(sizeof set)) {
@@ -250,7 +264,7 @@ NamedRecords sets_in(ByteView bytes, uint16_t attribute) {
   return all;
 }
 
-Changes changes_in_hardware(uint16_t attribute, ByteView before, ByteView after) {
+Changes changes_in_hardware(uint32_t attribute, ByteView before, ByteView after) {
   Changes changes;
   if (attribute != envelope_of_sets) {
     compare_records(sets_in(before, attribute), sets_in(after, attribute), false,

@@ -11,6 +11,7 @@ struct FieldChange {
   std::string field;
   std::string before;
   std::string after;
+  const Field* declared = nullptr;  // If it is a field of a record.
 };
 
 struct Discrepancy : FieldChange {

@@ -1,10 +1,11 @@
 // Where two versions of a file of the SM differ. It knows no format, but for `name=value` in a line
-// and a line that begins with the name of an option.
+// and a line that begins with the name of an option. Comments do not count.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
+#include "harness/base/files.h"
 #include "harness/base/screen.h"
 #include "harness/base/text.h"
 #include "tools/lab/behaviour/discrepancies.h"
@@ -14,11 +15,9 @@ namespace {
 
 using Pieces = std::vector<std::string_view>;
 
-Pieces filled_lines_of(std::string_view text) {
+Pieces filled_lines_of(const TextFile& file) {
   Pieces lines;
-  while (!text.empty()) {
-    if (const std::string_view line = trim(take_line(text)); !line.empty()) lines.push_back(line);
-  }
+  for (const Line& line : file.lines()) lines.push_back(line.text);
   return lines;
 }
 
@@ -121,7 +120,8 @@ class FileComparison {
 
 std::vector<FieldChange> changes_in_file(std::string_view name, std::string_view before,
                                          std::string_view after) {
-  return FileComparison(name).of(filled_lines_of(before), filled_lines_of(after));
+  return FileComparison(name).of(filled_lines_of({"", std::string(before)}),
+                                 filled_lines_of({"", std::string(after)}));
 }
 
 }  // namespace ibconform::lab

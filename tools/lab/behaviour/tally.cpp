@@ -11,7 +11,7 @@ void Tally::add_old(std::string transcript) {
     return;
   }
   for (const Discrepancy& each : discrepancies(unpacked(first_), unpacked(transcript))) {
-    varied_.insert(each.group());
+    varied_.emplace(each.group(), each.declared);
     varied_in_step_.emplace(each.sample.step, each.group());
     // A run that went another way has not shown the value again.
     if (each.sample.channel != Channel::process) continue;
@@ -49,8 +49,13 @@ void Tally::drop_what_varies() {
   });
 }
 
-void Tally::dismiss(const std::set<std::string>& groups) {
-  std::erase_if(suspects_, [&](const Discrepancy& each) { return groups.contains(each.group()); });
+void Tally::dismiss(const VariedFields& fields) {
+  std::set<const Field*> declared;
+  for (const auto& [group, field] : fields) declared.insert(field);
+  declared.erase(nullptr);
+  std::erase_if(suspects_, [&](const Discrepancy& each) {
+    return declared.contains(each.declared) || fields.contains(each.group());
+  });
 }
 
 }  // namespace ibconform::lab

@@ -7,12 +7,16 @@
 
 namespace ibconform::lab {
 
+// By Discrepancy::group(), with the field's declaration if it has one.
+using VariedFields = std::map<std::string, const Field*>;
+
 class Tally {
  public:
   // The transcripts are packed, and may come in any order.
   void add_old(std::string transcript);
   void add_new(std::string transcript);
-  void dismiss(const std::set<std::string>& groups);
+  // Also where another attribute has one of these fields.
+  void dismiss(const VariedFields& fields);
   // Frees the memory that further runs would need.
   void close() { first_ = std::string(); }
 
@@ -22,8 +26,8 @@ class Tally {
   // Where every run of the old build had one value, and no run of the new build had that. A field
   // that the old build varies anywhere in a step is left out for all of that step.
   const std::vector<Discrepancy>& suspects() const { return suspects_; }
-  // The groups in which the old build has differed from itself.
-  const std::set<std::string>& varied() const { return varied_; }
+  // Those in which the old build has differed from itself.
+  const VariedFields& varied() const { return varied_; }
 
  private:
   void judge_new(const std::string& transcript);
@@ -35,7 +39,7 @@ class Tally {
   size_t new_runs_ = 0;
   size_t samples_ = 0;
   std::vector<Discrepancy> suspects_;
-  std::set<std::string> varied_;
+  VariedFields varied_;
   std::set<std::pair<uint32_t, std::string>> varied_in_step_;
 };
 

@@ -27,6 +27,10 @@ struct Programmed {
   uint32_t modifier;
   std::array<uint8_t, 64> data;
 };
+// A class other than subnet management has attributes of its own with the same ids.
+constexpr uint32_t code_of_set(uint32_t other_class, uint16_t attribute) {
+  return other_class << 16 | attribute;
+}
 inline constexpr uint16_t envelope_of_sets = 0;  // In place of an attribute: just an Envelope.
 
 struct Sample {

@@ -28,9 +28,6 @@ std::string sa_message_of(Packet packet) {
   return envelope_of(packet).append(packet.mad(), packet.length());
 }
 
-// A class other than subnet management has attributes of its own with the same ids.
-constexpr uint16_t attribute_of_another_class = 0xffff;
-
 std::string name_of_attribute(uint8_t management_class, uint16_t attribute) {
   static const std::map<uint16_t, const char*> names = {
       {UMAD_SM_ATTR_SWITCH_INFO, "SwitchInfo"}, {UMAD_SM_ATTR_GUID_INFO, "GUIDInfo"},
@@ -68,8 +65,9 @@ void Wiretap::hear(MadLayer& layer, std::optional<PortAddress> to, Packet& packe
     if (!packet.is_sa() || tid > UINT32_MAX) return;
     answers_[tid] = sa_message_of(packet);
     answered_.notify_one();
-  } else if (to && packet.is_sa() && packet.header().method == UMAD_METHOD_REPORT) {
-    hear_report(layer, *to, packet);
+  } else if (packet.is_sa() && packet.header().method == UMAD_METHOD_REPORT) {
+    // Whether a repeat finds a port that the first did not depends on the clock.
+    if (report_tids_.insert(tid).second && to) hear_report(layer, *to, packet);
   } else if (to && packet.is_set()) {
     const bool is_switch = layer.hardware().owner(*to).is_switch();
     hear_set(is_switch ? PortAddress{to->node, 0} : *to, packet);
@@ -82,19 +80,21 @@ void Wiretap::hear_set(PortAddress to, Packet& set) {
   auto& held = programmed_[{to, {management_class, set.attribute()}}];
   // The data of other classes is as long as three SMPs', and begins at the same place.
   Programmed part{set.modifier()};
+  const bool is_port_info = set.is_smp() && set.attribute() == UMAD_SM_ATTR_PORT_INFO;
+  // There the top bit only says that the SM understands extended speeds.
+  const uint32_t target = is_port_info ? part.modifier & INT32_MAX : part.modifier;
   for (size_t index = 0; index < (set.is_smp() ? 1 : 3); ++index) {
     std::memcpy(part.data.data(), set.mad() + offsetof(umad_smp, data) + index * part.data.size(),
                 part.data.size());
-    held[{part.modifier, index}] = part;
+    held[{target, index}] = part;
   }
-  if (!set.is_smp() || set.attribute() != UMAD_SM_ATTR_PORT_INFO) return;
+  if (!is_port_info) return;
   envelope_of_sets_ = envelope_of(set);
   if (get(set.smp().data, IB_PORT_CLIENT_REREG_F) != 0) told_to_reregister_.insert(to);
 }
 
 // It is acknowledged for any port, so that the SM's timers have no part in what is seen.
 void Wiretap::hear_report(MadLayer& layer, PortAddress to, Packet& report) {
-  if (!report_tids_.insert(report.header().tid).second) return;
   const uint16_t number = get(report.sa().data, IB_NOTICE_TRAP_NUMBER_F);
   reports_[{to, number}] += sa_message_of(report);
   Packet receipt = report;
@@ -126,7 +126,7 @@ std::vector<Sample> Wiretap::take_samples(const std::function<std::string(PortAd
     const auto [management_class, attribute] = place.second;
     const bool is_smp = management_class == UMAD_CLASS_SUBN_LID_ROUTED;
     all.push_back({.channel = Channel::hardware,
-                   .code = is_smp ? attribute : attribute_of_another_class,
+                   .code = code_of_set(is_smp ? 0 : management_class, attribute),
                    .attribute = name_of_attribute(management_class, attribute),
                    .object = name_of(place.first)});
     for (auto& [modifier, set] : sets) {
