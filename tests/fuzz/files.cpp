@@ -71,7 +71,7 @@ void show_ends(const Inventory& record) {
                   terminus_of(record, {record.nodes.back().guid}, names)};
   look_up_path(record, journey);
   follow_route(record, routing::Graph(recorded_cabling(record)), journey);
-  require_harmless(journey_text({record, names, HostIndex(record)}, journey));
+  require_harmless(journey_text({record, names, HostIndex(record)}, {journey}));
 }
 
 void node_name(const std::string& path) {
