@@ -130,6 +130,12 @@ def test_a_log_without_the_output_is_not_enough(tmp_path):
     assert results["candidate"]["routing_engine"] == "minhop"
 
 
+def test_a_log_with_more_in_it_is_still_understood(tmp_path):
+    _, results = rehearse(tmp_path, script(tmp_path / "sm", f"exec '{OPENSM}' \"$@\""),
+                          "log_flags 0x47\n")
+    assert case_named(results, "rehearse.configuration")["verdict"] == "pass"
+
+
 def test_an_engine_of_nvidias_comes_first_even_if_the_log_is_silent(tmp_path):
     sm = script(tmp_path / "sm", f"exec '{OPENSM}' \"$@\" -D 0")
     _, results = rehearse(tmp_path, sm, "routing_engine ar_updn\nvirt_enabled 2\n")

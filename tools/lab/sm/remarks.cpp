@@ -20,7 +20,7 @@ using enum Topic;
 // The first that a line holds counts. A file that cannot be opened and a GUID that matches nothing
 // are not here: OpenSM often passes over those, so the lab looks for itself.
 constexpr Mark marks[] = {
-    {"0x03 -> ", version},
+    {" -> OpenSM ", version},
     {"Reading Cached Option File", read_options},
     {"SUBNET UP", came_up},
     {" tables configured on all switches", routed},
