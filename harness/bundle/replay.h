@@ -17,6 +17,7 @@ class Replay : public World {
   // Passes over what is left of the visit's run: from now on, the fabric is as that left it.
   void skip_run();
 
+  std::string name() const override { return "the bundle"; }
   std::vector<HostPort> list_ports() override { return bundle_.host_ports; }
   std::unique_ptr<MadPort> open_port(const PortChoice& choice) override;
   std::unique_ptr<SmpPort> open_smp_port(const LocalPort& port, uint64_t m_key) override;

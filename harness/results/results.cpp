@@ -44,6 +44,10 @@ std::string to_text(Need need) {
   return "sa";
 }
 
+void sort_by_check(Results& results) {
+  std::ranges::stable_sort(results.cases, {}, [](const CaseResult& each) { return each.check.id; });
+}
+
 void add_error(Results& results, const Check& step, const std::string& reason) {
   std::string one_line = reason;
   std::ranges::replace(one_line, '\n', ' ');

@@ -184,6 +184,7 @@ struct Results {
 
 // Adds a case for a step outside the checks that went wrong, such as connecting or undoing.
 void add_error(Results& results, const Check& step, const std::string& reason);
+void sort_by_check(Results& results);
 
 bool counts_as_failure(Verdict verdict, bool strict);
 ExitStatus exit_status(const Results& results);

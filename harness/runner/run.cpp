@@ -219,7 +219,7 @@ void check_record(CaseContext& context, Results& results) {
           context, [&] { chosen.entry->body(chosen.variant); }, result);
     }
   }
-  std::ranges::stable_sort(results.cases, {}, [](const CaseResult& each) { return each.check.id; });
+  sort_by_check(results);
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ class World {
  public:
   virtual ~World() = default;
 
+  virtual std::string name() const { return "the live fabric"; }
   virtual std::vector<HostPort> list_ports() = 0;
   virtual std::unique_ptr<MadPort> open_port(const PortChoice& choice) = 0;
   virtual std::unique_ptr<SmpPort> open_smp_port(const LocalPort& port, uint64_t m_key) = 0;

@@ -27,7 +27,7 @@ class Recorder {
  public:
   explicit Recorder(Fabric& fabric)
       : fabric_(fabric),
-        inventory_{.origin = "the live fabric", .recorded_by = viewpoint_of(fabric.client())},
+        inventory_{.origin = fabric.world().name(), .recorded_by = viewpoint_of(fabric.client())},
         assembly_(inventory_, inventory_.recorded_by->sees_every_port()) {}
 
   Inventory record(CaptureScope scope) && {

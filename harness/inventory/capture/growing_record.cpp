@@ -8,7 +8,7 @@ namespace ibconform {
 
 GrowingRecord::GrowingRecord(Fabric& fabric)
     : fabric_(fabric),
-      inventory_{.origin = "the live fabric", .recorded_by = viewpoint_of(fabric.client())},
+      inventory_{.origin = fabric.world().name(), .recorded_by = viewpoint_of(fabric.client())},
       assembly_(inventory_, inventory_.recorded_by->sees_every_port()) {
   assembly_.add_nodes(fabric.all<NodeRecord>());
   assembly_.add_ports(fabric.all<PortInfoRecord>());

@@ -117,8 +117,7 @@ void cover_other_ports(const ConnectionFlags& connection, const CheckFlags& chec
   }
   judge(links, checks.options.deviations);
   report.results.cases.push_back(std::move(links));
-  std::ranges::stable_sort(report.results.cases, {},
-                           [](const CaseResult& result) { return result.check.id; });
+  sort_by_check(report.results);
 }
 
 }  // namespace ibconform

@@ -32,7 +32,7 @@ Results cabling_cases(const Inventory& recorded, RunOptions options) {
 
 void add_cases(Results own, Results& results) {
   std::ranges::move(own.cases, std::back_inserter(results.cases));
-  std::ranges::stable_sort(results.cases, {}, [](const CaseResult& each) { return each.check.id; });
+  sort_by_check(results);
   for (Note& note : own.notes) {
     if (std::ranges::count(results.notes, note) == 0) results.notes.push_back(std::move(note));
   }

@@ -146,7 +146,7 @@ struct RoutesCommand {
 
   Report analyse_tables_of(Fabric& fabric) const {
     LiveDeadlock live = search_for_deadlock(fabric);
-    Report report = analyse({"the live fabric", std::move(live.graph), {}, live.deadlock},
+    Report report = analyse({fabric.world().name(), std::move(live.graph), {}, live.deadlock},
                             [&](const End& from, const End& to) -> std::optional<bool> {
                               if (!fabric.client().trusted()) return {};
                               return fabric.share(*fabric.find(from.lid), *fabric.find(to.lid));

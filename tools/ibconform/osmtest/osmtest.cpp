@@ -181,7 +181,7 @@ class Osmtest {
         say(all_pairs_cost(fabric).describe());
         result.findings = compare_all_pairs(fabric, *recorded_);
       }));
-      std::ranges::stable_sort(results.cases, {}, [](const CaseResult& c) { return c.check.id; });
+      sort_by_check(results);
     }
     return results;
   }

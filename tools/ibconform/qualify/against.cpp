@@ -140,7 +140,7 @@ void AgainstFlags::compare(const Campaign& campaign, const std::vector<lab::Scen
     results.incomplete = "no scenario could be compared";
   }
   std::ranges::move(cases_of(differences), std::back_inserter(results.cases));
-  std::ranges::stable_sort(results.cases, {}, [](const CaseResult& each) { return each.check.id; });
+  sort_by_check(results);
   note_unused_lines(differences, results);
   fail_scenarios(differences, report);
   report.differences = std::make_shared<BuildDifferences>(std::move(differences));

@@ -205,8 +205,7 @@ void DrillFlags::play(DrillSetting setting, Report& report) const {
     std::ranges::move(outcome.results.cases, std::back_inserter(report.results.cases));
   }
   notes.insert(notes.end(), notes_.begin(), notes_.end());
-  std::ranges::stable_sort(report.results.cases, {},
-                           [](const CaseResult& result) { return result.check.id; });
+  sort_by_check(report.results);
   report.drills = std::make_shared<DrillReport>(std::move(costs));
   if (old_.opensm.program.empty()) return;
   const auto candidate = std::make_shared<Candidate>(*report.candidate);
