@@ -24,6 +24,7 @@ def healthy(inventory, tmp_path_factory):
 def test_every_built_in_drill_passes(healthy):
     result, results = healthy
     assert (result.returncode, failures(results)) == (0, {}), result.stdout
+    assert results["against"]["compared"] > 1000
     names = {path.stem for path in (REPO / "fixtures/drills").glob("*.drill")}
     assert {each["name"] for each in results["drills"]} == names
     passed = {check for _, check in findings_with(results, "pass")}
@@ -128,6 +129,8 @@ def test_an_old_sm_that_hides_its_key_is_named_in_the_verdict(inventory, tmp_pat
     older = results["candidate"]["from"]
     assert (older["path"], older["version"]) == (str(old), results["candidate"]["version"])
     assert "upgraded from " + older["version"] in page.read_text()
+    assert "SM_Key" in {each["field"] for each in results["against"]["differences"]}
+    assert "hardware GetResp SM_Key" in result.stdout and "GetResp SM_Key" in page.read_text()
     assert "`sm_key 0`" in run_ibconform("explain", "drill.master").stdout
 
 

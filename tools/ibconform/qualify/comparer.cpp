@@ -298,9 +298,11 @@ class Comparer {
       found.all.push_back(difference_of(standing_.at(group), group.second));
       found.all.back().scenarios = names;
     }
-    // What befell the SM or the hardware comes before the answers and files that tell of it.
+    // A cause shows in more scenarios than what only sometimes follows from it, and in the hardware
+    // before the answers and files that tell of that.
     std::ranges::stable_sort(found.all, {}, [](const BuildDifference& each) {
-      return std::pair(each.accepted, std::ranges::find(lab::channel_names, each.kind));
+      return std::tuple(each.accepted, SIZE_MAX - each.scenarios.size(),
+                        std::ranges::find(lab::channel_names, each.kind));
     });
     if (!doubtful.empty()) {
       results_.notes.push_back(not_checked("whether chance explains " + list_of(doubtful, 20)));

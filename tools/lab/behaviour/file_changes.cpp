@@ -78,7 +78,7 @@ class FileComparison {
   }
 
   std::string shown(const Pieces& words, size_t index) const {
-    const bool is_secret = holds_keys_ || names_a_secret(label_of(words, index));
+    const bool is_secret = (holds_keys_ && index > 0) || names_a_secret(label_of(words, index));
     return is_secret && !is_a_name(words[index]) ? "(withheld)" : printable(words[index]);
   }
 
@@ -112,7 +112,7 @@ class FileComparison {
     }
   }
 
-  bool holds_keys_;
+  bool holds_keys_;  // After the GUID that begins each line.
   std::vector<FieldChange> changes_;
 };
 

@@ -27,6 +27,22 @@ constexpr const char* no_subnet = "the subnet does not come up";
 constexpr std::array<uint16_t, 11> traps_of_ports = {128, 129, 130, 131, 144, 145,
                                                      256, 257, 258, 259, 0};
 
+// With no modifier it is a Get. Otherwise it is an order, of which a master must obey none.
+Packet sm_info_request(const PortStatus& port, uint32_t modifier, const SmOptions& keys) {
+  Packet smp = trap_of_capabilities(port);
+  smp.header().method = modifier == 0 ? UMAD_METHOD_GET : UMAD_METHOD_SET;
+  smp.header().attr_id = htobe16(UMAD_SM_ATTR_SM_INFO);
+  smp.header().attr_mod = htobe32(modifier);
+  smp.smp().mkey = htobe64(keys.number("m_key"));
+  SmInfoRecord info;
+  info.set(SmInfoRecord::guid, Guid{port.port_guid})
+      .set(SmInfoRecord::sm_key, keys.number("sm_key"));
+  info.set(SmInfoRecord::state, SmState::master);
+  std::ranges::fill(smp.smp().data, 0);
+  std::ranges::copy(ByteView(info.bytes).subspan(SmInfoRecord::guid.offset / 8), smp.smp().data);
+  return smp;
+}
+
 // Queries, writes and traps, on a fabric that stays as it is.
 class QuietVisit {
  public:
@@ -103,8 +119,19 @@ class QuietVisit {
       observer_.ask(sm(), asker,
                     {Writes::subscription_to_all(true), Writes::subscription_to_all(false)});
     }
+    ask_for_sm_info(askers_[1].port, sm().setup.settings);
+    ask_for_sm_info(askers_[2].port, {{"sm_key", "0"}});
     if (with_dumps_) note_options();
     return "";
+  }
+
+  void ask_for_sm_info(PortAddress from, const SmOptions& keys) {
+    constexpr std::array<uint32_t, 5> get_disable_standby_discover_and_none = {0, 3, 4, 5, 9};
+    lab_.network().with_layer([&](MadLayer& layer) {
+      for (const uint32_t modifier : get_disable_standby_discover_and_none) {
+        layer.send_for_driver(from, sm_info_request(layer.hardware().status(from), modifier, keys));
+      }
+    });
   }
 
   void note_options() {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tools/lab/network/port_info.h"
+#include "tools/lab/network/traps.h"
 
 namespace ibconform::lab {
 namespace {
@@ -28,7 +29,10 @@ std::string sa_message_of(Packet packet) {
   return envelope_of(packet).append(packet.mad(), packet.length());
 }
 
-std::string name_of_attribute(uint8_t management_class, uint16_t attribute) {
+std::string name_of_attribute(uint8_t management_class, uint8_t method, uint16_t attribute) {
+  if (method == UMAD_METHOD_TRAP) return "Trap";
+  if (method == UMAD_METHOD_TRAP_REPRESS) return "TrapRepress";
+  if (method == UMAD_METHOD_GET_RESP) return "GetResp";
   static const std::map<uint16_t, const char*> names = {
       {UMAD_SM_ATTR_SWITCH_INFO, "SwitchInfo"}, {UMAD_SM_ATTR_GUID_INFO, "GUIDInfo"},
       {UMAD_SM_ATTR_PORT_INFO, "PortInfo"},     {UMAD_SM_ATTR_PKEY_TABLE, "P_KeyTable"},
@@ -61,7 +65,10 @@ Wiretap::~Wiretap() {
 
 void Wiretap::hear(MadLayer& layer, std::optional<PortAddress> to, Packet& packet) {
   const std::lock_guard lock(mutex_);
-  if (const uint64_t tid = be64toh(packet.header().tid); packet.is_response()) {
+  const uint64_t tid = be64toh(packet.header().tid);
+  if (packet.is_smp() && !packet.is_set()) {
+    if (to && packet.header().method != UMAD_METHOD_GET) hear_other_smp(*to, packet);
+  } else if (packet.is_response()) {
     if (!packet.is_sa() || tid > UINT32_MAX) return;
     answers_[tid] = sa_message_of(packet);
     answered_.notify_one();
@@ -77,7 +84,7 @@ void Wiretap::hear(MadLayer& layer, std::optional<PortAddress> to, Packet& packe
 void Wiretap::hear_set(PortAddress to, Packet& set) {
   const uint8_t management_class =
       set.is_smp() ? uint8_t{UMAD_CLASS_SUBN_LID_ROUTED} : set.header().mgmt_class;
-  auto& held = programmed_[{to, {management_class, set.attribute()}}];
+  auto& held = programmed_[{to, {management_class, UMAD_METHOD_SET, set.attribute()}}];
   // The data of other classes is as long as three SMPs', and begins at the same place.
   Programmed part{set.modifier()};
   const bool is_port_info = set.is_smp() && set.attribute() == UMAD_SM_ATTR_PORT_INFO;
@@ -91,6 +98,16 @@ void Wiretap::hear_set(PortAddress to, Packet& set) {
   if (!is_port_info) return;
   envelope_of_sets_ = envelope_of(set);
   if (get(set.smp().data, IB_PORT_CLIENT_REREG_F) != 0) told_to_reregister_.insert(to);
+}
+
+// The SM's own traps, and its answers to traps and to SMInfo. The last of each kind is kept.
+void Wiretap::hear_other_smp(PortAddress to, Packet& smp) {
+  const bool is_notice = smp.attribute() == UMAD_ATTR_NOTICE;
+  const uint32_t kind = is_notice ? number_of_trap(smp) : smp.modifier();
+  Programmed last{uint32_t{be16toh(smp.header().status)} << 16 | kind};
+  std::ranges::copy(smp.smp().data, last.data.begin());
+  const Attribute attribute{UMAD_CLASS_SUBN_LID_ROUTED, smp.header().method, smp.attribute()};
+  programmed_[{to, attribute}][{kind, 0}] = last;
 }
 
 // It is acknowledged for any port, so that the SM's timers have no part in what is seen.
@@ -123,11 +140,11 @@ std::vector<Sample> Wiretap::take_samples(const std::function<std::string(PortAd
                            .object = "each port",
                            .value = envelope_of_sets_}};
   for (auto& [place, sets] : programmed_) {
-    const auto [management_class, attribute] = place.second;
+    const auto [management_class, method, attribute] = place.second;
     const bool is_smp = management_class == UMAD_CLASS_SUBN_LID_ROUTED;
     all.push_back({.channel = Channel::hardware,
                    .code = code_of_set(is_smp ? 0 : management_class, attribute),
-                   .attribute = name_of_attribute(management_class, attribute),
+                   .attribute = name_of_attribute(management_class, method, attribute),
                    .object = name_of(place.first)});
     for (auto& [modifier, set] : sets) {
       // It is an order and no setting, so what counts is whether any Set of the step gave it.

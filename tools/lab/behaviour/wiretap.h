@@ -1,4 +1,4 @@
-// Listens to all that the SMs of a lab send: their Sets, their Reports and their answers.
+// Listens to all that the SMs of a lab send: their SMPs, their Reports and their answers.
 #pragma once
 
 #include <condition_variable>
@@ -24,11 +24,12 @@ class Wiretap {
   std::vector<Sample> take_samples(const std::function<std::string(PortAddress)>& name_of);
 
  private:
-  using Attribute = std::pair<uint8_t, uint16_t>;  // With its management class.
+  using Attribute = std::tuple<uint8_t, uint8_t, uint16_t>;  // After its class and the method.
 
   void hear(MadLayer& layer, std::optional<PortAddress> to, Packet& packet);
   void forget(Guid node);
   void hear_set(PortAddress to, Packet& set);
+  void hear_other_smp(PortAddress to, Packet& smp);
   void hear_report(MadLayer& layer, PortAddress to, Packet& report);
 
   MadServer& server_;
