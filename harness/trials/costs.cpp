@@ -46,10 +46,10 @@ std::string bandwidth_text(const std::optional<routing::BandwidthLeft>& left) {
 }
 
 std::string bandwidth_clause(const routing::BandwidthLeft& left) {
-  const std::string clause = kept_text(left.kept()) + " of the bandwidth is left";
+  const std::string clause =
+      "the ports that stay up keep " + kept_text(left.kept()) + " of their bandwidth";
   if (!has_starved_leaf(left)) return clause;
-  return fmt::format("{}, but only {} for the hosts on {}", clause, kept_text(left.kept_at_leaf()),
-                     left.leaf);
+  return fmt::format("{}, but only {} on {}", clause, kept_text(left.kept_at_leaf()), left.leaf);
 }
 
 std::string moved_clause(const routing::Movement& movement) {

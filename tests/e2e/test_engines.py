@@ -104,7 +104,7 @@ LD_LIBRARY_PATH='{LIBRARIES}' exec '{OPENSM}' "$@"
 """)
     (tmp_path / "opensm").chmod(0o755)
     result, results = rehearse(tmp_path, fat_tree(2, 2, 2), "--opensm", "./opensm",
-                               "--engines", engines, "--engine-timeout", 15)
+                               "--engines", engines, "--engine-timeout", 12)
     assert result.returncode == status, result.stdout
     for name, engine in by_name(results).items():
         assert engine["sound"] == (name == "minhop")

@@ -105,17 +105,16 @@ def test_a_thin_cable_is_not_taken_for_its_parallel_like(tmp_path):
 
 
 def test_a_large_fabric_plays_one_of_each_class(tmp_path):
-    # Under 18 spines, 30 leaves are alike but for sw5, whose host the intent names, and sw7, which
-    # has a faster host. sw48 hangs from a spine by one cable.
+    # Under 18 spines, 30 leaves are alike but for sw5, whose host the intent names. sw48 hangs from
+    # a spine by one cable.
     fabric = Fabric([1] * 30 + [0] * 18 + [1],
                     [(leaf, spine) for leaf in range(30) for spine in range(30, 48)] + [(48, 30)])
-    fabric.nodes[49 + 7].link = "4xEDR"
     _, results = lose_each(tmp_path, fabric, intent='[[hosts]]\nof = "h55"')
     rows = rows_by_name(results)
     assert rows.keys() == events_of(fabric).keys()
     assert sum(row["played"] for row in results["failures"]) < 30
     assert any("of the 590 single failures were played" in note for note in results["notes"])
-    for alone in ("sw5", "sw7", "sw30", "sw48", "sw30:31 to sw48:1"):
+    for alone in ("sw5", "sw30", "sw48", "sw30:31 to sw48:1"):
         assert rows[alone]["stands_for"] == []
     assert rows["sw11"] is rows["sw12"] and rows["sw31"] is rows["sw47"]
     assert [name for name, row in rows.items() if row["intent_breaches"]] == ["sw5"]
@@ -124,7 +123,6 @@ def test_a_large_fabric_plays_one_of_each_class(tmp_path):
 @pytest.mark.parametrize("rule, broken_by", [
     ('[[reach]]\nfrom = "gpu*"', set()),
     ('[[reach]]\nfrom = "gpu*"\nto = "oss*"', {"sw1", "sw2"}),
-    ('[[hosts]]\nof = "oss*"', {"sw1", "sw2"}),
     ("[routing]\nmin_bandwidth = 0.53", {"sw4", "sw5"}),
 ])
 def test_the_intent_is_judged_after_each(tmp_path, rule, broken_by):

@@ -60,7 +60,7 @@ def test_each_drill_has_a_sentence_and_no_step_is_in_drill_syntax(rehearsal, bro
     browser.open(rehearsal[0])
     drills = browser.texts("#briefing li")
     assert len(drills) == 4
-    assert re.search(r"but only [1-5]\d% for the hosts on sw1",
+    assert re.search(r"but only [1-5]\d% on sw1",
                      next(each for each in drills if "(starve)" in each))
     assert "the cable at sw1:1 is cut and likewise 3 more" in browser.text("#drills")
     assert not re.search(r"@|power-off|hand-over", browser.text("#briefing, #drills"))
