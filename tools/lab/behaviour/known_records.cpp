@@ -81,9 +81,8 @@ Gid KnownRecords::gid_near(const KnownPort& port, Dice& dice) const {
   Gid gid = port.gid;
   if (!aliases_.empty() && dice.percent(10)) gid.guid = dice.pick(aliases_);
   if (dice.percent(3)) gid.guid = Guid{dice.one_of({0, raw(gid.guid) ^ bit(40)})};
-  if (dice.percent(7)) {
-    gid.prefix = dice.one_of({0, link_local_prefix, gid.prefix + 1, 0xfec0'0000'0000'0001});
-  }
+  if (dice.percent(12)) gid.prefix = link_local_prefix;
+  if (dice.percent(6)) gid.prefix = dice.one_of({0, gid.prefix + 1, 0xfec0'0000'0000'0001});
   return gid;
 }
 
