@@ -144,7 +144,8 @@ def test_other_commands_say_what_they_say_live(lab, bundle, words):
     (lab.cwd / "no.conf").write_text("")
     words = words.split() + ["--partitions", lab.cwd / "no.conf"] * words.startswith("part")
     live, replayed = lab.ibconform(*words), run_ibconform(*words, "--replay", bundle)
-    assert (replayed.stdout, replayed.returncode) == (live.stdout, live.returncode)
+    assert replayed.stdout == live.stdout.replace("the live fabric", "the bundle")
+    assert replayed.returncode == live.returncode
     assert live.stdout
 
 
