@@ -17,6 +17,13 @@ NotInBundle lacks_answer_to(const SaHeader& request) {
                                  to_text(request[SaHeader::method]), layout ? layout->name : "?"));
 }
 
+// An answer that was lost once would otherwise be lost for ever.
+const Exchange* last_word_in(const std::vector<const Exchange*>& turns) {
+  const auto answered = std::find_if(turns.rbegin(), turns.rend(),
+                                     [](const Exchange* each) { return !each->answer.empty(); });
+  return answered == turns.rend() ? turns.back() : *answered;
+}
+
 }  // namespace
 
 class Replay::SaPort : public MadPort {
@@ -102,7 +109,7 @@ const Exchange* Replay::take(Index& index, const Bytes& request) {
   const Exchange* exchange = nullptr;
   if (const auto found = index.find(request); found != index.end()) {
     Turns& turns = found->second;
-    exchange = turns.all[std::min(turns.next++, turns.all.size() - 1)];
+    exchange = turns.next < turns.all.size() ? turns.all[turns.next++] : last_word_in(turns.all);
     if (is_past_run_ || exchange->sent < visit().run_ended.value_or(VisitTime::max()))
       clock_.advance_to(exchange->sent);
   }

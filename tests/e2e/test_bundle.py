@@ -166,6 +166,20 @@ def test_other_selections_have_the_live_verdicts(lab, bundle, command, flags):
     assert verdicts(results) == verdicts(live) and replayed.returncode == result.returncode
 
 
+@pytest.mark.parametrize("command", ["audit", "routes"])
+def test_a_bundle_in_place_of_a_file_is_replayed(bundle, command):
+    given = run_ibconform(command, bundle, "--json", "-")
+    assert verdicts(json.loads(given.stdout)) == verdicts(replay(bundle, command=command)[1])
+
+
+def test_a_visit_that_lost_answers_is_a_record_and_spares_an_earlier_mapping():
+    with Lab("--fabric", "plain", "--fault", "lose:3") as lab:
+        (lab.cwd / "lossy.gz.mapping.json").write_text("earlier")
+        lossy, _ = record(lab, "lossy.gz", "-t", 20, "--anonymise")
+        assert (lab.cwd / "lossy.gz.mapping.json.1").read_text() == "earlier"
+        run_ibconform("diff", lossy, lossy, check=True)
+
+
 def test_a_bundle_is_a_record_packed_or_not(lab, bundle):
     (lab.cwd / "unpacked").write_bytes(gzip.decompress(bundle.read_bytes()))
     assert "UNCHANGED" in lab.ibconform("diff", bundle, check=True).stdout

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 #include "harness/base/text.h"
 #include "harness/bundle/bundle_file.h"
@@ -139,6 +141,15 @@ void ConnectionFlags::declare_replay(Flags& flags) {
   flags.add("--replay", replay_file, "Ask this file from `ibconform bundle`, and not the fabric")
       .value_name("FILE")
       .not_empty();
+}
+
+bool ConnectionFlags::takes_as_replay(const std::string& path) {
+  std::error_code absent;
+  if (!replay_file.empty() || !std::filesystem::is_regular_file(path, absent)) return false;
+  std::string start(4096, '\0');
+  start.resize(std::ifstream(path).read(start.data(), std::ssize(start)).gcount());
+  if (is_bundle({path, start})) replay_file = path;
+  return !replay_file.empty();
 }
 
 void ConnectionFlags::replay_from_start(bool has_record) {

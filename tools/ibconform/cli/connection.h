@@ -44,6 +44,8 @@ struct ConnectionFlags {
   // --replay. A command that declares it calls one of the next two before it opens a session: the
   // first if it runs the checks. `has_record` says that it was given a file to read instead.
   void declare_replay(Flags& flags);
+  // Whether the file is a bundle, which then counts as given to --replay.
+  bool takes_as_replay(const std::string& path);
   void replay_from_start(bool has_record = false);
   void replay_after_run(bool has_record = false);
   // Under --replay, gives the results the host and the time of the visit, and a note of that.

@@ -39,6 +39,7 @@ struct AuditCommand {
   }
 
   void read_inputs() {
+    if (connection.takes_as_replay(record_path)) record_path.clear();
     if (wait.is_asked_for() && !record_path.empty())
       throw UsageError(
           "--wait-ready and --expect-master are for the live fabric: leave out the file");

@@ -2,6 +2,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <filesystem>
+
 #include "harness/anonymity/anonymise.h"
 #include "harness/base/file_roles.h"
 #include "harness/base/interrupt.h"
@@ -24,10 +26,24 @@
 namespace ibconform {
 namespace {
 
-// The tables of the run serve these too. What goes wrong with one will do so again in a replay.
+// An outage may stop it halfway. What goes wrong every time will do so again in a replay.
+void ask_persistently(const std::function<void()>& ask) {
+  constexpr unsigned most_attempts = 3;
+  for (unsigned attempt = 0; attempt < most_attempts; ++attempt) {
+    if (if_answered(ask).empty()) return;
+  }
+}
+
+// The tables of the run serve these too.
 void ask_for_other_commands(Fabric& fabric) {
-  if_answered([&] { capture_inventory(fabric); });
-  if_answered([&] { search_for_deadlock(fabric); });
+  ask_persistently([&] {
+    try {
+      capture_inventory(fabric);
+    } catch (const InconsistentTables&) {
+      // It has read them several times already.
+    }
+  });
+  ask_persistently([&] { search_for_deadlock(fabric); });
   view_from(fabric.client());
   if (interrupted()) throw Interrupted();
 }
@@ -36,6 +52,16 @@ std::vector<std::string> check_ids_in(const Results& results) {
   std::set<std::string> ids;
   for (const CaseResult& each : results.cases) ids.insert(each.check.id);
   return {ids.begin(), ids.end()};
+}
+
+// An earlier bundle of that name may have been sent, and only its mapping can explain it.
+void set_aside(const std::string& mapping) {
+  namespace fs = std::filesystem;
+  if (destination_of(mapping).is_stream || !fs::is_regular_file(mapping) || fs::is_empty(mapping))
+    return;
+  unsigned number = 1;
+  while (fs::exists(fmt::format("{}.{}", mapping, number))) ++number;
+  fs::copy_file(mapping, fmt::format("{}.{}", mapping, number));
 }
 
 void write_private_file(const std::string& path, std::string_view content) {
@@ -136,6 +162,7 @@ struct BundleCommand {
   // Returns the size of the file.
   size_t write(Bundle& bundle) const {
     if (anonymises) {
+      set_aside(mapping);
       write_private_file(mapping, anonymise(bundle, *connection.world));
     } else {
       conceal(bundle, numbered(values_in(bundle)));
@@ -162,7 +189,8 @@ struct BundleCommand {
     if (anonymises) fmt::print(console, "Keep {} to yourself.\n", printable(mapping));
     if (!cut_short_by.empty())
       fmt::print(console, "The visit was cut short: {}\n", printable(cut_short_by));
-    fmt::print(console, "Next: ibconform run --replay {}\n", printable(shell_word(output)));
+    if (!bundle.visit.checks.empty())
+      fmt::print(console, "Next: ibconform run --replay {}\n", printable(shell_word(output)));
   }
 
   ExitStatus operator()() {

@@ -173,6 +173,7 @@ struct RoutesCommand {
   }
 
   ExitStatus operator()() {
+    if (files.size() == 1 && connection.takes_as_replay(files[0])) files.clear();
     if (wait.is_asked_for() && !files.empty()) {
       throw UsageError(
           "--wait-ready and --expect-master are for the live fabric: leave out the files");

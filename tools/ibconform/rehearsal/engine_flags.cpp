@@ -182,8 +182,11 @@ void EngineFlags::rank(const Choosing& setting, Report& report) const {
 
 void EngineFlags::save_best(const Report& report) const {
   if (folder_.empty() || !report.engines || report.engines->best() == nullptr) return;
-  for (const auto& [name, content] : report.engines->best()->files)
-    write_file(lab::Path(folder_) / name, content);
+  for (const auto& [name, content] : report.engines->best()->files) {
+    const lab::Path path = lab::Path(folder_) / name;
+    write_file(path, content);
+    fmt::print(stderr, "Wrote {}\n", printable(path.string()));
+  }
 }
 
 }  // namespace ibconform
