@@ -30,8 +30,8 @@ if(IBCONFORM_FUZZ)
   add_subdirectory(fuzz)
 else()
   add_test(NAME sanitizers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/fuzz/run)
-  # It compiles the libraries again, so it starts first.
-  set_tests_properties(sanitizers PROPERTIES TIMEOUT 3000 COST 1000 PROCESSORS 4
+  # It compiles the libraries again, in the time that the others leave, so it starts first.
+  set_tests_properties(sanitizers PROPERTIES TIMEOUT 3000 COST 1000
                        ENVIRONMENT IBCONFORM_BUILD=${PROJECT_BINARY_DIR})
 endif()
 

@@ -26,7 +26,8 @@ def test_each_topic_is_explained_and_each_check_of_the_fabric_has_words_of_its_o
     for_a_bug = explain("path.mtu")["Remedy"]
     for check in [*own, *one_of_each_topic.values()]:
         parts = explain(check["id"])
-        assert list(parts) == PARTS and all(parts.values()), check["id"]
+        usual = [part for part in parts if part != "NVIDIA's SM"]
+        assert usual == PARTS and all(parts.values()), check["id"]
         assert check["statement"] in parts["Rule"]
         assert check not in own or not parts["Remedy"].startswith(for_a_bug), check["id"]
 

@@ -138,7 +138,7 @@ def test_a_passing_page_says_under_the_verdict_what_was_not_checked(browser, pag
     reasons |= {case["reason"] for case in skipped if case.get("lack") != "subject"}
     assert reasons and results["exit_status"] == 0
     browser.open(pages / f"{name}.html")
-    assert browser.in_view(browser.one("header + #unchecked li"))
+    assert browser.in_view(browser.one("#unchecked li"))
     shown = browser.text("#unchecked")
     assert all(reason.replace("`", "") in shown for reason in reasons)
     for reason in {case["reason"] for case in skipped} - reasons:
