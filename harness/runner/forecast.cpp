@@ -40,8 +40,10 @@ void announce_exhaustive_run(Fabric& fabric) {
                count_of(ports, "port"), requests,
                in_words(requests * seconds_per_request(fabric.client())));
   } catch (const CouldNotTest&) {
-    return;
+    // The checks will say what is wrong.
   }
+  // The run would take these tables for ones that it had read while it watched the SM.
+  fabric.renew();
 }
 
 }  // namespace ibconform
