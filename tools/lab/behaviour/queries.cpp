@@ -110,15 +110,18 @@ Request path_query(const KnownRecords& known, Dice& dice) {
 }
 
 Request multipath_query(const KnownRecords& known, Dice& dice) {
+  // Two paths between two pairs of ports are for path migration, which has code of its own.
+  const bool for_migration = dice.percent(30);
   std::array<std::vector<Gid>, 2> ends;
   for (std::vector<Gid>& gids : ends) {
-    for (size_t count = dice.one_of({1, 1, 2, 2, 2, 3}); count > 0; --count) {
+    for (size_t count = for_migration ? 2 : dice.one_of({1, 1, 2, 2, 3}); count > 0; --count) {
       const KnownPort port = dice.pick(known.ports());
       gids.push_back(dice.percent(50) ? port.gid : known.gid_near(port, dice));
     }
   }
   Request request = multipath_request({}, ends[0], ends[1]);
   if (dice.percent(70)) known.constrain(request, MultiPathRecord::numb_path, dice);
+  if (for_migration) name_field(request, MultiPathRecord::numb_path, 2);
   if (dice.percent(25)) known.constrain(request, MultiPathRecord::independence_selector, dice);
   constrain_path(request, known, dice);
   if (dice.percent(2)) request.mask &= ~MultiPathRecord::dgid_count.mask;

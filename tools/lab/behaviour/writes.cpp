@@ -138,9 +138,10 @@ Request Writes::of_alias_guids(const KnownPort& from, Dice dice) const {
   query.where(GuidInfoRecord::block_num, dice.one_of({0, 0, 0, 0, 1, 3, 4, 200}));
   for (const auto* slot : GuidInfoRecord::slots) {
     if (!dice.percent(slot == &GuidInfoRecord::guid0 ? 10 : 30)) continue;
-    // Zero leaves the choice to the SM, and a port's own GUID is taken.
-    query.where(*slot,
-                Guid{dice.one_of({0, 0x0200'0000'a11a'5000 + dice.below(12), raw(from.gid.guid)})});
+    // Zero leaves the choice to the SM, and a port's own GUID is taken. The others are so few that
+    // a port soon asks for one twice.
+    const uint64_t alias = 0x0200'0000'a11a'5000 + dice.below(3);
+    query.where(*slot, Guid{dice.one_of({0, alias, alias, raw(from.gid.guid)})});
   }
   Request request = query.request(dice.percent(70) ? Method::set : Method::remove);
   spoil_now_and_then(request, dice);
