@@ -18,6 +18,7 @@ constexpr size_t calibrations = 5;
 // Once the verdict is sure, no more labs than this are repeated for further differences.
 constexpr size_t most_confirmations = 12;
 constexpr size_t most_lab_failures = 3;
+constexpr size_t extra_run = SIZE_MAX;
 
 // A field, and whether --accept takes it in the scenario at hand.
 using Group = std::pair<std::string, bool>;
@@ -39,16 +40,19 @@ auto simplicity_of(const lab::Discrepancy& each) {
   return std::tuple(each.sample.step, each.sample.fields, each.sample.request.size());
 }
 
-lab::Job visit_job(const Pairing& pairing, const lab::Script& script, bool is_old, bool keeps) {
+lab::Job visit_job(const Pairing& pairing, const lab::Script& script, bool is_old, size_t run) {
   const Pairing::Side& side = is_old ? *pairing.older : *pairing.newer;
-  const auto work = [&pairing, &side, &script, is_old, keeps] {
+  const auto work = [&pairing, &side, &script, is_old, run] {
     lab::LabOptions options = side.options;
     const std::string drill = script.drill ? '-' + script.drill->name : "";
-    options.keep = keeps && !options.keep.empty()
+    options.keep = run == 0 && !options.keep.empty()
                        ? fmt::format("{}/{}-{}{}", options.keep, is_old ? "old" : "new",
                                      pairing.scenario, drill)
                        : "";
-    return packed(observe(side.blueprint, options, script));
+    // So that what only tells the time counts as chance, even if one build is always the slower.
+    lab::Script paced = script;
+    paced.dawdles = is_old && run == 1;
+    return packed(observe(side.blueprint, options, paced));
   };
   return {work, 20 * side.options.patience};
 }
@@ -128,7 +132,7 @@ class Comparer {
       std::vector<std::pair<Bout*, bool>> owners;
       for (Bout& bout : bouts) {
         const auto add = [&](bool is_old, size_t run) {
-          jobs.push_back(visit_job(*bout.pairing, bout.pairing->script, is_old, run == 0));
+          jobs.push_back(visit_job(*bout.pairing, bout.pairing->script, is_old, run));
           owners.emplace_back(&bout, is_old);
         };
         for (size_t run = 0; run < bout.old_runs_wanted && bout.failures < most_lab_failures;
@@ -237,7 +241,7 @@ class Comparer {
     std::vector<lab::Tally*> tallies;
     for (auto& [pairing, rerun] : reruns) {
       for (const bool is_old : {true, false}) {
-        jobs.push_back(visit_job(*pairing, rerun.first, is_old, false));
+        jobs.push_back(visit_job(*pairing, rerun.first, is_old, extra_run));
       }
       tallies.push_back(&rerun.second);
     }

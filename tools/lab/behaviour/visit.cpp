@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <thread>
+
 #include "harness/base/interrupt.h"
 #include "tools/lab/behaviour/observer.h"
 #include "tools/lab/behaviour/queries.h"
@@ -51,13 +53,15 @@ class QuietVisit {
         observer_(lab_, script.numbers, script.narrowed),
         writes_(observer_.known()),
         dice_(script.seed),
-        with_dumps_(script.with_dumps) {}
+        with_dumps_(script.with_dumps),
+        dawdles_(script.dawdles) {}
 
   Transcript run() && {
     bool goes_on = step("at the start", &QuietVisit::start);
     for (size_t round = 1; goes_on && !askers_.empty() && round <= rounds_of_writes; ++round) {
       goes_on = step(fmt::format("in round {} of writes", round), &QuietVisit::write);
     }
+    if (dawdles_) std::this_thread::sleep_for(std::chrono::milliseconds(2200));
     goes_on = goes_on && step("after traps from ports", &QuietVisit::send_traps) &&
               step("after SIGHUP", &QuietVisit::sweep) && with_dumps_ &&
               step("after SIGTERM", &QuietVisit::end);
@@ -222,6 +226,7 @@ class QuietVisit {
   Writes writes_;
   Dice dice_;
   bool with_dumps_;
+  bool dawdles_;
   std::vector<PortAddress> ends_;
   std::vector<Asker> askers_;
 };

@@ -18,6 +18,7 @@ struct Script {
   // A planned drill. Without one there are queries, writes and traps.
   std::optional<Drill> drill;
   bool with_dumps = false;         // The SM also dumps all that it can, and restarts from that.
+  bool dawdles = false;            // It lets time pass after the writes, in which leases run.
   std::set<std::string> narrowed;  // The keys of queries that are also asked with fewer fields.
 };
 
