@@ -85,6 +85,7 @@ struct Fabric::Cache {
   std::map<const Layout*, Table> physical;
   std::optional<std::vector<EndPort>> end_ports;
   std::unordered_map<Guid, const EndPort*> by_guid;
+  std::vector<const EndPort*> by_lid;
   std::unordered_map<PortId, const PortInfoRecord*> ports;
   std::unordered_map<PortId, const LinkRecord*> links;
   std::optional<std::unordered_map<Lid, std::vector<PKey>>> pkeys;
@@ -174,8 +175,12 @@ const std::vector<EndPort>& Fabric::end_ports() {
     if (const PortInfoRecord* info = port(end.lid(), end.number())) found.push_back({node, *info});
   }
   std::ranges::stable_sort(found, {}, &EndPort::lid);
-  for (const EndPort& end : cache_->end_ports.emplace(std::move(found)))
+  for (const EndPort& end : cache_->end_ports.emplace(std::move(found))) {
     cache_->by_guid.emplace(end.guid(), &end);
+    // Where two ranges overlap, the earlier ends at the start of the later.
+    cache_->by_lid.resize(raw(end.lid()));
+    cache_->by_lid.insert(cache_->by_lid.end(), end.lid_count(), &end);
+  }
   return *cache_->end_ports;
 }
 
@@ -186,11 +191,8 @@ const EndPort& Fabric::self() {
 }
 
 const EndPort* Fabric::find(Lid lid) {
-  const std::vector<EndPort>& ports = end_ports();
-  const auto after = std::ranges::upper_bound(ports, lid, {}, &EndPort::lid);
-  if (after == ports.begin()) return nullptr;
-  const EndPort& port = *std::prev(after);
-  return raw(lid) - raw(port.lid()) < port.lid_count() ? &port : nullptr;
+  end_ports();
+  return raw(lid) < cache_->by_lid.size() ? cache_->by_lid[raw(lid)] : nullptr;
 }
 
 const EndPort* Fabric::find(Guid port_guid) {

@@ -44,8 +44,8 @@ Table ask_at(const Layout& layout, const std::vector<Lid>& lids) {
 
 Table collect(const Layout& layout, const std::vector<Lid>& lids) {
   if (!is_read_whole(layout)) return ask_at(layout, lids);
-  std::vector<bool> wanted(raw(permissive_lid) + 1);
-  for (const Lid lid : lids) wanted[raw(lid)] = true;
+  Bytes wanted(raw(permissive_lid) + 1);
+  for (const Lid lid : lids) wanted[raw(lid)] = 1;
   const Table& whole = whole_table(layout);
   Table found(layout);
   for (size_t i = 0, count = whole.size(); i < count; ++i) {
@@ -168,9 +168,9 @@ std::vector<Lid> hidden_lids() {
     return !fabric().unread_switches().contains(info[SwitchInfoRecord::lid]);
   });
   if (read == switches.end()) return {};
-  std::vector<bool> shown(raw(permissive_lid) + 1);
+  Bytes shown(raw(permissive_lid) + 1);
   for (const Port& port : fabric().all<Port>()) {
-    shown[raw(port[Port::lid])] = true;
+    shown[raw(port[Port::lid])] = 1;
   }
 
   std::vector<Lid> hidden;
