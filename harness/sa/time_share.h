@@ -26,7 +26,7 @@ class TimeShare {
 
  private:
   // Time in which nothing was asked, as while a table is judged, counts as rest up to this much.
-  static constexpr Milliseconds most_saved{200};
+  static constexpr Milliseconds most_saved{500};
   static constexpr Milliseconds longest_nap{100};
 
   World& world_;

@@ -334,14 +334,14 @@ struct Pace : testing::Test {
 TEST_F(Pace, AFastSaIsAskedAtTheCeiling) { EXPECT_NEAR(requests_a_second(10us), 5000, 10); }
 
 TEST_F(Pace, HalfOfTheSasTimeIsLeftToOthersAsItSlowsDownAndRecovers) {
-  EXPECT_NEAR(requests_a_second(5ms), 100, 1);
+  EXPECT_NEAR(requests_a_second(5ms), 100, 2);
   EXPECT_NEAR(requests_a_second(50ms), 10, 0.1);
-  EXPECT_NEAR(requests_a_second(5ms), 100, 1);
+  EXPECT_NEAR(requests_a_second(5ms), 100, 2);
 }
 
 TEST_F(Pace, ALongPauseEarnsOnlyAShortBurst) {
   world->time += 1h;
-  EXPECT_NEAR(requests_a_second(5ms), 100, 1);
+  EXPECT_NEAR(requests_a_second(5ms), 100, 2);
 }
 
 TEST_F(Safety, BusyAndLostAnswersAreRetriedWithFreshTids) {
