@@ -10,16 +10,17 @@ function(ibconform_tidy name file)
                    -DSOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endfunction()
 
-# Most of clang-tidy's time goes on the same headers, so it takes a folder's files as one.
+# Most of clang-tidy's time goes on the same headers, so it takes the files in and below a folder
+# such as harness/inventory as one.
 file(GLOB_RECURSE sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/harness/*.cpp ${PROJECT_SOURCE_DIR}/reports/*.cpp
      ${PROJECT_SOURCE_DIR}/suites/*.cpp ${PROJECT_SOURCE_DIR}/tools/*.cpp
      ${PROJECT_SOURCE_DIR}/examples/*.cpp ${PROJECT_SOURCE_DIR}/tests/unit/*.cpp)
-list(TRANSFORM sources REPLACE "/[^/]+$" "" OUTPUT_VARIABLE folders)
+list(TRANSFORM sources REPLACE "^(reports|suites|[^/]+/[^/]+)/.+$" "\\1" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
 foreach(folder ${folders})
   set(includes ${sources})
-  list(FILTER includes INCLUDE REGEX "^${folder}/[^/]+$")
+  list(FILTER includes INCLUDE REGEX "^${folder}/")
   list(TRANSFORM includes REPLACE ".+" "#include \"\\0\"\n")
   string(JOIN "" content ${includes})
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lint/${folder}.cpp CONTENT "${content}")
