@@ -58,7 +58,7 @@ GroupSighting sighting_in_record(Gid mgid, uint16_t partition) {
   return {recorded->hidden_group || recorded->lacks_group, recorded->hidden_group, true};
 }
 
-Member record_like(const RecordedGroup& group) {
+Member configured_member(const RecordedGroup& group) {
   Member record;
   return record.set(Member::pkey, group.parameters.pkey)
       .set(Member::mtu, group.parameters.mtu)
@@ -87,7 +87,7 @@ void compare_group(const Member& wanted, const GroupSighting& seen) {
                                   partition_label(partition_of(wanted[Member::pkey]))};
   if (!seen.group)
     return report_difference({"the group does not exist", "a group", "none"}, finding);
-  const Member found = record_like(*seen.group);
+  const Member found = configured_member(*seen.group);
   std::vector<const Field*> fields{&Member::mtu, &Member::rate, &Member::sl, &Member::tclass};
   if (!seen.is_from_path)
     fields.insert(fields.end(), {&Member::pkey, &Member::qkey, &Member::flow_label});

@@ -20,7 +20,7 @@ PortState recorded_state(const Inventory& record, Fabric& fabric, const Info& po
   return recorded ? recorded->state : PortState{};
 }
 
-std::optional<std::string> in_words(Fabric& fabric, const std::vector<const Info*>& ports) {
+std::optional<std::string> stuck_text(Fabric& fabric, const std::vector<const Info*>& ports) {
   if (ports.empty()) return std::nullopt;
   const Info& first = *ports.front();
   return fmt::format("{} not Active; port {} at {} is in {}",
@@ -54,8 +54,8 @@ std::optional<std::string> StuckPorts::obstacle(Fabric& fabric, bool last_look) 
     const Clock::time_point since = since_[id] = earlier.contains(id) ? earlier.at(id) : now;
     (holds_up(fabric, port, since, last_look) ? awaited : stuck).push_back(&port);
   }
-  passed_over_ = in_words(fabric, stuck);
-  const auto obstacle = in_words(fabric, awaited);
+  passed_over_ = stuck_text(fabric, stuck);
+  const auto obstacle = stuck_text(fabric, awaited);
   if (!obstacle || !only_compared_) return obstacle;
   return *obstacle + "\nIf it is to stay so, take a new snapshot.";
 }

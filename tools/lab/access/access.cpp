@@ -21,7 +21,7 @@ std::optional<HostPort> port_of_the_lab(Guid port) {
   return read_port(fmt::format("{}{:x}", other_host_mark, raw(port)), 0);
 }
 
-Bytes bytes_of(Packet packet) { return {packet.mad(), packet.mad() + packet.length()}; }
+Bytes mad_in(Packet packet) { return {packet.mad(), packet.mad() + packet.length()}; }
 
 // What Need::lab allows goes through the lab's folder and its socket, and so works from any
 // process.
@@ -122,7 +122,7 @@ class Access : public LabAccess {
   }
 
   Bytes announce(Guid port, PortTrap trap, uint8_t switch_port) const override {
-    return bytes_of(own_->network().announce(host_with(port), raw(trap), switch_port));
+    return mad_in(own_->network().announce(host_with(port), raw(trap), switch_port));
   }
 
   std::optional<Bytes> last_received(Guid port, MadKind kind) const override {
@@ -131,7 +131,7 @@ class Access : public LabAccess {
       last =
           layer.inbox.last({host_with(port), kind.management_class, kind.attribute, kind.modifier});
     });
-    return last ? std::optional(bytes_of(*last)) : std::nullopt;
+    return last ? std::optional(mad_in(*last)) : std::nullopt;
   }
 
   void pose_as_sm(Guid port, bool is_sm) const override {
