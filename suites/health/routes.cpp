@@ -135,7 +135,11 @@ CHECK(Route, Deadlock, .id = "route.deadlock", .scope = Scope::fabric, .needs = 
 CHECK(
     Route, Balance, .id = "route.balance", .basis = Basis::advice, .scope = Scope::fabric,
     .statement = "No link is idle beside an overloaded one, and no route takes a long way round") {
-  current_routes();  // Skips the case if there are none to be had.
+  const routing::Graph& routes = current_routes();
+  size_t placed = routes.switch_count();
+  for (int at = 0; at < routes.switch_count(); ++at) placed += routes.hosts_on(at).size();
+  // Only a port that hangs from no known switch can have a hidden cable.
+  if (placed == routes.ends().size()) return conclude(balance_judgement(routes));
   conclude(balance_judgement(routing::Graph(traffic_of(fabric()))));
 }
 

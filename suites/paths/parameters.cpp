@@ -12,25 +12,30 @@ namespace {
 using P = PathRecord;
 
 struct RoutedPath {
-  const P& path;
+  P path;
   Route route;
   Capacity there;
   Capacity back;
 };
 
-// Calls `judge` with each path whose route can be seen.
-void for_each_routed_path(const std::function<void(const RoutedPath&)>& judge) {
+std::vector<RoutedPath> routed_paths() {
   const routing::Graph& routes = current_routes();
-  size_t judged = 0;
+  std::vector<RoutedPath> all;
   for (const P& path : known_paths()) {
     Route route = walk(routes, path[P::slid], path[P::dlid]);
     const auto there = capacity_of(route);
     if (!there) continue;
     const auto back = capacity_of(walk(routes, path[P::dlid], path[P::slid]));
-    judge({path, std::move(route), *there, back.value_or(*there)});
-    ++judged;
+    all.push_back({path, std::move(route), *there, back.value_or(*there)});
   }
-  need_visible(judged > 0, "a route whose cables this port may see: run from a full member");
+  return all;
+}
+
+// Calls `judge` with each path whose route can be seen.
+void for_each_routed_path(const std::function<void(const RoutedPath&)>& judge) {
+  const std::vector<RoutedPath>& all = per_tables().get([] { return routed_paths(); });
+  std::ranges::for_each(all, judge);
+  need_visible(!all.empty(), "a route whose cables this port may see: run from a full member");
 }
 
 // Less than the route carries may be a QoS policy or a cap. More loses packets.
