@@ -67,6 +67,8 @@ void Motion::observe_at(Lid lid, const Tables& tables, Clock::time_point now) {
     compare(port, after, last_was_torn_, now);
     last_[port] = after;
   }
+  if (const auto known = histories_.find(lid); known != histories_.end())
+    known->second.probed = now;
 }
 
 void Motion::compare(PortId port, const Sighting& after, bool torn, Clock::time_point now) {

@@ -18,6 +18,7 @@ class Motion {
     Clock::time_point moved = never;    // It came, went or changed state.
     Clock::time_point stirred = never;  // One of a switch's other ports did.
     Clock::time_point altered = never;  // One of its records got other contents.
+    Clock::time_point probed = never;   // It was read by itself.
     bool is_switch = false;
   };
   struct Tables {

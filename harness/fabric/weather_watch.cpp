@@ -34,18 +34,25 @@ WeatherWatch::Pulse WeatherWatch::take_pulse() {
 }
 
 bool WeatherWatch::busy_between(const Pulse& before, const Pulse& after) {
+  // An SM that waits for a node that has gone sends four SMPs at a time, and that is work.
+  constexpr double polls_at_once = 2;
   constexpr double polls_a_second = 4;
   const double seconds = std::chrono::duration<double>(after.time - before.time).count();
-  return before.outages != after.outages ||
-         after.smps.value_or(0) - before.smps.value_or(0) > polls_a_second * (1 + seconds);
+  return before.outages != after.outages || after.smps.value_or(0) - before.smps.value_or(0) >
+                                                polls_at_once + polls_a_second * seconds;
 }
 
 Weather WeatherWatch::look() {
   const Clock::time_point asked = fabric_.world().now();
   const Pulse now = take_pulse();
-  // An SM that routes sends no SMP, and keeps the answer waiting.
-  if (busy_between(latest_, now) || now.time - asked > Weather::longest_lull / 2)
+  // An SM that routes sends no SMP, and keeps the answer waiting. One that has lost a node in
+  // mid-sweep may send a single SMP after each timeout.
+  if (busy_between(latest_, now) || now.time - asked > Weather::longest_lull / 2 ||
+      (may_be_in_a_sweep_ && now.smps != latest_.smps)) {
     quiet_since_ = now.time;
+    may_be_in_a_sweep_ = true;
+  }
+  if (now.time - quiet_since_ >= Weather::longest_lull) may_be_in_a_sweep_ = false;
   latest_ = now;
   // The change came before these tables, and is no excuse for what is wrong with them.
   for (const Lid lid : fabric_.take_altered()) motion_.note_altered(lid, start_.time);

@@ -66,6 +66,7 @@ class WeatherWatch {
   Clock::time_point since_;
   Clock::time_point quiet_since_;
   bool began_quietly_ = false;
+  bool may_be_in_a_sweep_ = false;
   bool swept_unasked_ = false;
   std::map<Lid, std::optional<uint32_t>> probed_at_;  // The SM's count of SMPs.
 };

@@ -14,6 +14,11 @@ constexpr size_t costly_table_bytes = 256 << 10;
 
 bool went_wrong(const CaseResult& result) { return result.verdict > Verdict::known; }
 
+// Soon after a move, an SM that is quiet may be waiting in mid-sweep for what has gone.
+bool may_be_stalled(const Motion& motion, const Weather& weather, Clock::time_point at) {
+  return motion.last_move() >= at - weather.patience;
+}
+
 }  // namespace
 
 bool Confirmation::is_new(const Finding& finding) const {
@@ -37,7 +42,8 @@ void Confirmation::observe(Attempt attempt) {
     for (const Mismatch& mismatch : mismatches(finding)) {
       const auto known = earlier.find(mismatch.sign);
       const Streak before = known == earlier.end() ? Streak{} : known->second;
-      streaks_[mismatch.sign] = {before.attempts + 1, before.given_time, before.given_time};
+      streaks_[mismatch.sign] = {before.attempts + 1, before.given_time, before.given_time,
+                                 before.watched};
     }
   }
   for (Finding& finding : previous.findings) {
@@ -80,8 +86,11 @@ bool Confirmation::stands(const Mismatch& mismatch, bool grave, bool beside_move
   const bool steady = weather.began_quietly && !weather.sm_swept;
   const bool has_deviation = std::ranges::any_of(
       *deviations_, [this](const Deviation& each) { return each.applies_to(latest_); });
+  const bool amid_moves = may_be_stalled(motion, weather, weather.since);
   if ((has_deviation && latest_bytes_ > 0) || rests_on_others(mismatch, circumstances_, motion))
-    return !beside_mover && (steady || streak.attempts >= most_attempts);
+    return !beside_mover && ((steady && !amid_moves) || streak.attempts >= most_attempts);
+  // A port that nobody asked about meanwhile may have come up, and gone down again.
+  if (amid_moves && !streak.watched) return streak.attempts >= most_attempts;
   // The tables were read together, but a port may move between them and the case's own queries.
   return steady || latest_bytes_ == 0 || motion.last_move() == Motion::never || streak.attempts > 2;
 }
@@ -128,7 +137,11 @@ bool Confirmation::needs_time(const Finding& finding, const Motion& motion) cons
     if (streak.attempts == 1 &&
         (attempts_ > 1 || excuse_for(each, circumstances_, motion) != Excuse::none))
       return false;
-    return moved >= weather.now - weather.patience || (is_grave(finding) && !streak.given_time);
+    if (moved >= weather.now - weather.patience) return true;
+    // Attempts within one stall would all see the same half-done sweep.
+    return is_grave(finding) &&
+           (!streak.given_time ||
+            (!weather.sm_swept && may_be_stalled(motion, weather, weather.now)));
   });
 }
 
@@ -192,7 +205,9 @@ void Confirmation::weigh(const Motion& motion, const Weather& weather, Clock::du
     return settle_without([](const Finding&) { return false; });
   sift(motion);
   if (settled_) return;
-  const bool time_given = weather.quiet >= Weather::longest_lull || waited >= weather.patience;
+  const bool time_given =
+      waited >= weather.patience ||
+      (weather.quiet >= Weather::longest_lull && !may_be_stalled(motion, weather, weather.now));
   for (auto& [sign, streak] : streaks_) {
     streak.given_time = time_given || (streak.given_time && !weather.sa_was_away);
   }
@@ -200,6 +215,16 @@ void Confirmation::weigh(const Motion& motion, const Weather& weather, Clock::du
   wants_time_ = settling || std::ranges::any_of(latest_.findings, [&](const Finding& finding) {
                   return needs_time(finding, motion);
                 });
+}
+
+void Confirmation::note_what_was_watched(const Motion& motion) {
+  const auto was_probed = [&](Lid lid) {
+    return motion.history(lid).probed >= circumstances_.weather.since;
+  };
+  for (const Finding& finding : latest_.findings) {
+    for (const Mismatch& each : mismatches(finding))
+      streaks_.at(each.sign).watched |= std::ranges::all_of(each.ports(motion), was_probed);
+  }
 }
 
 void Confirmation::close(const Motion& motion, const Weather& weather) {
@@ -217,6 +242,7 @@ void Confirmation::close(const Motion& motion, const Weather& weather) {
     });
   }
   sift(motion);
+  note_what_was_watched(motion);
   being_weighed_ = wants_time_ = false;
   if (!settled_ && attempts_ >= most_attempts) settled_ = gave_up_ = true;
 }

@@ -54,6 +54,7 @@ class Confirmation {
     unsigned attempts = 0;    // In a row, up to the last.
     bool given_time = false;  // The SM has since been at rest, or has had long enough.
     bool outlasted = false;   // It was seen again after that.
+    bool watched = false;     // Its ports were asked about between two attempts.
   };
   // The part of a finding that the next attempt did not have.
   struct Gone {
@@ -75,6 +76,7 @@ class Confirmation {
   bool needs_time(const Finding& finding, const Motion& motion) const;
   bool nothing_could_change(const Motion& motion, bool reread) const;
   void sift(const Motion& motion);
+  void note_what_was_watched(const Motion& motion);
   void settle_without(const std::function<bool(const Finding&)>& is_left_out);
 
   const std::vector<Deviation>* deviations_;

@@ -53,7 +53,8 @@ def sm_is_alive(lab):
 def failures(lab):
     path = lab.cwd / "results.json"
     cases = json.loads(path.read_text())["cases"] if path.exists() else []
-    return [(case["name"], case["findings"][:2]) for case in cases if case["verdict"] == "fail"]
+    failed = {case["name"]: case["findings"][:2] for case in cases if case["verdict"] == "fail"}
+    return json.dumps(failed) if failed else ""
 
 
 def any_node(chance):
@@ -64,7 +65,7 @@ def status_of(lab, argv, allowed):
     (lab.cwd / "results.json").unlink(missing_ok=True)
     result = lab.ibconform(*argv)
     assert sm_is_alive(lab), f"the SM died under {argv}"
-    assert result.returncode in allowed, (argv, failures(lab) or result.stdout)
+    assert result.returncode in allowed, f"{argv}: {failures(lab) or result.stdout}"
     return result.returncode
 
 

@@ -14,8 +14,7 @@ constexpr Weather sweeping{.sm_was_active = true, .sm_swept = true};
 constexpr Weather handover{.sm_was_active = true, .sm_swept = true, .sa_was_away = true};
 
 // Each letter is a port, and its code is its LID. A capital is a switch, and "i" is in Init.
-void show(Motion& motion, std::string_view in_nodes, std::string_view in_ports,
-          Clock::time_point now = {}, bool torn = false) {
+auto tables_of(std::string_view in_nodes, std::string_view in_ports) {
   std::vector<NodeRecord> nodes;
   std::vector<PortInfoRecord> ports;
   for (const unsigned char name : in_nodes) {
@@ -31,7 +30,18 @@ void show(Motion& motion, std::string_view in_nodes, std::string_view in_ports,
             .set(PortInfoRecord::lid, Lid{name})
             .set(PortInfoRecord::port_state, name == 'i' ? PortState::init : PortState::active));
   }
+  return std::pair(nodes, ports);
+}
+
+void show(Motion& motion, std::string_view in_nodes, std::string_view in_ports,
+          Clock::time_point now = {}, bool torn = false) {
+  const auto [nodes, ports] = tables_of(in_nodes, in_ports);
   motion.observe({nodes, ports, {}, torn}, now);
+}
+
+void probe(Motion& motion, char name, Clock::time_point now) {
+  const auto [nodes, ports] = tables_of({&name, 1}, {&name, 1});
+  motion.observe_at(static_cast<Lid>(name), {nodes, ports}, now);
 }
 
 Subject port_named(char name) { return NamedPort{.lid = static_cast<Lid>(name)}; }
@@ -69,6 +79,7 @@ class Confirming : public ::testing::Test {
       if (!flapping.empty()) show(motion, present, present, now);
       for (const Clock::time_point start = now; now == start || confirmation.wants_time();) {
         weather.now = now += 250ms;
+        for (const char name : probed) probe(motion, name, now);
         confirmation.weigh(motion, weather, now - start);
       }
       confirmation.close(motion, weather);
@@ -87,6 +98,7 @@ class Confirming : public ::testing::Test {
   size_t reply_bytes = 0;
   size_t table_bytes = 0;
   bool abandons = false;
+  std::string probed = "ai";
   size_t attempts = 0;
   std::vector<Passing> forgiven;
 };
@@ -163,9 +175,24 @@ TEST_F(Confirming, OnlyASwitchsMoveExcusesThePathsOfOthers) {
   EXPECT_EQ(after({"a", "."}, sweeping, "T").verdict, Verdict::error);
 }
 
+TEST_F(Confirming, AStallAfterAMoveIsNotTakenForRestButWhatLastsFails) {
+  consulted = {&PathRecord::layout};
+  EXPECT_EQ(after({"a", "a", "a", "."}, watchful, "T").verdict, Verdict::pass);
+  EXPECT_EQ(after({"a"}, watchful, "T").verdict, Verdict::fail);
+  now += 1min;
+  EXPECT_EQ(after({"a", "a", "a", "."}, watchful).verdict, Verdict::fail);
+}
+
 TEST_F(Confirming, APortThatIsStuckFailsAtTheSecondAttemptThoughTheSmNeverRests) {
   EXPECT_EQ(after({"i"}, sweeping, "x").verdict, Verdict::fail);
   EXPECT_EQ(attempts, 2U);
+}
+
+TEST_F(Confirming, APortThatNobodyWatchedMustBeWrongEveryTimeAmidMotion) {
+  EXPECT_NE(after({"b", "b", "b", "."}, sweeping, "x").verdict, Verdict::fail);
+  EXPECT_EQ(after({"b"}, sweeping, "x").verdict, Verdict::fail);
+  now += 1min;
+  EXPECT_EQ(after({"b", "b", "b", "."}, sweeping).verdict, Verdict::fail);
 }
 
 TEST_F(Confirming, WhatHoldsStillIsJudgedAloneAmidMotion) {
