@@ -118,6 +118,13 @@ bool is_reserved_output(const std::string& path) {
                              [&](const Output& output) { return clash(place, output.place); });
 }
 
+std::FILE* console_beside(std::initializer_list<std::string> outputs) {
+  const auto is_stdout = [](const std::string& path) {
+    return !path.empty() && destination_of(path).descriptor == STDOUT_FILENO;
+  };
+  return std::ranges::any_of(outputs, is_stdout) ? stderr : stdout;
+}
+
 void note_lost_output(const std::string& problem) {
   const std::lock_guard lock(roles().mutex);
   roles().lost.insert(problem);

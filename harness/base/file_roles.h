@@ -23,6 +23,8 @@ struct Destination {
   bool is_stream = false;         // A descriptor, a pipe or a device: it cannot be replaced.
 };
 Destination destination_of(const std::string& path);
+// Where to talk to the user while these are written: stderr if one of them is stdout.
+std::FILE* console_beside(std::initializer_list<std::string> outputs);
 
 // For a write that fails where nothing can be thrown. The program then ends with exit status 2.
 void note_lost_output(const std::string& problem);

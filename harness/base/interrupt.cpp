@@ -11,6 +11,17 @@ bool must_stop = false;
 
 }  // namespace
 
+std::optional<std::string> trouble_in(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Interrupted&) {
+    throw;
+  } catch (const CouldNotTest& error) {
+    return error.what();
+  }
+  return std::nullopt;
+}
+
 void catch_interrupts() {
   struct sigaction action {};
   action.sa_handler = [](int) { stop_requested = 1; };

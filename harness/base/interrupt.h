@@ -1,6 +1,9 @@
 // Ctrl-C, SIGTERM and SIGHUP as a request to stop, so that writes can be undone first.
 #pragma once
 
+#include <functional>
+#include <optional>
+
 #include "harness/base/errors.h"
 
 namespace ibconform {
@@ -9,6 +12,9 @@ class Interrupted : public CouldNotTest {
  public:
   Interrupted() : CouldNotTest("interrupted") {}
 };
+
+// Why the work could not be done, if so. An interrupt still throws.
+std::optional<std::string> trouble_in(const std::function<void()>& work);
 
 void catch_interrupts();
 bool interrupted();

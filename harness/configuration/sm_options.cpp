@@ -181,6 +181,12 @@ bool is_read_only_at_start(std::string_view option) {
   return is_listed(option, read_only_at_start) || option.starts_with("perfmgr");
 }
 
+bool names_a_key(std::string_view name) {
+  const std::string lower = lower_case(name);
+  if (lower.ends_with("seed")) return lower.find("key") != lower.npos;
+  return lower.ends_with("key") && !lower.ends_with("pkey") && !lower.ends_with("qkey");
+}
+
 bool names_input_file(std::string_view option) { return is_listed(option, input_files); }
 bool concerns_its_host(std::string_view option) { return is_listed(option, of_its_host); }
 

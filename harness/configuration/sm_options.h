@@ -42,6 +42,8 @@ SmOptions parse_sm_options(std::string_view content);
 
 // False if the option is known to be a number, and the value is none or is too large for it.
 bool takes_value(const std::string& option, const std::string& value);
+// Of an option, a field or a file. Other builds have more keys, and derive some from a seed.
+bool names_a_key(std::string_view name);
 bool is_boolean_option(std::string_view option);
 bool is_read_only_at_start(std::string_view option);
 // Whether OpenSM only reads the file that this option names. The partition file is not counted.

@@ -4,6 +4,7 @@
 
 #include "harness/base/screen.h"
 #include "harness/base/text.h"
+#include "harness/bundle/gzip.h"
 #include "harness/intent/draft_names.h"
 #include "harness/intent/judge.h"
 #include "harness/inventory/planes.h"
@@ -33,10 +34,8 @@ std::string comment(std::string_view text) {
   return with_prefix("#", wrapped(" ", printable(text), 1));
 }
 
-// FNV-1a, which unlike std::hash is the same in every build.
 std::string seal_of(std::string_view text) {
-  uint32_t sum = 0x811c9dc5;
-  for (const unsigned char byte : text) sum = (sum ^ byte) * 0x01000193;
+  const uint32_t sum = crc32_with(0, Bytes(text.begin(), text.end()));
   return fmt::format("\n# Once this file is edited, --draft will not replace it ({:08x}).\n", sum);
 }
 

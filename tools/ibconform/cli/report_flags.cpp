@@ -21,11 +21,7 @@ namespace ibconform {
 namespace {
 
 bool stdout_is_taken(const ReportFlags& flags) {
-  return std::ranges::any_of(std::array{flags.junit, flags.json, flags.html, flags.prometheus},
-                             [](const std::string& path) {
-                               return !path.empty() &&
-                                      destination_of(path).descriptor == STDOUT_FILENO;
-                             });
+  return console_beside({flags.junit, flags.json, flags.html, flags.prometheus}) != stdout;
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <filesystem>
 
@@ -177,11 +176,7 @@ struct BundleCommand {
   }
 
   void tell(const Report& report, const Bundle& bundle, size_t size) const {
-    const auto is_stdout = [](const std::string& path) {
-      return !path.empty() && destination_of(path).descriptor == STDOUT_FILENO;
-    };
-    std::FILE* console =
-        is_stdout(output) || is_stdout(json) || is_stdout(mapping) ? stderr : stdout;
+    std::FILE* console = console_beside({output, json, mapping});
     fmt::print(console, "Its run: {}\nRecorded {} in {} ({} kB), with no key{}.\n",
                console_verdict(report),
                count_of(bundle.exchanges.size() + bundle.smps.size(), "request"), printable(output),

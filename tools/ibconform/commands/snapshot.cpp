@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cstdio>
 
@@ -45,10 +44,7 @@ struct Snapshot {
     if (!routes.empty() && connection.no_routes) {
       throw UsageError("--routes needs the forwarding tables, which --no-routes leaves unread");
     }
-    const auto is_stdout = [](const std::string& path) {
-      return !path.empty() && destination_of(path).descriptor == STDOUT_FILENO;
-    };
-    std::FILE* console = is_stdout(output) || is_stdout(routes) ? stderr : stdout;
+    std::FILE* console = console_beside({output, routes});
 
     const std::unique_ptr<Session> session = wait.open(connection, Level::read);
     const Inventory inventory = capture_inventory(session->fabric);

@@ -13,12 +13,6 @@ namespace {
 constexpr const char* roots_option = "root_guid_file";
 constexpr const char* roots_name = "roots.guids";
 
-// Other builds of OpenSM have more keys, and derive some from a seed.
-bool is_a_key(const std::string& option) {
-  const std::string name = lower_case(option);
-  return name.ends_with("key") || (name.ends_with("seed") && name.find("key") != name.npos);
-}
-
 // The site's options as they are written. A comment or a garbled line may hold a key, so only
 // whole options are taken.
 std::vector<lab::OptionLine> options_of(const lab::Site& site) {
@@ -91,7 +85,7 @@ class OptionsWriter {
       add_what_the_record_implies();
     }
     for (const lab::OptionLine& line : options_of(setting_.site)) {
-      if (!is_a_key(line.name)) add(line.name, place_of(line));
+      if (!names_a_key(line.name)) add(line.name, place_of(line));
     }
     if (const auto keys = keys_in(setting_.site); !keys.empty())
       head += fmt::format("# Before you use it, put back your {}.\n", fmt::join(keys, ", "));
@@ -131,7 +125,7 @@ std::vector<EngineFiles> files_for(const std::string& engine, const Choosing& se
 std::vector<std::string> keys_in(const lab::Site& site) {
   std::set<std::string> keys;
   for (const lab::OptionLine& line : options_of(site)) {
-    if (is_a_key(line.name)) keys.insert(line.name);
+    if (names_a_key(line.name)) keys.insert(line.name);
   }
   return {keys.begin(), keys.end()};
 }

@@ -44,14 +44,7 @@ routing::Parts left_of(routing::Parts parts, const Loss& loss) {
 
 // What went wrong, or nothing.
 std::string problem_in(const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const CouldNotTest& error) {
-    return in_one_line(error.what());
-  }
-  return "";
+  return in_one_line(trouble_in(work).value_or(""));
 }
 
 class LossPlayer {

@@ -8,6 +8,7 @@
 #include "harness/base/files.h"
 #include "harness/base/screen.h"
 #include "harness/base/text.h"
+#include "harness/configuration/sm_options.h"
 #include "tools/lab/behaviour/discrepancies.h"
 
 namespace ibconform::lab {
@@ -41,14 +42,9 @@ std::string label_of(const Pieces& words, size_t index) {
   return words.size() == 2 && is_a_name(words[0]) ? std::string(words[0]) : "text";
 }
 
-bool names_a_secret(std::string_view name) {
-  const std::string lower = lower_case(name);
-  return lower.ends_with("key") && !lower.ends_with("pkey") && !lower.ends_with("qkey");
-}
-
 class FileComparison {
  public:
-  explicit FileComparison(std::string_view name) : holds_keys_(names_a_secret(name)) {}
+  explicit FileComparison(std::string_view name) : holds_keys_(names_a_key(name)) {}
 
   std::vector<FieldChange> of(const Pieces& before, const Pieces& after) && {
     const Pieces gone = only_in(before, after);
@@ -78,7 +74,7 @@ class FileComparison {
   }
 
   std::string shown(const Pieces& words, size_t index) const {
-    const bool is_secret = (holds_keys_ && index > 0) || names_a_secret(label_of(words, index));
+    const bool is_secret = (holds_keys_ && index > 0) || names_a_key(label_of(words, index));
     return is_secret && !is_a_name(words[index]) ? "(withheld)" : printable(words[index]);
   }
 

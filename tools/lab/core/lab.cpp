@@ -207,15 +207,8 @@ void Lab::await_stock_sm() {
   });
 }
 
-std::optional<std::string> Lab::try_to_start() {
-  try {
-    start();
-  } catch (const Interrupted&) {
-    throw;
-  } catch (const CouldNotTest& error) {
-    return error.what();
-  }
-  return std::nullopt;
+std::optional<std::string> Lab::try_to_start(const SmOptions& this_once) {
+  return trouble_in([&] { start(this_once); });
 }
 
 void Lab::enter(PortAddress host) const {

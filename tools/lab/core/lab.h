@@ -22,7 +22,8 @@ class Lab {
   // Starts the SMs, and returns once the subnet is up and the hosts have joined their groups.
   // `this_once` goes on top of their options.
   void start(const SmOptions& this_once = {});
-  std::optional<std::string> try_to_start();  // Returns why the subnet does not come up.
+  // Returns why the subnet does not come up.
+  std::optional<std::string> try_to_start(const SmOptions& this_once = {});
 
   const Blueprint& blueprint() const { return blueprint_; }
   bool is_stock() const { return options_.stock; }

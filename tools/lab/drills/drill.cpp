@@ -143,7 +143,7 @@ Act parse_act(std::string_view text) {
 std::string written(const Step& step, bool with_quotes) {
   std::vector<std::string> acts;
   for (Act act : step.acts) {
-    if (act.verb == Verb::set && act.operands[0].ends_with("key")) act.operands[1] = "(hidden)";
+    if (act.verb == Verb::set && names_a_key(act.operands[0])) act.operands[1] = "(hidden)";
     std::string& text = acts.emplace_back(grammar_of(act.verb).word);
     for (const std::string& operand : act.operands) {
       text += ' ' + (with_quotes ? in_quotes_if_need_be(operand) : operand);
