@@ -4,13 +4,13 @@
 
 namespace ibconform::lab {
 
-void Tally::add_old(std::string transcript) {
+void Tally::add_old(std::string_view transcript) {
   if (old_runs_++ == 0) {
-    first_ = std::move(transcript);
-    for (const std::string& each : std::exchange(early_, {})) judge_new(each);
+    first_ = UnforkedBytes(transcript);
+    for (const UnforkedBytes& each : std::exchange(early_, {})) judge_new(each.view());
     return;
   }
-  for (const Discrepancy& each : discrepancies(unpacked(first_), unpacked(transcript))) {
+  for (const Discrepancy& each : discrepancies(unpacked(first_.view()), unpacked(transcript))) {
     varied_.emplace(each.group(), each.declared);
     varied_in_step_.emplace(each.sample.step, each.group());
     // A run that went another way has not shown the value again.
@@ -21,13 +21,13 @@ void Tally::add_old(std::string transcript) {
   drop_what_varies();
 }
 
-void Tally::add_new(std::string transcript) {
-  if (old_runs_ == 0) return early_.push_back(std::move(transcript));
-  judge_new(transcript);
+void Tally::add_new(std::string_view transcript) {
+  if (old_runs_ > 0) return judge_new(transcript);
+  early_.emplace_back(transcript);
 }
 
-void Tally::judge_new(const std::string& transcript) {
-  const Transcript first = unpacked(first_);
+void Tally::judge_new(std::string_view transcript) {
+  const Transcript first = unpacked(first_.view());
   std::vector<Discrepancy> found = discrepancies(first, unpacked(transcript));
   if (new_runs_++ == 0) {
     samples_ = first.size();
@@ -56,6 +56,7 @@ void Tally::dismiss(const VariedFields& fields) {
   std::erase_if(suspects_, [&](const Discrepancy& each) {
     return declared.contains(each.declared) || fields.contains(each.group());
   });
+  suspects_.shrink_to_fit();
 }
 
 }  // namespace ibconform::lab

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "tools/lab/behaviour/discrepancies.h"
+#include "tools/lab/process/unforked.h"
 
 namespace ibconform::lab {
 
@@ -13,12 +14,12 @@ using VariedFields = std::map<std::string, const Field*>;
 class Tally {
  public:
   // The transcripts are packed, and may come in any order.
-  void add_old(std::string transcript);
-  void add_new(std::string transcript);
+  void add_old(std::string_view transcript);
+  void add_new(std::string_view transcript);
   // Also where another attribute has one of these fields.
   void dismiss(const VariedFields& fields);
   // Frees the memory that further runs would need.
-  void close() { first_ = std::string(); }
+  void close() { first_ = {}; }
 
   size_t old_runs() const { return old_runs_; }
   size_t new_runs() const { return new_runs_; }
@@ -30,11 +31,11 @@ class Tally {
   const VariedFields& varied() const { return varied_; }
 
  private:
-  void judge_new(const std::string& transcript);
+  void judge_new(std::string_view transcript);
   void drop_what_varies();
 
-  std::string first_;               // Of the old build.
-  std::vector<std::string> early_;  // Those of the new build that came before it.
+  UnforkedBytes first_;               // Of the old build.
+  std::vector<UnforkedBytes> early_;  // Those of the new build that came before it.
   size_t old_runs_ = 0;
   size_t new_runs_ = 0;
   size_t samples_ = 0;
