@@ -1,5 +1,6 @@
 # The lab: a library for the program, and the shim that it preloads into everything it runs.
 ibconform_embed(fabrics ${PROJECT_SOURCE_DIR}/fixtures/fabrics/*)
+ibconform_embed(recipes ${PROJECT_SOURCE_DIR}/fixtures/recipes/*)
 ibconform_embed(scenarios ${PROJECT_SOURCE_DIR}/fixtures/scenarios/*)
 
 ibconform_layer(lab hot tools/lab EXCEPT "/tools/lab/(faults|shim)/"

@@ -36,6 +36,7 @@ struct BuildDifferences {
   Candidate::Program older;
   std::vector<BuildDifference> all;
   std::vector<std::string> by_chance;  // What the old build varies by itself, named likewise.
+  std::set<std::string> compared;      // The scenarios whose labs have all run.
   size_t samples = 0;                  // How many answers, tables, Reports and files were compared.
 };
 

@@ -58,11 +58,36 @@ def test_a_difference_has_a_small_request_and_can_be_accepted(ibconform, tmp_pat
     assert results["notes"] == [f"No difference was found for {meant}:3"]
 
 
+def test_drawn_fabrics_are_routed_by_the_engines_that_they_are_for(ibconform, tmp_path):
+    engines = {"torus": "torus-2QoS", "ftree": "ftree", "lash": "lash", "nue": "nue"}
+    flags = [f"--scenario=drawn-{recipe}-[12]" for recipe in engines]
+    result, results = qualify(ibconform, tmp_path, *ALONE, *flags, "--keep", tmp_path / "logs")
+    assert result.returncode == 0, result.stdout
+    listed = ibconform("qualify", *ALONE, *flags, "--list").stdout.splitlines()
+    assert {row["name"]: row["verdict"] for row in results["scenarios"]} == {
+        line.split()[0]: "pass" for line in listed
+    }
+    for recipe, engine in engines.items():
+        logs = (tmp_path / "logs").glob(f"new-drawn-{recipe}-*/sm.log")
+        assert any(f"{engine} tables configured" in log.read_text() for log in logs)
+
+
+def test_what_was_not_compared_does_not_pass(ibconform, tmp_path):
+    other = wrapped(tmp_path, 'echo subnet_timeout 3 >>sm.conf; exec $SM "$@"')
+    flags = ["--opensm", other, "--scenario", "drawn-ftree-[12]", "--fail-fast", "-j", 1]
+    result, results = qualify(ibconform, tmp_path, *ALONE, *flags)
+    assert result.returncode == 1
+    assert differences_in(results)["hardware PortInfo SubnetTimeout"]["new"] == "3"
+    assert "drill" not in result.stdout
+    assert [row["verdict"] for row in results["scenarios"]] == ["fail", "skipped"]
+
+
 @pytest.mark.parametrize(
     "flags, words",
     [
         (["--against", "/bin/true"], "is not OpenSM"),
         (["--accept", "meant.txt"], "--accept needs --against"),
+        (["--scenario", "drawn-*"], "need --against"),
         (["--against", STOCK, "--accept", "meant.txt"], "meant.txt:2: expected a kind"),
     ],
 )

@@ -1,8 +1,13 @@
 #include "harness/trials/qualification.h"
 
 #include <gtest/gtest.h>
+#include <infiniband/umad_sm.h>
 
 #include "tools/lab/behaviour/tally.h"
+#include "tools/lab/drawing/blanks.h"
+#include "tools/lab/drawing/recipes.h"
+#include "tools/lab/network/port_info.h"
+#include "tools/lab/process/protocol.h"
 
 namespace ibconform::qualification_test {
 
@@ -81,6 +86,77 @@ TEST(Tally, TheNewBuildMayVaryButNeverGiveTheOldValue) {
 TEST(Tally, ShowsNoKeyOfAFile) {
   EXPECT_EQ(suspects_after({"id=1 key=0x1 pkey=0x1"}, {"id=1 key=0x2 pkey=0x2"}),
             (std::vector<std::string>{"key (withheld) (withheld)", "pkey pkey=0x1 pkey=0x2"}));
+}
+
+std::vector<std::string> fields_that_differ(const lab::Programmed& before,
+                                            const lab::Programmed& after) {
+  const auto transcript_of = [](const lab::Programmed& set) {
+    const lab::Sample state{.attribute = lab::state_of_sms};
+    const lab::Sample sample{.channel = lab::Channel::hardware,
+                             .code = UMAD_SM_ATTR_SM_INFO,
+                             .value = std::string(lab::bytes_of(set))};
+    return lab::Transcript{{key_of(state), state}, {key_of(sample), sample}};
+  };
+  std::vector<std::string> fields;
+  for (const auto& each : discrepancies(transcript_of(before), transcript_of(after)))
+    fields.push_back(each.field);
+  return fields;
+}
+
+TEST(Discrepancies, ASetDiffersInItsPaddingOrInBeingSentAgain) {
+  using Fields = std::vector<std::string>;
+  lab::Programmed leaky{};
+  leaky.data.back() = 1;
+  const lab::Programmed left_alone{.is_of_this_step = 0};
+  EXPECT_EQ(fields_that_differ({}, {}), Fields{});
+  EXPECT_EQ(fields_that_differ({}, leaky), Fields{"reserved"});
+  EXPECT_EQ(fields_that_differ(left_alone, {}), Fields{"sending"});
+  EXPECT_EQ(fields_that_differ(left_alone, leaky), Fields{"reserved"});
+}
+
+TEST(Discrepancies, APortThatIsUnsettledHasOneOtherSetting) {
+  for (uint64_t choice = 0; choice < 20; ++choice) {
+    PortInfoRecord port;
+    lab::change_a_setting(port.bytes.data() + PortInfoRecord::mkey.offset / 8, true, choice);
+    const auto differs = [&](const Field* field) { return !field->zero_in(port.bytes); };
+    EXPECT_EQ(std::ranges::count_if(PortInfoRecord::layout.fields, differs), 1);
+  }
+}
+
+TEST(Recipes, BlanksGiveEveryChoiceAndNoOther) {
+  const lab::Lists lists{{"far-host", {"a", "b{0-1}"}}, {"none", {}}};
+  lab::Dice dice(1);
+  std::set<std::string> seen;
+  for (int draw = 0; draw < 200; ++draw)
+    seen.insert(filled_in("<{|{far-host}|{none}|x}>", lists, dice).value_or("left out"));
+  EXPECT_EQ(seen, (std::set<std::string>{"<>", "<a>", "<b0>", "<b1>", "<x>", "left out"}));
+  EXPECT_THROW(filled_in("{typo}", lists, dice), std::logic_error);
+  EXPECT_THROW(filled_in("{a|b", lists, dice), std::logic_error);
+}
+
+std::string outline_of(const lab::DrawnScenario& drawn) {
+  const lab::Blueprint& blueprint = drawn.scenario.blueprint;
+  return lab::sm_config_text({}, blueprint.settings, "") + blueprint.partitions +
+         lab::exact_name(blueprint.sm) + (drawn.drill ? file_text(*drawn.drill) : "");
+}
+
+TEST(Recipes, EachSeedDrawsAWholeFabricOfItsOwn) {
+  for (const lab::Recipe& recipe : lab::built_in_recipes()) {
+    const std::string name = recipe.names().at(0);
+    std::set<std::string> outlines;
+    constexpr uint64_t seeds = 60;
+    for (uint64_t seed = 0; seed < seeds; ++seed) {
+      const lab::DrawnScenario drawn = draw_scenario(recipe, name, seed);
+      const lab::Blueprint& blueprint = drawn.scenario.blueprint;
+      std::set<Guid> reached;
+      for (const PortAddress port : lab::end_ports_reached_from(blueprint.fabric, blueprint.sm))
+        reached.insert(port.node);
+      EXPECT_EQ(reached.size(), blueprint.fabric.nodes.size()) << name << ", seed " << seed;
+      outlines.insert(outline_of(drawn));
+    }
+    EXPECT_EQ(outlines.size(), seeds) << name;
+    EXPECT_TRUE(outlines.contains(outline_of(draw_scenario(recipe, name, 0)))) << name;
+  }
 }
 
 }  // namespace ibconform::qualification_test

@@ -34,7 +34,8 @@ struct Qualify {
     flags.add("--filter", options.run.filters, "Run only the checks that match; may be repeated")
         .value_name("GLOB");
     flags.add("--fail-fast", options.run.fail_fast, "Stop at the first failure");
-    flags.add("--seed", options.run.seed, "Choose other ports and requests (default 1)");
+    flags.add("--seed", options.run.seed,
+              "Choose other ports, requests and drawn scenarios (default 1)");
     campaign.deviations.declare(flags);
     flags.add("-j,--jobs", campaign.jobs, "How many labs run at once (default 5 for each core)")
         .between(1, 1000);
@@ -48,21 +49,38 @@ struct Qualify {
     reports.declare(flags);
   }
 
-  std::vector<lab::Scenario> chosen_scenarios() const {
-    std::vector<lab::Scenario> all = lab::built_in_scenarios();
+  bool is_chosen(const std::string& scenario) const {
+    const auto matches = [&](const std::string& glob) { return glob_matches(glob, scenario); };
+    return scenario_globs.empty() || std::ranges::any_of(scenario_globs, matches);
+  }
+
+  void validate_scenarios(const std::vector<lab::Scenario>& written) const {
+    std::vector<std::string> names;
+    for (const lab::Scenario& each : written) names.push_back(each.name);
+    for (const lab::Recipe& recipe : lab::built_in_recipes())
+      std::ranges::copy(recipe.names(), std::back_inserter(names));
     for (const std::string& glob : scenario_globs) {
-      const auto matches = [&](const lab::Scenario& each) { return glob_matches(glob, each.name); };
-      if (std::ranges::none_of(all, matches)) {
+      if (std::ranges::none_of(names, std::bind_front(glob_matches, glob))) {
         throw UsageError("--scenario " + glob + " matches none; see ibconform qualify --list");
       }
     }
+  }
+
+  std::vector<lab::Scenario> chosen_scenarios() const {
+    std::vector<lab::Scenario> all = lab::built_in_scenarios();
+    validate_scenarios(all);
     std::erase_if(all, [&](const lab::Scenario& each) {
-      const auto matches = [&](const std::string& glob) { return glob_matches(glob, each.name); };
-      return (!scenario_globs.empty() && std::ranges::none_of(scenario_globs, matches)) ||
-             !campaign.wants(each);
+      return !is_chosen(each.name) || !campaign.wants(each);
     });
-    if (all.empty()) throw UsageError("none of these scenarios runs a check that --filter names");
     return all;
+  }
+
+  void print_list(const std::vector<lab::Scenario>& scenarios) const {
+    const auto print = [](const lab::Scenario& each) {
+      fmt::print("{:<18}  {}\n", each.name, each.blueprint.summary);
+    };
+    std::ranges::for_each(scenarios, print);
+    for (const lab::DrawnScenario& each : against.drawn()) print(each.scenario);
   }
 
   void validate_filters() const {
@@ -89,10 +107,14 @@ struct Qualify {
   ExitStatus operator()() {
     validate_filters();
     const std::vector<lab::Scenario> scenarios = chosen_scenarios();
+    against.draw_scenarios(campaign, std::bind_front(&Qualify::is_chosen, this));
+    if (scenarios.empty() && against.drawn().empty()) {
+      throw UsageError(
+          "none of these scenarios runs a check that --filter names, and drawn ones need "
+          "--against");
+    }
     if (list) {
-      for (const lab::Scenario& each : scenarios) {
-        fmt::print("{:<18}  {}\n", each.name, each.blueprint.summary);
-      }
+      print_list(scenarios);
       return ExitStatus::clean;
     }
     lab::preload_shim();

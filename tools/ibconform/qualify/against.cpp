@@ -6,18 +6,11 @@
 
 #include "harness/base/text.h"
 #include "tools/ibconform/rehearsal/candidate.h"
-#include "tools/lab/behaviour/dice.h"
 #include "tools/lab/behaviour/known_records.h"
 #include "tools/lab/drills/plan.h"
 
 namespace ibconform {
 namespace {
-
-// Each scenario gets other requests, and the same ones whichever others are chosen.
-uint64_t seed_for(const std::string& scenario, uint64_t seed) {
-  for (const char letter : scenario) seed = lab::Dice(seed + letter).bits();
-  return seed;
-}
 
 bool has_failed_to_start(const Results& results, const std::string& scenario) {
   return std::ranges::any_of(results.cases, [&](const CaseResult& result) {
@@ -26,8 +19,10 @@ bool has_failed_to_start(const Results& results, const std::string& scenario) {
   });
 }
 
-void fail_scenarios(const BuildDifferences& differences, Report& report) {
+void fail_scenarios(const BuildDifferences& differences, std::vector<Qualification::Row> drawn,
+                    Report& report) {
   const auto qualification = std::make_shared<Qualification>(*report.qualification);
+  std::ranges::move(drawn, std::back_inserter(qualification->scenarios));
   for (Qualification::Row& row : qualification->scenarios) {
     for (const BuildDifference& each : differences.all) {
       if (each.accepted || std::ranges::count(each.scenarios, row.name) == 0) continue;
@@ -35,7 +30,8 @@ void fail_scenarios(const BuildDifferences& differences, Report& report) {
       ++row.cases;
       ++row.failed;
     }
-    if (row.verdict == Verdict::skipped && row.not_run.empty()) row.verdict = Verdict::pass;
+    if (row.verdict == Verdict::skipped && differences.compared.contains(row.name))
+      row.verdict = Verdict::pass;
   }
   report.qualification = qualification;
 }
@@ -63,48 +59,77 @@ void AgainstFlags::read_inputs(const Campaign& campaign) {
                       campaign.options.patience);
 }
 
-// Those without events come first, as they are the quickest to repeat.
-std::vector<Pairing> AgainstFlags::pairings_for(const Campaign& campaign,
-                                                const std::vector<lab::Scenario>& scenarios,
-                                                Report& report) const {
+void AgainstFlags::draw_scenarios(const Campaign& campaign,
+                                  const std::function<bool(const std::string&)>& is_chosen) {
+  if (program_.empty()) return;
+  for (const lab::Recipe& recipe : lab::built_in_recipes()) {
+    for (const std::string& name : recipe.names()) {
+      if (is_chosen(name)) drawn_.push_back(draw_scenario(recipe, name, campaign.options.run.seed));
+    }
+  }
+}
+
+std::string AgainstFlags::command_for(const Campaign& campaign,
+                                      const lab::Scenario& scenario) const {
+  return fmt::format("{} --against {} --filter {}", campaign.command_for(scenario),
+                     shell_word(older_.path), same_behaviour_check.id);
+}
+
+Pairing AgainstFlags::pairing_for(const Campaign& campaign, const lab::Scenario& scenario) const {
   lab::LabOptions of_new = campaign.options.lab;
   of_new.patience = campaign.options.patience;
   lab::LabOptions of_old = of_new;
   of_old.opensm = program_;
   of_old.faults.clear();
-  const unsigned seed = campaign.options.run.seed;
+  return {scenario.name,
+          command_for(campaign, scenario),
+          std::make_shared<Pairing::Side>(Pairing::Side{scenario.blueprint, of_old}),
+          std::make_shared<Pairing::Side>(Pairing::Side{scenario.blueprint, of_new}),
+          {.dice = lab::Dice(campaign.options.run.seed).of(scenario.name),
+           .numbers = lab::numbers_in_policy(scenario.blueprint),
+           .with_dumps = true}};
+}
+
+// Those without events come first, as they are the quickest to repeat.
+std::vector<Pairing> AgainstFlags::pairings_for(const Campaign& campaign,
+                                                const std::vector<lab::Scenario>& scenarios,
+                                                Report& report) const {
   std::vector<Pairing> all;
-  std::vector<Pairing> with_events;
   std::vector<std::string> left_out;
+  const auto is_left_out = [&](const lab::Scenario& scenario) {
+    if (!is_too_old(older_.version, scenario) && !is_too_old(campaign.candidate.version, scenario))
+      return false;
+    left_out.push_back(scenario.name);
+    return true;
+  };
   for (const lab::Scenario& scenario : scenarios) {
-    if (is_too_old(older_.version, scenario) || is_too_old(campaign.candidate.version, scenario)) {
-      left_out.push_back(scenario.name);
-      continue;
-    }
-    all.push_back({scenario.name,
-                   fmt::format("{} --against {} --filter {}", campaign.command_for(scenario),
-                               shell_word(older_.path), same_behaviour_check.id),
-                   std::make_shared<Pairing::Side>(Pairing::Side{scenario.blueprint, of_old}),
-                   std::make_shared<Pairing::Side>(Pairing::Side{scenario.blueprint, of_new}),
-                   {.seed = seed_for(scenario.name, seed),
-                    .numbers = lab::numbers_in_policy(scenario.blueprint),
-                    .with_dumps = true}});
+    if (is_left_out(scenario)) continue;
+    const Pairing quiet = all.emplace_back(pairing_for(campaign, scenario));
     if (has_failed_to_start(report.results, scenario.name)) continue;
     for (const lab::Drill& drill : drills_for(scenario, {})) {
       try {
-        const lab::Drill ready = planned(drill, scenario.blueprint, {.seed = seed});
-        with_events.emplace_back(all.back()).script.drill = ready;
+        const auto ready = planned(drill, scenario.blueprint, {.seed = campaign.options.run.seed});
+        all.emplace_back(quiet).script.drill = ready;
       } catch (const lab::Unfit&) {
         // The drill's own cases say what the fabric lacks.
       }
     }
   }
+  for (const lab::DrawnScenario& drawn : drawn_) {
+    if (is_left_out(drawn.scenario)) continue;
+    lab::Script& script = all.emplace_back(pairing_for(campaign, drawn.scenario)).script;
+    script.drill = drawn.drill;
+    script.revisions = drawn.revisions;
+    script.restart_options = drawn.restart_options;
+    script.with_writes = drawn.with_writes;
+  }
   if (!left_out.empty()) {
     report.results.notes.push_back(
         not_checked("whether the builds differ in scenarios that one is too old for: " +
-                    list_of(left_out, left_out.size())));
+                    list_of(left_out, 20)));
   }
-  std::ranges::move(with_events, std::back_inserter(all));
+  std::stable_partition(all.begin(), all.end(),
+                        [](const Pairing& each) { return !each.script.drill; });
   return all;
 }
 
@@ -142,7 +167,12 @@ void AgainstFlags::compare(const Campaign& campaign, const std::vector<lab::Scen
   std::ranges::move(cases_of(differences), std::back_inserter(results.cases));
   sort_by_check(results);
   note_unused_lines(differences, results);
-  fail_scenarios(differences, report);
+  std::vector<Qualification::Row> rows;
+  for (const lab::DrawnScenario& drawn : drawn_) {
+    const lab::Scenario& scenario = drawn.scenario;
+    rows.push_back({scenario.name, scenario.blueprint.summary, command_for(campaign, scenario)});
+  }
+  fail_scenarios(differences, std::move(rows), report);
   report.differences = std::make_shared<BuildDifferences>(std::move(differences));
 }
 

@@ -40,11 +40,16 @@ auto simplicity_of(const lab::Discrepancy& each) {
   return std::tuple(each.sample.step, each.sample.fields, each.sample.request.size());
 }
 
+// That of a drawn scenario has no name.
+bool has_named_drill(const lab::Script& script) {
+  return script.drill && !script.drill->name.empty();
+}
+
 lab::Job visit_job(const Pairing& pairing, const lab::Script& script, bool is_old, size_t run) {
   const Pairing::Side& side = is_old ? *pairing.older : *pairing.newer;
   const auto work = [&pairing, &side, &script, is_old, run] {
     lab::LabOptions options = side.options;
-    const std::string drill = script.drill ? '-' + script.drill->name : "";
+    const std::string drill = has_named_drill(script) ? '-' + script.drill->name : "";
     options.keep = run == 0 && !options.keep.empty()
                        ? fmt::format("{}/{}-{}{}", options.keep, is_old ? "old" : "new",
                                      pairing.scenario, drill)
@@ -108,16 +113,16 @@ class Comparer {
     return std::ranges::any_of(standing_, [](const auto& each) { return !each.first.second; });
   }
 
-  void take(Bout& bout, bool is_old, lab::JobOutcome outcome) {
+  void take(Bout& bout, bool is_old, const lab::JobOutcome& outcome) {
     if (!outcome.failure.empty()) {
       if (++bout.failures != most_lab_failures) return;
       return add_error(results_, run_step::lab,
                        printable(bout.pairing->title() + " was not compared: " + outcome.failure));
     }
     if (is_old) {
-      bout.tally.add_old(std::move(outcome.bytes));
+      bout.tally.add_old(outcome.bytes);
     } else {
-      bout.tally.add_new(std::move(outcome.bytes));
+      bout.tally.add_new(outcome.bytes);
     }
     bout.tally.dismiss(always_by_chance_);
     const bool has_all = bout.tally.old_runs() >= bout.old_runs_wanted &&
@@ -142,8 +147,8 @@ class Comparer {
         }
       }
       if (jobs.empty()) return;
-      lab::run_jobs(jobs, options_.jobs, [&](size_t index, lab::JobOutcome outcome) {
-        take(*owners[index].first, owners[index].second, std::move(outcome));
+      lab::run_jobs(jobs, options_.jobs, [&](size_t index, const lab::JobOutcome& outcome) {
+        take(*owners[index].first, owners[index].second, outcome);
         progress_.show(fmt::format("Comparing the builds: {} labs, {}", ++labs_,
                                    count_of(standing_.size(), "difference")));
         return true;
@@ -245,9 +250,9 @@ class Comparer {
       }
       tallies.push_back(&rerun.second);
     }
-    lab::run_jobs(jobs, options_.jobs, [&](size_t index, lab::JobOutcome outcome) {
+    lab::run_jobs(jobs, options_.jobs, [&](size_t index, const lab::JobOutcome& outcome) {
       const auto add = index % 2 == 0 ? &lab::Tally::add_old : &lab::Tally::add_new;
-      (tallies[index / 2]->*add)(std::move(outcome.bytes));
+      (tallies[index / 2]->*add)(outcome.bytes);
       return true;
     });
     for (auto& [group, found] : standing_) {
@@ -283,7 +288,9 @@ class Comparer {
     BuildDifferences found;
     std::set<std::string> by_chance;
     std::map<Group, std::vector<std::string>> seen_in;
+    for (const Bout& bout : bouts_) found.compared.insert(bout.pairing->scenario);
     for (const Bout& bout : bouts_) {
+      if (bout.tally.new_runs() == 0) found.compared.erase(bout.pairing->scenario);
       found.samples += bout.tally.samples();
       for (const auto& [name, field] : bout.tally.varied()) by_chance.insert(name);
       for (const Group& group : groups_in(bout)) {
@@ -329,7 +336,8 @@ class Comparer {
 
 std::string Pairing::title() const {
   if (scenario.empty()) return "the twin";
-  return (script.drill ? "drill " + script.drill->name + " of " : "") + "scenario " + scenario;
+  return (has_named_drill(script) ? "drill " + script.drill->name + " of " : "") + "scenario " +
+         scenario;
 }
 
 BuildDifferences compare_builds(const std::vector<Pairing>& pairings,

@@ -247,6 +247,7 @@ std::string meaning_of_modifier(uint32_t attribute, uint32_t modifier) {
   }
 }
 
+// Each has one more byte at its end, which says whether it was sent in this step.
 NamedRecords sets_in(ByteView bytes, uint32_t attribute) {
   const auto [layout, start] = record_holding(attribute);
   NamedRecords all;
@@ -254,8 +255,8 @@ NamedRecords sets_in(ByteView bytes, uint32_t attribute) {
     std::memcpy(&set, bytes.data(), sizeof set);
     Bytes record(start);
     record.insert(record.end(), set.data.begin(), set.data.end());
-    // What follows a short attribute is padding.
-    if (start > 0) record.resize(layout->size);
+    record.resize(std::max(record.size(), layout->size));
+    record.push_back(set.is_of_this_step);
     if (attribute == UMAD_SM_ATTR_LINEAR_FT) {
       LinearForwardingRecord::block_num.write(record, set.modifier);
     }
@@ -266,9 +267,15 @@ NamedRecords sets_in(ByteView bytes, uint32_t attribute) {
 
 Changes changes_in_hardware(uint32_t attribute, ByteView before, ByteView after) {
   Changes changes;
+  const auto compare = [&](const std::string& row, Bytes a, Bytes b) {
+    const auto how = [](const Bytes& set) { return set.back() != 0 ? "sent" : "left alone"; };
+    const FieldChange sending{row, "sending", how(a), how(b)};
+    b.back() = a.back();
+    if (a == b) return changes.push_back(sending);
+    whole_records(*record_holding(attribute).first, changes)(row, a, b);
+  };
   if (attribute != envelope_of_sets) {
-    compare_records(sets_in(before, attribute), sets_in(after, attribute), false,
-                    whole_records(*record_holding(attribute).first, changes), changes);
+    compare_records(sets_in(before, attribute), sets_in(after, attribute), false, compare, changes);
   } else if (!before.empty() && !after.empty()) {
     compare_fields(envelope_layout, "", before, after, changes);
   }
@@ -284,7 +291,7 @@ Changes changes_in(const Sample& sample, const std::string& before, const std::s
     case Channel::file: return changes_in_file(sample.attribute, before, after);
     case Channel::process: break;
   }
-  return {{"", "state", before, after}};
+  return {{"", "state", '"' + before + '"', '"' + after + '"'}};
 }
 
 // Those that both sides reached, and left in the same state.

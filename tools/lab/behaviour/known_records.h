@@ -4,7 +4,7 @@
 #include <map>
 
 #include "harness/sa/reply.h"
-#include "tools/lab/behaviour/dice.h"
+#include "tools/lab/drawing/dice.h"
 #include "tools/lab/model/blueprint.h"
 
 namespace ibconform::lab {

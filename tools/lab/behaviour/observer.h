@@ -15,6 +15,8 @@ class Observer {
   // hardware, the Reports and the files. False if there is no point in another step.
   bool step(std::string when, const std::function<std::string()>& work);
   void note(Sample sample);
+  // Only for steps that bring a known number of sweeps, which those of a drill do not.
+  void tell_repeated_sets() { tap_.tell_repeats(); }
   // Until the SMs have nothing left to do.
   void await_rest();
 

@@ -26,6 +26,7 @@ struct Envelope : Record<Envelope, 20> {
 struct Programmed {
   uint32_t modifier;
   std::array<uint8_t, 64> data;
+  uint32_t is_of_this_step = 1;
 };
 // A class other than subnet management has attributes of its own with the same ids.
 constexpr uint32_t code_of_set(uint32_t other_class, uint16_t attribute) {

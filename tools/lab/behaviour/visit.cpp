@@ -5,9 +5,8 @@
 #include <thread>
 
 #include "harness/base/interrupt.h"
-#include "tools/lab/behaviour/observer.h"
+#include "tools/lab/behaviour/askers.h"
 #include "tools/lab/behaviour/queries.h"
-#include "tools/lab/behaviour/writes.h"
 #include "tools/lab/drills/stage.h"
 #include "tools/lab/network/traps.h"
 
@@ -18,9 +17,7 @@ constexpr size_t ports_surveyed = 24;
 constexpr size_t ports_surveyed_again = 4;
 constexpr size_t queries_of_each_asker = 250;
 constexpr size_t rounds_of_writes = 2;
-constexpr size_t writes_of_each_asker = 30;
-constexpr size_t alias_writes_of_each_asker = 2;
-constexpr size_t queries_after_writes = 30;
+constexpr size_t queries_after_a_step = 10;
 constexpr uint64_t log_routing_tables = 0x40;
 
 constexpr const char* no_subnet = "the subnet does not come up";
@@ -49,22 +46,26 @@ Packet sm_info_request(const PortStatus& port, uint32_t modifier, const SmOption
 class QuietVisit {
  public:
   QuietVisit(Blueprint blueprint, const LabOptions& options, const Script& script)
-      : lab_(std::move(blueprint), options),
+      : script_(script),
+        lab_(std::move(blueprint), options),
         observer_(lab_, script.numbers, script.narrowed),
-        writes_(observer_.known()),
-        dice_(script.seed),
-        with_dumps_(script.with_dumps),
-        dawdles_(script.dawdles) {}
+        dice_(script.dice),
+        askers_(lab_, observer_, dice_.fork()) {}
 
   Transcript run() && {
+    observer_.tell_repeated_sets();
     bool goes_on = step("at the start", &QuietVisit::start);
     for (size_t round = 1; goes_on && !askers_.empty() && round <= rounds_of_writes; ++round) {
       goes_on = step(fmt::format("in round {} of writes", round), &QuietVisit::write);
     }
-    if (dawdles_) std::this_thread::sleep_for(std::chrono::milliseconds(2200));
+    if (script_.dawdles) std::this_thread::sleep_for(std::chrono::milliseconds(2200));
     goes_on = goes_on && step("after traps from ports", &QuietVisit::send_traps) &&
-              step("after SIGHUP", &QuietVisit::sweep) && with_dumps_ &&
-              step("after SIGTERM", &QuietVisit::end);
+              step("after SIGHUP, with some ports' settings changed", &QuietVisit::repair);
+    for (size_t count = 1; goes_on && count <= script_.revisions.size(); ++count) {
+      goes_on = observer_.step(fmt::format("after change {} of the SM's files", count),
+                               [&] { return reread(script_.revisions[count - 1]); });
+    }
+    goes_on = goes_on && script_.with_dumps && step("after SIGTERM", &QuietVisit::end);
     if (goes_on) step("after a restart from the SA database", &QuietVisit::restore);
     return observer_.take();
   }
@@ -79,53 +80,18 @@ class QuietVisit {
     return *lab_.master();
   }
 
-  KnownPort known_as(const Asker& asker) {
-    const PortStatus port = lab_.status(asker.port);
-    return {{port.gid_prefix, Guid{port.port_guid}}, static_cast<Lid>(port.lid)};
-  }
-
-  // The SM's port and the command's, and then any two.
-  void choose_askers() {
-    const Blueprint& blueprint = lab_.blueprint();
-    ends_ = end_ports_reached_from(lab_.fabric(), blueprint.sm);
-    if (observer_.known().ports().empty()) return;
-    for (const PortAddress port :
-         {blueprint.sm, blueprint.client, dice_.pick(ends_), dice_.pick(ends_)}) {
-      askers_.push_back(observer_.asker_at(port));
-    }
-    askers_.back().uses_grh = true;
-  }
-
-  void ask_some(const Asker& asker, size_t count, const std::function<Request(Dice)>& draw) {
-    std::vector<Request> requests;
-    while (requests.size() < count) requests.push_back(draw(dice_.fork()));
-    observer_.ask(sm(), asker, requests);
-  }
-
-  void ask_as_others(const Asker& asker, std::vector<Request> tables) {
-    if (asker.port != sm().setup.port) observer_.ask(sm(), asker, tables);
-    for (Request& table : tables) table.trust = Trust::untrusted;
-    observer_.ask(sm(), asker, tables);
-  }
-
   std::string start() {
     if (lab_.try_to_start()) return no_subnet;
     observer_.survey(sm(), ports_surveyed, dice_.fork());
-    choose_askers();
-    const KnownRecords& known = observer_.known();
-    for (const Asker& asker : askers_) {
-      ask_as_others(asker, whole_tables());
-      ask_some(asker, queries_of_each_asker, [&](Dice dice) { return any_query(known, dice); });
-    }
+    askers_.choose();
     if (askers_.empty()) return "";
+    askers_.ask_as_others(sm(), whole_tables());
+    askers_.ask_anything(sm(), queries_of_each_asker);
     observer_.ask(sm(), askers_[1], unlikely_requests());
-    for (const Asker& asker : {askers_[0], askers_[1]}) {
-      observer_.ask(sm(), asker,
-                    {Writes::subscription_to_all(true), Writes::subscription_to_all(false)});
-    }
+    askers_.subscribe(sm());
     ask_for_sm_info(askers_[1].port, sm().setup.settings);
     ask_for_sm_info(askers_[2].port, {{"sm_key", "0"}});
-    if (with_dumps_) note_options();
+    if (script_.with_dumps) note_options();
     return "";
   }
 
@@ -151,30 +117,15 @@ class QuietVisit {
                     .value = written});
   }
 
-  // The SM goes on with a write after it has answered, so the next waits for that.
   std::string write() {
-    KnownRecords& known = observer_.known();
-    for (const Asker& asker : askers_) {
-      const KnownPort from = known_as(asker);
-      ask_some(asker, writes_of_each_asker, [&](Dice dice) { return writes_.any(from, dice); });
-      for (size_t count = 0; count < alias_writes_of_each_asker; ++count) {
-        observer_.await_rest();
-        ask_some(asker, 1, [&](Dice dice) { return writes_.of_alias_guids(from, dice); });
-      }
-      observer_.await_rest();
-      known.learn(observer_.ask(sm(), askers_[0], tables_of_registrations()));
-    }
-    for (const Asker& asker : askers_) {
-      ask_as_others(asker, tables_of_registrations());
-      ask_some(asker, queries_after_writes,
-               [&](Dice dice) { return query_of_registrations(known, dice); });
-    }
+    askers_.write(sm());
     return "";
   }
 
   std::string send_traps() {
+    const auto ends = end_ports_reached_from(lab_.fabric(), lab_.blueprint().sm);
     for (const uint16_t number : traps_of_ports) {
-      const PortAddress from = dice_.pick(ends_);
+      const PortAddress from = dice_.pick(ends);
       lab_.network().with_layer([&](MadLayer& layer) {
         const PortStatus port = layer.hardware().status(from);
         if (number == local_change_trap) {
@@ -188,9 +139,26 @@ class QuietVisit {
     return "";
   }
 
-  std::string sweep() {
-    if (!succeeds([&] { lab_.sweep_again(); })) return "it ends no sweep";
+  // One field of a port, so that each must bring a Set by itself.
+  std::string repair() {
+    lab_.network().with_layer([&](MadLayer& layer) {
+      for (const RecordedNode& node : lab_.fabric().nodes) {
+        for (const RecordedPort& port : node.ports) {
+          const PortAddress address{node.guid, port.number};
+          if (has_cable(lab_.fabric(), address) && address != lab_.blueprint().sm &&
+              dice_.percent(60))
+            layer.hardware().unsettle(address, dice_.bits());
+        }
+      }
+    });
+    return reread({});
+  }
+
+  std::string reread(const Revision& revision) {
+    for (const auto& [name, content] : revision) write_file(lab_.folder() / name, content);
+    if (trouble_in([&] { lab_.sweep_again(); })) return "it ends no sweep";
     observer_.survey(sm(), ports_surveyed_again, dice_.fork());
+    askers_.ask_anything(sm(), queries_after_a_step);
     return "";
   }
 
@@ -203,32 +171,18 @@ class QuietVisit {
   }
 
   std::string restore() {
-    if (!succeeds([&] { lab_.start({{"sa_db_file", "sm-files/opensm-sa.dump"}}); })) {
+    if (lab_.try_to_start(
+            overlaid(script_.restart_options, {{"sa_db_file", "sm-files/opensm-sa.dump"}})))
       return no_subnet;
-    }
     observer_.survey(sm(), ports_surveyed_again, dice_.fork());
     return "";
   }
 
-  static bool succeeds(const std::function<void()>& wait) {
-    try {
-      wait();
-    } catch (const Interrupted&) {
-      throw;
-    } catch (const CouldNotTest&) {
-      return false;
-    }
-    return true;
-  }
-
+  const Script& script_;
   Lab lab_;
   Observer observer_;
-  Writes writes_;
   Dice dice_;
-  bool with_dumps_;
-  bool dawdles_;
-  std::vector<PortAddress> ends_;
-  std::vector<Asker> askers_;
+  Askers askers_;
 };
 
 Transcript observe_drill(const Blueprint& blueprint, const LabOptions& options,
@@ -236,11 +190,22 @@ Transcript observe_drill(const Blueprint& blueprint, const LabOptions& options,
   Stage stage(blueprint, *script.drill, options,
               {find_opensm(options.opensm), blueprint.settings, blueprint.site});
   Observer observer(stage.lab(), script.numbers, script.narrowed);
-  Dice dice(script.seed);
+  Dice dice = script.dice;
+  Askers askers(stage.lab(), observer, dice.fork());
+  const auto start = [&]() -> std::string {
+    if (stage.start()) return no_subnet;
+    if (stage.master() == nullptr) return "";
+    observer.survey(*stage.master(), ports_surveyed_again, dice.fork());
+    if (script.with_writes) askers.choose();
+    askers.subscribe(*stage.master());
+    askers.write(*stage.master());
+    return "";
+  };
   const auto look = [&](const std::optional<Unrest>& unrest) -> std::string {
     if (unrest) return "the subnet does not settle: expected " + unrest->expected;
-    if (stage.master() != nullptr)
-      observer.survey(*stage.master(), ports_surveyed_again, dice.fork());
+    if (stage.master() == nullptr) return "";
+    observer.survey(*stage.master(), ports_surveyed_again, dice.fork());
+    askers.ask_anything(*stage.master(), queries_after_a_step);
     return "";
   };
   size_t number = 0;
@@ -248,8 +213,8 @@ Transcript observe_drill(const Blueprint& blueprint, const LabOptions& options,
     return observer.step(fmt::format("after step {} ({})", ++number, step.text()),
                          [&] { return look(stage.perform(step).unrest); });
   };
-  if (observer.step("at the start", [&] { return stage.start() ? no_subnet : ""; }) &&
-      std::ranges::all_of(script.drill->steps, perform) && !stage.is_as_at_first()) {
+  if (observer.step("at the start", start) && std::ranges::all_of(script.drill->steps, perform) &&
+      !stage.is_as_at_first()) {
     perform(parse_step("undo"));
   }
   return observer.take();

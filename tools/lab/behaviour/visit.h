@@ -6,20 +6,24 @@
 
 #include "tools/lab/behaviour/transcript.h"
 #include "tools/lab/core/lab_options.h"
-#include "tools/lab/drills/drill.h"
+#include "tools/lab/drawing/dice.h"
+#include "tools/lab/drawing/recipes.h"
 #include "tools/lab/model/blueprint.h"
 
 namespace ibconform::lab {
 
 // What is the same for both builds.
 struct Script {
-  uint64_t seed = 0;
+  Dice dice{0};
   std::vector<uint64_t> numbers;  // See numbers_in_policy().
   // A planned drill. Without one there are queries, writes and traps.
   std::optional<Drill> drill;
-  bool with_dumps = false;         // The SM also dumps all that it can, and restarts from that.
-  bool dawdles = false;            // It lets time pass after the writes, in which leases run.
-  std::set<std::string> narrowed;  // The keys of queries that are also asked with fewer fields.
+  bool with_dumps = false;          // The SM also dumps all that it can, and restarts from that.
+  std::vector<Revision> revisions;  // It is made to read each, if there is no drill.
+  SmOptions restart_options;        // For that restart.
+  bool with_writes = false;         // Before the drill too, and queries after each of its steps.
+  bool dawdles = false;             // It lets time pass after the writes, in which leases run.
+  std::set<std::string> narrowed;   // The keys of queries that are also asked with fewer fields.
 };
 
 // Call it in a job of the pool. It throws only if the lab itself fails.

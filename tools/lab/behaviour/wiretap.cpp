@@ -152,6 +152,7 @@ std::vector<Sample> Wiretap::take_samples(const std::function<std::string(PortAd
         lab::set(set.data.data(), IB_PORT_CLIENT_REREG_F, told_to_reregister_.count(place.first));
       }
       all.back().value += bytes_of(set);
+      if (tells_repeats_) set.is_of_this_step = 0;
     }
   }
   told_to_reregister_.clear();

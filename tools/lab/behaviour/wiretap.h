@@ -23,6 +23,9 @@ class Wiretap {
   // What the hardware has been told, and the Reports since the last call. They have no step yet.
   std::vector<Sample> take_samples(const std::function<std::string(PortAddress)>& name_of);
 
+  // From now on, samples tell a Set that was sent again from one that was not.
+  void tell_repeats() { tells_repeats_ = true; }
+
  private:
   using Attribute = std::tuple<uint8_t, uint8_t, uint16_t>;  // After its class and the method.
 
@@ -40,6 +43,7 @@ class Wiretap {
   std::map<std::pair<PortAddress, Attribute>, std::map<std::pair<uint32_t, size_t>, Programmed>>
       programmed_;
   std::string envelope_of_sets_;
+  bool tells_repeats_ = false;
   std::set<PortAddress> told_to_reregister_;
   std::map<std::pair<PortAddress, uint16_t>, std::string> reports_;  // By subscriber and trap.
   std::set<uint64_t> report_tids_;

@@ -142,6 +142,10 @@ void Hardware::misdirect(PortAddress port) {
   set(state(port).info.data(), IB_PORT_SMLID_F, lid(port));
 }
 
+void Hardware::unsettle(PortAddress port, uint64_t choice) {
+  change_a_setting(state(port).info.data(), owner(port).is_end_port(port.port), choice);
+}
+
 void Hardware::relabel(Guid node, const std::string& description, Guid system) {
   nodes_.at(node).description = description;
   nodes_.at(node).system_guid = system;

@@ -38,6 +38,8 @@ class Hardware {
 
   // The port takes itself for the master SM.
   void misdirect(PortAddress port);
+  // Gives one of the fields that an SM sets in this port, but for its LIDs, another value.
+  void unsettle(PortAddress port, uint64_t choice);
   void relabel(Guid node, const std::string& description, Guid system);
   void mark_as_sm(PortAddress port, bool is_sm);
   void connect(PortAddress one, PortAddress other, LinkMode link);

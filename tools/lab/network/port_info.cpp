@@ -194,6 +194,33 @@ void copy_writable_fields(const uint8_t* from, uint8_t* to, bool is_end_port) {
   }
 }
 
+void change_a_setting(uint8_t* info, bool is_end_port, uint64_t choice) {
+  using Info = PortInfoRecord;
+  std::vector<const Field*> fields{&Info::link_width_enabled,
+                                   &Info::link_speed_enabled,
+                                   &Info::link_speed_ext_enabled,
+                                   &Info::link_down_default_state,
+                                   &Info::neighbor_mtu,
+                                   &Info::operational_vls,
+                                   &Info::vl_high_limit,
+                                   &Info::vl_stall_count,
+                                   &Info::hoq_life,
+                                   &Info::partition_enforcement_inbound,
+                                   &Info::partition_enforcement_outbound,
+                                   &Info::local_phy_errors,
+                                   &Info::overrun_errors};
+  if (is_end_port) {
+    fields.insert(fields.end(),
+                  {&Info::gid_prefix, &Info::master_sm_lid, &Info::master_sm_sl,
+                   &Info::mkey_lease_period, &Info::mkey_protect_bits, &Info::subnet_timeout});
+  }
+  const Field& field = *fields[choice % fields.size()];
+  const uint64_t value =
+      read_bits({info, IB_SMP_DATA_SIZE}, field.offset - Info::mkey.offset, field.width);
+  set_record_field(info, field,
+                   value > 1 || (value == 1 && field.width == 1) ? value - 1 : value + 1);
+}
+
 unsigned gigabits(LinkMode link) {
   return lanes(link.width) * codes_of(link.speed).lane_megabits / 1000;
 }

@@ -40,6 +40,8 @@ void set_described_fields(uint8_t* switch_info, const RecordedNode& node);
 // Fills in Mellanox's ExtendedPortInfo, the only place where FDR10 shows.
 void set_fdr10_fields(uint8_t* extended_info, bool is_fdr10);
 void copy_writable_fields(const uint8_t* from, uint8_t* to, bool is_end_port);
+// One of those, but for the LIDs and the key.
+void change_a_setting(uint8_t* info, bool is_end_port, uint64_t choice);
 // Zeroes what is reserved on a switch's base port 0.
 void clear_reserved_on_base_port0(uint8_t* info);
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <iterator>
+#include <string_view>
 
 namespace ibconform::lab {
 
@@ -22,10 +23,20 @@ class Dice {
   uint64_t below(uint64_t limit) { return bits() % limit; }
   bool percent(unsigned chance) { return below(100) < chance; }
   Dice fork() { return Dice(bits()); }
+  // Others for each name, and the same whichever other names are asked for.
+  Dice of(std::string_view name) const {
+    uint64_t seed = state_;
+    for (const char letter : name) seed = Dice(seed + letter).bits();
+    return Dice(seed);
+  }
 
   template <class Range>
   auto pick(const Range& all) {
     return all[below(std::size(all))];
+  }
+  template <class Range>
+  void shuffle(Range& all) {
+    for (size_t left = all.size(); left > 1; --left) std::swap(all[left - 1], all[below(left)]);
   }
   uint64_t one_of(std::initializer_list<uint64_t> all) { return all.begin()[below(all.size())]; }
 
