@@ -1,6 +1,7 @@
 #include "harness/base/file_roles.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <climits>

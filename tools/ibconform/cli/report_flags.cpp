@@ -1,6 +1,5 @@
 #include "tools/ibconform/cli/report_flags.h"
 
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
