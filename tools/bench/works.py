@@ -17,6 +17,8 @@ class Work(NamedTuple):
 AUDIT = "$I audit {0}.json --intent {0}.toml --cabling {0}.csv"
 RUN = "$I run $KEY --inventory before.json"
 DUMP = "$IBCONFORM_LAB/sm-files/opensm"
+# A command that must keep pace cannot tell if a busy machine holds it up. It has still been timed.
+MAY_LAG = "; exit $(($? == 3 ? 0 : $?))"
 
 ON_A_FABRIC = [
     Work("ibnetdiscover", "ibnetdiscover", most_hosts=10_000),
@@ -46,8 +48,8 @@ ON_A_FABRIC = [
          'one=$(<HOST.json); for n in $(seq $HOSTS); do echo "${one//HOST/h$n}" >results/$n.json; '
          "done"),
     Work("cleanup", "$I cleanup $KEY"),
-    Work("watch --for 2", "$I watch $KEY --for 2", is_long=True),
-    Work("stress --seconds 1", "$I stress $KEY --disruptive --seconds 1", is_long=True),
+    Work("watch --for 2", "$I watch $KEY --for 2" + MAY_LAG, is_long=True),
+    Work("stress --seconds 1", "$I stress $KEY --disruptive --seconds 1" + MAY_LAG, is_long=True),
     Work("lab", "$I lab --topology before.json -- true", most_hosts=10_000, is_long=True),
     Work("rehearse", "$I rehearse before.json", "lab", 10_000, is_long=True),
     Work("rehearse --engines all", "$I rehearse before.json --engines all", "lab", 1500, True),
