@@ -1,6 +1,5 @@
 #include "tools/ibconform/cli/report_flags.h"
 
-
 #include <algorithm>
 #include <array>
 #include <cstdio>
