@@ -18,8 +18,8 @@ struct Script {
   std::vector<uint64_t> numbers;  // See numbers_in_policy().
   // A planned drill. Without one there are queries, writes and traps.
   std::optional<Drill> drill;
-  bool with_dumps = false;          // The SM also dumps all that it can, and restarts from that.
   std::vector<Revision> revisions;  // It is made to read each, if there is no drill.
+  bool with_dumps = false;          // The SM also dumps all that it can, and restarts from that.
   SmOptions restart_options;        // For that restart.
   bool with_writes = false;         // Before the drill too, and queries after each of its steps.
   bool dawdles = false;             // It lets time pass after the writes, in which leases run.

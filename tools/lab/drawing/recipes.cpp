@@ -128,7 +128,6 @@ std::vector<Recipe> built_in_recipes() {
     recipe.name = file.name.substr(0, file.name.find('.'));
     read_statements(recipe_files, std::string(file.name),
                     [&](const std::string& keyword, const std::string& rest) {
-                      if (keyword == "about") recipe.about = rest;
                       if (keyword == "count") recipe.count = std::stoul(rest);
                     });
   }

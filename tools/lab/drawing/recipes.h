@@ -9,7 +9,6 @@ namespace ibconform::lab {
 
 struct Recipe {
   std::string name;
-  std::string about;
   size_t count = 0;
 
   std::vector<std::string> names() const;  // Of its scenarios.

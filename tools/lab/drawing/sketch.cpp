@@ -2,15 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "harness/inventory/hosts.h"
+
 namespace ibconform::lab {
 namespace {
 
-std::string short_name(const RecordedNode& node) {
-  return node.description->substr(0, node.description->find(' '));
-}
-
 std::string socket_name(const Inventory& fabric, PortAddress port) {
-  return fmt::format("{}:{}", short_name(fabric.owner(port)), port.port);
+  return fmt::format("{}:{}", short_name_in(*fabric.owner(port).description), port.port);
 }
 
 void list_port(const Inventory& fabric, const RecordedNode& node, const RecordedPort& port,
@@ -42,11 +40,12 @@ Lists lists_of(const Blueprint& blueprint) {
   for (const RecordedNode& node : fabric.nodes) {
     const bool carries_sm = node.guid == blueprint.sm.node || node.guid == home;
     if (node.is_switch()) {
-      lists["switch"].push_back(short_name(node));
+      lists["switch"].push_back(short_name_in(*node.description));
       lists["switch-guid"].push_back(to_text(node.guid));
     }
     if (!carries_sm && node.type != NodeType::router)
-      lists[node.is_switch() ? "far-switch" : "far-host"].push_back(short_name(node));
+      lists[node.is_switch() ? "far-switch" : "far-host"].push_back(
+          short_name_in(*node.description));
     for (const RecordedPort& port : node.ports) {
       if (port.peer) list_port(fabric, node, port, lists);
     }
